@@ -1,0 +1,1 @@
+"""Shared by both sides of the socket. Standard library only."""

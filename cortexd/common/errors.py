@@ -1,0 +1,45 @@
+"""The one error that crosses the socket."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+Reason = Literal[
+    "invalid",
+    "not_found",
+    "ambiguous",
+    "conflict",
+    "too_large",
+    "config",
+    "newer_format",
+    "damaged",
+    "storage",
+    "unavailable",
+    "internal",
+]
+
+
+class CortexError(Exception):
+    """A failure whose message names the cause and the way out. Programs branch on `reason`."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason: Reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The choice that a mistyped word most likely meant."""
+    from difflib import SequenceMatcher
+
+    return max(choices, key=lambda choice: SequenceMatcher(None, word[:100], choice).ratio(), default="")
+
+
+def newer_format(what: object, found: int, known: int) -> CortexError:
+    return CortexError(
+        "newer_format",
+        f"{what} has format {found}, but this cortexd reads formats up to {known}. "
+        "It was left untouched. Upgrade cortexd to open it.",
+    )

@@ -1,0 +1,60 @@
+"""One daemon a palace. The lock says whether it runs; the record says how to reach it."""
+
+import fcntl
+import json
+import os
+import time
+
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places, write_atomically
+from cortexd.common.wire import Identity
+
+_RECORD_FORMAT = 1
+
+
+def acquire_lock(places: Places) -> None:
+    """Held until the process ends, however it ends."""
+    descriptor = os.open(places.lock, os.O_RDWR | os.O_CREAT, 0o600)
+    for _ in range(20):  # a client that is only looking holds the lock for a moment
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.025)
+        else:
+            os.pwrite(descriptor, f"{os.getpid():<20}\n".encode(), 0)
+            return
+    os.close(descriptor)
+    raise CortexError(
+        "conflict",
+        f"A daemon is already running for {places.data} (pid {running_pid(places)}). "
+        "Use it, or stop it with `cortex daemon stop`.",
+    )
+
+
+def running_pid(places: Places) -> int | None:
+    """Trusts the lock and not the number in it, which may be a stranger's by now."""
+    try:
+        with open(places.lock, "rb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return int(lock.read())
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def write_record(places: Places, identity: Identity) -> None:
+    write_atomically(places.daemon_record, json.dumps({"format": _RECORD_FORMAT, **identity}).encode())
+
+
+def read_record(places: Places) -> Identity | None:
+    try:
+        with open(places.daemon_record, "rb") as file:
+            record = json.load(file)
+        # A palace that was copied brings along the record of the original's daemon.
+        if not os.path.samefile(record["home"], places.data):
+            return None
+        return {"pid": record["pid"], "version": record["version"], "home": record["home"], "socket": record["socket"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,98 @@
+"""Where a palace keeps its files. Plain `os.path`, because every client start pays for imports here."""
+
+import os
+import stat
+
+from cortexd.common.errors import CortexError
+
+_MAX_SOCKET_BYTES = 103  # macOS; Linux allows 107
+
+
+class Places:
+    """The files of one palace: `home` if given, else CORTEX_HOME, else the XDG folders."""
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        chosen = home or os.environ.get("CORTEX_HOME")
+        self.is_default = not chosen
+        if chosen:
+            self.data = config_folder = absolute(chosen)
+        else:
+            self.data = _xdg_folder("XDG_DATA_HOME", "~/.local/share")
+            config_folder = _xdg_folder("XDG_CONFIG_HOME", "~/.config")
+        self.config = os.path.join(config_folder, "config.yaml")
+        self.store = os.path.join(self.data, "cortex.db")
+        self.embeddings = os.path.join(self.data, "embeddings.db")
+        self.index = os.path.join(self.data, "index")
+        self.logs = os.path.join(self.data, "logs")
+        self.log = os.path.join(self.logs, "cortexd.log")
+        self.start_log = os.path.join(self.logs, "start.log")
+        self.lock = os.path.join(self.data, "daemon.lock")
+        self.start_lock = os.path.join(self.data, "start.lock")
+        self.daemon_record = os.path.join(self.data, "daemon.json")
+
+    def create(self) -> None:
+        try:
+            for folder in (self.data, self.logs):
+                os.makedirs(folder, mode=0o700, exist_ok=True)
+                os.chmod(folder, 0o700)
+        except OSError as error:
+            raise CortexError(
+                "storage",
+                f"Cannot create the palace in {self.data}: {error.strerror}. "
+                "Set CORTEX_HOME to a folder that you can write to.",
+            ) from error
+
+    def choose_socket(self) -> str:
+        """The path to listen on. Clients read the choice from `daemon_record`."""
+        beside_store = os.path.join(self.data, "cortexd.sock")
+        if len(os.fsencode(beside_store)) <= _MAX_SOCKET_BYTES:
+            return beside_store
+        import hashlib
+
+        folder = f"/tmp/cortexd-{os.getuid()}"
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        info = os.lstat(folder)
+        if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
+            raise CortexError(
+                "storage", f"{folder} is not a private folder of yours. Remove it, or shorten CORTEX_HOME."
+            )
+        return os.path.join(folder, hashlib.sha256(os.fsencode(self.data)).hexdigest()[:24] + ".sock")
+
+
+def _xdg_folder(variable: str, default: str) -> str:
+    value = os.environ.get(variable, "")
+    return absolute(os.path.join(value if os.path.isabs(value) else default, "cortexd"))
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """The one spelling of a path: `~` expanded and links resolved."""
+    return os.path.realpath(os.path.expanduser(path))
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def printable(path: str) -> str:
+    """A path as valid UTF-8, whatever bytes its name holds."""
+    return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def write_atomically(path: str, content: bytes) -> None:
+    """Replace a private file so that a crash leaves either the old content or the new."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+    folder = os.open(os.path.dirname(path), os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,0 +1,80 @@
+"""Every config key, with its default and its bounds. config.example.yaml explains each."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+CONFIG_FORMAT = 1
+DEFAULT_MODEL = "all-MiniLM-L6-v2"
+
+
+def _between(default: float, low: float, high: float) -> Any:
+    return field(default=default, metadata={"ge": low, "le": high})
+
+
+class _Section:
+    __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
+
+
+@dataclass(frozen=True)
+class Embedding(_Section):
+    model: str = field(default=DEFAULT_MODEL, metadata={"min_length": 1})
+    backend: Literal["auto", "onnx", "sentence-transformers"] = "auto"
+    threads: int = _between(0, 0, 256)
+
+
+@dataclass(frozen=True)
+class Mining(_Section):
+    max_file_mb: float = _between(10, 0.001, 200)
+    ignore: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Watch(_Section):
+    debounce_seconds: float = _between(0.1, 0, 60)
+    polling: bool = False
+    poll_seconds: float = _between(5, 0.1, 3600)
+
+
+@dataclass(frozen=True)
+class Weights(_Section):
+    meaning: float = _between(0.6, 0, 100)
+    words: float = _between(1.0, 0, 100)
+    neighbours: float = _between(0.4, 0, 100)
+    document: float = _between(0.6, 0, 100)
+    date: float = _between(0.4, 0, 100)
+    exact: float = _between(0.5, 0, 1)
+    freshness: float = _between(0.03, 0, 0.5)
+    importance: float = _between(0.08, 0, 0.5)
+
+
+@dataclass(frozen=True)
+class Search(_Section):
+    weights: Weights = Weights()
+
+
+@dataclass(frozen=True)
+class Dmn(_Section):
+    nightly: str = "0 3 * * *"
+
+
+@dataclass(frozen=True)
+class History(_Section):
+    keep_days: int = _between(90, 1, 36_500)
+    max_operations: int = _between(10_000, 1, 10_000_000)
+
+
+@dataclass(frozen=True)
+class Log(_Section):
+    level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+@dataclass(frozen=True)
+class Settings(_Section):
+    version: int = _between(CONFIG_FORMAT, 1, CONFIG_FORMAT)
+    embedding: Embedding = Embedding()
+    mining: Mining = Mining()
+    watch: Watch = Watch()
+    search: Search = Search()
+    dmn: Dmn = Dmn()
+    history: History = History()
+    log: Log = Log()

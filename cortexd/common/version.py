@@ -1,0 +1,10 @@
+"""The program's version."""
+
+__version__ = "0.1.0"
+
+
+def is_older(version: str, than: str = __version__) -> bool:
+    def numbers(text: str) -> list[int]:
+        return [int(part) for part in text.split(".") if part.isdecimal()]
+
+    return numbers(version) < numbers(than)
