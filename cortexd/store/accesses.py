@@ -1,0 +1,33 @@
+"""Counts accesses in memory, so that a search never waits for the disk."""
+
+import threading
+from collections.abc import Iterable
+
+from cortexd.store.store import Store
+
+
+class Accesses:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._unsaved: dict[int, tuple[int, int]] = {}
+
+    def record(self, keys: Iterable[int]) -> None:
+        now = self._store.now()
+        with self._lock:
+            for key in keys:
+                self._unsaved[key] = (self._unsaved.get(key, (0, 0))[0] + 1, now)
+
+    def unsaved(self, key: int) -> tuple[int, int | None]:
+        """How many accesses the store does not know of yet, and the time of the last."""
+        return self._unsaved.get(key, (0, None))
+
+    def save(self) -> None:
+        with self._lock:
+            batch, self._unsaved = self._unsaved, {}
+        if batch:
+            with self._store.write() as db:
+                db.executemany(
+                    "UPDATE drawers SET accesses = accesses + ?, accessed_at = ? WHERE key = ?",
+                    [(count, last, key) for key, (count, last) in batch.items()],
+                )

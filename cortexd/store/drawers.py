@@ -1,0 +1,118 @@
+"""Reading drawers: filters, and the shape in which they cross the socket."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cortexd.common import wire
+from cortexd.common.dates import iso
+from cortexd.store.database import IN_LIST, as_list, column, scalar, under
+from cortexd.store.store import resolve_id
+
+ADDED_BY_HAND = "added"
+"""The `source` of a drawer that came from no file."""
+
+_SELECT = "SELECT drawers.*, documents.path FROM drawers JOIN documents ON documents.key = drawers.document"
+
+
+@dataclass(frozen=True)
+class Filters:
+    wing: str | None = None
+    room: str | None = None
+    source: str | None = None
+    layer: str | None = None
+    kind: str | None = None
+    tags: Sequence[str] = ()
+    since: int | None = None
+    until: int | None = None
+    stale: bool = False
+
+    @property
+    def narrows(self) -> bool:
+        """Whether more is left out than stale drawers."""
+        return self != Filters(stale=self.stale)
+
+    def sql(self) -> tuple[str, list[object]]:
+        """A condition on `drawers`, and its parameters."""
+        given: list[tuple[str, object]] = [
+            ("wing = ?", self.wing),
+            ("room = ?", self.room),
+            ("layer = ?", self.layer),
+            ("kind = ?", self.kind),
+            ("timestamp >= ?", self.since),
+            ("timestamp < ?", self.until),
+            *(("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)", tag) for tag in self.tags),
+        ]
+        conditions = [condition for condition, value in given if value is not None]
+        parameters = [value for _, value in given if value is not None]
+        if self.source is not None:
+            condition, paths = under("path", self.source)
+            conditions.append(f"document IN (SELECT key FROM documents WHERE {condition})")
+            parameters += paths
+        if not self.stale:
+            conditions.append("drawers.key NOT IN (SELECT key FROM drawers WHERE stale)")
+        return " AND ".join(conditions) or "1", parameters
+
+
+def to_wire(row: sqlite3.Row) -> wire.Drawer:
+    return {
+        "id": row["id"],
+        "text": row["text"],
+        "source": row["path"] or ADDED_BY_HAND,
+        "lines": [row["first_line"], row["last_line"]],
+        "heading": row["heading"],
+        "wing": row["wing"],
+        "room": row["room"],
+        "layer": row["layer"],
+        "kind": row["kind"],
+        "timestamp": iso(row["timestamp"]),
+        "tags": json.loads(row["tags"]),
+        "importance": row["importance"],
+        "pinned": bool(row["pinned"]),
+        "stale": bool(row["stale"]),
+    }
+
+
+def by_id(db: sqlite3.Connection, prefix: str) -> sqlite3.Row:
+    full_id = resolve_id(db, "drawers", prefix, "`cortex search` and `cortex list` show ids.")
+    row: sqlite3.Row = db.execute(f"{_SELECT} WHERE id = ?", [full_id]).fetchone()
+    return row
+
+
+def by_keys(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, sqlite3.Row]:
+    return {row["key"]: row for row in db.execute(f"{_SELECT} WHERE drawers.key {IN_LIST}", [as_list(keys)])}
+
+
+def around(db: sqlite3.Connection, row: sqlite3.Row, count: int) -> tuple[list[wire.Drawer], list[wire.Drawer]]:
+    """The passages before and after one, in reading order."""
+
+    def side(comparison: str, order: str) -> list[wire.Drawer]:
+        sql = f"{_SELECT} WHERE document = ? AND position {comparison} ? ORDER BY position {order} LIMIT ?"
+        return [to_wire(other) for other in db.execute(sql, [row["document"], row["position"], count])]
+
+    return side("<", "DESC")[::-1], side(">", "ASC")
+
+
+def matching(db: sqlite3.Connection, filters: Filters) -> list[int]:
+    condition, parameters = filters.sql()
+    return column(db, f"SELECT key FROM drawers WHERE {condition}", parameters)
+
+
+def newest(db: sqlite3.Connection, filters: Filters, limit: int, offset: int) -> wire.Listing:
+    condition, parameters = filters.sql()
+    order = "ORDER BY timestamp DESC, document DESC, position LIMIT ? OFFSET ?"
+    rows = db.execute(f"{_SELECT} WHERE {condition} {order}", [*parameters, limit, offset])
+    return {
+        "results": [to_wire(row) for row in rows],
+        "total": scalar(db, f"SELECT count(*) FROM drawers WHERE {condition}", parameters),
+    }
+
+
+def count(db: sqlite3.Connection) -> int:
+    return int(scalar(db, "SELECT count(*) FROM drawers"))
+
+
+def wings(db: sqlite3.Connection) -> list[wire.Wing]:
+    sql = "SELECT wing, count(*), count(DISTINCT room) FROM drawers GROUP BY wing ORDER BY 2 DESC, 1"
+    return [{"name": name, "drawers": total, "rooms": rooms} for name, total, rooms in db.execute(sql)]

@@ -1,0 +1,149 @@
+"""The formats of cortex.db, oldest first. Append new ones; a released one never changes."""
+
+_FIRST_FORMAT = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Which project owns a default wing name, so that namesakes stay apart.
+CREATE TABLE wings (key INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, project TEXT NOT NULL UNIQUE);
+
+CREATE TABLE sources (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL UNIQUE,
+    is_folder INTEGER NOT NULL,
+    mode TEXT NOT NULL,                    -- watched, once or retired
+    wing TEXT,                             -- NULL: each file goes to its project's wing
+    layer TEXT NOT NULL,
+    identity TEXT,                         -- device and inode, to tell an empty mount point
+    missing INTEGER NOT NULL DEFAULT 0,
+    scan_due INTEGER NOT NULL DEFAULT 1,   -- a first scan is unfinished
+    scanned_at INTEGER
+);
+
+-- A file, or (with no path) a text that was added by hand.
+CREATE TABLE documents (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER REFERENCES sources ON DELETE CASCADE,
+    path TEXT UNIQUE,
+    length INTEGER NOT NULL DEFAULT 0,
+    fingerprint TEXT,                      -- of the file's stat and of how it was read
+    content_hash TEXT,
+    skip_reason TEXT
+);
+CREATE INDEX documents_by_source ON documents (source);
+
+-- A drawer's key, document and text never change. Long columns come last, so filters skip them.
+CREATE TABLE drawers (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    first_line INTEGER NOT NULL,
+    last_line INTEGER NOT NULL,
+    wing TEXT NOT NULL,
+    room TEXT NOT NULL,
+    layer TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    timestamp INTEGER NOT NULL,
+    importance REAL NOT NULL,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    stale INTEGER NOT NULL DEFAULT 0,
+    accesses INTEGER NOT NULL DEFAULT 0,
+    accessed_at INTEGER,
+    tags TEXT NOT NULL,                    -- a JSON array
+    vector_hash TEXT NOT NULL,             -- of plain: the key into the embedding cache
+    heading TEXT NOT NULL,
+    text TEXT NOT NULL,
+    plain TEXT NOT NULL,                   -- heading and text without markup: what the model reads
+    extra_words TEXT NOT NULL              -- further spellings for the keyword index
+);
+CREATE INDEX drawers_by_document ON drawers (document, position);
+CREATE INDEX drawers_by_wing ON drawers (wing, room);
+CREATE INDEX drawers_by_time ON drawers (timestamp);
+CREATE INDEX stale_drawers ON drawers (key) WHERE stale;
+
+CREATE VIRTUAL TABLE keywords USING fts5 (
+    plain, extra_words, content = drawers, content_rowid = key, columnsize = 0,
+    tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE VIRTUAL TABLE keyword_occurrences USING fts5vocab (keywords, instance);
+
+-- Drawers on which the vector index may disagree with the store. Removals go first, then the newest.
+CREATE TABLE index_queue (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer INTEGER NOT NULL UNIQUE,
+    source INTEGER,
+    priority INTEGER NOT NULL
+);
+CREATE INDEX index_queue_by_priority ON index_queue (priority);
+
+CREATE TRIGGER drawer_added AFTER INSERT ON drawers BEGIN
+    INSERT INTO keywords (rowid, plain, extra_words) VALUES (new.key, new.plain, new.extra_words);
+    REPLACE INTO index_queue (drawer, source, priority)
+    VALUES (new.key, (SELECT source FROM documents WHERE key = new.document), new.timestamp);
+END;
+CREATE TRIGGER drawer_removed AFTER DELETE ON drawers BEGIN
+    INSERT INTO keywords (keywords, rowid, plain, extra_words)
+    VALUES ('delete', old.key, old.plain, old.extra_words);
+    DELETE FROM index_queue WHERE drawer = old.key;
+    INSERT INTO index_queue (drawer, priority) VALUES (old.key, 1 << 62);
+END;
+CREATE TRIGGER drawer_reworded AFTER UPDATE OF plain, extra_words ON drawers
+WHEN old.plain != new.plain OR old.extra_words != new.extra_words BEGIN
+    INSERT INTO keywords (keywords, rowid, plain, extra_words)
+    VALUES ('delete', old.key, old.plain, old.extra_words);
+    INSERT INTO keywords (rowid, plain, extra_words) VALUES (new.key, new.plain, new.extra_words);
+END;
+CREATE TRIGGER drawer_vector_changed AFTER UPDATE OF vector_hash ON drawers
+WHEN old.vector_hash != new.vector_hash BEGIN
+    REPLACE INTO index_queue (drawer, source, priority)
+    VALUES (new.key, (SELECT source FROM documents WHERE key = new.document), new.timestamp);
+END;
+
+-- Forgotten text that its file still holds. Enough to recognise the text, not to recover it.
+CREATE TABLE tombstones (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL,
+    wing TEXT NOT NULL,
+    text_hash TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    opening INTEGER NOT NULL
+);
+CREATE INDEX tombstones_by_path ON tombstones (path);
+CREATE INDEX tombstones_by_wing ON tombstones (wing, path);
+
+CREATE TABLE pauses (key INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL UNIQUE);
+
+CREATE TABLE operations (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    timestamp INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    undoes TEXT,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+
+-- A row as it was before and after an operation, as JSON. NULL: the row did not exist.
+CREATE TABLE changes (
+    key INTEGER PRIMARY KEY,
+    operation INTEGER NOT NULL REFERENCES operations ON DELETE CASCADE,
+    table_name TEXT NOT NULL,
+    row_key INTEGER NOT NULL,
+    before TEXT,
+    after TEXT
+);
+CREATE INDEX changes_by_operation ON changes (operation);
+
+CREATE TABLE job_runs (
+    key INTEGER PRIMARY KEY,
+    schedule TEXT NOT NULL,
+    job TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER NOT NULL,
+    ok INTEGER NOT NULL,
+    detail TEXT NOT NULL
+);
+CREATE INDEX job_runs_by_schedule ON job_runs (schedule, started_at)
+"""
+
+MIGRATIONS = [_FIRST_FORMAT]

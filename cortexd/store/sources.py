@@ -1,0 +1,46 @@
+"""The folders and files that the palace mines."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Literal
+
+from cortexd.common.paths import is_within
+from cortexd.common.wire import Layer
+
+Mode = Literal["watched", "once", "retired"]
+
+
+@dataclass(frozen=True)
+class Source:
+    key: int
+    path: str
+    is_folder: bool
+    mode: Mode
+    wing: str | None
+    layer: Layer
+    identity: str | None = None
+    missing: bool = False
+    scan_due: bool = True
+    scanned_at: int | None = None
+
+
+def active(db: sqlite3.Connection) -> list[Source]:
+    """Sources that are watched or were mined once. A retired one only keeps its drawers."""
+    return [Source(**row) for row in db.execute("SELECT * FROM sources WHERE mode != 'retired' ORDER BY path")]
+
+
+def at(db: sqlite3.Connection, path: str) -> Source | None:
+    row = db.execute("SELECT * FROM sources WHERE path = ?", [path]).fetchone()
+    return None if row is None else Source(**row)
+
+
+def owner(sources: list[Source], path: str) -> Source | None:
+    """Where sources nest, a path belongs to the innermost."""
+    covering = [source for source in sources if is_within(path, source.path)]
+    return max(covering, key=lambda source: len(source.path), default=None)
+
+
+def followed(sources: list[Source]) -> list[Source]:
+    """The sources to keep current: watched ones, and those that lie inside a watched one."""
+    roots = [source.path for source in sources if source.mode == "watched"]
+    return [source for source in sources if any(is_within(source.path, root) for root in roots)]
