@@ -1,0 +1,1 @@
+"""Vectors: the embedders, Chroma, and the worker that holds them."""

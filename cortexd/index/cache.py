@@ -1,0 +1,82 @@
+"""Embeddings by model and content hash, so that a rename or a rebuild embeds nothing.
+
+They live outside cortex.db and outside index/, and so outlive the replacement of either.
+"""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+import numpy as np
+
+from cortexd.common.errors import CortexError
+from cortexd.index.vectors import Vectors
+from cortexd.store.database import IN_LIST, Database, as_list
+
+SPARE_VECTORS = 50_000
+"""Vectors that no drawer uses now are kept up to this number, for the next branch switch or undo."""
+
+_MIGRATIONS = [
+    """CREATE TABLE embeddings (
+        key INTEGER PRIMARY KEY,
+        model TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        vector BLOB NOT NULL,  -- little-endian float16
+        UNIQUE (model, hash)
+    )"""
+]
+
+
+class EmbeddingCache:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.damaged = False
+        try:
+            self._database = Database(path, _MIGRATIONS, durable=False)
+        except CortexError as error:
+            if error.reason != "damaged":
+                raise
+            self.start_over()
+
+    def start_over(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                os.unlink(self._path + suffix)
+        self._database = Database(self._path, _MIGRATIONS, durable=False)
+        self.damaged = False
+
+    @contextmanager
+    def _noting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except CortexError as error:
+            if error.reason != "damaged":
+                raise
+            self.damaged = True
+            raise CortexError("unavailable", "The embedding cache is damaged and is being refilled.") from error
+
+    def get(self, model: str, hashes: Collection[str]) -> dict[str, Vectors]:
+        sql = f"SELECT hash, vector FROM embeddings WHERE model = ? AND hash {IN_LIST}"
+        with self._noting_damage(), self._database.read() as db:
+            rows = db.execute(sql, [model, as_list(hashes)]).fetchall()
+        if not rows:
+            return {}
+        matrix = np.frombuffer(b"".join(row[1] for row in rows), "<f2").astype(np.float32)
+        return dict(zip((row[0] for row in rows), matrix.reshape(len(rows), -1), strict=True))
+
+    def put(self, model: str, vectors: dict[str, Vectors]) -> None:
+        rows = [(model, text_hash, vector.astype("<f2").tobytes()) for text_hash, vector in vectors.items()]
+        with self._noting_damage(), self._database.write() as db:
+            db.executemany("INSERT OR IGNORE INTO embeddings (model, hash, vector) VALUES (?, ?, ?)", rows)
+
+    def prune(self, model: str, in_use: Collection[str], spare: int = SPARE_VECTORS) -> None:
+        with self._noting_damage(), self._database.write() as db:
+            db.execute(
+                f"""DELETE FROM embeddings WHERE key IN (
+                    SELECT key FROM embeddings WHERE NOT (model = ? AND hash {IN_LIST})
+                    ORDER BY key DESC LIMIT -1 OFFSET ?)""",
+                [model, as_list(in_use), spare],
+            )
+
+    def close(self) -> None:
+        self._database.close()

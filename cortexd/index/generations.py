@@ -1,0 +1,63 @@
+"""Which folder under index/ is the current one.
+
+A folder serves one model. One that is in doubt is never opened again: a new one is filled instead.
+"""
+
+import json
+import os
+import secrets
+import shutil
+
+from cortexd.store import drawers
+from cortexd.store.database import scalar
+from cortexd.store.store import Store, get_meta, set_meta
+
+INDEX_FORMAT = 1
+WRITE_MARKER = "writing"
+"""A file that exists while Chroma writes. If it is still there later, that write was cut short."""
+
+_MIN_REMOVALS_BEFORE_REBUILD = 5000
+
+
+class Generations:
+    def __init__(self, store: Store, root: str) -> None:
+        self._store = store
+        self._root = root
+
+    def reusable(self, model_key: str) -> str | None:
+        with self._store.read() as db:
+            record = json.loads(get_meta(db, "index") or "{}")
+        if record.get("format") != INDEX_FORMAT or record["model"] != model_key:
+            return None
+        folder = os.path.join(self._root, record["folder"])
+        return folder if os.path.isdir(folder) and not os.path.exists(f"{folder}/{WRITE_MARKER}") else None
+
+    def discard(self) -> None:
+        """Give up the current folder, and queue every drawer for the next."""
+        with self._store.write() as db:
+            db.execute("DELETE FROM meta WHERE name IN ('index', 'index_removals')")
+            db.execute("DELETE FROM index_queue")
+            db.execute("""
+                INSERT INTO index_queue (drawer, source, priority)
+                SELECT drawers.key, source, timestamp FROM drawers JOIN documents ON documents.key = document""")
+
+    def start(self, model_key: str) -> str:
+        self.discard()
+        shutil.rmtree(self._root, ignore_errors=True)
+        name = secrets.token_hex(4)
+        folder = os.path.join(self._root, name)
+        os.makedirs(folder)
+        with self._store.write() as db:
+            set_meta(db, "index", json.dumps({"format": INDEX_FORMAT, "model": model_key, "folder": name}))
+        return folder
+
+    def explains(self, vectors: int) -> bool:
+        """Whether the queue accounts for the difference between the store and an index of this size."""
+        with self._store.read() as db:
+            return bool(abs(vectors - drawers.count(db)) <= scalar(db, "SELECT count(*) FROM index_queue"))
+
+    def is_bloated(self) -> bool:
+        """Chroma frees nothing on a delete, so only a rebuild takes the space back."""
+        with self._store.read() as db:
+            removals = int(get_meta(db, "index_removals") or 0)
+            return removals > _MIN_REMOVALS_BEFORE_REBUILD and removals > drawers.count(db)

@@ -1,0 +1,251 @@
+"""Keeps a worker running and the vector index in step with the store."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import structlog
+
+from cortexd.common import wire
+from cortexd.common.dates import iso
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.common.settings import Embedding
+from cortexd.index.cache import EmbeddingCache
+from cortexd.index.generations import Generations
+from cortexd.index.session import Session
+from cortexd.index.worker_handle import Worker, WorkerError
+from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.store import Store
+
+log = structlog.get_logger()
+
+_LIVENESS_SECONDS = 2
+_LONGEST_RETRY_SECONDS = 900
+_MODEL_RETRY_SECONDS = 30
+_HEALTHY_AFTER_SECONDS = 60
+_WARM_UP_SECONDS = 8
+
+
+class Indexer:
+    def __init__(self, store: Store, places: Places, settings: Embedding) -> None:
+        self._store = store
+        self._settings = settings
+        self._cache = EmbeddingCache(places.embeddings)
+        self._generations = Generations(store, places.index)
+        self.embedded: Counter[int | None] = Counter()
+
+        self._changed = threading.Condition()
+        self._state: wire.IndexState = "starting"
+        self._since = store.now()
+        self._problem: str | None = None
+        self._worker: Worker | None = None
+        self._session: Session | None = None
+        self._waiters = 0
+        self._warm_by = time.monotonic() + _WARM_UP_SECONDS
+
+        self._wake = threading.Event()
+        self._interrupted = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._supervise, name="indexer", daemon=True)
+        store.on_commit = self._wake.set
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._interrupt()
+        self._thread.join(5)
+        self._cache.close()
+
+    def configure(self, settings: Embedding) -> None:
+        before, self._settings = self._settings, settings
+        if (before.model, before.backend) != (settings.model, settings.backend):
+            self._interrupt()
+        self.retry()
+
+    def retry(self) -> None:
+        """Try for the model now, if it is missing."""
+        if self._state == "unavailable":
+            self._interrupt()
+
+    def _interrupt(self) -> None:
+        with self._changed:
+            worker, session = self._worker, self._session
+            self._interrupted.set()
+            self._enter("starting")
+        self._wake.set()
+        # A write that is cut short costs a rebuild, so give it a moment to end.
+        between_writes = session is not None and session.writing.acquire(timeout=3)
+        if worker:
+            worker.kill()
+        if session and between_writes:
+            session.writing.release()
+
+    def status(self) -> wire.IndexStatus:
+        worker = self._worker
+        return {
+            "state": self._state,
+            "since": iso(self._since),
+            "model": self._settings.model,
+            "problem": self._problem,
+            "worker_pid": worker.process.pid if worker else None,
+            "embedded": self.embedded.total(),
+        }
+
+    def why_not_ready(self) -> str:
+        if self._state == "fetching":
+            return "The model is being downloaded."
+        return self._problem or "The vector index is starting."
+
+    def pending(self, sources: Collection[int] | None = None) -> int:
+        """Passages in the queue: all, or those of these sources together with all removals."""
+        with self._store.read() as db:
+            if sources is None:
+                return int(scalar(db, "SELECT count(*) FROM index_queue"))
+            sql = f"SELECT count(*) FROM index_queue WHERE source IS NULL OR source {IN_LIST}"
+            return int(scalar(db, sql, [as_list(sources)]))
+
+    @contextmanager
+    def session(self) -> Iterator[Session | None]:
+        """The running session, if any. A failure of the worker ends the block quietly, and is repaired."""
+        with self._changed:
+            # Right after a start, a full answer a moment later beats a partial one at once.
+            self._changed.wait_for(lambda: self._state != "starting", self._warm_by - time.monotonic())
+            session = self._session
+        try:
+            yield session
+        except (WorkerError, CortexError) as error:
+            if isinstance(error, CortexError) and error.reason != "unavailable":
+                raise
+            if session is not None:
+                session.worker.kill()
+                self._wake.set()
+
+    def index_now(self, drawer_keys: Sequence[int]) -> None:
+        """Best effort: whatever is left stays in the queue."""
+        with suppress(CortexError), self.session() as session:
+            if session:
+                session.index_now(drawer_keys)
+
+    @contextmanager
+    def hurried(self) -> Iterator[None]:
+        """While someone waits, embedding may use every core."""
+        with self._changed:
+            self._waiters += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._waiters -= 1
+
+    def await_progress(self, seconds: float) -> wire.IndexState:
+        with self._changed:
+            self._changed.wait(seconds)
+            return self._state
+
+    def prune_cache(self) -> None:
+        if session := self._session:
+            with self._store.read() as db:
+                in_use = column(db, "SELECT vector_hash FROM drawers")
+            self._cache.prune(session.model, in_use)
+
+    def _enter(self, state: wire.IndexState, problem: str | None = None, session: Session | None = None) -> None:
+        with self._changed:
+            if self._interrupted.is_set() and state != "starting":
+                return  # news of a worker that is already being replaced
+            self._state, self._problem, self._session = state, problem, session
+            self._since = self._store.now()
+            self._changed.notify_all()
+
+    def _supervise(self) -> None:
+        failures = 0
+        while not self._stopping:
+            began = time.monotonic()
+            try:
+                self._run_worker()
+            except Exception as error:
+                if not self._interrupted.is_set():
+                    failures = 1 if time.monotonic() - began > _HEALTHY_AFTER_SECONDS else failures + 1
+                    self._back_off(error, failures)
+            if self._interrupted.is_set():
+                failures = 0
+                self._interrupted.clear()
+
+    def _back_off(self, error: Exception, failures: int) -> None:
+        expected = isinstance(error, WorkerError | CortexError)
+        log.warning("index_unavailable", cause=str(error), failures=failures, exc_info=not expected)
+        if isinstance(error, WorkerError) and failures <= 3:
+            self._enter("starting", f"{error} The vector index is being rebuilt.")
+            seconds = failures - 1
+        else:
+            self._enter("unavailable", str(error))
+            seconds = min(_MODEL_RETRY_SECONDS * 2 ** min(failures - 1, 10), _LONGEST_RETRY_SECONDS)
+        self._interrupted.wait(seconds)
+
+    def _run_worker(self) -> None:
+        with self._changed:
+            if self._stopping or self._interrupted.is_set():
+                return
+            worker = self._worker = Worker()
+        try:
+            try:
+                model = worker.load_model(self._settings, lambda: self._enter("fetching"))
+            except WorkerError as error:
+                raise CortexError("unavailable", str(error)) from error
+            self._serve(worker, model)
+        finally:
+            with self._changed:
+                self._worker = None
+                if self._state == "ready":
+                    self._enter("starting")
+            worker.kill()
+
+    def _serve(self, worker: Worker, model: str) -> None:
+        try:
+            if self._cache.damaged:
+                self._cache.start_over()
+                self._generations.discard()
+            folder = self._generations.reusable(model) or self._generations.start(model)
+            if not self._generations.explains(worker.bulk.call("open", folder)):
+                raise WorkerError("The vector index does not match the store.")
+            session = Session(self._store, self._cache, worker, model, folder, self.embedded)
+            self._enter("ready", session=session)
+            log.info("index_ready", model=model, pending=self.pending())
+            self._follow_queue(session)
+        except (WorkerError, CortexError) as error:
+            if self._interrupted.is_set() or not (isinstance(error, WorkerError) or self._cache.damaged):
+                raise
+            self._enter("starting")
+            self._generations.discard()
+            raise WorkerError(str(error)) from error
+
+    def _follow_queue(self, session: Session) -> None:
+        while not self._interrupted.is_set():
+            self._wake.clear()
+            worked = session.index_next(self._threads())
+            with self._changed:
+                self._changed.notify_all()
+            if worked:
+                continue
+            if self._generations.is_bloated():
+                log.info("index_compacting")
+                self._enter("starting")
+                self._generations.discard()
+                return
+            while True:
+                if session.worker.process.poll() is not None:
+                    raise WorkerError("The index worker stopped.")
+                if not os.path.isdir(session.folder):
+                    raise WorkerError("The index folder was removed.")
+                if self._wake.wait(_LIVENESS_SECONDS):
+                    break
+
+    def _threads(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        allowed = min(self._settings.threads or cores, cores)
+        return allowed if self._waiters else max(1, min(allowed, cores // 2))

@@ -1,0 +1,68 @@
+"""Finds a model's files, and downloads the default model once."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cortexd.common.errors import CortexError
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_CHECKSUMS = {
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+_NETWORK_NAMES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+@dataclass(frozen=True)
+class OnnxFiles:
+    network: str
+    tokenizer: str
+
+    def digest(self) -> str:
+        return hashlib.sha256((_sha256(self.network) + _sha256(self.tokenizer)).encode()).hexdigest()
+
+
+def _sha256(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def in_folder(folder: str) -> OnnxFiles | None:
+    tokenizer = os.path.join(folder, "tokenizer.json")
+    for name in _NETWORK_NAMES:
+        network = os.path.join(folder, name)
+        if os.path.isfile(network) and os.path.isfile(tokenizer):
+            return OnnxFiles(network, tokenizer)
+    return None
+
+
+def default_model(on_fetch: Callable[[], None]) -> OnnxFiles:
+    return OnnxFiles(*(_verified(name, checksum, on_fetch) for name, checksum in _CHECKSUMS.items()))
+
+
+def _verified(name: str, checksum: str, on_fetch: Callable[[], None]) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(_REPOSITORY, name, revision=_REVISION)
+    if isinstance(cached, str) and _sha256(cached) == checksum:
+        return cached
+    on_fetch()
+    try:
+        path = hf_hub_download(_REPOSITORY, name, revision=_REVISION, force_download=isinstance(cached, str))
+    except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
+        raise CortexError(
+            "unavailable",
+            f"The model {_REPOSITORY} is missing and could not be downloaded from huggingface.co "
+            f"({type(error).__name__}). Connect to the network and run `cortex init`, or set "
+            "embedding.model to a folder that holds it.",
+        ) from error
+    if _sha256(path) != checksum:
+        raise CortexError(
+            "unavailable",
+            f"The downloaded model file {path} has the wrong checksum and was not used. "
+            "Check any proxy or mirror, then run `cortex init`.",
+        )
+    return path

@@ -1,0 +1,93 @@
+"""A running worker with its model and its index folder. Whoever holds one sees a single model's vectors."""
+
+import threading
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cortexd.index.cache import EmbeddingCache
+from cortexd.index.vectors import Vectors
+from cortexd.index.worker_handle import Channel, Worker
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.store import Store, get_meta, set_meta
+
+_ROWS_PER_BATCH = 256
+_EMBEDDINGS_PER_THREAD = 24
+_QUEUED = """
+    SELECT queue.key, drawer, queue.source, vector_hash, plain
+    FROM index_queue AS queue LEFT JOIN drawers ON drawers.key = drawer"""
+
+
+@dataclass
+class Session:
+    store: Store
+    cache: EmbeddingCache
+    worker: Worker
+    model: str
+    folder: str
+    embedded: Counter[int | None]
+    """Passages that the model has read, by source."""
+    writing: threading.Lock = field(default_factory=threading.Lock)
+
+    def embed_query(self, text: str) -> Vectors:
+        vector: Vectors = self.worker.quick.call("embed", [text], 0)[0]
+        return vector
+
+    def nearest(self, vector: Vectors, count: int) -> list[int]:
+        keys: list[int] = self.worker.quick.call("nearest", vector, count)
+        return keys
+
+    def count(self) -> int:
+        return int(self.worker.quick.call("count"))
+
+    def cosines(self, vector: Vectors, hashes: Collection[str]) -> dict[str, float]:
+        """Exact similarity to each passage that has been embedded."""
+        known = self.cache.get(self.model, hashes)
+        scores = (np.array(list(known.values())) @ vector).tolist() if known else []
+        return dict(zip(known, scores, strict=True))
+
+    def index_next(self, threads: int) -> bool:
+        """Work off the head of the queue. False if it was empty."""
+        order = f"ORDER BY priority DESC, queue.key DESC LIMIT {_ROWS_PER_BATCH}"
+        return self._index(order, [], self.worker.bulk, threads)
+
+    def index_now(self, drawer_keys: Sequence[int]) -> None:
+        """Index a few drawers ahead of the queue."""
+        self._index(f"WHERE drawer {IN_LIST}", [as_list(drawer_keys)], self.worker.quick, 0)
+
+    def _index(self, selection: str, parameters: list[str], channel: Channel, threads: int) -> bool:
+        with self.store.read() as db:
+            rows = db.execute(f"{_QUEUED} {selection}", parameters).fetchall()
+        if not rows:
+            return False
+        vectors = self.cache.get(self.model, {row["vector_hash"] for row in rows})
+        unseen = {row["vector_hash"]: row for row in rows if row["plain"] and row["vector_hash"] not in vectors}
+        if batch := list(unseen.values())[: _EMBEDDINGS_PER_THREAD * max(threads, 1)]:
+            computed = channel.call("embed", [row["plain"] for row in batch], threads)
+            fresh = dict(zip((row["vector_hash"] for row in batch), computed, strict=True))
+            self.cache.put(self.model, fresh)
+            self.embedded.update(row["source"] for row in batch)
+            vectors |= fresh
+        ready = {
+            row["key"]: (row["drawer"], vectors.get(row["vector_hash"]))
+            for row in rows
+            if row["vector_hash"] is None or row["vector_hash"] in vectors
+        }
+        self._write(ready, channel)
+        return True
+
+    def _write(self, ready: dict[int, tuple[int, Vectors | None]], channel: Channel) -> None:
+        with self.writing:
+            # A drawer that changed while we embedded has a new place in the queue; leave it to that.
+            with self.store.read() as db:
+                current = column(db, f"SELECT key FROM index_queue WHERE key {IN_LIST}", [as_list(ready)])
+            entries = [ready[key] for key in current]
+            present = {drawer: vector for drawer, vector in entries if vector is not None}
+            removed = [drawer for drawer, vector in entries if vector is None]
+            channel.call("apply", list(present), np.array(list(present.values())), removed)
+            with self.store.write() as db:
+                db.execute(f"DELETE FROM index_queue WHERE key {IN_LIST}", [as_list(current)])
+                if removed:
+                    set_meta(db, "index_removals", str(int(get_meta(db, "index_removals") or 0) + len(removed)))

@@ -1,0 +1,92 @@
+"""The index worker's process: it holds the model and Chroma, either of which can crash or hang."""
+
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+
+from cortexd.common.errors import CortexError
+from cortexd.index import embedders
+from cortexd.index.vectors import Vectors
+
+
+class _Service:
+    def __init__(self, embedder: embedders.Embedder) -> None:
+        self._embedder = embedder
+        self._pool = ThreadPoolExecutor(256, initializer=_yield_to_queries)
+
+    def embed(self, texts: list[str], threads: int) -> Vectors:
+        if threads == 0:
+            return np.stack([self._embedder.embed(text) for text in texts])
+        waiting = iter(sorted(range(len(texts)), key=lambda index: -len(texts[index])))
+        vectors: dict[int, Vectors] = {}
+
+        def work() -> None:
+            for index in waiting:
+                vectors[index] = self._embedder.embed(texts[index])
+
+        for task in [self._pool.submit(work) for _ in range(threads)]:
+            task.result()
+        return np.stack([vectors[index] for index in range(len(texts))])
+
+    def open(self, folder: str) -> int:
+        from cortexd.index.chroma import ChromaIndex
+
+        self._index = ChromaIndex(folder)
+        return self._index.count()
+
+    def serve(self, channel: Connection) -> None:
+        while True:
+            name, arguments = channel.recv()
+            try:
+                target = self if name in ("embed", "open") else self._index
+                reply: tuple[str, Any] = ("ok", getattr(target, name)(*arguments))
+            except Exception as error:
+                reply = ("failed", f"{type(error).__name__}: {error}"[:300])
+            channel.send(reply)
+
+
+def _yield_to_queries() -> None:
+    if sys.platform == "linux":  # elsewhere niceness is the whole process's, not one thread's
+        os.nice(10)
+
+
+def _exit_with_daemon() -> None:
+    """The daemon holds the other end of stdin, so this returns however the daemon ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+def main() -> None:
+    # A terminal or a service manager signals the whole group; the daemon decides when we stop.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_daemon, daemon=True).start()
+    bulk, quick = (Connection(int(descriptor)) for descriptor in sys.argv[1:])
+    settings = bulk.recv()
+    try:
+        embedder = embedders.load(settings, lambda: bulk.send(("fetching", None)))
+    except CortexError as error:
+        bulk.send(("failed", error.message))
+    except Exception as error:
+        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]:.200}"
+        advice = "Check embedding.model and the network, then run `cortex init`."
+        bulk.send(("failed", f"The model {settings.model} could not be loaded ({cause}). {advice}"))
+    else:
+        bulk.send(("ok", embedder.key))
+        service = _Service(embedder)
+        threading.excepthook = lambda _: os._exit(1)
+        threading.Thread(target=service.serve, args=[quick], daemon=True).start()
+        service.serve(bulk)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (EOFError, ConnectionError):
+        os._exit(0)
