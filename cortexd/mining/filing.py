@@ -1,0 +1,115 @@
+"""Makes a document's drawers equal to its passages, touching only those that differ."""
+
+import itertools
+import json
+import sqlite3
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cortexd.common.dates import DAY
+from cortexd.common.wire import Kind, Layer
+from cortexd.mining.passages import Passage, text_hash
+from cortexd.mining.words import extra_words
+from cortexd.store.database import IN_LIST, as_list, column
+
+_ID_CHARS = 12
+_Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What all passages of a document share."""
+
+    id_seed: str
+    wing: str
+    room: str
+    layer: Layer
+    kind: Kind
+    modified: int
+    now: int
+    dated: int | None = None
+    """A date in the file's name."""
+    name: str = ""
+    tags: Sequence[str] = ()
+    importance: float | None = None
+
+
+def file_passages(
+    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: Filing
+) -> tuple[list[str], int]:
+    """Returns the ids of the new drawers, and the number removed. A drawer whose text stays keeps its id."""
+    stored: dict[str, deque[sqlite3.Row]] = defaultdict(deque)
+    for row in db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position", [document]):
+        stored[row["text"]].append(row)
+
+    new: list[_Row] = []
+    for position, passage in enumerate(passages):
+        wanted = _derived_columns(position, passage, filing)
+        if stored[passage.text]:
+            _update(db, stored[passage.text].popleft(), wanted)
+        else:
+            importance = passage.importance if filing.importance is None else filing.importance
+            fixed = {"document": document, "text": passage.text, "importance": importance}
+            new.append({"timestamp": min(filing.modified, filing.now)} | wanted | fixed)
+
+    removed = [row["key"] for rows in stored.values() for row in rows]
+    if removed:
+        db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(removed)])
+    if new:
+        _assign_ids(db, new, filing.id_seed)
+        _insert(db, new)
+    length = sum(len(passage.text) for passage in passages)
+    db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, document])
+    return [row["id"] for row in new], len(removed)
+
+
+def _derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
+    tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
+    columns: _Row = {
+        "position": position,
+        "first_line": passage.first_line,
+        "last_line": passage.last_line,
+        "wing": filing.wing,
+        "room": filing.room,
+        "layer": filing.layer,
+        "kind": filing.kind,
+        "tags": json.dumps(tags, ensure_ascii=False),
+        "vector_hash": text_hash(passage.plain),
+        "heading": passage.heading,
+        "plain": passage.plain,
+        "extra_words": extra_words(passage.plain, [filing.name, *tags]),
+    }
+    stated = passage.timestamp or filing.dated
+    if stated and stated < filing.now + DAY:  # a date in the future is a plan, not a time of writing
+        columns["timestamp"] = stated
+    return columns
+
+
+def _update(db: sqlite3.Connection, row: sqlite3.Row, wanted: _Row) -> None:
+    if changed := {name: value for name, value in wanted.items() if row[name] != value}:
+        assignments = ", ".join(f"{name} = ?" for name in changed)
+        db.execute(f"UPDATE drawers SET {assignments} WHERE key = ?", [*changed.values(), row["key"]])
+
+
+def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:
+    """Ids follow from place and text, so that mining the same files gives the same drawers."""
+    attempts: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    while rows:
+        for row in rows:
+            row["id"] = text_hash(f"{seed}\0{next(attempts[row['text']])}\0{row['text']}")[:_ID_CHARS]
+        taken = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [as_list(r["id"] for r in rows)]))
+        rows = [row for row in rows if row["id"] in taken]
+
+
+def _insert(db: sqlite3.Connection, rows: list[_Row]) -> None:
+    # Many rows to a statement: FTS5 writes a segment at the end of each.
+    names = list(rows[0])
+    one_row = f"({', '.join('?' * len(names))})"
+    for start in range(0, len(rows), 500):
+        batch = rows[start : start + 500]
+        db.execute(
+            f"INSERT INTO drawers ({', '.join(names)}) VALUES {', '.join([one_row] * len(batch))}",
+            [row[name] for row in batch for name in names],
+        )

@@ -1,0 +1,196 @@
+"""Runs scans, from any thread. They take turns in short batches, so an edit overtakes a long mine."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from cortexd.common.errors import CortexError
+from cortexd.common.fairlock import FairLock
+from cortexd.common.paths import Places, printable
+from cortexd.common.settings import Mining
+from cortexd.mining import presence, projects
+from cortexd.mining.scan import Reading, Scan, Tally
+from cortexd.mining.walk import Walker
+from cortexd.store import sources
+from cortexd.store.database import scalar
+from cortexd.store.sources import Source
+from cortexd.store.store import Store
+
+_BATCH_SECONDS = 0.05
+_REMOVALS_PER_BATCH = 100
+
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(_phase: str, _done: int, _total: int) -> None:
+    """For work that nobody is waiting on."""
+
+
+class FolderObserver(Protocol):
+    """Learns which folders a scan goes through; those are the ones worth watching."""
+
+    def entering(self, source: Source, folder: str) -> None: ...
+
+    def walked(self, source: Source, paths: Collection[str], folders: Collection[str], since: float) -> None: ...
+
+
+@dataclass
+class _Running:
+    scan: Scan | None = None
+
+
+class Miner:
+    def __init__(self, store: Store, places: Places, settings: Mining) -> None:
+        self._store = store
+        self._own_files = {places.data, places.config}
+        self.settings = settings
+        self.observer: FolderObserver | None = None
+        self.turn = FairLock()
+        """Hold it to change sources, tombstones or pauses: no file is then between being read and saved."""
+        self._running: dict[int, _Running] = {}
+        self.stopping = False
+
+    def stop(self) -> None:
+        self.stopping = True
+
+    def pending(self) -> int:
+        """Files that running scans have yet to read. A scan that is still listing counts as one."""
+        return sum(len(run.scan.to_read) + 1 if run.scan else 1 for run in list(self._running.values()))
+
+    def sync(
+        self,
+        source: Source,
+        tally: Tally,
+        paths: Collection[str] | None = None,
+        *,
+        full: bool = False,
+        progress: Progress = no_progress,
+    ) -> None:
+        """Bring `paths` up to date, or else the whole source."""
+        with self._counted() as running:
+            with self._store.read() as db:
+                current = self._if_unchanged(db, source)
+            if current is None or not self._check_presence(current, tally, saw_deletions=paths is not None):
+                return
+            is_whole = paths is None or source.path in paths or current.missing
+            scope = [source.path] if paths is None or is_whole else paths
+            scan = running.scan = self._plan(current, scope, tally, full=full, observer=self.observer)
+            total = len(scan.to_read)
+            while scan.to_read:
+                if not self._read_batch(current, scan):
+                    return
+                progress("reading", total - len(scan.to_read), total)
+            finished = self._remove_gone(current, scan, tally)
+            if finished and is_whole and (paths is None or current.scan_due):
+                with self._store.write() as db:
+                    sql = "UPDATE sources SET scan_due = 0, scanned_at = ? WHERE key = ?"
+                    db.execute(sql, [self._store.now(), source.key])
+
+    def preview(self, source: Source, path: str, tally: Tally) -> Iterator[tuple[Reading, str]]:
+        """Each file as it would be read, with its wing. Nothing is written."""
+        scan = self._plan(source, [path], tally, full=True, observer=None)
+        for file in scan.to_read:
+            with self._store.read() as db:
+                reading, wing = scan.read(db, file), scan.wing(db, file, claim=False)
+            if reading:
+                yield reading, wing
+
+    def reaches(self, source: Source, path: str) -> bool:
+        """Whether the source's ignore rules let `path` in."""
+        return self._walker(source, None).admits(path)
+
+    @contextmanager
+    def _counted(self) -> Iterator[_Running]:
+        running = _Running()
+        self._running[id(running)] = running
+        try:
+            yield running
+        finally:
+            del self._running[id(running)]
+
+    def _walker(self, source: Source, observer: FolderObserver | None) -> Walker:
+        with self._store.read() as db:
+            other_sources = {other.path for other in sources.active(db)} - {source.path}
+        return Walker(
+            source,
+            self.settings.ignore,
+            other_sources | self._own_files,
+            lambda folder: observer.entering(source, folder) if observer else None,
+        )
+
+    def _plan(
+        self, source: Source, paths: Collection[str], tally: Tally, *, full: bool, observer: FolderObserver | None
+    ) -> Scan:
+        scan = Scan(source, int(self.settings.max_file_mb * 2**20), tally, full=full)
+        with self._store.read() as db:
+            scan.recall(db, paths)
+        began = time.monotonic()
+        listing = self._walker(source, observer).walk(paths)
+        if observer:
+            observer.walked(source, paths, listing.folders, began)
+        scan.compare(listing)
+        return scan
+
+    def _if_unchanged(self, db: sqlite3.Connection, source: Source) -> Source | None:
+        """The source as it now is, unless a decision has made this scan pointless."""
+        if self.stopping:
+            raise CortexError("unavailable", "The daemon is stopping. Mining goes on at its next start.")
+        now = sources.at(db, source.path)
+        same = now and (now.key, now.wing, now.layer) == (source.key, source.wing, source.layer)
+        return now if now and same and now.mode != "retired" else None
+
+    def _check_presence(self, source: Source, tally: Tally, *, saw_deletions: bool) -> bool:
+        with self._store.read() as db:
+            sql = "SELECT count(*) FROM (SELECT 1 FROM documents WHERE source = ? LIMIT 2)"
+            missing = presence.is_missing(source, scalar(db, sql, [source.key]), saw_deletions=saw_deletions)
+        identity = source.identity if missing else presence.identity(source)
+        if (missing, identity) != (source.missing, source.identity):
+            with self._store.write() as db:
+                sql = "UPDATE sources SET missing = ?, identity = ? WHERE key = ?"
+                db.execute(sql, [missing, identity, source.key])
+        if missing:
+            tally.missing.append(source.path)
+        return not missing
+
+    def _read_batch(self, source: Source, scan: Scan) -> bool:
+        with self.turn:
+            deadline = time.monotonic() + _BATCH_SECONDS
+            readings = []
+            with self._store.read() as db:
+                if not self._if_unchanged(db, source):
+                    return False
+                paused, active = projects.paused_projects(db), sources.active(db)
+                while scan.to_read and time.monotonic() < deadline:
+                    path = scan.to_read.popleft()
+                    owner = sources.owner(active, path)
+                    if owner and owner.key == source.key and not scan.is_paused(paused, path):
+                        readings.append(scan.read(db, path))
+            if any(readings):
+                with self._store.write() as db:
+                    for reading in filter(None, readings):
+                        scan.save(db, reading, self._store.now())
+        return True
+
+    def _remove_gone(self, source: Source, scan: Scan, tally: Tally) -> bool:
+        for start in range(0, len(scan.gone), _REMOVALS_PER_BATCH):
+            with self.turn:
+                # The walk is old by now: the disk may have been unmounted, or a file be back.
+                if not self._check_presence(source, tally, saw_deletions=True):
+                    return False
+                batch = scan.gone[start : start + _REMOVALS_PER_BATCH]
+                back = self._walker(source, None).walk([path for path in batch if os.path.isfile(path)])
+                with self._store.write() as db:
+                    if not self._if_unchanged(db, source):
+                        return False
+                    paused, active = projects.paused_projects(db), sources.active(db)
+                    keep = {printable(path) for path in back.entries}
+                    keep |= {path for path in batch if scan.is_paused(paused, path)}
+                    # What now lies in a source of its own is that source's to take over.
+                    others = [other for other in active if other.key != source.key and other.path > source.path]
+                    keep |= {path for path in batch if sources.owner(others, path) and os.path.lexists(path)}
+                    scan.remove(db, [path for path in batch if path not in keep])
+        return True

@@ -1,0 +1,43 @@
+"""Recognises machine output, which would only crowd out what people wrote."""
+
+import re
+
+_LOCK_FILES = re.compile(
+    r".*\.(?:lock|lockb)|(?:package|packages|pnpm)[-.]lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum"
+)
+_MINIFIED_NAME = re.compile(r".*(?:[.-]min\.(?:m?js|css)|\.(?:js|css)\.map)")
+_ENCODED_RUN = re.compile(r"[A-Za-z0-9+/]{60,}")
+_PROGRESS_LINE = re.compile(
+    r"[\[\d][\d\-/:.,TZ+ \]]{7,40}[\[|\- ]{0,3}(?:INFO|DEBUG|TRACE)\b"
+    r"|\s*(?:Collecting|Downloading|Downloaded|Using cached|Requirement already satisfied:|Compiling"
+    r"|Unpacking|Setting up|Get:\d+|npm (?:http|timing)) \S*[\d\s=<>(]"
+    r"|\S+ PASSED\b"
+)
+_TROUBLE = re.compile(r"error|fail|fatal|exception|traceback|panic|warn", re.IGNORECASE)
+
+
+def noisy_name(name: str) -> str | None:
+    """Why a file of this name is not worth reading, if so."""
+    if _LOCK_FILES.fullmatch(name.lower()):
+        return "lock file"
+    return "minified code" if _MINIFIED_NAME.fullmatch(name.lower()) else None
+
+
+def is_minified(code: str) -> bool:
+    long_lines = [line for line in code.split("\n") if len(line) > 1000 and line.count(" ") < len(line) / 12]
+    return sum(map(len, long_lines)) > 0.8 * len(code)
+
+
+def is_noise(passage: str) -> bool:
+    """Encoded data, or a tool's progress output. Output that tells of an error is kept."""
+    if passage.count(" ") < len(passage) / 40:
+        encoded = sum(len(run) for run in _ENCODED_RUN.findall(passage))
+        if encoded > 130 and encoded > 0.9 * len(passage):
+            return True
+    lines = passage.split("\n")
+    return (
+        len(lines) >= 2
+        and all(_PROGRESS_LINE.match(line) for line in lines if line.strip("` "))
+        and any(line.strip("` ") for line in lines)
+        and not _TROUBLE.search(passage)
+    )

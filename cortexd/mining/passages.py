@@ -1,0 +1,103 @@
+"""The one way in: any text, from a file or by hand, becomes passages here. No I/O."""
+
+import hashlib
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cortexd.common.masking import scrub
+from cortexd.mining import chunking, importance
+from cortexd.mining.chunking import Span
+from cortexd.mining.noise import is_noise
+from cortexd.mining.readers.base import Reader, Section, SkipFileError
+from cortexd.mining.tokens import MODEL_TOKEN_LIMIT, estimate_tokens
+
+_MAX_HEADING_TOKENS = 64
+_CONTROL = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    heading: str
+    plain: str
+    """What the model reads: the heading, then the text without markup."""
+    first_line: int
+    last_line: int
+    importance: float
+    timestamp: int | None
+    """When the text itself says it was written."""
+    tags: Sequence[str]
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def storable(text: str) -> str:
+    """Valid Unicode with one kind of line end and no control characters."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
+    return _SURROGATE.sub("\ufffd", _CONTROL.sub("", text))
+
+
+def clean(text: str) -> str:
+    """Text as it may be stored: nothing in it is secret or private."""
+    return scrub(storable(text))
+
+
+def to_passages(
+    raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
+) -> list[Passage]:
+    """`find_holes` names stretches of the cleaned text to leave out."""
+    text = clean(raw)
+    outline = reader.outline(text)
+    holes = sorted(find_holes(text)) if find_holes else []
+    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    passages = []
+    noisy = False
+    for section in outline.sections:
+        heading = _shortened(section.heading)
+        for start, end in _without(holes, _spans(text, section, heading, reader), text):
+            body = text[start:end]
+            if not keep_noise and is_noise(body):
+                noisy = True
+                continue
+            passages.append(
+                Passage(
+                    text=body,
+                    heading=heading,
+                    plain=f"{heading}\n{reader.plain(body)}".strip() or body,
+                    first_line=bisect(line_starts, start),
+                    last_line=bisect(line_starts, end - 1),
+                    importance=importance.judge(body),
+                    timestamp=section.timestamp,
+                    tags=outline.tags,
+                )
+            )
+    if noisy and not passages:
+        raise SkipFileError("nothing but tool output or encoded data")
+    return passages
+
+
+def _shortened(heading: str) -> str:
+    heading = heading[:200]
+    while estimate_tokens(heading) > _MAX_HEADING_TOKENS:
+        heading = heading[: len(heading) * 9 // 10]
+    return heading
+
+
+def _spans(text: str, section: Section, heading: str, reader: Reader) -> list[Span]:
+    room = MODEL_TOKEN_LIMIT - 2 - estimate_tokens(heading)  # the model adds two tokens of its own
+    return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
+
+
+def _without(holes: list[Span], spans: list[Span], text: str) -> Iterator[Span]:
+    """Holes are taken out after cutting, so that forgetting a passage leaves its neighbours as they are."""
+    for start, end in spans:
+        rest = start
+        for low, high in [*(hole for hole in holes if hole[0] < end and hole[1] > start), (end, end)]:
+            if rest < low and text[rest:low].strip():
+                yield chunking.trim(text, rest, low)
+            rest = max(rest, high)

@@ -1,0 +1,63 @@
+"""The one rule that maps a folder to its project, and a project to its wing."""
+
+import itertools
+import os
+import sqlite3
+
+from cortexd.common.masking import scrub
+from cortexd.common.paths import is_within, printable
+from cortexd.mining.files import read_small_text
+from cortexd.store.database import column, scalar
+
+GENERAL = "general"
+"""The room of what lies in no subfolder, and the wing of what comes from no folder."""
+
+EVERYTHING = "/"
+"""The project whose pause covers all others."""
+
+
+def checkout_of(folder: str) -> str | None:
+    """The top of the git working tree that holds `folder`."""
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def repository_of(checkout: str) -> str:
+    """Worktrees lead back to their main checkout. A submodule is a project of its own."""
+    pointer = read_small_text(os.path.join(checkout, ".git")).removeprefix("gitdir:").strip()
+    git_folder = os.path.join(checkout, pointer)
+    common = read_small_text(os.path.join(git_folder, "commondir")).strip() if pointer else ""
+    if not common:
+        return checkout
+    shared = os.path.realpath(os.path.join(git_folder, common))
+    return os.path.dirname(shared) if os.path.basename(shared).startswith(".") else shared
+
+
+def project_of(folder: str) -> str:
+    checkout = checkout_of(folder)
+    return printable(repository_of(checkout) if checkout else folder)
+
+
+def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
+    """The project's name. A later namesake gets its parent folder's name added, then a number."""
+    if known := scalar(db, "SELECT name FROM wings WHERE project = ?", [project]):
+        return str(known)
+    parent, name = os.path.split(scrub(project.rstrip("/")))
+    name = name.removesuffix(".git") or GENERAL
+    qualified = f"{name}-{os.path.basename(parent)}".rstrip("-")
+    choices = itertools.chain([name, qualified], (f"{qualified}-{number}" for number in itertools.count(2)))
+    wing = next(choice for choice in choices if not scalar(db, "SELECT 1 FROM wings WHERE name = ?", [choice]))
+    if claim:
+        db.execute("INSERT INTO wings (name, project) VALUES (?, ?)", [wing, project])
+    return wing
+
+
+def paused_projects(db: sqlite3.Connection) -> list[str]:
+    return column(db, "SELECT project FROM pauses ORDER BY project")
+
+
+def is_paused(paused: list[str], path: str, project: str) -> bool:
+    return any(project == other or is_within(path, other) for other in paused)

@@ -1,0 +1,124 @@
+"""Markdown: front matter, headings, and the text without its markup."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from cortexd.common.dates import find_day, parse_period
+from cortexd.common.errors import CortexError
+from cortexd.common.limits import MAX_NAME_CHARS, MAX_TAGS
+from cortexd.mining.chunking import PROSE_CUTS
+from cortexd.mining.readers.base import Outline, Reader, Section, collapse_spaces
+
+_FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_STRUCTURE = re.compile(
+    r"^[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>.*)"
+    r"|^[ ]{0,3}(?P<hashes>\#{1,6})[ \t\xa0](?P<title>.*)"
+    r"|(?:(?<=\n\n)|\A|(?<=\A\n))(?P<underlined>\w.{0,200})\n(?P<rule>={3,}|-{3,})[ \t]*$",
+    re.MULTILINE,
+)
+_LINK = re.compile(r"!?\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\([^)\s]{0,1000}+(?: \"[^\"\n]{0,200}\")?\)")
+_MARKUP = re.compile(
+    r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>"
+    r"|^[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)|\*\*|`",
+    re.MULTILINE,
+)
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+class _Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+    title: str
+
+
+def plain(text: str) -> str:
+    unmarked = _MARKUP.sub("", _LINK.sub(r"\1", text))
+    return collapse_spaces(_ESCAPE.sub(r"\1", re.sub(r"&#?\w{1,8};", _entity, unmarked)))
+
+
+def _entity(match: re.Match[str]) -> str:
+    character = html.unescape(match[0])
+    return character if character.isprintable() else " "
+
+
+def outline(text: str) -> Outline:
+    fields = _front_matter(text)
+    title = fields.get("title")
+    written = _date(fields.get("date") or fields.get("created"))
+    trail = [(0, " ".join(title.split()) if isinstance(title, str) else "", written)]
+    sections: list[Section] = []
+    # Front matter stays in the text: its description and keywords are worth finding.
+    body = fields.get(_END, 0)
+    start = 0
+
+    def close(end: int) -> None:
+        titles = list(dict.fromkeys(name for _, name, _ in trail if name))
+        heading = " > ".join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
+        sections.append(Section(start, end, heading, trail[-1][2]))
+
+    for heading in _headings(text, body):
+        # A heading with nothing under it joins the next section, if that is a part of it.
+        if text[body : heading.start].strip() or trail[-1][0] >= heading.level:
+            close(heading.start)
+            start = heading.start
+        trail = [entry for entry in trail if entry[0] < heading.level]
+        day = find_day(heading.title)
+        trail.append((heading.level, heading.title, day.start if day else trail[-1][2]))
+        body = heading.end
+    close(len(text))
+    return Outline(sections, _tags(fields.get("tags")))
+
+
+def _headings(text: str, start: int) -> Iterator[_Heading]:
+    fence = ""
+    for match in _STRUCTURE.finditer(text, start):
+        if match["fence"]:
+            if not fence:
+                fence = match["fence"]
+            elif match["fence"].startswith(fence) and not match["info"].strip():
+                fence = ""
+        elif not fence:
+            level = len(match["hashes"]) if match["hashes"] else 1 + match["rule"].startswith("-")
+            title = (match["title"] or match["underlined"] or "")[:1000]
+            yield _Heading(match.start(), match.end(), level, plain(re.sub(r" #+$", "", title.rstrip())))
+
+
+_END = object()
+
+
+def _front_matter(text: str) -> dict[object, Any]:
+    """The fields, with the block's end under `_END`. A block that is not YAML is just text."""
+    match = _FRONT_MATTER.match(text)
+    try:
+        # BaseLoader leaves every value a string: `title: No` is no boolean.
+        fields = yaml.load(match[1], yaml.BaseLoader) if match else None
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    if match is None or not isinstance(fields, dict):
+        return {}
+    return {str(name).lower(): value for name, value in fields.items()} | {_END: match.end()}
+
+
+def _date(value: object) -> int | None:
+    # Without a year it would be a date relative to whenever the file is mined.
+    if not isinstance(value, str) or not re.search(r"\d{4}", value):
+        return None
+    try:
+        return parse_period(value, 0).start
+    except CortexError:
+        day = find_day(value)
+        return day.start if day else None
+
+
+def _tags(value: object) -> list[str]:
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    tags = (item.strip(" #").lower()[:MAX_NAME_CHARS] for item in items if isinstance(item, str))
+    return [tag for tag in dict.fromkeys(tags) if tag and tag.isprintable()][:MAX_TAGS]
+
+
+MARKDOWN = Reader("markdown/1", "document", PROSE_CUTS, outline, plain)

@@ -1,0 +1,69 @@
+"""Keeps forgotten text out while its file still holds it, even after edits around it and renames."""
+
+import os
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from zlib import crc32
+
+from cortexd.mining.chunking import Span
+from cortexd.mining.passages import Passage, text_hash
+from cortexd.store.database import IN_LIST, as_list, column
+
+# Shorter text is kept out only as a whole passage: "Done." may also be a part of something else.
+_MIN_CHARS_TO_FIND_ANYWHERE = 24
+_OPENING_CHARS = 12
+
+
+def _opening(text: str, start: int = 0) -> int:
+    """Says where it is worth hashing. Sixteen bits are too few to give the text away."""
+    return crc32(text[start : start + _OPENING_CHARS].encode()) & 0xFFFF
+
+
+def bury(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
+    texts = ((row["path"], row["wing"], row["text"].strip()) for row in drawers if row["path"])
+    db.executemany(
+        "INSERT INTO tombstones (path, wing, text_hash, length, opening) VALUES (?, ?, ?, ?, ?)",
+        [(path, wing, text_hash(text), len(text), _opening(text)) for path, wing, text in texts],
+    )
+
+
+def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:
+    """Files with forgotten text that are gone. A file that is new may be one of them, renamed."""
+    paths = column(db, "SELECT DISTINCT path FROM tombstones WHERE wing = ?", [wing])
+    return [path for path in paths if not os.path.lexists(path)]
+
+
+class Tombstones:
+    """The forgotten texts of some paths, and which of them were met."""
+
+    def __init__(self, db: sqlite3.Connection, paths: list[str]) -> None:
+        self.met: set[int] = set()
+        self._keys: dict[str, list[int]] = defaultdict(list)
+        self._lengths: dict[int, set[int]] = defaultdict(set)
+        for row in db.execute(f"SELECT * FROM tombstones WHERE path {IN_LIST}", [as_list(paths)]):
+            self._keys[row["text_hash"]].append(row["key"])
+            if row["length"] >= _MIN_CHARS_TO_FIND_ANYWHERE:
+                self._lengths[row["opening"]].add(row["length"])
+
+    def _covers(self, text: str) -> bool:
+        keys = self._keys.get(text_hash(text), [])
+        self.met.update(keys)
+        return bool(keys)
+
+    def holes(self, text: str) -> list[Span]:
+        starts = (match.start() for match in re.finditer(r"\S", text)) if self._lengths else ()
+        return [
+            (start, start + length)
+            for start in starts
+            for length in self._lengths.get(_opening(text, start), ())
+            if self._covers(text[start : start + length])
+        ]
+
+    def survivors(self, passages: list[Passage]) -> list[Passage]:
+        return [passage for passage in passages if not (self._keys and self._covers(passage.text.strip()))]
+
+    def follow(self, db: sqlite3.Connection, path: str) -> None:
+        if self.met:
+            db.execute(f"UPDATE tombstones SET path = ? WHERE key {IN_LIST}", [path, as_list(self.met)])

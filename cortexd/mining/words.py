@@ -1,0 +1,29 @@
+"""Spellings that FTS5's tokenizer would miss. Passages and queries go through the same rules."""
+
+import re
+
+CJK = r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"\b(?=\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w++", re.ASCII)
+
+
+def has_cjk(text: str) -> bool:
+    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
+
+
+def space_cjk(text: str) -> str:
+    """One token a character: these scripts put no spaces between words, so a word is found as a phrase."""
+    return _CJK_CHARACTER.sub(r" \g<0> ", text)
+
+
+def camel_case_parts(text: str) -> list[str]:
+    return [_HUMP.sub(" ", word) for word in dict.fromkeys(_CAMEL_CASE.findall(text))]
+
+
+def extra_words(plain: str, labels: list[str]) -> str:
+    """What the keyword index holds besides `plain`. Labels are a passage's file name and tags."""
+    labelled = " ".join(labels)
+    spaced = [space_cjk(line) for line in plain.splitlines() if has_cjk(line)]
+    return "\n".join([space_cjk(labelled), *camel_case_parts(f"{labelled} {plain}"), *spaced])
