@@ -1,0 +1,19 @@
+"""Fits results into a number of tokens. No I/O."""
+
+from cortexd.common.wire import Hit
+from cortexd.mining.tokens import estimate_tokens
+
+
+def tokens_of(text: str) -> int:
+    # The estimate ignores white space, which an agent pays for.
+    return max(estimate_tokens(text), -(-len(text) // 4))
+
+
+def within(hits: list[Hit], budget: int) -> list[Hit]:
+    """The best hits that fit. Passages stay whole, so one that is too long is passed over."""
+    kept = []
+    for hit in hits:
+        if (cost := tokens_of(hit["text"])) <= budget:
+            kept.append(hit)
+            budget -= cost
+    return kept

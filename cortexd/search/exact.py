@@ -1,0 +1,71 @@
+"""Finds the passages that hold an identifier exactly as it was asked for."""
+
+import re
+import sqlite3
+from dataclasses import dataclass, field
+
+from cortexd.mining.words import space_cjk
+from cortexd.search.keywords import as_phrase, stems
+from cortexd.search.query import Query
+from cortexd.search.scope import Scope
+
+_RARE_HOLDERS = 10
+_MAX_HOLDERS_IN_A_QUESTION = 100
+_MAX_HOLDERS_IN_A_LOOKUP = 2000
+_IN_ANOTHER_CASE = 0.85
+_IN_FILE_NAME = 0.7
+
+
+@dataclass
+class ExactMatches:
+    strength: float = 0.0
+    """How much holding a literal says, from 0 to 1: much if it is rare, or is all that was asked."""
+    scores: dict[int, float] = field(default_factory=dict)
+
+
+def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
+    limit = _MAX_HOLDERS_IN_A_LOOKUP if query.is_lookup else _MAX_HOLDERS_IN_A_QUESTION
+    found = []
+    for literal in query.literals:
+        holders = _holders(db, literal, scope, limit)
+        if holders and (query.is_lookup or len(holders) < limit):
+            found.append((1.0 if query.is_lookup else min(1.0, _RARE_HOLDERS / len(holders)), holders))
+    matches = ExactMatches(max((strength for strength, _ in found), default=0.0))
+    total = sum(strength for strength, _ in found)
+    for strength, holders in found:
+        for key, score in holders.items():
+            matches.scores[key] = matches.scores.get(key, 0.0) + score * strength / total
+    return matches
+
+
+def _holders(db: sqlite3.Connection, literal: str, scope: Scope, limit: int) -> dict[int, float]:
+    condition, parameters = scope.filters.sql()
+    tokens = space_cjk(literal)
+    columns = "drawers.key, text, drawers.plain, drawers.extra_words"
+    if stems([tokens]) and any(character.isalnum() for character in literal):
+        sql = f"""SELECT {columns} FROM keywords CROSS JOIN drawers ON drawers.key = keywords.rowid
+                  WHERE keywords MATCH ? AND {condition} ORDER BY keywords.rowid DESC"""
+        rows = db.execute(sql, [as_phrase(tokens), *parameters])
+    else:  # symbols and emoji are not in the keyword index
+        sql = f"SELECT {columns} FROM drawers WHERE instr(text, ?) AND {condition} ORDER BY key DESC"
+        rows = db.execute(sql, [literal, *parameters])
+
+    whole = _as_whole_word(literal)
+    same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
+    holders = {}
+    for key, text, plain, extra_words in rows:
+        if any_case.search(both := f"{text}\n{plain}"):
+            holders[key] = 1.0 if same_case.search(both) else _IN_ANOTHER_CASE
+        elif any_case.search(extra_words.partition("\n")[0]):
+            holders[key] = _IN_FILE_NAME
+        if len(holders) == limit:
+            break
+    return holders
+
+
+def _as_whole_word(literal: str) -> str:
+    """ABC-123 is not in ABC-1234, nor -x in a-x. Scripts without spaces have no such edges."""
+    pattern = r"\s+".join(map(re.escape, literal.split()))
+    before = r"(?<![A-Za-z0-9_])" if re.match(r"[\w-]", literal, re.ASCII) else ""
+    after = r"(?![A-Za-z0-9_])" if re.search(r"\w$", literal, re.ASCII) else ""
+    return before + pattern + after

@@ -1,0 +1,96 @@
+"""Reads a question. Its text is never syntax: nothing here is an operator. No I/O."""
+
+import re
+from dataclasses import dataclass
+
+from cortexd.common.dates import Period, find_period
+from cortexd.mining.words import CJK, camel_case_parts, space_cjk
+
+_SHORT_QUERY_CHARS = 300
+_EMBEDDED_CHARS = 1000
+_MAX_WORDS = 64
+_MAX_LITERALS = 8
+_MAX_CJK_WORD_CHARS = 12
+
+_STOP_WORDS = frozenset(
+    "a about am an and any are as at be been being but by can could d did do does for from had has have he "
+    "her him his how i if in into is it its ll m me my of on or our re s she should so t than that the "
+    "their them then there these they this those to us ve was we were what when where which who whom whose "
+    "why will with would you your".split()
+)
+_SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
+_ASKS = re.compile(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_IDENTIFIER = re.compile(
+    r"\w_+\w|^_+\w|\w(?:/|\\|::|->|@)\w|\w\.\w\w|\d\.\d"  # snake_case, a/b, a::b, a.py, 1.2
+    r"|[^\W\d]-?\d|\d-[^\W\d]*\d|[a-z][A-Z]"  # ABC-123, 2026-03, camelCase
+    r"|\w(?:\+\+|#)|^(?:--?|[.#$@])\w"  # C++, C#, --force, .env
+)
+_EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    """What to embed."""
+    words: list[str]
+    phrases: list[str]
+    """Runs of tokens that count as one word: neighbouring Chinese, Japanese or Korean characters."""
+    literals: list[str]
+    """Identifiers and the like, which a passage should hold exactly."""
+    is_lookup: bool
+    """Whether the query is one literal and nothing else."""
+    period: Period | None
+
+
+def parse(raw: str, now: float) -> Query:
+    text = _focus(raw.strip())
+    without_cjk = _CJK_RUN.sub(" ", text)
+    words = re.findall(r"[^\W_]+", " ".join([without_cjk, *camel_case_parts(text)]).lower())
+    runs = _CJK_RUN.findall(text)
+    pairs = [space_cjk(run[at : at + 2]) for run in runs for at in range(max(1, len(run) - 1))]
+    telling = [word for word in words if word not in _STOP_WORDS] or ([] if runs else words)
+    literals = _literals(text, without_cjk, runs)
+    return Query(
+        text=text,
+        words=list(dict.fromkeys(telling))[:_MAX_WORDS],
+        phrases=list(dict.fromkeys(pairs))[:_MAX_WORDS],
+        literals=literals,
+        is_lookup=len(literals) == 1 and literals[0] == _bare(text),
+        period=find_period(text, now),
+    )
+
+
+def _focus(text: str) -> str:
+    """In a long paste the question decides, whether it comes last or first."""
+    if len(text) <= _SHORT_QUERY_CHARS:
+        return text
+    sentences = [sentence.strip() for sentence in _SENTENCE_BREAK.split(text) if sentence.strip()]
+    for sentence in (*sentences[:-4:-1], sentences[0]):
+        question = sentence[-_SHORT_QUERY_CHARS // 2 :] if len(sentence) > _SHORT_QUERY_CHARS else sentence
+        # "Why is that?" says nothing without the paste.
+        subject = set(re.findall(r"\w+", space_cjk(question).lower())) - _STOP_WORDS
+        if _ASKS.match(question) and len(subject) >= 2:
+            return question
+    half = _EMBEDDED_CHARS // 2
+    return text if len(text) <= _EMBEDDED_CHARS else f"{text[-half:]}\n{text[:half]}"
+
+
+def _bare(token: str) -> str:
+    """Without the punctuation of the sentence around it."""
+    token = token.lstrip("\"'`([{<“‘").rstrip("\"'`()]}>”’.,;:!?。？！")
+    return re.sub(r"['’]s$", "", token)
+
+
+def _literals(text: str, without_cjk: str, cjk_runs: list[str]) -> list[str]:
+    quoted = [first or second for first, second in re.findall(r'"([^"\n]{2,100})"|`([^`\n]{2,100})`', text)]
+    tokens = [_bare(token) for token in without_cjk.split()]
+    found = [
+        *(phrase.strip() for phrase in quoted),
+        *(token for token in tokens if _IDENTIFIER.search(token)),
+        *(run for run in cjk_runs if len(run) <= _MAX_CJK_WORD_CHARS),
+        *_EMOJI.findall(text),
+    ]
+    if not found and len(tokens) == 1 and not tokens[0].isalnum():
+        found = [tokens[0] or text]  # alone, even "kebab-case" or "??" is meant exactly
+    return [literal for literal in dict.fromkeys(found) if literal][:_MAX_LITERALS]

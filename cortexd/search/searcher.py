@@ -1,0 +1,148 @@
+"""One search: gather candidates, score them all on every signal, and keep the best."""
+
+import sqlite3
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from cortexd.common import wire
+from cortexd.common.dates import Period
+from cortexd.common.settings import Weights
+from cortexd.index.indexer import Indexer
+from cortexd.search import budget, exact, fusion
+from cortexd.search.catalogue import Catalogue, Scores
+from cortexd.search.keywords import KeywordMatches
+from cortexd.search.meaning import Meaning
+from cortexd.search.query import Query, parse
+from cortexd.search.scope import Scope
+from cortexd.store import drawers
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.drawers import Filters
+from cortexd.store.store import Store
+
+_CANDIDATES_PER_SIGNAL = 60
+
+_WITH_NEIGHBOURS = f"""
+    SELECT drawers.key, document, position, vector_hash, timestamp, importance, pinned, accessed_at, length
+    FROM drawers JOIN documents ON documents.key = document
+    WHERE drawers.key IN (
+        SELECT near.key FROM drawers AS found JOIN drawers AS near ON near.document = found.document
+        AND near.position BETWEEN found.position - 1 AND found.position + 1 WHERE found.key {IN_LIST})"""
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    filters: Filters
+    limit: int = 10
+    budget: int | None = None
+    min_score: float = 0.0
+    explain: bool = False
+
+
+class Searcher:
+    def __init__(self, store: Store, indexer: Indexer, weights: Weights) -> None:
+        self._store = store
+        self._indexer = indexer
+        self._catalogue = Catalogue()
+        self.weights = weights
+
+    def search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
+        """The answer, and its drawers' keys. Searching is not an access by itself."""
+        query = parse(request.text, self._store.now())
+        ranked = None
+        with self._indexer.session() as session:
+            if session:
+                ranked = self._rank(request, query, Meaning(session, query.text))
+        notices = []
+        if ranked is None:
+            notices.append(f"Searched by keyword only. {self._indexer.why_not_ready()}")
+        elif pending := self._indexer.pending():
+            notices.append(f"{pending:,} passages are still being indexed; they are found by keyword only.")
+        keyed = self._rank(request, query, None) if ranked is None else ranked
+
+        hits = list(keyed.values())
+        if request.budget is not None:
+            hits = budget.within(hits, request.budget)
+            if keyed and not hits:
+                notices.append(f"No matching passage fits into {request.budget} tokens. Raise the budget.")
+        result: wire.SearchResult = {
+            "results": hits,
+            "mode": "keyword" if ranked is None else "hybrid",
+            "tokens": sum(budget.tokens_of(hit["text"]) for hit in hits),
+            "notices": notices,
+        }
+        shown = {hit["id"] for hit in hits}
+        return result, [key for key, hit in keyed.items() if hit["id"] in shown]
+
+    def _rank(self, request: Request, query: Query, meaning: Meaning | None) -> dict[int, wire.Hit]:
+        count = max(_CANDIDATES_PER_SIGNAL, request.limit)
+        with self._store.read() as db:
+            scope = Scope(db, request.filters)
+            keywords = KeywordMatches(db, self._catalogue, query, scope)
+            literals = exact.find(db, query, scope)
+            found = set(literals.scores)
+            scopes = [scope]
+            if query.period:
+                scopes.append(Scope(db, _during(request.filters, query.period)))
+                found.update(_newest(db, scopes[-1].filters, count))
+            for part in scopes:
+                found.update(keywords.best(count, part))
+                if meaning:
+                    found.update(meaning.best(db, count, part, index_is_whole=not self._indexer.pending()))
+
+            rows = db.execute(_WITH_NEIGHBOURS, [as_list(found)]).fetchall()
+            if not rows:
+                return {}
+            keys = np.array([row["key"] for row in rows])
+            now = self._store.now()
+            parts = fusion.shares(_signals(rows, keywords, literals, meaning, now), self.weights, query.period, now)
+            scores = np.round(np.sum(list(parts.values()), axis=0), 4)
+            # Its surroundings can lift a passage, but cannot make one relevant.
+            relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
+            eligible = np.flatnonzero(scope.holds(keys) & relevant & (scores >= request.min_score))
+            best = sorted(eligible, key=lambda at: (-scores[at], -rows[at]["timestamp"]))[: request.limit]
+            stored = drawers.by_keys(db, keys[best].tolist())
+
+        hits: dict[int, wire.Hit] = {}
+        for at in best:
+            key = int(keys[at])
+            hits[key] = cast(wire.Hit, {**drawers.to_wire(stored[key]), "score": float(scores[at])})
+            if request.explain:
+                hits[key]["explain"] = {name: round(float(part[at]), 4) for name, part in parts.items()}
+        return hits
+
+
+def _during(filters: Filters, period: Period) -> Filters:
+    since = period.start if filters.since is None else max(filters.since, period.start)
+    until = period.end if filters.until is None else min(filters.until, period.end)
+    return replace(filters, since=since, until=until)
+
+
+def _newest(db: sqlite3.Connection, filters: Filters, count: int) -> list[int]:
+    condition, parameters = filters.sql()
+    sql = f"SELECT key FROM drawers WHERE {condition} ORDER BY timestamp DESC LIMIT ?"
+    return column(db, sql, [*parameters, count])
+
+
+def _signals(
+    rows: list[sqlite3.Row], keywords: KeywordMatches, literals: exact.ExactMatches, meaning: Meaning | None, now: int
+) -> fusion.Signals:
+    keys, documents, positions, hashes, timestamps, importances, pins, accessed, lengths = zip(*rows, strict=True)
+    cosines = meaning.cosines(set(hashes)) if meaning else {}
+    places = list(zip(documents, positions, strict=True))
+    index = {place: at for at, place in enumerate(places)}
+    pinned = np.array(pins, dtype=bool)
+    last_used: Scores = np.maximum(timestamps, [moment or 0 for moment in accessed])
+    return fusion.Signals(
+        words=keywords.of_passages(np.array(keys)),
+        document=keywords.of_documents(np.array(documents), np.array(lengths)),
+        cosine=np.array([cosines.get(text_hash, np.nan) for text_hash in hashes]),
+        neighbours=np.array([[index.get((doc, at + step), -1) for step in (-1, 1)] for doc, at in places]),
+        exact=np.array([literals.scores.get(key, 0.0) for key in keys]),
+        exact_strength=literals.strength,
+        timestamp=np.array(timestamps),
+        last_used=np.where(pinned, now, last_used),
+        importance=np.where(pinned, 1.0, importances),
+    )
