@@ -1,0 +1,1 @@
+"""The rules of memory: what a decision does to the palace."""

@@ -1,0 +1,188 @@
+"""Mining on request: scan, wait for the vectors, and report."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError, nearest
+from cortexd.common.paths import is_within, printable
+from cortexd.common.wording import counted
+from cortexd.layers import capture
+from cortexd.layers.palace import Palace
+from cortexd.mining.miner import Progress, no_progress
+from cortexd.mining.scan import Tally
+from cortexd.store import drawers, sources
+from cortexd.store.database import IN_LIST, as_list, column, scalar, under
+from cortexd.store.sources import Source
+from cortexd.store.store import set_meta
+
+LOADING_MODEL = "getting the model"
+_MAX_IGNORED_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whoever waits for a long call."""
+
+    progress: Progress = no_progress
+    is_waiting: Callable[[], bool] = lambda: False
+
+
+class Options(NamedTuple):
+    wing: str | None = None
+    layer: wire.Layer | None = None
+    include_forgotten: bool = False
+
+
+_DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class _Target:
+    source: Source
+    path: str
+
+
+def mine(
+    palace: Palace,
+    caller: Caller,
+    paths: Sequence[str],
+    options: Options = _DEFAULTS,
+    *,
+    watch: bool,
+    wait: bool = True,
+) -> wire.MineResult:
+    for path in paths:
+        capture.check_minable(palace, path)
+    targets = {}
+    for path in paths:
+        source = capture.source_for(palace, path, options.wing, options.layer, watch=watch)
+        source = capture.register(palace, source, path, include_forgotten=options.include_forgotten)
+        targets[path] = _Target(source, path)
+    with palace.store.read() as db:
+        for inner in sources.active(db):
+            if any(is_within(inner.path, path) for path in paths):
+                targets.setdefault(inner.path, _Target(inner, inner.path))
+    palace.on_sources_changed(not wait)
+    if wait:
+        return _run(palace, caller, list(targets.values()), full=False)
+    result = _report(palace, list(targets.values()), Tally(), embedded=0)
+    result["pending"] = max(result["pending"], 1)
+    result["notices"].append("Mining goes on in the background. `cortex status` shows how far it is.")
+    return result
+
+
+def remine(
+    palace: Palace, caller: Caller, *, wing: str | None = None, full: bool = False, only_followed: bool = False
+) -> wire.MineResult:
+    with palace.store.read() as db:
+        chosen = sources.followed(sources.active(db)) if only_followed else sources.active(db)
+        if wing is not None:
+            sql = "SELECT DISTINCT source FROM drawers JOIN documents ON documents.key = document WHERE wing = ?"
+            feeding = column(db, sql, [wing])
+            chosen = [source for source in chosen if source.key in feeding or source.wing == wing]
+            if not chosen and not feeding:
+                other = nearest(wing, [known["name"] for known in drawers.wings(db)])
+                hint = f"The nearest is {other!r}." if other else "The palace is empty."
+                raise CortexError("not_found", f"There is no wing {wing!r}. {hint}")
+    result = _run(palace, caller, [_Target(source, source.path) for source in chosen], full=full)
+    with palace.store.write() as db:
+        set_meta(db, "last_remine", str(palace.store.now()))
+    return result
+
+
+def preview(palace: Palace, path: str, options: Options) -> wire.MineResult:
+    capture.check_minable(palace, path)
+    tally = Tally()
+    result = _report(palace, [], tally, embedded=0)
+    source = capture.source_for(palace, path, options.wing, options.layer, watch=False)
+    for reading, its_wing in palace.miner.preview(source, path, tally):
+        if reading.skip_reason:
+            result["skipped"].append({"path": printable(reading.path), "reason": reading.skip_reason})
+        else:
+            result["files"] += 1
+            result["drawers"] += len(reading.passages or [])
+            result["wings"] = sorted({*result["wings"], its_wing})
+    result["ignored"] = _ignored(tally)
+    result["notices"].append("This was a dry run: nothing was stored.")
+    return result
+
+
+def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) -> wire.MineResult:
+    indexer = palace.indexer
+    keys = {target.source.key for target in targets}
+    embedded_before = sum(indexer.embedded[key] for key in keys)
+    tally = Tally()
+    with indexer.hurried() if caller.is_waiting() else nullcontext():
+        for target in targets:
+            part = None if target.path == target.source.path else [target.path]
+            palace.miner.sync(target.source, tally, part, full=full, progress=caller.progress)
+        most = 0
+        while caller.is_waiting() and (left := indexer.pending(keys)):
+            most = max(most, left)
+            if (state := indexer.await_progress(0.2)) == "unavailable":
+                break
+            if state == "ready":
+                caller.progress("embedding", most - left, most)
+            else:
+                caller.progress(LOADING_MODEL, 0, 0)
+    return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
+
+
+def _ignored(tally: Tally) -> list[wire.Skipped]:
+    listed = sorted(tally.ignored.items())[:_MAX_IGNORED_LISTED]
+    return [{"path": printable(path), "reason": reason} for path, reason in listed]
+
+
+def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int) -> wire.MineResult:
+    documents: dict[int, sqlite3.Row] = {}
+    forgotten: set[int] = set()
+    with palace.store.read() as db:
+        for target in targets:
+            condition, bounds = under("path", target.path)
+            sql = f"SELECT key, path, skip_reason FROM documents WHERE {condition}"
+            documents |= {row["key"]: row for row in db.execute(sql, bounds)}
+            forgotten.update(column(db, f"SELECT key FROM tombstones WHERE {condition}", bounds))
+        theirs = f"FROM drawers WHERE document {IN_LIST}"
+        drawer_count = scalar(db, f"SELECT count(*) {theirs}", [as_list(documents)])
+        wings = column(db, f"SELECT DISTINCT wing {theirs} ORDER BY wing", [as_list(documents)])
+    skipped = sorted((row["path"], row["skip_reason"]) for row in documents.values() if row["skip_reason"])
+    pending = palace.indexer.pending([target.source.key for target in targets])
+
+    notices = [missing_notice(path) for path in tally.missing]
+    notices += [f"{project} is paused and was not read. Run `cortex resume`." for project in sorted(tally.paused)]
+    if forgotten:
+        count = counted(len(forgotten), "forgotten passage")
+        notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
+    if len(tally.ignored) > _MAX_IGNORED_LISTED:
+        notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(tally.ignored)} ignored paths are listed.")
+    if pending and palace.indexer.status()["state"] == "unavailable":
+        notices.append(keyword_only_notice(palace))
+    return {
+        "files": len(documents) - len(skipped),
+        "drawers": drawer_count,
+        "embedded": embedded,
+        "changed": tally.changed,
+        "added": tally.added,
+        "removed": tally.removed,
+        "forgotten": len(forgotten),
+        "skipped": [{"path": path, "reason": reason} for path, reason in skipped],
+        "ignored": _ignored(tally),
+        "wings": wings,
+        "pending": pending,
+        "notices": notices,
+    }
+
+
+def missing_notice(path: str) -> str:
+    return (
+        f"The source {path} is missing, unreadable or empty. Its drawers are kept until it returns; "
+        "`cortex unwatch PATH --forget` drops them."
+    )
+
+
+def keyword_only_notice(palace: Palace) -> str:
+    return f"Search works by keyword only. {palace.indexer.why_not_ready()}"

@@ -1,0 +1,38 @@
+"""The parts of an open palace, wired together."""
+
+import time
+from collections.abc import Callable
+
+from cortexd.common.paths import Places
+from cortexd.common.settings import Settings
+from cortexd.index.indexer import Indexer
+from cortexd.mining.miner import Miner
+from cortexd.search.searcher import Searcher
+from cortexd.store.accesses import Accesses
+from cortexd.store.store import Clock, Store
+
+
+class Palace:
+    def __init__(self, places: Places, settings: Settings, clock: Clock = time.time) -> None:
+        self.places = places
+        self.settings = settings
+        self.store = Store(places.store, clock)
+        self.opened_at = self.store.now()
+        self.accesses = Accesses(self.store)
+        self.indexer = Indexer(self.store, places, settings.embedding)
+        self.miner = Miner(self.store, places, settings.mining)
+        self.searcher = Searcher(self.store, self.indexer, settings.search.weights)
+        self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
+        """Called after a decision on what to mine. The argument asks for watched sources to be rescanned."""
+
+    def configure(self, settings: Settings) -> None:
+        self.settings = settings
+        self.indexer.configure(settings.embedding)
+        self.miner.settings = settings.mining
+        self.searcher.weights = settings.search.weights
+
+    def close(self) -> None:
+        self.miner.stop()
+        self.indexer.stop()
+        self.accesses.save()
+        self.store.close()

@@ -1,0 +1,118 @@
+"""Adding, finding and pinning memories."""
+
+import secrets
+import sqlite3
+from collections.abc import Sequence
+
+from cortexd.common import wire
+from cortexd.common.dates import iso_or_none
+from cortexd.common.errors import CortexError, nearest
+from cortexd.common.masking import MASK
+from cortexd.common.wording import counted
+from cortexd.layers.palace import Palace
+from cortexd.mining import projects
+from cortexd.mining.filing import Filing, file_passages
+from cortexd.mining.passages import to_passages
+from cortexd.mining.readers import NOTE
+from cortexd.search.searcher import Request
+from cortexd.store import drawers
+from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.drawers import Filters
+
+_ACCESSED_PLACES = 3
+_EMBEDDED_BEFORE_RETURN = 8
+
+
+def add(
+    palace: Palace,
+    text: str,
+    *,
+    folder: str | None,
+    wing: str | None,
+    room: str | None,
+    tags: Sequence[str],
+    importance: float | None,
+) -> wire.Added:
+    passages = to_passages(text, NOTE, keep_noise=True)
+    if not passages:
+        raise CortexError(
+            "invalid", "Nothing was stored: the text is empty, or all of it is private. Give some to remember."
+        )
+    project = projects.project_of(folder) if folder else projects.EVERYTHING
+    with palace.store.operation("add") as operation:
+        db, now = operation.db, palace.store.now()
+        filing = Filing(
+            id_seed=secrets.token_hex(),
+            wing=wing or projects.wing_of(db, project),
+            room=room or projects.GENERAL,
+            layer="recall",
+            kind=NOTE.kind,
+            modified=now,
+            now=now,
+            tags=tags,
+            importance=None if importance is None else round(importance, 3),
+        )
+        document = scalar(db, "INSERT INTO documents DEFAULT VALUES RETURNING key")
+        ids, _ = file_passages(db, document, passages, filing)
+        keys = column(db, "SELECT key FROM drawers WHERE document = ?", [document])
+        operation.summary = f"Added {ids[0]} to the wing {filing.wing}"
+    palace.indexer.index_now(keys[:_EMBEDDED_BEFORE_RETURN])
+    masked = sum(passage.text.count(MASK) for passage in passages) - text.count(MASK)
+    return {
+        "id": ids[0],
+        "ids": ids,
+        "wing": filing.wing,
+        "room": filing.room,
+        "operation": operation.id,
+        "notices": [f"Masked {counted(masked, 'secret')}."] if masked > 0 else [],
+    }
+
+
+def search(palace: Palace, request: Request) -> wire.SearchResult:
+    result, keys = palace.searcher.search(request)
+    palace.accesses.record(keys[:_ACCESSED_PLACES])
+    if not keys:
+        result["notices"] += _why_nothing(palace, request.filters)
+    return result
+
+
+def _why_nothing(palace: Palace, filters: Filters) -> list[str]:
+    with palace.store.read() as db:
+        wings = [wing["name"] for wing in drawers.wings(db)]
+    if not wings:
+        return ["The palace is empty. Fill it with `cortex watch DIR` or `cortex add TEXT`."]
+    if filters.wing is not None and filters.wing not in wings:
+        return [f"There is no wing {filters.wing!r}. The nearest is {nearest(filters.wing, wings)!r}."]
+    return []
+
+
+def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
+    with palace.store.read() as db:
+        row = drawers.by_id(db, drawer_id)
+        before, after = drawers.around(db, row, around)
+    palace.accesses.record([row["key"]])
+    unsaved, last_access = palace.accesses.unsaved(row["key"])
+    return {
+        **drawers.to_wire(row),
+        "accesses": row["accesses"] + unsaved,
+        "accessed_at": iso_or_none(last_access),
+        "before": before,
+        "after": after,
+    }
+
+
+def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
+    """The drawers that an id stands for. The id that `add` returned stands for all of its text."""
+    if row["path"] is None and row["position"] == 0:
+        return column(db, "SELECT key FROM drawers WHERE document = ?", [row["document"]])
+    return [row["key"]]
+
+
+def set_pinned(palace: Palace, drawer_id: str, *, pinned: bool) -> wire.Changed:
+    verb = "pin" if pinned else "unpin"
+    with palace.store.operation(verb) as operation:
+        row = drawers.by_id(operation.db, drawer_id)
+        sql = f"UPDATE drawers SET pinned = ?1, stale = stale AND NOT ?1 WHERE pinned != ?1 AND key {IN_LIST}"
+        count = operation.db.execute(sql, [pinned, as_list(meant_by(operation.db, row))]).rowcount
+        operation.summary = f"{verb.title()}ned {row['id']}" if count else f"{row['id']} was already {verb}ned"
+    return operation.result(count)
