@@ -1,0 +1,1 @@
+"""The running daemon: lifecycle, socket server, method table, watcher and scheduler."""

@@ -1,0 +1,90 @@
+"""Reads config.yaml into settings. The file is never written."""
+
+import dataclasses
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from cortexd.common.errors import CortexError, nearest, newer_format
+from cortexd.common.settings import CONFIG_FORMAT, Settings
+from cortexd.dmn.cron import Cron
+
+_MAX_BYTES = 2**20
+_SETTINGS = TypeAdapter(Settings)
+
+
+def flatten(settings: Any, prefix: str = "") -> dict[str, object]:
+    """Every key, dotted, with its value."""
+    flat: dict[str, object] = {}
+    for field in dataclasses.fields(settings):
+        value = getattr(settings, field.name)
+        is_section = dataclasses.is_dataclass(value)
+        flat |= flatten(value, f"{prefix}{field.name}.") if is_section else {prefix + field.name: value}
+    return flat
+
+
+def load(path: str) -> Settings:
+    given = _read(path)
+    if isinstance(version := given.get("version"), int) and version > CONFIG_FORMAT:
+        raise newer_format(path, version, CONFIG_FORMAT)
+    try:
+        settings = _SETTINGS.validate_python(given)
+    except ValidationError as error:
+        raise CortexError("config", f"{path}: " + " ".join(map(_describe, error.errors()[:5]))) from error
+    for name, line in dataclasses.asdict(settings.dmn).items():
+        try:
+            Cron(line)
+        except ValueError as error:
+            raise CortexError("config", f"{path}: bad value {line!r} for dmn.{name}: {error}.") from error
+    weights = settings.search.weights
+    if weights.meaning + weights.words == 0:
+        raise CortexError("config", f"{path}: search.weights.meaning and search.weights.words cannot both be 0.")
+    return settings
+
+
+def _read(path: str) -> dict[Any, Any]:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_MAX_BYTES + 1)
+        if len(content) > _MAX_BYTES:
+            raise CortexError("config", f"{path} is over 1 MB, so it is no config file. Move it away.")
+        given = _without_blanks(yaml.safe_load(content) or {})
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise CortexError("config", f"Cannot read {path}: {error.strerror}.") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        cause = getattr(error, "problem", None) or getattr(error, "reason", None) or error
+        advice = "Save it as UTF-8, indent with spaces, and put quotes around a value that starts with * or @."
+        raise CortexError("config", f"{path}{where} is not valid YAML: {cause}. {advice}") from error
+    if not isinstance(given, dict):
+        raise CortexError("config", f"{path} must hold `key: value` lines, as config.example.yaml does.")
+    return given
+
+
+def _without_blanks(value: Any) -> Any:
+    """A section whose lines are all commented out means the defaults."""
+    if not isinstance(value, dict):
+        return value
+    known = {part for key in flatten(Settings()) for part in key.split(".")}
+    return {key: _without_blanks(item) for key, item in value.items() if item is not None or key not in known}
+
+
+def _describe(problem: ErrorDetails) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    keys = set(flatten(Settings()))
+    if problem["type"] in ("unexpected_keyword_argument", "invalid_key"):
+        sections = {name.rsplit(".", depth)[0] for name in keys for depth in (1, 2)}
+        if key in keys | sections:
+            return f"write {key} as nested keys, one a line, not with dots."
+        misplaced = [name for name in keys if name.rpartition(".")[2] == problem["loc"][-1]]
+        return f"unknown key {key}. The nearest valid key is {nearest(key, misplaced or sorted(keys | sections))}."
+    if problem["type"] == "dataclass_type":
+        inside = sorted(name for name in keys if name.startswith(f"{key}."))
+        return f"{key} is a section, not a value. It holds {', '.join(inside)}."
+    expected = problem["msg"].replace("Input", "it").replace("a valid tuple", "a list")
+    return f"bad value {problem['input']!r:.60} for {key}: {expected}."

@@ -1,0 +1,115 @@
+"""`cortexd`: the daemon, in the foreground."""
+
+import argparse
+import asyncio
+import os
+import resource
+import signal
+import sys
+import threading
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from cortexd.common import instance
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.common.version import __version__
+from cortexd.daemon import notify
+
+if TYPE_CHECKING:
+    from cortexd.daemon.services import Services
+
+_REQUEST_GRACE_SECONDS = 3
+_STOP_DEADLINE_SECONDS = 15
+_OPEN_FILES = 4096
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="cortexd",
+        description="Run the cortexd daemon in the foreground. `cortex` starts one by itself when needed.",
+        epilog="SIGTERM stops it and SIGHUP reloads its config. CORTEX_HOME chooses the palace.",
+    )
+    parser.add_argument("--quiet", action="store_true", help="log to the palace's log file only")
+    parser.add_argument("--version", action="version", version=f"cortexd {__version__}")
+    arguments = parser.parse_args()
+    # Until the loop takes these over there is nothing to tidy up, and the config is yet to be read.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: os._exit(0))
+    try:
+        _run(Places(), quiet=arguments.quiet)
+    except (CortexError, OSError) as error:
+        sys.exit(f"cortexd: {error}")
+
+
+def _prepare_process() -> None:
+    os.umask(0o077)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and our matrices are tiny
+    # A search gives up the interpreter at every SQL statement, and would wait 5 ms each time during a mine.
+    sys.setswitchinterval(0.0005)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard % sys.maxsize)), hard))
+
+
+def _run(places: Places, *, quiet: bool) -> None:
+    _prepare_process()
+    places.create()
+    instance.acquire_lock(places)
+    # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
+    from cortexd.daemon import config, logs
+    from cortexd.daemon.services import Services
+
+    settings = config.load(places.config)
+    logs.configure(places.log, to_stderr=not quiet)
+    logs.set_level(settings.log.level)
+    socket_path = places.choose_socket()
+    services = Services(
+        places, settings, {"pid": os.getpid(), "version": __version__, "home": places.data, "socket": socket_path}
+    )
+    os.chdir("/")  # so that it keeps no disk from being unmounted
+    asyncio.run(_serve(places, services))
+    os._exit(0)  # a request that outlived its grace must not hold up the stop
+
+
+async def _serve(places: Places, services: "Services") -> None:
+    import structlog
+
+    from cortexd.daemon.methods import invoke
+    from cortexd.daemon.server import Server
+
+    log = structlog.get_logger()
+    loop = asyncio.get_running_loop()
+    stop = asyncio.Event()
+
+    def reload() -> None:
+        with suppress(CortexError):  # logged, and shown by `status`
+            services.reload()
+
+    loop.add_signal_handler(signal.SIGHUP, loop.run_in_executor, None, reload)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+
+    server = Server(partial(invoke, services))
+    instance.write_record(places, services.identity)
+    await server.listen(services.identity["socket"])
+    services.start()
+    notify.send("READY=1")
+    watchdog = asyncio.create_task(notify.feed_watchdog())
+    log.info("started", **services.identity)
+
+    await stop.wait()
+    notify.send("STOPPING=1")
+    deadline = threading.Timer(_STOP_DEADLINE_SECONDS, os._exit, [1])
+    deadline.daemon = True
+    deadline.start()
+    for path in (services.identity["socket"], places.daemon_record):
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+    services.begin_stopping()
+    requests_finished = await server.close(_REQUEST_GRACE_SECONDS)
+    await asyncio.to_thread(services.stop, requests_finished=requests_finished)
+    watchdog.cancel()
+    log.info("stopped")

@@ -1,0 +1,74 @@
+"""A method is declared once, as a typed function. Its validation and its reference docs follow from that."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic_core import ErrorDetails
+
+from cortexd.common.errors import CortexError, nearest
+from cortexd.daemon import rpc
+
+Pace = Literal["read", "write", "long"]
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+@dataclass(frozen=True)
+class Method:
+    function: Callable[..., object]
+    """Takes the call, then the parameters."""
+    pace: Pace
+
+    @cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.function).parameters.values())[1:]
+
+    @cached_property
+    def model(self) -> type[BaseModel]:
+        fields: dict[str, Any] = {
+            parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+            for parameter in self.parameters
+        }
+        config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+        return create_model("Parameters", __config__=config, **fields)
+
+    def validate(self, given: dict[str, Any] | list[Any]) -> dict[str, Any]:
+        names = [parameter.name for parameter in self.parameters]
+        if isinstance(given, list):
+            if len(given) > len(names):
+                raise CortexError("invalid", f"Too many parameters. It takes: {', '.join(names) or 'none'}.")
+            given = dict(zip(names, given, strict=False))
+        try:
+            return dict(self.model.model_validate(given))
+        except ValidationError as error:
+            raise CortexError("invalid", _describe(error.errors()[0], names)) from error
+
+
+def _describe(problem: ErrorDetails, names: list[str]) -> str:
+    name = str(problem["loc"][0])[:100] if problem["loc"] else "parameters"
+    if problem["type"] == "extra_forbidden":
+        return f"Unknown parameter {name!r}. It takes: {', '.join(names) or 'none'}."
+    if problem["type"] == "missing":
+        return f"The parameter {name} is required."
+    return f"Bad {name}: {problem['msg'].removeprefix('Value error, ').replace('Input', 'it', 1)}."
+
+
+METHODS: dict[str, Method] = {}
+
+
+def method(pace: Pace, name: str | None = None) -> Callable[[_Function], _Function]:
+    def declare(function: _Function) -> _Function:
+        METHODS[name or function.__name__] = Method(function, pace)
+        return function
+
+    return declare
+
+
+def find(name: str) -> Method:
+    if name not in METHODS:
+        message = f"There is no method {name[:100]!r}. The nearest is {nearest(name, METHODS)!r}."
+        raise rpc.ProtocolError(rpc.METHOD_NOT_FOUND, message, "not_found")
+    return METHODS[name]

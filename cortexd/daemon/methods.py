@@ -1,0 +1,245 @@
+"""The socket's methods. Each docstring is that method's entry in docs/socket.md."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cortexd.common import wire
+from cortexd.common.dates import parse_period
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.wire import Kind, Layer
+from cortexd.daemon import overview
+from cortexd.daemon.method_table import Method, method
+from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
+from cortexd.daemon.services import Services
+from cortexd.dmn import health as health_checks
+from cortexd.layers import capture, forgetting, intake, recall
+from cortexd.layers.intake import Caller
+from cortexd.layers.palace import Palace
+from cortexd.search.searcher import Request
+from cortexd.store import drawers, operations
+from cortexd.store.drawers import Filters
+
+
+@dataclass(frozen=True)
+class Call:
+    services: Services
+    caller: Caller
+
+    @property
+    def palace(self) -> Palace:
+        return self.services.palace
+
+
+def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
+    return target.function(Call(services, caller), **target.validate(params))
+
+
+@method("read")
+def ping(call: Call) -> wire.Identity:
+    """Says which daemon this is."""
+    return call.services.identity
+
+
+@method("read")
+def status(call: Call) -> wire.Status:
+    """The dashboard's figures. `pending` is 0 once everything is fully indexed."""
+    return overview.status(call.services)
+
+
+@method("long")
+def health(call: Call) -> wire.Health:
+    """Checks the store, the index, the disk, the watcher, the sources and the schedule."""
+    if damage := call.services.damage:
+        return {"ok": False, "checks": [{"name": "store", "ok": False, "detail": damage.message}]}
+    return health_checks.check(call.palace, watcher_alive=call.services.watcher.is_alive())
+
+
+@method("write")
+def reload(call: Call) -> wire.Reloaded:
+    """Reads the config again. A broken file is an error, and the old settings stay."""
+    return call.services.reload()
+
+
+@method("long")
+def init(call: Call, paths: list[Path] | None = None) -> wire.InitResult:
+    """Fetches the model if it is missing, watches each path, and returns when all is indexed."""
+    indexer = call.palace.indexer
+    indexer.retry()
+    result = intake.mine(call.palace, call.caller, paths or [], watch=True)
+    while call.caller.is_waiting() and indexer.status()["state"] in ("starting", "fetching"):
+        call.caller.progress(intake.LOADING_MODEL, 0, 0)
+        indexer.await_progress(0.2)
+    index = indexer.status()
+    if index["state"] == "unavailable" and not result["pending"]:
+        result["notices"].append(intake.keyword_only_notice(call.palace))
+    return {**result, "home": call.palace.places.data, "index": index}
+
+
+@method("long")
+def watch(
+    call: Call,
+    path: Path,
+    wing: Name | None = None,
+    layer: Layer | None = None,
+    wait: bool = True,
+    include_forgotten: bool = False,
+) -> wire.MineResult:
+    """Adds a source, mines it and keeps it current. With `wait`, returns when it is fully indexed."""
+    options = intake.Options(wing, layer, include_forgotten)
+    return intake.mine(call.palace, call.caller, [path], options, watch=True, wait=wait)
+
+
+@method("long")
+def mine(
+    call: Call,
+    path: Path,
+    wing: Name | None = None,
+    layer: Layer | None = None,
+    dry_run: bool = False,
+    include_forgotten: bool = False,
+) -> wire.MineResult:
+    """Mines a folder or file once, and returns when it is fully indexed."""
+    options = intake.Options(wing, layer, include_forgotten)
+    if dry_run:
+        return intake.preview(call.palace, path, options)
+    return intake.mine(call.palace, call.caller, [path], options, watch=False)
+
+
+@method("long")
+def remine(call: Call, wing: Name | None = None, full: bool = False) -> wire.MineResult:
+    """Brings every source up to date, or those that feed `wing`. `full` reads unchanged files too."""
+    return intake.remine(call.palace, call.caller, wing=wing, full=full)
+
+
+@method("read")
+def sources(call: Call) -> wire.Sources:
+    """Lists the sources that are watched or were mined once."""
+    return {"sources": overview.list_sources(call.services)}
+
+
+@method("write")
+def unwatch(call: Call, path: Path, forget: bool = False, dry_run: bool = False) -> wire.Changed:
+    """Removes a source. Its drawers stay unless `forget` is set."""
+    return capture.unwatch(call.palace, printable(path), forget=forget, dry_run=dry_run)
+
+
+def _filters(
+    call: Call, source: str | None, since: str | None, until: str | None, tags: list[str] | None, **rest: Any
+) -> Filters:
+    now = call.palace.store.now()
+    start = parse_period(since, now).start if since else None
+    end = parse_period(until, now).end if until else None
+    if start is not None and end is not None and end <= start:
+        raise CortexError("invalid", f"until ({until}) is before since ({since}). Swap them.")
+    return Filters(source=source and printable(source), since=start, until=end, tags=tuple(tags or ()), **rest)
+
+
+@method("read")
+def search(
+    call: Call,
+    query: QueryText,
+    wing: Name | None = None,
+    room: Name | None = None,
+    source: Path | None = None,
+    layer: Layer | None = None,
+    kind: Kind | None = None,
+    tags: Tags | None = None,
+    since: Name | None = None,
+    until: Name | None = None,
+    stale: bool = False,
+    limit: Limit = 10,
+    budget: Count | None = None,
+    min_score: Fraction = 0,
+    explain: bool = False,
+) -> wire.SearchResult:
+    """Finds drawers by meaning and by their words, best first."""
+    filters = _filters(call, source, since, until, tags, wing=wing, room=room, layer=layer, kind=kind, stale=stale)
+    return recall.search(call.palace, Request(query, filters, limit, budget, min_score, explain))
+
+
+@method("read", "list")
+def list_drawers(
+    call: Call,
+    wing: Name | None = None,
+    room: Name | None = None,
+    source: Path | None = None,
+    layer: Layer | None = None,
+    kind: Kind | None = None,
+    tags: Tags | None = None,
+    since: Name | None = None,
+    until: Name | None = None,
+    stale: bool = False,
+    limit: Count = 20,
+    offset: Count = 0,
+) -> wire.Listing:
+    """Lists drawers, newest first. `total` counts all that pass the filters."""
+    filters = _filters(call, source, since, until, tags, wing=wing, room=room, layer=layer, kind=kind, stale=stale)
+    with call.palace.store.read() as db:
+        return drawers.newest(db, filters, limit, offset)
+
+
+@method("read")
+def get(call: Call, id: Name, around: Count = 1) -> wire.DrawerDetail:
+    """One drawer, with `around` passages from before and after it."""
+    return recall.get(call.palace, id, around)
+
+
+@method("write")
+def add(
+    call: Call,
+    text: Text,
+    wing: Name | None = None,
+    room: Name | None = None,
+    tags: Tags | None = None,
+    importance: Fraction | None = None,
+    cwd: Path | None = None,
+) -> wire.Added:
+    """Stores a memory. Without `wing` it goes to the project of `cwd`, or else to `general`."""
+    return recall.add(call.palace, text, folder=cwd, wing=wing, room=room, tags=tags or [], importance=importance)
+
+
+@method("write")
+def pin(call: Call, id: Name) -> wire.Changed:
+    """Keeps a drawer fresh and important."""
+    return recall.set_pinned(call.palace, id, pinned=True)
+
+
+@method("write")
+def unpin(call: Call, id: Name) -> wire.Changed:
+    """Lets a pinned drawer age again."""
+    return recall.set_pinned(call.palace, id, pinned=False)
+
+
+@method("write")
+def forget(
+    call: Call, id: Name | None = None, source: Path | None = None, wing: Name | None = None, dry_run: bool = False
+) -> wire.Changed:
+    """Forgets one drawer, those of a file or folder, or a wing. No remine brings them back."""
+    path = source and printable(source)
+    return forgetting.forget(call.palace, drawer_id=id, source=path, wing=wing, dry_run=dry_run)
+
+
+@method("write")
+def pause(call: Call, path: Path | None = None) -> wire.Changed:
+    """Stops reading the files of one project, or of all."""
+    return capture.pause(call.palace, path)
+
+
+@method("write")
+def resume(call: Call, path: Path | None = None) -> wire.Changed:
+    """Ends a pause and catches up."""
+    return capture.resume(call.palace, path)
+
+
+@method("read")
+def history(call: Call, limit: Count = 20) -> wire.History:
+    """Lists operations, newest first."""
+    with call.palace.store.read() as db:
+        return {"operations": operations.history(db, limit)}
+
+
+@method("write")
+def undo(call: Call, operation: Name | None = None) -> wire.Changed:
+    """Reverses one operation and keeps the later ones. The default is the newest that is in force."""
+    return forgetting.undo(call.palace, operation)

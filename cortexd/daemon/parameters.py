@@ -1,0 +1,58 @@
+"""The kinds of parameter that methods take. Text is made safe here, before any layer sees it."""
+
+import os
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PlainValidator
+
+from cortexd.common import limits
+from cortexd.common.errors import CortexError
+from cortexd.mining.passages import clean, storable
+
+
+def _string(value: object, most: int, what: str) -> str:
+    # pydantic's own `str` refuses lone surrogates, which pasted text and file names can hold.
+    if not isinstance(value, str):
+        raise ValueError("it should be a string")
+    if len(value) > most:
+        raise CortexError("too_large", f"{what} has {len(value):,} characters; the limit is {most:,}. Shorten it.")
+    return value
+
+
+def _text(value: object) -> str:
+    return _string(value, limits.MAX_TEXT_CHARS, "The text")
+
+
+def _query(value: object) -> str:
+    query = storable(_string(value, limits.MAX_QUERY_CHARS, "The query").replace("\0", " "))
+    if not query.strip():
+        raise ValueError("it is empty; say what to look for")
+    return query
+
+
+def _name(value: object) -> str:
+    name = clean(_string(value, limits.MAX_NAME_CHARS, "A name")).replace("\n", " ").strip()
+    if not name:
+        raise ValueError("it is empty")
+    return name
+
+
+def _path(value: object) -> str:
+    path = _string(value, limits.MAX_PATH_CHARS, "A path")
+    if not os.path.isabs(path) or "\0" in path:
+        raise ValueError("give an absolute path; the daemon does not know your folder")
+    return os.path.realpath(path)
+
+
+Text = Annotated[str, PlainValidator(_text)]
+QueryText = Annotated[str, PlainValidator(_query)]
+Name = Annotated[str, PlainValidator(_name)]
+Path = Annotated[str, PlainValidator(_path)]
+Tags = Annotated[
+    list[Name],
+    Field(max_length=limits.MAX_TAGS),
+    AfterValidator(lambda tags: list(dict.fromkeys(tag.lower() for tag in tags))),
+]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Limit = Annotated[int, Field(ge=1, le=limits.MAX_RESULTS)]
+Count = Annotated[int, Field(ge=0, le=2**31)]
