@@ -1,0 +1,53 @@
+"""What `cortex` alone shows. No I/O."""
+
+from collections.abc import Iterator
+
+from cortexd.cli import views
+from cortexd.cli.output import one_line, short_path, short_time, size, styled
+from cortexd.common import wire
+from cortexd.common.wording import counted
+
+_WINGS_SHOWN = 12
+_BAR_WIDTH = 20
+
+
+def render(status: wire.Status) -> Iterator[str]:
+    yield (styled(f"cortexd {status['version']}", bold=True) + f"  pid {status['pid']}  {short_path(status['home'])}")
+    yield ""
+    yield _row("Memory", f"{counted(status['drawers'], 'drawer')} in {counted(len(status['wings']), 'wing')}")
+    yield from (_row("", line) for line in _wings(status["wings"]))
+    for number, line in enumerate(views.sources({"sources": status["sources"]})):
+        yield _row("" if number else "Sources", line)
+    if status["paused"]:
+        yield _row("Paused", ", ".join("everything" if path == "/" else short_path(path) for path in status["paused"]))
+    yield _row("Index", _index(status))
+    yield _row("Remine", short_time(status["last_remine"]))
+    for schedule in status["dmn"]:
+        failed = styled(" (failed)", fg="red") if schedule["last_ok"] is False else ""
+        times = f"last {short_time(schedule['last_run'])}{failed}, next {short_time(schedule['next_run'])}"
+        yield _row("DMN", f"{schedule['name']}: {times}")
+    yield _row("Storage", size(status["storage_bytes"]))
+    problems = len(status["notices"]) + sum(schedule["last_ok"] is False for schedule in status["dmn"])
+    verdict = styled(counted(problems, "problem"), fg="yellow") if problems else styled("no known problem", fg="green")
+    yield _row("Health", verdict + styled("; `cortex health` checks in depth", dim=True))
+
+
+def _row(label: str, text: str) -> str:
+    return f"{styled(label.ljust(8), bold=True)} {text}"
+
+
+def _wings(wings: list[wire.Wing]) -> Iterator[str]:
+    shown = wings[:_WINGS_SHOWN]
+    width = max((len(wing["name"]) for wing in shown), default=0)
+    for wing in shown:
+        bar = "█" * max(1, round(_BAR_WIDTH * wing["drawers"] / shown[0]["drawers"]))
+        yield f"{one_line(wing['name']):<{width}} {wing['drawers']:>8,} {styled(bar, fg='cyan')}"
+    if len(wings) > len(shown):
+        yield f"and {len(wings) - len(shown):,} more"
+
+
+def _index(status: wire.Status) -> str:
+    index = status["index"]
+    state = styled(index["state"], fg="green" if index["state"] == "ready" else "yellow")
+    left = f"{counted(status['pending_files'], 'file')} and {counted(status['pending_passages'], 'passage')} to go"
+    return f"{state} ({short_path(index['model'])}), {left if status['pending'] else 'up to date'}"

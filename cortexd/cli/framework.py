@@ -1,0 +1,127 @@
+"""What all commands share: --json, the client, confirmation, and options that several of them take."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar, get_args
+
+import click
+
+from cortexd.cli import output
+from cortexd.cli.progress import ProgressBar
+from cortexd.client import Client
+from cortexd.common import wire
+from cortexd.common.errors import CortexError, nearest
+
+_Result = TypeVar("_Result", bound=Mapping[str, Any])
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+PATH = click.Path(readable=False)
+"""Gives shell completion. Whether it exists is the daemon's to say."""
+
+
+class Session:
+    """One run of `cortex`."""
+
+    def __init__(self) -> None:
+        self.as_json = False
+        self.progress = ProgressBar()
+        self.client = Client(on_progress=self.progress.update)
+
+    def show(self, result: _Result, render: Callable[[_Result], Iterable[str]]) -> None:
+        self.progress.close()
+        if self.as_json:
+            output.print_json(result)
+            return
+        output.print_lines(render(result))
+        for notice in result.get("notices", ()):
+            output.warn(notice)
+
+    def confirm(self, preview: Callable[[], wire.Changed], *, yes: bool) -> None:
+        if yes:
+            return
+        summary = output.safe(preview()["summary"])
+        if not sys.stdin.isatty():
+            raise click.UsageError(f"{summary}. Add --yes to confirm; there is no terminal to ask on.")
+        click.echo(f"{summary}. `cortex undo` can bring it back. Go on? [y/N] ", nl=False, err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise click.ClickException("Nothing was changed.")
+
+
+def _note_format(context: click.Context, _option: click.Parameter, value: object) -> None:
+    if value in (True, "json"):
+        context.ensure_object(Session).as_json = True
+
+
+class Command(click.Command):
+    """Every command takes --json."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        shared: dict[str, Any] = {"expose_value": False, "callback": _note_format}
+        self.params += [
+            click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
+            click.Option(
+                ["--format"], type=click.Choice(["text", "json"]), help="json is the same as --json.", **shared
+            ),
+        ]
+
+
+class TextCommand(Command):
+    """Its words are free text, so `-x` or `- item` is text and not an unknown option."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name: option for option in self.get_params(ctx) for name in option.opts if name.startswith("--")}
+        before_text = args[: args.index("--")] if "--" in args else args
+        for previous, word in zip(["", *before_text], before_text, strict=False):
+            name = word.partition("=")[0]
+            is_value = previous in options and not getattr(options[previous], "is_flag", False)
+            is_mistyped = name.startswith("--") and name[2:3].isalpha() and word.split() == [word]
+            if is_mistyped and name not in options and not is_value and not ctx.resilient_parsing:
+                hint = f"Did you mean {nearest(name, options)}? To use it as text, put -- before it."
+                raise click.UsageError(f"No such option: {name}. {hint}", ctx)
+        return super().parse_args(ctx, args)
+
+
+class Group(Command, click.Group):
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # by topic, as they were added
+
+
+def stacked(*options: Callable[[Any], Any]) -> Callable[[_Function], _Function]:
+    def apply(function: _Function) -> _Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+def _split_tags(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    return [tag.strip() for value in values for tag in value.split(",") if tag.strip()] or None
+
+
+def _complete_wing(_context: click.Context, _option: click.Parameter, start: str) -> list[str]:
+    try:
+        wings = Client(autostart=False, timeout=1).status()["wings"]
+    except CortexError:
+        return []
+    return [wing["name"] for wing in wings if wing["name"].startswith(start)]
+
+
+def wing_option(text: str) -> Callable[[_Function], _Function]:
+    return click.option("--wing", metavar="NAME", shell_complete=_complete_wing, help=text)
+
+
+def layer_option(text: str) -> Callable[[_Function], _Function]:
+    return click.option("--layer", type=click.Choice(get_args(wire.Layer)), help=text)
+
+
+def tags_option(text: str) -> Callable[[_Function], _Function]:
+    return click.option("--tags", metavar="A,B", multiple=True, callback=_split_tags, help=text)
+
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")

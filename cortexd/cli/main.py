@@ -1,0 +1,97 @@
+"""`cortex`: the command table, and what happens when a command fails."""
+
+import io
+import os
+import sys
+from itertools import pairwise, takewhile
+
+import click
+
+from cortexd.cli import memories, mining, output, running
+from cortexd.cli.framework import Group, Session
+from cortexd.common.errors import CortexError
+from cortexd.common.version import __version__
+
+_FAILED = 1
+_BAD_USAGE = 2
+_INTERRUPTED = 130
+
+
+@click.group(
+    cls=Group,
+    invoke_without_command=True,
+    context_settings={"max_content_width": 100},
+    commands=[
+        *(running.init, running.status, running.health, running.daemon),
+        *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
+        *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
+        *(memories.forget, memories.history, memories.undo, running.completion),
+    ],
+)
+@click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")
+@click.pass_context
+def cortex(context: click.Context) -> None:
+    """Long-term memory for AI coding agents. With no command, shows the dashboard.
+
+    \b
+    cortex init ~/notes                 watch a folder
+    cortex search "why did we drop X?"  ask
+    cortex add "We decided to ..."      remember
+
+    The daemon starts by itself when needed. Exit status: 0 done, 1 failed, 2 bad usage.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(running.status)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale says
+    try:
+        sys.exit(_run(sys.argv[1:]))
+    except BrokenPipeError:
+        os._exit(0)  # the reader has seen enough, and a flush at exit would complain
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        session = Session()
+        try:
+            return _dispatch(arguments, session)
+        finally:
+            session.progress.close()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        return _fail(arguments, "invalid", f"Give a command.\n\n{error.format_message()}", _BAD_USAGE)
+    except click.UsageError as error:
+        hint = f"\nTry `{error.ctx.command_path} --help`." if error.ctx else ""
+        return _fail(arguments, "invalid", error.format_message() + hint, _BAD_USAGE)
+    except click.ClickException as error:
+        return _fail(arguments, "invalid", error.format_message(), _FAILED)
+    except CortexError as error:
+        return _fail(arguments, error.reason, error.message, _BAD_USAGE if error.reason == "invalid" else _FAILED)
+    except KeyboardInterrupt:
+        return _fail(arguments, "unavailable", "Interrupted. Work that the daemon has begun goes on.", _INTERRUPTED)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        return _fail(arguments, "storage", str(error), _FAILED)
+
+
+def _dispatch(arguments: list[str], session: Session) -> int:
+    if "_CORTEX_COMPLETE" in os.environ:
+        cortex.main(arguments, "cortex", obj=session)
+    with cortex.make_context("cortex", list(arguments), obj=session) as context:
+        cortex.invoke(context)
+    return 0
+
+
+def _fail(arguments: list[str], reason: str, message: str, status: int) -> int:
+    # Read from the words themselves: a usage error stops the parser before it has seen them all.
+    options = list(takewhile(lambda word: word != "--", arguments))
+    if {"--json", "--format=json"} & set(options) or ("--format", "json") in pairwise(options):
+        output.print_json({"error": {"reason": reason, "message": message}})
+    click.echo(f"{output.styled('Error:', fg='red', bold=True)} {output.safe(message)}", err=True)
+    return status

@@ -1,0 +1,43 @@
+"""Progress bars, on stderr and only on a terminal."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from cortexd.common import wire
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+
+class ProgressBar:
+    """Draws nothing, and loads nothing, until the daemon reports progress."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._task: tuple[str, TaskID] | None = None
+
+    def update(self, progress: wire.Progress) -> None:
+        if not sys.stderr.isatty():
+            return
+        bar = self._bar = self._bar or _start()
+        phase, done, total = progress["phase"], progress["done"], progress["total"]
+        if self._task is None or self._task[0] != phase:
+            if self._task:
+                bar.remove_task(self._task[1])  # each phase has its own speed, and so its own estimate
+            self._task = (phase, bar.add_task(phase.capitalize(), total=total or None, completed=done, count=""))
+        bar.update(self._task[1], completed=done, total=total or None, count=f"{done:,}/{total:,}" if total else "")
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = self._task = None
+
+
+def _start() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), "{task.fields[count]}", TimeRemainingColumn(compact=True), "left")
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    bar.start()
+    return bar

@@ -1,0 +1,132 @@
+"""Results as lines for people. No I/O."""
+
+from collections.abc import Iterator, Sequence
+
+from cortexd.cli.output import one_line, safe, short_path, short_time, styled
+from cortexd.common import wire
+from cortexd.common.wording import counted
+
+_SKIPPED_SHOWN = 20
+_BRIEF_CHARS = 90
+
+
+def _place(drawer: wire.Drawer) -> str:
+    if not drawer["source"].startswith("/"):
+        return drawer["source"]
+    first, last = drawer["lines"]
+    return f"{short_path(drawer['source'])}:{first}" + (f"-{last}" if last != first else "")
+
+
+def _details(drawer: wire.Drawer) -> str:
+    marks = [f"#{tag}" for tag in drawer["tags"]] + ["pinned"] * drawer["pinned"] + ["stale"] * drawer["stale"]
+    parts = [drawer["id"], f"{drawer['wing']}/{drawer['room']}", drawer["timestamp"][:10], *marks]
+    return one_line(" · ".join(parts))
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"      {line}".rstrip() for line in safe(text).split("\n"))
+
+
+def _excerpt(text: str) -> str:
+    flat = one_line(text)
+    return flat if len(flat) <= _BRIEF_CHARS else flat[: _BRIEF_CHARS - 1] + "…"
+
+
+def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
+    for number, hit in enumerate(result["results"]):
+        score = styled(f"{hit['score']:4.0%}", fg="green", bold=True)
+        if brief:
+            yield f"{score}  {styled(hit['id'], dim=True)}  {styled(_place(hit), fg='cyan')}  {_excerpt(hit['text'])}"
+        else:
+            yield f"{chr(10) if number else ''}{score}  {styled(_place(hit), fg='cyan', bold=True)}"
+            yield styled(f"      {_details(hit)}", dim=True)
+            yield _indented(hit["text"])
+        if "explain" in hit:
+            shares = sorted(hit["explain"].items(), key=lambda item: -item[1])
+            yield styled("      = " + " + ".join(f"{name} {share:.1%}" for name, share in shares if share), dim=True)
+    if not result["results"]:
+        yield "Nothing found."
+
+
+def detail(drawer: wire.DrawerDetail) -> Iterator[str]:
+    for shown in (*drawer["before"], drawer, *drawer["after"]):
+        if shown is drawer:
+            yield styled(f"    > {_place(shown)}", fg="cyan", bold=True)
+            yield styled(f"      {_details(shown)} · importance {shown['importance']:g}", dim=True)
+            yield _indented(shown["text"]) + "\n"
+        else:
+            yield styled(f"      {_place(shown)} · {shown['id']}\n{_indented(shown['text'])}\n", dim=True)
+
+
+def listing(result: wire.Listing) -> Iterator[str]:
+    for drawer in result["results"]:
+        yield f"{styled(_details(drawer), dim=True)}  {_excerpt(drawer['text'])}"
+    if not result["total"]:
+        yield "No drawers."
+    elif len(result["results"]) < result["total"]:
+        yield styled(f"{len(result['results']):,} of {result['total']:,}. See --limit and --offset.", dim=True)
+
+
+def added(result: wire.Added) -> Iterator[str]:
+    pieces = f", as {len(result['ids'])} passages" if len(result["ids"]) > 1 else ""
+    yield f"Added {styled(result['id'], bold=True)} to {safe(result['wing'])}/{safe(result['room'])}{pieces}."
+
+
+def changed(result: wire.Changed) -> Iterator[str]:
+    way_back = styled(f" To take it back: cortex undo {result['operation']}", dim=True) if result["operation"] else ""
+    yield f"{safe(result['summary'])}.{way_back}"
+
+
+def _skipped(files: Sequence[wire.Skipped]) -> Iterator[str]:
+    for file in files[:_SKIPPED_SHOWN]:
+        yield f"  {short_path(file['path'])}: {styled(file['reason'], fg='yellow')}"
+    if len(files) > _SKIPPED_SHOWN:
+        yield f"  and {len(files) - _SKIPPED_SHOWN:,} more; --json lists them"
+
+
+def mined(result: wire.MineResult) -> Iterator[str]:
+    wings = result["wings"]
+    where = f" in {safe(', '.join(wings)) if len(wings) <= 4 else counted(len(wings), 'wing')}" if wings else ""
+    work = f"{result['added']:,} added, {result['removed']:,} removed, {result['embedded']:,} embedded"
+    ignored = f"; {counted(len(result['ignored']), 'path')} ignored" if result["ignored"] else ""
+    yield f"{counted(result['files'], 'file')}, {counted(result['drawers'], 'drawer')}{where} ({work}{ignored})."
+    if result["skipped"]:
+        yield f"Skipped {counted(len(result['skipped']), 'file')}:"
+        yield from _skipped(result["skipped"])
+
+
+def initialised(result: wire.InitResult) -> Iterator[str]:
+    yield f"The palace is at {short_path(result['home'])}, and its daemon is running."
+    if result["files"] or result["skipped"]:
+        yield from mined(result)
+    yield "\nTry next:"
+    yield '  cortex search "how do we deploy?"' if result["drawers"] else "  cortex watch DIR"
+    yield '  cortex add "We decided to keep the API on v2"'
+    yield "  cortex    # the dashboard"
+
+
+def sources(result: wire.Sources) -> Iterator[str]:
+    for source in result["sources"]:
+        colour = {"watching": "green", "missing": "red", "paused": "yellow"}.get(source["state"])
+        skipped = f", {source['skipped']:,} skipped" if source["skipped"] else ""
+        figures = f"{counted(source['files'], 'file')}, {counted(source['drawers'], 'drawer')}{skipped}"
+        where = safe(", ".join(source["wings"]))
+        yield f"{styled(source['state'].ljust(8), fg=colour)}  {short_path(source['path'])}  {where} ({figures})"
+    if not result["sources"]:
+        yield "No sources. Add one with `cortex watch DIR`."
+
+
+def health(result: wire.Health) -> Iterator[str]:
+    for check in result["checks"]:
+        mark = styled("ok  ", fg="green") if check["ok"] else styled("FAIL", fg="red", bold=True)
+        yield f"{mark}  {check['name']:<8} {safe(check['detail'])}"
+        yield from (f"    {line}" for line in _skipped(check.get("files", [])))
+
+
+def history(result: wire.History) -> Iterator[str]:
+    for operation in result["operations"]:
+        undone = styled(" (undone)", fg="yellow") if operation["undone"] else ""
+        when = styled(short_time(operation["timestamp"]), dim=True)
+        yield f"{operation['id']}  {when}  {one_line(operation['summary'])}{undone}"
+    if not result["operations"]:
+        yield "No operations yet."

@@ -1,0 +1,124 @@
+"""Starts and stops the daemon. Imported only when that is needed."""
+
+import fcntl
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from cortexd.client.connection import Connection
+from cortexd.common.errors import CortexError
+from cortexd.common.instance import read_record, running_pid
+from cortexd.common.paths import Places
+from cortexd.common.version import is_older
+
+_START_SECONDS = 60
+_STOP_SECONDS = 20
+_UNIT = "cortexd.service"
+
+
+def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return met
+
+
+def _is_listening(places: Places) -> bool:
+    record = read_record(places)
+    try:
+        Connection(record["socket"] if record else "").close()
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def _one_at_a_time(places: Places) -> Iterator[None]:
+    """Of many clients that start at once, one starts the daemon and the others find it running."""
+    places.create()
+    with open(os.open(places.start_lock, os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def ensure_running(places: Places) -> bool:
+    """Start the daemon, or replace one that is older than this client. False if all was well already."""
+    with _one_at_a_time(places):
+        # One that holds the lock but does not listen is on its way in or out.
+        _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
+        record = read_record(places)
+        if record and _is_listening(places) and not is_older(record["version"]):
+            return False
+        stop(places)
+        if not _start_service(places):
+            _spawn(places)
+        return True
+
+
+def _start_service(places: Places) -> bool:
+    config_home = os.path.dirname(os.path.dirname(places.config))
+    has_unit = os.path.exists(os.path.join(config_home, "systemd", "user", _UNIT))
+    if not (places.is_default and has_unit and shutil.which("systemctl")):
+        return False
+    with suppress(subprocess.SubprocessError):
+        command = ["systemctl", "--user", "start", _UNIT]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_START_SECONDS)
+    return _is_listening(places)
+
+
+def _spawn(places: Places) -> None:
+    # The caller may be a service itself; its notices to systemd are not ours to send.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("NOTIFY_", "WATCHDOG_"))}
+    if not places.is_default:
+        environment["CORTEX_HOME"] = places.data
+    flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+    with open(os.open(places.start_log, flags, 0o600), "rb") as output:
+        daemon = subprocess.Popen(
+            [sys.executable, "-P", "-m", "cortexd.daemon", "--quiet"],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd="/",
+            env=environment,
+            start_new_session=True,
+        )
+        threading.Thread(target=daemon.wait, daemon=True).start()  # a long-lived caller keeps no zombie
+        _wait_until(lambda: _is_listening(places) or daemon.returncode is not None, _START_SECONDS)
+        # Ours gives way to one that was started by other means at the same moment.
+        if not _wait_until(lambda: _is_listening(places), 5 if running_pid(places) else 0):
+            output.seek(0)
+            said = output.read().decode(errors="replace").strip().rpartition("\n")[2].removeprefix("cortexd: ")
+            raise CortexError("unavailable", f"The daemon did not start. {said or f'See {places.log}.'}")
+
+
+def stop(places: Places) -> int | None:
+    """Returns the daemon's pid once the process is gone, or None if none ran."""
+    pid = running_pid(places)
+    if pid is None:
+        return None
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            if running_pid(places) == pid:
+                os.kill(pid, number)
+                os.kill(pid, signal.SIGCONT)  # a suspended process would never see the first
+        if _wait_until(lambda: running_pid(places) != pid, _STOP_SECONDS):
+            _wait_until(lambda: _is_gone(pid), 2)  # the lock goes a moment before the process
+            return pid
+    raise CortexError("unavailable", f"The daemon (pid {pid}) cannot be stopped. It may be waiting on a dead disk.")
+
+
+def _is_gone(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+        with suppress(FileNotFoundError), open(f"/proc/{pid}/stat", "rb") as stat:
+            # Dead, but its parent has not collected it.
+            return stat.read().rpartition(b")")[2].split()[0] == b"Z"
+    except OSError:
+        return True
+    return False
