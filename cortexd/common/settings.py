@@ -37,10 +37,10 @@ class Watch(_Section):
 
 @dataclass(frozen=True)
 class Weights(_Section):
-    meaning: float = _between(0.6, 0, 100)
+    meaning: float = _between(0.8, 0, 100)
     words: float = _between(1.0, 0, 100)
-    neighbours: float = _between(0.4, 0, 100)
-    document: float = _between(0.6, 0, 100)
+    neighbours: float = _between(0.3, 0, 100)
+    document: float = _between(1.2, 0, 100)
     date: float = _between(0.4, 0, 100)
     exact: float = _between(0.5, 0, 1)
     freshness: float = _between(0.03, 0, 0.5)

@@ -45,7 +45,7 @@ class Indexer:
         self._worker: Worker | None = None
         self._session: Session | None = None
         self._waiters = 0
-        self._warm_by = time.monotonic() + _WARM_UP_SECONDS
+        self._warm_by = 0.0
 
         self._wake = threading.Event()
         self._interrupted = threading.Event()
@@ -54,12 +54,14 @@ class Indexer:
         store.on_commit = self._wake.set
 
     def start(self) -> None:
+        self._warm_by = time.monotonic() + _WARM_UP_SECONDS
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping = True
         self._interrupt()
-        self._thread.join(5)
+        if self._thread.is_alive():
+            self._thread.join(5)
         self._cache.close()
 
     def configure(self, settings: Embedding) -> None:

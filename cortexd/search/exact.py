@@ -27,7 +27,7 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     limit = _MAX_HOLDERS_IN_A_LOOKUP if query.is_lookup else _MAX_HOLDERS_IN_A_QUESTION
     found = []
     for literal in query.literals:
-        holders = _holders(db, literal, scope, limit)
+        holders = _holders(db, literal, scope, limit, in_markup=query.is_lookup)
         if holders and (query.is_lookup or len(holders) < limit):
             found.append((1.0 if query.is_lookup else min(1.0, _RARE_HOLDERS / len(holders)), holders))
     matches = ExactMatches(max((strength for strength, _ in found), default=0.0))
@@ -38,7 +38,8 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     return matches
 
 
-def _holders(db: sqlite3.Connection, literal: str, scope: Scope, limit: int) -> dict[int, float]:
+def _holders(db: sqlite3.Connection, literal: str, scope: Scope, limit: int, *, in_markup: bool) -> dict[int, float]:
+    """`in_markup` also counts what a reader does not see, such as a link's target."""
     condition, parameters = scope.filters.sql()
     tokens = space_cjk(literal)
     columns = "drawers.key, text, drawers.plain, drawers.extra_words"
@@ -54,8 +55,8 @@ def _holders(db: sqlite3.Connection, literal: str, scope: Scope, limit: int) -> 
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
     holders = {}
     for key, text, plain, extra_words in rows:
-        if any_case.search(both := f"{text}\n{plain}"):
-            holders[key] = 1.0 if same_case.search(both) else _IN_ANOTHER_CASE
+        if any_case.search(searched := f"{text}\n{plain}" if in_markup else plain):
+            holders[key] = 1.0 if same_case.search(searched) else _IN_ANOTHER_CASE
         elif any_case.search(extra_words.partition("\n")[0]):
             holders[key] = _IN_FILE_NAME
         if len(holders) == limit:

@@ -7,6 +7,7 @@ Scores are shares of what a perfect match would get, which makes them comparable
 
 import sqlite3
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,10 +18,21 @@ from cortexd.search.query import Query
 from cortexd.search.scope import Scope
 from cortexd.store.database import column, scalar
 
-_SATURATION = 1.2
-_LENGTH_PENALTY = 0.5
-_TYPICAL_PASSAGE_CHARS = 400
-_TYPICAL_DOCUMENT_CHARS = 4000
+
+@dataclass(frozen=True)
+class _Bm25:
+    saturation: float
+    length_penalty: float
+    typical_chars: int
+
+    def of(self, counts: Scores, lengths: Scores) -> Scores:
+        relative = 1 - self.length_penalty + self.length_penalty * lengths / self.typical_chars
+        return counts / (counts + self.saturation * relative)
+
+
+_PASSAGES = _Bm25(saturation=1.2, length_penalty=0.75, typical_chars=400)
+_DOCUMENTS = _Bm25(saturation=2.5, length_penalty=0.9, typical_chars=4000)
+_PAIR_WEIGHT = 0.3
 _GOOD_MATCH = 0.65
 """The share of BM25's ceiling that counts as a full match. The ceiling takes endless repeats."""
 _MAX_OCCURRENCES = 50_000
@@ -52,31 +64,40 @@ def as_phrase(text: str) -> str:
     return '"{}"'.format(text.replace('"', '""'))
 
 
-def _occurrences(db: sqlite3.Connection, query: Query) -> list[Keys]:
-    """For each word, a drawer's key for every time it occurs."""
-
-    def of_stem(stem: str, limit: int) -> Keys:
-        sql = "SELECT group_concat(doc) FROM (SELECT doc FROM keyword_occurrences WHERE term = ? LIMIT ?)"
-        return parse_keys(scalar(db, sql, [stem, limit]))
-
-    terms = stems(query.words)
-    found = [of_stem(stem, _MAX_OCCURRENCES) for stem in terms]
-    # A word that is everywhere costs the most and says the least, so it counts only if it is all there is.
-    rare = [keys for keys in found if len(keys) < _MAX_OCCURRENCES]
-    if not any(len(keys) for keys in rare) and len(rare) < len(found):
-        rare = [of_stem(stem, -1) for stem in terms]
+def _holders(db: sqlite3.Connection, phrase: str) -> Keys:
     sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?"
-    return rare + [parse_keys(scalar(db, sql, [as_phrase(phrase)])) for phrase in query.phrases]
+    return parse_keys(scalar(db, sql, [as_phrase(phrase)]))
+
+
+def _word_occurrences(db: sqlite3.Connection, query: Query, limit: int) -> list[Keys]:
+    """For each word, a drawer's key for every time it occurs."""
+    sql = "SELECT group_concat(doc) FROM (SELECT doc FROM keyword_occurrences WHERE term = ? LIMIT ?)"
+    found = {stem: parse_keys(scalar(db, sql, [stem, limit])) for stem in stems(query.words)}
+    # "userName" is one word however a passage spells it, and not three that would outvote the rest.
+    for word, parts in query.compounds.items():
+        for stem in found.keys() & stems([word]):
+            found[stem] = np.concatenate([found[stem], np.setdiff1d(_holders(db, parts), found[stem])])
+    return list(found.values())
+
+
+def _terms(db: sqlite3.Connection, query: Query, scope: Scope) -> Iterator[tuple[float, Keys]]:
+    """Each term's weight, and its occurrences within the scope."""
+    words = _word_occurrences(db, query, _MAX_OCCURRENCES)
+    # A word that is everywhere costs the most and says the least, so it counts only if it is all there is.
+    rare = [keys for keys in words if len(keys) < _MAX_OCCURRENCES]
+    if len(rare) < len(words) and not any(scope.holds(keys).any() for keys in rare):
+        rare = _word_occurrences(db, query, -1)
+    for keys in (*rare, *(_holders(db, phrase) for phrase in query.phrases)):
+        yield 1.0, keys[scope.holds(keys)]
+    for keys in (_holders(db, pair) for pair in query.pairs):
+        if (inside := scope.holds(keys)).any():  # two words that never stand together are no phrase
+            yield _PAIR_WEIGHT, keys[inside]
 
 
 def _rarity(holders: int, total: int) -> float:
     # A word that nothing holds counts like one that a single passage holds.
     holders = max(holders, 1)
     return float(np.log1p((max(total, holders) - holders + 0.5) / (holders + 0.5)))
-
-
-def _saturated(counts: Scores, relative_lengths: Scores) -> Scores:
-    return counts / (counts + _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_lengths))
 
 
 def _values_at(wanted: Keys, keys: Keys, values: Scores) -> Scores:
@@ -109,16 +130,15 @@ class KeywordMatches:
         self._words: list[_InDocuments] = []
         all_keys, all_scores = [np.zeros(0, np.int64)], [np.zeros(0)]
         ceiling = 0.0
-        for occurrences in _occurrences(db, query):
-            in_scope = occurrences[scope.holds(occurrences)]
-            keys, counts = _summed_by(in_scope, np.ones(len(in_scope)))
+        for weight, occurrences in _terms(db, query, scope):
+            keys, counts = _summed_by(occurrences, np.ones(len(occurrences)))
             documents, lengths = catalogue.look_up(db, keys)
-            rarity = _rarity(len(keys), scope.size)
+            rarity = weight * _rarity(len(keys), scope.size)
             ceiling += rarity
             all_keys.append(keys)
-            all_scores.append(rarity * _saturated(counts, lengths / _TYPICAL_PASSAGE_CHARS))
+            all_scores.append(rarity * _PASSAGES.of(counts, lengths))
             documents, counts = _summed_by(documents, counts)
-            self._words.append(_InDocuments(_rarity(len(documents), scope.documents), documents, counts))
+            self._words.append(_InDocuments(weight * _rarity(len(documents), scope.documents), documents, counts))
         self._keys, scores = _summed_by(np.concatenate(all_keys), np.concatenate(all_scores))
         self._scores = _as_share(scores, ceiling)
 
@@ -134,5 +154,5 @@ class KeywordMatches:
         scores = np.zeros(len(documents))
         for word in self._words:
             counts = _values_at(documents, word.documents, word.counts)
-            scores += word.rarity * _saturated(counts, lengths / _TYPICAL_DOCUMENT_CHARS)
+            scores += word.rarity * _DOCUMENTS.of(counts, lengths)
         return _as_share(scores, sum(word.rarity for word in self._words))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cortexd.common.dates import Period, find_period
 from cortexd.mining.words import CJK, camel_case_parts, space_cjk
@@ -9,6 +10,7 @@ from cortexd.mining.words import CJK, camel_case_parts, space_cjk
 _SHORT_QUERY_CHARS = 300
 _EMBEDDED_CHARS = 1000
 _MAX_WORDS = 64
+_MAX_PAIRS = 12
 _MAX_LITERALS = 8
 _MAX_CJK_WORD_CHARS = 12
 
@@ -34,6 +36,10 @@ class Query:
     text: str
     """What to embed."""
     words: list[str]
+    compounds: dict[str, str]
+    """The words that are in camelCase, each with its parts."""
+    pairs: list[str]
+    """Words that stand side by side. A passage that has them so is more likely on the same subject."""
     phrases: list[str]
     """Runs of tokens that count as one word: neighbouring Chinese, Japanese or Korean characters."""
     literals: list[str]
@@ -46,15 +52,17 @@ class Query:
 def parse(raw: str, now: float) -> Query:
     text = _focus(raw.strip())
     without_cjk = _CJK_RUN.sub(" ", text)
-    words = re.findall(r"[^\W_]+", " ".join([without_cjk, *camel_case_parts(text)]).lower())
+    words = re.findall(r"[^\W_]+", without_cjk.lower())
     runs = _CJK_RUN.findall(text)
-    pairs = [space_cjk(run[at : at + 2]) for run in runs for at in range(max(1, len(run) - 1))]
+    phrases = [space_cjk(run[at : at + 2]) for run in runs for at in range(max(1, len(run) - 1))]
     telling = [word for word in words if word not in _STOP_WORDS] or ([] if runs else words)
     literals = _literals(text, without_cjk, runs)
     return Query(
         text=text,
         words=list(dict.fromkeys(telling))[:_MAX_WORDS],
-        phrases=list(dict.fromkeys(pairs))[:_MAX_WORDS],
+        compounds={parts.replace(" ", "").lower(): parts for parts in camel_case_parts(without_cjk)[:_MAX_WORDS]},
+        pairs=list(dict.fromkeys(" ".join(two) for two in pairwise(words) if _STOP_WORDS.isdisjoint(two)))[:_MAX_PAIRS],
+        phrases=list(dict.fromkeys(phrases))[:_MAX_WORDS],
         literals=literals,
         is_lookup=len(literals) == 1 and literals[0] == _bare(text),
         period=find_period(text, now),
