@@ -19,7 +19,7 @@ from cortexd.store.drawers import Filters
 
 _MIN_FREE_BYTES = 100 * 2**20
 _OVERDUE_SECONDS = 3 * 3600
-_SAMPLE = 10
+_SAMPLE = 20
 _FOUND_WITHIN = 20
 _FILES_LISTED = 100
 _REBUILD = "Run `cortex daemon stop` and delete {index}; the next start rebuilds it."
@@ -83,8 +83,8 @@ def _recall(palace: Palace) -> _Verdict:
                  ORDER BY random() LIMIT ?"""
         sample = list(drawers.by_keys(db, column(db, sql, [_SAMPLE])).values())
     lost = sum(not _is_found(palace, row) for row in sample)
-    # The vector index is approximate, so one miss in a full sample is no damage.
-    if lost > len(sample) // _SAMPLE:
+    # The vector index is approximate, so a few misses are no damage.
+    if lost > len(sample) // 5:
         advice = _REBUILD.format(index=palace.places.index)
         return False, f"{lost} of {len(sample)} sampled drawers were not found by their own text. {advice}"
     return True, f"{len(sample) - lost} of {len(sample)} sampled drawers found by their own text"

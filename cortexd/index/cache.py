@@ -64,10 +64,15 @@ class EmbeddingCache:
         matrix = np.frombuffer(b"".join(row[1] for row in rows), "<f2").astype(np.float32)
         return dict(zip((row[0] for row in rows), matrix.reshape(len(rows), -1), strict=True))
 
-    def put(self, model: str, vectors: dict[str, Vectors]) -> None:
-        rows = [(model, text_hash, vector.astype("<f2").tobytes()) for text_hash, vector in vectors.items()]
+    def put(self, model: str, vectors: dict[str, Vectors]) -> list[str]:
+        """Returns the hashes that were new. An `add` and the queue can race for the same passage."""
+        sql = "INSERT OR IGNORE INTO embeddings (model, hash, vector) VALUES (?, ?, ?)"
         with self._noting_damage(), self._database.write() as db:
-            db.executemany("INSERT OR IGNORE INTO embeddings (model, hash, vector) VALUES (?, ?, ?)", rows)
+            return [
+                text_hash
+                for text_hash, vector in vectors.items()
+                if db.execute(sql, [model, text_hash, vector.astype("<f2").tobytes()]).rowcount
+            ]
 
     def prune(self, model: str, in_use: Collection[str], spare: int = SPARE_VECTORS) -> None:
         with self._noting_damage(), self._database.write() as db:

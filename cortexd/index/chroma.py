@@ -16,8 +16,19 @@ class ChromaIndex:
         self._marker.touch()
         os.chdir(folder)  # Chroma's settings would read a .env in the current folder
         self._client = chromadb.PersistentClient(folder, Settings(anonymized_telemetry=False))
+        # A denser graph than the default, which loses more of the vectors that are unlike the rest.
         self._collection = self._client.get_or_create_collection(
-            "drawers", configuration={"hnsw": {"space": "cosine", "num_threads": 1}}, embedding_function=None
+            "drawers",
+            configuration={
+                "hnsw": {
+                    "space": "cosine",
+                    "num_threads": 1,
+                    "max_neighbors": 32,
+                    "ef_construction": 200,
+                    "ef_search": 200,
+                }
+            },
+            embedding_function=None,
         )
         self._marker.unlink()
 

@@ -15,6 +15,7 @@ from cortexd.store.store import Store, get_meta, set_meta
 
 _ROWS_PER_BATCH = 256
 _EMBEDDINGS_PER_THREAD = 24
+_VECTORS_AT_HAND = 6000
 _QUEUED = """
     SELECT queue.key, drawer, queue.source, vector_hash, plain
     FROM index_queue AS queue LEFT JOIN drawers ON drawers.key = drawer"""
@@ -30,6 +31,7 @@ class Session:
     embedded: Counter[int | None]
     """Passages that the model has read, by source."""
     writing: threading.Lock = field(default_factory=threading.Lock)
+    _at_hand: dict[str, Vectors] = field(default_factory=dict)
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self.worker.quick.call("embed", [text], 0)[0]
@@ -44,8 +46,13 @@ class Session:
 
     def cosines(self, vector: Vectors, hashes: Collection[str]) -> dict[str, float]:
         """Exact similarity to each passage that has been embedded."""
-        known = self.cache.get(self.model, hashes)
-        scores = (np.array(list(known.values())) @ vector).tolist() if known else []
+        if len(self._at_hand) > _VECTORS_AT_HAND:
+            self._at_hand = {}
+        at_hand = self._at_hand
+        if unread := [text_hash for text_hash in hashes if text_hash not in at_hand]:
+            at_hand.update(self.cache.get(self.model, unread))
+        known = [text_hash for text_hash in hashes if text_hash in at_hand]
+        scores = (np.array([at_hand[text_hash] for text_hash in known]) @ vector).tolist() if known else []
         return dict(zip(known, scores, strict=True))
 
     def index_next(self, threads: int) -> bool:
@@ -67,8 +74,7 @@ class Session:
         if batch := list(unseen.values())[: _EMBEDDINGS_PER_THREAD * max(threads, 1)]:
             computed = channel.call("embed", [row["plain"] for row in batch], threads)
             fresh = dict(zip((row["vector_hash"] for row in batch), computed, strict=True))
-            self.cache.put(self.model, fresh)
-            self.embedded.update(row["source"] for row in batch)
+            self.embedded.update(unseen[text_hash]["source"] for text_hash in self.cache.put(self.model, fresh))
             vectors |= fresh
         ready = {
             row["key"]: (row["drawer"], vectors.get(row["vector_hash"]))

@@ -2,20 +2,25 @@
 
 Chroma is never given a filter: it answers thirty times slower with one. A small scope is scanned
 exactly instead, and for a large one Chroma is asked for enough that the scope's share will do.
+
+Chroma's graph also tends to lose a vector that is unlike all others, such as one note among manuals.
+Those live in small rooms, so the smallest rooms are always scanned exactly as well.
 """
 
 import heapq
 import sqlite3
 from collections.abc import Collection
+from itertools import accumulate
 
 import numpy as np
 
 from cortexd.index.session import Session
 from cortexd.search.scope import Scope
+from cortexd.store.database import as_list
 
-_SCANNED_EXACTLY = 600
+_SCANNED_EXACTLY = 3000
 _MAX_OVER_FETCH = 4000
-_SCAN_PAGE = 5000
+_IN_ROOMS = "(wing, room) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
 
 
 class Meaning:
@@ -27,21 +32,30 @@ class Meaning:
         return self._session.cosines(self._vector, hashes)
 
     def best(self, db: sqlite3.Connection, count: int, scope: Scope, *, index_is_whole: bool) -> list[int]:
+        condition, parameters = scope.filters.sql()
         if scope.size > _SCANNED_EXACTLY:
             fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
             if fetch <= max(_MAX_OVER_FETCH, count):
                 keys = np.array(self._session.nearest(self._vector, fetch), dtype=np.int64)
                 inside: list[int] = keys[scope.holds(keys)][:count].tolist()
                 if len(inside) >= count // 2 or (len(keys) < fetch and not index_is_whole):
-                    return inside
-        return self._scan(db, count, scope)
+                    rooms = as_list(_smallest_rooms(db))
+                    return inside + self._scan(db, count // 3, f"{_IN_ROOMS} AND {condition}", [rooms, *parameters])
+        return self._scan(db, count, condition, parameters)
 
-    def _scan(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        condition, parameters = scope.filters.sql()
+    def _scan(self, db: sqlite3.Connection, count: int, condition: str, parameters: list[object]) -> list[int]:
         rows = db.execute(f"SELECT key, vector_hash FROM drawers WHERE {condition}", parameters)
         best: list[tuple[float, int]] = []
-        while page := rows.fetchmany(_SCAN_PAGE):
+        while page := rows.fetchmany(_SCANNED_EXACTLY):
             cosines = self.cosines([text_hash for _, text_hash in page])
             scored = [(cosines[text_hash], key) for key, text_hash in page if text_hash in cosines]
             best = heapq.nlargest(count, best + scored)
         return [key for _, key in best]
+
+
+def _smallest_rooms(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    rooms = db.execute("SELECT wing, room, count(*) FROM drawers GROUP BY wing, room ORDER BY 3").fetchall()
+    totals = accumulate(size for _, _, size in rooms)
+    return [
+        (wing, room) for (wing, room, _), total in zip(rooms, totals, strict=True) if total <= _SCANNED_EXACTLY // 2
+    ]
