@@ -46,13 +46,10 @@ def _text_of(words: tuple[str, ...]) -> str:
             "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
         )
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
     except UnicodeDecodeError as error:
-        from charset_normalizer import from_bytes
-
-        if (guess := from_bytes(content).best()) is None:
-            raise CortexError("invalid", "The input is not text in a known encoding. Send UTF-8.") from error
-        return str(guess)
+        advice = "Convert it with iconv, or mine it as a file."
+        raise CortexError("invalid", f"The input is not UTF-8 (see byte {error.start}). {advice}") from error
 
 
 def _importance(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:

@@ -80,7 +80,7 @@ def _spawn(places: Places) -> None:
     flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
     with open(os.open(places.start_log, flags, 0o600), "rb") as output:
         daemon = subprocess.Popen(
-            [sys.executable, "-P", "-m", "cortexd.daemon", "--quiet"],
+            [sys.executable, "-P", "-X", "utf8", "-m", "cortexd.daemon", "--quiet"],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -33,6 +33,5 @@ def judge(text: str) -> float:
         stated = [cue for cue in _ANY_CUE.finditer(lowered) if not _QUESTION_END.match(lowered, cue.end())]
         if stated:
             return max(_CUES[(cue.lastindex or 1) - 1][0] for cue in stated)
-    if len(text) < 200 and _PLEASANTRIES.issuperset(re.findall(r"\w+", re.sub(r"(?m)^\w+:", "", lowered))):
-        return _CHATTER
-    return NORMAL
+    words = re.findall(r"\w+", re.sub(r"(?m)^\w+:", "", lowered)) if len(text) < 200 else []
+    return _CHATTER if words and _PLEASANTRIES.issuperset(words) else NORMAL

@@ -58,6 +58,8 @@ _CREDENTIALS = re.compile(
     r"|\.git-credentials|.+\.(?:p12|pfx|jks|kdbx)"
 )
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_LEGACY_ENCODINGS = ["cp1252", "cp1250", "cp1251", "cp932", "euc_jp", "gb18030", "big5", "cp949"]
 _CONTROL_BYTES = bytes([*range(9), *range(14, 27), *range(28, 32)])
 
 
@@ -78,17 +80,21 @@ def reader_for(path: str) -> Reader:
 
 def decode(content: bytes) -> str:
     control_bytes = len(content) - len(content.translate(None, _CONTROL_BYTES))
-    looks_binary = control_bytes > 2 + len(content) / 50
-    if not looks_binary:
-        try:
-            return content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            pass
-    wide_only = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if looks_binary else None
-    guess = from_bytes(content, cp_isolation=wide_only).best()
-    if guess is None or (looks_binary and not _is_wide_text(content, str(guess))):
-        raise SkipFileError("binary file, or text in an unknown encoding")
-    return str(guess)
+    if control_bytes > 2 + len(content) / 50 or content.startswith(_BYTE_ORDER_MARKS):
+        guess = from_bytes(content, cp_isolation=_WIDE_ENCODINGS).best()
+        if guess is None or not _is_wide_text(content, str(guess)):
+            raise SkipFileError("binary file")
+        return str(guess)
+    text = content.decode("utf-8-sig", "replace")
+    # A few bad bytes among good UTF-8 are damage, such as a write that is half done, and no other encoding.
+    if 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+        return text
+    guesses = list(from_bytes(content, cp_isolation=_LEGACY_ENCODINGS))
+    if not guesses:
+        raise SkipFileError("binary file, or text in an unknown encoding: save it as UTF-8")
+    # The Latin code pages tie on most text, and then the commonest is the best bet.
+    tied = [guess for guess in guesses if not guesses[0] < guess]
+    return str(next((guess for guess in tied if "cp1252" in guess.could_be_from_charset), guesses[0]))
 
 
 def _is_wide_text(content: bytes, text: str) -> bool:
