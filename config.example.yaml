@@ -1,0 +1,47 @@
+# Every key of config.yaml, with its default. You need no file at all; copy only what you change.
+# The file is ~/.config/cortexd/config.yaml, or $CORTEX_HOME/config.yaml.
+# `cortex daemon reload` applies changes.
+
+version: 1 # the format of this file
+
+embedding:
+  # The default model, the absolute path of a folder, or (with the `models` extra) the name of any
+  # sentence-transformers model. A change re-embeds everything in the background.
+  model: all-MiniLM-L6-v2
+  # onnx or sentence-transformers. auto takes onnx for the default model and for a folder with a model.onnx.
+  backend: auto
+  # The most cores to embed on; 0 is all. Background work uses half the machine at most.
+  threads: 0
+
+mining:
+  max_file_mb: 10 # a larger file is skipped; at most 200
+  ignore: [] # patterns as in .gitignore, for every source
+
+watch:
+  debounce_seconds: 0.1 # how long to wait for more changes before reading
+  polling: false # look at intervals and not for events; network drives need this
+  poll_seconds: 5
+
+search:
+  weights:
+    # These five are weighed against each other.
+    meaning: 0.8 # similarity of the embeddings
+    words: 1.0 # BM25 of the passage
+    neighbours: 0.3 # the better of the passages before and after it
+    document: 1.2 # BM25 of its whole file
+    date: 0.4 # nearness to a date in the question, if there is one
+    # These three are shares of the final score.
+    exact: 0.5 # holding a rare identifier from the question; 0 to 1
+    freshness: 0.03 # 0 to 0.5
+    importance: 0.08 # 0 to 0.5
+
+dmn:
+  nightly: "0 3 * * *" # a cron line, in local time
+
+history:
+  # An operation can be undone until either limit pushes it out.
+  keep_days: 90
+  max_operations: 10000
+
+log:
+  level: info # debug, info, warning or error

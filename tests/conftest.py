@@ -1,0 +1,111 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from cortexd.common.paths import Places
+from cortexd.common.settings import Settings
+from cortexd.layers import intake
+from cortexd.layers.palace import Palace
+from tests.harness import ROOT, Cortex
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def temporary_home(tmp_path_factory):
+    """Nothing reaches the real home. The model is kept in the checkout, so it is downloaded once."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("XDG_", "CORTEX_", "GIT_DIR", "GIT_WORK")) or name in ("NOTIFY_SOCKET", "NO_COLOR"):
+                patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("HF_HOME", str(ROOT / ".cache" / "huggingface"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def model_folder(temporary_home):
+    code = "from cortexd.index.model_files import default_model; print(default_model(lambda: None).tokenizer)"
+    return Path(subprocess.check_output([sys.executable, "-c", code], text=True).strip()).parent
+
+
+@pytest.fixture
+def unstarted(tmp_path, model_folder):
+    """A palace of this test's own, for tests that start, stop or break a daemon."""
+    with Cortex(tmp_path / "palace") as cortex:
+        yield cortex
+
+
+@pytest.fixture
+def cortex(unstarted):
+    return unstarted.start()
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory, model_folder):
+    """One daemon for a module. Tests keep apart by filtering on a folder or wing of their own."""
+    with Cortex(tmp_path_factory.mktemp("palace")) as cortex:
+        cortex.start().settle()
+        yield cortex
+
+
+@pytest.fixture
+def notes(tmp_path):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    return folder
+
+
+class Clock:
+    now = 1_750_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def palace(tmp_path, clock):
+    """A palace in this process, with a clock that the test moves. It has no worker, so no vectors."""
+    places = Places(tmp_path / "palace")
+    places.create()
+    palace = Palace(places, Settings(), clock)
+    yield palace
+    palace.close()
+
+
+@pytest.fixture
+def mine(palace):
+    def mine(path, *, watch=False, **options):
+        return intake.mine(palace, intake.Caller(), [str(path)], intake.Options(**options), watch=watch)
+
+    return mine
+
+
+@pytest.fixture
+def stored(palace):
+    """One column of every drawer, in reading order."""
+
+    def stored(name="text"):
+        with palace.store.read() as db:
+            sql = f"SELECT {name} FROM drawers JOIN documents ON documents.key = document ORDER BY path, position"
+            return [row[0] for row in db.execute(sql)]
+
+    return stored
+
+
+@pytest.fixture(scope="session")
+def manuals():
+    folder = Path(os.environ.get("DATA") or ROOT.parent / "shared" / "data") / "aws-docs"
+    if not folder.is_dir():
+        pytest.skip("the AWS manuals are not here; docs/benchmarks.md says how to get them and set DATA")
+    return folder

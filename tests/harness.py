@@ -1,0 +1,131 @@
+"""Drives the installed `cortex` and `cortexd` programs as a user would. The benchmarks use it too."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from cortexd import Client, CortexError
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+
+def eventually(condition, seconds=60):
+    """The condition's first true value. The limit only keeps a failure from hanging; it measures nothing."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def paragraphs(count, topic="topic"):
+    """Markdown in which every section is one passage, and no two are alike."""
+    return "".join(f"## Part {n}\n\nThe {topic} number {n} is described in this paragraph.\n\n" for n in range(count))
+
+
+def git(folder, *arguments):
+    folder.mkdir(parents=True, exist_ok=True)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Cortex:
+    """One palace with its daemon."""
+
+    def __init__(self, home, **environment):
+        self.home = Path(home)
+        self.environment = {"CORTEX_HOME": str(home), **environment}
+        self.client = Client(home, autostart=False)
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def env(self, **more):
+        return {name: value for name, value in {**os.environ, **self.environment, **more}.items() if value is not None}
+
+    def run(self, *arguments, stdin=b"", cwd=None, **environment):
+        command = [BIN / "cortex", *map(os.fspath, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, env=self.env(**environment))
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, wrapper=(), **environment):
+        self.process = subprocess.Popen([*wrapper, BIN / "cortexd", "--quiet"], env=self.env(**environment))
+
+        def answers():
+            assert self.process.poll() is None, "the daemon did not start"
+            try:
+                return self.client.ping()["pid"] == self.process.pid
+            except CortexError:
+                return False
+
+        eventually(answers)
+        return self
+
+    def stop(self):
+        self.client.close()
+        assert self.run("daemon", "stop").returncode == 0
+        if self.process:
+            self.process.wait(30)
+
+    def kill(self):
+        os.kill(self.client.ping()["pid"], signal.SIGKILL)
+        self.process.wait()
+
+    def configure(self, text):
+        write(self.home / "config.yaml", text)
+
+    def settle(self, seconds=60):
+        """Wait until everything is indexed."""
+
+        def settled():
+            status = self.client.status()
+            return status["pending"] == 0 and status["index"]["state"] == "ready" and status
+
+        return eventually(settled, seconds)
+
+    def drawers(self, **filters):
+        return self.client.list(limit=10**6, **filters)["results"]
+
+    def texts(self, **filters):
+        return sorted(drawer["text"] for drawer in self.drawers(**filters))
+
+    def top(self, query, **options):
+        return self.client.search(query, **options)["results"][0]
+
+    def connect(self):
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(self.client.ping()["socket"])
+        connection.settimeout(60)
+        return connection

@@ -1,0 +1,191 @@
+"""Promise: the vector index is derived. Whatever happens to it, search goes on and it is rebuilt."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from cortexd.index.cache import EmbeddingCache
+from tests.harness import Cortex, eventually, is_running, paragraphs, write
+
+KITTEN = "The kitten was taken to the veterinarian."
+
+
+@pytest.fixture
+def filled(cortex, notes):
+    # Over 1,000 vectors, since Chroma writes its graph to disk only then. Repeats cost no embedding.
+    for number in range(11):
+        write(notes / f"bulk{number}.md", paragraphs(100))
+    write(notes / "pet.md", KITTEN)
+    assert cortex.client.watch(notes)["embedded"] == 101
+    return cortex
+
+
+def folders(cortex):
+    return set((cortex.home / "index").iterdir())
+
+
+def assert_whole(cortex):
+    cortex.settle()
+    assert cortex.top("animal doctor")["text"] == KITTEN
+    assert cortex.client.health()["ok"]
+
+
+def test_a_note_unlike_all_others_is_found_in_a_large_palace(filled, notes):
+    for number in range(11, 35):
+        write(notes / f"bulk{number}.md", paragraphs(100))
+    strays = {"baking recipe": "Grandma's apple pie needs cinnamon.", "orchestra": "The violin string snapped."}
+    for text in strays.values():
+        filled.client.add(text, wing="home")
+    assert filled.client.remine()["drawers"] > 3000  # past the size that is scanned as a whole
+    assert {question: filled.top(question)["text"] for question in strays} == strays
+    assert filled.top("subject seventeen", wing="notes")["text"].startswith("## Part")
+
+
+def test_a_restart_keeps_the_index_which_holds_no_text(filled):
+    before, worker = folders(filled), filled.client.status()["index"]["worker_pid"]
+    filled.stop()
+    assert not is_running(worker)
+    assert not any(b"kitten" in path.read_bytes() for path in (filled.home / "index").rglob("*") if path.is_file())
+    assert_whole(filled.start())
+    assert folders(filled) == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGSTOP], ids=["crash", "hang"])
+def test_search_goes_on_by_keyword_while_the_worker_is_replaced(filled, number):
+    before, worker = folders(filled), filled.client.status()["index"]["worker_pid"]
+    os.kill(worker, number)
+    result = filled.client.search("kitten")
+    assert (result["mode"], result["results"][0]["text"]) == ("keyword", KITTEN)
+    assert "keyword only" in result["notices"][0]
+    eventually(lambda: filled.client.status()["index"]["worker_pid"] not in (worker, None))
+    assert_whole(filled)
+    assert len(folders(filled) - before) == len(folders(filled)) == 1
+    assert filled.client.status()["index"]["embedded"] == 101
+
+
+def scramble(index):
+    for path in index.rglob("*"):
+        if path.is_file():
+            path.write_bytes(b"\xff" * path.stat().st_size)
+
+
+@pytest.mark.parametrize("damage", [shutil.rmtree, scramble])
+def test_a_lost_index_is_rebuilt_without_embedding(filled, damage):
+    filled.stop()
+    damage(filled.home / "index")
+    assert_whole(filled.start())
+    assert filled.client.status()["index"]["embedded"] == 0
+
+
+def test_a_damaged_embedding_cache_is_refilled(filled):
+    filled.stop()
+    cache = filled.home / "embeddings.db"
+    content = cache.read_bytes()
+    cache.write_bytes(content[:4096] + b"\xff" * (len(content) - 4096))
+    assert filled.start().top("kitten")["text"] == KITTEN
+    eventually(lambda: filled.client.status()["index"]["embedded"] == 101)
+    assert_whole(filled)
+
+
+def test_many_removals_lead_to_a_compaction(cortex, notes):
+    write(notes / "same.md", "# Same\n\nThe same again.\n" * 5500)
+    write(notes / "pet.md", KITTEN)
+    cortex.client.mine(notes)
+    before = folders(cortex)
+    cortex.client.forget(source=notes / "same.md")
+    eventually(lambda: folders(cortex) - before)
+    assert_whole(cortex)
+
+
+def test_a_change_of_model_re_embeds_and_never_mixes_vectors(filled, tmp_path, model_folder):
+    other = tmp_path / "other-model"
+    shutil.copytree(model_folder, other)
+    # Two words trade places in the vocabulary, so this model takes a kitten for a piano.
+    tokenizer = other / "tokenizer.json"
+    swapped = (
+        tokenizer.read_text().replace('"kitten"', '"\0"').replace('"piano"', '"kitten"').replace('"\0"', '"piano"')
+    )
+    tokenizer.write_text(swapped)
+    filled.client.add("kitten", wing="words")
+
+    def meaning():
+        result = filled.client.search("kitten", wing="words", explain=True)
+        return result["results"][0]["explain"]["meaning"]
+
+    same_model = meaning()
+    filled.configure(f"embedding:\n  model: {other}\n")
+    assert filled.client.reload()["changed"] == ["embedding.model"]
+    seen = set()
+    eventually(lambda: seen.add(meaning()) or filled.client.status()["index"]["embedded"] == 2 * 102)
+    filled.settle()
+    assert seen | {meaning()} <= {0, same_model}  # no vector yet, or one from the query's own model
+    assert filled.top("violin", wing="words", explain=True)["explain"]["meaning"] > 0.1
+
+    filled.configure("")
+    filled.client.reload()
+    assert_whole(filled)
+    assert filled.client.status()["index"]["embedded"] == 2 * 102
+
+
+def test_with_no_model_and_no_network_keywords_work_and_say_what_is_missing(tmp_path, notes, model_folder):
+    write(notes / "pet.md", KITTEN)
+    with Cortex(tmp_path / "palace", HF_HOME=str(tmp_path / "empty"), HF_HUB_OFFLINE="1") as cortex:
+        assert "all-MiniLM-L6-v2 is missing" in cortex.json("init", notes)["notices"][0]
+        cortex.json("add", "A kitten by hand.")
+        result = cortex.json("search", "kitten")
+        assert (result["mode"], len(result["results"])) == ("keyword", 2)
+        assert "all-MiniLM-L6-v2 is missing" in result["notices"][0]
+        assert cortex.run("health").returncode == 1
+
+        shutil.copytree(os.environ["HF_HOME"], tmp_path / "empty", dirs_exist_ok=True, symlinks=True, ignore=others)
+        assert cortex.json("init")["index"]["state"] == "ready"
+        assert_whole(cortex)
+
+
+def others(_folder, names):
+    return [name for name in names if name.startswith("models--") and "Xenova" not in name]
+
+
+class WrongModel(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        for header in (("X-Repo-Commit", self.path.split("/")[4]), ("ETag", '"1"'), ("Content-Length", "5")):
+            self.send_header(*header)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"wrong")
+
+
+def test_a_download_with_the_wrong_checksum_is_not_used(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), WrongModel) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        endpoint = f"http://127.0.0.1:{hub.server_port}"
+        with Cortex(tmp_path / "palace", HF_HOME=str(tmp_path / "empty"), HF_ENDPOINT=endpoint) as cortex:
+            assert "wrong checksum" in cortex.json("init")["index"]["problem"]
+        hub.shutdown()
+
+
+def test_health_notices_a_keyword_index_that_is_out_of_step(cortex):
+    cortex.client.add(KITTEN)
+    cortex.stop()
+    with closing(sqlite3.connect(cortex.home / "cortex.db")) as db, db:
+        db.execute("INSERT INTO keywords (keywords) VALUES ('delete-all')")
+    failed = {check["name"] for check in cortex.start().client.health()["checks"] if not check["ok"]}
+    assert "store" in failed
+
+
+def test_the_cache_keeps_what_is_in_use_and_a_few_spares(tmp_path):
+    with closing(EmbeddingCache(str(tmp_path / "cache.db"))) as cache:
+        cache.put("model", {name: np.ones(4, np.float32) for name in "abcde"})
+        cache.prune("model", ["a"], spare=2)
+        assert sorted(cache.get("model", "abcde")) == ["a", "d", "e"]
+        assert cache.get("other", "abcde") == {}
