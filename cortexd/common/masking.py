@@ -7,8 +7,8 @@ import re
 
 MASK = "[REDACTED]"
 
-# A tag in backticks is being talked about, not used.
-_HIDING_TAG = re.compile(r"<(/?)(private|cortex-memory)(?:[ \t][^<>\n]{0,200})?>", re.IGNORECASE)
+# Attributes need their "=": <private key> is a placeholder.
+_HIDING_TAG = re.compile(r"<(/?)(private|cortex-memory)(?:[ \t]+[\w-]+=[^<>\n]{0,200})?[ \t]*>", re.IGNORECASE)
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -73,17 +73,27 @@ def scrub(text: str) -> str:
     return text
 
 
+def _hiding_tags(text: str) -> list[re.Match[str]]:
+    """Without those in backticks, which are being talked about, and without a type such as Key<Private>."""
+    tags = [
+        tag
+        for tag in _HIDING_TAG.finditer(text)
+        if not text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]
+    ]
+    last_closing = max((tag.start() for tag in tags if tag[1]), default=-1)
+    return [tag for tag in tags if tag.start() <= last_closing or not tag[2].istitle()]
+
+
 def _drop_hidden_sections(text: str) -> str:
     kept: list[str] = []
     start = depth = 0
     open_name = ""
-    for tag in _HIDING_TAG.finditer(text):
+    for tag in _hiding_tags(text):
         closing, name = tag[1], tag[2].lower()
-        mentioned = text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]
-        if depth == 0 and not closing and not mentioned:
+        if depth == 0 and not closing:
             kept.append(text[start : tag.start()])
             start, depth, open_name = tag.start(), 1, name
-        elif depth and name == open_name and not mentioned:
+        elif depth and name == open_name:
             depth += -1 if closing else 1
             if depth == 0:
                 kept.append(_line_ends(text[start : tag.end()]))

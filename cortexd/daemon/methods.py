@@ -9,7 +9,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.wire import Kind, Layer
 from cortexd.daemon import overview
-from cortexd.daemon.method_table import Method, method
+from cortexd.daemon.method_table import METHODS, Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
 from cortexd.daemon.services import Services
 from cortexd.dmn import health as health_checks
@@ -19,6 +19,8 @@ from cortexd.layers.palace import Palace
 from cortexd.search.searcher import Request
 from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
+
+__all__ = ["METHODS", "invoke"]  # the table is full once this module is loaded
 
 
 @dataclass(frozen=True)

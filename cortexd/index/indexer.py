@@ -25,7 +25,8 @@ log = structlog.get_logger()
 
 _LIVENESS_SECONDS = 2
 _LONGEST_RETRY_SECONDS = 900
-_MODEL_RETRY_SECONDS = 30
+_RETRY_SECONDS = 15
+_CRASHES_WAITED_FOR = 3
 _HEALTHY_AFTER_SECONDS = 60
 _WARM_UP_SECONDS = 8
 
@@ -181,13 +182,13 @@ class Indexer:
     def _back_off(self, error: Exception, failures: int) -> None:
         expected = isinstance(error, WorkerError | CortexError)
         log.warning("index_unavailable", cause=str(error), failures=failures, exc_info=not expected)
-        if isinstance(error, WorkerError) and failures <= 3:
+        crashed = isinstance(error, WorkerError)
+        if crashed and failures <= _CRASHES_WAITED_FOR:
             self._enter("starting", f"{error} The vector index is being rebuilt.")
-            seconds = failures - 1
         else:
             self._enter("unavailable", str(error))
-            seconds = min(_MODEL_RETRY_SECONDS * 2 ** min(failures - 1, 10), _LONGEST_RETRY_SECONDS)
-        self._interrupted.wait(seconds)
+        doubling = 2 ** min(failures - 1, 10)
+        self._interrupted.wait(min(doubling - 1 if crashed else doubling * _RETRY_SECONDS, _LONGEST_RETRY_SECONDS))
 
     def _run_worker(self) -> None:
         with self._changed:
@@ -195,11 +196,7 @@ class Indexer:
                 return
             worker = self._worker = Worker()
         try:
-            try:
-                model = worker.load_model(self._settings, lambda: self._enter("fetching"))
-            except WorkerError as error:
-                raise CortexError("unavailable", str(error)) from error
-            self._serve(worker, model)
+            self._serve(worker, worker.load_model(self._settings, lambda: self._enter("fetching")))
         finally:
             with self._changed:
                 self._worker = None

@@ -8,6 +8,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
+from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.settings import Embedding
 
@@ -41,7 +42,10 @@ class Channel:
     def call(self, name: str, *arguments: object) -> Any:
         with self._turn:
             self.send((name, arguments))
-            return self.receive(self._seconds)[1]
+            outcome, value = self.receive(self._seconds)
+        if outcome == "failed":
+            raise WorkerError(f"The index worker failed ({value}).")
+        return value
 
     def send(self, message: object) -> None:
         try:
@@ -57,8 +61,6 @@ class Channel:
             outcome, value = self.connection.recv()
         except (OSError, EOFError) as error:
             raise WorkerError("The index worker stopped.") from error
-        if outcome == "failed":
-            raise WorkerError(value)
         return outcome, value
 
 
@@ -85,6 +87,8 @@ class Worker:
         self.bulk.send(settings)
         while (reply := self.bulk.receive(_MODEL_SECONDS))[0] == "fetching":
             on_fetch()
+        if reply[0] == "failed":
+            raise CortexError("unavailable", reply[1])
         return str(reply[1])
 
     def kill(self) -> None:

@@ -53,7 +53,7 @@ def to_passages(
     """`find_holes` names stretches of the cleaned text to leave out."""
     text = clean(raw)
     outline = reader.outline(text)
-    holes = sorted(find_holes(text)) if find_holes else []
+    holes = _merged(find_holes(text)) if find_holes else []
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
     passages = []
     noisy = False
@@ -93,11 +93,21 @@ def _spans(text: str, section: Section, heading: str, reader: Reader) -> list[Sp
     return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
 
 
+def _merged(holes: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(holes):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged
+
+
 def _without(holes: list[Span], spans: list[Span], text: str) -> Iterator[Span]:
     """Holes are taken out after cutting, so that forgetting a passage leaves its neighbours as they are."""
     for start, end in spans:
-        rest = start
-        for low, high in [*(hole for hole in holes if hole[0] < end and hole[1] > start), (end, end)]:
-            if rest < low and text[rest:low].strip():
-                yield chunking.trim(text, rest, low)
-            rest = max(rest, high)
+        overlapping = holes[bisect(holes, start, key=lambda hole: hole[1]) : bisect(holes, (end, end))]
+        for low, high in [*overlapping, (end, end)]:
+            if text[start:low].strip():
+                yield chunking.trim(text, start, low)
+            start = high

@@ -45,6 +45,9 @@ class Database:
     """Opens `path` and brings it to the newest format. Migration n makes format n."""
 
     def __init__(self, path: str, migrations: Sequence[str], *, durable: bool = True) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            found_version = sqlite3.sqlite_version
+            raise CortexError("unavailable", f"This Python has SQLite {found_version}. Use one with 3.35 or newer.")
         self.path = path
         self._turn = FairLock()
         self._local = threading.local()

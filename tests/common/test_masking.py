@@ -29,6 +29,7 @@ SECRETS = [
     (f"{KEY_START}\n{{}}\n{BODY}\n\ncut off", BODY[::-1]),
     ("a <private>{}</private> b", "my diagnosis"),
     ("a <PRIVATE>x <private>y</private> {}</PRIVATE> b", "my diagnosis"),
+    ("a <Private>{}</private > b", "my diagnosis"),
     ("never closed <private>{}\nmore", "my diagnosis"),
     ('<cortex-memory source="x">{}</cortex-memory>', "recalled text"),
 ]
@@ -60,6 +61,8 @@ def test_only_the_secret_goes():
         "a task-sk-management-overview-of-everything page",
         "https://example.com:8080/path@v2",
         "arn:aws:secretsmanager:us-east-2:012345678901:secret:my-db-1a2b3c",
+        "ssh -i <private key> host, and the rest stays.",
+        "fn sign(key: PKey<Private>) {} // and the rest stays",
         "Wrap text in `<private>` tags, and the rest stays.",
     ],
 )
