@@ -31,13 +31,13 @@ class Services:
         self._reloading = threading.Lock()
         try:
             self._palace = Palace(places, settings)
+            self.watcher = Watcher(self._palace)
+            self.watcher.refresh(catch_up=True)
         except CortexError as error:
             if error.reason != "damaged":
                 raise
             self.damage = error
             log.error("store_damaged", cause=error.message)
-            return
-        self.watcher = Watcher(self._palace)
         self._scheduler = BackgroundScheduler(
             timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 2}
         )

@@ -53,7 +53,6 @@ class Watcher:
             self._events = file_events.for_this_system(self._report)
         except OSError as error:
             log.warning("file_events_unavailable", cause=str(error))
-        self.refresh(catch_up=True)
         for thread in self._threads():
             thread.start()
 

@@ -13,6 +13,7 @@ _CHECKSUMS = {
     "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
+_ANSWER_SECONDS = 30
 _NETWORK_NAMES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
@@ -44,13 +45,15 @@ def default_model(on_fetch: Callable[[], None]) -> OnnxFiles:
 
 
 def _verified(name: str, checksum: str, on_fetch: Callable[[], None]) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     cached = try_to_load_from_cache(_REPOSITORY, name, revision=_REVISION)
     if isinstance(cached, str) and _sha256(cached) == checksum:
         return cached
     on_fetch()
     try:
+        # With no network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(_REPOSITORY, name, revision=_REVISION), timeout=_ANSWER_SECONDS)
         path = hf_hub_download(_REPOSITORY, name, revision=_REVISION, force_download=isinstance(cached, str))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise CortexError(

@@ -49,7 +49,7 @@ _LAST_RESORTS = (
 PROSE_CUTS = (
     _PARAGRAPH,
     # A list item, table row or turn of talk, or a line that ends a sentence.
-    _after(r"\n(?=[ \t]*+(?:[-+*|>]|\d+[.)] |\w[\w .]{0,24}: ))|[.!?:。！？]\n"),
+    _after(r"\n(?=[ \t]*+(?:[-+*|>]|\d+[.)] |\w[\w .]{0,24}: ))|[.!?:。！？][ \t]*+\n"),
     _after(r"[.!?][\"')\]]?[ \t]++(?![a-z])|[。！？]"),
     _LINE,
     *_LAST_RESORTS,

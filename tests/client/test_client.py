@@ -12,8 +12,7 @@ import pytest
 
 from cortexd import Client
 from cortexd.client.api import _Filters
-from cortexd.daemon import methods  # noqa: F401 - fills the table
-from cortexd.daemon.method_table import METHODS
+from cortexd.daemon.methods import METHODS
 from tests.harness import BIN, ROOT, Cortex, is_running, write
 
 

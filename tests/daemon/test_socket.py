@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from cortexd import Client, CortexError
 from cortexd.common import limits
-from cortexd.daemon.method_table import METHODS
-from cortexd.daemon.methods import invoke  # noqa: F401 - fills the table
+from cortexd.daemon.methods import METHODS
 from cortexd.daemon.rpc import LineSplitter
 from tests.harness import eventually, paragraphs, write
 

@@ -2,10 +2,12 @@
 
 import errno
 import os
+import random
 import re
 import shutil
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -122,6 +124,36 @@ def test_a_branch_switch_of_thousands_of_files(shared, notes):
         )
     assert embedded(shared) == before + 20
     shared.client.unwatch(notes, forget=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_storm_of_changes_the_drawers_match_the_files(shared, tmp_path, notes, holds, seed):
+    rng = random.Random(seed)
+
+    def folder():
+        return notes.joinpath(*rng.choices("abc", k=rng.randint(1, 3)))
+
+    def outside():
+        return tmp_path / str(rng.randrange(3))
+
+    changes = [
+        *[lambda: write(folder() / f"{rng.randrange(2)}.md", f"text {rng.randrange(9)}")] * 4,
+        lambda: (folder() / "0.md").rename(folder() / "1.md"),
+        lambda: (folder() / "1.md").unlink(),
+        lambda: folder().rename(folder()),
+        lambda: folder().rename(outside()),
+        lambda: outside().rename(folder()),
+        lambda: shutil.rmtree(folder()),
+        shared.client.remine,
+    ]
+    for _ in range(200):
+        with suppress(OSError):
+            rng.choice(changes)()
+    files = {str(path.relative_to(notes)): path.read_text() for path in notes.glob("*/**/*.md")}
+    holds(files)
+    for name in files:  # and every folder is still watched
+        write(notes / name, "final")
+    holds(dict.fromkeys(files, "final"))
 
 
 def test_pipes_and_link_loops_hold_nothing_up(notes, holds):
