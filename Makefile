@@ -1,0 +1,54 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet
+
+# Through the environment, so that spaces and quotes in a path stay text.
+export RUN_DIR := $(value DIR)
+export DATA
+
+.PHONY: run test test-packaging lint docs
+
+# Watch DIR; with none, watch docs/ and show a first search.
+run: $(VENV)/.cortexd
+	@$(BIN)/cortex init -- "$${RUN_DIR:-docs}"
+	@if [ -z "$$RUN_DIR" ]; then \
+		printf '\n$$ cortex search "how are my passwords kept out?" --limit 2\n'; \
+		$(BIN)/cortex search "how are my passwords kept out?" --limit 2 --source docs; \
+	fi
+	@printf '\nTo put cortex on your PATH:  . %s/activate\nTo stop the daemon:          cortex daemon stop\n' "$(BIN)"
+
+# EXTRAS=models also installs and tests the sentence-transformers back end.
+test: $(VENV)/.dev $(EXTRAS:%=$(VENV)/.%)
+	$(BIN)/pytest -m "not packaging"
+
+test-packaging: $(VENV)/.dev
+	$(BIN)/pytest -m packaging
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.cortexd
+	$(BIN)/python -m scripts.reference
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "cortexd needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.cortexd: pyproject.toml | $(BIN)/python
+	@echo "Installing cortexd into $(VENV) (a minute or two)"
+	@$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.cortexd
+	$(INSTALL) -e '.[dev]'
+	@touch $@
+
+$(VENV)/.models: $(VENV)/.cortexd
+	$(INSTALL) torch==2.13.0
+	$(INSTALL) -e '.[models]'
+	@touch $@

@@ -1,0 +1,18 @@
+"""Scores a search on questions that each name the page that answers them."""
+
+import json
+
+
+def read_questions(folder):
+    entries = map(json.loads, (folder / "questions.jsonl").read_text().splitlines())
+    return [(entry["question"], entry["evidence"][0]["file"]) for entry in entries]
+
+
+def pages_found(questions, search):
+    """For 1, 5 and 10: how many questions have their page among that many distinct files. `search` gives paths."""
+    found = dict.fromkeys((1, 5, 10), 0)
+    for question, page in questions:
+        files = list(dict.fromkeys(search(question)))
+        for first in found:
+            found[first] += any(file.endswith(f"/{page}") for file in files[:first])
+    return found

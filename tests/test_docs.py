@@ -1,0 +1,41 @@
+"""Promise: the docs describe today's product."""
+
+import re
+
+import pytest
+
+from cortexd.common import limits
+from scripts import reference
+from tests.harness import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_reference_pages_are_current():
+    for path, text in reference.pages():
+        assert path.read_text() == text, "run `make docs`"
+
+
+def test_every_command_and_option_has_help():
+    for command, _ in reference.commands():
+        assert command.help
+        assert all(getattr(option, "help", True) or option.hidden for option in command.params), command.name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_limits_are_stated():
+    page = (ROOT / "docs" / "limits.md").read_text()
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f" {value // 2**20} MB" if name.endswith("BYTES") else f" {value:,} ") in page, name
+
+
+def test_the_python_example_runs(unstarted, monkeypatch, capsys):
+    monkeypatch.setenv("CORTEX_HOME", str(unstarted.home))
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "socket.md").read_text(), re.DOTALL)[1], {})
+    assert "Tuesdays" in capsys.readouterr().out

@@ -1,0 +1,58 @@
+"""Promise: what ships installs and runs outside the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.harness import ROOT, git, write
+
+pytestmark = [pytest.mark.packaging, pytest.mark.timeout(900)]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The working tree, as a repository of its own."""
+    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True)
+    for name in listed.splitlines():
+        if (ROOT / name).is_file():
+            write(tmp_path / "checkout" / name, (ROOT / name).read_bytes())
+    for arguments in (["init"], ["add", "-A"], ["commit", "-m", "all"]):
+        git(tmp_path / "checkout", *arguments)
+    return tmp_path / "checkout"
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("form", ["wheel", "git"])
+def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout, notes, form):
+    target = f"git+{checkout.as_uri()}"
+    if form == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, checkout)
+        [target] = tmp_path.glob("*.whl")
+        assert {"cortexd/py.typed", "cortexd/systemd/cortexd.service"} <= set(zipfile.ZipFile(target).namelist())
+    programs = tmp_path / "a venv" / "bin"
+    run(sys.executable, "-m", "venv", programs.parent)
+    run(programs / "python", "-m", "pip", "install", "--no-compile", target)
+    shutil.rmtree(checkout)
+
+    write(notes / "pet.md", "The kitten was taken to the veterinarian.")
+    options = {"env": unstarted.env(), "cwd": notes}
+    assert json.loads(run(programs / "cortex", "init", ".", "--json", **options))["embedded"] == 1
+    assert "kitten" in run(programs / "cortex", "search", "animal doctor", **options)
+    assert run(programs / "cortexd", "--version", **options).startswith("cortexd ")
+
+
+def test_make_run_sets_everything_up_and_shows_a_first_search(unstarted, checkout, tmp_path):
+    environment = unstarted.env(VENV=None, MAKEFLAGS=None, PYTHON=sys.executable)
+    shown = run("make", "run", cwd=checkout, env=environment)
+    assert "docs/mining.md" in shown.partition("$ cortex search")[2].partition("--limit 2")[2]
+    folder = write(tmp_path / "it's $my notes" / "a.md", "text").parent
+    assert "1 file, 1 drawer" in run("make", "run", f"DIR={folder}", cwd=checkout, env=environment)
