@@ -2,6 +2,7 @@
 
 import re
 
+import click
 import pytest
 
 from cortexd.common import limits
@@ -19,7 +20,8 @@ def test_the_reference_pages_are_current():
 def test_every_command_and_option_has_help():
     for command, _ in reference.commands():
         assert command.help
-        assert all(getattr(option, "help", True) or option.hidden for option in command.params), command.name
+        options = [option for option in command.params if isinstance(option, click.Option)]
+        assert all(option.help or option.hidden for option in options), command.name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

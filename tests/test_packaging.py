@@ -31,15 +31,22 @@ def run(*command, **options):
     return done.stdout
 
 
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """An empty environment. Both forms share it, so that the dependencies are installed once."""
+    folder = tmp_path_factory.mktemp("installed") / "a venv"
+    run(sys.executable, "-m", "venv", folder)
+    return folder / "bin"
+
+
 @pytest.mark.parametrize("form", ["wheel", "git"])
-def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout, notes, form):
+def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout, notes, programs, form):
     target = f"git+{checkout.as_uri()}"
     if form == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, checkout)
         [target] = tmp_path.glob("*.whl")
         assert {"cortexd/py.typed", "cortexd/systemd/cortexd.service"} <= set(zipfile.ZipFile(target).namelist())
-    programs = tmp_path / "a venv" / "bin"
-    run(sys.executable, "-m", "venv", programs.parent)
+    run(programs / "python", "-m", "pip", "uninstall", "--yes", "cortexd")
     run(programs / "python", "-m", "pip", "install", "--no-compile", target)
     shutil.rmtree(checkout)
 

@@ -51,7 +51,9 @@ def _prepare_process() -> None:
     sys.setswitchinterval(0.0005)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard % sys.maxsize)), hard))
+        if 0 <= soft < _OPEN_FILES:  # macOS starts at 256, which connections alone could use up
+            allowed = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
 
 
 def _run(places: Places, *, quiet: bool) -> None:

@@ -214,6 +214,7 @@ class Indexer:
                 raise WorkerError("The vector index does not match the store.")
             session = Session(self._store, self._cache, worker, model, folder, self.embedded)
             self._enter("ready", session=session)
+            self._warm_by = 0.0
             log.info("index_ready", model=model, pending=self.pending())
             self._follow_queue(session)
         except (WorkerError, CortexError) as error:
