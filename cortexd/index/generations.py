@@ -7,7 +7,9 @@ import json
 import os
 import secrets
 import shutil
+from typing import Any
 
+from cortexd.common.settings import Embedding
 from cortexd.store import drawers
 from cortexd.store.database import scalar
 from cortexd.store.store import Store, get_meta, set_meta
@@ -19,18 +21,34 @@ WRITE_MARKER = "writing"
 _MIN_REMOVALS_BEFORE_REBUILD = 5000
 
 
+def _choice(settings: Embedding) -> str:
+    return f"{settings.backend}:{settings.model}"
+
+
 class Generations:
     def __init__(self, store: Store, root: str) -> None:
         self._store = store
         self._root = root
 
-    def reusable(self, model_key: str) -> str | None:
+    def _record(self) -> dict[str, Any]:
         with self._store.read() as db:
-            record = json.loads(get_meta(db, "index") or "{}")
-        if record.get("format") != INDEX_FORMAT or record["model"] != model_key:
+            return dict(json.loads(get_meta(db, "index") or "{}"))
+
+    def _intact_folder(self, record: dict[str, Any]) -> str | None:
+        if record.get("format") != INDEX_FORMAT:
             return None
         folder = os.path.join(self._root, record["folder"])
         return folder if os.path.isdir(folder) and not os.path.exists(f"{folder}/{WRITE_MARKER}") else None
+
+    def reusable(self, model_key: str) -> str | None:
+        record = self._record()
+        return self._intact_folder(record) if record.get("model") == model_key else None
+
+    def discard_if_outdated(self, settings: Embedding) -> None:
+        """Without waiting for a worker, so that `pending` is true from the first moment."""
+        record = self._record()
+        if record and not (self._intact_folder(record) and record["configured"] == _choice(settings)):
+            self.discard()
 
     def discard(self) -> None:
         """Give up the current folder, and queue every drawer for the next."""
@@ -41,14 +59,15 @@ class Generations:
                 INSERT INTO index_queue (drawer, source, priority)
                 SELECT drawers.key, source, timestamp FROM drawers JOIN documents ON documents.key = document""")
 
-    def start(self, model_key: str) -> str:
+    def start(self, model_key: str, settings: Embedding) -> str:
         self.discard()
         shutil.rmtree(self._root, ignore_errors=True)
         name = secrets.token_hex(4)
         folder = os.path.join(self._root, name)
         os.makedirs(folder)
+        record = {"format": INDEX_FORMAT, "configured": _choice(settings), "model": model_key, "folder": name}
         with self._store.write() as db:
-            set_meta(db, "index", json.dumps({"format": INDEX_FORMAT, "model": model_key, "folder": name}))
+            set_meta(db, "index", json.dumps(record))
         return folder
 
     def explains(self, vectors: int) -> bool:

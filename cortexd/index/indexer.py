@@ -56,6 +56,7 @@ class Indexer:
 
     def start(self) -> None:
         self._warm_by = time.monotonic() + _WARM_UP_SECONDS
+        self._requeue_if_outdated()
         self._thread.start()
 
     def stop(self) -> None:
@@ -69,7 +70,12 @@ class Indexer:
         before, self._settings = self._settings, settings
         if (before.model, before.backend) != (settings.model, settings.backend):
             self._interrupt()
+            self._requeue_if_outdated()
         self.retry()
+
+    def _requeue_if_outdated(self) -> None:
+        with suppress(CortexError):  # the supervisor meets the same fault, and reports it
+            self._generations.discard_if_outdated(self._settings)
 
     def retry(self) -> None:
         """Try for the model now, if it is missing."""
@@ -209,7 +215,7 @@ class Indexer:
             if self._cache.damaged:
                 self._cache.start_over()
                 self._generations.discard()
-            folder = self._generations.reusable(model) or self._generations.start(model)
+            folder = self._generations.reusable(model) or self._generations.start(model, self._settings)
             if not self._generations.explains(worker.bulk.call("open", folder)):
                 raise WorkerError("The vector index does not match the store.")
             session = Session(self._store, self._cache, worker, model, folder, self.embedded)

@@ -80,7 +80,8 @@ def scramble(index):
 def test_a_lost_index_is_rebuilt_without_embedding(filled, damage):
     filled.stop()
     damage(filled.home / "index")
-    assert_whole(filled.start())
+    assert filled.start().client.status()["pending_passages"] > 0 or damage is scramble  # only a worker can tell
+    assert_whole(filled)
     assert filled.client.status()["index"]["embedded"] == 0
 
 
@@ -122,6 +123,7 @@ def test_a_change_of_model_re_embeds_and_never_mixes_vectors(filled, tmp_path, m
     same_model = meaning()
     filled.configure(f"embedding:\n  model: {other}\n")
     assert filled.client.reload()["changed"] == ["embedding.model"]
+    assert filled.client.status()["pending"] > 0
     seen = set()
     eventually(lambda: seen.add(meaning()) or filled.client.status()["index"]["embedded"] == 2 * 102)
     filled.settle()
