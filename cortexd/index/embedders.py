@@ -40,7 +40,7 @@ class OnnxEmbedder:
         self._tokenizer = Tokenizer.from_file(files.tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_ONNX_TOKEN_LIMIT)
-        self.key = f"onnx:{files.digest()[:16]}"
+        self.key = f"onnx:{files.digest[:16]}"
 
     def embed(self, text: str) -> Vectors:
         # Passages are cut by an estimate of their tokens. What still overflows is read as well.
@@ -73,6 +73,7 @@ class SentenceTransformerEmbedder:
             self._model = SentenceTransformer(name, device="cpu")
         self._model.tokenizer.model_max_length = self._model.max_seq_length
         self._tokenizing = threading.Lock()  # a fast tokenizer changes its own settings on every call
+        self._model.eval()
         self._torch = torch
         weights = hashlib.sha256()
         for tensor in self._model.parameters():
@@ -94,7 +95,7 @@ class SentenceTransformerEmbedder:
         with self._tokenizing:
             features = self._model.preprocess([text])
         with self._torch.inference_mode():
-            return unit(self._model.eval()(features)["sentence_embedding"][0].float().numpy())
+            return unit(self._model(features)["sentence_embedding"][0].float().numpy())
 
 
 def load(settings: Embedding, on_fetch: Callable[[], None]) -> Embedder:

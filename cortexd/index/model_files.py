@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from cortexd.common.errors import CortexError
@@ -21,9 +21,11 @@ _NETWORK_NAMES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/mod
 class OnnxFiles:
     network: str
     tokenizer: str
+    digest: str
 
-    def digest(self) -> str:
-        return hashlib.sha256((_sha256(self.network) + _sha256(self.tokenizer)).encode()).hexdigest()
+
+def _files(network: str, tokenizer: str, checksums: Iterable[str]) -> OnnxFiles:
+    return OnnxFiles(network, tokenizer, hashlib.sha256("".join(checksums).encode()).hexdigest())
 
 
 def _sha256(path: str) -> str:
@@ -36,12 +38,13 @@ def in_folder(folder: str) -> OnnxFiles | None:
     for name in _NETWORK_NAMES:
         network = os.path.join(folder, name)
         if os.path.isfile(network) and os.path.isfile(tokenizer):
-            return OnnxFiles(network, tokenizer)
+            return _files(network, tokenizer, map(_sha256, (network, tokenizer)))
     return None
 
 
 def default_model(on_fetch: Callable[[], None]) -> OnnxFiles:
-    return OnnxFiles(*(_verified(name, checksum, on_fetch) for name, checksum in _CHECKSUMS.items()))
+    network, tokenizer = (_verified(name, checksum, on_fetch) for name, checksum in _CHECKSUMS.items())
+    return _files(network, tokenizer, _CHECKSUMS.values())
 
 
 def _verified(name: str, checksum: str, on_fetch: Callable[[], None]) -> str:

@@ -24,21 +24,22 @@ _IN_ROOMS = "(wing, room) IN (SELECT json_extract(value, '$[0]'), json_extract(v
 
 
 class Meaning:
-    def __init__(self, session: Session, text: str) -> None:
+    def __init__(self, session: Session, text: str, *, index_is_whole: bool) -> None:
+        self._index_is_whole = index_is_whole
         self._session = session
         self._vector = session.embed_query(text)
 
     def cosines(self, hashes: Collection[str]) -> dict[str, float]:
         return self._session.cosines(self._vector, hashes)
 
-    def best(self, db: sqlite3.Connection, count: int, scope: Scope, *, index_is_whole: bool) -> list[int]:
+    def best(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
         condition, parameters = scope.filters.sql()
         if scope.size > _SCANNED_EXACTLY:
             fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
             if fetch <= max(_MAX_OVER_FETCH, count):
                 keys = np.array(self._session.nearest(self._vector, fetch), dtype=np.int64)
                 inside: list[int] = keys[scope.holds(keys)][:count].tolist()
-                if len(inside) >= count // 2 or (len(keys) < fetch and not index_is_whole):
+                if len(inside) >= count // 2 or (len(keys) < fetch and not self._index_is_whole):
                     rooms = as_list(_smallest_rooms(db))
                     return inside + self._scan(db, count // 3, f"{_IN_ROOMS} AND {condition}", [rooms, *parameters])
         return self._scan(db, count, condition, parameters)

@@ -51,14 +51,15 @@ class Searcher:
     def search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
         """The answer, and its drawers' keys. Searching is not an access by itself."""
         query = parse(request.text, self._store.now())
-        ranked = None
+        ranked, pending = None, 0
         with self._indexer.session() as session:
             if session:
-                ranked = self._rank(request, query, Meaning(session, query.text))
+                pending = self._indexer.pending()
+                ranked = self._rank(request, query, Meaning(session, query.text, index_is_whole=not pending))
         notices = []
         if ranked is None:
             notices.append(f"Searched by keyword only. {self._indexer.why_not_ready()}")
-        elif pending := self._indexer.pending():
+        elif pending:
             notices.append(f"{pending:,} passages are still being indexed; they are found by keyword only.")
         keyed = self._rank(request, query, None) if ranked is None else ranked
 
@@ -90,7 +91,7 @@ class Searcher:
             for part in scopes:
                 found.update(keywords.best(count, part))
                 if meaning:
-                    found.update(meaning.best(db, count, part, index_is_whole=not self._indexer.pending()))
+                    found.update(meaning.best(db, count, part))
 
             rows = db.execute(_WITH_NEIGHBOURS, [as_list(found)]).fetchall()
             if not rows:
