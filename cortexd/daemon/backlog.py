@@ -1,9 +1,8 @@
-"""Work that waits for a thread, and the thread that does it."""
+"""Paths that wait to be scanned, and the thread that hands them over."""
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable
 
 import structlog
 
@@ -11,26 +10,25 @@ from cortexd.common.errors import CortexError
 
 log = structlog.get_logger()
 
-_Item = TypeVar("_Item", bound=Hashable)
 _LONGEST_RETRY_SECONDS = 60
 _MOST_QUIET_PERIODS = 4
 
 
-class Backlog(Generic[_Item]):
+class Backlog:
     """Hands over what has piled up once nothing new has come for a moment. A failed batch is retried."""
 
-    def __init__(self, name: str, handle: Callable[[set[_Item]], None], quiet_seconds: Callable[[], float]) -> None:
+    def __init__(self, name: str, handle: Callable[[set[str]], None], quiet_seconds: Callable[[], float]) -> None:
         self._handle = handle
         self._quiet_seconds = quiet_seconds
         self._changed = threading.Condition()
-        self._waiting: set[_Item] = set()
+        self._waiting: set[str] = set()
         self._in_hand = 0
         self._last_added = 0.0
         self._stopping = threading.Event()
         self.problem: str | None = None
         self.thread = threading.Thread(target=self._run, name=name, daemon=True)
 
-    def add(self, items: Iterable[_Item]) -> None:
+    def add(self, items: Iterable[str]) -> None:
         with self._changed:
             self._waiting.update(items)
             self._last_added = time.monotonic()
@@ -40,7 +38,7 @@ class Backlog(Generic[_Item]):
         with self._changed:
             return len(self._waiting) + self._in_hand
 
-    def take_more(self) -> set[_Item]:
+    def take_more(self) -> set[str]:
         """For a handler that wants what has come in since it was called."""
         with self._changed:
             batch, self._waiting = self._waiting, set()

@@ -29,26 +29,7 @@ _CODE_ENDINGS = frozenset(
     "mm nim nix php pl pm properties proto ps1 py pyi r rb rs sass scala scss service sh sql svelte swift "
     "tf toml ts tsx vim vue xml yaml yml zig zsh".split()
 )
-_NO_READER = frozenset(
-    [
-        "csv",
-        "doc",
-        "docx",
-        "epub",
-        "htm",
-        "html",
-        "ipynb",
-        "jsonl",
-        "odt",
-        "pdf",
-        "ppt",
-        "pptx",
-        "rtf",
-        "tsv",
-        "xls",
-        "xlsx",
-    ]
-)
+_NO_READER = frozenset("csv doc docx epub htm html ipynb jsonl odt pdf ppt pptx rtf tsv xls xlsx".split())
 _NOT_TEXT = frozenset(
     "7z a avi bin bmp bz2 class db dll dylib exe gif gz ico jar jpeg jpg mov mp3 mp4 o onnx otf png pyc so "
     "sqlite sqlite3 svg tar tgz ttf wasm wav webp whl woff woff2 xz zip zst".split()

@@ -47,13 +47,12 @@ def _entity(match: re.Match[str]) -> str:
 
 
 def outline(text: str) -> Outline:
-    fields = _front_matter(text)
+    # Front matter stays in the text: its description and keywords are worth finding.
+    fields, body = _front_matter(text)
     title = fields.get("title")
     written = _date(fields.get("date") or fields.get("created"))
     trail = [(0, " ".join(title.split()) if isinstance(title, str) else "", written)]
     sections: list[Section] = []
-    # Front matter stays in the text: its description and keywords are worth finding.
-    body = fields.get(_END, 0)
     start = 0
 
     def close(end: int) -> None:
@@ -88,20 +87,17 @@ def _headings(text: str, start: int) -> Iterator[_Heading]:
             yield _Heading(match.start(), match.end(), level, plain(re.sub(r" #+$", "", title.rstrip())))
 
 
-_END = object()
-
-
-def _front_matter(text: str) -> dict[object, Any]:
-    """The fields, with the block's end under `_END`. A block that is not YAML is just text."""
+def _front_matter(text: str) -> tuple[dict[str, Any], int]:
+    """The fields, and where their block ends. A block that is not YAML is just text."""
     match = _FRONT_MATTER.match(text)
     try:
         # BaseLoader leaves every value a string: `title: No` is no boolean.
         fields = yaml.load(match[1], yaml.BaseLoader) if match else None
     except (yaml.YAMLError, RecursionError):
-        return {}
+        return {}, 0
     if match is None or not isinstance(fields, dict):
-        return {}
-    return {str(name).lower(): value for name, value in fields.items()} | {_END: match.end()}
+        return {}, 0
+    return {str(name).lower(): value for name, value in fields.items()}, match.end()
 
 
 def _date(value: object) -> int | None:
