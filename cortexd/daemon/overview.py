@@ -68,7 +68,7 @@ def _describe(db: sqlite3.Connection, source: sources.Source, paused: list[str],
     sql = "SELECT wing, count(*) FROM documents JOIN drawers ON document = documents.key WHERE source = ? GROUP BY 1"
     by_wing = dict(db.execute(sql, [source.key]).fetchall())
     state: wire.SourceState = services.watcher.state_of(source)
-    if source.missing or presence.identity(source) is None:
+    if presence.is_away(source):
         state = "missing"
     elif paused and projects.is_paused(paused, source.path, projects.project_of(presence.anchor(source))):
         state = "paused"

@@ -9,6 +9,7 @@ from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
 from cortexd.dmn.schedules import standings
+from cortexd.index.generations import queue_explains
 from cortexd.layers.intake import missing_notice
 from cortexd.layers.palace import Palace
 from cortexd.mining import files, presence
@@ -70,7 +71,8 @@ def _index(palace: Palace) -> _Verdict:
         if session:
             with session.writing, palace.store.read() as db:
                 vectors, stored, pending = session.count(), drawers.count(db), indexer.pending()
-            if abs(vectors - stored) > pending:
+                agrees = queue_explains(palace.store, vectors)
+            if not agrees:
                 advice = _REBUILD.format(index=palace.places.index)
                 return False, f"{counted(vectors, 'vector')} for {counted(stored, 'drawer')}. {advice}"
             return True, counted(vectors, "vector") + (f"; {pending:,} more on the way" if pending else "")
@@ -114,7 +116,7 @@ def _disk(palace: Palace) -> _Verdict:
 def _sources(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
         watched = [source for source in sources.active(db) if source.mode == "watched"]
-    missing = [source.path for source in watched if source.missing or presence.identity(source) is None]
+    missing = [source.path for source in watched if presence.is_away(source)]
     return not missing, " ".join(map(missing_notice, missing)) or f"{len(watched)} watched"
 
 

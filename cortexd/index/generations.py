@@ -25,6 +25,12 @@ def _choice(settings: Embedding) -> str:
     return f"{settings.backend}:{settings.model}"
 
 
+def queue_explains(store: Store, vectors: int) -> bool:
+    """Whether the queue accounts for the difference between the store and an index of this size."""
+    with store.read() as db:
+        return bool(abs(vectors - drawers.count(db)) <= scalar(db, "SELECT count(*) FROM index_queue"))
+
+
 class Generations:
     def __init__(self, store: Store, root: str) -> None:
         self._store = store
@@ -69,11 +75,6 @@ class Generations:
         with self._store.write() as db:
             set_meta(db, "index", json.dumps(record))
         return folder
-
-    def explains(self, vectors: int) -> bool:
-        """Whether the queue accounts for the difference between the store and an index of this size."""
-        with self._store.read() as db:
-            return bool(abs(vectors - drawers.count(db)) <= scalar(db, "SELECT count(*) FROM index_queue"))
 
     def is_bloated(self) -> bool:
         """Chroma frees nothing on a delete, so only a rebuild takes the space back."""

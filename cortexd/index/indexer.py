@@ -15,7 +15,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.settings import Embedding
 from cortexd.index.cache import EmbeddingCache
-from cortexd.index.generations import Generations
+from cortexd.index.generations import Generations, queue_explains
 from cortexd.index.session import Session
 from cortexd.index.worker_handle import Worker, WorkerError
 from cortexd.store.database import IN_LIST, as_list, column, scalar
@@ -216,7 +216,7 @@ class Indexer:
                 self._cache.start_over()
                 self._generations.discard()
             folder = self._generations.reusable(model) or self._generations.start(model, self._settings)
-            if not self._generations.explains(worker.bulk.call("open", folder)):
+            if not queue_explains(self._store, worker.bulk.call("open", folder)):
                 raise WorkerError("The vector index does not match the store.")
             session = Session(self._store, self._cache, worker, model, folder, self.embedded)
             self._enter("ready", session=session)

@@ -31,7 +31,12 @@ def _select(
 
 
 def forget(
-    palace: Palace, *, drawer_id: str | None, source: str | None, wing: str | None, dry_run: bool
+    palace: Palace,
+    drawer_id: str | None = None,
+    *,
+    source: str | None = None,
+    wing: str | None = None,
+    dry_run: bool = False,
 ) -> wire.Changed:
     if dry_run:
         with palace.store.read() as db:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
-from cortexd.mining.projects import GENERAL, checkout_of, repository_of
+from cortexd.mining.presence import anchor
+from cortexd.mining.projects import GENERAL, checkout_of, project_at
 from cortexd.store.sources import Source
 
 
@@ -24,7 +25,7 @@ class Placer:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._root = source.path if source.is_folder else os.path.dirname(source.path)
+        self._root = anchor(source)
         self._by_folder: dict[str, Placement] = {}
 
     def place(self, path: str) -> Placement:
@@ -35,7 +36,7 @@ class Placer:
 
     def _place_folder(self, folder: str) -> Placement:
         checkout = checkout_of(folder)
-        project = printable(repository_of(checkout) if checkout else self._root)
+        project = project_at(checkout, otherwise=self._root)
         is_knowledge = self._source.layer == "knowledge"
         top = checkout if checkout and is_within(checkout, self._root) and not is_knowledge else self._root
         relative = scrub(printable(folder[len(top) :].strip("/")))

@@ -18,6 +18,11 @@ def identity(source: Source) -> str | None:
     return f"{info.st_dev}:{info.st_ino}"
 
 
+def is_away(source: Source) -> bool:
+    """For reports: missing at the last scan, or unreachable since."""
+    return source.missing or identity(source) is None
+
+
 def is_hollow(source: Source) -> bool:
     try:
         with os.scandir(anchor(source)) as entries:

@@ -25,7 +25,7 @@ def checkout_of(folder: str) -> str | None:
     return folder
 
 
-def repository_of(checkout: str) -> str:
+def _repository_of(checkout: str) -> str:
     """Worktrees lead back to their main checkout. A submodule is a project of its own."""
     pointer = read_small_text(os.path.join(checkout, ".git")).removeprefix("gitdir:").strip()
     git_folder = os.path.join(checkout, pointer)
@@ -37,8 +37,11 @@ def repository_of(checkout: str) -> str:
 
 
 def project_of(folder: str) -> str:
-    checkout = checkout_of(folder)
-    return printable(repository_of(checkout) if checkout else folder)
+    return project_at(checkout_of(folder), otherwise=folder)
+
+
+def project_at(checkout: str | None, *, otherwise: str) -> str:
+    return printable(_repository_of(checkout) if checkout else otherwise)
 
 
 def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:

@@ -3,14 +3,11 @@
 import pytest
 
 from cortexd.layers import capture, forgetting, intake, recall
+from cortexd.layers.forgetting import forget
 from tests.harness import paragraphs, write
 
 REGRET = "# Regret\n\nThe launch code word is marmalade, as agreed."
 REST = "# Other\n\nThis stays."
-
-
-def forget(palace, drawer_id=None, source=None, wing=None):
-    return forgetting.forget(palace, drawer_id=drawer_id, source=source, wing=wing, dry_run=False)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from cortexd.common.paths import Places
 from cortexd.common.settings import History, Settings
 from cortexd.dmn import prune
 from cortexd.layers import capture, forgetting, intake, recall
+from cortexd.layers.forgetting import forget
 from cortexd.layers.palace import Palace
 from cortexd.store import operations
 from cortexd.store.database import column
@@ -22,10 +23,6 @@ from tests.harness import paragraphs, write
 
 def add(palace, text, wing="w"):
     return recall.add(palace, text, folder=None, wing=wing, room=None, tags=["t"], importance=0.123456)
-
-
-def forget(palace, drawer_id=None, source=None, wing=None):
-    return forgetting.forget(palace, drawer_id=drawer_id, source=source, wing=wing, dry_run=False)
 
 
 def history(palace):
