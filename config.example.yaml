@@ -43,5 +43,10 @@ history:
   keep_days: 90
   max_operations: 10000
 
+backups:
+  # Which automatic backups stay. Those made by hand always do, and so does the last good one.
+  keep_last: 10 # the newest ones
+  keep_days: 30 # and, for this long, the last of each day and each one made before a rollback
+
 log:
   level: info # debug, info, warning or error

@@ -18,6 +18,7 @@ def commands(group=cortex, parent=None):
     context = click.Context(group, parent, group.name)
     for name, command in group.commands.items():
         if isinstance(command, click.Group):
+            yield from [(command, click.Context(command, context, name))] * command.invoke_without_command
             yield from commands(command, context)
         else:
             yield command, click.Context(command, context, name)

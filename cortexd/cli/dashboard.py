@@ -26,6 +26,9 @@ def render(status: wire.Status) -> Iterator[str]:
         failed = styled(" (failed)", fg="red") if schedule["last_ok"] is False else ""
         times = f"last {short_time(schedule['last_run'])}{failed}, next {short_time(schedule['next_run'])}"
         yield _row("DMN", f"{schedule['name']}: {times}")
+    yield _row(
+        "Backups", f"{status['backups']:,}; the newest is {status['last_backup']}" if status["backups"] else "none yet"
+    )
     yield _row("Storage", size(status["storage_bytes"]))
     problems = len(status["notices"]) + sum(schedule["last_ok"] is False for schedule in status["dmn"])
     verdict = styled(counted(problems, "problem"), fg="yellow") if problems else styled("no known problem", fg="green")

@@ -36,13 +36,13 @@ class Session:
         for notice in result.get("notices", ()):
             output.warn(notice)
 
-    def confirm(self, preview: Callable[[], wire.Changed], *, yes: bool) -> None:
-        if yes:
-            return
-        summary = output.safe(preview()["summary"])
+    def confirm(self, preview: Iterable[str], way_back: str = "") -> None:
+        """Shows what would happen, and raises unless the user agrees."""
+        self.progress.close()
+        text = "\n".join(preview)
         if not sys.stdin.isatty():
-            raise click.UsageError(f"{summary}. Add --yes to confirm; there is no terminal to ask on.")
-        click.echo(f"{summary}. `cortex undo` can bring it back. Go on? [y/N] ", nl=False, err=True)
+            raise click.UsageError(f"{click.unstyle(text)}\nAdd --yes to confirm; there is no terminal to ask on.")
+        click.echo(f"{text}\n" + f"{way_back} Go on? [y/N] ".lstrip(), nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise click.ClickException("Nothing was changed.")
 
@@ -125,3 +125,5 @@ def tags_option(text: str) -> Callable[[_Function], _Function]:
 
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+"""For a command that never asks: scripts pass it everywhere."""

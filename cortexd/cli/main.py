@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import memories, mining, output, running
+from cortexd.cli import memories, mining, output, running, safety
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -25,7 +25,8 @@ _INTERRUPTED = 130
         *(running.init, running.status, running.health, running.daemon),
         *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
         *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
-        *(memories.forget, memories.history, memories.undo, running.completion),
+        *(memories.forget, memories.history, memories.undo, safety.backup, safety.rollback),
+        *(safety.export, safety.import_file, running.completion),
     ],
 )
 @click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")

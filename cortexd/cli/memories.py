@@ -13,6 +13,7 @@ from cortexd.cli.framework import (
     Session,
     TextCommand,
     layer_option,
+    needless_yes_option,
     stacked,
     tags_option,
     wing_option,
@@ -143,17 +144,21 @@ def unpin(session: Session, drawer_id: str) -> None:
 @click.argument("drawer_id", metavar="[ID]", required=False)
 @click.option("--source", type=PATH, help="All drawers of this file or folder.")
 @wing_option("All drawers of this wing.")
+@click.option("--purge", is_flag=True, help="Also erase the text from history, indexes and backups, for good.")
 @yes_option
 @click.pass_obj
-def forget(session: Session, drawer_id: str | None, source: str | None, wing: str | None, yes: bool) -> None:
+def forget(
+    session: Session, drawer_id: str | None, source: str | None, wing: str | None, purge: bool, yes: bool
+) -> None:
     """Forget a drawer, a source's drawers or a wing.
 
-    No remine brings them back, but `cortex undo` does. Your files are not touched.
+    No remine brings them back. `cortex undo` does, unless they were purged. Your files are not touched.
     """
     if [drawer_id, source, wing].count(None) != 2:
         raise click.UsageError("Give exactly one of ID, --source and --wing.")
-    call = partial(session.client.forget, drawer_id, source=source, wing=wing)
-    session.confirm(partial(call, dry_run=True), yes=yes)
+    call = partial(session.client.forget, drawer_id, source=source, wing=wing, purge=purge)
+    if not yes:
+        session.confirm(views.preview(call(dry_run=True)), "This cannot be undone." if purge else views.UNDOABLE)
     session.show(call(), views.changed)
 
 
@@ -167,7 +172,7 @@ def history(session: Session, limit: int) -> None:
 
 @click.command(cls=Command)
 @click.argument("operation", required=False)
-@click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)  # scripts pass it everywhere
+@needless_yes_option
 @click.pass_obj
 def undo(session: Session, operation: str | None) -> None:
     """Reverse an operation, by default the newest.

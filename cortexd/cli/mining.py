@@ -63,7 +63,8 @@ def sources(session: Session) -> None:
 @click.pass_obj
 def unwatch(session: Session, path: str, forget: bool, yes: bool) -> None:
     """Remove a source. Its drawers stay unless you say --forget."""
-    session.confirm(lambda: session.client.unwatch(path, forget=True, dry_run=True), yes=yes or not forget)
+    if forget and not yes:
+        session.confirm(views.preview(session.client.unwatch(path, forget=True, dry_run=True)), views.UNDOABLE)
     session.show(session.client.unwatch(path, forget=forget), views.changed)
 
 

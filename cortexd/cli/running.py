@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cortexd.cli import dashboard, views
-from cortexd.cli.framework import PATH, Command, Group, Session
+from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled
 from cortexd.client import Client
 from cortexd.common.paths import Places
@@ -35,10 +35,12 @@ def status(session: Session) -> None:
 
 
 @click.command(cls=Command)
+@click.option("--repair", is_flag=True, help="Mend what can be mended. Whatever is damaged is set aside, not deleted.")
+@needless_yes_option
 @click.pass_obj
-def health(session: Session) -> None:
+def health(session: Session, repair: bool) -> None:
     """Check the palace; exit with 1 if something is wrong."""
-    result = session.client.health()
+    result = session.client.health(repair=repair)
     session.show(result, views.health)
     if not result["ok"]:
         raise click.exceptions.Exit(1)

@@ -8,6 +8,7 @@ from cortexd.common.wording import counted
 
 _SKIPPED_SHOWN = 20
 _BRIEF_CHARS = 90
+UNDOABLE = "`cortex undo` can bring it back."
 
 
 def _place(drawer: wire.Drawer) -> str:
@@ -58,9 +59,12 @@ def detail(drawer: wire.DrawerDetail) -> Iterator[str]:
             yield styled(f"      {_place(shown)} · {shown['id']}\n{_indented(shown['text'])}\n", dim=True)
 
 
+def drawer_line(drawer: wire.Drawer) -> str:
+    return f"{styled(_details(drawer), dim=True)}  {_excerpt(drawer['text'])}"
+
+
 def listing(result: wire.Listing) -> Iterator[str]:
-    for drawer in result["results"]:
-        yield f"{styled(_details(drawer), dim=True)}  {_excerpt(drawer['text'])}"
+    yield from map(drawer_line, result["results"])
     if not result["total"]:
         yield "No drawers."
     elif len(result["results"]) < result["total"]:
@@ -72,9 +76,14 @@ def added(result: wire.Added) -> Iterator[str]:
     yield f"Added {styled(result['id'], bold=True)} to {safe(result['wing'])}/{safe(result['room'])}{pieces}."
 
 
-def changed(result: wire.Changed) -> Iterator[str]:
+def changed(result: wire.Changed, more: str = "") -> Iterator[str]:
     way_back = styled(f" To take it back: cortex undo {result['operation']}", dim=True) if result["operation"] else ""
-    yield f"{safe(result['summary'])}.{way_back}"
+    yield f"{safe(result['summary'])}{more}.{way_back}"
+
+
+def preview(result: wire.Changed) -> Iterator[str]:
+    yield from changed(result)
+    yield from map(safe, result["notices"])
 
 
 def _skipped(files: Sequence[wire.Skipped]) -> Iterator[str]:
@@ -116,10 +125,14 @@ def sources(result: wire.Sources) -> Iterator[str]:
         yield "No sources. Add one with `cortex watch DIR`."
 
 
+def verdict(ok: bool) -> str:
+    return styled("ok  ", fg="green") if ok else styled("FAIL", fg="red", bold=True)
+
+
 def health(result: wire.Health) -> Iterator[str]:
+    yield from (styled(repair, bold=True) for repair in result["repaired"])
     for check in result["checks"]:
-        mark = styled("ok  ", fg="green") if check["ok"] else styled("FAIL", fg="red", bold=True)
-        yield f"{mark}  {check['name']:<8} {safe(check['detail'])}"
+        yield f"{verdict(check['ok'])}  {check['name']:<8} {safe(check['detail'])}"
         yield from (f"    {line}" for line in _skipped(check.get("files", [])))
 
 

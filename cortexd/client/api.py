@@ -111,9 +111,9 @@ class Client:
         """The dashboard's figures. `pending` is 0 once everything is fully indexed."""
         return cast(wire.Status, self.call("status"))
 
-    def health(self) -> wire.Health:
-        """Checks the palace. A failed check is reported, not raised."""
-        return cast(wire.Health, self.call("health"))
+    def health(self, *, repair: bool = False) -> wire.Health:
+        """Checks the palace, and with `repair` mends what it can. A failed check is reported, not raised."""
+        return cast(wire.Health, self.call("health", repair=repair))
 
     def reload(self) -> wire.Reloaded:
         """Has the daemon read its config again."""
@@ -212,10 +212,16 @@ class Client:
         return cast(wire.Changed, self.call("unpin", id=id))
 
     def forget(
-        self, id: str | None = None, *, source: _Path | None = None, wing: str | None = None, dry_run: bool = False
+        self,
+        id: str | None = None,
+        *,
+        source: _Path | None = None,
+        wing: str | None = None,
+        dry_run: bool = False,
+        purge: bool = False,
     ) -> wire.Changed:
-        """Forgets one drawer, those of a file or folder, or a wing."""
-        return cast(wire.Changed, self.call("forget", id=id, source=source, wing=wing, dry_run=dry_run))
+        """Forgets one drawer, those of a file or folder, or a wing. `purge` erases them for good."""
+        return cast(wire.Changed, self.call("forget", id=id, source=source, wing=wing, dry_run=dry_run, purge=purge))
 
     def pause(self, path: _Path | None = None) -> wire.Changed:
         """Stops reading the files of one project, or of all."""
@@ -232,6 +238,34 @@ class Client:
     def undo(self, operation: str | None = None) -> wire.Changed:
         """Reverses one operation, by default the newest, and keeps the later ones."""
         return cast(wire.Changed, self.call("undo", operation=operation))
+
+    def backup(self, *, note: str | None = None, full: bool = False) -> wire.Backup:
+        """Makes a backup. A `full` one needs no other."""
+        return cast(wire.Backup, self.call("backup", note=note, full=full))
+
+    def backup_list(self) -> wire.Backups:
+        """Lists the backups, newest first."""
+        return cast(wire.Backups, self.call("backup_list"))
+
+    def backup_verify(self, id: str | None = None) -> wire.Verified:
+        """Checks one backup, or all. Damage is reported, not raised."""
+        return cast(wire.Verified, self.call("backup_verify", id=id))
+
+    def backup_prune(self, ids: Sequence[str] | None = None, *, dry_run: bool = False) -> wire.Pruned:
+        """Removes the backups that are named, or else those past the retention limits."""
+        return cast(wire.Pruned, self.call("backup_prune", ids=ids, dry_run=dry_run))
+
+    def rollback(self, id: str | None = None, *, dry_run: bool = False) -> wire.RolledBack:
+        """Returns the whole palace to a backup, or to the moment before an operation."""
+        return cast(wire.RolledBack, self.call("rollback", id=id, dry_run=dry_run))
+
+    def export(self, path: _Path, *, wing: str | None = None, markdown: bool = False) -> wire.Exported:
+        """Writes the drawers to a file of JSON lines, or to a new folder of Markdown."""
+        return cast(wire.Exported, self.call("export", path=path, wing=wing, markdown=markdown))
+
+    def import_(self, path: _Path) -> wire.Imported:
+        """The socket's `import`: adds the drawers of an export that are not here yet."""
+        return cast(wire.Imported, self.call("import", path=path))
 
 
 def _for_the_wire(name: str, value: Any) -> object:

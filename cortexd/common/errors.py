@@ -37,6 +37,14 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return max(choices, key=lambda choice: SequenceMatcher(None, word[:100], choice).ratio(), default="")
 
 
+def cannot_store(path: str, error: Exception) -> CortexError:
+    return CortexError(
+        "storage",
+        f"Cannot use {path}: {getattr(error, 'strerror', None) or error}. Nothing was changed. "
+        "Check the disk's free space and the permissions, then try again.",
+    )
+
+
 def newer_format(what: object, found: int, known: int) -> CortexError:
     return CortexError(
         "newer_format",

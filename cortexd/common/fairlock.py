@@ -2,6 +2,8 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 
 class FairLock:
@@ -12,12 +14,26 @@ class FairLock:
         self._line: deque[int] = deque()
 
     def __enter__(self) -> None:
-        me = threading.get_ident()
-        with self._changed:
-            self._line.append(me)
-            self._changed.wait_for(lambda: self._line[0] == me)
+        self._take(lambda: None)
 
     def __exit__(self, *_: object) -> None:
         with self._changed:
-            self._line.popleft()
+            self._line.remove(threading.get_ident())
             self._changed.notify_all()
+
+    @contextmanager
+    def claimed(self, *, then: Callable[[], None]) -> Iterator[None]:
+        """Get in line, and only `then` ask the holder to let go, so that it cannot get back in first."""
+        try:
+            self._take(then)
+            yield
+        finally:
+            self.__exit__()
+
+    def _take(self, once_in_line: Callable[[], None]) -> None:
+        me = threading.get_ident()
+        with self._changed:
+            self._line.append(me)
+        once_in_line()
+        with self._changed:
+            self._changed.wait_for(lambda: self._line[0] == me)

@@ -6,7 +6,8 @@ import os
 import time
 
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places, write_atomically
+from cortexd.common.paths import Places
+from cortexd.common.saving import write_atomically
 from cortexd.common.wire import Identity
 
 _RECORD_FORMAT = 1

@@ -23,12 +23,20 @@ class Places:
         self.store = os.path.join(self.data, "cortex.db")
         self.embeddings = os.path.join(self.data, "embeddings.db")
         self.index = os.path.join(self.data, "index")
+        self.backups = os.path.join(self.data, "backups")
+        self.damaged = os.path.join(self.data, "damaged")
+        self.draft_store = os.path.join(self.data, "draft.db")
+        self.purged = os.path.join(self.data, "purged.json")
+        self.reserve = os.path.join(self.data, "reserve")
         self.logs = os.path.join(self.data, "logs")
         self.log = os.path.join(self.logs, "cortexd.log")
         self.start_log = os.path.join(self.logs, "start.log")
         self.lock = os.path.join(self.data, "daemon.lock")
         self.start_lock = os.path.join(self.data, "start.lock")
         self.daemon_record = os.path.join(self.data, "daemon.json")
+
+    def own_paths(self) -> list[str]:
+        return [path for path in vars(self).values() if isinstance(path, str) and path != self.data]
 
     def create(self) -> None:
         try:
@@ -77,22 +85,3 @@ def is_within(path: str, folder: str) -> bool:
 def printable(path: str) -> str:
     """A path as valid UTF-8, whatever bytes its name holds."""
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
-
-
-def write_atomically(path: str, content: bytes) -> None:
-    """Replace a private file so that a crash leaves either the old content or the new."""
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        if os.path.lexists(draft):
-            os.unlink(draft)
-    folder = os.open(os.path.dirname(path), os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

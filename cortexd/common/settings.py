@@ -64,6 +64,12 @@ class History(_Section):
 
 
 @dataclass(frozen=True)
+class Retention(_Section):
+    keep_last: int = _between(10, 1, 100_000)
+    keep_days: int = _between(30, 0, 36_500)
+
+
+@dataclass(frozen=True)
 class Log(_Section):
     level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -77,4 +83,5 @@ class Settings(_Section):
     search: Search = Search()
     dmn: Dmn = Dmn()
     history: History = History()
+    backups: Retention = Retention()
     log: Log = Log()

@@ -71,6 +71,7 @@ class Changed(TypedDict):
     summary: str
     drawers: int
     operation: str | None
+    notices: list[str]
 
 
 class Skipped(TypedDict):
@@ -150,6 +151,8 @@ class Status(Identity):
     paused: list[str]
     storage_bytes: int
     last_remine: str | None
+    backups: int
+    last_backup: str | None
     index: IndexStatus
     dmn: list[Schedule]
     notices: list[str]
@@ -170,6 +173,8 @@ class Check(TypedDict):
 class Health(TypedDict):
     ok: bool
     checks: list[Check]
+    repaired: list[str]
+    notices: list[str]
 
 
 class Operation(TypedDict):
@@ -188,3 +193,61 @@ class History(TypedDict):
 class Reloaded(TypedDict):
     config: str
     changed: list[str]
+
+
+class Backup(TypedDict):
+    id: str
+    path: str
+    timestamp: str
+    trigger: str
+    note: str | None
+    base: str | None
+    size_bytes: int
+
+
+class Backups(TypedDict):
+    backups: list[Backup]
+    notices: list[str]
+
+
+class BackupCheck(TypedDict):
+    id: str
+    ok: bool
+    problem: str | None
+
+
+class Verified(TypedDict):
+    ok: bool
+    backups: list[BackupCheck]
+
+
+class Pruned(TypedDict):
+    summary: str
+    removed: list[str]
+    kept: int
+
+
+class RolledBack(TypedDict):
+    summary: str
+    restore_point: str
+    timestamp: str
+    removed: int
+    restored: int
+    changed: int
+    lost_drawers: list[Drawer]
+    lost_operations: list[Operation]
+    backup: str | None
+    set_aside: str | None
+    notices: list[str]
+
+
+class Exported(TypedDict):
+    summary: str
+    path: str
+    drawers: int
+
+
+class Imported(Changed):
+    present: int
+    left_out: int
+    embedded: int

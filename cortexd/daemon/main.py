@@ -16,6 +16,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.version import __version__
 from cortexd.daemon import notify
+from cortexd.store import reserve
 
 if TYPE_CHECKING:
     from cortexd.daemon.services import Services
@@ -59,7 +60,9 @@ def _prepare_process() -> None:
 def _run(places: Places, *, quiet: bool) -> None:
     _prepare_process()
     places.create()
+    reserve.release_if_needed(places)
     instance.acquire_lock(places)
+    reserve.renew(places)
     # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
     from cortexd.daemon import config, logs
     from cortexd.daemon.services import Services
@@ -111,7 +114,7 @@ async def _serve(places: Places, services: "Services") -> None:
         with suppress(FileNotFoundError):
             os.unlink(path)
     services.begin_stopping()
-    requests_finished = await server.close(_REQUEST_GRACE_SECONDS)
-    await asyncio.to_thread(services.stop, requests_finished=requests_finished)
+    await server.close(_REQUEST_GRACE_SECONDS)
+    await asyncio.to_thread(services.stop)
     watchdog.cancel()
     log.info("stopped")

@@ -1,6 +1,5 @@
 """The socket's methods. Each docstring is that method's entry in docs/socket.md."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from cortexd.common import wire
@@ -8,29 +7,18 @@ from cortexd.common.dates import parse_period
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.wire import Kind, Layer
-from cortexd.daemon import overview
+from cortexd.daemon import overview, safety_methods
+from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import METHODS, Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
 from cortexd.daemon.services import Services
-from cortexd.dmn import health as health_checks
-from cortexd.layers import capture, forgetting, intake, recall
+from cortexd.layers import capture, forgetting, intake, purging, recall, rollback
 from cortexd.layers.intake import Caller
-from cortexd.layers.palace import Palace
 from cortexd.search.searcher import Request
 from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
 
-__all__ = ["METHODS", "invoke"]  # the table is full once this module is loaded
-
-
-@dataclass(frozen=True)
-class Call:
-    services: Services
-    caller: Caller
-
-    @property
-    def palace(self) -> Palace:
-        return self.services.palace
+__all__ = ["METHODS", "invoke", "safety_methods"]  # the table is full once this module is loaded
 
 
 def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
@@ -47,14 +35,6 @@ def ping(call: Call) -> wire.Identity:
 def status(call: Call) -> wire.Status:
     """The dashboard's figures. `pending` is 0 once everything is fully indexed."""
     return overview.status(call.services)
-
-
-@method("long")
-def health(call: Call) -> wire.Health:
-    """Checks the store, the index, the disk, the watcher, the sources and the schedule."""
-    if damage := call.services.damage:
-        return {"ok": False, "checks": [{"name": "store", "ok": False, "detail": damage.message}]}
-    return health_checks.check(call.palace, watcher_alive=call.services.watcher.is_alive())
 
 
 @method("write")
@@ -215,10 +195,21 @@ def unpin(call: Call, id: Name) -> wire.Changed:
 
 @method("write")
 def forget(
-    call: Call, id: Name | None = None, source: Path | None = None, wing: Name | None = None, dry_run: bool = False
+    call: Call,
+    id: Name | None = None,
+    source: Path | None = None,
+    wing: Name | None = None,
+    dry_run: bool = False,
+    purge: bool = False,
 ) -> wire.Changed:
-    """Forgets one drawer, those of a file or folder, or a wing. No remine brings them back."""
+    """Forgets one drawer, those of a file or folder, or a wing. No remine brings them back.
+
+    `purge` also erases them from history and backups, for good.
+    """
     path = source and printable(source)
+    if purge:
+        target = forgetting.Target(id, path, wing)
+        return purging.purge(call.palace, target, dry_run=dry_run, progress=call.caller.progress)
     return forgetting.forget(call.palace, drawer_id=id, source=path, wing=wing, dry_run=dry_run)
 
 
@@ -244,4 +235,4 @@ def history(call: Call, limit: Count = 20) -> wire.History:
 @method("write")
 def undo(call: Call, operation: Name | None = None) -> wire.Changed:
     """Reverses one operation and keeps the later ones. The default is the newest that is in force."""
-    return forgetting.undo(call.palace, operation)
+    return rollback.undo_if_newest(call.palace, operation) or forgetting.undo(call.palace, operation)

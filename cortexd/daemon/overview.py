@@ -26,9 +26,11 @@ def status(services: Services) -> wire.Status:
         last_remine = get_meta(db, "last_remine")
     index = palace.indexer.status()
     notices = [missing_notice(s["path"]) for s in listed if s["watched"] and s["state"] == "missing"]
-    if index["state"] in ("fetching", "unavailable"):
+    if index["state"] == "fetching" or palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
-    notices += filter(None, [services.config_problem, services.watcher.problem])
+    damage = palace.store.damage and palace.store.damaged(palace.store.damage).message
+    backups = palace.backups.ids()
+    notices += filter(None, [damage, services.config_problem, services.watcher.problem])
     return {
         **services.identity,
         "started_at": iso(palace.opened_at),
@@ -41,6 +43,8 @@ def status(services: Services) -> wire.Status:
         "paused": paused,
         "storage_bytes": _size_of(palace.places.data),
         "last_remine": last_remine and iso(int(last_remine)),
+        "backups": len(backups),
+        "last_backup": backups[0] if backups else None,
         "index": index,
         "dmn": [standing.to_wire() for standing in standings(palace)],
         "notices": notices,

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, PlainValidator
 
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
-from cortexd.mining.passages import clean, storable
+from cortexd.mining.passages import clean_name, clean_tags, storable
 
 
 def _string(value: object, most: int, what: str) -> str:
@@ -31,10 +31,7 @@ def _query(value: object) -> str:
 
 
 def _name(value: object) -> str:
-    name = clean(_string(value, limits.MAX_NAME_CHARS, "A name")).replace("\n", " ").strip()
-    if not name:
-        raise ValueError("it is empty")
-    return name
+    return clean_name(_string(value, limits.MAX_NAME_CHARS, "A name"))
 
 
 def _path(value: object) -> str:
@@ -48,11 +45,7 @@ Text = Annotated[str, PlainValidator(_text)]
 QueryText = Annotated[str, PlainValidator(_query)]
 Name = Annotated[str, PlainValidator(_name)]
 Path = Annotated[str, PlainValidator(_path)]
-Tags = Annotated[
-    list[Name],
-    Field(max_length=limits.MAX_TAGS),
-    AfterValidator(lambda tags: list(dict.fromkeys(tag.lower() for tag in tags))),
-]
+Tags = Annotated[list[Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=limits.MAX_RESULTS)]
 Count = Annotated[int, Field(ge=0, le=2**31)]

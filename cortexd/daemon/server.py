@@ -43,8 +43,8 @@ class Server:
         os.chmod(path, 0o600)
         self._server = await asyncio.start_unix_server(self._serve, sock=listener, backlog=1024)
 
-    async def close(self, seconds: float) -> bool:
-        """Stop listening and let running requests finish. False if some did not."""
+    async def close(self, seconds: float) -> None:
+        """Stop listening, and give running requests time to finish."""
         self._closing = True
         self._server.close()
         deadline = time.monotonic() + seconds
@@ -52,7 +52,6 @@ class Server:
             await asyncio.sleep(0.01)
         for writer in (*self._idle, *self._busy):
             writer.transport.abort()
-        return not self._busy
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._idle[writer] = None

@@ -1,9 +1,11 @@
 """Everything that runs inside the daemon besides the socket: the palace, the watcher and the scheduler."""
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import partial
+from typing import NamedTuple
 
 import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -15,96 +17,147 @@ from cortexd.common.settings import Settings
 from cortexd.daemon import config, logs
 from cortexd.daemon.watcher import Watcher
 from cortexd.dmn import schedules
+from cortexd.layers import purging
 from cortexd.layers.palace import Palace
+from cortexd.layers.recovery import Recovery
+from cortexd.store import reserve
+from cortexd.store.backups.shelf import Shelf
 
 log = structlog.get_logger()
 
 _SAVE_ACCESSES_SECONDS = 10
 
 
+class _Open(NamedTuple):
+    palace: Palace
+    watcher: Watcher
+
+
 class Services:
     def __init__(self, places: Places, settings: Settings, identity: wire.Identity) -> None:
+        self.places = places
+        self.settings = settings
         self.identity = identity
-        self.damage: CortexError | None = None
-        """Set if the store could not be opened. Only `ping` and `health` work then."""
         self.config_problem: str | None = None
-        self._reloading = threading.Lock()
-        try:
-            self._palace = Palace(places, settings)
-            self.watcher = Watcher(self._palace)
-            self.watcher.refresh(catch_up=True)
-        except CortexError as error:
-            if error.reason != "damaged":
-                raise
-            self.damage = error
-            log.error("store_damaged", cause=error.message)
+        self.backups = Shelf(places.backups, time.time)
+        self.recovery = Recovery(places, self.backups, time.time, self._palace_closed)
+        self._changing = threading.Lock()
+        self._state: _Open | CortexError = self._open()
+        """Without a palace, only what needs no store works: ping, health, rollback and looking after backups."""
         self._scheduler = BackgroundScheduler(
             timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 2}
         )
 
+    def _open(self) -> _Open | CortexError:
+        try:
+            palace = Palace(self.places, self.settings, backups=self.backups)
+        except CortexError as error:
+            if error.reason != "damaged":
+                raise
+            log.error("store_damaged", cause=error.message)
+            return error
+        return _Open(palace, Watcher(palace))
+
+    def _opened(self) -> _Open:
+        if isinstance(state := self._state, CortexError):
+            raise CortexError(state.reason, state.message)
+        return state
+
     @property
     def palace(self) -> Palace:
-        if self.damage:
-            raise CortexError(self.damage.reason, self.damage.message)
-        return self._palace
+        return self._opened().palace
+
+    @property
+    def watcher(self) -> Watcher:
+        return self._opened().watcher
+
+    def damage(self) -> CortexError | None:
+        """Checks the store in depth."""
+        try:
+            self.palace.store.check()
+        except CortexError as error:
+            if error.reason != "damaged":
+                raise
+            return error
+        return None
 
     def start(self) -> None:
-        if self.damage:
-            return
-        self._palace.indexer.start()
-        self.watcher.start()
+        self._start_palace()
         # APScheduler's timer stops while the machine sleeps, so ask every minute what is due.
-        run_due = _without_overlap(partial(schedules.run_due, self._palace))
-        self._scheduler.add_job(run_due, "cron", second=0, next_run_time=datetime.now(UTC))
-        self._scheduler.add_job(
-            _without_overlap(self._palace.accesses.save), "interval", seconds=_SAVE_ACCESSES_SECONDS
-        )
+        self._scheduler.add_job(self._job(schedules.run_due), "cron", second=0, next_run_time=datetime.now(UTC))
+        self._scheduler.add_job(self._job(_save_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
         self._scheduler.start()
 
+    def _start_palace(self) -> None:
+        if isinstance(state := self._state, _Open):
+            self._job(purging.finish_if_cut_short)()
+            self._job(lambda _: state.watcher.refresh(catch_up=True))()
+            state.palace.indexer.start()
+            state.watcher.start()
+
+    @contextmanager
+    def _palace_closed(self) -> Iterator[None]:
+        with self._changing:
+            state, self._state = self._state, CortexError("unavailable", "The palace is being restored. Try again.")
+            try:
+                _close(state)
+                yield
+            finally:
+                self._state = self._open()
+                self._start_palace()
+
     def reload(self) -> wire.Reloaded:
-        with self._reloading:
-            path = self.palace.places.config
+        with self._changing:
+            path, (palace, watcher) = self.places.config, self._opened()
             try:
                 settings = config.load(path)
             except CortexError as error:
                 self.config_problem = f"{error.message} The old settings stay in force."
                 log.error("config_refused", cause=error.message)
                 raise CortexError(error.reason, self.config_problem) from error
-            before = config.flatten(self.palace.settings)
+            before, self.settings = config.flatten(self.settings), settings
             changed = [key for key, value in config.flatten(settings).items() if value != before[key]]
             self.config_problem = None
             logs.set_level(settings.log.level)
-            self.palace.configure(settings)
+            palace.configure(settings)
             if any(key.startswith(("mining.", "watch.")) for key in changed):
-                self.watcher.refresh(catch_up=True)
+                watcher.refresh(catch_up=True)
             log.info("config_reloaded", changed=changed)
             return {"config": path, "changed": changed}
 
     def begin_stopping(self) -> None:
-        if not self.damage:
-            self._palace.miner.stop()
+        if isinstance(state := self._state, _Open):
+            state.palace.miner.stop()
 
-    def stop(self, *, requests_finished: bool) -> None:
-        if self.damage:
-            return
+    def stop(self) -> None:
         self._scheduler.shutdown()
-        self.watcher.stop()
-        # Closing a connection under a running request could crash. Every write is on disk already.
-        if requests_finished:
-            self._palace.close()
+        with self._changing:
+            _close(self._state)
+
+    def _job(self, work: Callable[[Palace], object]) -> Callable[[], None]:
+        """A tick that finds the last one still running does nothing. APScheduler's own limit would warn."""
+        running = threading.Lock()
+
+        def tick() -> None:
+            state = self._state
+            if isinstance(state, _Open) and not state.palace.store.damage and running.acquire(blocking=False):
+                try:
+                    work(state.palace)
+                except CortexError as error:
+                    log.warning("scheduled_work_failed", cause=error.message)
+                finally:
+                    running.release()
+
+        return tick
 
 
-def _without_overlap(job: Callable[[], None]) -> Callable[[], None]:
-    """A tick that finds the last one still running does nothing. APScheduler's own limit would warn."""
-    running = threading.Lock()
+def _save_up(palace: Palace) -> None:
+    reserve.renew(palace.places)
+    palace.accesses.save()
 
-    def tick() -> None:
-        if running.acquire(blocking=False):
-            try:
-                job()
-            except CortexError as error:
-                log.warning("scheduled_work_failed", cause=error.message)
-            finally:
-                running.release()
 
-    return tick
+def _close(state: _Open | CortexError) -> None:
+    if isinstance(state, _Open):
+        state.palace.miner.stop()
+        state.watcher.stop()
+        state.palace.close()

@@ -1,20 +1,23 @@
 """Checks the palace against itself. Nothing here counts as an access."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.common.wording import counted
+from cortexd.common.wording import counted, first_few
 from cortexd.dmn.schedules import standings
-from cortexd.index.generations import queue_explains
-from cortexd.layers.intake import missing_notice
+from cortexd.index import upkeep
+from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.layers.palace import Palace
 from cortexd.mining import files, presence
 from cortexd.search.searcher import Request
-from cortexd.store import drawers, sources
+from cortexd.store import drawers, purges, sources
+from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
 
@@ -23,12 +26,17 @@ _OVERDUE_SECONDS = 3 * 3600
 _SAMPLE = 20
 _FOUND_WITHIN = 20
 _FILES_LISTED = 100
-_REBUILD = "Run `cortex daemon stop` and delete {index}; the next start rebuilds it."
 
 _Verdict = tuple[bool, str]
 
 
-def check(palace: Palace, *, watcher_alive: bool) -> wire.Health:
+def of_damaged_store(damage: CortexError, backups: Shelf) -> wire.Health:
+    return _report([_run("store", lambda: (False, damage.message)), _run("backups", partial(_backups, backups))])
+
+
+def of_sound_store(palace: Palace, *, watcher_alive: bool) -> wire.Health:
+    """For a store that has just passed its own check."""
+
     def watcher(_: Palace) -> _Verdict:
         return watcher_alive, "running" if watcher_alive else "It has stopped. Run `cortex daemon restart`."
 
@@ -36,47 +44,61 @@ def check(palace: Palace, *, watcher_alive: bool) -> wire.Health:
         "store": _store,
         "index": _index,
         "recall": _recall,
+        "backups": lambda _: _backups(palace.backups),
+        "purges": _purges,
         "disk": _disk,
         "watcher": watcher,
         "sources": _sources,
         "jobs": _jobs,
     }
-    checks: list[wire.Check] = []
-    for name, test in tests.items():
-        try:
-            ok, detail = test(palace)
-        except (CortexError, sqlite3.Error) as error:
-            ok, detail = False, str(error)
-        checks.append({"name": name, "ok": ok, "detail": detail})
-    if checks[0]["ok"]:
-        checks.append(_files(palace))
-    return {"ok": all(check["ok"] for check in checks), "checks": checks}
+    return _report([*(_run(name, partial(test, palace)) for name, test in tests.items()), _files(palace)])
+
+
+def _run(name: str, test: Callable[[], _Verdict]) -> wire.Check:
+    try:
+        ok, detail = test()
+    except CortexError as error:
+        ok, detail = False, error.message
+    return {"name": name, "ok": ok, "detail": detail}
+
+
+def _report(checks: list[wire.Check]) -> wire.Health:
+    return {"ok": all(check["ok"] for check in checks), "checks": checks, "repaired": [], "notices": []}
 
 
 def _store(palace: Palace) -> _Verdict:
-    # On the writer: FTS5 has only a write statement for this, and a reader may hold a stale view of it.
-    with palace.store.write() as db:
-        problems = [line for line in column(db, "PRAGMA integrity_check(5)") if line != "ok"]
-        problems += [f"a row of {table} has lost its parent" for table in column(db, "PRAGMA foreign_key_check")]
-        db.execute("INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)")
-        count = drawers.count(db)
-    if problems:
-        return (False, f"{palace.places.store} is damaged: {problems[0]}. Stop the daemon and put back a good copy.")
-    return True, f"{counted(count, 'drawer')}; the keyword index agrees"
+    with palace.store.read() as db:
+        detail = f"{counted(drawers.count(db), 'drawer')}; the keyword index agrees"
+    if os.path.isdir(aside := palace.places.damaged) and os.listdir(aside):
+        detail += f". Damaged files of earlier days are in {aside}; delete them once you need nothing from them"
+    return True, detail
 
 
 def _index(palace: Palace) -> _Verdict:
     indexer = palace.indexer
+    indexer.await_start()
+    if fault := upkeep.rebuild_if_wrong(indexer):
+        return False, f"{fault} The index is being rebuilt, and `cortex health --repair` waits for that."
     with indexer.session() as session:
-        if session:
-            with session.writing, palace.store.read() as db:
-                vectors, stored, pending = session.count(), drawers.count(db), indexer.pending()
-                agrees = queue_explains(palace.store, vectors)
-            if not agrees:
-                advice = _REBUILD.format(index=palace.places.index)
-                return False, f"{counted(vectors, 'vector')} for {counted(stored, 'drawer')}. {advice}"
-            return True, counted(vectors, "vector") + (f"; {pending:,} more on the way" if pending else "")
-    return False, f"{indexer.why_not_ready()} Search works by keyword meanwhile."
+        if session and not indexer.is_stuck():
+            pending = indexer.pending()
+            return True, counted(session.count(), "vector") + (f"; {pending:,} more on the way" if pending else "")
+    return False, keyword_only_notice(palace)
+
+
+def _backups(backups: Shelf) -> _Verdict:
+    if problems := backups.problems():
+        advice = "`cortex backup verify` says why, and `cortex health --repair` makes a new one."
+        return False, f"{counted(len(problems), 'backup')} cannot be restored: {first_few(list(problems))}. {advice}"
+    ids = backups.ids()
+    return True, f"{len(ids):,} verified; the newest is {ids[0]}" if ids else "none yet"
+
+
+def _purges(palace: Palace) -> _Verdict:
+    with palace.backups.turn:  # or one that is under way would count
+        if purges.load(palace.places.purged).unfinished:
+            return False, "A purge was cut short, so its text may still be on disk. Run `cortex health --repair`."
+    return True, "none unfinished"
 
 
 def _recall(palace: Palace) -> _Verdict:
@@ -87,7 +109,7 @@ def _recall(palace: Palace) -> _Verdict:
     lost = sum(not _is_found(palace, row) for row in sample)
     # The vector index is approximate, so a few misses are no damage.
     if lost > len(sample) // 5:
-        advice = _REBUILD.format(index=palace.places.index)
+        advice = "Run `cortex health --repair`."
         return False, f"{lost} of {len(sample)} sampled drawers were not found by their own text. {advice}"
     return True, f"{len(sample) - lost} of {len(sample)} sampled drawers found by their own text"
 

@@ -8,14 +8,16 @@ import structlog
 from cortexd.common import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.errors import CortexError
-from cortexd.dmn import prune, remine
+from cortexd.dmn import audit, backup, prune, remine
 from cortexd.dmn.cron import Cron
 from cortexd.layers.palace import Palace
 from cortexd.store.store import get_meta
 
 log = structlog.get_logger()
 
-_JOBS: dict[str, dict[str, Callable[[Palace], str]]] = {"nightly": {"remine": remine.run, "prune": prune.run}}
+_JOBS: dict[str, dict[str, Callable[[Palace], str]]] = {
+    "nightly": {"backup": backup.run, "remine": remine.run, "prune": prune.run, "audit": audit.run}
+}
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ import numpy as np
 
 from cortexd.common.errors import CortexError
 from cortexd.index.vectors import Vectors
-from cortexd.store.database import IN_LIST, Database, as_list
+from cortexd.store.database import FILE_SUFFIXES, IN_LIST, Database, as_list, scalar
 
 SPARE_VECTORS = 50_000
-"""Vectors that no drawer uses now are kept up to this number, for the next branch switch or undo."""
+"""Vectors that no drawer or backup uses are kept up to this number, for the next branch switch."""
 
 _MIGRATIONS = [
     """CREATE TABLE embeddings (
@@ -30,20 +30,26 @@ _MIGRATIONS = [
 class EmbeddingCache:
     def __init__(self, path: str) -> None:
         self._path = path
-        self.damaged = False
         try:
             self._database = Database(path, _MIGRATIONS, durable=False)
         except CortexError as error:
             if error.reason != "damaged":
                 raise
-            self.start_over()
+            self._create_anew()
+
+    @property
+    def damaged(self) -> bool:
+        return self._database.damage is not None
 
     def start_over(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
+        self._database.close()
+        self._create_anew()
+
+    def _create_anew(self) -> None:
+        for suffix in FILE_SUFFIXES:
             with suppress(FileNotFoundError):
                 os.unlink(self._path + suffix)
         self._database = Database(self._path, _MIGRATIONS, durable=False)
-        self.damaged = False
 
     @contextmanager
     def _noting_damage(self) -> Iterator[None]:
@@ -52,7 +58,6 @@ class EmbeddingCache:
         except CortexError as error:
             if error.reason != "damaged":
                 raise
-            self.damaged = True
             raise CortexError("unavailable", "The embedding cache is damaged and is being refilled.") from error
 
     def get(self, model: str, hashes: Collection[str]) -> dict[str, Vectors]:
@@ -74,7 +79,22 @@ class EmbeddingCache:
                 if db.execute(sql, [model, text_hash, vector.astype("<f2").tobytes()]).rowcount
             ]
 
-    def prune(self, model: str, in_use: Collection[str], spare: int = SPARE_VECTORS) -> None:
+    def count(self) -> int:
+        with self._noting_damage(), self._database.read() as db:
+            return int(scalar(db, "SELECT count(*) FROM embeddings"))
+
+    def erase(self, hashes: Collection[str]) -> None:
+        """For every model, and from free space too: a vector gives much of its text away."""
+        try:
+            with self._database.write() as db:
+                db.execute(f"DELETE FROM embeddings WHERE hash {IN_LIST}", [as_list(hashes)])
+            self._database.wipe_free_space()
+        except CortexError:
+            if not self.damaged:
+                raise
+            self.start_over()
+
+    def prune(self, model: str, in_use: Collection[str], spare: int) -> None:
         with self._noting_damage(), self._database.write() as db:
             db.execute(
                 f"""DELETE FROM embeddings WHERE key IN (

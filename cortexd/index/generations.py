@@ -3,6 +3,7 @@
 A folder serves one model. One that is in doubt is never opened again: a new one is filled instead.
 """
 
+import glob
 import json
 import os
 import secrets
@@ -10,25 +11,17 @@ import shutil
 from typing import Any
 
 from cortexd.common.settings import Embedding
+from cortexd.index import seal
 from cortexd.store import drawers
-from cortexd.store.database import scalar
 from cortexd.store.store import Store, get_meta, set_meta
 
 INDEX_FORMAT = 1
-WRITE_MARKER = "writing"
-"""A file that exists while Chroma writes. If it is still there later, that write was cut short."""
 
 _MIN_REMOVALS_BEFORE_REBUILD = 5000
 
 
 def _choice(settings: Embedding) -> str:
     return f"{settings.backend}:{settings.model}"
-
-
-def queue_explains(store: Store, vectors: int) -> bool:
-    """Whether the queue accounts for the difference between the store and an index of this size."""
-    with store.read() as db:
-        return bool(abs(vectors - drawers.count(db)) <= scalar(db, "SELECT count(*) FROM index_queue"))
 
 
 class Generations:
@@ -44,7 +37,7 @@ class Generations:
         if record.get("format") != INDEX_FORMAT:
             return None
         folder = os.path.join(self._root, record["folder"])
-        return folder if os.path.isdir(folder) and not os.path.exists(f"{folder}/{WRITE_MARKER}") else None
+        return folder if seal.is_intact(folder) else None
 
     def reusable(self, model_key: str) -> str | None:
         record = self._record()
@@ -53,7 +46,7 @@ class Generations:
     def discard_if_outdated(self, settings: Embedding) -> None:
         """Without waiting for a worker, so that `pending` is true from the first moment."""
         record = self._record()
-        if record and not (self._intact_folder(record) and record["configured"] == _choice(settings)):
+        if not (self._intact_folder(record) and record["configured"] == _choice(settings)):
             self.discard()
 
     def discard(self) -> None:
@@ -65,9 +58,16 @@ class Generations:
                 INSERT INTO index_queue (drawer, source, priority)
                 SELECT drawers.key, source, timestamp FROM drawers JOIN documents ON documents.key = document""")
 
-    def start(self, model_key: str, settings: Embedding) -> str:
+    def remove_all(self) -> None:
+        """Only while no worker has one open."""
         self.discard()
-        shutil.rmtree(self._root, ignore_errors=True)
+        if os.path.isfile(self._root):
+            os.unlink(self._root)
+        for folder in glob.glob(os.path.join(glob.escape(self._root), "*")):  # index/ itself may be a link
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def start(self, model_key: str, settings: Embedding) -> str:
+        self.remove_all()
         name = secrets.token_hex(4)
         folder = os.path.join(self._root, name)
         os.makedirs(folder)

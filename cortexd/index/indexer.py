@@ -12,13 +12,15 @@ import structlog
 from cortexd.common import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
+from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import Places
 from cortexd.common.settings import Embedding
+from cortexd.index import audit
 from cortexd.index.cache import EmbeddingCache
-from cortexd.index.generations import Generations, queue_explains
-from cortexd.index.session import Session
+from cortexd.index.generations import Generations
+from cortexd.index.session import Session, has_room_to_index
 from cortexd.index.worker_handle import Worker, WorkerError
-from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.store import Store
 
 log = structlog.get_logger()
@@ -29,14 +31,15 @@ _RETRY_SECONDS = 15
 _CRASHES_WAITED_FOR = 3
 _HEALTHY_AFTER_SECONDS = 60
 _WARM_UP_SECONDS = 8
+_LONGEST_START_SECONDS = 60
 
 
 class Indexer:
     def __init__(self, store: Store, places: Places, settings: Embedding) -> None:
         self._store = store
         self._settings = settings
-        self._cache = EmbeddingCache(places.embeddings)
-        self._generations = Generations(store, places.index)
+        self.cache = EmbeddingCache(places.embeddings)
+        self.generations = Generations(store, places.index)
         self.embedded: Counter[int | None] = Counter()
 
         self._changed = threading.Condition()
@@ -51,6 +54,8 @@ class Indexer:
         self._wake = threading.Event()
         self._interrupted = threading.Event()
         self._stopping = False
+        self._between_workers = FairLock()
+        """The supervisor holds it while a worker runs."""
         self._thread = threading.Thread(target=self._supervise, name="indexer", daemon=True)
         store.on_commit = self._wake.set
 
@@ -64,7 +69,7 @@ class Indexer:
         self._interrupt()
         if self._thread.is_alive():
             self._thread.join(5)
-        self._cache.close()
+        self.cache.close()
 
     def configure(self, settings: Embedding) -> None:
         before, self._settings = self._settings, settings
@@ -75,7 +80,7 @@ class Indexer:
 
     def _requeue_if_outdated(self) -> None:
         with suppress(CortexError):  # the supervisor meets the same fault, and reports it
-            self._generations.discard_if_outdated(self._settings)
+            self.generations.discard_if_outdated(self._settings)
 
     def retry(self) -> None:
         """Try for the model now, if it is missing."""
@@ -106,6 +111,10 @@ class Indexer:
             "embedded": self.embedded.total(),
         }
 
+    def is_stuck(self) -> bool:
+        """Whether the queue will wait until someone helps."""
+        return self._state != "starting" and self._problem is not None
+
     def why_not_ready(self) -> str:
         if self._state == "fetching":
             return "The model is being downloaded."
@@ -122,10 +131,9 @@ class Indexer:
     @contextmanager
     def session(self) -> Iterator[Session | None]:
         """The running session, if any. A failure of the worker ends the block quietly, and is repaired."""
-        with self._changed:
-            # Right after a start, a full answer a moment later beats a partial one at once.
-            self._changed.wait_for(lambda: self._state != "starting", self._warm_by - time.monotonic())
-            session = self._session
+        # Right after a start, a full answer a moment later beats a partial one at once.
+        self.await_start(self._warm_by - time.monotonic())
+        session = self._session
         try:
             yield session
         except (WorkerError, CortexError) as error:
@@ -157,11 +165,17 @@ class Indexer:
             self._changed.wait(seconds)
             return self._state
 
-    def prune_cache(self) -> None:
-        if session := self._session:
-            with self._store.read() as db:
-                in_use = column(db, "SELECT vector_hash FROM drawers")
-            self._cache.prune(session.model, in_use)
+    def await_start(self, seconds: float = _LONGEST_START_SECONDS) -> wire.IndexState:
+        with self._changed:
+            self._changed.wait_for(lambda: self._state != "starting" or not self._thread.is_alive(), seconds)
+            return self._state
+
+    @contextmanager
+    def without_worker(self) -> Iterator[None]:
+        """For work on the index's files. A new worker starts afterwards."""
+        with self._between_workers.claimed(then=self._interrupt):
+            yield
+            self._warm_by = time.monotonic() + _WARM_UP_SECONDS
 
     def _enter(self, state: wire.IndexState, problem: str | None = None, session: Session | None = None) -> None:
         with self._changed:
@@ -176,7 +190,8 @@ class Indexer:
         while not self._stopping:
             began = time.monotonic()
             try:
-                self._run_worker()
+                with self._between_workers:
+                    self._run_worker()
             except Exception as error:
                 if not self._interrupted.is_set():
                     failures = 1 if time.monotonic() - began > _HEALTHY_AFTER_SECONDS else failures + 1
@@ -194,7 +209,14 @@ class Indexer:
         else:
             self._enter("unavailable", str(error))
         doubling = 2 ** min(failures - 1, 10)
-        self._interrupted.wait(min(doubling - 1 if crashed else doubling * _RETRY_SECONDS, _LONGEST_RETRY_SECONDS))
+        seconds = min(doubling - 1 if crashed else doubling * _RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
+        if has_room_to_index(self._store):
+            self._interrupted.wait(seconds)
+        while not (
+            has_room_to_index(self._store) or self._interrupted.is_set()
+        ):  # a full disk is worth no try, and no long wait
+            self._enter("unavailable", "The disk is full.")
+            self._interrupted.wait(_LIVENESS_SECONDS)
 
     def _run_worker(self) -> None:
         with self._changed:
@@ -212,36 +234,37 @@ class Indexer:
 
     def _serve(self, worker: Worker, model: str) -> None:
         try:
-            if self._cache.damaged:
-                self._cache.start_over()
-                self._generations.discard()
-            folder = self._generations.reusable(model) or self._generations.start(model, self._settings)
-            if not queue_explains(self._store, worker.bulk.call("open", folder)):
-                raise WorkerError("The vector index does not match the store.")
-            session = Session(self._store, self._cache, worker, model, folder, self.embedded)
+            if self.cache.damaged:
+                self.cache.start_over()
+                self.generations.discard()
+            folder = self.generations.reusable(model) or self.generations.start(model, self._settings)
+            worker.bulk.call("open", folder)
+            session = Session(self._store, self.cache, worker, model, folder, self.embedded)
+            _refuse(audit.quick_check(session))
             self._enter("ready", session=session)
             self._warm_by = 0.0
             log.info("index_ready", model=model, pending=self.pending())
+            _refuse(audit.full_check(session))  # it takes seconds on a large palace, so searches do not wait for it
             self._follow_queue(session)
         except (WorkerError, CortexError) as error:
-            if self._interrupted.is_set() or not (isinstance(error, WorkerError) or self._cache.damaged):
+            if self._interrupted.is_set() or not (isinstance(error, WorkerError) or self.cache.damaged):
                 raise
             self._enter("starting")
-            self._generations.discard()
+            self.generations.discard()
             raise WorkerError(str(error)) from error
 
     def _follow_queue(self, session: Session) -> None:
         while not self._interrupted.is_set():
             self._wake.clear()
-            worked = session.index_next(self._threads())
+            worked = self._work(session)
             with self._changed:
                 self._changed.notify_all()
             if worked:
                 continue
-            if self._generations.is_bloated():
+            if self.generations.is_bloated():
                 log.info("index_compacting")
                 self._enter("starting")
-                self._generations.discard()
+                self.generations.discard()
                 return
             while True:
                 if session.worker.process.poll() is not None:
@@ -251,7 +274,26 @@ class Indexer:
                 if self._wake.wait(_LIVENESS_SECONDS):
                     break
 
+    def _work(self, session: Session) -> bool:
+        """False if there was nothing to do."""
+        try:
+            worked = session.index_next(self._threads())
+        except CortexError as error:
+            if error.reason != "storage":
+                raise
+            self._enter("ready", error.message, session)  # the index still answers, and the queue can wait
+            self._interrupted.wait(_LIVENESS_SECONDS)
+            return True
+        if self._problem:
+            self._enter("ready", session=session)
+        return worked
+
     def _threads(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         allowed = min(self._settings.threads or cores, cores)
         return allowed if self._waiters else max(1, min(allowed, cores // 2))
+
+
+def _refuse(fault: str | None) -> None:
+    if fault:
+        raise WorkerError(f"The vector index does not match the store. {fault}")

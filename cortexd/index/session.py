@@ -1,5 +1,6 @@
 """A running worker with its model and its index folder. Whoever holds one sees a single model's vectors."""
 
+import os
 import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -7,6 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cortexd.common.errors import CortexError
+from cortexd.common.saving import has_room
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.vectors import Vectors
 from cortexd.index.worker_handle import Channel, Worker
@@ -16,9 +19,15 @@ from cortexd.store.store import Store, get_meta, set_meta
 _ROWS_PER_BATCH = 256
 _EMBEDDINGS_PER_THREAD = 24
 _VECTORS_AT_HAND = 6000
+_ROOM_TO_WRITE = 4 * 2**20
 _QUEUED = """
     SELECT queue.key, drawer, queue.source, vector_hash, plain
     FROM index_queue AS queue LEFT JOIN drawers ON drawers.key = drawer"""
+
+
+def has_room_to_index(store: Store) -> bool:
+    """Chroma does not survive a write that fails halfway, and the rebuild would need still more room."""
+    return has_room(os.path.dirname(store.path), _ROOM_TO_WRITE)
 
 
 @dataclass
@@ -40,6 +49,9 @@ class Session:
     def nearest(self, vector: Vectors, count: int) -> list[int]:
         keys: list[int] = self.worker.quick.call("nearest", vector, count)
         return keys
+
+    def holds(self, keys: list[int], vectors: Vectors) -> bool:
+        return bool(self.worker.quick.call("holds", keys, vectors))
 
     def count(self) -> int:
         return int(self.worker.quick.call("count"))
@@ -69,6 +81,8 @@ class Session:
             rows = db.execute(f"{_QUEUED} {selection}", parameters).fetchall()
         if not rows:
             return False
+        if not has_room_to_index(self.store):
+            raise CortexError("storage", "The disk is full.")
         vectors = self.cache.get(self.model, {row["vector_hash"] for row in rows})
         unseen = {row["vector_hash"]: row for row in rows if row["plain"] and row["vector_hash"] not in vectors}
         if batch := list(unseen.values())[: _EMBEDDINGS_PER_THREAD * max(threads, 1)]:

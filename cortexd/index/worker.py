@@ -34,11 +34,10 @@ class _Service:
             task.result()
         return np.stack([vectors[index] for index in range(len(texts))])
 
-    def open(self, folder: str) -> int:
+    def open(self, folder: str) -> None:
         from cortexd.index.chroma import ChromaIndex
 
         self._index = ChromaIndex(folder)
-        return self._index.count()
 
     def serve(self, channel: Connection) -> None:
         while True:

@@ -10,7 +10,7 @@ from cortexd.common.wording import counted
 from cortexd.layers import forgetting
 from cortexd.layers.palace import Palace
 from cortexd.mining import projects
-from cortexd.store import sources
+from cortexd.store import operations, sources
 from cortexd.store.database import column
 from cortexd.store.sources import Source
 
@@ -88,7 +88,7 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
     held = counted(count, "drawer")
     if dry_run:
         summary = f"Would stop watching {path} and {'forget' if forget else 'keep'} its {held}"
-        return {"summary": summary, "drawers": count if forget else 0, "operation": None}
+        return operations.outcome(summary, count if forget else 0)
     with palace.miner.turn, palace.store.operation("unwatch") as operation:
         db = operation.db
         source = _to_unwatch(db, path, forget=forget)

@@ -1,6 +1,7 @@
 """Forgetting, and taking decisions back."""
 
 import sqlite3
+from dataclasses import dataclass
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
@@ -8,26 +9,45 @@ from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
 from cortexd.layers.recall import meant_by
 from cortexd.mining import tombstones
-from cortexd.store import drawers, operations
+from cortexd.store import drawers, operations, reversal
 from cortexd.store.database import IN_LIST, as_list, under
 from cortexd.store.drawers import Filters
 from cortexd.store.store import resolve_id
 
 
-def _select(
-    db: sqlite3.Connection, drawer_id: str | None, source: str | None, wing: str | None
-) -> tuple[list[int], str]:
+@dataclass(frozen=True)
+class Target:
+    """What to forget."""
+
+    id: str | None = None
+    source: str | None = None
+    wing: str | None = None
+
+    def __post_init__(self) -> None:
+        if [self.id, self.source, self.wing].count(None) != 2:
+            raise CortexError("invalid", "Say what to forget with exactly one of: an id, a source or a wing.")
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(source=self.source, wing=self.wing, stale=True)
+
+    @property
+    def name(self) -> str:
+        return self.source or f"the wing {self.wing}"
+
+    def not_found(self) -> CortexError:
+        hint = "`cortex sources` lists the sources." if self.source else "`cortex status` lists the wings."
+        return CortexError("not_found", f"No drawer comes from {self.name}. {hint}")
+
+
+def _select(db: sqlite3.Connection, target: Target) -> tuple[list[int], str]:
     """The drawers that are meant, and how to name them."""
-    if [drawer_id, source, wing].count(None) != 2:
-        raise CortexError("invalid", "Say what to forget with exactly one of: an id, a source or a wing.")
-    if drawer_id is not None:
-        row = drawers.by_id(db, drawer_id)
+    if target.id is not None:
+        row = drawers.by_id(db, target.id)
         return meant_by(db, row), row["id"]
-    keys = drawers.matching(db, Filters(source=source, wing=wing, stale=True))
-    if not keys:
-        hint = "`cortex sources` lists the sources." if source else "`cortex status` lists the wings."
-        raise CortexError("not_found", f"No drawer comes from {source or f'the wing {wing}'}. {hint}")
-    return keys, source or f"the wing {wing}"
+    if keys := drawers.matching(db, target.filters):
+        return keys, target.name
+    raise target.not_found()
 
 
 def forget(
@@ -38,13 +58,14 @@ def forget(
     wing: str | None = None,
     dry_run: bool = False,
 ) -> wire.Changed:
+    target = Target(drawer_id, source, wing)
     if dry_run:
         with palace.store.read() as db:
-            keys, name = _select(db, drawer_id, source, wing)
+            keys, name = _select(db, target)
         summary = f"Would forget {name} ({counted(len(keys), 'drawer')})"
-        return {"summary": summary, "drawers": len(keys), "operation": None}
+        return operations.outcome(summary, len(keys))
     with palace.miner.turn, palace.store.operation("forget") as operation:
-        keys, name = _select(operation.db, drawer_id, source, wing)
+        keys, name = _select(operation.db, target)
         remove_for_good(operation.db, keys)
         operation.summary = f"Forgot {name} ({counted(len(keys), 'drawer')})"
     return operation.result(len(keys))
@@ -64,24 +85,20 @@ def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:
 
 def lift_tombstones(db: sqlite3.Connection, path: str) -> None:
     condition, bounds = under("path", path)
-    _reread(db, f"path IN (SELECT path FROM tombstones WHERE {condition})", bounds)
+    buried = f"path IN (SELECT path FROM tombstones WHERE {condition})"
+    db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {buried}", bounds)
     db.execute(f"DELETE FROM tombstones WHERE {condition}", bounds)
-
-
-def _reread(db: sqlite3.Connection, condition: str, parameters: list[str]) -> None:
-    db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {condition}", parameters)
 
 
 def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
     with palace.miner.turn, palace.store.operation("undo") as operation:
         db = operation.db
         if operation_id is None:
-            target = operations.newest_undoable(operation)
+            target = reversal.newest_undoable(operation)
         else:
             target = resolve_id(db, "operations", operation_id, "`cortex history` lists them.")
-        operations.reverse(operation, target)
+        reversal.reverse(operation, target)
         touched = operations.touched_drawers(db, operation.key)
-        # Their files may have changed since the drawers were taken out.
-        _reread(db, f"key IN (SELECT document FROM drawers WHERE key {IN_LIST})", [as_list(touched)])
+        reversal.reread_files_of(db, touched)
     palace.on_sources_changed(True)
     return operation.result(len(touched))

@@ -1,16 +1,15 @@
 """Mining on request: scan, wait for the vectors, and report."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cortexd.common import wire
-from cortexd.common.errors import CortexError, nearest
 from cortexd.common.paths import is_within, printable
 from cortexd.common.wording import counted
-from cortexd.layers import capture
+from cortexd.layers import backing_up, capture, purging
 from cortexd.layers.palace import Palace
 from cortexd.mining.miner import Progress, no_progress
 from cortexd.mining.scan import Tally
@@ -57,8 +56,12 @@ def mine(
 ) -> wire.MineResult:
     for path in paths:
         capture.check_minable(palace, path)
+    if any(_holds_files_of(palace, path) for path in paths):  # a first mine only adds, and `undo` takes it back
+        backing_up.before_bulk_work(palace, "mine")
     targets = {}
     for path in paths:
+        if options.include_forgotten:
+            purging.lift(palace, path)
         source = capture.source_for(palace, path, options.wing, options.layer, watch=watch)
         source = capture.register(palace, source, path, include_forgotten=options.include_forgotten)
         targets[path] = _Target(source, path)
@@ -75,6 +78,12 @@ def mine(
     return result
 
 
+def _holds_files_of(palace: Palace, path: str) -> bool:
+    condition, bounds = under("path", path)
+    with palace.store.read() as db:
+        return bool(scalar(db, f"SELECT 1 FROM documents WHERE {condition}", bounds))
+
+
 def remine(
     palace: Palace, caller: Caller, *, wing: str | None = None, full: bool = False, only_followed: bool = False
 ) -> wire.MineResult:
@@ -84,10 +93,9 @@ def remine(
             sql = "SELECT DISTINCT source FROM drawers JOIN documents ON documents.key = document WHERE wing = ?"
             feeding = column(db, sql, [wing])
             chosen = [source for source in chosen if source.key in feeding or source.wing == wing]
-            if not chosen and not feeding:
-                other = nearest(wing, [known["name"] for known in drawers.wings(db)])
-                hint = f"The nearest is {other!r}." if other else "The palace is empty."
-                raise CortexError("not_found", f"There is no wing {wing!r}. {hint}")
+            if not chosen:
+                drawers.check_wing(db, wing)
+    backing_up.before_bulk_work(palace, "remine")
     result = _run(palace, caller, [_Target(source, source.path) for source in chosen], full=full)
     with palace.store.write() as db:
         set_meta(db, "last_remine", str(palace.store.now()))
@@ -120,16 +128,24 @@ def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) 
         for target in targets:
             part = None if target.path == target.source.path else [target.path]
             palace.miner.sync(target.source, tally, part, full=full, progress=caller.progress)
-        most = 0
-        while caller.is_waiting() and (left := indexer.pending(keys)):
+        await_vectors(palace, caller, keys)
+    return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
+
+
+def await_vectors(palace: Palace, caller: Caller, source_keys: Collection[int] | None) -> int:
+    """Until these sources' passages are indexed, or cannot be, or the caller has left. Returns how many are not."""
+    indexer, most = palace.indexer, 0
+    with indexer.hurried() if caller.is_waiting() else nullcontext():
+        while (left := indexer.pending(source_keys)) and caller.is_waiting():
             most = max(most, left)
-            if (state := indexer.await_progress(0.2)) == "unavailable":
+            state = indexer.await_progress(0.2)
+            if indexer.is_stuck():
                 break
             if state == "ready":
                 caller.progress("embedding", most - left, most)
             else:
                 caller.progress(LOADING_MODEL, 0, 0)
-    return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
+    return left
 
 
 def _ignored(tally: Tally) -> list[wire.Skipped]:
@@ -159,7 +175,7 @@ def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int)
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
     if len(tally.ignored) > _MAX_IGNORED_LISTED:
         notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(tally.ignored)} ignored paths are listed.")
-    if pending and palace.indexer.status()["state"] == "unavailable":
+    if pending and palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
     return {
         "files": len(documents) - len(skipped),
@@ -185,4 +201,5 @@ def missing_notice(path: str) -> str:
 
 
 def keyword_only_notice(palace: Palace) -> str:
-    return f"Search works by keyword only. {palace.indexer.why_not_ready()}"
+    what = "New passages are found" if palace.indexer.status()["state"] == "ready" else "Search works"
+    return f"{what} by keyword only. {palace.indexer.why_not_ready()}"

@@ -8,15 +8,22 @@ from cortexd.common.settings import Settings
 from cortexd.index.indexer import Indexer
 from cortexd.mining.miner import Miner
 from cortexd.search.searcher import Searcher
+from cortexd.store import drafts
 from cortexd.store.accesses import Accesses
+from cortexd.store.backups.shelf import Shelf
 from cortexd.store.store import Clock, Store
 
 
 class Palace:
-    def __init__(self, places: Places, settings: Settings, clock: Clock = time.time) -> None:
+    def __init__(
+        self, places: Places, settings: Settings, clock: Clock = time.time, backups: Shelf | None = None
+    ) -> None:
         self.places = places
         self.settings = settings
-        self.store = Store(places.store, clock)
+        self.backups = backups or Shelf(places.backups, clock)
+        self.backups.clear_draft()
+        drafts.recover(places)
+        self.store = Store(places, self.backups, clock)
         self.opened_at = self.store.now()
         self.accesses = Accesses(self.store)
         self.indexer = Indexer(self.store, places, settings.embedding)

@@ -12,9 +12,9 @@ from cortexd.common.dates import DAY
 from cortexd.common.wire import Kind, Layer
 from cortexd.mining.passages import Passage, text_hash
 from cortexd.mining.words import extra_words
-from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 
-_ID_CHARS = 12
+ID_CHARS = 12
 _Row = dict[str, Any]
 
 
@@ -59,26 +59,31 @@ def file_passages(
         db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(removed)])
     if new:
         _assign_ids(db, new, filing.id_seed)
-        _insert(db, new)
+        insert_rows(db, "drawers", new)
     length = sum(len(passage.text) for passage in passages)
     db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, document])
     return [row["id"] for row in new], len(removed)
 
 
-def _derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
-    tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
-    columns: _Row = {
+def passage_columns(position: int, passage: Passage) -> _Row:
+    return {
         "position": position,
         "first_line": passage.first_line,
         "last_line": passage.last_line,
+        "vector_hash": text_hash(passage.plain),
+        "heading": passage.heading,
+        "plain": passage.plain,
+    }
+
+
+def _derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
+    tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
+    columns = passage_columns(position, passage) | {
         "wing": filing.wing,
         "room": filing.room,
         "layer": filing.layer,
         "kind": filing.kind,
         "tags": json.dumps(tags, ensure_ascii=False),
-        "vector_hash": text_hash(passage.plain),
-        "heading": passage.heading,
-        "plain": passage.plain,
         "extra_words": extra_words(passage.plain, [filing.name, *tags]),
     }
     stated = passage.timestamp or filing.dated
@@ -98,18 +103,6 @@ def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:
     attempts: dict[str, Iterator[int]] = defaultdict(itertools.count)
     while rows:
         for row in rows:
-            row["id"] = text_hash(f"{seed}\0{next(attempts[row['text']])}\0{row['text']}")[:_ID_CHARS]
+            row["id"] = text_hash(f"{seed}\0{next(attempts[row['text']])}\0{row['text']}")[:ID_CHARS]
         taken = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [as_list(r["id"] for r in rows)]))
         rows = [row for row in rows if row["id"] in taken]
-
-
-def _insert(db: sqlite3.Connection, rows: list[_Row]) -> None:
-    # Many rows to a statement: FTS5 writes a segment at the end of each.
-    names = list(rows[0])
-    one_row = f"({', '.join('?' * len(names))})"
-    for start in range(0, len(rows), 500):
-        batch = rows[start : start + 500]
-        db.execute(
-            f"INSERT INTO drawers ({', '.join(names)}) VALUES {', '.join([one_row] * len(batch))}",
-            [row[name] for row in batch for name in names],
-        )

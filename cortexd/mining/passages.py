@@ -47,6 +47,18 @@ def clean(text: str) -> str:
     return scrub(storable(text))
 
 
+def clean_name(text: str) -> str:
+    """A wing, a room, a tag or the like. Raises ValueError if nothing is left of it."""
+    name = clean(text).replace("\n", " ").strip()
+    if not name:
+        raise ValueError("it is empty")
+    return name
+
+
+def clean_tags(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.lower() for name in names))
+
+
 def to_passages(
     raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
 ) -> list[Passage]:
@@ -68,7 +80,7 @@ def to_passages(
                 Passage(
                     text=body,
                     heading=heading,
-                    plain=f"{heading}\n{reader.plain(body)}".strip() or body,
+                    plain=_plain(heading, body, reader),
                     first_line=bisect(line_starts, start),
                     last_line=bisect(line_starts, end - 1),
                     importance=importance.judge(body),
@@ -79,6 +91,22 @@ def to_passages(
     if noisy and not passages:
         raise SkipFileError("nothing but tool output or encoded data")
     return passages
+
+
+def to_passages_as_cut(raw: str, heading: str, lines: Sequence[int], reader: Reader) -> list[Passage]:
+    """For text that was cut before, as in an export. It is cleaned again, and cut again only if it is too long."""
+    text, heading = clean(raw), _shortened(clean(heading))
+    spans = [(0, len(text))] if text.strip() else []
+    if len(text) > chunking.MAX_PASSAGE_CHARS:
+        spans = _spans(text, Section(0, len(text)), heading, reader)
+    return [
+        Passage(body, heading, _plain(heading, body, reader), lines[0], lines[1], importance.judge(body), None, ())
+        for body in (text[start:end] for start, end in spans)
+    ]
+
+
+def _plain(heading: str, body: str, reader: Reader) -> str:
+    return f"{heading}\n{reader.plain(body)}".strip() or body
 
 
 def _shortened(heading: str) -> str:

@@ -128,6 +128,8 @@ class Scan:
             return None
         except SkipFileError as reason:
             reading.skip_reason = str(reason)
+        except sqlite3.Error:  # the store's fault, and not the file's
+            raise
         except Exception as error:  # one odd file must not stop the rest, or be retried for ever
             log.exception("reader_failed", path=printable(path))
             reading.skip_reason = f"{files.UNREADABLE}: the reader failed ({type(error).__name__})"

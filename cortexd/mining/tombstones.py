@@ -5,11 +5,12 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TypedDict
 from zlib import crc32
 
 from cortexd.mining.chunking import Span
 from cortexd.mining.passages import Passage, text_hash
-from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 
 # Shorter text is kept out only as a whole passage: "Done." may also be a part of something else.
 _MIN_CHARS_TO_FIND_ANYWHERE = 24
@@ -21,12 +22,22 @@ def _opening(text: str, start: int = 0) -> int:
     return crc32(text[start : start + _OPENING_CHARS].encode()) & 0xFFFF
 
 
+class Mark(TypedDict):
+    """Enough to recognise a text, and not to recover it."""
+
+    text_hash: str
+    length: int
+    opening: int
+
+
+def mark(text: str) -> Mark:
+    core = text.strip()
+    return {"text_hash": text_hash(core), "length": len(core), "opening": _opening(core)}
+
+
 def bury(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
-    texts = ((row["path"], row["wing"], row["text"].strip()) for row in drawers if row["path"])
-    db.executemany(
-        "INSERT INTO tombstones (path, wing, text_hash, length, opening) VALUES (?, ?, ?, ?, ?)",
-        [(path, wing, text_hash(text), len(text), _opening(text)) for path, wing, text in texts],
-    )
+    graves = [{"path": row["path"], "wing": row["wing"], **mark(row["text"])} for row in drawers if row["path"]]
+    insert_rows(db, "tombstones", graves)
 
 
 def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:

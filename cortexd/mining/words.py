@@ -27,3 +27,8 @@ def extra_words(plain: str, labels: list[str]) -> str:
     labelled = " ".join(labels)
     spaced = [space_cjk(line) for line in plain.splitlines() if has_cjk(line)]
     return "\n".join([space_cjk(labelled), *camel_case_parts(f"{labelled} {plain}"), *spaced])
+
+
+def labels_in(extra: str) -> str:
+    """The labels that `extra_words` was given, as one."""
+    return " ".join(extra.partition("\n")[0].split())

@@ -48,6 +48,10 @@ class Searcher:
         self._catalogue = Catalogue()
         self.weights = weights
 
+    def forget_keys(self) -> None:
+        """After a rollback, which may have brought in another palace's keys."""
+        self._catalogue = Catalogue()
+
     def search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
         """The answer, and its drawers' keys. Searching is not an access by itself."""
         query = parse(request.text, self._store.now())
@@ -79,9 +83,10 @@ class Searcher:
 
     def _rank(self, request: Request, query: Query, meaning: Meaning | None) -> dict[int, wire.Hit]:
         count = max(_CANDIDATES_PER_SIGNAL, request.limit)
+        catalogue = self._catalogue  # before the snapshot, or a new one could be filled from an old state
         with self._store.read() as db:
             scope = Scope(db, request.filters)
-            keywords = KeywordMatches(db, self._catalogue, query, scope)
+            keywords = KeywordMatches(db, catalogue, query, scope)
             literals = exact.find(db, query, scope)
             found = set(literals.scores)
             scopes = [scope]

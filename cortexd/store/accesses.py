@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable
 
+from cortexd.common.errors import CortexError
 from cortexd.store.store import Store
 
 
@@ -23,11 +24,18 @@ class Accesses:
         return self._unsaved.get(key, (0, None))
 
     def save(self) -> None:
+        """Counts that cannot be written wait for the next try: they are no reason for anything else to fail."""
         with self._lock:
             batch, self._unsaved = self._unsaved, {}
-        if batch:
-            with self._store.write() as db:
-                db.executemany(
-                    "UPDATE drawers SET accesses = accesses + ?, accessed_at = ? WHERE key = ?",
-                    [(count, last, key) for key, (count, last) in batch.items()],
-                )
+        try:
+            if batch:
+                with self._store.write() as db:
+                    db.executemany(
+                        "UPDATE drawers SET accesses = accesses + ?, accessed_at = ? WHERE key = ?",
+                        [(count, last, key) for key, (count, last) in batch.items()],
+                    )
+        except CortexError:
+            with self._lock:
+                for key, (count, last) in batch.items():
+                    newer_count, newer_last = self._unsaved.get(key, (0, last))
+                    self._unsaved[key] = (count + newer_count, newer_last)

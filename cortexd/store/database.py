@@ -4,17 +4,21 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import quote
 
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, cannot_store, newer_format
 from cortexd.common.fairlock import FairLock
 
 WAL_BYTES_KEPT = 16 * 1024 * 1024
+FILE_SUFFIXES = ("", "-wal", "-shm")
+_ROWS_PER_INSERT = 500
 _APPLICATION_ID = int.from_bytes(b"CTXD")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage that SQLite reports as a plain error.
+_DAMAGE_SAID = ("Could not decode", "invalid fts5 file format", "vtable constructor failed", "unsupported file format")
 _STORAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 # Binds any number of values as one parameter, so no list can exceed SQLite's limit on variables.
@@ -41,86 +45,177 @@ def under(path_column: str, folder: str) -> tuple[str, list[str]]:
     return condition, [folder, f"{stem}/", f"{stem}0"]
 
 
+def insert_rows(db: sqlite3.Connection, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+    # Many rows to a statement: FTS5 writes a segment at the end of each.
+    names = list(rows[0]) if rows else []
+    one_row = f"({', '.join('?' * len(names))})"
+    for start in range(0, len(rows), _ROWS_PER_INSERT):
+        batch = rows[start : start + _ROWS_PER_INSERT]
+        db.execute(
+            f"INSERT INTO {table} ({', '.join(names)}) VALUES {', '.join([one_row] * len(batch))}",
+            [row[name] for row in batch for name in names],
+        )
+
+
+def connect(path: str, mode: str) -> sqlite3.Connection:
+    uri = f"file:{quote(os.fsencode(path))}?mode={mode}"
+    db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
+    db.row_factory = sqlite3.Row
+    db.execute("PRAGMA temp_store = MEMORY")  # or memory text would spill into /tmp
+    return db
+
+
+def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:
+    """Migration n makes format n, and commits together with that number."""
+    found = scalar(db, "PRAGMA user_version")
+    for version, script in enumerate(migrations[found:], found + 1):
+        db.executescript(
+            f"BEGIN IMMEDIATE; {script}; PRAGMA application_id = {_APPLICATION_ID};"
+            f"PRAGMA user_version = {version}; COMMIT"
+        )
+
+
+def is_storage_fault(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORAGE
+
+
 class Database:
-    """Opens `path` and brings it to the newest format. Migration n makes format n."""
+    """Opens `path` and brings it to the newest format."""
 
     def __init__(self, path: str, migrations: Sequence[str], *, durable: bool = True) -> None:
         if sqlite3.sqlite_version_info < (3, 35):
             found_version = sqlite3.sqlite_version
             raise CortexError("unavailable", f"This Python has SQLite {found_version}. Use one with 3.35 or newer.")
         self.path = path
+        self.damage: str | None = None
+        """What was found wrong with the file. From then on nothing is written to it."""
         self._turn = FairLock()
         self._local = threading.local()
         self._readers: list[sqlite3.Connection] = []
+        self._reading = threading.Condition()
+        self._open_reads = 0
+        self._closed = False
         with self._explaining_errors():
-            found = self._stored_format()
-            if found > len(migrations):
-                raise newer_format(path, found, len(migrations))
-            self._writer = self._connect("rwc")
-            self._writer.execute("PRAGMA journal_mode = WAL")
-            self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            self._writer.execute(f"PRAGMA journal_size_limit = {WAL_BYTES_KEPT}")
-            self._migrate(migrations, found)
-            self._writer.execute("PRAGMA foreign_keys = ON")
-
-    def _connect(self, mode: str) -> sqlite3.Connection:
-        uri = f"file:{quote(os.fsencode(self.path))}?mode={mode}"
-        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
-        db.row_factory = sqlite3.Row
-        db.execute("PRAGMA temp_store = MEMORY")  # or memory text would spill into /tmp
-        return db
-
-    def _stored_format(self) -> int:
-        if not os.path.exists(self.path):
-            return 0
-        with closing(self._connect("rw")) as db:
-            is_empty = scalar(db, "SELECT count(*) FROM sqlite_master") == 0
-            if not is_empty and scalar(db, "PRAGMA application_id") != _APPLICATION_ID:
-                raise self._damaged("it is another program's database")
-            return int(scalar(db, "PRAGMA user_version"))
-
-    def _migrate(self, migrations: Sequence[str], found: int) -> None:
-        for version, script in enumerate(migrations[found:], found + 1):
+            self._before_opening(self._stored_format(len(migrations)))
+            self._writer = connect(path, "rwc")
             try:
-                self._writer.executescript(
-                    f"BEGIN IMMEDIATE; {script}; PRAGMA application_id = {_APPLICATION_ID};"
-                    f"PRAGMA user_version = {version}; COMMIT"
-                )
+                self._writer.execute("PRAGMA journal_mode = WAL")
+                self._writer.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._writer.execute(f"PRAGMA journal_size_limit = {WAL_BYTES_KEPT}")
+                migrate(self._writer, migrations)
+                self._writer.execute("PRAGMA foreign_keys = ON")
             except sqlite3.Error:
                 self._writer.close()
                 raise
+        self._file = os.stat(path)
+
+    def _before_opening(self, stored_format: int) -> None:
+        """A subclass's last look at the file as it was found. Format 0 is none, or an empty one."""
+
+    def _way_out(self) -> str:
+        return "Move it away to start anew."
+
+    def _stored_format(self, newest: int) -> int:
+        if not os.path.exists(self.path) or not os.path.getsize(self.path):
+            return 0
+        with self._inspecting() as db:
+            is_empty = scalar(db, "SELECT count(*) FROM sqlite_master") == 0
+            if not is_empty and scalar(db, "PRAGMA application_id") != _APPLICATION_ID:
+                raise self.damaged("it is another program's database")
+            found = int(scalar(db, "PRAGMA user_version"))
+        if found > newest:
+            raise newer_format(self.path, found, newest)
+        return found
+
+    @contextmanager
+    def _inspecting(self) -> Iterator[sqlite3.Connection]:
+        """A snapshot that trusts no cached page, and never moves the log into a file that may be damaged."""
+        mode = "ro" if os.path.exists(f"{self.path}-wal") else "rw"  # only a writer can undo a cut-short creation
+        with self._explaining_errors(), closing(connect(self.path, mode)) as db:
+            db.execute("BEGIN")
+            yield db
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
         """A consistent snapshot that never waits for the writer. Nested calls share it."""
-        with self._explaining_errors():
-            db: sqlite3.Connection | None = getattr(self._local, "reader", None)
-            if db is None:
-                db = self._local.reader = self._connect("ro")
-                self._readers.append(db)
-            if db.in_transaction:
+        db: sqlite3.Connection | None = getattr(self._local, "in_snapshot", None)
+        if db is not None:
+            with self._explaining_errors():
                 yield db
-                return
+            return
+        with self._counted_as_reading(), self._explaining_errors():
+            db = getattr(self._local, "reader", None)
+            if db is None:
+                db = self._local.reader = connect(self.path, "ro")
+                self._readers.append(db)
             db.execute("BEGIN")
+            self._local.in_snapshot = db
             try:
                 yield db
             finally:
+                self._local.in_snapshot = None
                 db.rollback()
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
+    def _counted_as_reading(self) -> Iterator[None]:
+        with self._reading:
+            self._check_open()
+            self._open_reads += 1
+        try:
+            yield
+        finally:
+            with self._reading:
+                self._open_reads -= 1
+                self._reading.notify_all()
+
+    @contextmanager
+    def write(self, *, foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:
         """One transaction: on disk when the block ends, or not at all."""
-        with self._turn, self._explaining_errors():
-            self._writer.execute("BEGIN IMMEDIATE")
+        with self._as_writer() as db:
             try:
-                yield self._writer
-                self._writer.commit()
+                if not foreign_keys:
+                    db.execute("PRAGMA foreign_keys = OFF")
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                db.commit()
             finally:
-                self._writer.rollback()
+                db.rollback()
+                if not foreign_keys:
+                    db.execute("PRAGMA foreign_keys = ON")
+
+    @contextmanager
+    def _as_writer(self) -> Iterator[sqlite3.Connection]:
+        with self._turn, self._explaining_errors():
+            self._check_open()
+            self._check_in_place()
+            yield self._writer
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise CortexError("unavailable", "The palace is being closed or restored. Try again in a moment.")
+
+    def _check_in_place(self) -> None:
+        """SQLite would go on writing to a file that has lost its name, and all of it would be gone at a restart."""
+        if self.damage:
+            raise self.damaged(self.damage)
+        if not (os.path.exists(self.path) and os.path.samestat(os.stat(self.path), self._file)):
+            raise self.damaged("it was deleted or replaced while in use")
+
+    def wipe_free_space(self) -> None:
+        """Leave no byte of deleted rows in the file or its log."""
+        with self._as_writer() as db:
+            db.execute("VACUUM")
+            if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise CortexError("unavailable", f"Another program is reading {self.path}. Close it and try again.")
 
     def close(self) -> None:
+        """Waits for running reads and writes; later ones fail."""
+        with self._reading:
+            self._closed = True
+            self._reading.wait_for(lambda: not self._open_reads)
         with self._turn:
-            for db in (*self._readers, self._writer):
+            # A writer that closes last moves the log into the file, and a damaged file is to stay as it is.
+            for db in (self._writer, *self._readers) if self.damage else (*self._readers, self._writer):
                 db.close()
 
     @contextmanager
@@ -128,20 +223,13 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE:
-                raise self._damaged(str(error)) from error
-            if code in _STORAGE:
-                raise CortexError(
-                    "storage",
-                    f"Cannot use {self.path}: {error}. Nothing was changed. "
-                    "Check the disk's free space and the file's permissions, then try again.",
-                ) from error
+            if is_storage_fault(error):
+                raise cannot_store(self.path, error) from error
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_DAMAGE_SAID):
+                raise self.damaged(str(error).partition(" with text")[0]) from None  # which would quote a memory
             raise
 
-    def _damaged(self, cause: str) -> CortexError:
-        return CortexError(
-            "damaged",
-            f"{self.path} is damaged: {cause}. It was left as it is. Run `cortex daemon stop`, then put "
-            "back a good copy, or move the file away to start an empty palace.",
-        )
+    def damaged(self, cause: str) -> CortexError:
+        """Takes note of damage, and returns the error to raise."""
+        self.damage = self.damage or cause
+        return CortexError("damaged", f"{self.path} is damaged: {cause}. It is left as it is. {self._way_out()}")

@@ -4,13 +4,15 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Final
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
+from cortexd.common.errors import CortexError, nearest
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.store import resolve_id
 
-ADDED_BY_HAND = "added"
+ADDED_BY_HAND: Final = "added"
 """The `source` of a drawer that came from no file."""
 
 _SELECT = "SELECT drawers.*, documents.path FROM drawers JOIN documents ON documents.key = drawers.document"
@@ -109,6 +111,22 @@ def newest(db: sqlite3.Connection, filters: Filters, limit: int, offset: int) ->
     }
 
 
+def by_document(db: sqlite3.Connection, filters: Filters) -> Iterable[sqlite3.Row]:
+    condition, parameters = filters.sql()
+    return db.execute(f"{_SELECT} WHERE {condition} ORDER BY document, position", parameters)
+
+
+def by_room(db: sqlite3.Connection, filters: Filters) -> Iterable[sqlite3.Row]:
+    condition, parameters = filters.sql()
+    return db.execute(f"{_SELECT} WHERE {condition} ORDER BY wing, room, path, document, position", parameters)
+
+
+def added_first(db: sqlite3.Connection, ids: Iterable[str], limit: int) -> list[wire.Drawer]:
+    """Those from no file come first, since nothing else holds their text."""
+    sql = f"{_SELECT} WHERE id {IN_LIST} ORDER BY path IS NOT NULL, document DESC, position LIMIT ?"
+    return [to_wire(row) for row in db.execute(sql, [as_list(ids), limit])]
+
+
 def count(db: sqlite3.Connection) -> int:
     return int(scalar(db, "SELECT count(*) FROM drawers"))
 
@@ -116,3 +134,10 @@ def count(db: sqlite3.Connection) -> int:
 def wings(db: sqlite3.Connection) -> list[wire.Wing]:
     sql = "SELECT wing, count(*), count(DISTINCT room) FROM drawers GROUP BY wing ORDER BY 2 DESC, 1"
     return [{"name": name, "drawers": total, "rooms": rooms} for name, total, rooms in db.execute(sql)]
+
+
+def check_wing(db: sqlite3.Connection, wing: str) -> None:
+    if not scalar(db, "SELECT 1 FROM drawers WHERE wing = ?", [wing]):
+        other = nearest(wing, [known["name"] for known in wings(db)])
+        hint = f"The nearest is {other!r}." if other else "The palace is empty."
+        raise CortexError("not_found", f"There is no wing {wing!r}. {hint}")

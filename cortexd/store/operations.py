@@ -1,25 +1,24 @@
-"""History and undo.
+"""History: the record of operations.
 
 Triggers record each row that an operation changes, cascades included, so no caller can forget to.
-A table joins in by having an integer `key` and an entry in `_FOLLOWED`.
+A table joins in by having an integer `key` and an entry in `FOLLOWED`.
+
+Triggers also give the store a new random revision whenever what it holds changes. An operation is named
+after the revision that it starts from, so its id also names the backup of that moment, if there is one.
 """
 
-import json
-import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
-from cortexd.common.errors import CortexError
-from cortexd.store.database import column, scalar
+from cortexd.store.database import column, insert_rows, scalar
 
 # For each recorded table, the columns that follow a file or count accesses. They change outside
 # operations, so a difference in them is no conflict.
-_FOLLOWED = {
+FOLLOWED = {
     "sources": {"identity", "missing", "scan_due", "scanned_at"},
     "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason"},
     "drawers": {"position", "first_line", "last_line", "accesses", "accessed_at"},
@@ -27,7 +26,19 @@ _FOLLOWED = {
     "pauses": set(),
 }
 
-_Row = dict[str, Any]
+# Changes to these alone are not worth a backup.
+_BOOKKEEPING = {
+    "identity",
+    "missing",
+    "scan_due",
+    "scanned_at",
+    "fingerprint",
+    "content_hash",
+    "accesses",
+    "accessed_at",
+}
+
+_RANDOM_ID = "lower(hex(randomblob(6)))"
 
 
 @dataclass
@@ -40,12 +51,16 @@ class Operation:
     """Known once the block has ended. An operation that changed nothing leaves no history."""
 
     def result(self, drawers: int = 0) -> wire.Changed:
-        return {"summary": self.summary, "drawers": drawers, "operation": self.id if self.recorded else None}
+        return outcome(self.summary, drawers, self.id if self.recorded else None)
+
+
+def outcome(summary: str, drawers: int, operation: str | None = None) -> wire.Changed:
+    return {"summary": summary, "drawers": drawers, "operation": operation, "notices": []}
 
 
 def install_recorder(db: sqlite3.Connection) -> None:
     db.execute("CREATE TEMP TABLE open_operation (key INTEGER)")
-    for table in _FOLLOWED:
+    for table in FOLLOWED:
         names = column(db, "SELECT name FROM pragma_table_info(?)", [table])
         old, new = (
             "json_object({})".format(", ".join(f"'{name}', {side}.{name}" for name in names)) for side in ("old", "new")
@@ -62,11 +77,41 @@ def install_recorder(db: sqlite3.Connection) -> None:
                     SELECT key, '{table}', {key}, {before}, {after} FROM open_operation
                     WHERE {before} IS NOT {after};
                 END""")
+            differs = " OR ".join(f"old.{name} IS NOT new.{name}" for name in names if name not in _BOOKKEEPING)
+            db.execute(f"""
+                CREATE TEMP TRIGGER revise_{table}_{event} AFTER {event} ON main.{table}
+                WHEN {differs if event == "UPDATE" else 1} BEGIN
+                    UPDATE meta SET value = {_RANDOM_ID} WHERE name = 'revision';
+                END""")
+
+
+def revision(db: sqlite3.Connection) -> str | None:
+    found: str | None = scalar(db, "SELECT value FROM meta WHERE name = 'revision'")
+    return found
+
+
+def start_revision(db: sqlite3.Connection) -> None:
+    db.execute(f"REPLACE INTO meta VALUES ('revision', {_RANDOM_ID})")
+
+
+def newest_id(db: sqlite3.Connection) -> str | None:
+    found: str | None = scalar(db, "SELECT id FROM operations ORDER BY key DESC")
+    return found
+
+
+def note(db: sqlite3.Connection, kind: str, summary: str, now: int, *, started_from: str | None) -> None:
+    """Enter into history what `undo` cannot reverse."""
+    # A store that was put back by hand can meet its own revision again in a later backup's history.
+    is_free = started_from and not scalar(db, "SELECT 1 FROM operations WHERE id = ?", [started_from])
+    start_revision(db)
+    row = {"id": started_from if is_free else revision(db), "timestamp": now, "kind": kind, "summary": summary}
+    insert_rows(db, "operations", [row])
+    start_revision(db)
 
 
 @contextmanager
 def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[Operation]:
-    operation_id = secrets.token_hex(6)
+    operation_id = str(revision(db))
     insert = "INSERT INTO operations (id, timestamp, kind, summary) VALUES (?, ?, ?, '') RETURNING key"
     operation = Operation(db, scalar(db, insert, [operation_id, now, kind]), operation_id)
     db.execute("INSERT INTO open_operation VALUES (?)", [operation.key])
@@ -75,11 +120,13 @@ def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[Operation
     operation.recorded = bool(scalar(db, "SELECT 1 FROM changes WHERE operation = ?", [operation.key]))
     if operation.recorded:
         db.execute("UPDATE operations SET summary = ? WHERE key = ?", [operation.summary, operation.key])
+        start_revision(db)
     else:
         db.execute("DELETE FROM operations WHERE key = ?", [operation.key])
 
 
 def history(db: sqlite3.Connection, limit: int) -> list[wire.Operation]:
+    """Newest first. A limit of -1 is none."""
     return [
         {
             "id": row["id"],
@@ -91,73 +138,6 @@ def history(db: sqlite3.Connection, limit: int) -> list[wire.Operation]:
         }
         for row in db.execute("SELECT * FROM operations ORDER BY key DESC LIMIT ?", [limit])
     ]
-
-
-def newest_undoable(operation: Operation) -> str:
-    """The newest decision still in force, so that repeated undos walk back through history."""
-    sql = "SELECT id FROM operations WHERE NOT undone AND undoes IS NULL AND key != ? ORDER BY key DESC"
-    found: str | None = scalar(operation.db, sql, [operation.key])
-    if found is None:
-        raise CortexError("not_found", "There is nothing to undo. `cortex history` lists past operations.")
-    return found
-
-
-def reverse(undo: Operation, target_id: str) -> None:
-    """Within `undo`, put back every row that the target changed."""
-    db = undo.db
-    target = db.execute("SELECT * FROM operations WHERE id = ?", [target_id]).fetchone()
-    if target["undone"]:
-        raise CortexError("conflict", f"Operation {target_id} is already undone. See `cortex history`.")
-    conflict = CortexError(
-        "conflict",
-        f"Cannot undo {target_id} ({target['summary']}): what it touched has changed since. "
-        "Nothing was undone. Undo the later operations first; `cortex history` lists them.",
-    )
-    # Children before parents when removing, and the other way round when restoring.
-    tables = list(_FOLLOWED)
-    changes = sorted(
-        _net_changes(db, target["key"]).items(),
-        key=lambda item: (0, -tables.index(item[0][0])) if item[1][0] is None else (1, tables.index(item[0][0])),
-    )
-    try:
-        for (table, key), (before, after) in changes:
-            if not _put_back(db, table, key, before, after):
-                raise conflict
-    except sqlite3.IntegrityError as error:
-        raise conflict from error
-    db.execute("UPDATE operations SET undoes = ? WHERE key = ?", [target_id, undo.key])
-    toggle = "UPDATE operations SET undone = NOT undone WHERE id = ? RETURNING undoes"
-    next_id: str | None = target_id
-    while next_id:  # undoing an undo puts the original back in force
-        next_id = scalar(db, toggle, [next_id])
-    undo.summary = f"Undid: {target['summary']}"
-
-
-def _net_changes(db: sqlite3.Connection, operation: int) -> dict[tuple[str, int], tuple[str | None, str | None]]:
-    net: dict[tuple[str, int], tuple[str | None, str | None]] = {}
-    sql = "SELECT table_name, row_key, before, after FROM changes WHERE operation = ? ORDER BY key"
-    for table, key, before, after in db.execute(sql, [operation]):
-        net[table, key] = (net.get((table, key), (before,))[0], after)
-    return {row: states for row, states in net.items() if states[0] != states[1]}
-
-
-def _put_back(db: sqlite3.Connection, table: str, key: int, before: str | None, after: str | None) -> bool:
-    """False if the row is no longer as the operation left it."""
-    current = db.execute(f"SELECT * FROM {table} WHERE key = ?", [key]).fetchone()
-    old: _Row = json.loads(before or "{}")
-    new: _Row = json.loads(after or "{}")
-    if after is None:
-        db.execute(f"INSERT INTO {table} ({', '.join(old)}) VALUES (:{', :'.join(old)})", old)
-        return True
-    changed = [name for name in new if before is None or new[name] != old.get(name)]
-    if current is None or any(current[name] != new[name] for name in changed if name not in _FOLLOWED[table]):
-        return False
-    if before is None:
-        db.execute(f"DELETE FROM {table} WHERE key = ?", [key])
-    else:
-        assignments = ", ".join(f"{name} = :{name}" for name in changed)
-        db.execute(f"UPDATE {table} SET {assignments} WHERE key = :key", old)
-    return True
 
 
 def touched_drawers(db: sqlite3.Connection, operation: int) -> list[int]:

@@ -1,12 +1,16 @@
 """The palace's store: the database, its clock, and the one way to make a decision."""
 
+import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.common.wording import first_few
 from cortexd.store import operations
+from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import Database, column, scalar
 from cortexd.store.migrations import MIGRATIONS
 
@@ -15,21 +19,61 @@ _CANDIDATES_SHOWN = 10
 
 
 class Store(Database):
-    def __init__(self, path: str, clock: Clock = time.time) -> None:
-        super().__init__(path, MIGRATIONS)
+    def __init__(self, places: Places, backups: Shelf, clock: Clock = time.time) -> None:
+        self._places = places
+        self._backups = backups
         self._clock = clock
         self.on_commit: Callable[[], None] = lambda: None
+        super().__init__(places.store, MIGRATIONS)
         with self.write() as db:
             operations.install_recorder(db)
             if get_meta(db, "created_at") is None:
                 set_meta(db, "created_at", str(self.now()))
+            if operations.revision(db) is None:
+                operations.start_revision(db)
+
+    def _before_opening(self, stored_format: int) -> None:
+        if not stored_format:
+            # An empty palace in its place would look as if all were well, and in time push out the backups.
+            if self._backups.ids() or (os.path.exists(self.path) and os.path.exists(self._places.embeddings)):
+                raise self.damaged("it is missing or empty")
+            return
+        with self._inspecting() as db:
+            self._run_check(db, "quick_check")
+            if stored_format < len(MIGRATIONS):
+                self._backups.take_if_changed(db, "migration")
+
+    def _way_out(self) -> str:
+        if backup := self._backups.newest_good():
+            return (
+                f"`cortex rollback {backup.id}` restores the newest good backup. Try `cortex health --repair` first: "
+                f"it also keeps what can still be read. Both set the damaged file aside in {self._places.damaged}."
+            )
+        return (
+            "There is no good backup. `cortex health --repair` keeps what can still be read, "
+            f"and sets the damaged file aside in {self._places.damaged}."
+        )
+
+    def _run_check(self, db: sqlite3.Connection, pragma: str) -> None:
+        if (verdict := scalar(db, f"PRAGMA {pragma}(1)")) != "ok":
+            raise self.damaged(verdict.rpartition("\n")[2])
+
+    def check(self) -> None:
+        """Raises if any page, reference or keyword is wrong."""
+        self._check_in_place()
+        with self._inspecting() as db:
+            self._run_check(db, "integrity_check")
+            if table := scalar(db, "PRAGMA foreign_key_check"):
+                raise self.damaged(f"a row of {table} has lost its parent")
+        with self.write() as db:  # FTS5 has only a write statement for this
+            db.execute("INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)")
 
     def now(self) -> int:
         return int(self._clock())
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        with super().write() as db:
+    def write(self, *, foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:
+        with super().write(foreign_keys=foreign_keys) as db:
             yield db
         self.on_commit()
 
@@ -49,14 +93,21 @@ def set_meta(db: sqlite3.Connection, name: str, value: str) -> None:
     db.execute("REPLACE INTO meta VALUES (?, ?)", [name, value])
 
 
-def resolve_id(db: sqlite3.Connection, table: str, prefix: str, hint: str) -> str:
-    """The one id in `table` that starts with `prefix`."""
+def ids_starting(db: sqlite3.Connection, table: str, prefix: str) -> list[str]:
     start = prefix.strip().lower()
     sql = f"SELECT id FROM {table} WHERE id >= ? AND id < ? ORDER BY id LIMIT {_CANDIDATES_SHOWN + 1}"
-    ids: list[str] = column(db, sql, [start, start + "~"]) if start else []
+    return column(db, sql, [start, start + "~"]) if start else []
+
+
+def only_id(ids: Sequence[str], prefix: str, what: str, hint: str) -> str:
+    """The one id among those that start with `prefix`."""
     if not ids:
-        raise CortexError("not_found", f"No {table.removesuffix('s')} has the id {prefix!r}. {hint}")
+        raise CortexError("not_found", f"No {what} has the id {prefix!r}. {hint}")
     if len(ids) > 1:
-        shown = ", ".join(ids[:_CANDIDATES_SHOWN]) + (" and more" if len(ids) > _CANDIDATES_SHOWN else "")
+        shown = first_few(ids, _CANDIDATES_SHOWN)
         raise CortexError("ambiguous", f"The id {prefix!r} matches {shown}. Give more of it.")
     return ids[0]
+
+
+def resolve_id(db: sqlite3.Connection, table: str, prefix: str, hint: str) -> str:
+    return only_id(ids_starting(db, table, prefix), prefix, table.removesuffix("s"), hint)

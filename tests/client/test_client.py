@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import keyword
 import os
 import shutil
 import subprocess
@@ -18,7 +19,7 @@ from tests.harness import BIN, ROOT, Cortex, is_running, write
 
 @pytest.mark.parametrize("name", METHODS)
 def test_the_client_mirrors_the_method_table(name):
-    signature = inspect.signature(getattr(Client, name))
+    signature = inspect.signature(getattr(Client, name + "_" * keyword.iskeyword(name)))
     ours = {p.name: p.default for p in list(signature.parameters.values())[1:]}
     theirs = {p.name: p.default for p in METHODS[name].parameters}
     if ours.pop("filters", None):

@@ -66,7 +66,8 @@ def test_missed_nights_give_one_run_that_catches_up(palace, clock, notes, mine, 
 
 def test_overdue_and_failed_jobs_show_in_health_and_the_others_still_run(palace, clock, monkeypatch):
     def jobs_check():
-        return next(check for check in health.check(palace, watcher_alive=True)["checks"] if check["name"] == "jobs")
+        checks = health.of_sound_store(palace, watcher_alive=True)["checks"]
+        return next(check for check in checks if check["name"] == "jobs")
 
     ran = []
     monkeypatch.setitem(schedules._JOBS, "nightly", {"bad": lambda _: 1 / 0, "good": lambda _: str(ran.append(1))})

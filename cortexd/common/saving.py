@@ -1,0 +1,55 @@
+"""The one careful way to save a file: a crash leaves either the old content or the new."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedWriter
+
+from cortexd.common.errors import cannot_store
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[BufferedWriter]:
+    """A private file that takes the place of `path` once the block has ended well."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        move(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+
+
+def write_atomically(path: str, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def move(old: str, new: str) -> None:
+    os.replace(old, new)
+    sync(os.path.dirname(new))
+
+
+def sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def has_room(folder: str, needed: int) -> bool:
+    disk = os.statvfs(folder)
+    return (disk.f_bavail if os.geteuid() else disk.f_bfree) * disk.f_frsize >= needed
+
+
+@contextmanager
+def explaining_faults(path: str) -> Iterator[None]:
+    """Turns a full disk, or a file that may not be touched, into an error for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise cannot_store(path, error) from error

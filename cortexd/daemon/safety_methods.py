@@ -1,0 +1,64 @@
+"""The socket's methods that keep memories safe. Each docstring is that method's entry in docs/socket.md."""
+
+import time
+
+from cortexd.common import wire
+from cortexd.daemon import checkup
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import Name, Path
+from cortexd.layers import backing_up
+from cortexd.layers.rollback import roll_back
+from cortexd.layers.transfer import exporting, importing
+
+
+@method("long")
+def health(call: Call, repair: bool = False) -> wire.Health:
+    """Checks the store, the index, the backups and more. With `repair`, mends what it can and checks again."""
+    return checkup.repair(call.services, call.caller) if repair else checkup.check(call.services)
+
+
+@method("long")
+def backup(call: Call, note: Name | None = None, full: bool = False) -> wire.Backup:
+    """Makes a backup that is kept until it is pruned by id. A `full` one needs no other."""
+    return backing_up.take(call.palace, note, full=full)
+
+
+@method("read")
+def backup_list(call: Call) -> wire.Backups:
+    """Lists the backups, newest first."""
+    return backing_up.listing(call.services.backups)
+
+
+@method("long")
+def backup_verify(call: Call, id: Name | None = None) -> wire.Verified:
+    """Checks one backup, or all, against the checksums, and restores the newest good one on trial."""
+    return backing_up.verify(call.services.places, call.services.backups, id, call.caller.progress)
+
+
+@method("long")
+def backup_prune(call: Call, ids: list[Name] | None = None, dry_run: bool = False) -> wire.Pruned:
+    """Removes the backups that are named, or else those past the retention limits. Never the last good one."""
+    services = call.services
+    return backing_up.prune(services.backups, services.settings.backups, time.time(), ids or (), dry_run=dry_run)
+
+
+@method("long")
+def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.RolledBack:
+    """Returns the whole palace to a backup, or to the moment before an operation. The default is the newest."""
+    with call.services.backups.turn:
+        if call.services.damage():
+            return call.services.recovery.roll_back(id, dry_run=dry_run)
+        return roll_back(call.palace, id, dry_run=dry_run)
+
+
+@method("long")
+def export(call: Call, path: Path, wing: Name | None = None, markdown: bool = False) -> wire.Exported:
+    """Writes all drawers, or a wing's, to a file of JSON lines or to a new folder of Markdown."""
+    return exporting.export(call.palace, path, wing, as_markdown=markdown)
+
+
+@method("long", "import")
+def import_file(call: Call, path: Path) -> wire.Imported:
+    """Adds the drawers of an export that are not here yet, and returns when they are fully indexed."""
+    return importing.import_file(call.palace, call.caller, path)

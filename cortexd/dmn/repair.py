@@ -1,0 +1,49 @@
+"""What `health --repair` does about the checks that failed in a sound store. Nothing is deleted."""
+
+import os
+from collections.abc import Collection, Iterator
+
+from cortexd.common.saving import explaining_faults, move
+from cortexd.index import upkeep
+from cortexd.layers import backing_up, intake, purging
+from cortexd.layers.palace import Palace
+from cortexd.store import drafts
+from cortexd.store.backups.manifest import BadBackupError
+
+
+def _index(palace: Palace, caller: intake.Caller) -> Iterator[str]:
+    palace.indexer.retry()
+    if palace.indexer.pending() and not intake.await_vectors(palace, caller, None):
+        yield "Brought the vector index in step with the store."
+
+
+def _recall(palace: Palace, caller: intake.Caller) -> Iterator[str]:
+    """The index agrees with the cache, so it is the cache that is wrong."""
+    upkeep.erase(palace.indexer, None)
+    if not intake.await_vectors(palace, caller, None):
+        yield "Embedded every drawer again."
+
+
+def _backups(palace: Palace) -> Iterator[str]:
+    backups = palace.backups
+    with backups.turn, explaining_faults(backups.root):
+        if damaged := [name for name, error in backups.problems().items() if isinstance(error, BadBackupError)]:
+            yield f"Made the full backup {backing_up.take(palace, full=True, trigger='repair')['id']}."
+            folder = drafts.aside_folder(palace.places)
+            for backup_id in damaged:
+                move(backups.folder(backup_id), os.path.join(folder, backup_id))
+            yield f"Moved the damaged backups to {folder}: {', '.join(damaged)}."
+
+
+def _purges(palace: Palace) -> Iterator[str]:
+    if purging.finish_if_cut_short(palace):
+        yield "Finished a purge that was cut short."
+
+
+def repair(palace: Palace, caller: intake.Caller, failed: Collection[str]) -> Iterator[str]:
+    if "purges" in failed:
+        yield from _purges(palace)
+    if "backups" in failed:
+        yield from _backups(palace)
+    # Poor recall also follows from a wrong index, whose rebuild costs no embedding.
+    yield from (_recall if "recall" in failed and "index" not in failed else _index)(palace, caller)

@@ -1,0 +1,64 @@
+"""Holds the vector index against the store. Damaged Chroma files can open well and answer wrongly.
+
+Each check says what is wrong, if anything. Nothing is embedded.
+"""
+
+import random
+from collections.abc import Mapping
+
+import numpy as np
+
+from cortexd.common.wording import counted
+from cortexd.index import seal
+from cortexd.index.session import Session
+from cortexd.store import drawers
+from cortexd.store.database import IN_LIST, as_list, column, scalar
+
+_PAGE = 200
+_SAMPLE = 40
+_FOUND_WITHIN = 20
+_INDEXED = "FROM drawers WHERE key NOT IN (SELECT drawer FROM index_queue)"
+
+
+def quick_check(session: Session) -> str | None:
+    with session.writing, session.store.read() as db:
+        if not seal.is_intact(session.folder):
+            return "One of its files is missing or cut short."
+        vectors, stored = session.count(), drawers.count(db)
+        if abs(vectors - stored) > scalar(db, "SELECT count(*) FROM index_queue"):
+            return f"It has {counted(vectors, 'vector')} for {counted(stored, 'drawer')}."
+        indexed = column(db, f"SELECT key {_INDEXED}")
+        chosen = as_list(random.sample(indexed, min(_SAMPLE, len(indexed))))
+        sample = dict(db.execute(f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}", [chosen]).fetchall())
+        return (_wrong_vectors(session, sample) or _wrong_answers(session, sample)) if sample else None
+
+
+def full_check(session: Session) -> str | None:
+    """Compares every vector, since a few wrong pages would slip past a sample."""
+    sql, last_key = f"SELECT key, vector_hash {_INDEXED} AND key > ? ORDER BY key LIMIT {_PAGE}", 0
+    while True:
+        with session.writing, session.store.read() as db:
+            if not (page := dict(db.execute(sql, [last_key]).fetchall())):
+                return None
+            if fault := _wrong_vectors(session, page):
+                return fault
+        last_key = max(page)
+
+
+def _wrong_vectors(session: Session, hashes: Mapping[int, str]) -> str | None:
+    cached = session.cache.get(session.model, set(hashes.values()))
+    if cached.keys() != set(hashes.values()):
+        return "The embedding cache has lost vectors."
+    vectors = np.array([cached[text_hash] for text_hash in hashes.values()])
+    return None if session.holds(list(hashes), vectors) else "Some of its vectors are missing or wrong."
+
+
+def _wrong_answers(session: Session, hashes: Mapping[int, str]) -> str | None:
+    """The vectors can be right while the graph that leads to them is not."""
+    cached, lost = session.cache.get(session.model, set(hashes.values())), 0
+    with session.store.read() as db:
+        for text_hash, vector in cached.items():
+            near = as_list(session.nearest(vector, _FOUND_WITHIN))
+            lost += text_hash not in column(db, f"SELECT vector_hash FROM drawers WHERE key {IN_LIST}", [near])
+    # The graph is approximate, so a few misses are no damage.
+    return f"{lost} of {len(cached)} sampled vectors do not find themselves." if lost > 1 + len(cached) // 5 else None

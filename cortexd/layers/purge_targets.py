@@ -1,0 +1,124 @@
+"""Finds what a purge is to erase. A drawer may live on in history or in a backup alone."""
+
+import sqlite3
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from cortexd.common.paths import is_within
+from cortexd.layers.forgetting import Target
+from cortexd.store import drawers, rows
+from cortexd.store.backups.manifest import Manifest
+from cortexd.store.backups.shelf import Shelf
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.purges import drawers_in, states_in
+from cortexd.store.rows import Row
+from cortexd.store.store import ids_starting, only_id
+
+_WORDS_IN_COMMON = 5
+
+_Paths = dict[int, str | None]
+
+
+class Copy(NamedTuple):
+    """A drawer as one place holds it."""
+
+    id: str
+    document: int
+    position: int
+    wing: str
+    text: str
+    vector_hash: str
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Found:
+    name: str
+    copies: set[Copy]
+    holders: list[str]
+    """Ids of drawers that stay, though they hold the text too."""
+
+
+class Finder:
+    def __init__(self, db: sqlite3.Connection, backups: Shelf, manifests: Sequence[Manifest]) -> None:
+        self._db = db
+        self._backups = backups
+        self._manifests = manifests
+        self._live = set(column(db, "SELECT id FROM drawers"))
+
+    def find(self, target: Target) -> Found:
+        return self._by_place(target) if target.id is None else self._by_id(target.id)
+
+    def _by_place(self, target: Target) -> Found:
+        def was_there(copy: Copy) -> bool:
+            return is_within(copy.path or "", target.source) if target.source else copy.wing == target.wing
+
+        keys = as_list(drawers.matching(self._db, target.filters))
+        there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
+        # One that has moved elsewhere since is no longer meant.
+        copies = {c for c in self._all() if c.id in there or (c.id not in self._live and was_there(c))}
+        if not copies:
+            raise target.not_found()
+        texts = {copy.text.strip() for copy in copies}
+        others = self._db.execute("SELECT id, text FROM drawers")
+        return Found(target.name, copies, [i for i, text in others if i not in there and text.strip() in texts])
+
+    def _by_id(self, prefix: str) -> Found:
+        ids = ids_starting(self._db, "drawers", prefix)
+        ids = ids or sorted({copy.id for copy in self._all() if copy.id.startswith(prefix.lower())})
+        drawer_id = only_id(ids, prefix, "drawer", "`cortex search`, `cortex list` and `cortex history` show ids.")
+        named = next(filter(None, (_meant_by(drawer_id, list(place)) for place in self._places())))
+        texts = {copy.text.strip() for copy in named}
+        phrases = {(copy.path, phrase) for copy in named if copy.path for phrase in _phrases(copy.text)}
+        paths = {path for path, _ in phrases}
+
+        def is_earlier_version(copy: Copy) -> bool:
+            is_gone = copy.path in paths and copy.id not in self._live
+            return is_gone and any((copy.path, phrase) in phrases for phrase in _phrases(copy.text))
+
+        copies = {copy for copy in self._all() if copy.text.strip() in texts or is_earlier_version(copy)}
+        sql = "SELECT DISTINCT drawers.id FROM drawers, json_each(?) WHERE instr(text, value)"
+        return Found(drawer_id, copies, sorted(set(column(self._db, sql, [as_list(texts)])) - {c.id for c in copies}))
+
+    def _all(self) -> Iterator[Copy]:
+        return chain.from_iterable(self._places())
+
+    def _places(self) -> Iterator[Iterator[Copy]]:
+        """The store, then each backup's own file, oldest first: a base comes before those that lean on it."""
+        yield _copies_in(rows.read(self._db), {}, {})
+        paths: dict[str | None, _Paths] = {}
+        for manifest in reversed(self._manifests):
+            own: _Paths = {} if manifest.base else paths.setdefault(manifest.id, {})
+            yield _copies_in(self._backups.own_rows(manifest), own, paths.get(manifest.base, {}))
+
+
+def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) -> Iterator[Copy]:
+    """Fills `own_paths` on the way. Rows come by table: history, then documents, then drawers."""
+    paths, in_history = ChainMap(own_paths, base_paths), []
+
+    def copy_of(drawer: rows.Fields) -> Copy:
+        return Copy._make([*(drawer[name] for name in Copy._fields[:-1]), paths.get(drawer["document"])])
+
+    for row in content:
+        own_paths.update((document["key"], document["path"]) for document in states_in(row, "documents"))
+        if row.table == "drawers":
+            yield from map(copy_of, drawers_in(row))
+        else:
+            in_history += drawers_in(row)
+    yield from map(copy_of, in_history)
+
+
+def _meant_by(drawer_id: str, place: list[Copy]) -> list[Copy]:
+    """As for `forget`, the id that `add` returned stands for all of its text."""
+    named = [copy for copy in place if copy.id == drawer_id]
+    if named and named[0].path is None and named[0].position == 0:
+        return [copy for copy in place if copy.document == named[0].document]
+    return named
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = text.split()
+    return {tuple(words[start : start + _WORDS_IN_COMMON]) for start in range(len(words) - _WORDS_IN_COMMON + 1)}

@@ -1,0 +1,126 @@
+"""`forget --purge`: erases drawers from every file of the palace."""
+
+import os
+import shutil
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import is_within
+from cortexd.common.saving import explaining_faults
+from cortexd.common.wording import counted, first_few
+from cortexd.index import upkeep
+from cortexd.layers.forgetting import Target
+from cortexd.layers.palace import Palace
+from cortexd.layers.purge_targets import Finder
+from cortexd.mining import tombstones
+from cortexd.mining.miner import Progress, no_progress
+from cortexd.store import drafts, operations, purges
+from cortexd.store.backups.manifest import BadBackupError, Manifest
+from cortexd.store.backups.shelf import Shelf
+from cortexd.store.purges import Purged, Purges
+
+
+def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Progress = no_progress) -> wire.Changed:
+    store, path = palace.store, palace.places.purged
+    with palace.backups.turn:
+        listed = purges.load(path)
+        sound, damaged = _sort_backups(palace.backups)
+        with palace.miner.turn:
+            progress("looking through history and backups", 0, 0)
+            with store.read() as db:
+                found = Finder(db, palace.backups, sound).find(target)
+            count = len({copy.id for copy in found.copies})
+            what = f"{found.name} ({counted(count, 'drawer')})"
+            result = operations.outcome(f"Purged {what}", count)
+            result["notices"] = _notices(palace, found.holders, damaged, dry_run=dry_run)
+            if dry_run:
+                result["summary"] = f"Would erase {what} from the palace, its history and its backups"
+                return result
+            marks = (Purged(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
+            listed.drawers = list(dict.fromkeys([*listed.drawers, *marks]))
+            listed.unfinished = sorted({*listed.unfinished, *(copy.vector_hash for copy in found.copies)})
+            listed.save(path)
+            _finish(palace, listed, progress, summary=result["summary"])
+    return result
+
+
+def finish_if_cut_short(palace: Palace) -> bool:
+    with palace.backups.turn:
+        listed = purges.load(palace.places.purged)
+        if was_cut_short := bool(listed.unfinished):
+            with palace.miner.turn:
+                _finish(palace, listed, no_progress, summary=None)
+        return was_cut_short
+
+
+def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str | None) -> None:
+    """Each step is safe to repeat."""
+    try:
+        with palace.store.write() as db:
+            revision = operations.revision(db)
+            listed.erase_from(db)
+            db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")  # a plain delete leaves the words behind
+            if summary:
+                operations.note(db, "purge", summary, palace.store.now(), started_from=revision)
+        progress("erasing", 0, 0)
+        upkeep.erase(palace.indexer, listed.unfinished)
+        palace.store.wipe_free_space()
+        _erase_from_copies(palace, listed, progress)
+        listed.unfinished = []
+        listed.save(palace.places.purged)
+    except CortexError as error:
+        cause = error.message.replace(" Nothing was changed.", "")
+        advice = "The purge has begun but is not finished. `cortex health --repair` finishes it."
+        raise CortexError(error.reason, f"{cause} {advice}") from error
+
+
+def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> None:
+    sound, damaged = _sort_backups(palace.backups)
+    is_purged = listed.matcher()
+    for done, manifest in enumerate(sound):
+        progress("rewriting backups", done, len(sound))
+        palace.backups.reissue(manifest, is_purged)
+    # What is damaged cannot be searched for the text, so it cannot stay.
+    for backup_id in damaged:
+        palace.backups.remove(backup_id)
+    with explaining_faults(palace.places.damaged):
+        palace.backups.clear_draft()
+        drafts.discard(palace.places)
+        if os.path.exists(palace.places.damaged):
+            shutil.rmtree(palace.places.damaged)
+
+
+def _sort_backups(backups: Shelf) -> tuple[list[Manifest], list[str]]:
+    """Those whose own files can be rewritten, and the ids of the rest. One of a newer format is an error."""
+    sound, damaged = [], []
+    for backup_id in backups.ids():
+        try:
+            sound.append(backups.own_files_verified(backup_id))
+        except BadBackupError:
+            damaged.append(backup_id)
+    return sound, damaged
+
+
+def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run: bool) -> list[str]:
+    notices = []
+    if holders:
+        named = first_few(holders)
+        notices.append(f"The text also stands in {counted(len(holders), 'other drawer')}, left alone: {named}.")
+    aside = palace.places.damaged
+    if going := [
+        *map(palace.backups.folder, damaged),
+        *([aside] if os.path.isdir(aside) and os.listdir(aside) else []),
+    ]:
+        verb = "would be" if dry_run else "were"
+        notices.append(f"Damaged copies may hold the text too, so these {verb} deleted: {', '.join(going)}.")
+    return notices
+
+
+def lift(palace: Palace, folder: str) -> None:
+    """The user has asked for all that the files hold."""
+    with palace.backups.turn:
+        finish_if_cut_short(palace)
+        listed = purges.load(palace.places.purged).drawers
+        remaining = [drawer for drawer in listed if not is_within(drawer.path or "", folder)]
+        if len(remaining) < len(listed):
+            Purges(drawers=remaining).save(palace.places.purged)

@@ -1,0 +1,93 @@
+"""Writes the palace out, as JSON lines."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import groupby
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places, is_within, printable
+from cortexd.common.saving import explaining_faults, replacing
+from cortexd.common.version import __version__
+from cortexd.common.wording import counted
+from cortexd.layers.palace import Palace
+from cortexd.layers.transfer import markdown
+from cortexd.layers.transfer.records import EXPORT_FORMAT, Header
+from cortexd.mining.words import labels_in
+from cortexd.store import drawers
+from cortexd.store.drawers import Filters
+
+_OPENING = b'{"type": "cortexd-export"'
+
+
+def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) -> wire.Exported:
+    _check_destination(palace.places, path)
+    # With the turn, because a purge cannot wipe the store under a long read.
+    with palace.backups.turn, palace.store.read() as db, explaining_faults(printable(path)):
+        if wing is not None:
+            drawers.check_wing(db, wing)
+        filters = Filters(wing=wing, stale=True)
+        count = len(drawers.matching(db, filters))
+        if as_markdown:
+            markdown.write(path, drawers.by_room(db, filters))
+        else:
+            _check_replaceable(path)
+            header = Header(format=EXPORT_FORMAT, version=__version__, drawers=count).model_dump()
+            with replacing(path) as file:
+                for records in ([header], _places(db, wing), _drawers(db, filters)):
+                    file.writelines(json.dumps(record, ensure_ascii=False).encode() + b"\n" for record in records)
+    shown = printable(path)
+    return {"summary": f"Exported {counted(count, 'drawer')} to {shown}", "path": shown, "drawers": count}
+
+
+def _check_destination(places: Places, path: str) -> None:
+    if any(is_within(path, own) or path.startswith(f"{own}-") for own in places.own_paths()):
+        raise CortexError("invalid", f"{printable(path)} is part of the palace itself. Choose another name.")
+    if not os.path.isdir(os.path.dirname(path)):
+        raise CortexError("not_found", f"There is no folder {printable(os.path.dirname(path))}. Create it first.")
+
+
+def _check_replaceable(path: str) -> None:
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if file.read(len(_OPENING)) in (b"", _OPENING):
+                return
+    if os.path.lexists(path):
+        raise CortexError("conflict", f"{printable(path)} exists and is no earlier export. Choose another file name.")
+
+
+def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
+    feeding = "key IN (SELECT source FROM documents JOIN drawers ON document = documents.key WHERE wing = ?1)"
+    for row in db.execute("SELECT name, project FROM wings WHERE ?1 IS NULL OR name = ?1 ORDER BY 1", [wing]):
+        yield {"type": "wing", **row}
+    sql = f"SELECT path, is_folder, wing, layer FROM sources WHERE ?1 IS NULL OR wing = ?1 OR {feeding} ORDER BY 1"
+    for row in db.execute(sql, [wing]):
+        yield {"type": "source", **row, "is_folder": bool(row["is_folder"])}
+    sql = """SELECT DISTINCT path, wing, text_hash, length, opening FROM tombstones
+             WHERE ?1 IS NULL OR wing = ?1 ORDER BY path, text_hash"""
+    for row in db.execute(sql, [wing]):
+        yield {"type": "forgotten", **row}
+
+
+def _drawers(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, object]]:
+    for _, passages in groupby(drawers.by_document(db, filters), key=lambda row: row["document"]):
+        first_id = None
+        for row in passages:
+            first_id = first_id or row["id"]
+            yield {
+                "type": "drawer",
+                **drawers.to_wire(row),
+                "timestamp": _in_utc(row["timestamp"]),
+                "note": None if row["path"] else first_id,
+                "position": row["position"],
+                "accesses": row["accesses"],
+                "accessed_at": _in_utc(row["accessed_at"]),
+                "labels": labels_in(row["extra_words"]),
+            }
+
+
+def _in_utc(timestamp: int | None) -> str | None:
+    return None if timestamp is None else datetime.fromtimestamp(timestamp, UTC).isoformat()

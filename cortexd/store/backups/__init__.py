@@ -1,0 +1,1 @@
+"""Backups on disk. backups/README.md describes the format."""

@@ -1,0 +1,36 @@
+"""The file that holds a backup's rows: gzip, one JSON array a line."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from cortexd.common.saving import move, replacing
+from cortexd.store.backups.manifest import ROWS_SUFFIX, BadBackupError, File, describe, open_inside
+from cortexd.store.rows import Row
+
+_LINES_AT_ONCE = 200
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def write(folder: str, rows: Iterable[Row]) -> File:
+    """The name follows from the content, so a new file never takes the place of one that a manifest lists."""
+    unnamed, remaining = os.path.join(folder, "rows"), iter(rows)
+    with replacing(unnamed) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+        while lines := [f"{_encode(row)}\n" for row in islice(remaining, _LINES_AT_ONCE)]:
+            packed.write("".join(lines).encode())
+    written = describe(folder, "rows")
+    name = f"rows-{written.sha256[:12]}{ROWS_SUFFIX}"
+    move(unnamed, os.path.join(folder, name))
+    return written.model_copy(update={"path": name})
+
+
+def read(folder: str, listed: File) -> Iterator[Row]:
+    try:
+        with open_inside(folder, listed.path) as file, gzip.GzipFile(fileobj=file) as packed:
+            while lines := list(islice(packed, _LINES_AT_ONCE)):
+                yield from map(Row._make, json.loads(b"[%b]" % b",".join(lines)))
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError) as error:
+        raise BadBackupError(folder, f"{listed.path} cannot be unpacked") from error

@@ -1,0 +1,93 @@
+"""A draft is a store that is built and checked beside the real one, which stays untouched meanwhile."""
+
+import glob
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+
+from cortexd.common.errors import cannot_store
+from cortexd.common.paths import Places
+from cortexd.common.saving import explaining_faults, move, sync
+from cortexd.store import rows
+from cortexd.store.database import FILE_SUFFIXES, connect, is_storage_fault, migrate, scalar
+from cortexd.store.migrations import MIGRATIONS
+from cortexd.store.rows import Row
+
+_REPLACEMENT = "replacement.db"
+
+
+def discard(places: Places) -> None:
+    for suffix in FILE_SUFFIXES:
+        with suppress(FileNotFoundError):
+            os.unlink(places.draft_store + suffix)
+
+
+@contextmanager
+def draft(places: Places) -> Iterator[sqlite3.Connection]:
+    """There is one at a time: hold the shelf's turn."""
+    discard(places)
+    try:
+        with explaining_faults(places.data), closing(connect(places.draft_store, "rwc")) as db:
+            db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+            yield db
+    except sqlite3.Error as error:
+        if is_storage_fault(error):
+            raise cannot_store(places.data, error) from error
+        raise
+    finally:
+        discard(places)
+
+
+@contextmanager
+def filling(db: sqlite3.Connection, store_format: int) -> Iterator[None]:
+    """Rows go in as they were in their own format. Afterwards they are indexed and migrated."""
+    migrate(db, MIGRATIONS[:store_format])
+    triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
+    db.execute("BEGIN")
+    for name, _ in triggers:
+        db.execute(f"DROP TRIGGER {name}")
+    yield
+    if table := scalar(db, "PRAGMA foreign_key_check"):
+        raise ValueError(f"a row of {table} has no parent")
+    for _, sql in triggers:
+        db.execute(sql)
+    db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+    db.commit()
+    migrate(db, MIGRATIONS)
+
+
+def fill(db: sqlite3.Connection, store_format: int, content: Iterable[Row]) -> None:
+    with filling(db, store_format):
+        rows.insert(db, content)
+
+
+def aside_folder(places: Places) -> str:
+    """A new folder for something damaged."""
+    os.makedirs(places.damaged, mode=0o700, exist_ok=True)
+    return tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=places.damaged)
+
+
+def replace_store(places: Places) -> str | None:
+    """Put the draft in the place of the closed store. Returns where that went, if there was one."""
+    sync(places.draft_store)
+    folder = aside_folder(places)
+    sync(places.damaged)
+    move(places.draft_store, os.path.join(folder, _REPLACEMENT))  # from here on, a crash is followed through
+    recover(places)
+    return folder if os.path.isdir(folder) else None
+
+
+def recover(places: Places) -> None:
+    """Follow a replacement through once it was decided on, and drop a draft that got no further."""
+    discard(places)
+    for replacement in glob.glob(os.path.join(glob.escape(places.damaged), "*", _REPLACEMENT)):
+        folder = os.path.dirname(replacement)
+        for path in (places.store + suffix for suffix in FILE_SUFFIXES):
+            if os.path.lexists(path):
+                move(path, os.path.join(folder, os.path.basename(path)))
+        move(replacement, places.store)
+        if not os.listdir(folder):
+            os.rmdir(folder)

@@ -1,0 +1,100 @@
+"""The list of purged drawers: their ids and hashes, never their text.
+
+It is a file of its own, so that no rollback and no damage to the store can take it away. It is also written
+before anything is erased, so that a purge which is cut short can be finished.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable
+
+from pydantic import BaseModel, ConfigDict
+
+from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.saving import explaining_faults, write_atomically
+from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.rows import Fields, Row
+
+PURGES_FORMAT = 1
+
+_JOURNALLED_ID = "table_name = 'drawers' AND json_extract(coalesce(before, after), '$.id')"
+_SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash"
+
+
+class Purged(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    path: str | None
+    wing: str
+    text_hash: str
+    length: int
+    opening: int
+
+
+class Purges(BaseModel):
+    format: int = PURGES_FORMAT
+    drawers: list[Purged] = []
+    unfinished: list[str] = []
+    """The vector hashes of a purge that has yet to reach every file."""
+
+    def save(self, path: str) -> None:
+        with explaining_faults(path):
+            write_atomically(path, self.model_dump_json().encode())
+
+    def matcher(self) -> Callable[[Row], bool]:
+        """Tells the rows that hold purged text."""
+        ids = {drawer.id for drawer in self.drawers}
+        return lambda row: bool(ids) and any(drawer["id"] in ids for drawer in drawers_in(row))
+
+    def erase_from(self, db: sqlite3.Connection) -> None:
+        """Remove the drawers and their history, and keep them from being mined again. Safe to repeat."""
+        if not self.drawers:
+            return
+        ids = as_list(drawer.id for drawer in self.drawers)
+        db.execute(f"DELETE FROM drawers WHERE id {IN_LIST}", [ids])
+        db.execute(
+            f"""UPDATE operations SET summary = summary || ' (purged since)' WHERE summary NOT LIKE '%(purged since)'
+                AND key IN (SELECT operation FROM changes WHERE {_JOURNALLED_ID} {IN_LIST})""",
+            [ids],
+        )
+        db.execute(f"DELETE FROM changes WHERE {_JOURNALLED_ID} {IN_LIST}", [ids])
+        tombstones = [drawer.model_dump() for drawer in self.drawers if drawer.path]
+        db.executemany(
+            f"""INSERT INTO tombstones (path, wing, text_hash, length, opening)
+                SELECT :path, :wing, :text_hash, :length, :opening WHERE NOT EXISTS ({_SAME_TOMBSTONE})""",
+            tombstones,
+        )
+        # Or undoing an earlier `forget` of the same text would lift its tombstone.
+        keys = [key for tombstone in tombstones for (key,) in db.execute(_SAME_TOMBSTONE, tombstone)]
+        db.execute(f"DELETE FROM changes WHERE table_name = 'tombstones' AND row_key {IN_LIST}", [as_list(keys)])
+
+
+def states_in(row: Row, table: str) -> list[Fields]:
+    """The whole rows of `table` that a row holds: itself, or what an entry of history recorded."""
+    if row.verb != "put":
+        return []
+    if row.table == "changes" and row.fields["table_name"] == table:
+        return [json.loads(state) for state in (row.fields["before"], row.fields["after"]) if state]
+    return [row.fields] if row.table == table else []
+
+
+def drawers_in(row: Row) -> list[Fields]:
+    return states_in(row, "drawers")
+
+
+def load(path: str) -> Purges:
+    try:
+        with open(path, "rb") as file:
+            content = json.load(file)
+        if content["format"] > PURGES_FORMAT:
+            raise newer_format(path, content["format"], PURGES_FORMAT)
+        return Purges.model_validate(content)
+    except FileNotFoundError:
+        return Purges()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CortexError(
+            "damaged",
+            f"{path}, the list of purged drawers, cannot be read. Move it away to go on. "
+            "A rollback to before a purge will then no longer keep that text from being mined again.",
+        ) from error
