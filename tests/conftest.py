@@ -6,11 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from cortexd.common.paths import Places
-from cortexd.common.settings import Settings
 from cortexd.layers import intake
-from cortexd.layers.palace import Palace
 from tests.harness import ROOT, Cortex
+from tests.in_process import open_palace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -76,9 +74,7 @@ def clock():
 @pytest.fixture
 def palace(tmp_path, clock):
     """A palace in this process, with a clock that the test moves. It has no worker, so no vectors."""
-    places = Places(tmp_path / "palace")
-    places.create()
-    palace = Palace(places, Settings(), clock)
+    palace = open_palace(tmp_path / "palace", clock)
     yield palace
     palace.close()
 

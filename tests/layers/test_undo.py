@@ -1,8 +1,6 @@
 """Promise: every decision is an operation, and undo restores the state before it."""
 
-import tempfile
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -10,24 +8,13 @@ from hypothesis import strategies as st
 
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
 from cortexd.common.settings import History, Settings
 from cortexd.dmn import prune
 from cortexd.layers import capture, forgetting, intake, recall
 from cortexd.layers.forgetting import forget
-from cortexd.layers.palace import Palace
-from cortexd.store import operations
 from cortexd.store.database import column
 from tests.harness import paragraphs, write
-
-
-def add(palace, text, wing="w"):
-    return recall.add(palace, text, folder=None, wing=wing, room=None, tags=["t"], importance=0.123456)
-
-
-def history(palace):
-    with palace.store.read() as db:
-        return operations.history(db, 1000)
+from tests.in_process import add, history, scratch_palace
 
 
 def state(palace):
@@ -53,27 +40,24 @@ STEPS = {
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.sampled_from(sorted(STEPS)), st.integers(0, 7)), max_size=10))
 def test_undoing_everything_walks_back_through_every_state(steps):
-    with tempfile.TemporaryDirectory() as scratch:
-        places = Places(f"{scratch}/palace")
-        places.create()
-        folder = str(write(Path(scratch).resolve() / "notes" / "a.md", paragraphs(3)).parent)
-        with closing(Palace(places, Settings())) as palace:
-            states = [state(palace)]
-            intake.mine(palace, intake.Caller(), [folder], watch=True)
-            for name, number in steps:
-                before = state(palace)
-                with palace.store.read() as db:
-                    ids = column(db, "SELECT id FROM drawers ORDER BY key") or ["none"]
-                operation = None
-                with suppress(CortexError):
-                    operation = STEPS[name](palace, folder, ids[number % len(ids)], number)["operation"]
-                assert (operation is None) == (state(palace) == before)
-                states += [before] if operation else []
-            for before in reversed(states):
-                forgetting.undo(palace, None)
-                assert state(palace) == before
-            with pytest.raises(CortexError, match="nothing to undo"):
-                forgetting.undo(palace, None)
+    with scratch_palace() as (palace, scratch):
+        folder = str(write(scratch / "notes" / "a.md", paragraphs(3)).parent)
+        states = [state(palace)]
+        intake.mine(palace, intake.Caller(), [folder], watch=True)
+        for name, number in steps:
+            before = state(palace)
+            with palace.store.read() as db:
+                ids = column(db, "SELECT id FROM drawers ORDER BY key") or ["none"]
+            operation = None
+            with suppress(CortexError):
+                operation = STEPS[name](palace, folder, ids[number % len(ids)], number)["operation"]
+            assert (operation is None) == (state(palace) == before)
+            states += [before] if operation else []
+        for before in reversed(states):
+            forgetting.undo(palace, None)
+            assert state(palace) == before
+        with pytest.raises(CortexError, match="nothing to undo"):
+            forgetting.undo(palace, None)
 
 
 def test_undo_keeps_later_operations_and_can_itself_be_undone(palace, stored):
