@@ -62,7 +62,9 @@ def _run(places: Places, *, quiet: bool) -> None:
     places.create()
     reserve.release_if_needed(places)
     instance.acquire_lock(places)
-    reserve.renew(places)
+    with suppress(FileNotFoundError):
+        os.unlink(places.daemon_record)  # a dead daemon's, and on a full disk we need its room
+    reserve.renew_if_room(places)
     # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
     from cortexd.daemon import config, logs
     from cortexd.daemon.services import Services
@@ -76,6 +78,7 @@ def _run(places: Places, *, quiet: bool) -> None:
     )
     os.chdir("/")  # so that it keeps no disk from being unmounted
     asyncio.run(_serve(places, services))
+    reserve.take(places)  # what closing the store has just freed
     os._exit(0)  # a request that outlived its grace must not hold up the stop
 
 

@@ -152,7 +152,7 @@ class Services:
 
 
 def _save_up(palace: Palace) -> None:
-    reserve.renew(palace.places)
+    reserve.renew_if_room(palace.places)
     palace.accesses.save()
 
 

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from cortexd.common.paths import Places
-from cortexd.common.saving import has_room, write_atomically
+from cortexd.common.saving import has_room
 
 _RESERVE_BYTES = 256 * 1024
 
@@ -15,7 +15,14 @@ def release_if_needed(places: Places) -> None:
             os.unlink(places.reserve)
 
 
-def renew(places: Places) -> None:
+def renew_if_room(places: Places) -> None:
     with suppress(OSError):
-        if not os.path.exists(places.reserve) and has_room(places.data, 8 * _RESERVE_BYTES):
-            write_atomically(places.reserve, os.urandom(_RESERVE_BYTES))  # zeros would be compressed away
+        if has_room(places.data, 8 * _RESERVE_BYTES):
+            take(places)
+
+
+def take(places: Places) -> None:
+    """As much of it as there is room for."""
+    with suppress(OSError), open(places.reserve, "ab", buffering=0) as file:
+        if (missing := _RESERVE_BYTES - file.tell()) > 0:
+            file.write(os.urandom(missing))  # zeros would be compressed away

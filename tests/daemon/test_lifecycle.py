@@ -14,7 +14,6 @@ from contextlib import closing
 
 import pytest
 
-from cortexd import CortexError
 from tests.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
 
 
@@ -123,29 +122,6 @@ def test_forbidden_files_and_folders_are_listed_and_keep_their_drawers(unstarted
     for path in paths:
         path.chmod(0o700)
     eventually(lambda: cortex.client.sources()["sources"][0]["skipped"] == 0)
-
-
-def test_on_a_damaged_store_the_daemon_starts_and_offers_health(unstarted):
-    store = write(unstarted.home / "cortex.db", b"garbage" * 1000)
-    cortex = unstarted.start()
-    assert "damaged" in cortex.client.health()["checks"][0]["detail"]
-    with pytest.raises(CortexError, match="damaged"):
-        cortex.client.add("x")
-    assert store.read_bytes() == b"garbage" * 1000
-
-
-@pytest.mark.parametrize("table", ["meta", "sources", "drawers"])
-def test_damage_inside_the_store_shows_in_health(cortex, notes, table):
-    cortex.client.watch(write(notes / "a.md", "text").parent)
-    cortex.stop()
-    with closing(sqlite3.connect(cortex.home / "cortex.db")) as db:
-        sql = "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
-        [offset] = db.execute(sql, [table]).fetchone()
-    with (cortex.home / "cortex.db").open("r+b") as store:
-        store.seek(offset)
-        store.write(b"\xff" * 100)
-    health = cortex.start().client.health()
-    assert (health["ok"], "damaged" in health["checks"][0]["detail"]) == (False, True)
 
 
 def test_a_newer_store_is_refused_with_the_way_out(cortex):

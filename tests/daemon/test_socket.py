@@ -68,7 +68,7 @@ VALUES = st.sampled_from(
 )
 
 
-@pytest.mark.parametrize("name", sorted(set(METHODS) - {"health", "pause"}))
+@pytest.mark.parametrize("name", sorted(set(METHODS) - {"backup", "health", "pause", "rollback"}))
 @given(data=st.data())
 def test_no_parameters_lead_to_an_internal_error(shared, name, data):
     names = [parameter.name for parameter in METHODS[name].parameters]

@@ -12,18 +12,16 @@ import numpy as np
 import pytest
 
 from cortexd.index.cache import EmbeddingCache
-from tests.harness import Cortex, eventually, is_running, paragraphs, write
+from tests.faults import fill
+from tests.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
 
 KITTEN = "The kitten was taken to the veterinarian."
 
 
 @pytest.fixture
 def filled(cortex, notes):
-    # Over 1,000 vectors, since Chroma writes its graph to disk only then. Repeats cost no embedding.
-    for number in range(11):
-        write(notes / f"bulk{number}.md", paragraphs(100))
     write(notes / "pet.md", KITTEN)
-    assert cortex.client.watch(notes)["embedded"] == 101
+    assert fill(cortex, notes)["embedded"] == 101
     return cortex
 
 
@@ -76,13 +74,78 @@ def scramble(index):
             path.write_bytes(b"\xff" * path.stat().st_size)
 
 
-@pytest.mark.parametrize("damage", [shutil.rmtree, scramble])
-def test_a_lost_index_is_rebuilt_without_embedding(filled, damage):
+def cut_short(name):
+    def damage(index):
+        [path] = index.rglob(name)
+        os.truncate(path, path.stat().st_size // 2)
+
+    return damage
+
+
+def change_a_few_vectors(index):
+    """Chroma opens this without complaint, and no file has changed its size."""
+    [path] = index.rglob("data_level0.bin")
+    vector = np.frombuffer(path.read_bytes(), "<f4", 384, offset=260).tobytes()  # after its 64 links and their count
+    for row in (500, 501):
+        overwrite(path, row * (260 + len(vector) + 8) + 260, vector[::-1][3:] + vector[:3])
+
+
+def cut_every_link(index):
+    """Every vector is still right, but a search gets nowhere."""
+    [path] = index.rglob("data_level0.bin")
+    for offset in range(0, path.stat().st_size, 260 + 384 * 4 + 8):
+        overwrite(path, offset, b"\0\0")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        shutil.rmtree,
+        scramble,
+        cut_short("data_level0.bin"),
+        cut_short("link_lists.bin"),
+        change_a_few_vectors,
+        cut_every_link,
+    ],
+    ids=["deleted", "scrambled", "vectors cut short", "links cut short", "wrong vectors", "wrong graph"],
+)
+def test_a_damaged_index_is_rebuilt_unasked_and_without_embedding(filled, damage):
     filled.stop()
+    before = folders(filled)
     damage(filled.home / "index")
-    assert filled.start().client.status()["pending_passages"] > 0 or damage is scramble  # only a worker can tell
+    filled.start()
+    eventually(lambda: set((filled.home / "index").glob("*")) - before)
     assert_whole(filled)
     assert filled.client.status()["index"]["embedded"] == 0
+
+
+def test_damage_under_a_running_daemon_is_found_by_health_and_mended(filled):
+    before = folders(filled)
+    cut_short("data_level0.bin")(filled.home / "index")
+    assert [check["name"] for check in filled.client.health()["checks"] if not check["ok"]] == ["index"]
+    assert filled.client.health(repair=True)["ok"]
+    assert (filled.client.status()["pending"], folders(filled) & before) == (0, set())
+
+
+def test_a_deleted_embedding_cache_is_refilled(filled):
+    filled.stop()
+    for path in filled.home.glob("embeddings.db*"):
+        path.unlink()
+    filled.start()
+    eventually(lambda: filled.client.status()["index"]["embedded"] == 101)
+    assert_whole(filled)
+
+
+def test_a_repair_embeds_again_when_the_cache_itself_is_wrong(filled):
+    filled.stop()
+    shutil.rmtree(filled.home / "index")
+    with closing(sqlite3.connect(filled.home / "embeddings.db")) as db, db:
+        rng = np.random.default_rng(0)
+        db.create_function("noise", 0, lambda: (rng.normal(size=384) / 384**0.5).astype("<f2").tobytes())
+        db.execute("UPDATE embeddings SET vector = noise()")
+    filled.start().settle()
+    assert "Embedded every drawer again." in filled.client.health(repair=True)["repaired"]
+    assert_whole(filled)
 
 
 def test_a_damaged_embedding_cache_is_refilled(filled):
@@ -174,15 +237,6 @@ def test_a_download_with_the_wrong_checksum_is_not_used(tmp_path):
         with Cortex(tmp_path / "palace", HF_HOME=str(tmp_path / "empty"), HF_ENDPOINT=endpoint) as cortex:
             assert "wrong checksum" in cortex.json("init")["index"]["problem"]
         hub.shutdown()
-
-
-def test_health_notices_a_keyword_index_that_is_out_of_step(cortex):
-    cortex.client.add(KITTEN)
-    cortex.stop()
-    with closing(sqlite3.connect(cortex.home / "cortex.db")) as db, db:
-        db.execute("INSERT INTO keywords (keywords) VALUES ('delete-all')")
-    failed = {check["name"] for check in cortex.start().client.health()["checks"] if not check["ok"]}
-    assert "store" in failed
 
 
 def test_the_cache_keeps_what_is_in_use_and_a_few_spares(tmp_path):

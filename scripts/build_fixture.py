@@ -1,0 +1,80 @@
+"""Builds a small palace in the installed cortexd's formats, for later releases to prove that they still open it.
+
+python -m scripts.build_fixture
+
+Run it once for each new store format. It never replaces a fixture that is there.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from cortexd.store.migrations import MIGRATIONS
+from tests.harness import ROOT, Cortex, write
+
+FIXTURES = ROOT / "tests" / "fixtures"
+WORKSHOP = Path("/tmp/cortexd-fixture")  # a store holds paths, and these should be nobody's
+KEPT = ("cortex.db", "config.yaml", "purged.json")
+
+GUIDE = """\
+---
+tags: [ops]
+---
+# Deploying
+
+We deploy on Tuesdays, after the smoke tests pass.
+
+# Rolling back
+
+Run the previous image and keep the database as it is.
+
+# Gossip
+
+This passage is forgotten, and must stay out.
+"""
+
+
+def live_a_little(cortex):
+    client, notes = cortex.client, WORKSHOP / "notes"
+    write(notes / "src" / "billing.py", "def totalWithTax(net):\n    return net * 1.2\n")
+    write(notes / "logo.png", b"\x89PNG")
+    client.watch(write(notes / "guide.md", GUIDE).parent)
+    client.mine(
+        write(WORKSHOP / "manual" / "鍵.txt", "鍵は玄関の棚にあります。").parent, wing="manual", layer="knowledge"
+    )
+    pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
+    purged = client.add("This note is purged.", wing="billing")
+    backups = {client.backup(note="full")["id"]: cortex.drawers()}
+    client.pin(pinned["id"])
+    client.get(pinned["id"])
+    client.undo(client.add("This note was a mistake.", wing="billing")["operation"])
+    client.forget(purged["id"], purge=True)
+    backups = {key: [drawer for drawer in saved if drawer["id"] != purged["id"]] for key, saved in backups.items()}
+    backups[client.backup(note="differential")["id"]] = cortex.drawers()
+    client.pause(WORKSHOP / "manual")
+    client.forget(cortex.top("gossip")["id"])
+    return {"drawers": cortex.drawers(), "backups": backups, "history": client.history(limit=100)["operations"]}
+
+
+def main():
+    fixture = FIXTURES / f"format-{len(MIGRATIONS)}"
+    if fixture.exists():
+        sys.exit(f"{fixture} exists, and a released format never changes.")
+    WORKSHOP.mkdir()
+    try:
+        with Cortex(WORKSHOP / "palace", TZ="UTC") as cortex:
+            cortex.configure("version: 1\nbackups:\n  keep_days: 7\n")
+            expected = live_a_little(cortex.start())
+            cortex.client.export(WORKSHOP / "export.jsonl")
+        shutil.copytree(cortex.home / "backups", fixture / "palace" / "backups")
+        for name in KEPT:
+            shutil.copy(cortex.home / name, fixture / "palace")
+        shutil.copy(WORKSHOP / "export.jsonl", fixture)
+        write(fixture / "expected.json", json.dumps(expected, ensure_ascii=False, indent=1) + "\n")
+    finally:
+        shutil.rmtree(WORKSHOP)
+
+
+if __name__ == "__main__":
+    main()

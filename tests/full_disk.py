@@ -1,0 +1,66 @@
+"""Lives through a full disk. test_faults.py runs it on a small file system of its own, given as the argument."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from cortexd import CortexError
+from tests.harness import Cortex, eventually, paragraphs, write
+
+KITTEN = "The kitten was taken to the veterinarian."
+
+
+def fill(disk):
+    with suppress(OSError), (disk / "filler").open("ab", buffering=0) as filler:
+        while True:
+            filler.write(b"x" * 4096)
+
+
+def add_until_refused(cortex):
+    """The log's space is reused, so a few more fit."""
+    acknowledged = []
+    with pytest.raises(CortexError, match="free space") as raised:  # noqa: PT012
+        for number in range(5000):
+            acknowledged.append(cortex.client.add(f"Note {number} of {id(acknowledged)}: {'word ' * 100}")["id"])
+    assert raised.value.reason == "storage"
+    return acknowledged
+
+
+def main(disk, notes):
+    with Cortex(disk / "palace") as cortex:
+        cortex.start().client.watch(write(notes / "a.md", paragraphs(5)).parent)
+        cortex.client.add(KITTEN)
+        point = cortex.client.backup()["id"]
+        cortex.settle()
+
+        fill(disk)
+        acknowledged = add_until_refused(cortex)
+        write(notes / "b.md", paragraphs(50, "walrus"))
+        for command in (["backup"], ["rollback", point, "--yes"], ["export", disk / "a.jsonl"], ["remine"]):
+            done = cortex.run(*command)
+            assert (done.returncode, "free space" in done.stderr) == (1, True), done
+        assert cortex.top("animal doctor")["text"] == KITTEN
+        assert "disk" in {check["name"] for check in cortex.client.health()["checks"] if not check["ok"]}
+
+        for stop in (cortex.kill, cortex.stop):
+            stop()
+            fill(disk)
+            assert cortex.start().top("kitten")["text"] == KITTEN
+            assert set(acknowledged) <= {drawer["id"] for drawer in cortex.drawers()}
+
+        fill(disk)
+        acknowledged += add_until_refused(cortex)
+        (disk / "filler").unlink()
+        acknowledged.append(cortex.client.add("There is room again.")["id"])
+        eventually(lambda: sum("walrus" in text for text in cortex.texts()) == 50, 90)
+        cortex.settle()
+        assert {drawer["id"] for drawer in cortex.drawers() if drawer["source"] == "added"} > set(acknowledged)
+        assert [backup["id"] for backup in cortex.client.backup_list()["backups"]] == [point]
+        assert sorted(path.name for path in disk.iterdir()) == ["palace"]
+        assert (health := cortex.client.health())["ok"], health
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

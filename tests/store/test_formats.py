@@ -1,0 +1,61 @@
+"""Promise: whatever an earlier release stored opens whole. scripts/build_fixture.py made the fixtures."""
+
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+
+from cortexd.layers.rollback import roll_back
+from cortexd.store.database import column
+from cortexd.store.migrations import MIGRATIONS
+from tests.harness import ROOT, Cortex
+from tests.in_process import content, open_palace
+
+FIXTURES = ROOT / "tests" / "fixtures"
+FORMATS = range(1, len(MIGRATIONS) + 1)
+
+
+def assert_holds(found, expected):
+    """Later releases may add fields."""
+    assert [{name: new[name] for name in old} for new, old in zip(found, expected, strict=True)] == expected
+
+
+@pytest.mark.parametrize("number", FORMATS)
+def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model_folder, number):
+    fixture = FIXTURES / f"format-{number}"
+    expected = json.loads((fixture / "expected.json").read_text())
+    with Cortex(shutil.copytree(fixture / "palace", tmp_path / "palace"), TZ="UTC") as cortex:
+        client = cortex.start().client
+        assert_holds(cortex.drawers(), expected["drawers"])
+        assert_holds(client.history(limit=1)["operations"], expected["history"][:1])
+        cortex.settle()
+        assert "Postgres" in cortex.top("where do invoices go?")["text"]
+        assert client.undo()["drawers"] == 1
+        assert client.backup_verify()["ok"]
+        for backup, drawers in expected["backups"].items():
+            client.rollback(backup)
+            assert_holds(cortex.drawers(), drawers)
+        client.rollback(expected["history"][-1]["id"])
+        assert cortex.drawers() == []
+        client.import_(fixture / "export.jsonl")
+        assert_holds(cortex.drawers(), expected["drawers"])
+
+
+def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they_are_restored(tmp_path):
+    home = shutil.copytree(FIXTURES / "format-1" / "palace", tmp_path / "palace")
+    MIGRATIONS.append("ALTER TABLE drawers ADD colour TEXT DEFAULT 'grey'")
+    try:
+        with closing(open_palace(home)) as palace:
+            saved, migrated = palace.backups.newest_good(), content(palace)
+            assert (saved.trigger, saved.store_format) == ("migration", 1)
+            oldest = palace.backups.ids()[-1]
+            roll_back(palace, oldest, dry_run=False)
+            assert palace.backups.newest_good().base is None  # a difference never spans two formats
+            roll_back(palace, saved.id, dry_run=False)
+            assert content(palace) == migrated
+            with palace.store.read() as db:
+                sql = "SELECT colour FROM drawers WHERE key IN (SELECT rowid FROM keywords('invoices'))"
+                assert column(db, sql) == ["grey"]
+    finally:
+        MIGRATIONS.pop()

@@ -1,0 +1,53 @@
+"""Promise: no acknowledged write is lost to a kill, a crowd or a full disk."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cortexd import Client
+from cortexd.store.backups.shelf import Shelf
+from tests import faults
+from tests.harness import ROOT
+
+
+@pytest.mark.timeout(400)
+def test_kills_at_random_moments(cortex, notes):
+    kills = faults.Kills(cortex, notes, seed=1).run(12)
+    assert kills.acknowledged.total() > 0 < kills.cut_off.total()
+
+
+def test_thirty_two_clients_at_once(cortex, notes):
+    assert faults.crowd(cortex, notes, clients=32, steps=4, seed=1) == 384
+
+
+def test_a_write_that_races_a_rollback_is_in_the_palace_or_in_the_backup_of_the_present(cortex):
+    point = cortex.client.backup()["id"]
+
+    def keep_adding(number):
+        with Client(cortex.home, autostart=False) as client:
+            return {client.add(f"Racer {number}, note {step}.")["id"] for step in range(40)}
+
+    with ThreadPoolExecutor(4) as pool:
+        writers, saved = [pool.submit(keep_adding, number) for number in range(4)], []
+        while not all(writer.done() for writer in writers):
+            saved.append(cortex.client.rollback(point)["backup"])
+            assert "results" in cortex.client.search("racer")
+    shelf = Shelf(str(cortex.home / "backups"), None)
+    rows = (row for backup in saved for row in shelf.rows(shelf.verified(backup)) if row.table == "drawers")
+    found = {row.fields["id"] for row in rows} | {drawer["id"] for drawer in cortex.drawers()}
+    assert found == set().union(*(writer.result() for writer in writers))
+    cortex.settle()
+    assert cortex.client.health()["ok"]
+
+
+def test_a_full_disk_fails_writes_keeps_reads_and_recovers(tmp_path, notes, model_folder):
+    (disk := tmp_path / "disk").mkdir()
+    mount = 'mount -t tmpfs -o size=160m small "$1" && shift && exec "$@"'
+    on_small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh", disk]
+    if sys.platform != "linux" or subprocess.run([*on_small_disk, "true"], capture_output=True).returncode:
+        pytest.skip("this system does not let a user mount a small file system")
+    assert (
+        subprocess.run([*on_small_disk, sys.executable, "-m", "tests.full_disk", disk, notes], cwd=ROOT).returncode == 0
+    )
