@@ -93,7 +93,7 @@ class Kills:
 
 
 def crowd(cortex, folder, *, clients, steps, seed):
-    """All start at once, each with a mix of calls. Returns how many calls were made."""
+    """All start at once, each with a mix of calls. Returns the notes that are left."""
     start = threading.Barrier(clients)
 
     def converse(number):
@@ -125,4 +125,4 @@ def crowd(cortex, folder, *, clients, steps, seed):
     assert {drawer["id"]: drawer["text"] for drawer in cortex.drawers(wing="crowd")} == expected
     cortex.settle()
     assert (health := cortex.client.health())["ok"], health
-    return 3 * clients * steps
+    return expected

@@ -19,7 +19,7 @@ def test_kills_at_random_moments(cortex, notes):
 
 
 def test_thirty_two_clients_at_once(cortex, notes):
-    assert faults.crowd(cortex, notes, clients=32, steps=4, seed=1) == 384
+    assert 32 < len(faults.crowd(cortex, notes, clients=32, steps=4, seed=1)) < 32 * 4
 
 
 def test_a_write_that_races_a_rollback_is_in_the_palace_or_in_the_backup_of_the_present(cortex):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedWriter
 
 from cortexd.common.errors import cannot_store
@@ -13,7 +13,9 @@ def replacing(path: str) -> Iterator[BufferedWriter]:
     """A private file that takes the place of `path` once the block has ended well."""
     draft = f"{path}.{os.getpid()}.tmp"
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)  # left by a crash, or a link that someone put there
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

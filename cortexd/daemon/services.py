@@ -44,6 +44,8 @@ class Services:
         self._changing = threading.Lock()
         self._state: _Open | CortexError = self._open()
         """Without a palace, only what needs no store works: ping, health, rollback and looking after backups."""
+        if isinstance(self._state, CortexError) and self._state.reason != "damaged":
+            raise self._state
         self._scheduler = BackgroundScheduler(
             timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 2}
         )
@@ -52,9 +54,7 @@ class Services:
         try:
             palace = Palace(self.places, self.settings, backups=self.backups)
         except CortexError as error:
-            if error.reason != "damaged":
-                raise
-            log.error("store_damaged", cause=error.message)
+            log.error("store_unusable", cause=error.message)
             return error
         return _Open(palace, Watcher(palace))
 
@@ -72,7 +72,11 @@ class Services:
         return self._opened().watcher
 
     def damage(self) -> CortexError | None:
-        """Checks the store in depth."""
+        """Checks the store in depth. One that did not open gets another try: it may have been put back by hand."""
+        if isinstance(self._state, CortexError):
+            with self.backups.turn, self._changing:
+                if isinstance(self._state, CortexError):
+                    self._reopen()
         try:
             self.palace.store.check()
         except CortexError as error:
@@ -103,8 +107,11 @@ class Services:
                 _close(state)
                 yield
             finally:
-                self._state = self._open()
-                self._start_palace()
+                self._reopen()
+
+    def _reopen(self) -> None:
+        self._state = self._open()
+        self._start_palace()
 
     def reload(self) -> wire.Reloaded:
         with self._changing:

@@ -14,6 +14,8 @@ from cortexd.common.fairlock import FairLock
 
 WAL_BYTES_KEPT = 16 * 1024 * 1024
 FILE_SUFFIXES = ("", "-wal", "-shm")
+# A damaged length can ask for any amount of memory, and a damaged name need not be text.
+UNREADABLE = (sqlite3.DatabaseError, MemoryError, UnicodeError)
 _ROWS_PER_INSERT = 500
 _APPLICATION_ID = int.from_bytes(b"CTXD")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -123,6 +125,8 @@ class Database:
             if not is_empty and scalar(db, "PRAGMA application_id") != _APPLICATION_ID:
                 raise self.damaged("it is another program's database")
             found = int(scalar(db, "PRAGMA user_version"))
+            if not is_empty and found < 1:
+                raise self.damaged("it has lost its format number")
         if found > newest:
             raise newer_format(self.path, found, newest)
         return found
@@ -131,9 +135,20 @@ class Database:
     def _inspecting(self) -> Iterator[sqlite3.Connection]:
         """A snapshot that trusts no cached page, and never moves the log into a file that may be damaged."""
         mode = "ro" if os.path.exists(f"{self.path}-wal") else "rw"  # only a writer can undo a cut-short creation
-        with self._explaining_errors(), closing(connect(self.path, mode)) as db:
+        with self._expecting_no_error(), closing(connect(self.path, mode)) as db:
             db.execute("BEGIN")
             yield db
+
+    @contextmanager
+    def _expecting_no_error(self) -> Iterator[None]:
+        """For statements that can only fail on a damaged file, whatever SQLite calls the error."""
+        try:
+            with self._explaining_errors():
+                yield
+        except UNREADABLE as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                raise CortexError("unavailable", f"Another program has locked {self.path}. Close it.") from error
+            raise self.damaged(str(error) if isinstance(error, sqlite3.Error) else "it cannot be read") from error
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:

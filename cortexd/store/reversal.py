@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from cortexd.common.errors import CortexError
+from cortexd.common.wording import first_few
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.operations import FOLLOWED, Operation, touched_drawers
 
@@ -40,21 +41,51 @@ def reverse(undo: Operation, target_id: str) -> None:
             f"Cannot undo {target_id} ({target['summary']}). {advice.format(id=target_id)} "
             "To undo an earlier operation, give its id; `cortex history` lists them.",
         )
-    conflict = CortexError(
-        "conflict",
-        f"Cannot undo {target_id} ({target['summary']}): what it touched has changed since. "
-        "Nothing was undone. Undo the later operations first; `cortex history` lists them.",
-    )
     try:
         for table, key, before, after in _net_changes(db, target["key"]):
             if not _is_as_left(db, table, key, before, after):
-                raise conflict
+                raise _conflict(db, target, [target["key"]])
             _write(db, table, key, before, after)
     except sqlite3.IntegrityError as error:
-        raise conflict from error
+        raise _conflict(db, target, [target["key"]]) from error
+    if _loses_a_decision(db, target["key"], undo.key):
+        raise _conflict(db, target, [target["key"], undo.key])
     db.execute("UPDATE operations SET undoes = ? WHERE key = ?", [target_id, undo.key])
     _toggle(db, target_id)
     undo.summary = f"Undid: {target['summary']}"
+
+
+def _loses_a_decision(db: sqlite3.Connection, target: int, undo: int) -> bool:
+    """Whether a row that went along with its parent, as a drawer with its source, had been decided on since."""
+    earliest: dict[tuple[str, int], _Row] = {}
+    sql = "SELECT table_name, row_key, before FROM changes WHERE operation > ? AND operation < ? AND before NOT NULL"
+    removed = {(table, key): row for table, key, row, after in _net_changes(db, undo) if not after}
+    for table, key, before in db.execute(f"{sql} ORDER BY key", [target, undo]) if removed else ():
+        if (table, key) in removed:
+            earliest.setdefault((table, key), json.loads(before))
+    return any(
+        removed[table, key][name] != value
+        for (table, key), row in earliest.items()
+        for name, value in row.items()
+        if name not in FOLLOWED[table]
+    )
+
+
+def _conflict(db: sqlite3.Connection, target: sqlite3.Row, touching: list[int]) -> CortexError:
+    later = db.execute(
+        f"""SELECT id, summary FROM operations WHERE key > ? AND NOT undone AND summary != '' AND key IN (
+                SELECT operation FROM changes WHERE (table_name, row_key) IN (
+                    SELECT table_name, row_key FROM changes WHERE operation {IN_LIST}))
+            ORDER BY key DESC""",
+        [target["key"], as_list(touching)],
+    ).fetchall()
+    named = first_few([f"{its_id} ({summary})" for its_id, summary in later], 3)
+    way_out = f"First undo {named}. Or" if named else "Instead,"
+    return CortexError(
+        "conflict",
+        f"Cannot undo {target['id']} ({target['summary']}): what it touched has changed since. Nothing was undone. "
+        f"{way_out} `cortex rollback {target['id']}` gives up everything since.",
+    )
 
 
 def _toggle(db: sqlite3.Connection, operation_id: str | None) -> None:

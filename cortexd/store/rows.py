@@ -14,6 +14,8 @@ from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 SEQUENCES = "sqlite_sequence"
 """The last key of each table. It travels with the rows, so that no key in history is ever used again."""
 
+JSON_COLUMNS = {"tags", "before", "after"}
+
 # These describe the vector index, which is rebuilt and not restored.
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}
 _TABLES = """
@@ -51,6 +53,15 @@ def read_table(db: sqlite3.Connection, table: str, condition: str = "1", *parame
 def read(db: sqlite3.Connection) -> Iterator[Row]:
     for table in tables(db):
         yield from read_table(db, table)
+
+
+def unreadable_table(db: sqlite3.Connection) -> str | None:
+    """SQLite's own checks do not look inside values. Text that is not UTF-8 raises."""
+    for table, names in tables(db).items():
+        valid = " AND ".join(f"json_valid(coalesce({name}, 0))" for name in JSON_COLUMNS.intersection(names))
+        if not all(row[0] for row in db.execute(f"SELECT {valid or 1}, * FROM {table}")):
+            return table
+    return None
 
 
 def _paired(old: Iterable[Row], new: Iterable[Row]) -> Iterator[tuple[Row | None, Row | None]]:

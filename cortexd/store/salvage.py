@@ -3,18 +3,19 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+from cortexd.common.errors import cannot_store
 from cortexd.store import drafts, rows
 from cortexd.store.backups.shelf import Shelf
-from cortexd.store.database import connect, is_storage_fault, scalar
+from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.rows import Fields, Row
 
-_MOST_KEYS_TRIED = 20_000_000  # a damaged counter can hold any number
-_UNREADABLE = (sqlite3.DatabaseError, MemoryError)  # a damaged length can ask for any amount of memory
+_MOST_KEYS_TRIED = 5_000_000  # a damaged counter can hold any number
+_VALUES_OF: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
 
 
 @dataclass
@@ -35,73 +36,107 @@ def salvage(path: str, draft: sqlite3.Connection, backups: Shelf, is_purged: Cal
         backup = backups.newest_good(lambda candidate: candidate.store_format == store_format)
         result = Salvaged()
         with drafts.filling(draft, store_format):
-            for table, (key, *_) in rows.tables(draft).items():  # history comes first, by its name
-                if _copy_readable(damaged, draft, table):
-                    continue
-                result = Salvaged(is_whole=False, backup=backup.id if backup else None)
-                saved = (row for row in backups.rows(backup) if row.table == table) if backup else ()
-                spares = {row.key: row.fields for row in saved if not is_purged(row)} | _as_history_left(draft, table)
-                for row in _row_by_row(damaged, table, key, spares):
-                    _keep(draft, row)
+            for name in rows.tables(draft):  # history comes first, by its name
+                table = _Table(damaged, draft, name)
+                if not table.copy_readable():
+                    result = Salvaged(is_whole=False, backup=backup.id if backup else None)
+                    saved = (row for row in backups.rows(backup) if row.table == name) if backup else ()
+                    table.fill_gaps({row.key: row.fields for row in saved if not is_purged(row)})
             _mend_references(draft)
-            if not result.is_whole:
+            if not result.is_whole:  # so that files make up for what is lost
                 draft.execute("UPDATE documents SET fingerprint = NULL, content_hash = NULL")
     return result
 
 
 def _format_of(damaged: sqlite3.Connection) -> int:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         damaged.execute("PRAGMA writable_schema = ON")  # or SQLite refuses all of a file that was cut short
         damaged.execute("PRAGMA cell_size_check = ON")
         found = int(scalar(damaged, "PRAGMA user_version"))
-        if found <= len(MIGRATIONS) and {"drawers", "documents", "changes"} <= rows.tables(damaged).keys():
-            return max(found, 0)
+        if 0 < found <= len(MIGRATIONS) and column(damaged, "SELECT name FROM pragma_table_info('drawers')"):
+            return found
     return 0
 
 
-def _copy_readable(damaged: sqlite3.Connection, draft: sqlite3.Connection, table: str) -> bool:
-    """Up to the first fault. True if there was none."""
-    try:
-        return all([_keep(draft, row) for row in rows.read_table(damaged, table)])  # noqa: C419 - all are to be tried
-    except _UNREADABLE as error:
-        if is_storage_fault(error):
-            raise
+class _Table:
+    def __init__(self, damaged: sqlite3.Connection, draft: sqlite3.Connection, name: str) -> None:
+        self._damaged, self._draft, self._name = damaged, draft, name
+        self._types = dict(draft.execute("SELECT name, type FROM pragma_table_info(?)", [name]).fetchall())
+        self._key = next(iter(self._types))
+        self._copied: set[object] = set()
+        self._indexed = self._keys_in_indexes()
+
+    def _keys_in_indexes(self) -> set[object] | None:
+        """A broken page can hide rows without any error. An index still knows of them."""
+        found = None
+        for index in column(self._draft, "SELECT name FROM pragma_index_list(?) WHERE NOT partial", [self._name]):
+            with suppress(*UNREADABLE):
+                keys = column(self._damaged, f"SELECT {self._key} FROM {self._name} INDEXED BY {index}")
+                found = {*(found or ()), *keys}
+        return found
+
+    def copy_readable(self) -> bool:
+        """Up to the first fault. True if that was all of it."""
+        with suppress(*UNREADABLE):
+            kept = [self._keep(row.fields) for row in rows.read_table(self._damaged, self._name)]
+            return all(kept) and (self._indexed or set()) <= self._copied
         return False
 
+    def fill_gaps(self, backed_up: dict[object, Fields]) -> None:
+        spares = backed_up | self._as_history_left()
+        for key in self._possible_keys(spares):
+            if key in self._copied:
+                continue
+            try:
+                found = list(rows.read_table(self._damaged, self._name, f"{self._key} = ?", key))
+                is_lost = not self._keep(found[0].fields) if found else key in (self._indexed or ())
+            except UNREADABLE:
+                is_lost = self._indexed is None or key in self._indexed
+            if is_lost and spares.get(key):
+                self._keep(spares[key])
 
-def _keep(draft: sqlite3.Connection, row: Row) -> bool:
-    """False for a row that is there already, or that damage has turned into nonsense."""
-    if not any(isinstance(value, bytes) for value in row.fields.values()):
+    def _possible_keys(self, spares: Iterable[object]) -> Iterable[object]:
+        known = [*spares, *(self._indexed or ())]
+        if self._types[self._key] != "INTEGER":
+            return known
+        for sql in (
+            f"SELECT max({self._key}) FROM {self._name}",
+            f"SELECT seq FROM {rows.SEQUENCES} WHERE name = '{self._name}'",
+        ):
+            with suppress(*UNREADABLE):
+                known.append(scalar(self._damaged, sql))
+        return range(1, max((key for key in known if isinstance(key, int) and key < _MOST_KEYS_TRIED), default=0) + 1)
+
+    def _as_history_left(self) -> dict[object, Fields]:
+        """An empty row is one that an operation removed."""
+        sql = "SELECT row_key, after FROM changes WHERE table_name = ? ORDER BY key"
+        return {key: json.loads(after or "{}") for key, after in self._draft.execute(sql, [self._name])}
+
+    def _keep(self, fields: Fields) -> bool:
+        """False for a row that damage has turned into nonsense."""
+        if not _is_plausible(fields, self._types):
+            return False
         try:
-            rows.put(draft, row.table, [row.fields])
+            rows.put(self._draft, self._name, [fields])
         except sqlite3.Error as error:
             if is_storage_fault(error):
-                raise
-        else:
-            return True
-    return False
+                raise cannot_store("the repaired store", error) from error
+            return False
+        self._copied.add(fields[self._key])
+        return True
 
 
-def _as_history_left(draft: sqlite3.Connection, table: str) -> dict[object, Fields]:
-    left: dict[object, Fields] = {}
-    for key, after in draft.execute("SELECT row_key, after FROM changes WHERE table_name = ? ORDER BY key", [table]):
-        with suppress(ValueError, TypeError):
-            left[key] = dict(json.loads(after or "{}"))
-    return left
-
-
-def _row_by_row(damaged: sqlite3.Connection, table: str, key: str, spares: dict[object, Fields]) -> Iterator[Row]:
-    highest = max((number for number in spares if isinstance(number, int)), default=0)
-    for sql in (f"SELECT max({key}) FROM {table}", f"SELECT seq FROM {rows.SEQUENCES} WHERE name = '{table}'"):
-        with suppress(*_UNREADABLE, TypeError):
-            highest = max(highest, scalar(damaged, sql))
-    names = [name for name in spares if isinstance(name, str)]
-    for wanted in names or range(1, min(highest, _MOST_KEYS_TRIED) + 1):
-        try:
-            yield from list(rows.read_table(damaged, table, f"{key} = ?", wanted))
-        except _UNREADABLE:
-            if spare := spares.get(wanted):
-                yield Row("put", table, wanted, spare)
+def _is_plausible(fields: Fields, types: dict[str, str]) -> bool:
+    if fields.keys() != types.keys():
+        return False
+    try:
+        for name in rows.JSON_COLUMNS & fields.keys():
+            json.loads(fields[name] or "null")
+    except (ValueError, TypeError):
+        return False
+    return all(
+        value is None or isinstance(value, _VALUES_OF.get(types[name], (int, str))) for name, value in fields.items()
+    )
 
 
 def _mend_references(draft: sqlite3.Connection) -> None:

@@ -4,14 +4,14 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.wording import first_few
-from cortexd.store import operations
+from cortexd.store import operations, rows
 from cortexd.store.backups.shelf import Shelf
-from cortexd.store.database import Database, column, scalar
+from cortexd.store.database import Database, column, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
 
 Clock = Callable[[], float]
@@ -57,6 +57,10 @@ class Store(Database):
     def _run_check(self, db: sqlite3.Connection, pragma: str) -> None:
         if (verdict := scalar(db, f"PRAGMA {pragma}(1)")) != "ok":
             raise self.damaged(verdict.rpartition("\n")[2])
+        with closing(sqlite3.connect(":memory:")) as model:
+            migrate(model, MIGRATIONS[: scalar(db, "PRAGMA user_version")])
+            if missing := _parts_of(model) - _parts_of(db):
+                raise self.damaged(f"it lacks {min(missing)}")
 
     def check(self) -> None:
         """Raises if any page, reference or keyword is wrong."""
@@ -65,7 +69,9 @@ class Store(Database):
             self._run_check(db, "integrity_check")
             if table := scalar(db, "PRAGMA foreign_key_check"):
                 raise self.damaged(f"a row of {table} has lost its parent")
-        with self.write() as db:  # FTS5 has only a write statement for this
+            if table := rows.unreadable_table(db):
+                raise self.damaged(f"a row of {table} is garbled")
+        with self._expecting_no_error(), self.write() as db:  # FTS5 has only a write statement for this
             db.execute("INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)")
 
     def now(self) -> int:
@@ -82,6 +88,12 @@ class Store(Database):
         """A transaction whose changes are recorded in history, so that `undo` can reverse them."""
         with self.write() as db, operations.recording(db, kind, self.now()) as operation:
             yield operation
+
+
+def _parts_of(db: sqlite3.Connection) -> set[str]:
+    """Its tables, columns, indexes and triggers."""
+    columns = {f"{table}.{name}" for table, names in rows.tables(db).items() for name in names}
+    return columns | set(column(db, "SELECT name FROM sqlite_master"))
 
 
 def get_meta(db: sqlite3.Connection, name: str) -> str | None:

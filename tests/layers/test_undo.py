@@ -74,11 +74,22 @@ def test_undo_keeps_later_operations_and_can_itself_be_undone(palace, stored):
 
 def test_a_conflict_is_refused_with_nothing_half_undone(palace):
     added = add(palace, paragraphs(40))
-    recall.set_pinned(palace, added["ids"][-1], pinned=True)
+    pin = recall.set_pinned(palace, added["ids"][-1], pinned=True)
+    add(palace, "unrelated")
     before = state(palace), history(palace)
-    with pytest.raises(CortexError, match="has changed since"):
+    with pytest.raises(CortexError, match=rf"has changed since.*First undo {pin['operation']} \([^)]*\)\. Or"):
         forgetting.undo(palace, added["operation"])
     assert (state(palace), history(palace)) == before
+
+
+def test_undoing_a_mine_does_not_take_a_later_pin_along(palace, notes, mine, stored):
+    mine(write(notes / "a.md", "one").parent)
+    mined, pin = history(palace)[0]["id"], recall.set_pinned(palace, stored("id")[0], pinned=True)
+    with pytest.raises(CortexError, match=pin["operation"]):
+        forgetting.undo(palace, mined)
+    recall.set_pinned(palace, stored("id")[0], pinned=False)
+    forgetting.undo(palace, mined)
+    assert stored() == []
 
 
 def test_accesses_and_followed_files_are_neither_operations_nor_conflicts(palace, notes, mine, stored):
