@@ -5,20 +5,16 @@ python -m benchmarks.beside_peer DATA PEER_VENV
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
-from huggingface_hub import hf_hub_download
 
+from benchmarks.peer import Peer
 from benchmarks.questions import read_questions
 from tests.harness import Cortex
-
-MODEL_FILES = "onnx/model.onnx tokenizer.json config.json tokenizer_config.json special_tokens_map.json vocab.txt"
 
 # The peer at its fastest: its search function in a warm process. It then waits to have its memory read.
 PEER_SEARCHES = """
@@ -55,23 +51,12 @@ def measure_cortexd(scratch, manual, questions):
         return mine, statistics.median(command), statistics.median(warm), megabytes(cortex.client.ping()["pid"])
 
 
-def measure_peer(scratch, manual, questions, venv):
-    model = scratch / "home/.cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx"
-    model.mkdir(parents=True)
-    for name in MODEL_FILES.split():
-        (model / Path(name).name).symlink_to(hf_hub_download("Xenova/all-MiniLM-L6-v2", name))
-    environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "home"), "MEMPALACE_EMBEDDING_THREADS": "0"}
-
-    def run(*arguments):
-        command = [venv / "bin/mempalace", "--palace", scratch / "peer", *arguments]
-        subprocess.run(command, env=environment, check=True, capture_output=True)
-
-    mine = seconds(run, "mine", manual, "--wing", "manual")
-    command = [seconds(run, "search", question) for question in questions[:10]]
-    searches = [venv / "bin/python", "-c", PEER_SEARCHES, scratch / "peer", json.dumps(questions)]
-    with subprocess.Popen(searches, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as peer:
-        warm, memory = json.loads(peer.stdout.readline()), megabytes(peer.pid)
-        peer.communicate(b"\n")
+def measure_peer(peer, manual, questions):
+    mine = seconds(peer.run, "mine", manual, "--wing", "manual")
+    command = [seconds(peer.run, "search", question) for question in questions[:10]]
+    with peer.python(PEER_SEARCHES, json.dumps(questions)) as searches:
+        warm, memory = json.loads(searches.stdout.readline()), megabytes(searches.pid)
+        searches.communicate(b"\n")
     return mine, statistics.median(command), statistics.median(warm), memory
 
 
@@ -84,7 +69,7 @@ def main():
     questions = [text for text, page in read_questions(arguments.data / "aws-docs") if page.startswith(manual.name)]
     with tempfile.TemporaryDirectory() as folder:
         ours = measure_cortexd(Path(folder), manual, questions)
-        theirs = measure_peer(Path(folder), manual, questions, arguments.peer_venv.absolute())
+        theirs = measure_peer(Peer(Path(folder), arguments.peer_venv), manual, questions)
     measures = ("Mine until fully embedded (s)", "Search from the command line (s)", "Warm search (s)", "Memory (MB)")
     print("| Measure | cortexd | MemPalace | MemPalace ÷ cortexd |\n|---|---|---|---|")
     for measure, our, their in zip(measures, ours, theirs, strict=True):

@@ -6,10 +6,11 @@ import click
 import pytest
 
 from cortexd.common import limits
+from cortexd.layers.transfer import records
 from scripts import reference
 from tests.harness import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "backups" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_reference_pages_are_current():
@@ -24,7 +25,7 @@ def test_every_command_and_option_has_help():
         assert all(option.help or option.hidden for option in options), command.name
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -35,6 +36,12 @@ def test_the_limits_are_stated():
     for name, value in vars(limits).items():
         if name.isupper():
             assert (f" {value // 2**20} MB" if name.endswith("BYTES") else f" {value:,} ") in page, name
+
+
+def test_every_field_of_an_export_is_described():
+    page = (ROOT / "docs" / "export.md").read_text()
+    names = {*records.BY_TYPE, *(name for model in records.BY_TYPE.values() for name in model.model_fields)}
+    assert [name for name in names if f"`{name}`" not in page] == []
 
 
 def test_the_python_example_runs(unstarted, monkeypatch, capsys):

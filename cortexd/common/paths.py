@@ -35,8 +35,11 @@ class Places:
         self.start_lock = os.path.join(self.data, "start.lock")
         self.daemon_record = os.path.join(self.data, "daemon.json")
 
-    def own_paths(self) -> list[str]:
-        return [path for path in vars(self).values() if isinstance(path, str) and path != self.data]
+    def check_not_own(self, path: str) -> None:
+        """Even to read the store with `open` does harm: closing it drops SQLite's locks."""
+        own = (place for place in vars(self).values() if isinstance(place, str) and place != self.data)
+        if any(is_within(path, place) or path in (f"{place}-wal", f"{place}-shm") for place in own):
+            raise CortexError("invalid", f"{printable(path)} is part of the palace itself. Name another file.")
 
     def create(self) -> None:
         try:

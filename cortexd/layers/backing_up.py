@@ -23,17 +23,20 @@ LIST_HINT = "`cortex backup list` lists them."
 
 def take(palace: Palace, note: str | None = None, *, full: bool = False, trigger: str = "manual") -> wire.Backup:
     palace.accesses.save()
-    with palace.backups.turn, palace.store.read() as db:
-        return describe(palace.backups, palace.backups.take(db, trigger, note, full=full))
+    with palace.backups.turn:
+        palace.store.check_pages()
+        with palace.store.read() as db:
+            return describe(palace.backups, palace.backups.take(db, trigger, note, full=full))
 
 
-def before_bulk_work(palace: Palace, trigger: str) -> Manifest | None:
+def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
     """None if a good backup of the present is there already."""
     with palace.backups.turn:
         with palace.store.read() as db:
-            taken = palace.backups.take_if_changed(db, trigger)
-        if taken:
-            prune(palace.backups, palace.settings.backups, palace.store.now())
+            if palace.backups.holds(db):
+                return None
+        taken = take(palace, trigger=trigger)
+        prune(palace.backups, palace.settings.backups, palace.store.now())
         return taken
 
 

@@ -40,8 +40,8 @@ class Store(Database):
             return
         with self._inspecting() as db:
             self._run_check(db, "quick_check")
-            if stored_format < len(MIGRATIONS):
-                self._backups.take_if_changed(db, "migration")
+            if stored_format < len(MIGRATIONS) and not self._backups.holds(db):
+                self._backups.take(db, "migration")
 
     def _way_out(self) -> str:
         if backup := self._backups.newest_good():
@@ -61,6 +61,12 @@ class Store(Database):
             migrate(model, MIGRATIONS[: scalar(db, "PRAGMA user_version")])
             if missing := _parts_of(model) - _parts_of(db):
                 raise self.damaged(f"it lacks {min(missing)}")
+
+    def check_pages(self) -> None:
+        """Quick enough to precede each backup, which would otherwise lack the rows that damage hides."""
+        self._check_in_place()
+        with self._inspecting() as db:
+            self._run_check(db, "quick_check")
 
     def check(self) -> None:
         """Raises if any page, reference or keyword is wrong."""
@@ -93,7 +99,7 @@ class Store(Database):
 def _parts_of(db: sqlite3.Connection) -> set[str]:
     """Its tables, columns, indexes and triggers."""
     columns = {f"{table}.{name}" for table, names in rows.tables(db).items() for name in names}
-    return columns | set(column(db, "SELECT name FROM sqlite_master"))
+    return columns | set(column(db, "SELECT name, sql FROM sqlite_master"))  # sql, to see that it is text
 
 
 def get_meta(db: sqlite3.Connection, name: str) -> str | None:

@@ -193,8 +193,9 @@ def test_a_bad_line_is_named_and_nothing_is_imported(palace, tmp_path, line, sai
 
 def test_what_is_no_export_is_refused_and_one_cut_between_lines_is_noticed(palace, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    for name, said in (("pipe", "not a file"), ("", "not a file"), ("none", "No such file"), ("empty", "is empty")):
-        write(tmp_path / "empty", "")
+    write(tmp_path / "empty", "")
+    refusals = {"pipe": "not a file", "": "not a file", "none": "No such", "empty": "is empty"}
+    for name, said in (refusals | {"palace/cortex.db": "palace itself"}).items():
         with pytest.raises(CortexError, match=said):
             bring_in(palace, tmp_path / name)
     path = lines(tmp_path / "a.jsonl", {"type": "cortexd-export", "format": 1, "drawers": 2}, {"text": "one"})

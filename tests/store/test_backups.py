@@ -227,6 +227,17 @@ def test_bulk_work_takes_a_backup_only_if_something_changed(palace, notes, mine)
     assert triggers() == ["remine", "mine", "mine"]
 
 
+def test_no_backup_is_made_of_a_store_that_hides_rows(palace):
+    add(palace, "hidden")
+    palace.store.wipe_free_space()  # which also empties the log
+    with palace.store.read() as db:
+        [page] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'drawers'").fetchone()
+    overwrite(Path(palace.places.store), (page - 1) * 4096 + 3, b"\0\0")  # its count of rows
+    with pytest.raises(CortexError, match="is damaged"):
+        take(palace)
+    assert palace.backups.ids() == []
+
+
 def test_ids_keep_their_order_when_the_clock_stands_still_or_goes_back(palace, clock):
     taken = []
     for step in (0, 0, -DAY, 2 * DAY):

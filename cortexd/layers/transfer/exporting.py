@@ -9,7 +9,7 @@ from itertools import groupby
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places, is_within, printable
+from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults, replacing
 from cortexd.common.version import __version__
 from cortexd.common.wording import counted
@@ -24,7 +24,9 @@ _OPENING = b'{"type": "cortexd-export"'
 
 
 def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) -> wire.Exported:
-    _check_destination(palace.places, path)
+    palace.places.check_not_own(path)
+    if not os.path.isdir(os.path.dirname(path)):
+        raise CortexError("not_found", f"There is no folder {printable(os.path.dirname(path))}. Create it first.")
     # With the turn, because a purge cannot wipe the store under a long read.
     with palace.backups.turn, palace.store.read() as db, explaining_faults(printable(path)):
         if wing is not None:
@@ -41,13 +43,6 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
                     file.writelines(json.dumps(record, ensure_ascii=False).encode() + b"\n" for record in records)
     shown = printable(path)
     return {"summary": f"Exported {counted(count, 'drawer')} to {shown}", "path": shown, "drawers": count}
-
-
-def _check_destination(places: Places, path: str) -> None:
-    if any(is_within(path, own) or path.startswith(f"{own}-") for own in places.own_paths()):
-        raise CortexError("invalid", f"{printable(path)} is part of the palace itself. Choose another name.")
-    if not os.path.isdir(os.path.dirname(path)):
-        raise CortexError("not_found", f"There is no folder {printable(os.path.dirname(path))}. Create it first.")
 
 
 def _check_replaceable(path: str) -> None:

@@ -27,6 +27,7 @@ _ROWS_AT_ONCE = 500
 
 
 def import_file(palace: Palace, caller: intake.Caller, path: str) -> wire.Imported:
+    palace.places.check_not_own(path)
     promised, total = _check(path)
     with palace.backups.turn:
         backing_up.before_bulk_work(palace, "import")

@@ -136,12 +136,10 @@ class Shelf:
             move(draft, self.folder(manifest.id))
             return manifest
 
-    def take_if_changed(self, db: sqlite3.Connection, trigger: str) -> Manifest | None:
+    def holds(self, db: sqlite3.Connection) -> bool:
+        """Whether a good backup has what the store has now."""
         present = (operations.revision(db), scalar(db, "PRAGMA user_version"))
-        with self.turn:
-            if present[0] and self.newest_good(lambda backup: (backup.revision, backup.store_format) == present):
-                return None
-            return self.take(db, trigger)
+        return bool(present[0] and self.newest_good(lambda backup: (backup.revision, backup.store_format) == present))
 
     def _base_worth_using(self, store_format: int) -> Manifest | None:
         """Differences grow with time. Once they weigh as much as their base, a new full backup pays."""
