@@ -54,6 +54,7 @@ def main(disk, notes):
         acknowledged += add_until_refused(cortex)
         (disk / "filler").unlink()
         acknowledged.append(cortex.client.add("There is room again.")["id"])
+        assert (health := cortex.client.health())["ok"], health
         eventually(lambda: sum("walrus" in text for text in cortex.texts()) == 50, 90)
         cortex.settle()
         assert {drawer["id"] for drawer in cortex.drawers() if drawer["source"] == "added"} > set(acknowledged)

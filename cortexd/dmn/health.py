@@ -1,6 +1,5 @@
 """Checks the palace against itself. Nothing here counts as an access."""
 
-import os
 import shutil
 import sqlite3
 from collections.abc import Callable
@@ -16,7 +15,7 @@ from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.layers.palace import Palace
 from cortexd.mining import files, presence
 from cortexd.search.searcher import Request
-from cortexd.store import drawers, purges, sources
+from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
@@ -69,8 +68,8 @@ def _report(checks: list[wire.Check]) -> wire.Health:
 def _store(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
         detail = f"{counted(drawers.count(db), 'drawer')}; the keyword index agrees"
-    if os.path.isdir(aside := palace.places.damaged) and os.listdir(aside):
-        detail += f". Damaged files of earlier days are in {aside}; delete them once you need nothing from them"
+    if drafts.set_aside(palace.places):
+        detail += f". What was set aside is in {palace.places.damaged}; delete it once you need nothing from it"
     return True, detail
 
 

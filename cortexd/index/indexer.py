@@ -18,7 +18,7 @@ from cortexd.common.settings import Embedding
 from cortexd.index import audit
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generations import Generations
-from cortexd.index.session import Session, has_room_to_index
+from cortexd.index.session import DISK_FULL, Session, has_room_to_index
 from cortexd.index.worker_handle import Worker, WorkerError
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.store import Store
@@ -113,7 +113,10 @@ class Indexer:
 
     def is_stuck(self) -> bool:
         """Whether the queue will wait until someone helps."""
-        return self._state != "starting" and self._problem is not None
+        return self._problem is not None and not self._is_starting()
+
+    def _is_starting(self) -> bool:
+        return self._state == "starting" or (self._problem == DISK_FULL and has_room_to_index(self._store))
 
     def why_not_ready(self) -> str:
         if self._state == "fetching":
@@ -165,10 +168,9 @@ class Indexer:
             self._changed.wait(seconds)
             return self._state
 
-    def await_start(self, seconds: float = _LONGEST_START_SECONDS) -> wire.IndexState:
+    def await_start(self, seconds: float = _LONGEST_START_SECONDS) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self._state != "starting" or not self._thread.is_alive(), seconds)
-            return self._state
+            self._changed.wait_for(lambda: not (self._is_starting() and self._thread.is_alive()), seconds)
 
     @contextmanager
     def without_worker(self) -> Iterator[None]:
@@ -212,10 +214,9 @@ class Indexer:
         seconds = min(doubling - 1 if crashed else doubling * _RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
         if has_room_to_index(self._store):
             self._interrupted.wait(seconds)
-        while not (
-            has_room_to_index(self._store) or self._interrupted.is_set()
-        ):  # a full disk is worth no try, and no long wait
-            self._enter("unavailable", "The disk is full.")
+        # A full disk is worth no try, and no long wait once there is room.
+        while not (has_room_to_index(self._store) or self._interrupted.is_set()):
+            self._enter("unavailable", DISK_FULL)
             self._interrupted.wait(_LIVENESS_SECONDS)
 
     def _run_worker(self) -> None:
@@ -282,7 +283,7 @@ class Indexer:
             if error.reason != "storage":
                 raise
             self._enter("ready", error.message, session)  # the index still answers, and the queue can wait
-            self._interrupted.wait(_LIVENESS_SECONDS)
+            self._wake.wait(_LIVENESS_SECONDS)
             return True
         if self._problem:
             self._enter("ready", session=session)

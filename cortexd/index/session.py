@@ -16,6 +16,8 @@ from cortexd.index.worker_handle import Channel, Worker
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import Store, get_meta, set_meta
 
+DISK_FULL = "The disk is full."
+
 _ROWS_PER_BATCH = 256
 _EMBEDDINGS_PER_THREAD = 24
 _VECTORS_AT_HAND = 6000
@@ -82,7 +84,7 @@ class Session:
         if not rows:
             return False
         if not has_room_to_index(self.store):
-            raise CortexError("storage", "The disk is full.")
+            raise CortexError("storage", DISK_FULL)
         vectors = self.cache.get(self.model, {row["vector_hash"] for row in rows})
         unseen = {row["vector_hash"]: row for row in rows if row["plain"] and row["vector_hash"] not in vectors}
         if batch := list(unseen.values())[: _EMBEDDINGS_PER_THREAD * max(threads, 1)]:

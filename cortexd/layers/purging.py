@@ -1,6 +1,5 @@
 """`forget --purge`: erases drawers from every file of the palace."""
 
-import os
 import shutil
 
 from cortexd.common import wire
@@ -86,8 +85,8 @@ def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> No
     with explaining_faults(palace.places.damaged):
         palace.backups.clear_draft()
         drafts.discard(palace.places)
-        if os.path.exists(palace.places.damaged):
-            shutil.rmtree(palace.places.damaged)
+        for folder in drafts.set_aside(palace.places):
+            shutil.rmtree(folder)
 
 
 def _sort_backups(backups: Shelf) -> tuple[list[Manifest], list[str]]:
@@ -106,11 +105,7 @@ def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run:
     if holders:
         named = first_few(holders)
         notices.append(f"The text also stands in {counted(len(holders), 'other drawer')}, left alone: {named}.")
-    aside = palace.places.damaged
-    if going := [
-        *map(palace.backups.folder, damaged),
-        *([aside] if os.path.isdir(aside) and os.listdir(aside) else []),
-    ]:
+    if going := [*map(palace.backups.folder, damaged), *drafts.set_aside(palace.places)]:
         verb = "would be" if dry_run else "were"
         notices.append(f"Damaged copies may hold the text too, so these {verb} deleted: {', '.join(going)}.")
     return notices

@@ -70,6 +70,11 @@ def aside_folder(places: Places) -> str:
     return tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=places.damaged)
 
 
+def set_aside(places: Places) -> list[str]:
+    """The folders that `aside_folder` made."""
+    return sorted(filter(os.path.isdir, glob.glob(os.path.join(glob.escape(places.damaged), "*"))))
+
+
 def replace_store(places: Places) -> str | None:
     """Put the draft in the place of the closed store. Returns where that went, if there was one."""
     sync(places.draft_store)
@@ -83,8 +88,9 @@ def replace_store(places: Places) -> str | None:
 def recover(places: Places) -> None:
     """Follow a replacement through once it was decided on, and drop a draft that got no further."""
     discard(places)
-    for replacement in glob.glob(os.path.join(glob.escape(places.damaged), "*", _REPLACEMENT)):
-        folder = os.path.dirname(replacement)
+    for folder in set_aside(places):
+        if not os.path.exists(replacement := os.path.join(folder, _REPLACEMENT)):
+            continue
         for path in (places.store + suffix for suffix in FILE_SUFFIXES):
             if os.path.lexists(path):
                 move(path, os.path.join(folder, os.path.basename(path)))
