@@ -100,8 +100,8 @@ def test_undo_takes_back_a_rollback_unless_something_came_after(palace, stored):
         forgetting.undo(palace, rollback_id)
 
 
-def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, tmp_path):
-    with closing(open_palace(tmp_path / "other")) as other:
+def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clock, tmp_path):
+    with closing(open_palace(tmp_path / "other", clock)) as other:
         add(other, "filler")
         forgetting.undo(other, None)
         add(other, paragraphs(30, "walrus"))
@@ -113,9 +113,7 @@ def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, tmp
     palace.accesses.save()
     back(palace, point)
     assert content(palace) == expected
-    assert [hit["id"] for hit in recall.search(palace, Request("walrus number 7", Filters()))["results"]] == [
-        hit["id"] for hit in found
-    ]
+    assert recall.search(palace, Request("walrus number 7", Filters()))["results"] == found
 
 
 def test_a_night_that_was_rolled_back_is_not_due_again(palace, clock):

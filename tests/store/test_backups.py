@@ -262,6 +262,13 @@ def test_retention_thins_out_automatic_backups_unasked_and_keeps_those_made_by_h
     assert verify(palace)["ok"]
 
 
+def test_what_was_rolled_back_outlasts_later_backups_of_its_day(palace, clock):
+    saved = [take(palace, full=True, trigger=trigger).name for trigger in ("rollback", "remine", "remine")]
+    assert prune(palace, keep_last=1, keep_days=2)["removed"] == [saved[1]]
+    clock.now += 3 * DAY
+    assert prune(palace, keep_last=1, keep_days=2)["removed"] == [saved[0]]
+
+
 def test_the_last_good_backup_is_never_removed(palace, clock):
     automatic = [take(palace, full=True, trigger="dmn") for _ in range(4)]
     for folder in automatic[2:]:
