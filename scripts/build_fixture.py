@@ -64,7 +64,7 @@ def main():
     WORKSHOP.mkdir()
     try:
         with Cortex(WORKSHOP / "palace", TZ="UTC") as cortex:
-            cortex.configure("version: 1\nbackups:\n  keep_days: 7\n")
+            cortex.configure("version: 1\nhistory:\n  keep_days: 36500\n")  # or its history would age away
             expected = live_a_little(cortex.start())
             cortex.client.export(WORKSHOP / "export.jsonl")
         shutil.copytree(cortex.home / "backups", fixture / "palace" / "backups")

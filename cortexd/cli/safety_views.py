@@ -41,9 +41,11 @@ def pruned(result: wire.Pruned) -> Iterator[str]:
 
 def rolled_back(result: wire.RolledBack) -> Iterator[str]:
     yield f"{safe(result['summary'])}: the palace of {short_time(result['timestamp'])}."
-    yield f"Drawers: {result['removed']:,} lost, {result['restored']:,} restored, {result['changed']:,} changed."
-    lost = result["lost_drawers"][:_LOST_SHOWN]
-    yield from _indented([*map(views.drawer_line, lost)], of=result["removed"])
+    if result["removed"] is None:
+        yield f"Drawers: {result['restored']:,} restored."
+    else:
+        yield f"Drawers: {result['removed']:,} lost, {result['restored']:,} restored, {result['changed']:,} changed."
+        yield from _indented([*map(views.drawer_line, result["lost_drawers"][:_LOST_SHOWN])], of=result["removed"])
     if operations := result["lost_operations"]:
         yield f"Taken out of history: {counted(len(operations), 'operation')}."
         yield from _indented([*views.history({"operations": operations[:_LOST_SHOWN]})], of=len(operations))

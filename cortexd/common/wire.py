@@ -231,9 +231,9 @@ class RolledBack(TypedDict):
     summary: str
     restore_point: str
     timestamp: str
-    removed: int
+    removed: int | None
     restored: int
-    changed: int
+    changed: int | None
     lost_drawers: list[Drawer]
     lost_operations: list[Operation]
     backup: str | None

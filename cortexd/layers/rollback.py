@@ -43,9 +43,9 @@ class Point:
             "summary": f"{'Would roll' if dry_run else 'Rolled'} back to {self.name}",
             "restore_point": self.id,
             "timestamp": iso(self.timestamp),
-            "removed": 0,
+            "removed": None,
             "restored": 0,
-            "changed": 0,
+            "changed": None,
             "lost_drawers": [],
             "lost_operations": [],
             "backup": None,
@@ -90,7 +90,8 @@ def undo_if_newest(palace: Palace, prefix: str | None) -> wire.Changed | None:
     if not is_meant:
         return None
     done = roll_back(palace, newest["id"], dry_run=False, as_undo=True)
-    outcome = operations.outcome(f"Undid: {newest['summary']}", done["removed"] + done["restored"] + done["changed"])
+    touched = sum(filter(None, (done["removed"], done["restored"], done["changed"])))
+    outcome = operations.outcome(f"Undid: {newest['summary']}", touched)
     return {**outcome, "notices": done["notices"]}
 
 
@@ -178,6 +179,8 @@ def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wir
     result["lost_operations"] = [
         entry for entry in operations.history(present, -1) if entry["id"] not in kept_operations
     ]
+    if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
+        result["notices"].append("What was purged stays erased.")
     result["notices"] += remining_notice(draft)
     return result
 

@@ -81,7 +81,9 @@ def test_the_message_names_the_backup_and_a_rollback_sets_the_damage_aside(corte
     assert cortex.json("backup", "list")["backups"][0]["id"] == cortex.json("rollback", "--dry-run")["restore_point"]
     assert (store.read_bytes() if store.exists() else None) == damaged
 
-    aside = cortex.json("rollback", "--yes")["set_aside"]
+    result = cortex.json("rollback", "--yes")
+    aside = result["set_aside"]
+    assert (result["removed"], result["restored"], result["backup"]) == (None, 6, None)
     assert (aside and Path(aside, "cortex.db").read_bytes()) == damaged
     assert cortex.settle()["index"]["embedded"] == 0
     assert (cortex.top("animal doctor")["text"], LATER in cortex.texts()) == (KITTEN, False)

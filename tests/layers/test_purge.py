@@ -61,7 +61,7 @@ def test_no_byte_and_no_vector_is_left_of_a_real_palace(cortex, notes):
     embedded = cortex.settle()["index"]["embedded"]
     assert (traces(cortex.home), traces(cortex.home, vector[:32]), embedded) == ([], [], 0)
     for point in (first, second):
-        cortex.client.rollback(point)
+        assert ("stays erased" in cortex.client.rollback(point)["notices"][0]) == (point == first)
         cortex.client.remine(full=True)
         assert len(cortex.texts()) == 6
     assert (traces(cortex.home), cortex.client.backup_verify()["ok"], cortex.client.health()["ok"]) == ([], True, True)

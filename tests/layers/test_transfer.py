@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -156,8 +157,9 @@ def test_a_wing_is_exported_alone(palace, notes, mine, tmp_path):
         lambda text: text.replace("\n", "\r").rstrip().encode(),
         lambda text: text.encode("utf-8-sig") * 2,
         lambda text: text.partition("\n")[2].encode(),
+        lambda text: re.sub(r'(": \d+),', r"\1.0,", text).encode(),
     ],
-    ids=["windows", "utf-16", "old mac", "joined", "no header"],
+    ids=["windows", "utf-16", "old mac", "joined", "no header", "numbers with a point"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(palace, tmp_path, save):
     add(palace, "Grüße\n日本語\u2028too")
@@ -176,6 +178,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(palace, tmp_path, save)
         (b'{"text": "caf\xe9"}', "line 2: .* not UTF-8"),
         (b'{"text": "x", "kind": "poem"}', "bad kind: .*'memory'"),
         (b'{"text": "x", "timestamp": "03/04/2026"}', "bad timestamp"),
+        (b'{"text": "x", "timestamp": "2026"}', "bad timestamp"),
         (b'{"text": "x", "source": "relative"}', "bad source"),
         (b'{"text": "x", "wing": " "}', "bad wing"),
         (b'{"text": "x", "importance": NaN}', "bad importance"),

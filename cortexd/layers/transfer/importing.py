@@ -181,6 +181,6 @@ def _columns(record: Drawer, part: int, passage: Passage, now: int) -> Fields:
         "tags": json.dumps(record.tags, ensure_ascii=False),
         "extra_words": extra_words(passage.plain, labels),
         "importance": passage.importance if record.importance is None else round(record.importance, 3),
-        "timestamp": int(record.timestamp.timestamp()) if record.timestamp else now,
-        "accessed_at": record.accessed_at and int(record.accessed_at.timestamp()),
+        "timestamp": now if record.timestamp is None else record.timestamp,
+        "accessed_at": record.accessed_at,
     }

@@ -47,7 +47,7 @@ def _parse(line: str, path: str, number: int) -> Record:
     except UnicodeError as error:
         raise refusal("it is not UTF-8, which the whole file must be saved in") from error
     except (ValueError, RecursionError) as error:
-        raise refusal("it is not one whole JSON object; is the file cut short, or not from `cortex export`?") from error
+        raise refusal("it is not one whole JSON object, so the file may be cut short or no export") from error
     if not isinstance(fields, dict):
         raise refusal("it is not a JSON object")
     kind = str(fields.get("type", "drawer"))

@@ -1,9 +1,10 @@
 """The lines of an export. The same models write and read them."""
 
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
 
 from cortexd.common import limits
 from cortexd.common.wire import Kind, Layer
@@ -13,19 +14,28 @@ from cortexd.store.drawers import ADDED_BY_HAND
 
 EXPORT_FORMAT = 1
 
+
+def _seconds(value: object) -> int:
+    # pydantic's own parser would read "2026" as seconds since 1970.
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str) and 1900 < (moment := datetime.fromisoformat(value)).year < 9000:
+            return int(moment.timestamp())
+    raise ValueError("it should be a time such as 2026-03-04T09:30:00Z")
+
+
 _Count = Annotated[int, Field(ge=0, le=2**31)]
 _Name = Annotated[str, Field(max_length=limits.MAX_PATH_CHARS), AfterValidator(clean_name)]  # a room is a path
 _Path = Annotated[str, Field(max_length=4 * limits.MAX_PATH_CHARS, pattern=r"^/[^\x00]*$")]
-_Time = Annotated[AwareDatetime, Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+_Time = Annotated[int, PlainValidator(_seconds)]
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 class Header(_Record):
     type: Literal["cortexd-export"] = "cortexd-export"
-    format: Annotated[int, Field(ge=1)]
+    format: Annotated[int, Field(ge=1, le=EXPORT_FORMAT)]
     version: str | None = None
     drawers: _Count | None = None
 
