@@ -1,6 +1,8 @@
 """Promise: any mix of writes, undo, backup, rollback, purge and restart does what a plain dictionary would."""
 
+import os
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -15,6 +17,7 @@ from cortexd.layers import backing_up, forgetting, intake, purging, recall
 from cortexd.layers.rollback import roll_back
 from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
+from cortexd.store.store import set_meta
 from tests.harness import write
 from tests.in_process import add, content, history, open_palace
 
@@ -46,10 +49,15 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         self.words = (f"word{number}" for number in count())
         self.state, self.steps, self.backups, self.purged = {}, [], {}, set()
         self.before_rollback = {}
+        with self.palace.store.write() as db:  # weight, so that most backups are differential, as in a real palace
+            set_meta(db, "ballast", os.urandom(8000).hex())
 
     def teardown(self):
-        self.palace.close()
-        self.scratch.cleanup()
+        with self.scratch, closing(self.palace):
+            for backup, (state, _) in self.backups.items():
+                with backing_up.restored(self.palace.places, self.palace.backups, backup) as draft:
+                    saved = {row["id"]: (row["text"], row["pinned"]) for row in draft.execute("SELECT * FROM drawers")}
+                assert saved == self.unpurged(state)
 
     def record(self, kind, after, undoes=None):
         self.steps = [*self.steps, Step(history(self.palace)[0]["id"], self.state, after, kind, undoes)]

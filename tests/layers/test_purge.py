@@ -141,6 +141,18 @@ def test_a_backup_that_was_kept_elsewhere_does_not_bring_it_back(palace, stored,
     assert (stored(), [Path(name).parent.name for name in traces(palace.places.data)]) == ([], [saved.name])
 
 
+def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(palace, stored):
+    add(palace, paragraphs(100))
+    rolled_back = add(palace, "Its place in history is used again.")
+    backing_up.take(palace)
+    roll_back(palace, rolled_back["operation"], dry_run=False)
+    added, saved = add(palace, SECRET), backing_up.take(palace)
+    purge(palace, Target(added["id"]))
+    expected = stored()
+    roll_back(palace, saved["id"], dry_run=False)
+    assert (stored(), saved["base"] is None) == (expected, False)
+
+
 def test_damaged_copies_are_announced_and_then_deleted(palace):
     added, saved = add(palace, SECRET), Path(backing_up.take(palace)["path"])
     write(saved / "manifest.json", "{")

@@ -11,7 +11,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from itertools import filterfalse
 
 from cortexd.common.errors import CortexError, cannot_store, newer_format
 from cortexd.common.saving import explaining_faults, move, sync, write_atomically
@@ -180,20 +179,15 @@ class Shelf:
             move(self.folder(backup_id), self.folder(_DRAFT))
             shutil.rmtree(self.folder(_DRAFT))
 
-    def reissue(self, manifest: Manifest, is_unwanted: Callable[[Row], bool]) -> bool:
-        """Write a backup anew without some rows. False if it had none of them."""
+    def reissue(self, manifest: Manifest, is_unwanted: Callable[[Row], bool]) -> None:
+        """Write a backup anew without some rows, if it has any of them."""
         folder = self.folder(manifest.id)
         with self.turn, explaining_faults(folder):
-            if has_any := any(map(is_unwanted, self.own_rows(manifest))):
-                old, new = (
-                    manifest.rows_file,
-                    rows_file.write(folder, filterfalse(is_unwanted, self.own_rows(manifest))),
-                )
-                files = [
-                    new,
-                    *(file for file in manifest.present if file != old),
-                    old.model_copy(update={"change": "deleted"}),
-                ]
+            if any(map(is_unwanted, self.own_rows(manifest))):
+                old = manifest.rows_file
+                new = rows_file.write(folder, _without(self.own_rows(manifest), is_unwanted, manifest))
+                others = [file for file in manifest.present if file != old]
+                files = [new, *others, old.model_copy(update={"change": "deleted"})]
                 manifest = manifest.model_copy(update={"files": files, "reissued_at": self._now()})
                 manifest.save(folder)
             # Also what an earlier attempt left when it was cut short.
@@ -201,7 +195,14 @@ class Shelf:
                 if name.startswith("rows"):
                     os.unlink(os.path.join(folder, name))
             sync(folder)
-            return has_any
+
+
+def _without(content: Iterator[Row], is_unwanted: Callable[[Row], bool], manifest: Manifest) -> Iterator[Row]:
+    for row in content:
+        if not is_unwanted(row):
+            yield row
+        elif manifest.base:  # which may hold another row under this key
+            yield row._replace(verb="drop", fields={})
 
 
 def _schema_of(db: sqlite3.Connection) -> str:
