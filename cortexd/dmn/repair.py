@@ -1,10 +1,10 @@
-"""What `health --repair` does about the checks that failed in a sound store. Nothing is deleted."""
+"""What `health --repair` does about the checks that failed in a sound store. No memory or backup is deleted."""
 
 import os
 from collections.abc import Collection, Iterator
 
 from cortexd.common.saving import explaining_faults, move
-from cortexd.index import upkeep
+from cortexd.index import audit, upkeep
 from cortexd.layers import backing_up, intake, purging
 from cortexd.layers.palace import Palace
 from cortexd.store import drafts
@@ -18,10 +18,12 @@ def _index(palace: Palace, caller: intake.Caller) -> Iterator[str]:
 
 
 def _recall(palace: Palace, caller: intake.Caller) -> Iterator[str]:
-    """The index agrees with the cache, so it is the cache that is wrong."""
-    upkeep.erase(palace.indexer, None)
+    cache_is_wrong = False
+    with palace.indexer.session() as session:
+        cache_is_wrong = bool(session and audit.cache_check(session))
+    upkeep.erase(palace.indexer, None if cache_is_wrong else [])
     if not intake.await_vectors(palace, caller, None):
-        yield "Embedded every drawer again."
+        yield "Embedded every drawer again." if cache_is_wrong else "Rebuilt the vector index."
 
 
 def _backups(palace: Palace) -> Iterator[str]:
@@ -45,5 +47,5 @@ def repair(palace: Palace, caller: intake.Caller, failed: Collection[str]) -> It
         yield from _purges(palace)
     if "backups" in failed:
         yield from _backups(palace)
-    # Poor recall also follows from a wrong index, whose rebuild costs no embedding.
+    # Poor recall also follows from a wrong index, which is being rebuilt already.
     yield from (_recall if "recall" in failed and "index" not in failed else _index)(palace, caller)

@@ -1,6 +1,6 @@
 """Holds the vector index against the store. Damaged Chroma files can open well and answer wrongly.
 
-Each check says what is wrong, if anything. Nothing is embedded.
+Each check says what is wrong, if anything.
 """
 
 import random
@@ -17,6 +17,7 @@ from cortexd.store.database import IN_LIST, as_list, column, scalar
 _PAGE = 200
 _SAMPLE = 40
 _FOUND_WITHIN = 20
+_SAME_VECTOR = 0.95  # a quantised model varies a little between machines
 _INDEXED = "FROM drawers WHERE key NOT IN (SELECT drawer FROM index_queue)"
 
 
@@ -43,6 +44,16 @@ def full_check(session: Session) -> str | None:
             if fault := _wrong_vectors(session, page):
                 return fault
         last_key = max(page)
+
+
+def cache_check(session: Session) -> str | None:
+    """The others trust the embedding cache. This one embeds a sample again."""
+    with session.store.read() as db:
+        sample = db.execute(f"SELECT vector_hash, plain {_INDEXED} ORDER BY random() LIMIT {_SAMPLE}").fetchall()
+    for text_hash, plain in sample:
+        if session.cosines(session.embed_query(plain), [text_hash]).get(text_hash, 0) < _SAME_VECTOR:
+            return "The embedding cache holds wrong vectors."
+    return None
 
 
 def _wrong_vectors(session: Session, hashes: Mapping[int, str]) -> str | None:

@@ -52,9 +52,12 @@ def describe(backups: Shelf, manifest: Manifest) -> wire.Backup:
     }
 
 
+def _unread(backups: Shelf) -> list[str]:
+    return sorted(set(backups.ids()) - {manifest.id for manifest in backups.readable()})
+
+
 def listing(backups: Shelf) -> wire.Backups:
-    readable = backups.readable()
-    unread = sorted(set(backups.ids()) - {manifest.id for manifest in readable})
+    readable, unread = backups.readable(), _unread(backups)
     notice = f"The manifest of {', '.join(unread)} cannot be read. `cortex backup verify` says why."
     return {"backups": [describe(backups, manifest) for manifest in readable], "notices": [notice] if unread else []}
 
@@ -114,13 +117,20 @@ def prune(
         if prefixes:
             going = _removable(backups, prefixes)
         else:
-            going = [old.id for old in retention.expired(backups.readable(), backups.newest_good(), limits, now)]
+            going = _expired(backups, limits, now)
         kept = len(backups.ids()) - len(going)
         for backup_id in () if dry_run else going:
             backups.remove(backup_id)
     verb = ("Would remove", "keep") if dry_run else ("Removed", "kept")
     summary = f"{verb[0]} {counted(len(going), 'backup')} and {verb[1]} {kept:,}"
     return {"summary": summary, "removed": going, "kept": kept}
+
+
+def _expired(backups: Shelf, limits: Retention, now: float) -> list[str]:
+    expired = retention.expired(backups.readable(), backups.newest_good(), limits, now)
+    # Any earlier full backup may be the base of one whose manifest cannot be read just now.
+    newest_unread = max(_unread(backups), default="")
+    return [backup.id for backup in expired if backup.base or backup.id > newest_unread]
 
 
 def _removable(backups: Shelf, prefixes: Sequence[str]) -> list[str]:

@@ -11,9 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from cortexd.dmn.repair import repair
 from cortexd.index.cache import EmbeddingCache
+from cortexd.layers.intake import Caller, await_vectors
 from tests.faults import fill
 from tests.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
+from tests.in_process import add
 
 KITTEN = "The kitten was taken to the veterinarian."
 
@@ -134,6 +137,15 @@ def test_a_deleted_embedding_cache_is_refilled(filled):
     filled.start()
     eventually(lambda: filled.client.status()["index"]["embedded"] == 101)
     assert_whole(filled)
+
+
+def test_a_repair_for_poor_recall_keeps_a_cache_that_is_right(palace, model_folder):
+    palace.indexer.start()
+    add(palace, KITTEN)
+    caller = Caller(is_waiting=lambda: True)
+    assert await_vectors(palace, caller, None) == 0
+    assert list(repair(palace, caller, ["recall"])) == ["Rebuilt the vector index."]
+    assert palace.indexer.status()["embedded"] == 1
 
 
 def test_a_repair_embeds_again_when_the_cache_itself_is_wrong(filled):

@@ -280,6 +280,15 @@ def test_the_last_good_backup_is_never_removed(palace, clock):
     assert verify(palace, automatic[1].name)["ok"]
 
 
+def test_what_an_unreadable_backup_may_need_is_kept(palace, clock):
+    add(palace, paragraphs(40))
+    take(palace, trigger="dmn")
+    edit_manifest(take(palace), format=99)
+    later = [take(palace, full=True, trigger="dmn").name for _ in range(2)]
+    assert prune(palace, keep_last=1, keep_days=0)["removed"] == later[:1]
+    assert "cannot be read" in backing_up.listing(palace.backups)["notices"][0]
+
+
 def test_a_base_goes_only_with_the_backups_that_need_it(palace, pair):
     other = take(palace, full=True)
     with pytest.raises(CortexError, match=pair[1].name):
