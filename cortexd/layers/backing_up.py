@@ -114,10 +114,7 @@ def prune(
 ) -> wire.Pruned:
     """Removes the backups that are named, or else those that have served their time."""
     with backups.turn:
-        if prefixes:
-            going = _removable(backups, prefixes)
-        else:
-            going = _expired(backups, limits, now)
+        going = _removable(backups, prefixes) if prefixes else _expired(backups, limits, now)
         kept = len(backups.ids()) - len(going)
         for backup_id in () if dry_run else going:
             backups.remove(backup_id)
