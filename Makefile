@@ -20,7 +20,7 @@ run: $(VENV)/.cortexd
 
 # EXTRAS=models also installs and tests the sentence-transformers back end.
 test: $(VENV)/.dev $(EXTRAS:%=$(VENV)/.%)
-	$(BIN)/pytest -m "not packaging" --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -m "not packaging" --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging

@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no core is left to finish one alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_manuals.py", "test_faults.py"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def temporary_home(tmp_path_factory):
     """Nothing reaches the real home. The model is kept in the checkout, so it is downloaded once."""
