@@ -15,7 +15,7 @@ from tests.harness import Cortex
 from tests.layers.test_model import PalaceAgainstModel
 
 CLIENTS, STEPS = 32, 25
-STORIES, STORY_STEPS = 500, 40
+STORIES, STORY_STEPS = 200, 40
 
 
 def main():

@@ -26,7 +26,7 @@ PICK = st.integers(0, 1000)
 
 @dataclass(frozen=True)
 class Step:
-    """An entry of history. A state maps each drawer's id to its text and its pin."""
+    """An entry of history. A state maps each drawer's id to its text and its pin, or to its tombstone."""
 
     id: str
     before: dict
@@ -34,6 +34,10 @@ class Step:
     kind: str
     undoes: str | None = None
     undone: bool = False
+
+
+def live(state):
+    return {drawer: value for drawer, value in state.items() if isinstance(value, tuple)}
 
 
 def pick(items, number):
@@ -48,7 +52,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         self.palace = open_palace(self.folder / "palace")
         self.words = (f"word{number}" for number in count())
         self.state, self.steps, self.backups, self.purged = {}, [], {}, set()
-        self.before_rollback = {}
+        self.before_rollback, self.from_files = {}, set()
         with self.palace.store.write() as db:  # weight, so that most backups are differential, as in a real palace
             set_meta(db, "ballast", os.urandom(8000).hex())
 
@@ -57,7 +61,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
             for backup, (state, _) in self.backups.items():
                 with backing_up.restored(self.palace.places, self.palace.backups, backup) as draft:
                     saved = {row["id"]: (row["text"], row["pinned"]) for row in draft.execute("SELECT * FROM drawers")}
-                assert saved == self.unpurged(state)
+                assert saved == live(self.unpurged(state))
 
     def record(self, kind, after, undoes=None):
         self.steps = [*self.steps, Step(history(self.palace)[0]["id"], self.state, after, kind, undoes)]
@@ -75,25 +79,30 @@ class PalaceAgainstModel(RuleBasedStateMachine):
     def mine(self):
         word = next(self.words)
         intake.mine(self.palace, intake.Caller(), [str(write(self.folder / f"{word}.txt", word))], watch=False)
-        self.record("mine", self.state | {self.found(word)[0]: (word, False)})
+        [drawer] = self.found(word)
+        self.from_files.add(drawer)
+        self.record("mine", self.state | {drawer: (word, False)})
 
-    @precondition(lambda self: self.state)
+    @precondition(lambda self: live(self.state))
     @rule(number=PICK)
     def toggle_pin(self, number):
-        drawer, (word, pinned) = pick(self.state.items(), number)
+        drawer, (word, pinned) = pick(live(self.state).items(), number)
         recall.set_pinned(self.palace, drawer, pinned=not pinned)
         self.record("pin", self.state | {drawer: (word, not pinned)})
 
-    @precondition(lambda self: self.state)
+    @precondition(lambda self: live(self.state))
     @rule(number=PICK, purge=st.sampled_from([False, False, True]))
     def forget(self, number, purge):
-        drawer = pick(self.state, number)
+        drawer = pick(live(self.state), number)
+        rest = {key: value for key, value in self.state.items() if key != drawer}
         if purge:
             purging.purge(self.palace, forgetting.Target(drawer))
             self.purged.add(drawer)
+            self.record("purge", rest)
         else:
-            forgetting.forget(self.palace, drawer)
-        self.record("purge" if purge else "forget", {key: self.state[key] for key in self.state if key != drawer})
+            # Each `forget` of a file's text leaves a tombstone of its own, which only its own undo lifts.
+            tombstone = forgetting.forget(self.palace, drawer)["operation"]
+            self.record("forget", rest | ({drawer: tombstone} if drawer in self.from_files else {}))
 
     def undoable(self):
         """Those on one drawer, whose way back the model can tell without knowing of files or purges."""
@@ -168,11 +177,11 @@ class PalaceAgainstModel(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         drawers = (row.fields for row in content(self.palace, ["drawers"]))
-        assert {row["id"]: (row["text"], bool(row["pinned"])) for row in drawers} == self.state
+        assert {row["id"]: (row["text"], bool(row["pinned"])) for row in drawers} == live(self.state)
         assert [(entry["id"], entry["undone"]) for entry in reversed(history(self.palace))] == [
             (step.id, step.undone) for step in self.steps
         ]
-        for drawer, (word, _) in list(self.state.items())[-2:]:
+        for drawer, (word, _) in list(live(self.state).items())[-2:]:
             assert self.found(word) == [drawer]
         assert self.palace.backups.problems() == {}
 
