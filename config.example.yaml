@@ -35,6 +35,15 @@ search:
     freshness: 0.03 # 0 to 0.5
     importance: 0.08 # 0 to 0.5
 
+project_memory: # conventions, decisions and findings
+  enabled: true # false: none is extracted, and `cortex context` leaves them out
+  auto_extract: true # false: they are extracted only on request, and not by `cortex memory extract --auto`
+  max_conventions: 100 # in each wing; past it, the weakest extracted ones are marked stale
+
+context:
+  budget: 1500 # tokens, when `cortex context` is given no --budget
+  min_score: 0.35 # the search score from which a memory bears on the prompt
+
 dmn:
   nightly: "0 3 * * *" # a cron line, in local time
 

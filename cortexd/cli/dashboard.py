@@ -16,6 +16,9 @@ def render(status: wire.Status) -> Iterator[str]:
     yield ""
     yield _row("Memory", f"{counted(status['drawers'], 'drawer')} in {counted(len(status['wings']), 'wing')}")
     yield from (_row("", line) for line in _wings(status["wings"]))
+    facts = status["facts"]
+    upcoming = f", {facts['upcoming']:,} yet to begin" if facts["upcoming"] else ""
+    yield _row("Facts", f"{facts['active']:,} active, {facts['expired']:,} expired{upcoming}")
     for number, line in enumerate(views.sources({"sources": status["sources"]})):
         yield _row("" if number else "Sources", line)
     if status["paused"]:

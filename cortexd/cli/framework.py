@@ -9,11 +9,13 @@ import click
 from cortexd.cli import output
 from cortexd.cli.progress import ProgressBar
 from cortexd.client import Client
-from cortexd.common import wire
+from cortexd.common import limits, wire
 from cortexd.common.errors import CortexError, nearest
 
 _Result = TypeVar("_Result", bound=Mapping[str, Any])
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_IMPORTANCE_WORDS = {"low": 0.2, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 PATH = click.Path(readable=False)
 """Gives shell completion. Whether it exists is the daemon's to say."""
@@ -100,8 +102,35 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[_Function], _Function]:
     return apply
 
 
+def text_of(words: tuple[str, ...]) -> str:
+    """The words, or for - all of stdin."""
+    if words != ("-",):
+        return " ".join(words)
+    most = 4 * limits.MAX_TEXT_CHARS
+    content = sys.stdin.buffer.read(most + 1)
+    if len(content) > most:
+        raise CortexError(
+            "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
+        )
+    try:
+        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        advice = "Convert it with iconv, or mine it as a file."
+        raise CortexError("invalid", f"The input is not UTF-8 (see byte {error.start}). {advice}") from error
+
+
+def _importance(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
+    try:
+        number = None if value is None else _IMPORTANCE_WORDS.get(value.lower()) or float(value)
+    except ValueError:
+        number = -1
+    if number is not None and not 0 <= number <= 1:
+        raise click.BadParameter(f"give a number from 0 to 1, or one of {', '.join(_IMPORTANCE_WORDS)}.")
+    return number
+
+
 def _split_tags(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
-    return [tag.strip() for value in values for tag in value.split(",") if tag.strip()] or None
+    return [tag.strip() for value in values for tag in value.split(",") if tag.strip()] if values else None
 
 
 def _complete_wing(_context: click.Context, _option: click.Parameter, start: str) -> list[str]:
@@ -124,6 +153,8 @@ def tags_option(text: str) -> Callable[[_Function], _Function]:
     return click.option("--tags", metavar="A,B", multiple=True, callback=_split_tags, help=text)
 
 
+importance_option = click.option("--importance", callback=_importance, help="0 to 1, or low, normal, high or critical.")
+all_wings_option = click.option("--all-wings", is_flag=True, help="List those of every project.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
 """For a command that never asks: scripts pass it everywhere."""

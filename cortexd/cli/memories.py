@@ -1,6 +1,5 @@
 """Commands that find, add and forget memories."""
 
-import sys
 from functools import partial
 from typing import Any, get_args
 
@@ -12,17 +11,16 @@ from cortexd.cli.framework import (
     Command,
     Session,
     TextCommand,
+    importance_option,
     layer_option,
     needless_yes_option,
     stacked,
     tags_option,
+    text_of,
     wing_option,
     yes_option,
 )
 from cortexd.common import limits, wire
-from cortexd.common.errors import CortexError
-
-_IMPORTANCE_WORDS = {"low": 0.2, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 _filter_options = stacked(
     wing_option("Only this wing."),
@@ -35,32 +33,6 @@ _filter_options = stacked(
     click.option("--until", metavar="DATE", help="Up to the end of DATE."),
     click.option("--stale", is_flag=True, help="Include stale memories."),
 )
-
-
-def _text_of(words: tuple[str, ...]) -> str:
-    if words != ("-",):
-        return " ".join(words)
-    most = 4 * limits.MAX_TEXT_CHARS
-    content = sys.stdin.buffer.read(most + 1)
-    if len(content) > most:
-        raise CortexError(
-            "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
-        )
-    try:
-        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        advice = "Convert it with iconv, or mine it as a file."
-        raise CortexError("invalid", f"The input is not UTF-8 (see byte {error.start}). {advice}") from error
-
-
-def _importance(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
-    try:
-        number = None if value is None else _IMPORTANCE_WORDS.get(value.lower()) or float(value)
-    except ValueError:
-        number = -1
-    if number is not None and not 0 <= number <= 1:
-        raise click.BadParameter(f"give a number from 0 to 1, or one of {', '.join(_IMPORTANCE_WORDS)}.")
-    return number
 
 
 @click.command(cls=TextCommand)
@@ -82,7 +54,7 @@ def search(session: Session, /, query: tuple[str, ...], brief: bool, **options: 
     cortex search ABC-123 --brief
     cortex search deploy --wing api --since "last week"
     """
-    session.show(session.client.search(_text_of(query), **options), partial(views.hits, brief=brief))
+    session.show(session.client.search(text_of(query), **options), partial(views.hits, brief=brief))
 
 
 @click.command(cls=Command)
@@ -90,7 +62,7 @@ def search(session: Session, /, query: tuple[str, ...], brief: bool, **options: 
 @click.option("--around", type=click.IntRange(0), default=1, show_default=True, help="Passages on each side.")
 @click.pass_obj
 def get(session: Session, drawer_id: str, around: int) -> None:
-    """Show a drawer with its neighbours.
+    """Show a drawer with its neighbours and links.
 
     Any unique prefix of an id will do, here and everywhere.
     """
@@ -112,7 +84,7 @@ def list_drawers(session: Session, /, **options: Any) -> None:
 @wing_option("Default: the current folder's project.")
 @click.option("--room", metavar="NAME", help="Default: general.")
 @tags_option("Tags to filter by later.")
-@click.option("--importance", callback=_importance, help="0 to 1, or low, normal, high or critical.")
+@importance_option
 @click.pass_obj
 def add(session: Session, /, text: tuple[str, ...], **options: Any) -> None:
     """Remember TEXT; - reads it from stdin.
@@ -121,7 +93,7 @@ def add(session: Session, /, text: tuple[str, ...], **options: Any) -> None:
     cortex add "We decided to keep the API on v2" --tags api
     git log -1 | cortex add -
     """
-    session.show(session.client.add(_text_of(text), **options), views.added)
+    session.show(session.client.add(text_of(text), **options), views.added)
 
 
 @click.command(cls=Command)

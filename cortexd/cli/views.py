@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cortexd.cli.output import one_line, safe, short_path, short_time, styled
 from cortexd.common import wire
-from cortexd.common.wording import counted
+from cortexd.common.wording import counted, excerpt
 
 _SKIPPED_SHOWN = 20
 _BRIEF_CHARS = 90
@@ -13,7 +13,7 @@ UNDOABLE = "`cortex undo` can bring it back."
 
 def _place(drawer: wire.Drawer) -> str:
     if not drawer["source"].startswith("/"):
-        return drawer["source"]
+        return drawer["source"] if drawer["kind"] == "memory" else drawer["kind"]
     first, last = drawer["lines"]
     return f"{short_path(drawer['source'])}:{first}" + (f"-{last}" if last != first else "")
 
@@ -24,24 +24,50 @@ def _details(drawer: wire.Drawer) -> str:
     return one_line(" · ".join(parts))
 
 
-def _indented(text: str) -> str:
-    return "\n".join(f"      {line}".rstrip() for line in safe(text).split("\n"))
+def indented(text: str, width: int = 6) -> str:
+    return "\n".join(f"{'':<{width}}{line}".rstrip() for line in safe(text).split("\n"))
 
 
 def _excerpt(text: str) -> str:
-    flat = one_line(text)
-    return flat if len(flat) <= _BRIEF_CHARS else flat[: _BRIEF_CHARS - 1] + "…"
+    return safe(excerpt(text, _BRIEF_CHARS))
+
+
+def cautions(standing: wire.Standing) -> Iterator[str]:
+    yield from (styled(f"      ! {one_line(caution)}", fg="yellow") for caution in standing["cautions"])
+
+
+def node_line(node: wire.Node) -> str:
+    marks = [node["id"], *filter(None, [node["status"]]), *["stale"] * node["stale"]]
+    return (
+        f"{styled(node['kind'], fg='cyan')} {one_line(node['title'])}  {styled(one_line(' · '.join(marks)), dim=True)}"
+    )
+
+
+def link_line(link: wire.Link, other: wire.Node) -> str:
+    """The arrow points the way that the link reads."""
+    return (
+        f"{link['type']} → {node_line(other)}"
+        if link["to_id"] == other["id"]
+        else f"← {link['type']} {node_line(other)}"
+    )
+
+
+def _status(standing: wire.Standing) -> str:
+    return f" · {one_line(standing['status'])}" if standing["status"] else ""
 
 
 def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
     for number, hit in enumerate(result["results"]):
         score = styled(f"{hit['score']:4.0%}", fg="green", bold=True)
         if brief:
-            yield f"{score}  {styled(hit['id'], dim=True)}  {styled(_place(hit), fg='cyan')}  {_excerpt(hit['text'])}"
+            but = styled(f"  ! {one_line('; '.join(hit['cautions']))}", fg="yellow") if hit["cautions"] else ""
+            place = f"{styled(hit['id'], dim=True)}  {styled(_place(hit), fg='cyan')}"
+            yield f"{score}  {place}  {_excerpt(hit['text'])}{but}"
         else:
             yield f"{chr(10) if number else ''}{score}  {styled(_place(hit), fg='cyan', bold=True)}"
-            yield styled(f"      {_details(hit)}", dim=True)
-            yield _indented(hit["text"])
+            yield styled(f"      {_details(hit)}{_status(hit)}", dim=True)
+            yield from cautions(hit)
+            yield indented(hit["text"])
         if "explain" in hit:
             shares = sorted(hit["explain"].items(), key=lambda item: -item[1])
             yield styled("      = " + " + ".join(f"{name} {share:.1%}" for name, share in shares if share), dim=True)
@@ -53,10 +79,13 @@ def detail(drawer: wire.DrawerDetail) -> Iterator[str]:
     for shown in (*drawer["before"], drawer, *drawer["after"]):
         if shown is drawer:
             yield styled(f"    > {_place(shown)}", fg="cyan", bold=True)
-            yield styled(f"      {_details(shown)} · importance {shown['importance']:g}", dim=True)
-            yield _indented(shown["text"]) + "\n"
+            yield styled(f"      {_details(shown)}{_status(drawer)} · importance {shown['importance']:g}", dim=True)
+            yield from cautions(drawer)
+            yield indented(shown["text"])
+            yield from (f"      {link_line(link, link['other'])}" for link in drawer["links"])
+            yield ""
         else:
-            yield styled(f"      {_place(shown)} · {shown['id']}\n{_indented(shown['text'])}\n", dim=True)
+            yield styled(f"      {_place(shown)} · {shown['id']}\n{indented(shown['text'])}\n", dim=True)
 
 
 def drawer_line(drawer: wire.Drawer) -> str:

@@ -1,25 +1,17 @@
 """The typed Python form of the socket's methods."""
 
-import os
-import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, Self, TypedDict, Unpack, cast
+from collections.abc import Sequence
+from typing import TypedDict, Unpack, cast
 
-from cortexd.client.connection import Connection
+from cortexd.client.caller import AnyPath, here
+from cortexd.client.structured import StructuredCalls
 from cortexd.common import wire
-from cortexd.common.errors import CortexError
-from cortexd.common.instance import read_record
-from cortexd.common.paths import Places, absolute
-from cortexd.common.version import is_older
-
-_Path = str | os.PathLike[str]
 
 
 class _Filters(TypedDict, total=False):
     wing: str | None
     room: str | None
-    source: _Path | None
+    source: AnyPath | None
     layer: wire.Layer | None
     kind: wire.Kind | None
     tags: Sequence[str] | None
@@ -28,7 +20,7 @@ class _Filters(TypedDict, total=False):
     stale: bool
 
 
-class Client:
+class Client(StructuredCalls):
     """A connection to the daemon of one palace. Threads may share it; their calls take turns.
 
     Every method returns the object that `cortex --json` prints, or raises `CortexError`.
@@ -37,71 +29,6 @@ class Client:
     `autostart` is False or CORTEX_AUTOSTART is 0. `timeout` is how long it may stay silent; long calls
     report to `on_progress`, and each report starts that time anew.
     """
-
-    def __init__(
-        self,
-        home: _Path | None = None,
-        *,
-        autostart: bool | None = None,
-        timeout: float | None = 300,
-        on_progress: Callable[[wire.Progress], None] | None = None,
-    ) -> None:
-        self._places = Places(home)
-        self._autostart = os.environ.get("CORTEX_AUTOSTART") != "0" if autostart is None else autostart
-        self._timeout = timeout
-        self._on_progress = on_progress
-        self._connection: Connection | None = None
-        self._turn = threading.Lock()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def __del__(self) -> None:
-        with suppress(AttributeError):  # the constructor may have failed
-            self.close()
-
-    def close(self) -> None:
-        """Closes the connection. The daemon keeps running, and a later call connects again."""
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.close()
-
-    def call(self, method: str, /, **params: Any) -> Any:
-        """Calls a socket method by name. Parameters that are None are left out."""
-        given = {name: _for_the_wire(name, value) for name, value in params.items() if value is not None}
-        with self._turn:
-            if self._connection is None or not self._connection.is_open():
-                self.close()
-                self._connection = self._connect()
-            try:
-                return self._connection.call(method, given, self._timeout, self._on_progress)
-            except BaseException:
-                self.close()  # or a late answer would be taken for the next call's
-                raise
-
-    def _connect(self) -> Connection:
-        if connection := self._try_connecting(accept_older=not self._autostart):
-            return connection
-        if self._autostart:
-            from cortexd.client.launcher import ensure_running
-
-            ensure_running(self._places)
-            # Whatever runs now is used, so a service that stays old cannot be restarted in a loop.
-            if connection := self._try_connecting(accept_older=True):
-                return connection
-        raise CortexError(
-            "unavailable", f"No daemon is running for {self._places.data}. Start one with `cortex daemon start`."
-        )
-
-    def _try_connecting(self, *, accept_older: bool) -> Connection | None:
-        record = read_record(self._places)
-        if record and (accept_older or not is_older(record["version"])):
-            with suppress(OSError):
-                return Connection(record["socket"])
-        return None
 
     def ping(self) -> wire.Identity:
         """Says which daemon this is."""
@@ -119,13 +46,13 @@ class Client:
         """Has the daemon read its config again."""
         return cast(wire.Reloaded, self.call("reload"))
 
-    def init(self, paths: Sequence[_Path] | None = None) -> wire.InitResult:
+    def init(self, paths: Sequence[AnyPath] | None = None) -> wire.InitResult:
         """Fetches the model if it is missing, watches each path, and returns when all is indexed."""
         return cast(wire.InitResult, self.call("init", paths=paths))
 
     def watch(
         self,
-        path: _Path,
+        path: AnyPath,
         *,
         wing: str | None = None,
         layer: wire.Layer | None = None,
@@ -138,7 +65,7 @@ class Client:
 
     def mine(
         self,
-        path: _Path,
+        path: AnyPath,
         *,
         wing: str | None = None,
         layer: wire.Layer | None = None,
@@ -159,7 +86,7 @@ class Client:
         """Lists the sources."""
         return cast(wire.Sources, self.call("sources"))
 
-    def unwatch(self, path: _Path, *, forget: bool = False, dry_run: bool = False) -> wire.Changed:
+    def unwatch(self, path: AnyPath, *, forget: bool = False, dry_run: bool = False) -> wire.Changed:
         """Removes a source. Its drawers stay unless `forget` is set."""
         return cast(wire.Changed, self.call("unwatch", path=path, forget=forget, dry_run=dry_run))
 
@@ -184,7 +111,7 @@ class Client:
         return cast(wire.Listing, self.call("list", limit=limit, offset=offset, **filters))
 
     def get(self, id: str, *, around: int = 1) -> wire.DrawerDetail:
-        """One drawer, with `around` passages from before and after it."""
+        """One drawer, with its links, and `around` passages from before and after it."""
         return cast(wire.DrawerDetail, self.call("get", id=id, around=around))
 
     def add(
@@ -195,12 +122,10 @@ class Client:
         room: str | None = None,
         tags: Sequence[str] | None = None,
         importance: float | None = None,
-        cwd: _Path | None = None,
+        cwd: AnyPath | None = None,
     ) -> wire.Added:
         """Stores a memory. Without `wing` it goes to the project of `cwd`, or of the current folder."""
-        with suppress(FileNotFoundError):  # the current folder was deleted
-            cwd = cwd or os.getcwd()
-        result = self.call("add", text=text, wing=wing, room=room, tags=tags, importance=importance, cwd=cwd)
+        result = self.call("add", text=text, wing=wing, room=room, tags=tags, importance=importance, cwd=here(cwd))
         return cast(wire.Added, result)
 
     def pin(self, id: str) -> wire.Changed:
@@ -215,7 +140,7 @@ class Client:
         self,
         id: str | None = None,
         *,
-        source: _Path | None = None,
+        source: AnyPath | None = None,
         wing: str | None = None,
         dry_run: bool = False,
         purge: bool = False,
@@ -223,11 +148,11 @@ class Client:
         """Forgets one drawer, those of a file or folder, or a wing. `purge` erases them for good."""
         return cast(wire.Changed, self.call("forget", id=id, source=source, wing=wing, dry_run=dry_run, purge=purge))
 
-    def pause(self, path: _Path | None = None) -> wire.Changed:
+    def pause(self, path: AnyPath | None = None) -> wire.Changed:
         """Stops reading the files of one project, or of all."""
         return cast(wire.Changed, self.call("pause", path=path))
 
-    def resume(self, path: _Path | None = None) -> wire.Changed:
+    def resume(self, path: AnyPath | None = None) -> wire.Changed:
         """Ends a pause and catches up."""
         return cast(wire.Changed, self.call("resume", path=path))
 
@@ -259,25 +184,10 @@ class Client:
         """Returns the whole palace to a backup, or to the moment before an operation."""
         return cast(wire.RolledBack, self.call("rollback", id=id, dry_run=dry_run))
 
-    def export(self, path: _Path, *, wing: str | None = None, markdown: bool = False) -> wire.Exported:
+    def export(self, path: AnyPath, *, wing: str | None = None, markdown: bool = False) -> wire.Exported:
         """Writes the drawers to a file of JSON lines, or to a new folder of Markdown."""
         return cast(wire.Exported, self.call("export", path=path, wing=wing, markdown=markdown))
 
-    def import_(self, path: _Path) -> wire.Imported:
+    def import_(self, path: AnyPath) -> wire.Imported:
         """The socket's `import`: adds the drawers of an export that are not here yet."""
         return cast(wire.Imported, self.call("import", path=path))
-
-
-def _for_the_wire(name: str, value: Any) -> object:
-    """Paths are made absolute here, since the daemon does not know the caller's folder."""
-    if name == "paths":
-        return [_for_the_wire("path", path) for path in ([value] if isinstance(value, str | os.PathLike) else value)]
-    if name not in ("path", "source", "cwd"):
-        return value
-    try:
-        if os.fspath(value):
-            return absolute(value)
-    except (OSError, ValueError) as error:
-        raise CortexError("invalid", f"Cannot resolve the path {value!r}: {error}. Give an absolute one.") from error
-    # An unset shell variable must not come to mean the current folder.
-    raise CortexError("invalid", f"The {name} is empty. Write . for the current folder.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from cortexd.common.errors import CortexError
@@ -21,6 +21,20 @@ def iso(timestamp: float) -> str:
 
 def iso_or_none(timestamp: float | None) -> str | None:
     return None if timestamp is None else iso(timestamp)
+
+
+def utc(timestamp: float | None) -> str | None:
+    return None if timestamp is None else datetime.fromtimestamp(timestamp, UTC).isoformat()
+
+
+def shortest(timestamp: float) -> str:
+    """The day alone if the moment starts it."""
+    whole = iso(timestamp)
+    return whole[:10] if whole[11:19] == "00:00:00" else whole
+
+
+def start_of_day(timestamp: float) -> int:
+    return _unit_around(datetime.fromtimestamp(timestamp).astimezone().date(), "day").start
 
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -77,7 +91,8 @@ def _recent(fields: _Fields, today: date) -> Period:
 
 
 def _named(fields: _Fields, today: date) -> Period:
-    return _unit_around(today, fields.get("unit", "day"), fields["which"] in ("last", "yesterday"))
+    back = {"last": 1, "yesterday": 1, "next": -1, "tomorrow": -1}.get(fields["which"], 0)
+    return _unit_around(today, fields.get("unit", "day"), back)
 
 
 def _weekday(fields: _Fields, today: date) -> Period:
@@ -110,7 +125,11 @@ _IN_A_SENTENCE = _FULL_DAYS + _forms(
     (r"(?P<which>today|yesterday)", _named),
     (rf"(?:on|last) (?P<weekday>{'|'.join(_WEEKDAYS)})", _weekday),
 )
-_ALONE = _IN_A_SENTENCE + _forms((r"(?P<count>\d{1,4}) ?(?P<unit>[dwy])", _recent))
+_ALONE = _IN_A_SENTENCE + _forms(
+    (r"(?P<count>\d{1,4}) ?(?P<unit>[dwy])", _recent),
+    (r"(?P<which>tomorrow)", _named),
+    (rf"(?P<which>next) {_UNIT}", _named),
+)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})")
 
 
@@ -151,8 +170,17 @@ def parse_period(text: str, now: float) -> Period:
     raise CortexError(
         "invalid",
         f"Cannot read the date {text!r}. Write it like 2026, 2026-03, 2026-03-04, 2026-03-04T15:30, "
-        "'March 2026', yesterday, 'last week' or '3 days ago'.",
+        "'March 2026', yesterday, 'last week' or '3 days ago'. Years run from 1900 to 2099.",
     )
+
+
+def parse_range(since: str | None, until: str | None, now: float) -> tuple[int | None, int | None]:
+    """From the start of one date to the end of another."""
+    start = parse_period(since, now).start if since else None
+    end = parse_period(until, now).end if until else None
+    if start is not None and end is not None and end <= start:
+        raise CortexError("invalid", f"until ({until}) is before since ({since}). Swap them.")
+    return start, end
 
 
 def _only_reading(text: str, first: int, second: int, year: int) -> str:

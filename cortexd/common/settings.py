@@ -53,6 +53,19 @@ class Search(_Section):
 
 
 @dataclass(frozen=True)
+class ProjectMemory(_Section):
+    enabled: bool = True
+    auto_extract: bool = True
+    max_conventions: int = _between(100, 1, 100_000)
+
+
+@dataclass(frozen=True)
+class Context(_Section):
+    budget: int = _between(1500, 0, 1_000_000)
+    min_score: float = _between(0.35, 0, 1)
+
+
+@dataclass(frozen=True)
 class Dmn(_Section):
     nightly: str = "0 3 * * *"
 
@@ -81,6 +94,8 @@ class Settings(_Section):
     mining: Mining = Mining()
     watch: Watch = Watch()
     search: Search = Search()
+    project_memory: ProjectMemory = ProjectMemory()
+    context: Context = Context()
     dmn: Dmn = Dmn()
     history: History = History()
     backups: Retention = Retention()

@@ -6,7 +6,15 @@ Fields are only ever added. Times are ISO 8601 with the local offset.
 from typing import Literal, NotRequired, TypedDict
 
 Layer = Literal["recall", "knowledge"]
-Kind = Literal["memory", "document", "code"]
+MemoryKind = Literal["memory", "component", "task", "decision", "convention", "finding", "diary"]
+Kind = Literal[MemoryKind, "fact", "document", "code"]
+Category = Literal["naming", "architecture", "testing", "style", "security", "documentation", "tooling", "other"]
+LinkType = Literal[
+    "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
+]
+Speaker = Literal["user", "agent"]
+ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
+FileState = Literal["same", "changed", "gone"]
 IndexState = Literal["starting", "fetching", "ready", "unavailable"]
 SourceState = Literal["watching", "polling", "paused", "missing", "mined"]
 
@@ -34,7 +42,40 @@ class Drawer(TypedDict):
     stale: bool
 
 
-class Hit(Drawer):
+class NamedFile(TypedDict):
+    path: str
+    state: FileState
+
+
+class Standing(TypedDict):
+    """What has become of a memory. `cautions` says in words why not to rely on it."""
+
+    status: str | None
+    superseded_by: str | None
+    files: list[NamedFile]
+    cautions: list[str]
+
+
+class Node(TypedDict):
+    id: str
+    kind: Kind
+    title: str
+    status: str | None
+    wing: str
+    stale: bool
+
+
+class Link(TypedDict):
+    from_id: str
+    type: LinkType
+    to_id: str
+
+
+class Neighbour(Link):
+    other: Node
+
+
+class Hit(Drawer, Standing):
     score: float
     explain: NotRequired[dict[str, float]]
 
@@ -46,9 +87,10 @@ class SearchResult(TypedDict):
     notices: list[str]
 
 
-class DrawerDetail(Drawer):
+class DrawerDetail(Drawer, Standing):
     accesses: int
     accessed_at: str | None
+    links: list[Neighbour]
     before: list[Drawer]
     after: list[Drawer]
 
@@ -140,9 +182,16 @@ class Identity(TypedDict):
     socket: str
 
 
+class FactCounts(TypedDict):
+    active: int
+    expired: int
+    upcoming: int
+
+
 class Status(Identity):
     started_at: str
     drawers: int
+    facts: FactCounts
     pending: int
     pending_files: int
     pending_passages: int
@@ -251,3 +300,150 @@ class Imported(Changed):
     present: int
     left_out: int
     embedded: int
+
+
+class Section(TypedDict):
+    label: str
+    body: str
+
+
+class Origin(TypedDict):
+    speaker: Speaker
+    conversation: str | None
+    passage: str
+
+
+class Memory(Standing):
+    id: str
+    kind: MemoryKind
+    title: str
+    content: str
+    sections: list[Section]
+    rationale: str | None
+    category: Category | None
+    wing: str
+    room: str
+    tags: list[str]
+    timestamp: str
+    updated_at: str
+    importance: float
+    pinned: bool
+    stale: bool
+    accesses: int
+    accessed_at: str | None
+    freshness: float
+    mentions: int
+    accepted: bool
+    origin: Origin | None
+    score: float | None
+
+
+class MemoryDetail(Memory):
+    links: list[Neighbour]
+    notices: list[str]
+
+
+class Memories(TypedDict):
+    results: list[Memory]
+    total: int
+    notices: list[str]
+
+
+class Written(Changed):
+    id: str
+    wing: str
+
+
+class Decayed(Changed):
+    memories: list[Node]
+
+
+class Children(TypedDict):
+    results: list[Node]
+
+
+class Graph(TypedDict):
+    root: str | None
+    nodes: list[Node]
+    edges: list[Link]
+    notices: list[str]
+
+
+class Turn(TypedDict):
+    speaker: Speaker
+    text: str
+    id: NotRequired[str]
+    timestamp: NotRequired[str]
+
+
+class Statement(TypedDict):
+    id: str | None
+    kind: MemoryKind
+    title: str
+    rationale: str | None
+    category: Category | None
+    speaker: Speaker
+    accepted: bool
+    outcome: Literal["added", "strengthened", "accepted", "known"]
+    supersedes: list[str]
+
+
+class Extracted(Changed):
+    statements: list[Statement]
+
+
+class Fact(TypedDict):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    valid_from: str | None
+    valid_to: str | None
+    learned_at: str
+    invalidated_at: str | None
+    current: bool
+    wing: str
+
+
+class Facts(TypedDict):
+    facts: list[Fact]
+    notices: list[str]
+
+
+class Conflict(Fact):
+    command: str
+
+
+class FactsWritten(Written):
+    facts: list[Fact]
+    conflicts: list[Conflict]
+
+
+class FactChange(TypedDict):
+    timestamp: str
+    change: Literal["began", "ended"]
+    fact: Fact
+
+
+class FactChanges(Facts):
+    changes: list[FactChange]
+
+
+class ContextItem(TypedDict):
+    id: str
+    group: ContextGroup
+    kind: Kind
+    text: str
+    status: str | None
+    source: str
+    timestamp: str
+    cautions: list[str]
+
+
+class Context(TypedDict):
+    text: str
+    tokens: int
+    wing: str
+    items: list[ContextItem]
+    left_out: int
+    notices: list[str]

@@ -48,8 +48,8 @@ class Method:
 
 
 def _describe(problem: ErrorDetails, names: list[str]) -> str:
-    name = str(problem["loc"][0])[:100] if problem["loc"] else "parameters"
-    if problem["type"] == "extra_forbidden":
+    name = ".".join(part[:100] for part in problem["loc"] if isinstance(part, str)) or "parameters"
+    if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
         return f"Unknown parameter {name!r}. It takes: {', '.join(names) or 'none'}."
     if problem["type"] == "missing":
         return f"The parameter {name} is required."

@@ -3,11 +3,10 @@
 from typing import Any
 
 from cortexd.common import wire
-from cortexd.common.dates import parse_period
-from cortexd.common.errors import CortexError
+from cortexd.common.dates import parse_range
 from cortexd.common.paths import printable
 from cortexd.common.wire import Kind, Layer
-from cortexd.daemon import overview, safety_methods
+from cortexd.daemon import fact_methods, memory_methods, overview, safety_methods
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import METHODS, Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
@@ -18,7 +17,8 @@ from cortexd.search.searcher import Request
 from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
 
-__all__ = ["METHODS", "invoke", "safety_methods"]  # the table is full once this module is loaded
+# The table is full once this module is loaded.
+__all__ = ["METHODS", "fact_methods", "invoke", "memory_methods", "safety_methods"]
 
 
 def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
@@ -109,11 +109,7 @@ def unwatch(call: Call, path: Path, forget: bool = False, dry_run: bool = False)
 def _filters(
     call: Call, source: str | None, since: str | None, until: str | None, tags: list[str] | None, **rest: Any
 ) -> Filters:
-    now = call.palace.store.now()
-    start = parse_period(since, now).start if since else None
-    end = parse_period(until, now).end if until else None
-    if start is not None and end is not None and end <= start:
-        raise CortexError("invalid", f"until ({until}) is before since ({since}). Swap them.")
+    start, end = parse_range(since, until, call.palace.store.now())
     return Filters(source=source and printable(source), since=start, until=end, tags=tuple(tags or ()), **rest)
 
 
@@ -163,7 +159,7 @@ def list_drawers(
 
 @method("read")
 def get(call: Call, id: Name, around: Count = 1) -> wire.DrawerDetail:
-    """One drawer, with `around` passages from before and after it."""
+    """One drawer, with its links, and `around` passages from before and after it."""
     return recall.get(call.palace, id, around)
 
 

@@ -10,7 +10,7 @@ from cortexd.daemon.services import Services
 from cortexd.dmn.schedules import standings
 from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.mining import presence, projects
-from cortexd.store import drawers, sources
+from cortexd.store import drawers, facts, sources
 from cortexd.store.store import get_meta
 
 
@@ -21,6 +21,7 @@ def status(services: Services) -> wire.Status:
     with palace.store.read() as db:
         pending_passages = palace.indexer.pending()
         wings = drawers.wings(db)
+        fact_counts = facts.counts(db, palace.store.now())
         listed = list_sources(services)
         paused = projects.paused_projects(db)
         last_remine = get_meta(db, "last_remine")
@@ -35,6 +36,7 @@ def status(services: Services) -> wire.Status:
         **services.identity,
         "started_at": iso(palace.opened_at),
         "drawers": sum(wing["drawers"] for wing in wings),
+        "facts": fact_counts,
         "pending": pending_files + pending_passages,
         "pending_files": pending_files,
         "pending_passages": pending_passages,

@@ -3,10 +3,11 @@
 import os
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
 
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
+from cortexd.common.wire import Speaker
 from cortexd.mining.passages import clean_name, clean_tags, storable
 
 
@@ -23,15 +24,29 @@ def _text(value: object) -> str:
     return _string(value, limits.MAX_TEXT_CHARS, "The text")
 
 
+def _prompt(value: object) -> str:
+    return storable(_string(value, limits.MAX_QUERY_CHARS, "The query").replace("\0", " "))
+
+
 def _query(value: object) -> str:
-    query = storable(_string(value, limits.MAX_QUERY_CHARS, "The query").replace("\0", " "))
-    if not query.strip():
+    if not (query := _prompt(value)).strip():
         raise ValueError("it is empty; say what to look for")
     return query
 
 
 def _name(value: object) -> str:
     return clean_name(_string(value, limits.MAX_NAME_CHARS, "A name"))
+
+
+def _title(value: object) -> str:
+    """Not masked yet: its layer does that, and says so."""
+    title = _string(value, limits.MAX_TITLE_CHARS, "A title, subject or object")
+    clean_name(title)
+    return title
+
+
+def _entity(value: object) -> str:
+    return clean_name(_title(value))
 
 
 def _path(value: object) -> str:
@@ -43,9 +58,33 @@ def _path(value: object) -> str:
 
 Text = Annotated[str, PlainValidator(_text)]
 QueryText = Annotated[str, PlainValidator(_query)]
+Prompt = Annotated[str, PlainValidator(_prompt)]
+Title = Annotated[str, PlainValidator(_title)]
+Entity = Annotated[str, PlainValidator(_entity)]
 Name = Annotated[str, PlainValidator(_name)]
 Path = Annotated[str, PlainValidator(_path)]
 Tags = Annotated[list[Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=limits.MAX_RESULTS)]
 Count = Annotated[int, Field(ge=0, le=2**31)]
+Files = Annotated[list[Path], Field(max_length=limits.MAX_NAMED_FILES)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    label: Name
+    body: Text
+
+
+class Turn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    speaker: Speaker
+    text: Text
+    id: Name | None = None
+    timestamp: Name | None = None
+
+
+Sections = Annotated[list[Section], Field(max_length=limits.MAX_SECTIONS)]
+Turns = Annotated[list[Turn], Field(max_length=limits.MAX_TURNS)]

@@ -4,7 +4,7 @@ from cortexd.common.dates import DAY
 from cortexd.index import upkeep
 from cortexd.layers import backing_up
 from cortexd.layers.palace import Palace
-from cortexd.store import operations, rows
+from cortexd.store import links, operations, rows
 from cortexd.store.purges import drawers_in
 
 _RUNS_KEPT = 2000
@@ -15,6 +15,7 @@ def run(palace: Palace) -> str:
     backups = backing_up.prune(palace.backups, palace.settings.backups, now)  # first: it works on a full disk
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
+        links.prune(db, now - limits.keep_days * DAY)
         db.execute("DELETE FROM job_runs WHERE key <= (SELECT max(key) FROM job_runs) - ?", [_RUNS_KEPT])
     upkeep.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     return f"{removed} operations left history, and {len(backups['removed'])} backups were removed"

@@ -1,9 +1,10 @@
 """Finds what a purge is to erase. A drawer may live on in history or in a backup alone."""
 
 import sqlite3
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Copy(NamedTuple):
     wing: str
     text: str
     vector_hash: str
+    part_of: str | None
     path: str | None
 
 
@@ -59,7 +61,12 @@ class Finder:
         keys = as_list(drawers.matching(self._db, target.filters))
         there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
         # One that has moved elsewhere since is no longer meant.
-        copies = {c for c in self._all() if c.id in there or (c.id not in self._live and was_there(c))}
+        copies = {
+            copy
+            for copy in self._all()
+            if copy.id in there or (self._live.isdisjoint([copy.id, copy.part_of]) and was_there(copy))
+        }
+        copies = copies.union(*(self._records[record] for record in self._records_among(copies)))
         if not copies:
             raise target.not_found()
         texts = {copy.text.strip() for copy in copies}
@@ -70,7 +77,7 @@ class Finder:
         ids = ids_starting(self._db, "drawers", prefix)
         ids = ids or sorted({copy.id for copy in self._all() if copy.id.startswith(prefix.lower())})
         drawer_id = only_id(ids, prefix, "drawer", "`cortex search`, `cortex list` and `cortex history` show ids.")
-        named = next(filter(None, (_meant_by(drawer_id, list(place)) for place in self._places())))
+        named = self._meant_by(drawer_id)
         texts = {copy.text.strip() for copy in named}
         phrases = {(copy.path, phrase) for copy in named if copy.path for phrase in _phrases(copy.text)}
         paths = {path for path, _ in phrases}
@@ -80,8 +87,39 @@ class Finder:
             return is_gone and any((copy.path, phrase) in phrases for phrase in _phrases(copy.text))
 
         copies = {copy for copy in self._all() if copy.text.strip() in texts or is_earlier_version(copy)}
-        sql = "SELECT DISTINCT drawers.id FROM drawers, json_each(?) WHERE instr(text, value)"
-        return Found(drawer_id, copies, sorted(set(column(self._db, sql, [as_list(texts)])) - {c.id for c in copies}))
+        # A memory or a fact goes whole or not at all, so one that says more than this stays.
+        staying = {record for record in self._records_among(copies) if not self._records[record] <= copies}
+        copies = {copy for copy in copies if self._record_of.get(copy.id) not in staying}
+        return Found(drawer_id, copies, sorted((staying | self._holding(named)) - {copy.id for copy in copies}))
+
+    def _meant_by(self, drawer_id: str) -> set[Copy]:
+        record = self._record_of.get(drawer_id)
+        by_place = (_with_its_note(record or drawer_id, list(place)) for place in self._places())
+        return self._records[record].union(*by_place) if record else next(filter(None, by_place))
+
+    def _holding(self, named: set[Copy]) -> set[str]:
+        """Drawers with these texts inside, and memories that were extracted from a passage with them."""
+        texts = {copy.text.strip() for copy in named}
+        titles = {copy.text.partition("\n")[0] for copy in named if copy.id == copy.part_of}
+        sql = """SELECT drawers.id FROM drawers, json_each(?) WHERE instr(text, value)
+                 UNION SELECT drawer FROM memories, json_each(?) WHERE instr(passage, value)"""
+        return set(column(self._db, sql, [as_list(texts), as_list(texts | titles)]))
+
+    @cached_property
+    def _records(self) -> dict[str, set[Copy]]:
+        """The passages of each typed memory and fact, in all of its versions."""
+        records = defaultdict(set)
+        for copy in self._all():
+            if copy.part_of:
+                records[copy.part_of].add(copy)
+        return records
+
+    @cached_property
+    def _record_of(self) -> dict[str, str]:
+        return {copy.id: record for record, copies in self._records.items() for copy in copies}
+
+    def _records_among(self, copies: Iterable[Copy]) -> set[str]:
+        return {self._record_of[copy.id] for copy in copies if copy.id in self._record_of}
 
     def _all(self) -> Iterator[Copy]:
         return chain.from_iterable(self._places())
@@ -100,7 +138,7 @@ def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) ->
     paths, in_history = ChainMap(own_paths, base_paths), []
 
     def copy_of(drawer: rows.Fields) -> Copy:
-        return Copy._make([*(drawer[name] for name in Copy._fields[:-1]), paths.get(drawer["document"])])
+        return Copy._make([*(drawer.get(name) for name in Copy._fields[:-1]), paths.get(drawer["document"])])
 
     for row in content:
         own_paths.update((document["key"], document["path"]) for document in states_in(row, "documents"))
@@ -111,12 +149,12 @@ def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) ->
     yield from map(copy_of, in_history)
 
 
-def _meant_by(drawer_id: str, place: list[Copy]) -> list[Copy]:
+def _with_its_note(drawer_id: str, place: list[Copy]) -> set[Copy]:
     """As for `forget`, the id that `add` returned stands for all of its text."""
     named = [copy for copy in place if copy.id == drawer_id]
     if named and named[0].path is None and named[0].position == 0:
-        return [copy for copy in place if copy.document == named[0].document]
-    return named
+        return {copy for copy in place if copy.document == named[0].document}
+    return set(named)
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 
 from cortexd.common import wire
 from cortexd.common.dates import iso_or_none
@@ -10,16 +11,17 @@ from cortexd.common.errors import CortexError, nearest
 from cortexd.common.masking import MASK
 from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
-from cortexd.mining import projects
+from cortexd.mining import named_files, projects
 from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.passages import to_passages
 from cortexd.mining.readers import NOTE
 from cortexd.search.searcher import Request
-from cortexd.store import drawers
+from cortexd.search.standing import standings
+from cortexd.store import drawers, links
 from cortexd.store.database import IN_LIST, as_list, column, scalar
-from cortexd.store.drawers import Filters
+from cortexd.store.drawers import DECAYED, Filters
 
-_ACCESSED_PLACES = 3
+ACCESSED_PLACES = 3
 _EMBEDDED_BEFORE_RETURN = 8
 
 
@@ -38,12 +40,12 @@ def add(
         raise CortexError(
             "invalid", "Nothing was stored: the text is empty, or all of it is private. Give some to remember."
         )
-    project = projects.project_of(folder) if folder else projects.EVERYTHING
+    named = files_named(palace, text="\n".join(passage.text for passage in passages), folder=folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
         filing = Filing(
             id_seed=secrets.token_hex(),
-            wing=wing or projects.wing_of(db, project),
+            wing=projects.wing_for(db, wing, folder, claim=True),
             room=room or projects.GENERAL,
             layer="recall",
             kind=NOTE.kind,
@@ -54,29 +56,46 @@ def add(
         )
         document = scalar(db, "INSERT INTO documents DEFAULT VALUES RETURNING key")
         ids, _ = file_passages(db, document, passages, filing)
-        keys = column(db, "SELECT key FROM drawers WHERE document = ?", [document])
+        named_files.save(db, document, named)
         operation.summary = f"Added {ids[0]} to the wing {filing.wing}"
-    palace.indexer.index_now(keys[:_EMBEDDED_BEFORE_RETURN])
-    masked = sum(passage.text.count(MASK) for passage in passages) - text.count(MASK)
+    make_searchable(palace, [document])
     return {
         "id": ids[0],
         "ids": ids,
         "wing": filing.wing,
         "room": filing.room,
         "operation": operation.id,
-        "notices": [f"Masked {counted(masked, 'secret')}."] if masked > 0 else [],
+        "notices": masking_notices(text, "".join(passage.text for passage in passages)),
     }
+
+
+def files_named(palace: Palace, text: str, folder: str | None) -> list[named_files.NamedFile]:
+    with palace.store.read() as db:
+        return named_files.Finder(folder, palace.places.data).in_text(db, text)
+
+
+def make_searchable(palace: Palace, documents: Sequence[int]) -> None:
+    """By meaning too, ahead of any bulk work. The rest of a long text follows in the background."""
+    with palace.store.read() as db:
+        sql = f"SELECT key FROM drawers WHERE document {IN_LIST} ORDER BY position LIMIT {_EMBEDDED_BEFORE_RETURN}"
+        keys = column(db, sql, [as_list(documents)])
+    palace.indexer.index_now(keys)
+
+
+def masking_notices(given: str, stored: str) -> list[str]:
+    masked = stored.count(MASK) - given.count(MASK)
+    return [f"Masked {counted(masked, 'secret')}."] if masked > 0 else []
 
 
 def search(palace: Palace, request: Request) -> wire.SearchResult:
     result, keys = palace.searcher.search(request)
-    palace.accesses.record(keys[:_ACCESSED_PLACES])
+    palace.accesses.record(keys[:ACCESSED_PLACES])
     if not keys:
-        result["notices"] += _why_nothing(palace, request.filters)
+        result["notices"] += why_nothing(palace, request.filters)
     return result
 
 
-def _why_nothing(palace: Palace, filters: Filters) -> list[str]:
+def why_nothing(palace: Palace, filters: Filters) -> list[str]:
     with palace.store.read() as db:
         wings = [wing["name"] for wing in drawers.wings(db)]
     if not wings:
@@ -90,10 +109,14 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
     with palace.store.read() as db:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
-    palace.accesses.record([row["key"]])
+        standing = standings(db, [row], palace.store.now(), palace.places.data)[row["key"]]
+        neighbours = links.neighbours(db, drawers.owner_by_id(db, row["id"])["id"])
+    open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
     return {
         **drawers.to_wire(row),
+        **standing,
+        "links": neighbours,
         "accesses": row["accesses"] + unsaved,
         "accessed_at": iso_or_none(last_access),
         "before": before,
@@ -101,9 +124,18 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
     }
 
 
+def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
+    """An access that names its drawer, and so also revives a memory that had decayed."""
+    palace.accesses.record([row["key"]])
+    if row["stale"] == DECAYED:
+        with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
+            db.execute("UPDATE drawers SET stale = 0 WHERE document = ? AND stale = ?", [row["document"], DECAYED])
+
+
 def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
-    """The drawers that an id stands for. The id that `add` returned stands for all of its text."""
-    if row["path"] is None and row["position"] == 0:
+    """The drawers that an id stands for. The id that `add` returned stands for all of its text, and so does
+    any passage of a typed memory or a fact."""
+    if row["part_of"] or (row["path"] is None and row["position"] == 0):
         return column(db, "SELECT key FROM drawers WHERE document = ?", [row["document"]])
     return [row["key"]]
 
@@ -112,7 +144,7 @@ def set_pinned(palace: Palace, drawer_id: str, *, pinned: bool) -> wire.Changed:
     verb = "pin" if pinned else "unpin"
     with palace.store.operation(verb) as operation:
         row = drawers.by_id(operation.db, drawer_id)
-        sql = f"UPDATE drawers SET pinned = ?1, stale = stale AND NOT ?1 WHERE pinned != ?1 AND key {IN_LIST}"
+        sql = f"UPDATE drawers SET pinned = ?1, stale = stale * (NOT ?1) WHERE pinned != ?1 AND key {IN_LIST}"
         count = operation.db.execute(sql, [pinned, as_list(meant_by(operation.db, row))]).rowcount
         operation.summary = f"{verb.title()}ned {row['id']}" if count else f"{row['id']} was already {verb}ned"
     return operation.result(count)

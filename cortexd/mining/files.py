@@ -7,6 +7,8 @@ from cortexd.mining.readers.base import SkipFileError
 
 UNREADABLE = "unreadable"
 TOO_LARGE = "too large"
+# A file written this recently may change again without its times changing, so its stat proves nothing.
+SETTLED_NANOSECONDS = 2_000_000_000
 
 
 def unreadable(error: OSError) -> str:

@@ -12,7 +12,7 @@ from cortexd.common.dates import DAY
 from cortexd.common.wire import Kind, Layer
 from cortexd.mining.passages import Passage, text_hash
 from cortexd.mining.words import extra_words
-from cortexd.store.database import IN_LIST, as_list, column, insert_rows
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 
 ID_CHARS = 12
 _Row = dict[str, Any]
@@ -48,7 +48,7 @@ def file_passages(
     for position, passage in enumerate(passages):
         wanted = _derived_columns(position, passage, filing)
         if stored[passage.text]:
-            _update(db, stored[passage.text].popleft(), wanted)
+            update_row(db, "drawers", stored[passage.text].popleft(), wanted)
         else:
             importance = passage.importance if filing.importance is None else filing.importance
             fixed = {"document": document, "text": passage.text, "importance": importance}
@@ -90,12 +90,6 @@ def _derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
     if stated and stated < filing.now + DAY:  # a date in the future is a plan, not a time of writing
         columns["timestamp"] = stated
     return columns
-
-
-def _update(db: sqlite3.Connection, row: sqlite3.Row, wanted: _Row) -> None:
-    if changed := {name: value for name, value in wanted.items() if row[name] != value}:
-        assignments = ", ".join(f"{name} = ?" for name in changed)
-        db.execute(f"UPDATE drawers SET {assignments} WHERE key = ?", [*changed.values(), row["key"]])
 
 
 def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:

@@ -58,9 +58,21 @@ def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
     return wing
 
 
+def wing_for(db: sqlite3.Connection, given: str | None, folder: str | None, *, claim: bool) -> str:
+    """The wing that a caller means: the one it names, or else that of its folder."""
+    return given or wing_of(db, project_of(folder) if folder else EVERYTHING, claim=claim)
+
+
 def paused_projects(db: sqlite3.Connection) -> list[str]:
     return column(db, "SELECT project FROM pauses ORDER BY project")
 
 
 def is_paused(paused: list[str], path: str, project: str) -> bool:
     return any(project == other or is_within(path, other) for other in paused)
+
+
+def is_wing_paused(db: sqlite3.Connection, wing: str, folder: str | None) -> bool:
+    """By a pause on the wing's project, or on the caller's."""
+    paused = paused_projects(db)
+    places = [EVERYTHING, *column(db, "SELECT project FROM wings WHERE name = ?", [wing]), *filter(None, [folder])]
+    return bool(paused) and any(is_paused(paused, place, project_of(place)) for place in places)

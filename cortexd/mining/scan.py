@@ -28,9 +28,6 @@ from cortexd.store.sources import Source
 
 log = structlog.get_logger()
 
-# A file written this recently may change again without its times changing, so its stat proves nothing.
-_SETTLED_NANOSECONDS = 2_000_000_000
-
 
 @dataclass
 class Tally:
@@ -140,7 +137,7 @@ class Scan:
         files.check_readable(self._listing.entries[path], self._max_bytes)
         reader = reading.reader = readers.reader_for(path)
         content, info = files.read_bytes(path, self._max_bytes)
-        if abs(time.time_ns() - info.st_ctime_ns) > _SETTLED_NANOSECONDS:
+        if abs(time.time_ns() - info.st_ctime_ns) > files.SETTLED_NANOSECONDS:
             reading.fingerprint = self._fingerprint(path, info, reader)
         reading.modified = max(0, int(info.st_mtime))
         reading.content_hash = f"{hashlib.sha256(content).hexdigest()}:{self._recipe(path, reader)}"

@@ -1,5 +1,6 @@
 """One search: gather candidates, score them all on every signal, and keep the best."""
 
+import os
 import sqlite3
 from dataclasses import dataclass, replace
 from typing import cast
@@ -16,6 +17,8 @@ from cortexd.search.keywords import KeywordMatches
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
 from cortexd.search.scope import Scope
+from cortexd.search.standing import standings
+from cortexd.search.succession import Succession
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
@@ -101,20 +104,29 @@ class Searcher:
             rows = db.execute(_WITH_NEIGHBOURS, [as_list(found)]).fetchall()
             if not rows:
                 return {}
-            keys = np.array([row["key"] for row in rows])
             now = self._store.now()
+            succession = Succession(db, [row["key"] for row in rows], now)
+            if succession.newcomers:
+                rows = db.execute(_WITH_NEIGHBOURS, [as_list(found | succession.newcomers)]).fetchall()
+            keys = np.array([row["key"] for row in rows])
             parts = fusion.shares(_signals(rows, keywords, literals, meaning, now), self.weights, query.period, now)
-            scores = np.round(np.sum(list(parts.values()), axis=0), 4)
             # Its surroundings can lift a passage, but cannot make one relevant.
             relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
-            eligible = np.flatnonzero(scope.holds(keys) & relevant & (scores >= request.min_score))
-            best = sorted(eligible, key=lambda at: (-scores[at], -rows[at]["timestamp"]))[: request.limit]
+            inside = scope.holds(keys)
+            own_scores = np.sum(list(parts.values()), axis=0)
+            final = succession.applied(keys, own_scores * (inside & relevant))
+            parts["succession"], scores = final - own_scores, np.round(final, 4)
+            eligible = np.flatnonzero(inside & (final > 0) & (scores >= request.min_score))
+            best = sorted(eligible, key=lambda at: (-round(float(final[at]), 6), -rows[at]["timestamp"]))[
+                : request.limit
+            ]
             stored = drawers.by_keys(db, keys[best].tolist())
+            standing = standings(db, stored.values(), now, os.path.dirname(self._store.path))
 
         hits: dict[int, wire.Hit] = {}
         for at in best:
             key = int(keys[at])
-            hits[key] = cast(wire.Hit, {**drawers.to_wire(stored[key]), "score": float(scores[at])})
+            hits[key] = cast(wire.Hit, {**drawers.to_wire(stored[key]), **standing[key], "score": float(scores[at])})
             if request.explain:
                 hits[key]["explain"] = {name: round(float(part[at]), 4) for name, part in parts.items()}
         return hits

@@ -59,6 +59,14 @@ def insert_rows(db: sqlite3.Connection, table: str, rows: Sequence[Mapping[str, 
         )
 
 
+def update_row(db: sqlite3.Connection, table: str, row: sqlite3.Row, wanted: Mapping[str, object]) -> bool:
+    """Sets only the columns that differ. False if none does."""
+    if changed := {name: value for name, value in wanted.items() if row[name] != value}:
+        assignments = ", ".join(f"{name} = ?" for name in changed)
+        db.execute(f"UPDATE {table} SET {assignments} WHERE key = ?", [*changed.values(), row["key"]])
+    return bool(changed)
+
+
 def connect(path: str, mode: str) -> sqlite3.Connection:
     uri = f"file:{quote(os.fsencode(path))}?mode={mode}"
     db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, get_args
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
@@ -14,6 +14,17 @@ from cortexd.store.store import resolve_id
 
 ADDED_BY_HAND: Final = "added"
 """The `source` of a drawer that came from no file."""
+
+REMOVED: Final = 1
+DECAYED: Final = 2
+"""The values of `stale`. An access revives what decayed, and not what somebody removed."""
+
+MEMORY_KINDS: Final = get_args(wire.MemoryKind)
+
+OWNER: Final = """CASE WHEN path IS NULL THEN (
+    SELECT id FROM drawers AS first WHERE first.document = drawers.document ORDER BY position, key LIMIT 1)
+    ELSE drawers.id END"""
+"""The id that links and commands use for a drawer: a text that was added by hand goes by its first passage."""
 
 _SELECT = "SELECT drawers.*, documents.path FROM drawers JOIN documents ON documents.key = drawers.document"
 
@@ -29,6 +40,10 @@ class Filters:
     since: int | None = None
     until: int | None = None
     stale: bool = False
+    only_memories: bool = False
+    """Typed memories and notes: no facts, and no passages of files."""
+    status: str | None = None
+    category: str | None = None
 
     @property
     def narrows(self) -> bool:
@@ -44,6 +59,8 @@ class Filters:
             ("kind = ?", self.kind),
             ("timestamp >= ?", self.since),
             ("timestamp < ?", self.until),
+            ("document IN (SELECT document FROM memories WHERE status = ? COLLATE NOCASE)", self.status),
+            ("document IN (SELECT document FROM memories WHERE category = ?)", self.category),
             *(("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)", tag) for tag in self.tags),
         ]
         conditions = [condition for condition, value in given if value is not None]
@@ -52,6 +69,9 @@ class Filters:
             condition, paths = under("path", self.source)
             conditions.append(f"document IN (SELECT key FROM documents WHERE {condition})")
             parameters += paths
+        if self.only_memories:
+            conditions.append(f"document IN (SELECT key FROM documents WHERE path IS NULL) AND +kind {IN_LIST}")
+            parameters.append(as_list(MEMORY_KINDS))
         if not self.stale:
             conditions.append("drawers.key NOT IN (SELECT key FROM drawers WHERE stale)")
         return " AND ".join(conditions) or "1", parameters
@@ -84,6 +104,20 @@ def by_id(db: sqlite3.Connection, prefix: str) -> sqlite3.Row:
 
 def by_keys(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, sqlite3.Row]:
     return {row["key"]: row for row in db.execute(f"{_SELECT} WHERE drawers.key {IN_LIST}", [as_list(keys)])}
+
+
+def owners(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
+    sql = f"SELECT drawers.key, {OWNER} FROM drawers JOIN documents ON documents.key = document"
+    return dict(db.execute(f"{sql} WHERE drawers.key {IN_LIST}", [as_list(keys)]).fetchall())
+
+
+def owner_by_id(db: sqlite3.Connection, prefix: str) -> sqlite3.Row:
+    key = by_id(db, prefix)["key"]
+    return by_id(db, owners(db, [key])[key])
+
+
+def of_document(db: sqlite3.Connection, document: int) -> list[sqlite3.Row]:
+    return db.execute(f"{_SELECT} WHERE document = ? ORDER BY position, drawers.key", [document]).fetchall()
 
 
 def around(db: sqlite3.Connection, row: sqlite3.Row, count: int) -> tuple[list[wire.Drawer], list[wire.Drawer]]:

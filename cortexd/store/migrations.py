@@ -146,4 +146,75 @@ CREATE TABLE job_runs (
 CREATE INDEX job_runs_by_schedule ON job_runs (schedule, started_at)
 """
 
-MIGRATIONS = [_FIRST_FORMAT]
+_STRUCTURED_MEMORY = """
+-- These tables name drawers by id: an edit puts new drawers under the old id.
+-- For the passages of a row of memories or facts, that row's id. They come and go together.
+ALTER TABLE drawers ADD part_of TEXT;
+
+-- A typed memory, word for word. Its drawers hold its kind, place and tags. A plain note has no row until edited.
+CREATE TABLE memories (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT NOT NULL UNIQUE,
+    document INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+    status TEXT,
+    category TEXT,
+    mentions INTEGER NOT NULL,
+    accepted INTEGER NOT NULL,             -- the user said it, or agreed to it
+    updated_at INTEGER NOT NULL,
+    speaker TEXT,                          -- with conversation and passage: where it was extracted from
+    conversation TEXT,
+    passage TEXT,
+    title TEXT NOT NULL,
+    content TEXT NOT NULL,
+    sections TEXT NOT NULL                 -- a JSON object, from label to body
+);
+
+CREATE TABLE facts (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT NOT NULL UNIQUE,
+    document INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    predicate TEXT NOT NULL,
+    object TEXT NOT NULL,
+    subject_key TEXT NOT NULL,             -- these three in one letter case
+    predicate_key TEXT NOT NULL,
+    object_key TEXT NOT NULL,
+    valid_from INTEGER,                    -- NULL: no start was given
+    valid_to INTEGER,
+    learned_at INTEGER NOT NULL,
+    invalidated_at INTEGER
+);
+CREATE INDEX facts_by_subject ON facts (subject_key, predicate_key);
+CREATE INDEX facts_by_object ON facts (object_key);
+
+-- A link counts while both of its ends are there, so it returns with a passage or an undone forget.
+CREATE TABLE links (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    from_id TEXT NOT NULL,
+    type TEXT NOT NULL,
+    to_id TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    UNIQUE (from_id, type, to_id)
+);
+CREATE INDEX links_by_target ON links (to_id, type);
+
+-- A file as it was when a memory named it.
+CREATE TABLE named_files (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT NOT NULL,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    name TEXT NOT NULL,                    -- as the memory has it
+    path TEXT NOT NULL,
+    checkout TEXT,                         -- the linked worktree that held it, and its main checkout
+    project TEXT,
+    size INTEGER NOT NULL,
+    modified TEXT NOT NULL,
+    content_hash TEXT
+);
+CREATE INDEX named_files_by_document ON named_files (document);
+
+-- Hashes of the statements that extraction has taken in, so that each counts once and none returns once forgotten.
+CREATE TABLE heard (mark TEXT PRIMARY KEY) WITHOUT ROWID
+"""
+
+MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY]

@@ -16,12 +16,16 @@ from cortexd.common import wire
 from cortexd.common.dates import iso
 from cortexd.store.database import column, insert_rows, scalar
 
-# For each recorded table, the columns that follow a file or count accesses. They change outside
-# operations, so a difference in them is no conflict.
+# For each recorded table, the columns that follow a file, count accesses or date an edit. They change outside
+# operations or with every one, so a difference in them is no conflict.
 FOLLOWED = {
     "sources": {"identity", "missing", "scan_due", "scanned_at"},
     "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason"},
     "drawers": {"position", "first_line", "last_line", "accesses", "accessed_at"},
+    "memories": {"updated_at"},
+    "facts": set(),
+    "named_files": set(),
+    "links": set(),
     "tombstones": {"path"},
     "pauses": set(),
 }

@@ -17,7 +17,8 @@ from cortexd.store.rows import Fields, Row
 
 PURGES_FORMAT = 1
 
-_JOURNALLED_ID = "table_name = 'drawers' AND json_extract(coalesce(before, after), '$.id')"
+# Each table that holds memory text, with the column that says which drawer the text is of.
+_OWNER_COLUMNS = {"drawers": "id", "memories": "drawer", "facts": "drawer", "named_files": "drawer"}
 _SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash"
 
 
@@ -45,20 +46,26 @@ class Purges(BaseModel):
     def matcher(self) -> Callable[[Row], bool]:
         """Tells the rows that hold purged text."""
         ids = {drawer.id for drawer in self.drawers}
-        return lambda row: bool(ids) and any(drawer["id"] in ids for drawer in drawers_in(row))
+        return lambda row: (
+            bool(ids)
+            and any(state[owner] in ids for table, owner in _OWNER_COLUMNS.items() for state in states_in(row, table))
+        )
 
     def erase_from(self, db: sqlite3.Connection) -> None:
         """Remove the drawers and their history, and keep them from being mined again. Safe to repeat."""
         if not self.drawers:
             return
         ids = as_list(drawer.id for drawer in self.drawers)
-        db.execute(f"DELETE FROM drawers WHERE id {IN_LIST}", [ids])
-        db.execute(
-            f"""UPDATE operations SET summary = summary || ' (purged since)' WHERE summary NOT LIKE '%(purged since)'
-                AND key IN (SELECT operation FROM changes WHERE {_JOURNALLED_ID} {IN_LIST})""",
-            [ids],
-        )
-        db.execute(f"DELETE FROM changes WHERE {_JOURNALLED_ID} {IN_LIST}", [ids])
+        for table, owner in _OWNER_COLUMNS.items():
+            journalled = f"table_name = '{table}' AND json_extract(coalesce(before, after), '$.{owner}') {IN_LIST}"
+            db.execute(f"DELETE FROM {table} WHERE {owner} {IN_LIST}", [ids])
+            db.execute(
+                f"""UPDATE operations SET summary = summary || ' (purged since)'
+                    WHERE summary NOT LIKE '%(purged since)'
+                    AND key IN (SELECT operation FROM changes WHERE {journalled})""",
+                [ids],
+            )
+            db.execute(f"DELETE FROM changes WHERE {journalled}", [ids])
         tombstones = [drawer.model_dump() for drawer in self.drawers if drawer.path]
         db.executemany(
             f"""INSERT INTO tombstones (path, wing, text_hash, length, opening)

@@ -9,6 +9,7 @@ from typing import Any
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import first_few
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
+from cortexd.store.drawers import DECAYED
 from cortexd.store.operations import FOLLOWED, Operation, touched_drawers
 
 _FINAL = {
@@ -134,7 +135,9 @@ def _net_changes(db: sqlite3.Connection, operation: int) -> Iterator[tuple[str, 
 
 def _is_as_left(db: sqlite3.Connection, table: str, key: int, before: _Row, after: _Row) -> bool:
     current = db.execute(f"SELECT * FROM {table} WHERE key = ?", [key]).fetchone()
-    decided = (name for name in after if name not in FOLLOWED[table] and (name, after[name]) not in before.items())
+    decided = {name for name in after if name not in FOLLOWED[table] and (name, after[name]) not in before.items()}
+    if after.get("stale") == DECAYED and current and not current["stale"]:  # an access, and no decision
+        decided.discard("stale")
     return not after or (current is not None and all(current[name] == after[name] for name in decided))
 
 

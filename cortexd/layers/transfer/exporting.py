@@ -4,20 +4,21 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import groupby
 
 from cortexd.common import wire
+from cortexd.common.dates import utc
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults, replacing
 from cortexd.common.version import __version__
 from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
-from cortexd.layers.transfer import markdown
-from cortexd.layers.transfer.records import EXPORT_FORMAT, Header
+from cortexd.layers.transfer import markdown, structure
+from cortexd.layers.transfer.records import EXPORT_FORMAT, Header, staleness
 from cortexd.mining.words import labels_in
 from cortexd.store import drawers
+from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
 
 _OPENING = b'{"type": "cortexd-export"'
@@ -34,12 +35,13 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
         filters = Filters(wing=wing, stale=True)
         count = len(drawers.matching(db, filters))
         if as_markdown:
-            markdown.write(path, drawers.by_room(db, filters))
+            markdown.write(path, db, filters)
         else:
             _check_replaceable(path)
-            header = Header(format=EXPORT_FORMAT, version=__version__, drawers=count).model_dump()
+            header = Header(format=EXPORT_FORMAT, version=__version__, drawers=_lines(db, wing)).model_dump()
             with replacing(path) as file:
-                for records in ([header], _places(db, wing), _drawers(db, filters)):
+                # What the header counts comes last, so that it tells a file that was cut short anywhere.
+                for records in ([header], _places(db, wing), structure.references(db, wing), _drawers(db, filters)):
                     file.writelines(json.dumps(record, ensure_ascii=False).encode() + b"\n" for record in records)
     shown = printable(path)
     return {"summary": f"Exported {counted(count, 'drawer')} to {shown}", "path": shown, "drawers": count}
@@ -52,6 +54,12 @@ def _check_replaceable(path: str) -> None:
                 return
     if os.path.lexists(path):
         raise CortexError("conflict", f"{printable(path)} exists and is no earlier export. Choose another file name.")
+
+
+def _lines(db: sqlite3.Connection, wing: str | None) -> int:
+    """A memory or a fact takes one, however many passages it has."""
+    sql = "SELECT count(DISTINCT coalesce(part_of, id)) FROM drawers WHERE ?1 IS NULL OR wing = ?1"
+    return int(scalar(db, sql, [wing]))
 
 
 def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
@@ -71,18 +79,18 @@ def _drawers(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, obj
     for _, passages in groupby(drawers.by_document(db, filters), key=lambda row: row["document"]):
         first_id = None
         for row in passages:
+            if row["part_of"]:
+                yield structure.record_of(db, row["document"])
+                break
             first_id = first_id or row["id"]
             yield {
                 "type": "drawer",
                 **drawers.to_wire(row),
-                "timestamp": _in_utc(row["timestamp"]),
+                **staleness(row["stale"]),
+                "timestamp": utc(row["timestamp"]),
                 "note": None if row["path"] else first_id,
                 "position": row["position"],
                 "accesses": row["accesses"],
-                "accessed_at": _in_utc(row["accessed_at"]),
+                "accessed_at": utc(row["accessed_at"]),
                 "labels": labels_in(row["extra_words"]),
             }
-
-
-def _in_utc(timestamp: int | None) -> str | None:
-    return None if timestamp is None else datetime.fromtimestamp(timestamp, UTC).isoformat()

@@ -11,11 +11,13 @@ from cortexd.common.paths import printable
 from cortexd.common.wording import counted, first_few
 from cortexd.layers import backing_up, intake
 from cortexd.layers.palace import Palace
+from cortexd.layers.transfer import structure
 from cortexd.layers.transfer.reading import records_in
-from cortexd.layers.transfer.records import Drawer, Forgotten, Header, Record, Source, Wing
+from cortexd.layers.transfer.records import Drawer, Fact, File, Forgotten, Header, Link, Memory, Record, Source, Wing
 from cortexd.mining import readers
 from cortexd.mining.filing import ID_CHARS, passage_columns
 from cortexd.mining.passages import Passage, clean, text_hash, to_passages_as_cut
+from cortexd.mining.projects import GENERAL
 from cortexd.mining.readers.base import Reader, SkipFileError
 from cortexd.mining.words import extra_words
 from cortexd.store import purges
@@ -63,7 +65,7 @@ def _check(path: str) -> tuple[int, int]:
         promised += (record.drawers or 0) if isinstance(record, Header) else 0
     if not kinds:
         raise CortexError("invalid", f"{printable(path)} is empty. Give a file that `cortex export` wrote.")
-    return promised, kinds[Drawer]
+    return promised, kinds[Drawer] + kinds[Memory] + kinds[Fact]
 
 
 class _Arrival:
@@ -76,9 +78,29 @@ class _Arrival:
         self._documents: set[int] = set()
         self._waiting: dict[str, Fields] = {}
         self._new_sources: list[str] = []
+        self._links: list[Link] = []
+        self._files: list[File] = []
+        self._links_left_out = 0
         self.outcomes: Counter[str] = Counter()
 
     def take(self, record: Record) -> None:
+        match record:
+            case Memory() | Fact():
+                self._save()  # so that its id is held against those that wait
+                outcome, document = structure.take(self._db, record, self._purged, self._now)
+                self._documents.update(filter(None, [document]))
+                self.outcomes[outcome] += self._passages_in(document) if document else 1
+            case Link():
+                self._links.append(record)
+            case File():
+                self._files.append(record)
+            case _:
+                self._take_plain(record)
+
+    def _passages_in(self, document: int) -> int:
+        return int(scalar(self._db, "SELECT count(*) FROM drawers WHERE document = ?", [document]))
+
+    def _take_plain(self, record: Record) -> None:
         fields = record.model_dump() if not isinstance(record, Drawer) else {}
         match record:
             case Drawer():
@@ -105,6 +127,8 @@ class _Arrival:
 
     def _file(self, record: Drawer, part: int, passage: Passage) -> str:
         path = None if record.source == ADDED_BY_HAND else record.source
+        if not path and scalar(self._db, "SELECT part_of FROM drawers WHERE id = ?", [record.note or record.id]):
+            return "present"  # and edited here since
         # An id that stands for other text here gives way to one made from the text, the same each time.
         for drawer_id in _ids_for(record, part, passage):
             if (stored := self._stored(drawer_id)) is None or stored["text"] == passage.text:
@@ -142,6 +166,8 @@ class _Arrival:
         self._save()
         length = "(SELECT sum(length(text)) FROM drawers WHERE document = documents.key)"
         self._db.execute(f"UPDATE documents SET length = {length} WHERE key {IN_LIST}", [as_list(self._documents)])
+        structure.take_files(self._db, self._files, self._documents)
+        self._links_left_out = structure.take_links(self._db, self._links, self._now)
 
     def notices(self) -> list[str]:
         reasons = {
@@ -152,6 +178,9 @@ class _Arrival:
         notices = [
             f"Left out {counted(n, 'drawer')} {why}." for key, why in reasons.items() if (n := self.outcomes[key])
         ]
+        if self._links_left_out:
+            why = "an end is not here, or two memories would supersede each other"
+            notices.append(f"Left out {counted(self._links_left_out, 'link')}: {why}.")
         if named := first_few(self._new_sources):
             notices.append(f"An import reads no folder. To keep these current, run `cortex watch PATH`: {named}.")
         return notices
@@ -167,7 +196,7 @@ def _reader_of(record: Drawer) -> Reader:
 def _ids_for(record: Drawer, part: int, passage: Passage) -> Iterator[str]:
     if record.id and not part:
         yield record.id
-    seed = f"{record.id}\0{record.source}\0{record.wing}\0{record.room}\0{part}\0{passage.text}"
+    seed = f"{record.id}\0{record.source}\0{record.wing}\0{record.room or GENERAL}\0{part}\0{passage.text}"
     while True:
         seed = text_hash(seed)
         yield seed[:ID_CHARS]
@@ -176,7 +205,9 @@ def _ids_for(record: Drawer, part: int, passage: Passage) -> Iterator[str]:
 def _columns(record: Drawer, part: int, passage: Passage, now: int) -> Fields:
     labels = record.tags if record.labels is None else [clean(record.labels)]
     return passage_columns(record.position + part, passage) | {
-        **record.model_dump(include={"wing", "room", "layer", "kind", "pinned", "stale", "accesses"}),
+        **record.model_dump(include={"wing", "layer", "kind", "pinned", "accesses"}),
+        "room": record.room or GENERAL,
+        "stale": record.stale_value,
         "text": passage.text,
         "tags": json.dumps(record.tags, ensure_ascii=False),
         "extra_words": extra_words(passage.plain, labels),

@@ -60,4 +60,4 @@ def _parse(line: str, path: str, number: int) -> Record:
     except ValidationError as error:
         problem = error.errors()[0]
         expected = problem["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
-        raise refusal(f"bad {problem['loc'][0] if problem['loc'] else 'JSON'}: {expected}") from error
+        raise refusal(f"bad {problem['loc'][0] if problem['loc'] else kind}: {expected}") from error

@@ -2,23 +2,23 @@
 
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from cortexd.common import limits
-from cortexd.common.wire import Kind, Layer
+from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, Speaker
 from cortexd.mining.passages import clean_name, clean_tags
 from cortexd.mining.projects import GENERAL
-from cortexd.store.drawers import ADDED_BY_HAND
+from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 
 
 def _seconds(value: object) -> int:
     # pydantic's own parser would read "2026" as seconds since 1970.
     with suppress(ValueError, OverflowError):
-        if isinstance(value, str) and 1900 < (moment := datetime.fromisoformat(value)).year < 9000:
+        if isinstance(value, str) and 1899 <= (moment := datetime.fromisoformat(value)).year < 9000:
             return int(moment.timestamp())
     raise ValueError("it should be a time such as 2026-03-04T09:30:00Z")
 
@@ -26,6 +26,9 @@ def _seconds(value: object) -> int:
 _Count = Annotated[int, Field(ge=0, le=2**31)]
 _Name = Annotated[str, Field(max_length=limits.MAX_PATH_CHARS), AfterValidator(clean_name)]  # a room is a path
 _Path = Annotated[str, Field(max_length=4 * limits.MAX_PATH_CHARS, pattern=r"^/[^\x00]*$")]
+_Id = Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
+_Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARS)]
+_Title = Annotated[str, Field(max_length=limits.MAX_TITLE_CHARS)]
 _Time = Annotated[int, PlainValidator(_seconds)]
 
 
@@ -63,32 +66,96 @@ class Forgotten(_Record):
     opening: _Count
 
 
-class Drawer(_Record):
+def staleness(stale: int) -> dict[str, bool]:
+    return {"stale": bool(stale), "decayed": stale == DECAYED}
+
+
+class Filed(_Record):
+    """What drawers, memories and facts have in common."""
+
+    id: _Id | None = None
+    wing: _Name = GENERAL
+    room: _Name | None = None
+    timestamp: _Time | None = None
+    tags: Annotated[list[_Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)] = []
+    importance: Annotated[float, Field(ge=0, le=1)] | None = None
+    pinned: bool = False
+    stale: bool = False
+    decayed: bool = False
+    accesses: _Count = 0
+    accessed_at: _Time | None = None
+
+    @property
+    def stale_value(self) -> int:
+        return DECAYED if self.decayed else REMOVED * self.stale
+
+
+class Drawer(Filed):
     type: Literal["drawer"] = "drawer"
-    id: Annotated[str, Field(pattern="^[0-9a-f]{12}$")] | None = None
-    text: Annotated[str, Field(max_length=limits.MAX_TEXT_CHARS)]
+    text: _Text
     source: _Path | Literal["added"] = ADDED_BY_HAND
     note: Annotated[str, Field(max_length=limits.MAX_NAME_CHARS)] | None = None
     """Shared by the passages of one text that was added by hand."""
     position: _Count = 0
     lines: Annotated[list[_Count], Field(min_length=2, max_length=2)] = [1, 1]
     heading: Annotated[str, Field(max_length=limits.MAX_NAME_CHARS)] = ""
-    wing: _Name = GENERAL
-    room: _Name = GENERAL
     layer: Layer = "recall"
     kind: Kind = "memory"
-    timestamp: _Time | None = None
-    tags: Annotated[list[_Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)] = []
-    importance: Annotated[float, Field(ge=0, le=1)] | None = None
-    pinned: bool = False
-    stale: bool = False
-    accesses: _Count = 0
-    accessed_at: _Time | None = None
     labels: Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS)] | None = None
     """What it is found by besides its text: its file's name and its tags."""
 
 
-Record = Header | Wing | Source | Forgotten | Drawer
-BY_TYPE: dict[str, type[Record]] = {
-    model.model_fields["type"].default: model for model in (Header, Wing, Source, Forgotten, Drawer)
-}
+class Memory(Filed):
+    type: Literal["memory"] = "memory"
+    kind: MemoryKind = "memory"
+    title: _Title = ""
+    content: _Text = ""
+    sections: Annotated[dict[_Name, _Text], Field(max_length=limits.MAX_SECTIONS)] = {}
+    status: _Name | None = None
+    category: Category | None = None
+    mentions: _Count = 1
+    accepted: bool = True
+    speaker: Speaker | None = None
+    conversation: _Name | None = None
+    passage: _Text | None = None
+    updated_at: _Time | None = None
+
+
+class Fact(Filed):
+    type: Literal["fact"] = "fact"
+    subject: _Name
+    predicate: _Name
+    object: _Name
+    valid_from: _Time | None = None
+    valid_to: _Time | None = None
+    learned_at: _Time | None = None
+    invalidated_at: _Time | None = None
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.valid_from is not None and self.valid_to is not None and self.valid_to < self.valid_from:
+            raise ValueError("valid_to is before valid_from")
+        return self
+
+
+class Link(_Record):
+    type: Literal["link"] = "link"
+    from_id: _Id
+    link: LinkType
+    to_id: _Id
+
+
+class File(_Record):
+    type: Literal["file"] = "file"
+    drawer: _Id
+    name: _Name
+    path: _Path
+    size: Annotated[int, Field(ge=0, lt=2**63)]
+    modified: _Title = ""
+    content_hash: _Title | None = None
+    checkout: _Path | None = None
+    project: _Path | None = None
+
+
+Record = Header | Wing | Source | Forgotten | Link | File | Drawer | Memory | Fact
+BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

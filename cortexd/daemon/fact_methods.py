@@ -1,0 +1,83 @@
+"""The socket's methods for facts over time. Each docstring is that method's entry in docs/socket.md."""
+
+from cortexd.common import wire
+from cortexd.common.dates import Period, parse_period, parse_range
+from cortexd.common.wire import Category
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import Entity, Name, Path, Title
+from cortexd.layers.structured import facts, timeline, viewing
+from cortexd.store.drawers import Filters
+
+
+def _period(call: Call, date: str | None) -> Period | None:
+    return parse_period(date, call.palace.store.now()) if date else None
+
+
+def _moment(call: Call, date: str | None) -> int | None:
+    period = _period(call, date)
+    return period.start if period else None
+
+
+@method("write")
+def kg_add(
+    call: Call,
+    subject: Entity,
+    predicate: Name,
+    object: Title,
+    valid_from: Name | None = None,
+    valid_to: Name | None = None,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.FactsWritten:
+    """Stores a fact. `conflicts` lists other values that hold at the same time, each with the command that ends one."""
+    start, end = _moment(call, valid_from), _moment(call, valid_to)
+    return facts.add(call.palace, (subject, predicate, object), start, end, wing=wing, folder=cwd)
+
+
+@method("write")
+def kg_invalidate(
+    call: Call,
+    subject: Entity,
+    predicate: Name,
+    object: Title,
+    at: Name | None = None,
+    replace: Title | None = None,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.FactsWritten:
+    """Ends a fact now or `at` a date. `replace` is the object that holds from then on."""
+    return facts.invalidate(
+        call.palace, (subject, predicate, object), _moment(call, at), replace, wing=wing, folder=cwd
+    )
+
+
+@method("read")
+def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name | None = None) -> wire.Facts:
+    """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
+    return timeline.query(call.palace, entity, _period(call, as_of), wing)
+
+
+@method("read")
+def kg_timeline(call: Call, entity: Entity | None = None, wing: Name | None = None) -> wire.Facts:
+    """All facts, or those about `entity`, by their start."""
+    return timeline.timeline(call.palace, entity, wing)
+
+
+@method("read")
+def kg_changes(call: Call, since: Name, until: Name | None = None, wing: Name | None = None) -> wire.FactChanges:
+    """What began or ended from the start of `since` to the end of `until`, or to now."""
+    start, end = parse_range(since, until, call.palace.store.now())
+    return timeline.changes(call.palace, start or 0, end, wing)
+
+
+@method("read")
+def kg_conventions(
+    call: Call,
+    category: Category | None = None,
+    wing: Name | None = None,
+    all_wings: bool = False,
+    cwd: Path | None = None,
+) -> wire.Memories:
+    """The conventions in force in `wing`, or in the project of `cwd`, the most often stated first."""
+    return viewing.conventions(call.palace, Filters(wing=wing, category=category), cwd, all_wings=all_wings)

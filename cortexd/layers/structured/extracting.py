@@ -1,0 +1,196 @@
+"""Stores the conventions, decisions and findings of a conversation, as one operation."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from cortexd.common import wire
+from cortexd.common.dates import parse_period
+from cortexd.common.errors import CortexError
+from cortexd.common.wording import counted
+from cortexd.layers import recall
+from cortexd.layers.palace import Palace
+from cortexd.layers.structured import lore
+from cortexd.layers.structured.records import Label, Place, new_place, write_memory
+from cortexd.mining import named_files, projects
+from cortexd.mining.extraction.stances import repeats, stance_of
+from cortexd.mining.extraction.statements import Statement, statements
+from cortexd.mining.extraction.turns import accepts
+from cortexd.mining.extraction.vocabulary import category_of
+from cortexd.mining.passages import clean, text_hash
+from cortexd.store import links, memories, operations
+from cortexd.store.memories import RATIONALE, Memory, Stored
+
+
+@dataclass(frozen=True)
+class Talk:
+    turns: Sequence[wire.Turn]
+    conversation: str | None = None
+    wing: str | None = None
+    folder: str | None = None
+
+
+@dataclass(frozen=True)
+class _Said:
+    statement: Statement
+    speaker: wire.Speaker
+    accepted: bool
+    timestamp: int
+    source: str | None
+    """The turn's id, or else the conversation's. With neither, each call is news."""
+    files: Sequence[named_files.NamedFile]
+
+
+class _DryRunError(Exception):
+    """Leaves the transaction, so that nothing of it stays."""
+
+
+def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Extracted:
+    if reason := _why_not(palace, talk, auto=auto):
+        if not auto:
+            raise CortexError("config", f"{reason} Set it to true and run `cortex daemon reload`.")
+        return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
+    said = list(_said_in(palace, talk))
+    if not said:
+        return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
+    with suppress(_DryRunError), palace.store.operation("extract") as operation:
+        db, now = operation.db, palace.store.now()
+        keeper = _Keeper(db, projects.wing_for(db, talk.wing, talk.folder, claim=True), talk.conversation, now)
+        results = [keeper.take(one) for one in said]
+        if keeper.added:
+            keeper.notices += lore.keep_to_limit(db, keeper.wing, palace.settings.project_memory.max_conventions, now)
+        news = counted(sum(result["outcome"] != "known" for result in results), "statement")
+        operation.summary = f"{'Would extract' if dry_run else 'Extracted'} {news} into the wing {keeper.wing}"
+        if dry_run:
+            raise _DryRunError
+    if dry_run:
+        for result in results:
+            result["id"] = None if result["id"] in keeper.added else result["id"]
+        return {**operation.result(), "statements": results}
+    recall.make_searchable(palace, list(keeper.added.values()))
+    return {**operation.result(len(keeper.added)), "statements": results, "notices": keeper.notices}
+
+
+def _why_not(palace: Palace, talk: Talk, *, auto: bool) -> str | None:
+    settings = palace.settings.project_memory
+    if not settings.enabled or (auto and not settings.auto_extract):
+        return f"project_memory.{'auto_extract' if settings.enabled else 'enabled'} is false in the config."
+    with palace.store.read() as db:
+        is_paused = auto and projects.is_wing_paused(
+            db, projects.wing_for(db, talk.wing, talk.folder, claim=False), talk.folder
+        )
+    return "The project is paused." if is_paused else None
+
+
+def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:
+    now, texts = palace.store.now(), [clean(turn["text"]) for turn in talk.turns]
+    if not any(turn["text"].strip() for turn in talk.turns):
+        raise CortexError("invalid", "The text is empty. Give what was said.")
+    for number, (turn, text) in enumerate(zip(talk.turns, texts, strict=True)):
+        is_answered = number + 1 < len(texts) and talk.turns[number + 1]["speaker"] == "user"
+        accepted = turn["speaker"] == "user" or (is_answered and accepts(texts[number + 1], text))
+        timestamp = min(now, parse_period(turn.get("timestamp", "now"), now).start)
+        for statement in statements(text):
+            files = recall.files_named(palace, f"{statement.title} {statement.rationale or ''}", talk.folder)
+            yield _Said(statement, turn["speaker"], accepted, timestamp, turn.get("id") or talk.conversation, files)
+
+
+class _Keeper:
+    def __init__(self, db: sqlite3.Connection, wing: str, conversation: str | None, now: int) -> None:
+        self._db, self._conversation, self._now = db, conversation, now
+        self.wing = wing
+        self.added: dict[str, int] = {}
+        """The new memories' documents, by id."""
+        self.notices: list[str] = []
+        self._known = {stored.id: stored for stored in lore.in_force(db, wing, now, stale=True)}
+
+    def take(self, said: _Said) -> wire.Statement:
+        is_news, is_newly_accepted = self._hear(said, "said"), said.accepted and self._hear(said, "accepted")
+        twin = next((stored for stored in self._known.values() if _is_repeat(said.statement, stored)), None)
+        result = _result(said, twin)
+        if is_news and twin:
+            lore.strengthen(self._db, twin, said.timestamp, accepted=said.accepted)
+            self._add_rationale(twin, said)
+            result["outcome"] = "strengthened"
+        elif is_news:
+            twin = self._add(said)
+            result = {**_result(said, twin), "outcome": "added"}
+        elif is_newly_accepted and twin:
+            lore.accept(self._db, twin)
+            result["outcome"] = "accepted"
+        if twin and result["outcome"] != "known":
+            self._known[twin.id] = memories.load(self._db, twin.head["document"])
+            result["supersedes"] = self._supersede(twin, said)
+        return result
+
+    def _hear(self, said: _Said, what: str) -> bool:
+        """False if this has been taken in before."""
+        mark = text_hash("\0".join([what, self.wing, said.source or "", said.speaker, said.statement.title]))
+        return said.source is None or bool(self._db.execute("INSERT OR IGNORE INTO heard VALUES (?)", [mark]).rowcount)
+
+    def _reversed(self, said: _Said) -> list[tuple[Stored, bool]]:
+        """What the agent says unaccepted can only reverse its own like."""
+        known = [stored for stored in self._known.values() if said.accepted or not stored.memory.accepted]
+        return list(lore.reversed_by(said.statement.title, known)) if said.statement.kind in lore.REVERSIBLE else []
+
+    def _add(self, said: _Said) -> Stored:
+        statement, place = said.statement, new_place(self._db)
+        # What takes a convention's place is one too, in whatever words it came.
+        ousted = [old.memory for old, is_sure in self._reversed(said) if is_sure and old.head["kind"] == "convention"]
+        kind = "convention" if ousted else statement.kind
+        memory = Memory(
+            title=statement.title,
+            sections={RATIONALE: statement.rationale} if statement.rationale else {},
+            category=(ousted[0].category if ousted else category_of(statement.title)) if kind == "convention" else None,
+            accepted=said.accepted,
+            speaker=said.speaker,
+            conversation=self._conversation,
+            passage=statement.passage,
+        )
+        write_memory(self._db, place, memory, Label(kind, self.wing, said.timestamp), said.timestamp)
+        named_files.save(self._db, place.document, said.files)
+        self.added[place.id] = place.document
+        return memories.load(self._db, place.document)
+
+    def _add_rationale(self, twin: Stored, said: _Said) -> None:
+        """A reason that comes only with the repeat. The agent's must not slip into what the user said."""
+        if said.statement.rationale and said.accepted and not twin.memory.rationale:
+            stored = memories.load(self._db, twin.head["document"])
+            memory = replace(stored.memory, sections={RATIONALE: said.statement.rationale, **stored.memory.sections})
+            place = Place(stored.id, stored.head["document"])
+            write_memory(self._db, place, memory, Label.of(stored.passages), stored.updated_at)
+
+    def _supersede(self, new: Stored, said: _Said) -> list[str]:
+        superseded = []
+        for old, is_sure in self._reversed(said):
+            if old.id == new.id:
+                continue
+            if not is_sure:
+                self.notices += [] if old.head["stale"] else [lore.offer(new.id, old)]
+            elif old.updated_at <= said.timestamp:
+                links.add(self._db, new.id, "supersedes", old.id, self._now)
+                superseded.append(self._known.pop(old.id).id)
+            elif old.memory.accepted and new.id in self._known:  # old talk, read late
+                del self._known[new.id]
+                links.add(self._db, old.id, "supersedes", new.id, self._now)
+        return superseded
+
+
+def _is_repeat(statement: Statement, stored: Stored) -> bool:
+    is_same_sort = (statement.kind == "finding") == (stored.head["kind"] == "finding")
+    return is_same_sort and repeats(stance_of(statement.title), stance_of(stored.memory.name))
+
+
+def _result(said: _Said, stored: Stored | None) -> wire.Statement:
+    return {
+        "id": stored.id if stored else None,
+        "kind": stored.head["kind"] if stored else said.statement.kind,
+        "title": said.statement.title,
+        "rationale": said.statement.rationale,
+        "category": stored.memory.category if stored else None,
+        "speaker": said.speaker,
+        "accepted": said.accepted,
+        "outcome": "known",
+        "supersedes": [],
+    }

@@ -1,0 +1,88 @@
+"""Linking drawers, and walking the links."""
+
+import sqlite3
+
+from cortexd.common import limits, wire
+from cortexd.common.errors import CortexError
+from cortexd.layers.palace import Palace
+from cortexd.store import drawers, links, memories
+
+
+def link(palace: Palace, first: str, second: str, link_type: wire.LinkType) -> wire.Changed:
+    with palace.store.operation("link") as operation:
+        db, now = operation.db, palace.store.now()
+        from_id, to_id = _ends(db, first, second)
+        if from_id == to_id:
+            raise CortexError("invalid", f"Both ids stand for {from_id}. Give two different memories.")
+        if link_type == "supersedes" and links.would_close_a_circle(db, from_id, to_id, now):
+            raise CortexError(
+                "conflict",
+                f"{to_id} supersedes {from_id} already. `cortex memory graph {from_id}` shows how, "
+                "and `cortex memory unlink` takes a link away.",
+            )
+        verb = "Linked" if links.add(db, from_id, link_type, to_id, now) else "Already linked"
+        operation.summary = f"{verb}: {from_id} {link_type} {to_id}"
+    return operation.result()
+
+
+def unlink(palace: Palace, first: str, second: str, link_type: wire.LinkType | None) -> wire.Changed:
+    with palace.store.operation("unlink") as operation:
+        from_id, to_id = _ends(operation.db, first, second)
+        sql = "DELETE FROM links WHERE from_id = ? AND to_id = ? AND type = coalesce(?, type)"
+        if not operation.db.execute(sql, [from_id, to_id, link_type]).rowcount:
+            what = f"{link_type} link" if link_type else "link"
+            hint = f"`cortex memory graph {from_id}` shows its links."
+            raise CortexError("not_found", f"No {what} leads from {from_id} to {to_id}. {hint}")
+        operation.summary = f"Unlinked {from_id} from {to_id}"
+    return operation.result()
+
+
+def _ends(db: sqlite3.Connection, first: str, second: str) -> tuple[str, str]:
+    return drawers.owner_by_id(db, first)["id"], drawers.owner_by_id(db, second)["id"]
+
+
+def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool) -> wire.Children:
+    with palace.store.read() as db:
+        parent = drawers.owner_by_id(db, prefix)["id"]
+        found = {
+            near["other"]["id"]: near["other"]
+            for near in links.neighbours(db, parent)
+            if (near["type"], near["from_id"] == parent) in (("contains", True), ("subtask_of", False))
+        }
+    return {
+        "results": [node for node in found.values() if kind in (None, node["kind"]) and (stale or not node["stale"])]
+    }
+
+
+def around(palace: Palace, prefix: str, depth: int | None) -> wire.Graph:
+    """What links lead to from one drawer, in either direction, the nearest first."""
+    with palace.store.read() as db:
+        root = drawers.owner_by_id(db, prefix)["id"]
+        reached, rim, steps = {root: None}, [root], 0
+        while rim and steps != depth and len(reached) <= limits.MAX_GRAPH_NODES:
+            ends = (end for near in links.touching(db, rim) for end in (near["from_id"], near["to_id"]))
+            rim = list(dict.fromkeys(end for end in ends if end not in reached))
+            reached |= dict.fromkeys(rim)
+            steps += 1
+        return _graph(db, root, list(reached), "Give a --depth, or start from another id.")
+
+
+def whole(palace: Palace, wing: str | None) -> wire.Graph:
+    """All that is linked, and the memories that are not."""
+    with palace.store.read() as db:
+        linked = (end for row in links.of_wing(db, wing) for end in (row["from_id"], row["to_id"]))
+        condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
+        sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
+                  WHERE {condition} GROUP BY document ORDER BY document DESC"""
+        ids = dict.fromkeys([*linked, *(its_id for (its_id,) in db.execute(sql, parameters))])
+        return _graph(db, None, list(ids), "Give an id or a wing to see the rest.")
+
+
+def _graph(db: sqlite3.Connection, root: str | None, ids: list[str], advice: str) -> wire.Graph:
+    nodes = memories.nodes(db, ids[: limits.MAX_GRAPH_NODES])
+    return {
+        "root": root,
+        "nodes": list(nodes.values()),
+        "edges": [edge for edge in links.touching(db, nodes) if edge["from_id"] in nodes and edge["to_id"] in nodes],
+        "notices": [f"Only {len(nodes):,} memories are shown. {advice}"] if len(ids) > len(nodes) else [],
+    }

@@ -1,0 +1,126 @@
+"""Showing, listing and searching typed memories."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from cortexd.common import wire
+from cortexd.common.dates import iso, iso_or_none
+from cortexd.layers import recall
+from cortexd.layers.palace import Palace
+from cortexd.mining import projects
+from cortexd.search.fusion import freshness
+from cortexd.search.searcher import Request
+from cortexd.search.standing import standings
+from cortexd.store import drawers, links, memories
+from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.drawers import DECAYED, Filters
+from cortexd.store.memories import Stored
+
+
+def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[Stored]) -> list[wire.Memory]:
+    now = palace.store.now()
+    standing = standings(db, [stored.head for stored in found], now, palace.places.data)
+    return [_describe(palace, stored, standing[stored.head["key"]], now) for stored in found]
+
+
+def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int) -> wire.Memory:
+    memory, drawer = stored.memory, drawers.to_wire(stored.head)
+    counts, moments = zip(*map(palace.accesses.unsaved, stored.keys), strict=True)
+    accessed_at = max(filter(None, [stored.accessed_at, *moments]), default=None)
+    last_used = now if drawer["pinned"] else max(stored.head["timestamp"], accessed_at or 0)
+    origin: wire.Origin | None = None
+    if memory.speaker:
+        origin = {"speaker": memory.speaker, "conversation": memory.conversation, "passage": memory.passage or ""}
+    return {
+        "id": stored.id,
+        "kind": cast(wire.MemoryKind, drawer["kind"]),
+        "title": memory.name,
+        "content": memory.content,
+        "sections": [{"label": label, "body": body} for label, body in memory.sections.items()],
+        "rationale": memory.rationale,
+        "category": memory.category,
+        "wing": drawer["wing"],
+        "room": drawer["room"],
+        "tags": drawer["tags"],
+        "timestamp": drawer["timestamp"],
+        "updated_at": iso(stored.updated_at),
+        "importance": drawer["importance"],
+        "pinned": drawer["pinned"],
+        "stale": drawer["stale"],
+        "accesses": stored.accesses + sum(counts),
+        "accessed_at": iso_or_none(accessed_at),
+        "freshness": round(float(freshness(np.array(last_used), now)), 4),
+        "mentions": memory.mentions,
+        "accepted": memory.accepted,
+        "origin": origin,
+        "score": None,
+        **standing,
+    }
+
+
+def show(palace: Palace, prefix: str) -> wire.MemoryDetail:
+    """Its freshness and staleness are as this access found them."""
+    with palace.store.read() as db:
+        stored = memories.by_id(db, prefix)
+        [memory], neighbours = describe(palace, db, [stored]), links.neighbours(db, stored.id)
+    recall.open_drawer(palace, stored.head)
+    memory["accesses"], memory["accessed_at"] = memory["accesses"] + 1, iso(palace.store.now())
+    notices = ["It had decayed. This access has revived it."] if stored.head["stale"] == DECAYED else []
+    return {**memory, "links": neighbours, "notices": notices}
+
+
+def listing(palace: Palace, filters: Filters, limit: int, offset: int = 0) -> wire.Memories:
+    """Newest first."""
+    with palace.store.read() as db:
+        documents = memories.matching(db, replace(filters, only_memories=True))
+        results = describe(palace, db, [memories.load(db, key) for key in documents[offset : offset + limit]])
+    return {
+        "results": results,
+        "total": len(documents),
+        "notices": [] if documents else recall.why_nothing(palace, filters),
+    }
+
+
+def of_project(palace: Palace, filters: Filters, folder: str | None, limit: int, *, all_wings: bool) -> wire.Memories:
+    """Those of the wing in `filters`, or else of the caller's."""
+    with palace.store.read() as db:
+        wing = None if all_wings else projects.wing_for(db, filters.wing, folder, claim=False)
+        result = listing(palace, replace(filters, wing=wing), limit)
+        elsewhere = 0 if result["total"] else listing(palace, replace(filters, wing=None), 0)["total"]
+    hint = f"The wing {wing} has none. Other wings have {elsewhere:,}; add --all-wings."
+    return {**result, "notices": [hint] if elsewhere else []}
+
+
+def conventions(palace: Palace, filters: Filters, folder: str | None, *, all_wings: bool) -> wire.Memories:
+    """Those in force, the most often stated first."""
+    result = of_project(palace, replace(filters, kind="convention"), folder, 2**31, all_wings=all_wings)
+    current = [memory for memory in result["results"] if not memory["superseded_by"]]
+    current.sort(key=lambda memory: (not memory["accepted"], -memory["mentions"]))
+    return {**result, "results": current, "total": len(current)}
+
+
+def query(palace: Palace, text: str, filters: Filters, limit: int) -> wire.Memories:
+    """Each memory once, with the score of its best passage."""
+    request = Request(text, replace(filters, only_memories=True), limit)
+    while True:
+        result, keys = palace.searcher.search(request)
+        with palace.store.read() as db:
+            sql = f"SELECT key, document FROM drawers WHERE key {IN_LIST}"
+            documents = dict(db.execute(sql, [as_list(keys)]).fetchall())
+            best: dict[int, tuple[int, float]] = {}
+            for key, hit in zip(keys, result["results"], strict=True):
+                if key in documents and len(best) < limit:
+                    best.setdefault(documents[key], (key, hit["score"]))
+            if len(best) == limit or len(keys) < request.limit:
+                results = describe(palace, db, [memories.load(db, document) for document in best])
+                break
+        request = replace(request, limit=4 * request.limit)  # one long memory has taken many places
+    for memory, (_, score) in zip(results, best.values(), strict=True):
+        memory["score"] = score
+    palace.accesses.record([key for key, _ in best.values()][: recall.ACCESSED_PLACES])
+    notices = result["notices"] + ([] if results else recall.why_nothing(palace, filters))
+    return {"results": results, "total": len(results), "notices": notices}

@@ -1,0 +1,103 @@
+"""Typed memories, facts, links and named files on their way out of a palace and into another."""
+
+import sqlite3
+from collections.abc import Collection, Container, Iterator
+from dataclasses import replace
+
+from cortexd.common.dates import utc
+from cortexd.layers.structured.editing import Edit, edited
+from cortexd.layers.structured.records import Label, clean_value, new_place, write_fact, write_memory
+from cortexd.layers.transfer import records
+from cortexd.mining.filing import ID_CHARS
+from cortexd.mining.passages import clean, text_hash
+from cortexd.store import drawers, facts, links, memories
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
+from cortexd.store.rows import Fields
+
+_FACT_TIMES = ("valid_from", "valid_to", "learned_at", "invalidated_at")
+
+
+def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
+    for row in links.of_wing(db, wing):
+        yield {"type": "link", "from_id": row["from_id"], "link": row["type"], "to_id": row["to_id"]}
+    sql = """SELECT drawer, name, path, size, modified, content_hash, checkout, project FROM named_files
+             JOIN drawers ON drawers.id = drawer WHERE ?1 IS NULL OR wing = ?1 ORDER BY named_files.key"""
+    for row in db.execute(sql, [wing]):
+        yield {"type": "file", **row}
+
+
+def record_of(db: sqlite3.Connection, document: int) -> Fields:
+    """The memory or fact whose passages these are."""
+    stored = memories.load(db, document)
+    label = Label.of(stored.passages)
+    shared = {"id": stored.id, **vars(label), "pinned": bool(label.pinned), **records.staleness(label.stale)}
+    shared |= {"timestamp": utc(label.timestamp), "accessed_at": utc(label.accessed_at)}
+    if known := facts.by_ids(db, [stored.id]).get(stored.id):
+        del shared["kind"]
+        times = {name: utc(getattr(known.fact, name)) for name in _FACT_TIMES}
+        return {"type": "fact", **vars(known.fact), **times, **shared}
+    shared["kind"] = label.kind if label.kind in drawers.MEMORY_KINDS else "memory"  # a repair found only its text
+    return {"type": "memory", **vars(stored.memory), "updated_at": utc(stored.updated_at), **shared}
+
+
+def take(
+    db: sqlite3.Connection, record: records.Memory | records.Fact, purged: Container[object], now: int
+) -> tuple[str, int | None]:
+    """What became of it, and its document if it is new."""
+    timestamp = now if record.timestamp is None else record.timestamp
+    label = Label(
+        kind=record.kind if isinstance(record, records.Memory) else "fact",
+        timestamp=timestamp,
+        stale=record.stale_value,
+        **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
+    )
+    content = _memory(record, label) if isinstance(record, records.Memory) else _fact(record, timestamp)
+    its_id = record.id or text_hash(record.model_dump_json())[:ID_CHARS]
+    if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id]):
+        return "present", None
+    if not content.text:
+        return "empty", None
+    if its_id in purged or (None, text_hash(content.text.strip())) in purged:
+        return "forgotten", None
+    place = new_place(db, its_id)
+    if isinstance(content, facts.Fact):
+        write_fact(db, place, content, label)
+    else:
+        write_memory(db, place, content, label, getattr(record, "updated_at", None) or timestamp)
+    return "new", place.document
+
+
+def _memory(record: records.Memory, label: Label) -> memories.Memory:
+    given = memories.Memory(**record.model_dump(include=set(memories.Memory.__dataclass_fields__) - {"sections"}))
+    memory, _ = edited(
+        given, label, Edit(sections=[{"label": name, "body": body} for name, body in record.sections.items()])
+    )
+    return replace(memory, passage=memory.passage and clean(memory.passage))
+
+
+def _fact(record: records.Fact, timestamp: int) -> facts.Fact:
+    fact = facts.Fact(**record.model_dump(include=set(facts.Fact.__dataclass_fields__)))
+    learned_at = timestamp if record.learned_at is None else record.learned_at
+    return replace(fact, object=clean_value(fact.predicate, fact.object), learned_at=learned_at)
+
+
+def take_files(db: sqlite3.Connection, files: Collection[records.File], new_documents: Collection[int]) -> None:
+    """Only for drawers that came with them."""
+    sql = f"""SELECT id, document FROM drawers WHERE id {IN_LIST} AND +document {IN_LIST}
+              AND document NOT IN (SELECT document FROM named_files)"""
+    documents = dict(db.execute(sql, [as_list(file.drawer for file in files), as_list(new_documents)]).fetchall())
+    rows = (file.model_dump(exclude={"type"}) for file in files if file.drawer in documents)
+    insert_rows(db, "named_files", [{**row, "document": documents[row["drawer"]]} for row in rows])
+
+
+def take_links(db: sqlite3.Connection, given: Collection[records.Link], now: int) -> int:
+    """Returns how many were left out."""
+    ends = as_list(end for link in given for end in (link.from_id, link.to_id))
+    here, left_out = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [ends])), 0
+    for link in given:
+        is_circle = link.link == "supersedes" and links.would_close_a_circle(db, link.from_id, link.to_id, now)
+        if is_circle or len(here & {link.from_id, link.to_id}) < 2:
+            left_out += 1
+        else:
+            links.add(db, link.from_id, link.link, link.to_id, now)
+    return left_out

@@ -1,0 +1,96 @@
+"""Tells whether a sentence states a convention, a decision or a finding."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cortexd.common.wire import MemoryKind
+from cortexd.mining.extraction import cues, vocabulary
+from cortexd.mining.extraction.sentences import QUOTED, Sentence, sentences
+
+_ENOUGH_PROOF = {
+    "none": lambda _: True,
+    "hint": lambda text: vocabulary.may_be_about_software(text),
+    "clear": vocabulary.is_about_software,
+}
+_QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
+
+
+@dataclass(frozen=True)
+class Statement:
+    kind: MemoryKind
+    title: str
+    rationale: str | None
+    passage: str
+
+
+def statements(text: str) -> Iterator[Statement]:
+    for sentence in sentences(text):
+        if statement := _read(sentence):
+            yield statement
+
+
+def _end_of(pattern: re.Pattern[str], shape: str, start: int) -> int:
+    match = pattern.match(shape, start)
+    return match.end() if match else start
+
+
+def _read(sentence: Sentence) -> Statement | None:
+    shape = sentence.shape
+    opening = _end_of(cues.FILLER, shape, 0)
+    if cues.QUESTION.match(shape, opening):
+        return None
+    starts = [(opening, ""), *((cut.end(), cut[0]) for cut in cues.CLAUSE_BREAK.finditer(shape, opening))]
+    if ahead := cues.REASON_AHEAD.match(shape, opening):
+        starts.insert(0, (ahead.end(), "because"))
+    for clause, joint in starts:
+        start = _end_of(cues.FILLER, shape, clause)
+        # What stands before a colon or a dash may be a speaker or a source, as in "Some blog: always use tabs".
+        if joint.strip() == ":" and not cues.LABEL.fullmatch(shape, opening, clause - 2):
+            continue
+        if found := _cue_at(sentence, start):
+            cue, cue_end = found
+            ahead_text = sentence.text[opening : clause - len(joint)] if joint == ", so " else ""
+            reason = sentence.text[slice(*ahead.span(1))] if ahead and joint == "because" else ahead_text
+            return _stated(sentence, cue, start, cue_end, reason)
+    return None
+
+
+def _cue_at(sentence: Sentence, start: int) -> tuple[cues.Cue, int] | None:
+    for at in dict.fromkeys([start, _end_of(cues.SETTING, sentence.shape, start)]):
+        for cue in cues.CUES:
+            if match := cue.pattern.match(sentence.shape, at):
+                if _ENOUGH_PROOF[cue.proof](sentence.text[start:at] + " " + sentence.text[match.end() :]):
+                    return cue, match.end()
+    return None
+
+
+def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> Statement | None:
+    text, shape = sentence.text, sentence.shape
+    reason = None if cue.kind == "finding" else cues.REASON.search(shape, cue_end)
+    end = reason.start() if reason else len(shape)
+    # A reason may well say "would" or "if". The claim, and what leads up to it, may not.
+    claim = shape[start if reason_ahead else 0 : end]
+    condition = cues.CONDITION.search(shape, 0, end if cue.kind != "convention" else cue_end)
+    if (
+        cues.DOUBT.search(claim)
+        or condition
+        or cues.UNREAL_CONDITION.search(claim)
+        or _QUOTED_PROSE.match(shape, cue_end)
+    ):
+        return None
+    if (
+        shape.endswith(":")
+        or cues.POINTS_ELSEWHERE.match(shape[cue_end:end].strip())
+        or not shape[cue_end:end].strip(" .!")
+    ):
+        return None
+    rationale = text[reason.end() :] if reason else reason_ahead
+    if not rationale and cue.kind != "finding" and (later := cues.REASON_AFTERWARDS.match(sentence.following)):
+        rationale = sentence.following[later.end() :]
+    return Statement(cue.kind, _tidy(text[start:end]), _tidy(rationale) or None, sentence.passage)
+
+
+def _tidy(text: str) -> str:
+    text = text.strip(" .,;!")
+    return text.removesuffix(")") if text.count(")") > text.count("(") else text

@@ -1,0 +1,78 @@
+"""Which words speak of software, and of which side of it."""
+
+import re
+
+from cortexd.common.wire import Category
+
+_BY_CATEGORY: dict[Category, str] = {
+    "security": """secret credential password token auth authentication authorization encrypt encryption sanitize
+        escape injection xss csrf tls https permission vulnerability pii hash bcrypt eval parameterized security key""",
+    "naming": "name naming prefix suffix camelcase snake_case kebab-case pascalcase uppercase lowercase plural singular",
+    "documentation": "docstring doc document documentation readme changelog comment jsdoc adr",
+    "testing": """test testing pytest unittest jest vitest mocha cypress playwright mock fixture coverage assert
+        assertion tdd e2e snapshot stub flaky""",
+    "style": """indent indentation tab space semicolon quote comma format formatting formatter prettier black style
+        whitespace brace annotation hint const var f-string import export lint linter eslint ruff""",
+    "architecture": """architecture layer module service microservice monolith interface component controller handler
+        repository database db schema api endpoint rest graphql grpc queue cache event state inheritance composition
+        singleton orm model route migration frontend backend""",
+    "tooling": """npm pnpm yarn bun pip poetry uv conda cargo maven gradle make makefile docker git ci pipeline build
+        deploy deployment branch commit rebase merge pr package dependency lockfile webpack vite terraform script
+        release version venv virtualenv""",
+}
+# Words that mean something else as often, and so name a category without showing that software is meant.
+_EVERYDAY = frozenset(
+    """name key space style black make event state model route service rest release comment document quote hint
+    escape permission secret layer build branch package poetry yarn bun cargo test commit mock composition""".split()
+)
+_GENERAL = """
+    algorithm argument array async await binary boolean browser buffer bug bundle byte callback class cli client cluster
+    code codebase column compile compiler concurrency config configuration connection constant constructor container
+    cookie cpu cron css csv daemon deadlock debug decorator directory disk dns encoding enum env environment error
+    exception field file flag folder framework function generator header hook html http index input integer json
+    kernel lambda latency library localhost lock log logger logging loop master method middleware mutex null
+    parameter parser patch path payload plugin pointer pool port prod production promise proxy query regex repo
+    request response retry runtime sdk server session shell socket sql staging string subprocess syntax table thread
+    timeout timestamp timezone transaction type ui unicode url utc validation variable webhook worker xml yaml
+    angular aws bash celery django fastapi flask golang java javascript kafka kubernetes linux mongo mongodb mysql
+    nginx node postgres postgresql python rabbitmq react redis redux ruby rust sqlite svelte tailwind typescript vue
+"""
+_WORD = re.compile(r"[a-z][a-z0-9_-]*")
+_CODE_LIKE = re.compile(
+    r"`|\w_\w|\w\(\)|\w/\w+[/.]\w|\w/(?!\w)|[a-z]{2}\.[a-z]{2,4}\b|[a-z][A-Z]|\s--?[a-z]|\s\.[a-z]|\b[A-Za-z]+\d|\w(?:\+\+|#)"
+)
+
+
+def stem(word: str) -> str:
+    """Crude, but the same for the forms of a word that people swap when they repeat themselves."""
+    for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and word.isalpha() and not word.endswith("ss"):
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
+
+
+_CATEGORY_STEMS = {category: {*map(stem, words.split())} for category, words in _BY_CATEGORY.items()}
+_SOFTWARE_STEMS = set(map(stem, _GENERAL.split())).union(*_CATEGORY_STEMS.values())
+_EVERYDAY_STEMS = set(map(stem, _EVERYDAY))
+
+
+def _stems(text: str) -> list[str]:
+    return [stem(word) for word in _WORD.findall(text.lower())]
+
+
+def is_about_software(text: str) -> bool:
+    known = _SOFTWARE_STEMS.intersection(_stems(text))
+    return bool(_CODE_LIKE.search(text) or known - _EVERYDAY_STEMS or len(known) > 1)
+
+
+def may_be_about_software(text: str) -> bool:
+    return is_about_software(text) or not _SOFTWARE_STEMS.isdisjoint(_stems(text))
+
+
+def category_of(text: str) -> Category:
+    """The one with the most words in the text. A tie goes to the narrower."""
+    stems = _stems(text)
+    counts = {category: sum(word in words for word in stems) for category, words in _CATEGORY_STEMS.items()}
+    best = max(counts, key=lambda category: counts[category])
+    return best if counts[best] else "other"

@@ -1,0 +1,51 @@
+"""Puts what is out of date below what replaced it."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection
+from graphlib import CycleError, TopologicalSorter
+
+from cortexd.search.catalogue import Keys, Scores
+from cortexd.store import drawers, facts, links
+from cortexd.store.database import IN_LIST, as_list
+
+_OUT_OF_DATE = 0.85
+_EACH_FURTHER_STEP = 0.98
+
+
+class Succession:
+    def __init__(self, db: sqlite3.Connection, candidates: Collection[int], now: int) -> None:
+        self._owners = drawers.owners(db, candidates)
+        self._successors = links.successors(db, self._owners.values(), now)
+        later = {its_id for ids in self._successors.values() for its_id in ids}
+        self._keys = dict(db.execute(f"SELECT id, key FROM drawers WHERE id {IN_LIST}", [as_list(later)]).fetchall())
+        self.newcomers = set(self._keys.values()) - set(candidates)
+        """Successors that the query did not find by itself."""
+        self._owners |= {key: its_id for its_id, key in self._keys.items()}
+        dated = facts.by_ids(db, self._owners.values())
+        self._ended = {its_id for its_id, stored in dated.items() if not stored.fact.holds_at(now)}
+
+    def applied(self, keys: Keys, scores: Scores) -> Scores:
+        """A successor answers whatever its predecessor answered, even if it uses other words."""
+        if not (self._successors or self._ended):
+            return scores
+        places = defaultdict(list)
+        for at, key in enumerate(keys.tolist()):
+            places[self._owners.get(key)].append(at)
+        result, newest_first = scores.copy(), self._newest_first()
+        for old in reversed(newest_first):
+            for new in self._successors.get(old, ()):
+                best = max(places[new], key=lambda at: result[at])
+                result[best] = max(result[best], result[places[old]].max())
+        share = dict.fromkeys({*self._successors, *self._ended}, _OUT_OF_DATE)
+        for old in newest_first:
+            for new in self._successors.get(old, ()):
+                share[old] = min(share[old], share.get(new, 1.0) * _EACH_FURTHER_STEP)
+        result *= [share.get(self._owners.get(key, ""), 1.0) for key in keys.tolist()]
+        return result
+
+    def _newest_first(self) -> list[str]:
+        try:
+            return list(TopologicalSorter(self._successors).static_order())
+        except CycleError:  # no link may close a circle, but undoing an unlink can
+            return []

@@ -1,0 +1,130 @@
+"""Reading facts. One holds from its start up to, and not including, its end."""
+
+import sqlite3
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cortexd.common import wire
+from cortexd.common.dates import iso, iso_or_none, shortest
+from cortexd.store.database import IN_LIST, as_list
+
+_SELECT = "SELECT facts.*, wing FROM facts JOIN drawers ON drawers.id = drawer"
+
+
+def entity_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold()).split())
+
+
+def predicate_key(name: str) -> str:
+    """works_at, works-at and "Works at" are one."""
+    return entity_key(name.replace("_", " ").replace("-", " ")) or name
+
+
+@dataclass(frozen=True)
+class Fact:
+    subject: str
+    predicate: str
+    object: str
+    valid_from: int | None
+    """As it was given."""
+    valid_to: int | None
+    learned_at: int
+    invalidated_at: int | None = None
+
+    @property
+    def start(self) -> int | None:
+        """Without a given start it holds since it was learned. If it had ended by then, its start is unknown."""
+        if self.valid_from is None and (self.valid_to is None or self.learned_at <= self.valid_to):
+            return self.learned_at
+        return self.valid_from
+
+    @property
+    def span(self) -> tuple[float, float]:
+        start, end = self.start, self.valid_to
+        return float("-inf") if start is None else start, float("inf") if end is None else end
+
+    def holds_at(self, moment: float) -> bool:
+        return self.span[0] <= moment < self.span[1]
+
+    def overlaps(self, other: "Fact") -> bool:
+        return max(self.span[0], other.span[0]) < min(self.span[1], other.span[1])
+
+    def covers(self, other: "Fact") -> bool:
+        return self.span[0] <= other.span[0] and other.span[1] <= self.span[1]
+
+    @property
+    def claim(self) -> str:
+        return f"{self.subject} {self.predicate} {self.object}"
+
+    @property
+    def text(self) -> str:
+        """With its dates, so that whoever reads a search hit can tell an old fact from a current one."""
+        bounds = (("from", self.valid_from), ("until", self.valid_to))
+        dates = " ".join(f"{word} {shortest(moment)}" for word, moment in bounds if moment is not None)
+        return f"{self.claim} ({dates})" if dates else self.claim
+
+    @property
+    def keys(self) -> tuple[str, str, str]:
+        return entity_key(self.subject), predicate_key(self.predicate), entity_key(self.object)
+
+    def columns(self) -> dict[str, str | int | None]:
+        return vars(self) | dict(zip(("subject_key", "predicate_key", "object_key"), self.keys, strict=True))
+
+
+@dataclass(frozen=True)
+class Stored:
+    fact: Fact
+    id: str
+    document: int
+    wing: str
+
+    def to_wire(self, now: int) -> wire.Fact:
+        fact = self.fact
+        return {
+            "id": self.id,
+            "subject": fact.subject,
+            "predicate": fact.predicate,
+            "object": fact.object,
+            "valid_from": iso_or_none(fact.start),
+            "valid_to": iso_or_none(fact.valid_to),
+            "learned_at": iso(fact.learned_at),
+            "invalidated_at": iso_or_none(fact.invalidated_at),
+            "current": fact.holds_at(now),
+            "wing": self.wing,
+        }
+
+
+def _where(db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str) -> list[Stored]:
+    """By their start."""
+    sql = f"{_SELECT} WHERE ({condition}) AND (? IS NULL OR +wing = ?) ORDER BY facts.key"
+    found = [
+        Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
+        for row in db.execute(sql, [*parameters, wing, wing])
+    ]
+    return sorted(found, key=lambda stored: stored.fact.span)
+
+
+def about(db: sqlite3.Connection, entity: str | None, wing: str | None) -> list[Stored]:
+    """With the entity on either side. None is any entity, and any wing."""
+    if entity is None:
+        return _where(db, wing, "1")
+    return _where(db, wing, "subject_key = ? OR object_key = ?", entity_key(entity), entity_key(entity))
+
+
+def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[Stored]:
+    return _where(db, wing, "subject_key = ? AND predicate_key = ?", entity_key(subject), predicate_key(predicate))
+
+
+def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Stored]:
+    return {stored.id: stored for stored in _where(db, None, f"drawer {IN_LIST}", as_list(ids))}
+
+
+def entities(db: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT subject FROM facts UNION SELECT object FROM facts")]
+
+
+def counts(db: sqlite3.Connection, now: int) -> wire.FactCounts:
+    sql = """SELECT count(*), total(valid_to <= ?1), total(valid_from > ?1) FROM facts"""
+    total, expired, upcoming = map(int, db.execute(sql, [now]).fetchone())
+    return {"active": total - expired - upcoming, "expired": expired, "upcoming": upcoming}

@@ -1,0 +1,79 @@
+"""The links between drawers. One counts only while both of its ends are there."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from cortexd.common import wire
+from cortexd.store import memories
+from cortexd.store.database import IN_LIST, as_list
+
+_BOTH_ENDS = "links JOIN drawers AS origin ON origin.id = from_id JOIN drawers AS target ON target.id = to_id"
+
+
+def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, now: int) -> bool:
+    """False if it was there."""
+    if db.execute(
+        "SELECT 1 FROM links WHERE (from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]
+    ).fetchone():
+        return False
+    sql = "INSERT INTO links (from_id, type, to_id, created_at) VALUES (?, ?, ?, ?)"
+    db.execute(sql, [from_id, link_type, to_id, now])
+    return True
+
+
+def to_wire(row: sqlite3.Row) -> wire.Link:
+    return {"from_id": row["from_id"], "type": row["type"], "to_id": row["to_id"]}
+
+
+def of_wing(db: sqlite3.Connection, wing: str | None) -> list[sqlite3.Row]:
+    """Those with an end in the wing, oldest first. None is all wings."""
+    sql = f"SELECT links.* FROM {_BOTH_ENDS} WHERE ?1 IS NULL OR ?1 IN (origin.wing, target.wing) ORDER BY links.key"
+    return db.execute(sql, [wing]).fetchall()
+
+
+def touching(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Link]:
+    sql = f"SELECT links.* FROM {_BOTH_ENDS} WHERE from_id {IN_LIST} OR to_id {IN_LIST} ORDER BY links.key"
+    return [to_wire(row) for row in db.execute(sql, [as_list(ids)] * 2)]
+
+
+def other_end(link: wire.Link, drawer_id: str) -> str:
+    return link["to_id"] if link["from_id"] == drawer_id else link["from_id"]
+
+
+def neighbours(db: sqlite3.Connection, drawer_id: str) -> list[wire.Neighbour]:
+    found = touching(db, [drawer_id])
+    nodes = memories.nodes(db, (other_end(link, drawer_id) for link in found))
+    return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]
+
+
+def successors(db: sqlite3.Connection, ids: Iterable[str], now: int) -> dict[str, list[str]]:
+    """What supersedes each of `ids`, newest link last, and what supersedes those in turn.
+
+    A fact that has yet to begin supersedes nothing so far.
+    """
+    sql = f"""SELECT to_id, from_id FROM {_BOTH_ENDS} WHERE to_id {IN_LIST} AND type = 'supersedes'
+              AND NOT EXISTS (SELECT 1 FROM facts WHERE drawer = from_id AND valid_from > ?) ORDER BY links.key"""
+    found: dict[str, list[str]] = {}
+    asked = set(ids)
+    while asked and (rows := db.execute(sql, [as_list(asked), now]).fetchall()):
+        for old, new in rows:
+            found.setdefault(old, []).append(new)
+        asked = {new for _, new in rows} - found.keys()
+    return found
+
+
+def would_close_a_circle(db: sqlite3.Connection, new_id: str, old_id: str, now: int) -> bool:
+    """Whether the old one already supersedes the new one, directly or not."""
+    return new_id == old_id or any(old_id in later for later in successors(db, [new_id], now).values())
+
+
+def prune(db: sqlite3.Connection, older_than: int) -> None:
+    """Drops old links to what neither the palace nor its history holds."""
+    known = """SELECT id FROM drawers UNION ALL SELECT json_extract(before, '$.id') FROM changes
+               WHERE table_name = 'drawers' AND before NOT NULL"""
+    db.execute(
+        f"""WITH known AS ({known}) DELETE FROM links
+            WHERE created_at < ? AND key NOT IN (SELECT links.key FROM {_BOTH_ENDS})
+            AND (from_id NOT IN known OR to_id NOT IN known)""",
+        [older_than],
+    )

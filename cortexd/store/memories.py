@@ -1,0 +1,142 @@
+"""Reading typed memories. A plain note is one too, of the kind `memory`."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.wording import excerpt
+from cortexd.store import drawers
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.drawers import Filters
+
+RATIONALE = "Rationale"
+"""The label of the section that says why."""
+
+TITLE_CHARS = 80
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What a row of `memories` holds."""
+
+    title: str = ""
+    content: str = ""
+    sections: Mapping[str, str] = field(default_factory=dict)
+    status: str | None = None
+    category: wire.Category | None = None
+    mentions: int = 1
+    accepted: bool = True
+    speaker: wire.Speaker | None = None
+    conversation: str | None = None
+    passage: str | None = None
+
+    @property
+    def text(self) -> str:
+        sections = (f"{label}: {body}" for label, body in self.sections.items())
+        return "\n\n".join(filter(None, [self.title, self.content, *sections]))
+
+    @property
+    def name(self) -> str:
+        return self.title or excerpt(self.text, TITLE_CHARS)
+
+    @property
+    def rationale(self) -> str | None:
+        return next((body for label, body in self.sections.items() if label.lower() == RATIONALE.lower()), None)
+
+    def columns(self) -> dict[str, object]:
+        return {**vars(self), "sections": json.dumps(self.sections, ensure_ascii=False)}
+
+
+@dataclass(frozen=True)
+class Stored:
+    memory: Memory
+    passages: Sequence[sqlite3.Row]
+    updated_at: int
+
+    @property
+    def head(self) -> sqlite3.Row:
+        return self.passages[0]
+
+    @property
+    def id(self) -> str:
+        return str(self.head["id"])
+
+    @property
+    def keys(self) -> list[int]:
+        return [passage["key"] for passage in self.passages]
+
+    @property
+    def accesses(self) -> int:
+        return sum(passage["accesses"] for passage in self.passages)
+
+    @property
+    def accessed_at(self) -> int | None:
+        return max((passage["accessed_at"] for passage in self.passages if passage["accessed_at"]), default=None)
+
+
+def load(db: sqlite3.Connection, document: int) -> Stored:
+    passages = drawers.of_document(db, document)
+    row = db.execute("SELECT * FROM memories WHERE document = ?", [document]).fetchone()
+    if row is None:
+        return Stored(Memory(content=_joined(passages)), passages, passages[0]["timestamp"])
+    fields = {name: row[name] for name in Memory.__dataclass_fields__}
+    fields |= {"sections": json.loads(row["sections"]), "accepted": bool(row["accepted"])}
+    return Stored(Memory(**fields), passages, row["updated_at"])
+
+
+def _joined(passages: Sequence[sqlite3.Row]) -> str:
+    """The white space at a cut was not stored, but the line numbers tell most of it."""
+    pieces = [passages[0]["text"]]
+    for before, after in pairwise(passages):
+        has_spaces = re.search(r"\s", before["text"] + after["text"])
+        pieces += ["\n" * (after["first_line"] - before["last_line"]) or (" " if has_spaces else ""), after["text"]]
+    return "".join(pieces)
+
+
+def by_id(db: sqlite3.Connection, prefix: str) -> Stored:
+    row = drawers.by_id(db, prefix)
+    if row["path"] is None and row["kind"] in drawers.MEMORY_KINDS:
+        return load(db, row["document"])
+    what, change = f"a passage of {row['path'] or 'a document'}", "edit the file"
+    if row["kind"] == "fact":
+        what, change = "a fact", "run `cortex kg invalidate`"
+    raise CortexError(
+        "not_found", f"{row['id']} is {what}, and no memory. `cortex get` shows it; to change it, {change}."
+    )
+
+
+def matching(db: sqlite3.Connection, filters: Filters) -> list[int]:
+    """Their documents, newest first."""
+    condition, parameters = filters.sql()
+    sql = f"SELECT document FROM drawers WHERE {condition} GROUP BY 1 ORDER BY max(timestamp) DESC, document DESC"
+    return column(db, sql, parameters)
+
+
+def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: bool = False) -> list[Stored]:
+    """Newest first."""
+    return [load(db, key) for key in matching(db, Filters(wing=wing, kind=kind, stale=stale, only_memories=True))]
+
+
+def unaccepted(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
+    return set(column(db, f"SELECT drawer FROM memories WHERE NOT accepted AND drawer {IN_LIST}", [as_list(ids)]))
+
+
+def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
+    sql = f"""SELECT id, kind, wing, stale, text, title, status FROM drawers
+              LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""
+    return {
+        row["id"]: {
+            "id": row["id"],
+            "kind": row["kind"],
+            "title": row["title"] or excerpt(row["text"], TITLE_CHARS),
+            "status": row["status"],
+            "wing": row["wing"],
+            "stale": bool(row["stale"]),
+        }
+        for row in db.execute(sql, [as_list(ids)])
+    }
