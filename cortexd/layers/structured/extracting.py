@@ -4,8 +4,9 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from cortexd.common import wire
+from cortexd.common import limits, wire
 from cortexd.common.dates import parse_period
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
@@ -51,7 +52,9 @@ def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Ex
         if not auto:
             raise CortexError("config", f"{reason} Set it to true and run `cortex daemon reload`.")
         return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
-    said = list(_said_in(palace, talk))
+    said = list(islice(_said_in(palace, talk), limits.MAX_STATEMENTS + 1))
+    if len(said) > limits.MAX_STATEMENTS:
+        raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
     if not said:
         return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
     with suppress(_DryRunError), palace.store.operation("extract") as operation:

@@ -91,7 +91,7 @@ def of_project(palace: Palace, filters: Filters, folder: str | None, limit: int,
         wing = None if all_wings else projects.wing_for(db, filters.wing, folder, claim=False)
         result = listing(palace, replace(filters, wing=wing), limit)
         elsewhere = 0 if result["total"] else listing(palace, replace(filters, wing=None), 0)["total"]
-    hint = f"The wing {wing} has none. Other wings have {elsewhere:,}; add --all-wings."
+    hint = f"The wing {wing} has none. Other wings do; add --all-wings."
     return {**result, "notices": [hint] if elsewhere else []}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
 
@@ -23,7 +24,8 @@ _INTRODUCES_OTHER_WORDS = re.compile(
     r"|myths?|advice|their|could|might|would|if)\b[^:]{0,80}:$"
 )
 _OPENS_A_FICTION = re.compile(
-    r"(?:(?:now|so|ok|just),? )?(?:suppose|imagine|pretend|hypothetical|let's (?:say|assume|pretend|imagine)|say we|assume|what if)"
+    r"(?:(?:now|so|ok|just),? )?(?:suppose|imagine|pretend|hypothetical"
+    r"|let's (?:say|assume|pretend|imagine)|say we|assume|what if)"
 )
 _TAKES_IT_BACK = re.compile(
     r"\W*(?:(?:oh|no|wait|actually|ok|well|lol)\W+)*(?:(?:i'm |just )?(?:kidding|joking)|jk\b|scratch that|never ?mind"
@@ -45,19 +47,18 @@ class Sentence:
 def sentences(text: str) -> Iterator[Sentence]:
     is_borrowed = False
     for paragraph in _paragraphs(text):
-        lines = list(_unwrapped(paragraph))
-        pieces = [piece for line in lines for piece in _split(line)]
         if is_borrowed:  # the paragraph after "The guide says:"
             is_borrowed = False
             continue
-        for (said, shape), (next_said, next_shape) in zip(pieces, [*pieces[1:], ("", "")], strict=False):
-            if len(said) > _LONGEST_CHARS:
-                continue
-            if _INTRODUCES_OTHER_WORDS.search(shape) or _OPENS_A_FICTION.match(shape):
+        lines = list(_unwrapped(paragraph))
+        whole, at = "\n".join(lines), 0
+        for (said, shape), (next_said, next_shape) in pairwise([*chain.from_iterable(map(_split, lines)), ("", "")]):
+            at = whole.find(said, at)
+            if _INTRODUCES_OTHER_WORDS.search(shape[-_LONGEST_CHARS:]) or _OPENS_A_FICTION.match(shape):
                 is_borrowed = not next_said and shape.endswith(":") and paragraph[-1] != ""
                 break
-            if not _TAKES_IT_BACK.match(next_shape):
-                yield Sentence(said, shape, _around(said, lines), next_said)
+            if len(said) <= _LONGEST_CHARS and not _TAKES_IT_BACK.match(next_shape):
+                yield Sentence(said, shape, _around(whole, at + len(said) // 2), next_said[:_LONGEST_CHARS])
 
 
 def _paragraphs(text: str) -> Iterator[list[str]]:
@@ -105,7 +106,6 @@ def _split(line: str) -> Iterator[tuple[str, str]]:
         start = end
 
 
-def _around(sentence: str, lines: list[str]) -> str:
-    paragraph = "\n".join(lines)
-    start = max(0, paragraph.find(sentence) - (MAX_PASSAGE_CHARS - len(sentence)) // 2)
-    return paragraph if len(paragraph) <= MAX_PASSAGE_CHARS else paragraph[start : start + MAX_PASSAGE_CHARS].strip()
+def _around(paragraph: str, middle: int) -> str:
+    start = max(0, min(middle - MAX_PASSAGE_CHARS // 2, len(paragraph) - MAX_PASSAGE_CHARS))
+    return paragraph[start : start + MAX_PASSAGE_CHARS].strip()

@@ -14,7 +14,8 @@ _HERE = re.compile(
     r"|(?:in|for|across|throughout) (?:this|our|the) (?:whole |entire )?(?:repo|repository|project|code ?base|team))\b"
 )
 _CUE = re.compile(
-    r"\b(?:(?:decided|agreed|opted|chose)(?: (?:to|on|that|for))?|(?:convention|rule|policy|standard|decision) (?:here )?(?:is|was)(?: to| that)?"
+    r"\b(?:(?:decided|agreed|opted|chose)(?: (?:to|on|that|for))?"
+    r"|(?:convention|rule|policy|standard|decision) (?:here )?(?:is|was)(?: to| that)?"
     r"|(?:convention|rule|decision):|(?:make|be) sure(?: to)?|remember to|(?:need|have|has|going) to|want you to"
     r"|(?:real |actual |root )*(?:issue|problem|bug|cause|culprit) (?:was|is|turned out to be)|turn(?:s|ed) out)(?!\w)"
 )
@@ -23,7 +24,8 @@ _CHOICE = re.compile(
     r"|(?:settled|decided|agreed|standardi[sz]ed?) on|(?:switch|migrat|mov)(?:e|ed|ing)? to)\b(?! to\b)"
 )
 _AGAINST = re.compile(
-    r"\b(?:never|don't|do not|must not|not to|to not|no longer|stop(?:ped)?|avoid|against|drop(?:ped)?|mov\w+ (?:away from|off))\b"
+    r"\b(?:never|don't|do not|must not|not to|to not|no longer|stop(?:ped)?|avoid|against"
+    r"|drop(?:ped)?|mov\w+ (?:away from|off))\b"
 )
 _CHANGE = re.compile(
     r"\b(?:now|switch\w*|migrat\w+|mov(?:ed|ing)|replac\w+|dropped|ditched|no longer|stopped|any ?more)\b"
@@ -124,7 +126,7 @@ def _options(stance: Stance) -> set[tuple[str, ...]]:
 
 
 def reverses(new: Stance, old: Stance) -> Literal["yes", "perhaps", "no"]:
-    """ "Perhaps" when it rejects what the old one chose, but for something else or only in one place."""
+    """It is unsure when it rejects what the old one chose, but for something else or only in one place."""
     for phrase in old.wanted:
         terms = frozenset(phrase.terms)
         if new.rejected and (new.rejected == terms or (phrase.is_option and new.rejected < terms)):

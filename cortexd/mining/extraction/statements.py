@@ -8,11 +8,6 @@ from cortexd.common.wire import MemoryKind
 from cortexd.mining.extraction import cues, vocabulary
 from cortexd.mining.extraction.sentences import QUOTED, Sentence, sentences
 
-_ENOUGH_PROOF = {
-    "none": lambda _: True,
-    "hint": lambda text: vocabulary.may_be_about_software(text),
-    "clear": vocabulary.is_about_software,
-}
 _QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
 
 
@@ -59,10 +54,16 @@ def _read(sentence: Sentence) -> Statement | None:
 def _cue_at(sentence: Sentence, start: int) -> tuple[cues.Cue, int] | None:
     for at in dict.fromkeys([start, _end_of(cues.SETTING, sentence.shape, start)]):
         for cue in cues.CUES:
-            if match := cue.pattern.match(sentence.shape, at):
-                if _ENOUGH_PROOF[cue.proof](sentence.text[start:at] + " " + sentence.text[match.end() :]):
-                    return cue, match.end()
+            match = cue.pattern.match(sentence.shape, at)
+            if match and _is_proven(cue.proof, f"{sentence.text[start:at]} {sentence.text[match.end() :]}"):
+                return cue, match.end()
     return None
+
+
+def _is_proven(proof: cues.Proof, rest: str) -> bool:
+    if proof == "clear":
+        return vocabulary.is_about_software(rest)
+    return not vocabulary.is_small_talk(rest) and (proof == "none" or vocabulary.may_be_about_software(rest))
 
 
 def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> Statement | None:

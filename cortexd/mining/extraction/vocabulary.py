@@ -7,7 +7,7 @@ from cortexd.common.wire import Category
 _BY_CATEGORY: dict[Category, str] = {
     "security": """secret credential password token auth authentication authorization encrypt encryption sanitize
         escape injection xss csrf tls https permission vulnerability pii hash bcrypt eval parameterized security key""",
-    "naming": "name naming prefix suffix camelcase snake_case kebab-case pascalcase uppercase lowercase plural singular",
+    "naming": "name naming prefix suffix camelcase snake_case kebab-case pascalcase uppercase lowercase plural",
     "documentation": "docstring doc document documentation readme changelog comment jsdoc adr",
     "testing": """test testing pytest unittest jest vitest mocha cypress playwright mock fixture coverage assert
         assertion tdd e2e snapshot stub flaky""",
@@ -23,24 +23,40 @@ _BY_CATEGORY: dict[Category, str] = {
 # Words that mean something else as often, and so name a category without showing that software is meant.
 _EVERYDAY = frozenset(
     """name key space style black make event state model route service rest release comment document quote hint
-    escape permission secret layer build branch package poetry yarn bun cargo test commit mock composition""".split()
+    escape permission secret layer build branch package poetry yarn bun cargo test commit mock composition
+    alert button class command context data editor field host id job memory object page process stream table
+    type""".split()
 )
 _GENERAL = """
-    algorithm argument array async await binary boolean browser buffer bug bundle byte callback class cli client cluster
-    code codebase column compile compiler concurrency config configuration connection constant constructor container
-    cookie cpu cron css csv daemon deadlock debug decorator directory disk dns encoding enum env environment error
-    exception field file flag folder framework function generator header hook html http index input integer json
-    kernel lambda latency library localhost lock log logger logging loop master method middleware mutex null
-    parameter parser patch path payload plugin pointer pool port prod production promise proxy query regex repo
-    request response retry runtime sdk server session shell socket sql staging string subprocess syntax table thread
-    timeout timestamp timezone transaction type ui unicode url utc validation variable webhook worker xml yaml
-    angular aws bash celery django fastapi flask golang java javascript kafka kubernetes linux mongo mongodb mysql
-    nginx node postgres postgresql python rabbitmq react redis redux ruby rust sqlite svelte tailwind typescript vue
+    adapter alert algorithm alias app argument array artifact async attribute await batch binary boolean broker
+    browser bucket buffer bug bundle button byte callback cdn certificate checksum class cli client closure cluster
+    code codebase column command compile compiler concurrency config configuration connection console constant
+    constructor container context cookie cpu cron css csv cursor daemon dashboard data datetime deadlock debug
+    decimal decorator dict diff directory disk dns domain driver editor encoding enum env environment error
+    exception expression extension field file firewall flag float folder framework function gateway generator global
+    header helper hook host hostname html http id immutable index input instance integer iterator job json kernel
+    lambda latency library listener localhost locale lock log logger logging login loop macro master memory method
+    metric middleware monorepo mutex namespace network null object offset output override page pagination parameter
+    parser patch path payload plugin pointer pool port process prod production promise prop protocol proxy query
+    recursion redirect refactor regex registry render replica repo request response retry runtime scheduler sdk
+    selector serializer server session shard shell socket sql ssh ssl stack staging stdout storage stream string
+    struct stylesheet subprocess syntax table template thread timeout timestamp timezone trace transaction tuple
+    type ui unicode upload url utc uuid validation variable vm webhook websocket widget worker workflow wrapper xml
+    yaml angular aws bash celery django elasticsearch fastapi flask github golang java javascript kafka kubernetes
+    linux memcached mongo mongodb mysql nginx node postgres postgresql python rabbitmq react redis redux ruby rust
+    sqlite svelte tailwind typescript vue
+"""
+_PRIVATE_LIFE = """
+    beer birthday breakfast cake car cat child coffee dad dinner doctor dog drink eat family food friend garden gym
+    holiday home hotel husband kid life love lunch mom money movie mum music office party pizza restaurant school
+    sleep stairs sunscreen tea travel trip vacation walk wedding weekend wife
 """
 _WORD = re.compile(r"[a-z][a-z0-9_-]*")
 _CODE_LIKE = re.compile(
-    r"`|\w_\w|\w\(\)|\w/\w+[/.]\w|\w/(?!\w)|[a-z]{2}\.[a-z]{2,4}\b|[a-z][A-Z]|\s--?[a-z]|\s\.[a-z]|\b[A-Za-z]+\d|\w(?:\+\+|#)"
+    r"`|\w_\w|\w\(\)|\w/\w+[/.]\w|\w/(?!\w)|[a-z]{2}\.[a-z]{2,4}\b|[a-z][A-Z]|\s--?[a-z]|\s\.[a-z]"
+    r"|\b[A-Za-z]+\d|\w(?:\+\+|#)"
 )
+_MAY_BE_A_TOOL = re.compile(r"\b[A-Z]{2,}\b|[a-z] [A-Z]\w+ \d|[a-z]-[a-z]")
 
 
 def stem(word: str) -> str:
@@ -54,6 +70,7 @@ def stem(word: str) -> str:
 
 _CATEGORY_STEMS = {category: {*map(stem, words.split())} for category, words in _BY_CATEGORY.items()}
 _SOFTWARE_STEMS = set(map(stem, _GENERAL.split())).union(*_CATEGORY_STEMS.values())
+_PRIVATE_STEMS = set(map(stem, _PRIVATE_LIFE.split()))
 _EVERYDAY_STEMS = set(map(stem, _EVERYDAY))
 
 
@@ -67,7 +84,11 @@ def is_about_software(text: str) -> bool:
 
 
 def may_be_about_software(text: str) -> bool:
-    return is_about_software(text) or not _SOFTWARE_STEMS.isdisjoint(_stems(text))
+    return is_about_software(text) or bool(_SOFTWARE_STEMS.intersection(_stems(text)) or _MAY_BE_A_TOOL.search(text))
+
+
+def is_small_talk(text: str) -> bool:
+    return not (_PRIVATE_STEMS.isdisjoint(_stems(text)) or is_about_software(text))
 
 
 def category_of(text: str) -> Category:
