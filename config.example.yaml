@@ -42,7 +42,7 @@ project_memory: # conventions, decisions and findings
 
 context:
   budget: 1500 # tokens, when `cortex context` is given no --budget
-  min_score: 0.35 # the search score from which a memory bears on the prompt
+  min_score: 0.25 # the search score from which a memory bears on the prompt
 
 dmn:
   nightly: "0 3 * * *" # a cron line, in local time

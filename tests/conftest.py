@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 from cortexd.layers import intake
-from tests.harness import ROOT, Cortex
-from tests.in_process import open_palace
+from tests.harness import ROOT, Cortex, git
+from tests.in_process import LocalClient, open_palace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -82,6 +82,19 @@ def palace(tmp_path, clock):
     palace = open_palace(tmp_path / "palace", clock)
     yield palace
     palace.close()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A git repository named api, which is the current folder."""
+    git(tmp_path / "api", "init")
+    monkeypatch.chdir(tmp_path / "api")
+    return tmp_path / "api"
+
+
+@pytest.fixture
+def client(palace, project):
+    return LocalClient(palace)
 
 
 @pytest.fixture

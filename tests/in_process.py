@@ -1,12 +1,16 @@
 """Helpers for tests that open a palace in their own process."""
 
+import json
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
+from cortexd import Client
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
-from cortexd.layers import recall
+from cortexd.daemon.methods import METHODS, invoke
+from cortexd.layers import intake, recall
 from cortexd.layers.palace import Palace
 from cortexd.store import operations, rows
 
@@ -18,10 +22,25 @@ def open_palace(home, *clock):
 
 
 @contextmanager
-def scratch_palace():
+def scratch_palace(*clock):
     """For property tests, which need a new one for each example. Gives the palace and a folder beside it."""
-    with tempfile.TemporaryDirectory() as scratch, closing(open_palace(f"{scratch}/palace")) as palace:
+    with tempfile.TemporaryDirectory() as scratch, closing(open_palace(f"{scratch}/palace", *clock)) as palace:
         yield palace, Path(scratch).resolve()
+
+
+class LocalClient(Client):
+    """The real `Client` and method table with no socket between them, for tests that move the clock."""
+
+    def __init__(self, palace):
+        super().__init__(palace.places.data, autostart=False)
+        self.services = SimpleNamespace(palace=palace)
+
+    def _connect(self):
+        return SimpleNamespace(call=self._call, is_open=lambda: True, close=lambda: None)
+
+    def _call(self, method, params, *_):
+        result = invoke(self.services, METHODS[method], intake.Caller(), json.loads(json.dumps(params)))
+        return json.loads(json.dumps(result))
 
 
 def add(palace, text, wing="w"):
@@ -33,7 +52,7 @@ def history(palace):
         return operations.history(db, -1)
 
 
-def content(palace, tables=("documents", "drawers", "pauses", "sources", "tombstones", "wings")):
+def content(palace, tables=(*operations.FOLLOWED, "wings")):
     """Every row of these tables, once the store has passed its own check."""
     palace.store.check()
     with palace.store.read() as db:

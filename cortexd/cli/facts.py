@@ -6,7 +6,15 @@ from typing import Any, get_args
 import click
 
 from cortexd.cli import typed_views, views
-from cortexd.cli.framework import Group, Session, all_wings_option, needless_yes_option, stacked, wing_option
+from cortexd.cli.framework import (
+    Group,
+    Session,
+    TextCommand,
+    all_wings_option,
+    needless_yes_option,
+    stacked,
+    wing_option,
+)
 from cortexd.cli.output import one_line, short_time, styled
 from cortexd.common import wire
 
@@ -19,7 +27,7 @@ def kg() -> None:
     """Keep facts, each with the time in which it holds."""
 
 
-@kg.command()
+@kg.command(cls=TextCommand)
 @_claim_arguments
 @click.option("--from", "valid_from", metavar="DATE", help="Its start: 2026, 'March 2026', yesterday. Default: now.")
 @click.option("--to", "valid_to", metavar="DATE", help="The first moment at which it no longer holds.")
@@ -44,7 +52,7 @@ def query(session: Session, /, **options: Any) -> None:
     session.show(session.client.kg_query(**options), _facts)
 
 
-@kg.command()
+@kg.command(cls=TextCommand)
 @_claim_arguments
 @click.option("--at", metavar="DATE", help="The first moment at which it no longer holds. Default: now.")
 @click.option("--replace", metavar="NEW", help="The object that holds from then on.")

@@ -62,7 +62,7 @@ class ProjectMemory(_Section):
 @dataclass(frozen=True)
 class Context(_Section):
     budget: int = _between(1500, 0, 1_000_000)
-    min_score: float = _between(0.35, 0, 1)
+    min_score: float = _between(0.25, 0, 1)
 
 
 @dataclass(frozen=True)

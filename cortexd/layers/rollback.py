@@ -169,7 +169,8 @@ def keep_purges(places: Places, draft: sqlite3.Connection) -> None:
 
 
 def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:
-    sql = "SELECT id, json_array(wing, room, layer, importance, pinned, stale, tags) FROM drawers"
+    sql = """SELECT id, json_array(wing, room, layer, kind, importance, pinned, stale, tags, vector_hash, status)
+             FROM drawers LEFT JOIN memories USING (document)"""
     now, then = (dict(db.execute(sql).fetchall()) for db in (present, draft))
     lost = now.keys() - then.keys()
     kept_operations = set(column(draft, "SELECT id FROM operations"))

@@ -58,9 +58,15 @@ def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
     return wing
 
 
+def wing_in(db: sqlite3.Connection, given: str | None, project: str, *, claim: bool) -> str:
+    """To give a project its own name claims that name too, or a namesake would come to share the wing."""
+    is_own = given is None or (claim and given == wing_of(db, project, claim=False))
+    return wing_of(db, project, claim=claim) if is_own else str(given)
+
+
 def wing_for(db: sqlite3.Connection, given: str | None, folder: str | None, *, claim: bool) -> str:
     """The wing that a caller means: the one it names, or else that of its folder."""
-    return given or wing_of(db, project_of(folder) if folder else EVERYTHING, claim=claim)
+    return wing_in(db, given, project_of(folder) if folder else EVERYTHING, claim=claim)
 
 
 def paused_projects(db: sqlite3.Connection) -> list[str]:

@@ -113,7 +113,7 @@ class Scan:
         return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}:{self._recipe(path, reader)}"
 
     def wing(self, db: sqlite3.Connection, path: str, *, claim: bool) -> str:
-        return self._source.wing or projects.wing_of(db, self._placer.place(path).wing_owner, claim=claim)
+        return projects.wing_in(db, self._source.wing, self._placer.place(path).wing_owner, claim=claim)
 
     def read(self, db: sqlite3.Connection, path: str) -> Reading | None:
         """None if the file is gone by now."""

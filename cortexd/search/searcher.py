@@ -42,6 +42,8 @@ class Request:
     budget: int | None = None
     min_score: float = 0.0
     explain: bool = False
+    min_cosine: float = -1.0
+    """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
 
 
 class Searcher:
@@ -109,9 +111,11 @@ class Searcher:
             if succession.newcomers:
                 rows = db.execute(_WITH_NEIGHBOURS, [as_list(found | succession.newcomers)]).fetchall()
             keys = np.array([row["key"] for row in rows])
-            parts = fusion.shares(_signals(rows, keywords, literals, meaning, now), self.weights, query.period, now)
+            signals = _signals(rows, keywords, literals, meaning, now)
+            parts = fusion.shares(signals, self.weights, query.period, now)
             # Its surroundings can lift a passage, but cannot make one relevant.
             relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
+            relevant &= ~(signals.cosine < request.min_cosine) | (signals.exact > 0)
             inside = scope.holds(keys)
             own_scores = np.sum(list(parts.values()), axis=0)
             final = succession.applied(keys, own_scores * (inside & relevant))

@@ -125,6 +125,6 @@ def entities(db: sqlite3.Connection) -> list[str]:
 
 
 def counts(db: sqlite3.Connection, now: int) -> wire.FactCounts:
-    sql = """SELECT count(*), total(valid_to <= ?1), total(valid_from > ?1) FROM facts"""
+    sql = f"SELECT count(*), total(valid_to <= ?1), total(valid_from > ?1) FROM ({_SELECT})"
     total, expired, upcoming = map(int, db.execute(sql, [now]).fetchone())
     return {"active": total - expired - upcoming, "expired": expired, "upcoming": upcoming}

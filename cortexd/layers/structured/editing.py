@@ -115,10 +115,7 @@ def add(palace: Palace, edit: Edit, folder: str | None) -> wire.Written:
             operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
         named_files.save(db, place.document, _distinct(files))
         notices = recall.masking_notices(edit.text, memory.text)
-        if label.kind in lore.REVERSIBLE:
-            notices += [
-                lore.offer(place.id, old) for old, _ in lore.reversed_by(memory.title, known) if old is not twin
-            ]
+        notices += lore.offers(db, place.id, label, memory.title, now)
         if label.kind == "convention":
             notices += lore.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
     return _written(palace, operation, place, label.wing, notices)
@@ -144,9 +141,8 @@ def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refre
         db = operation.db
         old = memories.by_id(db, prefix)
         place, old_label = Place(old.id, old.head["document"]), Label.of(old.passages)
-        memory, label = edited(
-            old.memory, replace(old_label, stale=0) if old_label.stale == DECAYED else old_label, edit
-        )
+        revived = replace(old_label, stale=0) if old_label.stale == DECAYED else old_label
+        memory, label = edited(old.memory, revived, edit)
         # A file keeps the state it had, unless the new words name it again or the old words are gone.
         before = named_files.of_document(db, place.document)
         kept = [file for file in before if file.name in memory.text or file.name not in old.memory.text]
@@ -155,13 +151,14 @@ def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refre
         write_memory(db, place, memory, label, palace.store.now())
         named_files.save(db, place.document, _distinct([*kept, *files]))
         head = drawers.by_id(db, place.id)
+        notices = recall.masking_notices(edit.text + old.memory.text, memory.text)
+        if edit.accepted or edit.title:
+            notices += lore.offers(db, place.id, label, memory.title, palace.store.now())
         operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
     palace.accesses.record([head["key"]])
     if not operation.recorded:
         operation.summary = f"{place.id} was like that already"
-    return _written(
-        palace, operation, place, label.wing, recall.masking_notices(edit.text + old.memory.text, memory.text)
-    )
+    return _written(palace, operation, place, label.wing, notices)
 
 
 def _written(

@@ -114,7 +114,7 @@ class _Keeper:
         result = _result(said, twin)
         if is_news and twin:
             lore.strengthen(self._db, twin, said.timestamp, accepted=said.accepted)
-            self._add_rationale(twin, said)
+            self._reword(twin, said)
             result["outcome"] = "strengthened"
         elif is_news:
             twin = self._add(said)
@@ -137,30 +137,36 @@ class _Keeper:
         known = [stored for stored in self._known.values() if said.accepted or not stored.memory.accepted]
         return list(lore.reversed_by(said.statement.title, known)) if said.statement.kind in lore.REVERSIBLE else []
 
-    def _add(self, said: _Said) -> Stored:
-        statement, place = said.statement, new_place(self._db)
-        # What takes a convention's place is one too, in whatever words it came.
-        ousted = [old.memory for old, is_sure in self._reversed(said) if is_sure and old.head["kind"] == "convention"]
-        kind = "convention" if ousted else statement.kind
-        memory = Memory(
+    def _memory_of(self, said: _Said) -> Memory:
+        statement = said.statement
+        return Memory(
             title=statement.title,
             sections={RATIONALE: statement.rationale} if statement.rationale else {},
-            category=(ousted[0].category if ousted else category_of(statement.title)) if kind == "convention" else None,
             accepted=said.accepted,
             speaker=said.speaker,
             conversation=self._conversation,
             passage=statement.passage,
         )
+
+    def _add(self, said: _Said) -> Stored:
+        statement, place = said.statement, new_place(self._db)
+        # What takes a convention's place is one too, in whatever words it came.
+        ousted = [old.memory for old, is_sure in self._reversed(said) if is_sure and old.head["kind"] == "convention"]
+        kind = "convention" if ousted else statement.kind
+        category = ousted[0].category if ousted else category_of(statement.title)
+        memory = replace(self._memory_of(said), category=category if kind == "convention" else None)
         write_memory(self._db, place, memory, Label(kind, self.wing, said.timestamp), said.timestamp)
         named_files.save(self._db, place.document, said.files)
         self.added[place.id] = place.document
         return memories.load(self._db, place.document)
 
-    def _add_rationale(self, twin: Stored, said: _Said) -> None:
-        """A reason that comes only with the repeat. The agent's must not slip into what the user said."""
-        if said.statement.rationale and said.accepted and not twin.memory.rationale:
-            stored = memories.load(self._db, twin.head["document"])
-            memory = replace(stored.memory, sections={RATIONALE: said.statement.rationale, **stored.memory.sections})
+    def _reword(self, twin: Stored, said: _Said) -> None:
+        """A reason may come only with the repeat. Words that the user never accepted give way to those they did."""
+        if said.accepted and (not twin.memory.accepted or (said.statement.rationale and not twin.memory.rationale)):
+            stored, new = memories.load(self._db, twin.head["document"]), self._memory_of(said)
+            memory = replace(stored.memory, sections={**new.sections, **stored.memory.sections})
+            if not twin.memory.accepted and twin.memory.speaker == "agent":
+                memory = replace(new, mentions=memory.mentions, category=memory.category, content=memory.content)
             place = Place(stored.id, stored.head["document"])
             write_memory(self._db, place, memory, Label.of(stored.passages), stored.updated_at)
 

@@ -6,6 +6,7 @@ from typing import Final
 
 from cortexd.common import wire
 from cortexd.common.wording import first_few
+from cortexd.layers.structured.records import Label
 from cortexd.mining.extraction.stances import reverses, stance_of
 from cortexd.store import links, memories
 from cortexd.store.database import IN_LIST, as_list
@@ -57,6 +58,12 @@ def reversed_by(title: str, known: Sequence[Stored]) -> Iterator[tuple[Stored, b
 def offer(new_id: str, old: Stored) -> str:
     command = f"cortex memory link {new_id} {old.id} --type supersedes"
     return f"This may reverse {old.id} ({old.memory.name}). If it does, run:\n  {command}"
+
+
+def offers(db: sqlite3.Connection, new_id: str, label: Label, title: str, now: int) -> list[str]:
+    """What is written by hand supersedes nothing unasked."""
+    known = in_force(db, label.wing, now, REVERSIBLE) if label.kind in REVERSIBLE else []
+    return [offer(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
 
 
 def set_stale(db: sqlite3.Connection, documents: Sequence[int], stale: int) -> int:

@@ -96,7 +96,7 @@ def _write_row(
     if stored is None:
         insert_rows(db, table, [{"drawer": place.id, "document": place.document, **columns, **if_new}])
         return True
-    return update_row(db, table, stored, columns)
+    return update_row(db, table, stored, {"drawer": place.id, **columns})
 
 
 def _passages(text: str, title: str) -> list[Passage]:

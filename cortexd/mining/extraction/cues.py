@@ -1,4 +1,4 @@
-"""The wordings that state a convention, a decision or a finding, and those that cast doubt on one.
+"""The wordings that state a convention, a decision or a finding.
 
 Patterns read a sentence's shape. A cue counts only where a clause starts.
 """
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cortexd.common.wire import MemoryKind
+from cortexd.mining.extraction.vocabulary import any_of
 
 Proof = Literal["none", "hint", "clear"]
 """How plainly the rest of the sentence must speak of software. The weaker the cue, the plainer."""
@@ -24,22 +25,18 @@ def _cues(kind: MemoryKind, *cues: tuple[Proof, str]) -> list[Cue]:
     return [Cue(kind, proof, re.compile(pattern)) for proof, pattern in cues]
 
 
-def _any(words: str) -> str:
-    return rf"(?:{'|'.join(word.replace('_', ' ') for word in words.split())})\b"
-
-
-_CHOOSE = _any("use prefer adopt go_with stick_with stick_to standardi[sz]e_on switch_to migrate_to")
-_CODE_WORK = _any(
-    """annotate branch cache commit debounce declare deploy export force-push force_push hard-?code hash import indent
-    initiali[sz]e instantiate lint log merge mock mutate normali[sz]e paginate parameteri[sz]e prefix rebase refactor
-    regenerate sanitize seriali[sz]e squash validate"""
+_CHOOSE = any_of("use prefer adopt go_with stick_with stick_to standardi[sz]e_on switch_to migrate_to")
+_CODE_WORK = any_of(
+    """annotate branch cache cherry-pick commit debounce declare deploy export force-push force_push hard-?code hash
+    import indent initiali[sz]e instantiate lint log merge mock mutate normali[sz]e paginate parameteri[sz]e prefix
+    rebase refactor regenerate sanitize seriali[sz]e squash validate"""
 )
-_ANY_WORK = _any(
+_ANY_WORK = any_of(
     """add alias ask avoid await build bump bypass call cast catch check clean close compare convert create define
     delete disable document edit enable encrypt escape expose favou?r follow format generate give group handle include
-    inject install keep load make mark modify name open overwrite pass pin place print push put quote raise read release
-    rely remove rename require retry return review run save send set share ship sign skip sort specify split start store
-    swallow tag target test throw touch treat trust type update use verify wrap write"""
+    inject install keep leave load make mark modify name open overwrite pass pin place print push put quote raise read
+    release rely remove rename require retry return reuse review run save send set share ship sign skip sort specify
+    split start store swallow tag target test throw touch treat trust type update use verify wrap write"""
 )
 # "We always run out of disk" tells what happens to us, and not what we do.
 _BEFALLS = r"(?:run (?:out|into|late)|keep \w+ing|(?:make|catch) (?:it|that|the same|mistakes)|\w+ (?:too|the wrong))\b"
@@ -55,32 +52,41 @@ _THROUGHOUT = (
     r"|everywhere\b|as a rule|by convention|without exception|for (?:all|every|any) )"
 )
 _CONTRAST = r"(?:instead of|rather than|, not| over|, never) "
-_NO_NOUN = _any(
-    """it this that there these those you i we he she they my your something someone why what which how not no nobody
-    is are was were think thinks say tell explain"""
+_NO_NOUN = any_of(
+    """it this that there these those you i we he she they my your something someone why what which how not no nobody is
+    are was were think thinks say tell explain"""
 )
 _NOUN = rf"(?:(?!{_NO_NOUN})\S+ )"
 
+_NO_ORDER = any_of(
+    r"""mind again once before since seen heard been had got thought knew saw felt meant said understood found made did
+    ran wrote took went \w+ed \w+ing \w+[^s]s \w+ly a an the this that so too in on at with for of when after good great
+    nice fun happy glad sure null true false empty \w+ble \w+ful"""
+)
 _ANY_RULE = r"(?:always |never |only |don't |do not )?"
 _NAMES_A_RULE = r"(?:our|the) (?:\w+ ){0,2}(?:convention|rule|policy|standard)(?: here| (?:in|for) (?:\S+ ){0,3}\S+)?"
 # "Must" and "should" also make a guess: the tests should pass now, the server must have crashed.
 _A_GUESS = (
-    r"(?:still |now |already )?(?:have (?:been|\w+e[dn])\b|happen|fail|pass\b|work|take|succeed"
+    r"(?:still |now |already )?(?:have (?:been|\w+e[dn])\b|happen|look|seem|fail|pass\b|work|take|succeed"
     r"|be (?:\w+ing|fine|ok|green|up|fixed|there|done|broken|down|stale|wrong|out|somewhere|ready)\b"
     r"|.*\b(?:once|now|soon|yet|already|again|after (?:this|that|the))\b)"
 )
 
 _CONVENTIONS = _cues(
     "convention",
-    ("none", rf"{_URGE}{_EVER} (?:use |prefer |(?={_CODE_WORK}))"),
+    ("none", rf"{_URGE}{_EVER} (?:use (?!caution|care|common sense)|prefer |(?={_CODE_WORK}))"),
     ("hint", rf"{_URGE}{_EVER} (?={_WORK})"),
+    ("clear", rf"(?:please |you must |you should )?{_EVER} (?!{_NO_ORDER})"),
     ("hint", r"i (?:always (?:use|prefer|want)|(?:strongly |generally |much )?prefer(?! to (?:not|wait|see|talk))) "),
     ("hint", rf"(?:we )?(?:generally |strongly )?prefer (?=.+(?:{_CONTRAST}| to |{_THROUGHOUT}))|we prefer "),
     ("none", rf"{_HENCEFORTH},? {_URGE}{_ANY_RULE}{_CHOOSE}"),
     ("hint", rf"{_HENCEFORTH},? {_URGE}{_ANY_RULE}(?={_WORK})"),
     ("hint", rf"{_HENCEFORTH},? (?=(?:all|every|each|no) |(?:\S+ ){{1,4}}(?:must|should|go|goes|live|need)\b)"),
     ("hint", rf"{_URGE}{_ANY_RULE}(?={_WORK}.* {_HENCEFORTH})"),
-    ("hint", rf"(?:please |we )?{_ANY_RULE}(?=(?:use|avoid|follow|name|indent) .*{_THROUGHOUT})"),
+    ("none", rf"{_URGE}{_ANY_RULE}use (?=.*{_THROUGHOUT})"),
+    ("hint", rf"{_URGE}{_ANY_RULE}(?=(?:avoid|follow|name|indent) .*{_THROUGHOUT})"),
+    ("none", r"(?:don't|do not) use (?=[^,]+, always use )"),
+    ("clear", r"we use (?=(?!the |it |that |this )\S+(?: \S+)? for (?!this|that|it\b))"),
     ("hint", rf"{_THROUGHOUT},? (?:we |please )?{_ANY_RULE}(?={_WORK})"),
     ("hint", rf"we (?:only use|use only) |we use (?=.+{_CONTRAST})|we (?=(?:name|prefix|indent) )"),
     ("hint", rf"{_NAMES_A_RULE} is(?::| to| that) "),
@@ -91,13 +97,14 @@ _CONVENTIONS = _cues(
     ("hint", rf"(?!the )(?={_NOUN}{{1,3}}(?<=s )must (?!{_A_GUESS}))"),
 )
 
-_WE = r"(?:we|the team|our team)(?:'ve| have| has)? (?:(?:all|finally|just|ultimately|eventually|also|now|already) )?"
+_WE = r"(?:we|(?:the |our )?team)(?:'ve| have| has)? (?:(?:all|finally|just|ultimately|eventually|also|now|already) )?"
 _I = r"i(?:'ve| have)? (?:(?:finally|just|ultimately|eventually|also) )?"
-_ERRAND = _any(
-    """ask call_it check debug dig discuss grab have investigate leave look meet open postpone read rerun re-run
+_ERRAND = any_of(
+    """ask call_it check debug dig discuss grab have investigate leave look meet open pair postpone read rerun re-run
     revisit see sleep start_(?:by|with) take talk think try wait"""
 )
-_DESIGN = _any("build disable drop implement keep model move pin put remove replace rewrite split store vendor wrap")
+_REBUILD = any_of("deprecate disable implement pin replace rewrite vendor")
+_DESIGN = rf"{_REBUILD}|{any_of('build drop keep model move put remove split store wrap')}"
 _CHOSE = (
     r"(?:chose(?:n)?|opted (?:for|to)|settled on|(?:went|gone) with|standardi[sz]ed on|decided (?:on|against))"
     r"(?! (?:him|her|them|you|me|(?:the|a) (?:wrong|bad))\b)"
@@ -105,26 +112,26 @@ _CHOSE = (
 
 _DECISIONS = _cues(
     "decision",
-    ("none", rf"(?:{_WE}|{_I})?decided (?:not )?to (?:not )?{_CHOOSE}"),
-    ("none", rf"{_WE}agreed (?:not )?to {_CHOOSE}"),
+    ("none", rf"(?:{_WE}|{_I})?decided (?:(?:not )?to (?:not )?|(?:that )?we(?:'ll| will) ){_CHOOSE}"),
+    ("none", rf"{_WE}(?:agreed|decided|opted) (?:not )?to (?:{_CHOOSE}|(?={_CODE_WORK}|{_REBUILD}))"),
     ("hint", rf"(?:{_WE})?decided (?:(?:not )?to (?!{_ERRAND})|that |we(?:'ll| will) )"),
     ("clear", rf"{_I}decided (?:not )?to (?={_DESIGN}|{_CODE_WORK})"),
     ("hint", rf"{_WE}(?:agreed (?:(?:not )?to (?!{_ERRAND})|that |on )|{_CHOSE} (?!to {_ERRAND}))"),
     ("clear", rf"(?:{_I})?{_CHOSE} (?!to {_ERRAND})"),
     ("none", rf"{_WE}(?:{_CHOSE}|picked) (?=.+{_CONTRAST})"),
-    (
-        "hint",
-        r"(?:final )?decision(?: made)?: |decided: |(?:the|our|my) (?:final )?decision (?:is|was)(?::| to| that) ",
-    ),
+    ("hint", r"(?:(?:final )?decision(?: made)?|decided|verdict): "),
+    ("hint", r"(?:the|our|my) (?:final )?decision (?:is|was(?: made)?)(?::| to| that) "),
     ("hint", r"(?:we(?:'re| are) (?:going|sticking)|(?:we(?:'ll| will)|let's) (?:go|stick)) with "),
+    ("hint", r"we made the (?:call|decision) to |we no longer support "),
     ("hint", r"we(?:'re| are) standardi[sz]ing on |we ended up (?:using|going with|choosing) "),
-    ("hint", rf"(?:we(?:'ll| will|'re going to| are going to)|let's) {_CHOOSE} (?=.+(?:{_CONTRAST}|because ))"),
+    ("none", rf"(?:we(?:'ll| will|'re going to| are going to)|let's) {_CHOOSE} (?=.+(?:{_CONTRAST}|because ))"),
     ("none", rf"(?:we now (?:use|prefer)|now we use|we(?:'re| are) now using) (?=.+{_CONTRAST})"),
     ("none", rf"we(?: use|(?:'re| are) using) (?=.+ now,? ?{_CONTRAST}|.+{_CONTRAST}.+ now\b)"),
     ("hint", rf"we now (?:use |(?={_WORK}.+{_CONTRAST}))|we(?:'re| are) now using "),
     ("hint", rf"(?:{_WE}(?:switched|migrated)|we(?:'re| are) (?:switching|migrating)) (?=(?:.+ )?(?:from|to) )"),
     ("clear", rf"(?:{_WE}moved|we(?:'re| are) moving) (?=(?:.+ )?from .+ to |(?:away from|off) )"),
     ("hint", rf"{_WE}(?:replaced (?=.+ with )|(?:dropped|ditched) (?=.+ (?:for|in favou?r of) ))"),
+    ("none", r"we used to use (?=.+ but (?:now we|we now) use )"),
     ("none", rf"we no longer use |{_WE}stopped using |we (?:don't|do not) use (?=.+ any ?more)"),
 )
 
@@ -132,20 +139,22 @@ _TROUBLE = r"(?:(?:real|actual|underlying|root) )*(?:issue|problem|bug|cause|cul
 _CURE = r"(?:fix|solution|workaround|trick)"
 _DENIED = r".*(?:n't|\b(?:not|never|if|when|no|none|must|should|can|why))\b.*"
 _WHICH = r"(?: here| (?:with|in|of|for|behind) (?:\S+ ){0,4}?\S+)?"
-_NO_EXPLANATION = _any(
-    r"""not never still already also just_as back gone there here open a_(?:duplicate|bit|lot|pain|nightmare) hard easy
-    simple trivial tricky weird strange unclear unknown obvious serious minor worse bigger harder easier more less very
-    really so too pretty quite only present on intermittent (?!caused|related|mismatched)\w+ed found known \w+ble
-    (?:that_)?(?:i|you) (?:that_)?we_(?:don't|do_not|have_no|can't)"""
+_NO_EXPLANATION = any_of(
+    r"""not never neither still already also just_as back gone there here open a_(?:duplicate|bit|lot|pain|nightmare)
+    hard easy simple trivial tricky weird strange unclear unknown obvious serious minor worse bigger harder easier more
+    less very really so too pretty quite only present on intermittent (?!caused|related|mismatched)\w+ed found known
+    \w+ble (?:that_)?(?:i|you) (?:that_)?we_(?:don't|do_not|have_no|can't)"""
 )
-_EXPLAINS = _any("that an? the our its in with caused_by due_to because")
-_BROKE = _any(
+_EXPLAINS = any_of("that an? the our its in with caused_by due_to because")
+_BROKE = any_of(
     "fail(?:s|ed|ing)? crash(?:es|ed|ing)? hangs? hung broke breaks? time[sd]_out leak(?:s|ed|ing)? flaky slow"
 )
 
 _FINDINGS = _cues(
     "finding",
     ("hint", rf"(?:the )?{_TROUBLE}{_WHICH} (?:was|turned out to be) (?!{_NO_EXPLANATION})(?={_EXPLAINS}|`)"),
+    ("none", rf"(?:the )?{_TROUBLE}{_WHICH} was (?:caused by|due to) "),
+    ("clear", r"(?:(?:we|i) )?(?:tracked|traced|narrowed) (?:it|this|the \w+) (?:down |back )?to "),
     ("clear", rf"(?:the )?{_TROUBLE}{_WHICH} (?:was|turned out to be) (?!{_NO_EXPLANATION}|\w+ (?:to|for|by|when) )"),
     ("clear", rf"(?=the {_NOUN}{{1,3}}(?:was due to|came down to) )"),
     ("clear", rf"the {_TROUBLE}{_WHICH} is (?!{_NO_EXPLANATION})(?:that|caused by|due to) "),
@@ -159,66 +168,3 @@ _FINDINGS = _cues(
 )
 
 CUES = [*_DECISIONS, *_CONVENTIONS, *_FINDINGS]
-
-FILLER = re.compile(
-    r"(?:(?:ok(?:ay)?|so|and|but|also|well|yes|yeah|yep|no|nope|right|alright|great|good|thanks|oh|ah|aha|actually|btw|fyi"
-    r"|anyway|again|note|important|reminder|remember|update|one more thing|for the record|by the way|to be clear"
-    r"|heads up|(?:just )?so you know|for future reference|keep in mind|in the end|as discussed"
-    r"|found it|got it|interesting)"
-    r"(?: that)?\b[\s,:!—–-]+)*"
-)
-"""What people start with, and a memory does without."""
-
-SETTING = re.compile(
-    r"(?:(?:in|for|on|when|whenever|before|after|across|inside|during|with|as of|starting) [^,]{2,80},"
-    r"|(?:in|for|after) (?:\S+ ){1,5}?(?=we |always |never )"
-    r"|yesterday,?|last (?:week|sprint),?|this morning,?) ?"
-)
-"""Where or when a statement applies. A memory keeps it."""
-
-CLAUSE_BREAK = re.compile(r", (?:but|and|so) |; | [—–-]+ |[—–]|: ")
-
-REASON = re.compile(
-    r",? \(?(?:(?:mainly|mostly|simply|just|partly) )?(?:because(?! of)|since(?! \d| last| then| v\d)|given that) "
-    r"|,? (?=because of |due to |so that |in order to )|, (?:as|so) "
-    r"|(?<!decided)(?<!agreed)(?<!is)(?<!not),? (?=to (?:avoid|prevent|reduce) )"
-)
-REASON_AHEAD = re.compile(r"(?:because|since|given that) ([^,]{5,200}), ")
-REASON_AFTERWARDS = re.compile(
-    r"(?i)(?:(?:that's|that is|this is|mainly|mostly) )?because "
-    r"|(?:the (?:main )?reason (?:is|was|being)(?: that)?|reason:|rationale:|why:) "
-)
-
-DOUBT = re.compile(
-    r"\b"
-    + _any(
-        r"""maybe perhaps probably possibly might could would may (?:i|we|you)'d(?!_like_you) seems? seemed apparently
-        likely presumably supposedly allegedly hypothetically in_theory ideally suppose imagine assuming whether or_not
-        tentatively (?:i|we)_(?:think|thought|guess|wonder|assume|suspect|believe|wish|hope|doubt|bet) not_sure unsure
-        says said told_(?:me|us) according_to claims? claimed recommends suggests insists argues wrote for_example
-        (?<!is_)(?<!are_)(?<!be_)used_to back_then originally initially at_first years_ago
-        (?:my|our)_(?:old|last|previous|former)_(?:job|company|team|employer|place|project) for_now this_time this_once
-        today tonight for_the_moment temporarily right_now for_the_time_being
-        for_this_(?:one|pr|commit|task|run|demo|session|step|example|exercise|ticket) kidding joking lol haha jk myth
-        bad_advice not_true (?:changed|change)_(?:our|my)_minds? then_(?:we_)?reverted
-        but_(?:that|it)_(?:wasn't|was_not|isn't)"""
-    )
-    + r"| /s$"
-)
-CONDITION = re.compile(r"\b(?:if|unless|until|once|in case)\b")
-UNREAL_CONDITION = re.compile(r"\bif (?:\S+ ){1,3}(?:were|had|ever)\b|\buntil (?:i|we|tomorrow)\b")
-QUESTION = re.compile(
-    r".*(?:\?|\bor (?:was|is|did|do|does|should|am|are) (?:it|we|that|i)\b)|(?:why|how|what|which|who|where)\b"
-    r"|(?:do|does|did|should|shall|can|is|are|was|were|ha(?:ve|s)|will)(?:n't)? (?:we|i|you|it|they?|that|this|there)\b"
-)
-POINTS_ELSEWHERE = re.compile(
-    r"(?:\S+ )?(?:it|that|this|them|those|these|(?:that|this|the other) (?:one|way|approach)|option \w+|plan \w"
-    r"|(?:the|your) (?:first|second|third|last|latter|former|other)(?: one| option| approach| idea| suggestion)?"
-    r"|your (?:\w+ )?(?:approach|idea|suggestion|plan|judge?ment)|the following)(?: again| then| instead)?\W*$"
-)
-"""An object that only the talk around it could name."""
-
-LABEL = re.compile(
-    r".*\b(?:things?|notes?|rules?|conventions?|decided|decision|settled|official|remember|nit|feedback|tip)"
-)
-"""What may stand before a colon without making the rest somebody else's words."""

@@ -35,6 +35,7 @@ _ONE_FOR_ANOTHER = [
     for pattern in (
         r"(?P<before>.*?)\b(?:switch|migrat|mov)\w* (?P<what>.*?)\bfrom (?P<old>.+?) to (?P<new>.+)",
         r"(?P<before>.*?)\b(?:switch|migrat|mov)\w* (?P<what>.*?)\bto (?P<new>.+?) from (?P<old>.+)",
+        r"(?P<before>.*?)\b(?:used to|never|don't|do not) use (?P<old>.+?)(?:[,;]|,? but) (?:\w+ ){0,2}use (?P<new>.+)",
         r"(?P<before>.*?)\breplac\w+ (?P<old>.+?) (?:with|by) (?P<new>.+)",
         r"(?P<before>.*?)\b(?:drop|ditch)\w* (?P<old>.+?) (?:in favou?r of|for) (?P<new>.+)",
         r"(?P<before>.*?)\b(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)(?<!\bplease)",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cortexd.common.wire import MemoryKind
-from cortexd.mining.extraction import cues, vocabulary
+from cortexd.mining.extraction import clauses, cues, vocabulary
 from cortexd.mining.extraction.sentences import QUOTED, Sentence, sentences
 
 _QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
@@ -32,16 +32,16 @@ def _end_of(pattern: re.Pattern[str], shape: str, start: int) -> int:
 
 def _read(sentence: Sentence) -> Statement | None:
     shape = sentence.shape
-    opening = _end_of(cues.FILLER, shape, 0)
-    if cues.QUESTION.match(shape, opening):
+    opening = _end_of(clauses.FILLER, shape, 0)
+    if clauses.QUESTION.match(shape, opening):
         return None
-    starts = [(opening, ""), *((cut.end(), cut[0]) for cut in cues.CLAUSE_BREAK.finditer(shape, opening))]
-    if ahead := cues.REASON_AHEAD.match(shape, opening):
+    starts = [(opening, ""), *((cut.end(), cut[0]) for cut in clauses.CLAUSE_BREAK.finditer(shape, opening))]
+    if ahead := clauses.REASON_AHEAD.match(shape, opening):
         starts.insert(0, (ahead.end(), "because"))
     for clause, joint in starts:
-        start = _end_of(cues.FILLER, shape, clause)
+        start = _end_of(clauses.FILLER, shape, clause)
         # What stands before a colon or a dash may be a speaker or a source, as in "Some blog: always use tabs".
-        if joint.strip() == ":" and not cues.LABEL.fullmatch(shape, opening, clause - 2):
+        if joint.strip() == ":" and not clauses.LABEL.fullmatch(shape, opening, clause - 2):
             continue
         if found := _cue_at(sentence, start):
             cue, cue_end = found
@@ -52,7 +52,7 @@ def _read(sentence: Sentence) -> Statement | None:
 
 
 def _cue_at(sentence: Sentence, start: int) -> tuple[cues.Cue, int] | None:
-    for at in dict.fromkeys([start, _end_of(cues.SETTING, sentence.shape, start)]):
+    for at in dict.fromkeys([start, _end_of(clauses.SETTING, sentence.shape, start)]):
         for cue in cues.CUES:
             match = cue.pattern.match(sentence.shape, at)
             if match and _is_proven(cue.proof, f"{sentence.text[start:at]} {sentence.text[match.end() :]}"):
@@ -68,26 +68,26 @@ def _is_proven(proof: cues.Proof, rest: str) -> bool:
 
 def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> Statement | None:
     text, shape = sentence.text, sentence.shape
-    reason = None if cue.kind == "finding" else cues.REASON.search(shape, cue_end)
+    reason = None if cue.kind == "finding" else clauses.REASON.search(shape, cue_end)
     end = reason.start() if reason else len(shape)
     # A reason may well say "would" or "if". The claim, and what leads up to it, may not.
     claim = shape[start if reason_ahead else 0 : end]
-    condition = cues.CONDITION.search(shape, 0, end if cue.kind != "convention" else cue_end)
+    condition = clauses.CONDITION.search(shape, 0, end if cue.kind != "convention" else cue_end)
     if (
-        cues.DOUBT.search(claim)
+        clauses.DOUBT.search(claim)
         or condition
-        or cues.UNREAL_CONDITION.search(claim)
+        or clauses.UNREAL_CONDITION.search(claim)
         or _QUOTED_PROSE.match(shape, cue_end)
     ):
         return None
     if (
         shape.endswith(":")
-        or cues.POINTS_ELSEWHERE.match(shape[cue_end:end].strip())
+        or clauses.POINTS_ELSEWHERE.match(shape[cue_end:end].strip())
         or not shape[cue_end:end].strip(" .!")
     ):
         return None
     rationale = text[reason.end() :] if reason else reason_ahead
-    if not rationale and cue.kind != "finding" and (later := cues.REASON_AFTERWARDS.match(sentence.following)):
+    if not rationale and cue.kind != "finding" and (later := clauses.REASON_AFTERWARDS.match(sentence.following)):
         rationale = sentence.following[later.end() :]
     return Statement(cue.kind, _tidy(text[start:end]), _tidy(rationale) or None, sentence.passage)
 

@@ -24,27 +24,27 @@ _BY_CATEGORY: dict[Category, str] = {
 _EVERYDAY = frozenset(
     """name key space style black make event state model route service rest release comment document quote hint
     escape permission secret layer build branch package poetry yarn bun cargo test commit mock composition
-    alert button class command context data editor field host id job memory object page process stream table
-    type""".split()
+    alert button class command context data editor field host id job memory object page process race stream
+    statement table type""".split()
 )
 _GENERAL = """
-    adapter alert algorithm alias app argument array artifact async attribute await batch binary boolean broker
-    browser bucket buffer bug bundle button byte callback cdn certificate checksum class cli client closure cluster
-    code codebase column command compile compiler concurrency config configuration connection console constant
-    constructor container context cookie cpu cron css csv cursor daemon dashboard data datetime deadlock debug
-    decimal decorator dict diff directory disk dns domain driver editor encoding enum env environment error
-    exception expression extension field file firewall flag float folder framework function gateway generator global
-    header helper hook host hostname html http id immutable index input instance integer iterator job json kernel
-    lambda latency library listener localhost locale lock log logger logging login loop macro master memory method
-    metric middleware monorepo mutex namespace network null object offset output override page pagination parameter
-    parser patch path payload plugin pointer pool port process prod production promise prop protocol proxy query
-    recursion redirect refactor regex registry render replica repo request response retry runtime scheduler sdk
-    selector serializer server session shard shell socket sql ssh ssl stack staging stdout storage stream string
-    struct stylesheet subprocess syntax table template thread timeout timestamp timezone trace transaction tuple
-    type ui unicode upload url utc uuid validation variable vm webhook websocket widget worker workflow wrapper xml
-    yaml angular aws bash celery django elasticsearch fastapi flask github golang java javascript kafka kubernetes
-    linux memcached mongo mongodb mysql nginx node postgres postgresql python rabbitmq react redis redux ruby rust
-    sqlite svelte tailwind typescript vue
+    adapter alert algorithm alias angular app argument array artifact async attribute await aws bash batch binary
+    boolean broker browser bucket buffer bug bundle button byte callback cdn celery certificate checksum class cli
+    client closure cluster code codebase column command compile compiler concurrency config configuration connection
+    console constant constructor container context cookie cpu cron css csv cursor daemon dashboard data datetime
+    deadlock debug decimal decorator dict diff directory disk django dns domain driver editor elasticsearch encoding
+    enum env environment error exception expression extension fastapi field file firewall flag flask float folder
+    framework function gateway generator github global golang header helper hook host hostname html http id immutable
+    index input instance integer iterator java javascript job json kafka kernel kubernetes lambda latency library linux
+    listener locale localhost lock log logger logging login loop macro master memcached memory method metric middleware
+    mismatch mongo mongodb monorepo mutex mysql namespace network nginx node null object offset output overflow override
+    page pagination parameter parser patch path payload plugin pointer pool port postgres postgresql process prod
+    production promise prop protocol proxy python query rabbitmq race react recursion redirect redis redux refactor
+    regex registry render replica repo request response retry ruby runtime rust scheduler sdk selector serializer server
+    session shard shell socket sql sqlite ssh ssl stack staging statement stdout storage stream string struct stylesheet
+    subprocess svelte syntax table tailwind template thread timeout timestamp timezone trace transaction tuple type
+    typescript typo ui unicode upload url utc uuid validation variable vm vue webhook websocket widget worker workflow
+    wrapper xml yaml
 """
 _PRIVATE_LIFE = """
     beer birthday breakfast cake car cat child coffee dad dinner doctor dog drink eat family food friend garden gym
@@ -56,7 +56,14 @@ _CODE_LIKE = re.compile(
     r"`|\w_\w|\w\(\)|\w/\w+[/.]\w|\w/(?!\w)|[a-z]{2}\.[a-z]{2,4}\b|[a-z][A-Z]|\s--?[a-z]|\s\.[a-z]"
     r"|\b[A-Za-z]+\d|\w(?:\+\+|#)"
 )
-_MAY_BE_A_TOOL = re.compile(r"\b[A-Z]{2,}\b|[a-z] [A-Z]\w+ \d|[a-z]-[a-z]")
+_MAY_BE_A_TOOL = re.compile(
+    r"\b[A-Z]{2,}\b|[a-z]-[a-z]|\s(?!(?:\w+day|\w+ber|\w+uary|March|April|May|Ju(?:ne|ly)|August)\b)[A-Z][a-z]"
+)
+
+
+def any_of(words: str) -> str:
+    """A pattern for one of the words. An underscore stands for a space."""
+    return rf"(?:{'|'.join(word.replace('_', ' ') for word in words.split())})\b"
 
 
 def stem(word: str) -> str:
