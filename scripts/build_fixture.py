@@ -44,6 +44,7 @@ def live_a_little(cortex):
         write(WORKSHOP / "manual" / "鍵.txt", "鍵は玄関の棚にあります。").parent, wing="manual", layer="knowledge"
     )
     pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
+    keep_structure(client, notes)
     purged = client.add("This note is purged.", wing="billing")
     backups = {client.backup(note="full")["id"]: cortex.drawers()}
     client.pin(pinned["id"])
@@ -54,7 +55,34 @@ def live_a_little(cortex):
     backups[client.backup(note="differential")["id"]] = cortex.drawers()
     client.pause(WORKSHOP / "manual")
     client.forget(cortex.top("gossip")["id"])
-    return {"drawers": cortex.drawers(), "backups": backups, "history": client.history(limit=100)["operations"]}
+    return {
+        "drawers": cortex.drawers(),
+        "backups": backups,
+        "history": client.history(limit=100)["operations"],
+        **structure_of(client),
+    }
+
+
+def keep_structure(client, notes):
+    task = client.memory_add("task", "Round the tax", content="It is in src/billing.py", tags=["tax"], cwd=notes)["id"]
+    client.memory_update(task, status="doing", sections=[{"label": "Done when", "body": "cents add up"}], cwd=notes)
+    client.memory_extract(
+        "Always use npm. We now use pnpm instead of npm because it is fast.", conversation="c", cwd=notes
+    )
+    client.diary_add("Started on the tax.", cwd=notes)
+    fact = client.kg_add("tax", "is", "19%", valid_from="2020", cwd=notes)["id"]
+    client.kg_invalidate("tax", "is", "19%", at="2024-03", replace="20%", cwd=notes)
+    client.memory_link(task, fact, "about")
+
+
+def structure_of(client):
+    """Without what changes by itself: time passes, and the workshop's files go."""
+    memories = [
+        {name: value for name, value in memory.items() if name not in ("freshness", "cautions")}
+        | {"files": [file["path"] for file in memory["files"]]}
+        for memory in client.memory_list()["results"]
+    ]
+    return {"memories": memories, "facts": client.kg_timeline()["facts"], "links": client.memory_graph()["edges"]}
 
 
 def main():

@@ -169,6 +169,7 @@ class Database:
         with self._counted_as_reading(), self._explaining_errors():
             db = getattr(self._local, "reader", None)
             if db is None:
+                self._check_same_file()
                 db = self._local.reader = connect(self.path, "ro")
                 self._readers.append(db)
             db.execute("BEGIN")
@@ -218,9 +219,12 @@ class Database:
             raise CortexError("unavailable", "The palace is being closed or restored. Try again in a moment.")
 
     def _check_in_place(self) -> None:
-        """SQLite would go on writing to a file that has lost its name, and all of it would be gone at a restart."""
         if self.damage:
             raise self.damaged(self.damage)
+        self._check_same_file()
+
+    def _check_same_file(self) -> None:
+        """SQLite would go on writing to a file that has lost its name, and a new reader would open another."""
         if not (os.path.exists(self.path) and os.path.samestat(os.stat(self.path), self._file)):
             raise self.damaged("it was deleted or replaced while in use")
 

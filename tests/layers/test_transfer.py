@@ -183,7 +183,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(palace, tmp_path, save)
         (b'{"text": "x", "wing": " "}', "bad wing"),
         (b'{"text": "x", "importance": NaN}', "bad importance"),
         (b'{"type": "spell"}', "not one of .*drawer"),
-        (b'{"type": "cortexd-export", "format": 2}', "Upgrade cortexd"),
+        (b'{"type": "cortexd-export", "format": 99}', "Upgrade cortexd"),
         pytest.param(b"[" * 100_000, "line 2", id="deep"),
         pytest.param(b"x" * (MAX_REQUEST_BYTES + 5), "over the limit", id="long"),
     ],

@@ -91,7 +91,7 @@ def test_an_edit_touches_only_its_passage(notes, mine, stored):
 
 
 def test_an_edit_that_keeps_size_and_mtime_is_noticed(notes, mine, stored, monkeypatch):
-    monkeypatch.setattr("cortexd.mining.scan._SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("cortexd.mining.files.SETTLED_NANOSECONDS", 0)
     file = write(notes / "a.md", "one")
     mine(notes)
     before = file.stat()
@@ -102,7 +102,7 @@ def test_an_edit_that_keeps_size_and_mtime_is_noticed(notes, mine, stored, monke
 
 
 def test_an_unchanged_remine_opens_no_file_and_a_full_one_all(palace, notes, mine, monkeypatch):
-    monkeypatch.setattr("cortexd.mining.scan._SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("cortexd.mining.files.SETTLED_NANOSECONDS", 0)
     write(notes / "a.md", "one")
     write(notes / "binary.md", bytes(100))
     mine(notes)

@@ -9,8 +9,9 @@ import pytest
 from cortexd.layers.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
+from scripts.build_fixture import structure_of
 from tests.harness import ROOT, Cortex
-from tests.in_process import content, open_palace
+from tests.in_process import LocalClient, content, history, open_palace
 
 FIXTURES = ROOT / "tests" / "fixtures"
 FORMATS = range(1, len(MIGRATIONS) + 1)
@@ -21,6 +22,12 @@ def assert_holds(found, expected):
     assert [{name: new[name] for name in old} for new, old in zip(found, expected, strict=True)] == expected
 
 
+def assert_has_structure(client, expected):
+    for name, found in structure_of(client).items():
+        if name in expected:  # format 1 had none
+            assert_holds(found, expected[name])
+
+
 @pytest.mark.parametrize("number", FORMATS)
 def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model_folder, number):
     fixture = FIXTURES / f"format-{number}"
@@ -28,6 +35,7 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
     with Cortex(shutil.copytree(fixture / "palace", tmp_path / "palace"), TZ="UTC") as cortex:
         client = cortex.start().client
         assert_holds(cortex.drawers(), expected["drawers"])
+        assert_has_structure(client, expected)
         assert_holds(client.history(limit=1)["operations"], expected["history"][:1])
         cortex.settle()
         assert "Postgres" in cortex.top("where do invoices go?")["text"]
@@ -40,6 +48,22 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
         assert cortex.drawers() == []
         client.import_(fixture / "export.jsonl")
         assert_holds(cortex.drawers(), expected["drawers"])
+        assert_has_structure(client, expected)
+
+
+def test_a_note_of_the_first_format_can_be_edited_and_purged(tmp_path):
+    home = shutil.copytree(FIXTURES / "format-1" / "palace", tmp_path / "palace")
+    with closing(open_palace(home)) as palace:
+        client = LocalClient(palace)
+        [note] = client.memory_list()["results"]
+        [pinning] = [entry for entry in history(palace) if entry["kind"] == "pin"]
+        client.memory_update(note["id"], kind="decision", title="Invoices")
+        client.undo()
+        client.undo(pinning["id"])
+        assert client.memory_show(note["id"])["pinned"] is False
+        client.memory_update(note["id"], content="Changed.")
+        client.forget(note["id"], purge=True)
+        assert not any("Postgres" in str(row) for b in palace.backups.readable() for row in palace.backups.rows(b))
 
 
 def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they_are_restored(tmp_path):
