@@ -103,13 +103,10 @@ class Searcher:
                 if meaning:
                     found.update(meaning.best(db, count, part))
 
-            rows = db.execute(_WITH_NEIGHBOURS, [as_list(found)]).fetchall()
+            now = self._store.now()
+            rows, succession = _with_their_kin(db, found, now)
             if not rows:
                 return {}
-            now = self._store.now()
-            succession = Succession(db, [row["key"] for row in rows], now)
-            if succession.newcomers:
-                rows = db.execute(_WITH_NEIGHBOURS, [as_list(found | succession.newcomers)]).fetchall()
             keys = np.array([row["key"] for row in rows])
             signals = _signals(rows, keywords, literals, meaning, now)
             parts = fusion.shares(signals, self.weights, query.period, now)
@@ -134,6 +131,13 @@ class Searcher:
             if request.explain:
                 hits[key]["explain"] = {name: round(float(part[at]), 4) for name, part in parts.items()}
         return hits
+
+
+def _with_their_kin(db: sqlite3.Connection, found: set[int], now: int) -> tuple[list[sqlite3.Row], Succession]:
+    """The candidates, the passages beside them, and whatever supersedes any of those."""
+    rows = db.execute(_WITH_NEIGHBOURS, [as_list(found)]).fetchall()
+    succession = Succession(db, [row["key"] for row in rows], now)
+    return _with_their_kin(db, found | succession.newcomers, now) if succession.newcomers else (rows, succession)
 
 
 def _during(filters: Filters, period: Period) -> Filters:

@@ -36,7 +36,7 @@ class Succession:
         for old in reversed(newest_first):
             for new in self._successors.get(old, ()):
                 best = max(places[new], key=lambda at: result[at])
-                result[best] = max(result[best], result[places[old]].max())
+                result[best] = max(result[best], result[places[old]].max(initial=0))
         share = dict.fromkeys({*self._successors, *self._ended}, _OUT_OF_DATE)
         for old in newest_first:
             for new in self._successors.get(old, ()):

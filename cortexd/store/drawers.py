@@ -53,7 +53,7 @@ class Filters:
     def sql(self) -> tuple[str, list[object]]:
         """A condition on `drawers`, and its parameters."""
         given: list[tuple[str, object]] = [
-            ("wing = ?", self.wing),
+            ("+wing = ?" if self.only_memories else "wing = ?", self.wing),  # memories are far fewer than a wing
             ("room = ?", self.room),
             ("layer = ?", self.layer),
             ("kind = ?", self.kind),

@@ -122,6 +122,14 @@ def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: 
     return [load(db, key) for key in matching(db, Filters(wing=wing, kind=kind, stale=stale, only_memories=True))]
 
 
+def strongest_first(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
+    """Just enough of a wing's accepted memories to choose among them. The newest come first among equals."""
+    sql = """SELECT id, document, kind, status, timestamp FROM memories CROSS JOIN drawers USING (document)
+             WHERE id = drawer AND +wing = ? AND accepted AND NOT stale
+             ORDER BY pinned DESC, importance DESC, mentions DESC, timestamp DESC, document DESC"""
+    return db.execute(sql, [wing]).fetchall()
+
+
 def unaccepted(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
     return set(column(db, f"SELECT drawer FROM memories WHERE NOT accepted AND drawer {IN_LIST}", [as_list(ids)]))
 

@@ -102,7 +102,7 @@ def test_facts_show_on_the_dashboard_and_among_changes(run):
 
 def test_from_talk_to_context(run):
     assert run("context", "anything") == ""
-    talk = "User: Always use npm.\nAssistant: Always use yarn.\nUser: No. We now use pnpm instead of npm, since it is fast."
+    talk = "User: Always use npm.\nAssistant: Always use yarn.\nUser: No. We now use pnpm instead of npm."
     assert "supersedes" in run("memory", "extract", "-", stdin=talk.encode())
     run("diary", "- moved", "half of billing")
     run("add", "Thanks to the cache, the export works offline.")

@@ -1,5 +1,6 @@
 """Promise: what was stored opens in later releases, and a store that cannot be read is left untouched."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -9,6 +10,12 @@ from cortexd.common.errors import CortexError
 from cortexd.store.database import Database, column, scalar
 from cortexd.store.migrations import MIGRATIONS
 from tests.harness import write
+
+
+def test_a_new_reader_says_that_the_store_is_gone(palace):
+    os.unlink(palace.places.store)
+    with pytest.raises(CortexError, match="deleted or replaced"), palace.store.read():
+        pass
 
 
 def test_a_migration_keeps_the_rows_and_the_keyword_index(palace, notes, mine):

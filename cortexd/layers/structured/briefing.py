@@ -14,7 +14,7 @@ from cortexd.mining.chunking import MAX_PASSAGE_CHARS
 from cortexd.search.budget import tokens_of
 from cortexd.search.searcher import Request
 from cortexd.search.standing import standings
-from cortexd.store import drawers, facts, memories
+from cortexd.store import drawers, facts, links, memories
 from cortexd.store.drawers import Filters
 from cortexd.store.memories import Stored
 
@@ -41,6 +41,7 @@ _OWN_TAG = re.compile(r"<(?=/?(?:cortex-memory|private))", re.IGNORECASE)
 _STANDING_CHARS = 300
 # Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
 _RELATED_COSINE = 0.33
+_FEWEST_TOKENS_A_LINE = 15
 _HITS_READ = 30
 _MOST_RELEVANT = 5
 
@@ -48,30 +49,28 @@ _MOST_RELEVANT = 5
 def context(
     palace: Palace, prompt: str | None, budget: int | None, wing: str | None, folder: str | None
 ) -> wire.Context:
+    budget = palace.settings.context.budget if budget is None else budget
     with palace.store.read() as db:
         wing = projects.wing_for(db, wing, folder, claim=False)
-        result: wire.Context = {"text": "", "tokens": 0, "wing": wing, "items": [], "left_out": 0, "notices": []}
         if projects.is_wing_paused(db, wing, folder):
-            return {**result, "notices": ["The project is paused, so nothing is recalled. See `cortex resume`."]}
-        groups = [_standing_items(palace, db, wing, kind) for kind in _GROUPS if _is_wanted(palace, kind)]
-    # Each group gets its first item in before any gets its second, so a hundred conventions cannot crowd out a task.
-    standing = {item["id"]: item for item in chain.from_iterable(zip_longest(*groups)) if item}
-    relevant = (
-        [standing.pop(item["id"], item) for item in _bearing_on(palace, prompt, wing)]
-        if prompt and prompt.strip()
-        else []
-    )
-    candidates = [*relevant, *standing.values()]
-    budget = palace.settings.context.budget if budget is None else budget
-    items = _within(candidates, budget)
-    text = _render(items)
-    notices = [f"Nothing fits into {budget} tokens. Raise the budget."] if candidates and not items else []
+            return _result(wing, [], 0, "The project is paused, so nothing is recalled. See `cortex resume`.")
+        rows = _standing(palace, db, wing)
+        standing = {item["id"]: item for item in _items_of(palace, db, rows[: budget // _FEWEST_TOKENS_A_LINE + 1])}
+    relevant = _bearing_on(palace, prompt, wing) if prompt and prompt.strip() else []
+    total = len({entry["id"] for entry in rows} | {item["id"] for item in relevant})
+    items = _within([*(standing.pop(item["id"], item) for item in relevant), *standing.values()], budget)
+    too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
+    return _result(wing, items, total - len(items), too_small)
+
+
+def _result(wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None) -> wire.Context:
+    text, notices = _render(items), [notice] if notice else []
     return {
-        **result,
         "text": text,
         "tokens": tokens_of(text),
+        "wing": wing,
         "items": items,
-        "left_out": len(candidates) - len(items),
+        "left_out": left_out,
         "notices": notices,
     }
 
@@ -84,23 +83,23 @@ def _is_open(status: str | None) -> bool:
     return re.sub(r"[\W_]", "", status or "").lower() not in _CLOSED
 
 
-def _standing_items(palace: Palace, db: sqlite3.Connection, wing: str, kind: wire.MemoryKind) -> list[wire.ContextItem]:
-    """The strongest first, and the newest among equals."""
-    now = palace.store.now()
-    if kind == "diary":
-        found = [
-            memories.load(db, key)
-            for key in memories.matching(db, Filters(wing=wing, kind=kind, only_memories=True))[:1]
-        ]
-    else:
-        found = lore.in_force(db, wing, now, [kind])
-    found = [stored for stored in found if stored.memory.accepted and _is_open(stored.memory.status)]
-    found.sort(key=lambda stored: (-stored.head["pinned"], -stored.head["importance"], -stored.memory.mentions))
-    standing = standings(db, [stored.head for stored in found], now, palace.places.data)
-    return [
-        _item(_GROUPS[kind], stored.id, drawers.to_wire(stored.head), _brief(stored), standing[stored.head["key"]])
-        for stored in found
+def _standing(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
+    """The kinds take turns, so that a hundred conventions cannot crowd out a task."""
+    rows = [
+        row for row in memories.strongest_first(db, wing) if _is_wanted(palace, row["kind"]) and _is_open(row["status"])
     ]
+    superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
+    by_kind = {kind: [row for row in rows if row["kind"] == kind and row["id"] not in superseded] for kind in _GROUPS}
+    by_kind["diary"] = sorted(by_kind["diary"], key=lambda row: (row["timestamp"], row["document"]))[-1:]
+    return [row for row in chain.from_iterable(zip_longest(*by_kind.values())) if row]
+
+
+def _items_of(palace: Palace, db: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -> Iterator[wire.ContextItem]:
+    found = [memories.load(db, row["document"]) for row in rows]
+    standing = standings(db, [stored.head for stored in found], palace.store.now(), palace.places.data)
+    for stored in found:
+        head = stored.head
+        yield _item(_GROUPS[head["kind"]], stored.id, drawers.to_wire(head), _brief(stored), standing[head["key"]])
 
 
 def _brief(stored: Stored) -> str:
@@ -110,30 +109,22 @@ def _brief(stored: Stored) -> str:
     return excerpt(" | ".join(filter(None, [memory.title, memory.content[: 2 * most], *sections])), most)
 
 
-def _bearing_on(palace: Palace, prompt: str, wing: str) -> Iterator[wire.ContextItem]:
-    request = Request(
-        prompt, Filters(wing=wing), _HITS_READ, min_score=palace.settings.context.min_score, min_cosine=_RELATED_COSINE
-    )
+def _bearing_on(palace: Palace, prompt: str, wing: str) -> list[wire.ContextItem]:
+    min_score = palace.settings.context.min_score
+    request = Request(prompt, Filters(wing=wing), _HITS_READ, min_score=min_score, min_cosine=_RELATED_COSINE)
     result, keys = palace.searcher.search(request)
-    items: dict[str, wire.ContextItem] = {}
     with palace.store.read() as db:
         owners = drawers.owners(db, keys)
-        ended = {
-            key
-            for key, stored in facts.by_ids(db, owners.values()).items()
-            if not stored.fact.holds_at(palace.store.now())
-        }
-        withheld = ended | memories.unaccepted(db, owners.values())
+        dated = facts.by_ids(db, owners.values()).values()
+        withheld = {stored.id for stored in dated if not stored.fact.holds_at(palace.store.now())}
+        withheld |= memories.unaccepted(db, owners.values())
+    items: dict[str, wire.ContextItem] = {}
     for key, hit in zip(keys, result["results"], strict=True):
-        if (
-            key in owners
-            and owners[key] not in withheld
-            and not hit["superseded_by"]
-            and _is_wanted(palace, hit["kind"])
-        ):
-            text = " | ".join(filter(None, [hit["heading"] * (hit["heading"] not in hit["text"]), hit["text"]]))
-            items.setdefault(owners[key], _item("relevant", owners[key], hit, " ".join(text.split()), hit))
-    yield from list(items.values())[:_MOST_RELEVANT]
+        owner = owners.get(key)
+        if owner and owner not in withheld and not hit["superseded_by"] and _is_wanted(palace, hit["kind"]):
+            text = hit["text"] if hit["heading"] in hit["text"] else f"{hit['heading']} | {hit['text']}"
+            items.setdefault(owner, _item("relevant", owner, hit, " ".join(text.split()), hit))
+    return list(items.values())[:_MOST_RELEVANT]
 
 
 def _item(

@@ -115,7 +115,7 @@ def add(palace: Palace, edit: Edit, folder: str | None) -> wire.Written:
             operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
         named_files.save(db, place.document, _distinct(files))
         notices = recall.masking_notices(edit.text, memory.text)
-        notices += lore.offers(db, place.id, label, memory.title, now)
+        notices += lore.offers(place.id, memory.title, known if label.kind in lore.REVERSIBLE else [])
         if label.kind == "convention":
             notices += lore.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
     return _written(palace, operation, place, label.wing, notices)
@@ -126,9 +126,11 @@ def _noun(kind: str) -> str:
 
 
 def _says_no_more(memory: Memory, label: Label, other: Stored) -> bool:
+    if memory.text != other.memory.text:
+        return False
     its_label = Label.of(other.passages)
-    ours = (label.kind, memory.text, memory.status, memory.category, set(label.tags))
-    theirs = (its_label.kind, other.memory.text, other.memory.status, other.memory.category, set(its_label.tags))
+    ours = (label.kind, memory.status, memory.category, set(label.tags))
+    theirs = (its_label.kind, other.memory.status, other.memory.category, set(its_label.tags))
     return ours == theirs and label.room in (None, its_label.room) and label.importance is None
 
 
@@ -152,8 +154,8 @@ def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refre
         named_files.save(db, place.document, _distinct([*kept, *files]))
         head = drawers.by_id(db, place.id)
         notices = recall.masking_notices(edit.text + old.memory.text, memory.text)
-        if edit.accepted or edit.title:
-            notices += lore.offers(db, place.id, label, memory.title, palace.store.now())
+        if (edit.accepted or edit.title) and label.kind in lore.REVERSIBLE:
+            notices += lore.offers(place.id, memory.title, lore.in_force(db, label.wing, palace.store.now()))
         operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
     palace.accesses.record([head["key"]])
     if not operation.recorded:

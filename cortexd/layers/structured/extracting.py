@@ -1,6 +1,7 @@
 """Stores the conventions, decisions and findings of a conversation, as one operation."""
 
 import sqlite3
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -39,7 +40,7 @@ class _Said:
     accepted: bool
     timestamp: int
     source: str | None
-    """The turn's id, or else the conversation's. With neither, each call is news."""
+    """The turn's id or else the conversation's, and how often it was said there before. None is always news."""
     files: Sequence[named_files.NamedFile]
 
 
@@ -80,23 +81,24 @@ def _why_not(palace: Palace, talk: Talk, *, auto: bool) -> str | None:
     if not settings.enabled or (auto and not settings.auto_extract):
         return f"project_memory.{'auto_extract' if settings.enabled else 'enabled'} is false in the config."
     with palace.store.read() as db:
-        is_paused = auto and projects.is_wing_paused(
-            db, projects.wing_for(db, talk.wing, talk.folder, claim=False), talk.folder
-        )
-    return "The project is paused." if is_paused else None
+        wing = projects.wing_for(db, talk.wing, talk.folder, claim=False)
+        return "The project is paused." if auto and projects.is_wing_paused(db, wing, talk.folder) else None
 
 
 def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:
     now, texts = palace.store.now(), [clean(turn["text"]) for turn in talk.turns]
     if not any(turn["text"].strip() for turn in talk.turns):
         raise CortexError("invalid", "The text is empty. Give what was said.")
+    times: Counter[tuple[str | None, ...]] = Counter()
     for number, (turn, text) in enumerate(zip(talk.turns, texts, strict=True)):
         is_answered = number + 1 < len(texts) and talk.turns[number + 1]["speaker"] == "user"
         accepted = turn["speaker"] == "user" or (is_answered and accepts(texts[number + 1], text))
         timestamp = min(now, parse_period(turn.get("timestamp", "now"), now).start)
+        place = turn.get("id") or talk.conversation
         for statement in statements(text):
+            times[said := (place, turn["speaker"], statement.title)] += 1
             files = recall.files_named(palace, f"{statement.title} {statement.rationale or ''}", talk.folder)
-            yield _Said(statement, turn["speaker"], accepted, timestamp, turn.get("id") or talk.conversation, files)
+            yield _Said(statement, turn["speaker"], accepted, timestamp, place and f"{place}#{times[said]}", files)
 
 
 class _Keeper:
@@ -106,11 +108,25 @@ class _Keeper:
         self.added: dict[str, int] = {}
         """The new memories' documents, by id."""
         self.notices: list[str] = []
-        self._known = {stored.id: stored for stored in lore.in_force(db, wing, now, stale=True)}
+        self._known: dict[str, Stored] = {}
+        self._by_term: dict[str, set[str]] = defaultdict(set)
+        for stored in lore.in_force(db, wing, now, stale=True):
+            self._know(stored)
+
+    def _know(self, stored: Stored) -> None:
+        self._known[stored.id] = stored
+        for term in stance_of(stored.memory.name).subject:
+            self._by_term[term].add(stored.id)
+
+    def _related(self, said: _Said) -> list[Stored]:
+        """Newest first."""
+        ids = {its_id for term in stance_of(said.statement.title).subject for its_id in self._by_term[term]}
+        related = (self._known[its_id] for its_id in ids if its_id in self._known)
+        return sorted(related, key=lambda stored: -stored.head["document"])
 
     def take(self, said: _Said) -> wire.Statement:
         is_news, is_newly_accepted = self._hear(said, "said"), said.accepted and self._hear(said, "accepted")
-        twin = next((stored for stored in self._known.values() if _is_repeat(said.statement, stored)), None)
+        twin = next((stored for stored in self._related(said) if _is_repeat(said.statement, stored)), None)
         result = _result(said, twin)
         if is_news and twin:
             lore.strengthen(self._db, twin, said.timestamp, accepted=said.accepted)
@@ -123,7 +139,7 @@ class _Keeper:
             lore.accept(self._db, twin)
             result["outcome"] = "accepted"
         if twin and result["outcome"] != "known":
-            self._known[twin.id] = memories.load(self._db, twin.head["document"])
+            self._know(twin := memories.load(self._db, twin.head["document"]))
             result["supersedes"] = self._supersede(twin, said)
         return result
 
@@ -134,7 +150,8 @@ class _Keeper:
 
     def _reversed(self, said: _Said) -> list[tuple[Stored, bool]]:
         """What the agent says unaccepted can only reverse its own like."""
-        known = [stored for stored in self._known.values() if said.accepted or not stored.memory.accepted]
+        earlier = (stored for stored in self._related(said) if stored.updated_at <= said.timestamp)
+        known = [stored for stored in earlier if said.accepted or not stored.memory.accepted]
         return list(lore.reversed_by(said.statement.title, known)) if said.statement.kind in lore.REVERSIBLE else []
 
     def _memory_of(self, said: _Said) -> Memory:
@@ -173,17 +190,21 @@ class _Keeper:
     def _supersede(self, new: Stored, said: _Said) -> list[str]:
         superseded = []
         for old, is_sure in self._reversed(said):
-            if old.id == new.id:
-                continue
-            if not is_sure:
-                self.notices += [] if old.head["stale"] else [lore.offer(new.id, old)]
-            elif old.updated_at <= said.timestamp:
-                links.add(self._db, new.id, "supersedes", old.id, self._now)
-                superseded.append(self._known.pop(old.id).id)
-            elif old.memory.accepted and new.id in self._known:  # old talk, read late
-                del self._known[new.id]
-                links.add(self._db, old.id, "supersedes", new.id, self._now)
+            if is_sure and old.id != new.id:
+                superseded.append(self._link(new, old))
+            elif not is_sure and not old.head["stale"]:
+                self.notices.append(lore.offer(new.id, old))
+        # Old talk that is read late may have been reversed since.
+        for later in self._related(said):
+            is_later = later.updated_at > new.updated_at and later.head["kind"] in lore.REVERSIBLE
+            can_reverse = is_later and later.memory.accepted and new.id in self._known
+            if can_reverse and any(is_sure for _, is_sure in lore.reversed_by(later.memory.name, [new])):
+                self._link(later, new)
         return superseded
+
+    def _link(self, new: Stored, old: Stored) -> str:
+        links.add(self._db, new.id, "supersedes", old.id, self._now)
+        return self._known.pop(old.id).id
 
 
 def _is_repeat(statement: Statement, stored: Stored) -> bool:

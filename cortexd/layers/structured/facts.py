@@ -90,7 +90,8 @@ def _replace_command(rival: Fact, new: Fact, wing: str | None) -> str:
     """Ends whichever began first, at the start of the other. A rival with no given start began first."""
     is_history = new.span[0] < rival.span[0] and (rival.valid_from is not None or new.valid_to is not None)
     old, later = (new, rival) if is_history else (rival, new)
-    options = [("--replace", later.object), ("--at", later.start and shortest(later.start)), ("--wing", wing)]
+    at = None if later.start is None else shortest(later.start)
+    options = [("--replace", later.object), ("--at", at), ("--wing", wing)]
     flags = [word for name, value in options if value for word in _option(name, value)]
     claim = [old.subject, old.predicate, old.object]
     words = [*flags, "--", *claim] if any(word.startswith("-") for word in claim) else [*claim, *flags]
@@ -144,15 +145,10 @@ def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str 
     same = [stored for stored in values if _has_object(stored, its_object)]
     if not same:
         known = first_few(list(dict.fromkeys(stored.fact.object for stored in values)), 5)
-        hint = (
-            f"Known values: {known}."
-            if known
-            else f"`{shlex.join(['cortex', 'kg', 'timeline', subject])}` lists the facts."
-        )
+        command = shlex.join(["cortex", "kg", "timeline", subject])
+        hint = f"Known values: {known}." if known else f"`{command}` lists the facts."
         where = f" in the wing {wing}" if wing else ""
-        raise CortexError(
-            "not_found", f"The fact {' '.join([subject, predicate, its_object])!r} never held{where}. {hint}"
-        )
+        raise CortexError("not_found", f"The fact '{subject} {predicate} {its_object}' never held{where}. {hint}")
     own = projects.wing_for(db, wing, folder, claim=False)
     wings = sorted({stored.wing for stored in same})
     if own not in wings and len(wings) > 1:

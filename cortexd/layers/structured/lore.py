@@ -6,7 +6,6 @@ from typing import Final
 
 from cortexd.common import wire
 from cortexd.common.wording import first_few
-from cortexd.layers.structured.records import Label
 from cortexd.mining.extraction.stances import reverses, stance_of
 from cortexd.store import links, memories
 from cortexd.store.database import IN_LIST, as_list
@@ -30,10 +29,10 @@ def in_force(
 
 def strengthen(db: sqlite3.Connection, stored: Stored, said_at: int, *, accepted: bool) -> None:
     document = stored.head["document"]
-    sql = "UPDATE memories SET mentions = mentions + 1, updated_at = max(updated_at, ?) WHERE document = ?"
-    db.execute(sql, [said_at, document])
+    db.execute("UPDATE memories SET mentions = mentions + 1 WHERE document = ?", [document])
     if accepted:  # or an agent could keep its own idea alive
-        accept(db, stored)
+        sql = "UPDATE memories SET accepted = 1, updated_at = max(updated_at, ?) WHERE document = ?"
+        db.execute(sql, [said_at, document])
         db.execute(
             """UPDATE drawers SET importance = min(1, round(importance + ?, 3)), stale = 0,
                accessed_at = max(coalesce(accessed_at, 0), ?) WHERE document = ?""",
@@ -60,9 +59,8 @@ def offer(new_id: str, old: Stored) -> str:
     return f"This may reverse {old.id} ({old.memory.name}). If it does, run:\n  {command}"
 
 
-def offers(db: sqlite3.Connection, new_id: str, label: Label, title: str, now: int) -> list[str]:
+def offers(new_id: str, title: str, known: Sequence[Stored]) -> list[str]:
     """What is written by hand supersedes nothing unasked."""
-    known = in_force(db, label.wing, now, REVERSIBLE) if label.kind in REVERSIBLE else []
     return [offer(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
 
 

@@ -43,20 +43,21 @@ def changes(palace: Palace, since: int, until: int | None, wing: str | None) -> 
     """What began or ended in the period. With no end, the period runs up to now."""
     now = palace.store.now()
     with palace.store.read() as db:
-        known = [(stored.fact, stored.to_wire(now)) for stored in facts.about(db, None, wing)]
+        known = facts.about(db, None, wing)
     period = range(since, now + 1 if until is None else until)
     events = sorted(
         (moment, number, ended)
-        for number, (fact, _) in enumerate(known)
-        for moment, ended in ((fact.start, False), (fact.valid_to, True))
+        for number, stored in enumerate(known)
+        for moment, ended in ((stored.fact.start, False), (stored.fact.valid_to, True))
         if moment is not None and moment in period
     )
+    changed = {number: known[number].to_wire(now) for _, number, _ in events}
     return {
         "changes": [
-            {"timestamp": iso(moment), "change": "ended" if ended else "began", "fact": known[number][1]}
+            {"timestamp": iso(moment), "change": "ended" if ended else "began", "fact": changed[number]}
             for moment, number, ended in events
         ],
-        "facts": [known[number][1] for number in dict.fromkeys(number for _, number, _ in events)],
+        "facts": list(changed.values()),
         "notices": [],
     }
 

@@ -42,7 +42,7 @@ _ONE_FOR_ANOTHER = [
     )
 ]
 _CONTRAST = re.compile(r",? (?:instead of|rather than|and (?:not|never)) |, (?:not|never) | \(not ")
-_OVER = re.compile(r"\b(?:prefer|chosen?|picked|use|with|for|on) .+?( over )")
+_OVER = re.compile(r"\b(?:prefer|chosen?|picked|went with|opted for|settled on) .+?( over )")
 _PREPOSITION = re.compile(r"\b(in|with|on|via|using|through|to|for|as|at|from|when|inside|within|across)\b|[,;]")
 _MEANS = frozenset(["in", "with", "on", "via", "using", "through"])
 _TERM = re.compile(r"[^\W_](?:[\w.+#/-]*[\w+#])?")
@@ -70,6 +70,11 @@ class Stance:
     @property
     def terms(self) -> list[str]:
         return [term for phrase in self.wanted for term in phrase.terms]
+
+    @property
+    def subject(self) -> Terms:
+        """Two statements that share none of these neither repeat nor reverse each other."""
+        return self.rejected.union(self.terms)
 
 
 def _phrases(text: str) -> list[Phrase]:
@@ -105,17 +110,18 @@ def _sides(text: str) -> tuple[str, str] | None:
     for pattern in _ONE_FOR_ANOTHER:
         if (match := pattern.fullmatch(text)) and not ("instead" in match[0] and _phrases(match["before"])):
             return f"{match['before']} {match.groupdict().get('what', '')} using {match['new']}", match["old"]
-    if contrast := _CONTRAST.search(text):
-        return text[: contrast.start()], text[contrast.end() :]
-    if over := _OVER.search(text):
-        return text[: over.start(1)], text[over.end(1) :]
-    return None
+    contrast, over = _CONTRAST.search(text), _OVER.search(text)
+    start, end = contrast.span() if contrast else over.span(1) if over else (0, 0)
+    # "Never use X, not even in tests" wants nothing.
+    return (text[:start], text[end:]) if end and not _AGAINST.search(text[:start]) else None
 
 
 def repeats(new: Stance, old: Stance) -> bool:
     """The same words but for their cue. "Use pnpm, not npm" repeats "always use pnpm"."""
     if not (new.wanted and old.wanted):
         return bool(new.rejected) and (new.wanted, new.rejected, new.topic) == (old.wanted, old.rejected, old.topic)
+    if new.rejected and old.rejected and new.rejected != old.rejected:
+        return False
     # Phrases may change places. Words within one may not: "lint before tests" is not "tests before lint".
     same_phrases = {phrase.terms for phrase in new.wanted} == {phrase.terms for phrase in old.wanted}
     same_options = _options(new) == _options(old) or not (_options(new) and _options(old))

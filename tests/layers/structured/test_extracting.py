@@ -66,9 +66,15 @@ def test_a_doubtful_reversal_only_offers_the_link(client):
 
 def test_old_talk_that_is_read_late_does_not_undo_newer_talk(client):
     say(client, "We now use pnpm instead of npm.")
-    client.memory_extract(turns=[{"speaker": "user", "text": "Always use npm.", "timestamp": "2020-01-01"}])
+    client.memory_extract(turns=[{"speaker": "user", "text": "Always use npm for CI.", "timestamp": "2020-01-01"}])
     assert conventions(client) == []
     assert "pnpm" in client.context()["text"]
+
+
+def test_the_last_word_of_a_conversation_stands(client):
+    for _ in range(2):
+        client.memory_extract("Always use npm. We now use pnpm instead of npm. Always use npm.", conversation="c1")
+        assert conventions(client) == ["Always use npm"]
 
 
 def test_a_turn_counts_once_however_often_it_is_sent(client, palace):
