@@ -14,6 +14,8 @@ from cortexd.layers import intake, recall
 from cortexd.layers.palace import Palace
 from cortexd.store import operations, rows
 
+DECIDED = ("documents", "drawers", "facts", "links", "memories", "named_files", "pauses", "sources", "tombstones")
+
 
 def open_palace(home, *clock):
     places = Places(home)
@@ -52,7 +54,7 @@ def history(palace):
         return operations.history(db, -1)
 
 
-def content(palace, tables=(*operations.FOLLOWED, "wings")):
+def content(palace, tables=(*DECIDED, "wings")):
     """Every row of these tables, once the store has passed its own check."""
     palace.store.check()
     with palace.store.read() as db:

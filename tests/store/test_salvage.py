@@ -14,8 +14,9 @@ from cortexd.common.paths import Places
 from cortexd.layers import backing_up, forgetting, intake
 from cortexd.layers.recovery import Recovery
 from cortexd.store.backups.shelf import Shelf
+from cortexd.store.database import scalar
 from tests.harness import overwrite, paragraphs, write
-from tests.in_process import add, content, history, open_palace
+from tests.in_process import LocalClient, add, content, history, open_palace
 
 PAGE = 4096
 
@@ -36,6 +37,25 @@ def template(tmp_path_factory):
         for number in range(30):
             add(palace, f"Late note {number}. {'word ' * 30}")
         return folder / "palace", backed_up, texts(palace)
+
+
+@pytest.mark.parametrize("table", ["drawers", "facts", "heard", "links", "memories", "named_files"])
+def test_a_repair_keeps_memories_facts_and_links_whichever_table_is_hit(tmp_path, project, table):
+    write(project / "a.py", "a = 1")
+    with closing(open_palace(home := tmp_path / "palace")) as palace:
+        client = LocalClient(palace)
+        task = client.memory_add("task", "Fix a.py")["id"]
+        client.memory_extract("Always use npm.", conversation="c")
+        backing_up.take(palace)
+        client.memory_link(task, client.kg_add("a", "is", "b")["id"], "about")
+        client.memory_update(task, content="Edited after the backup.")
+    with closing(open_palace(home)) as palace, palace.store.read() as db:
+        before = content(palace, ["facts", "heard", "links", "memories", "named_files"]), texts(palace)
+        page = scalar(db, "SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    overwrite(home / "cortex.db", (page - 1) * PAGE, bytes(PAGE))
+    assert recovered(home) == (before[1], True)
+    with closing(open_palace(home)) as palace:
+        assert content(palace, ["facts", "heard", "links", "memories", "named_files"]) == before[0]
 
 
 def recovered(home):

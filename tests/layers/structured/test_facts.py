@@ -16,7 +16,7 @@ DAY_NUMBERS = st.sampled_from(DAYS)
 NAMES = st.sampled_from(["ada", "Ada", "bob", "eve"])
 CLAIMS = st.tuples(NAMES, st.sampled_from(["knows", "pays"]), NAMES)
 STEPS = st.one_of(
-    st.tuples(st.just("add"), CLAIMS, DAY_NUMBERS, st.none() | DAY_NUMBERS),
+    st.tuples(st.just("add"), st.integers(0, 20) | CLAIMS, DAY_NUMBERS, st.none() | DAY_NUMBERS),
     st.tuples(st.just("end"), st.integers(0, 20) | CLAIMS, DAY_NUMBERS, st.none() | NAMES),
 )
 
@@ -48,7 +48,8 @@ class Intervals:
 
     def add(self, claim, start, end):
         end = math.inf if end is None else end
-        self.entries += [(claim, start, end)] * (start < end)
+        is_known = any(c == claim and s <= start and end <= e for c, s, e in self.entries)
+        self.entries += [(claim, start, end)] * (start < end and not is_known)
         return start < end
 
     def end(self, claim, moment, new):
@@ -60,14 +61,14 @@ class Intervals:
         return True
 
 
-@given(st.lists(STEPS, max_size=12))
+@given(st.lists(STEPS, min_size=4, max_size=14))
 def test_as_of_agrees_with_a_plain_list_of_intervals(steps):
     model = Intervals()
     with scratch_palace() as (palace, _):
         client = LocalClient(palace)
         for verb, claim, number, last in steps:
-            if isinstance(claim, int):  # one that was added, so that most invalidations are allowed
-                claim = model.entries[claim % len(model.entries)][0] if model.entries else ("x", "y", "z")
+            if isinstance(claim, int):  # one that was added, so that periods overlap and invalidations are allowed
+                claim = model.entries[claim % len(model.entries)][0] if model.entries else ("ada", "knows", "bob")
             try:
                 if verb == "add":
                     client.kg_add(*claim, valid_from=day(number), valid_to=day(last))

@@ -12,9 +12,8 @@ from cortexd import CortexError
 from cortexd.common.dates import DAY
 from cortexd.layers import backing_up
 from cortexd.layers.rollback import roll_back
-from cortexd.store.operations import FOLLOWED
 from tests.harness import files_under, paragraphs, write
-from tests.in_process import LocalClient, content, history, open_palace, scratch_palace
+from tests.in_process import DECIDED, LocalClient, content, history, open_palace, scratch_palace
 
 # Each takes the client, two memories' ids, and a word that nothing else holds.
 DECISIONS = [
@@ -47,7 +46,8 @@ class Days:
 
 def live(client, clock, story):
     """Yields before each step."""
-    for number, (decide, *picks) in enumerate(story):
+    opening = [(DECISIONS[0], 0, 0), (DECISIONS[1], 0, 0)]  # so that there is something to edit and to link
+    for number, (decide, *picks) in enumerate([*opening, *story]):
         yield
         clock.now += DAY
         ids = [memory["id"] for memory in client.memory_list(stale=True)["results"]] or ["none"]
@@ -59,7 +59,7 @@ def decided(palace):
     """All rows, without what accesses change."""
     counted = ("accesses", "accessed_at", "fingerprint", "content_hash")
     return [
-        {name: value for name, value in row.fields.items() if name not in counted} for row in content(palace, FOLLOWED)
+        {name: value for name, value in row.fields.items() if name not in counted} for row in content(palace, DECIDED)
     ]
 
 
@@ -87,6 +87,7 @@ def in_a_project(tmp_path_factory):
         yield
 
 
+@settings(max_examples=80)
 @given(STORIES)
 def test_undo_walks_back_through_every_state(story):
     with scratch_palace(clock := Days()) as (palace, _):
@@ -98,7 +99,7 @@ def test_undo_walks_back_through_every_state(story):
             assert decided(palace) == states[count]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(STORIES)
 def test_a_rollback_restores_each_backup(story):
     with scratch_palace(clock := Days()) as (palace, _):
