@@ -52,8 +52,8 @@ _field_options = stacked(
     click.option("--status", metavar="WORD", help="Any word. A task starts as open."),
     click.option("--category", type=click.Choice(get_args(wire.Category)), help="Of a convention. Default: guessed."),
     tags_option("Tags to filter by later."),
-    wing_option("Default: the current folder's project."),
-    click.option("--room", metavar="NAME", help="Default: general."),
+    wing_option("Its project. A new memory goes to the current folder's."),
+    click.option("--room", metavar="NAME", help="Its topic. A new memory goes to general."),
     importance_option,
     click.option(
         "--file",
@@ -85,7 +85,9 @@ def memory() -> None:
 @_field_options
 @click.pass_obj
 def add(session: Session, /, kind: wire.MemoryKind, title: str, **fields: Any) -> None:
-    """Add a memory, component, task, decision, convention, finding or diary entry.
+    """Add a typed memory.
+
+    KIND is memory, component, task, decision, convention, finding or diary.
 
     \b
     cortex memory add task -t "Move billing to v2" --section "Done when: no v1 call is left"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cortexd.common.errors import CortexError
 
 DAY = 86_400
+_EARLIEST_STORED = -25_568 * DAY  # the start of 1900 in any time zone
 
 
 class Period(NamedTuple):
@@ -172,6 +173,14 @@ def parse_period(text: str, now: float) -> Period:
         f"Cannot read the date {text!r}. Write it like 2026, 2026-03, 2026-03-04, 2026-03-04T15:30, "
         "'March 2026', yesterday, 'last week' or '3 days ago'. Years run from 1900 to 2099.",
     )
+
+
+def parse_moment(text: str, now: float) -> int:
+    """The start of a date that is to be stored."""
+    moment = parse_period(text, now).start
+    if moment < _EARLIEST_STORED:
+        raise CortexError("invalid", f"The date {text!r} lies before 1900. Give a later one.")
+    return moment
 
 
 def parse_range(since: str | None, until: str | None, now: float) -> tuple[int | None, int | None]:

@@ -1,7 +1,7 @@
 """The socket's methods for facts over time. Each docstring is that method's entry in docs/socket.md."""
 
 from cortexd.common import wire
-from cortexd.common.dates import Period, parse_period, parse_range
+from cortexd.common.dates import parse_moment, parse_period, parse_range
 from cortexd.common.wire import Category
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
@@ -10,13 +10,8 @@ from cortexd.layers.structured import facts, timeline, viewing
 from cortexd.store.drawers import Filters
 
 
-def _period(call: Call, date: str | None) -> Period | None:
-    return parse_period(date, call.palace.store.now()) if date else None
-
-
 def _moment(call: Call, date: str | None) -> int | None:
-    period = _period(call, date)
-    return period.start if period else None
+    return parse_moment(date, call.palace.store.now()) if date else None
 
 
 @method("write")
@@ -55,7 +50,8 @@ def kg_invalidate(
 @method("read")
 def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name | None = None) -> wire.Facts:
     """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
-    return timeline.query(call.palace, entity, _period(call, as_of), wing)
+    period = parse_period(as_of, call.palace.store.now()) if as_of else None
+    return timeline.query(call.palace, entity, period, wing)
 
 
 @method("read")

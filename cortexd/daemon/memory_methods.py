@@ -174,7 +174,7 @@ def memory_extract(
 ) -> wire.Extracted:
     """Stores the conventions, decisions and findings of `turns`, or of a `text` that `speaker` starts.
 
-    A statement counts once for each turn `id`, or else for each `conversation`. `auto` says that nobody asked for
+    Sending a turn `id` again, or else the same `conversation`, adds nothing. `auto` says that nobody asked for
     this call, which then does nothing in a paused project or if `project_memory.auto_extract` is false.
     """
     if (text is None) == (turns is None):

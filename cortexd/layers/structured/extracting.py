@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from cortexd.common import limits, wire
-from cortexd.common.dates import parse_period
+from cortexd.common.dates import parse_moment
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
 from cortexd.layers import recall
@@ -93,7 +93,7 @@ def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:
     for number, (turn, text) in enumerate(zip(talk.turns, texts, strict=True)):
         is_answered = number + 1 < len(texts) and talk.turns[number + 1]["speaker"] == "user"
         accepted = turn["speaker"] == "user" or (is_answered and accepts(texts[number + 1], text))
-        timestamp = min(now, parse_period(turn.get("timestamp", "now"), now).start)
+        timestamp = min(now, parse_moment(turn.get("timestamp", "now"), now))
         place = turn.get("id") or talk.conversation
         for statement in statements(text):
             times[said := (place, turn["speaker"], statement.title)] += 1

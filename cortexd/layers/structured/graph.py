@@ -70,6 +70,8 @@ def around(palace: Palace, prefix: str, depth: int | None) -> wire.Graph:
 def whole(palace: Palace, wing: str | None) -> wire.Graph:
     """All that is linked, and the memories that are not."""
     with palace.store.read() as db:
+        if wing is not None:
+            drawers.check_wing(db, wing)
         linked = (end for row in links.of_wing(db, wing) for end in (row["from_id"], row["to_id"]))
         condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
         sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document

@@ -113,6 +113,8 @@ def _write_drawers(db: sqlite3.Connection, place: Place, passages: Sequence[Pass
     judged = max(_LEAST_IMPORTANCE.get(label.kind, 0), *(passage.importance for passage in passages))
     shared = {
         "part_of": place.id,
+        "document": place.document,
+        "layer": "recall",
         "kind": label.kind,
         "wing": label.wing,
         "room": label.room or _ROOMS.get(label.kind, projects.GENERAL),
@@ -123,24 +125,23 @@ def _write_drawers(db: sqlite3.Connection, place: Place, passages: Sequence[Pass
         "stale": label.stale,
     }
     wanted = [
-        shared | passage_columns(position, passage) | {"extra_words": extra_words(passage.plain, list(label.tags))}
+        {
+            **shared,
+            **passage_columns(position, passage),
+            "id": text_hash(f"{place.id}\0{position}\0{passage.text}")[:ID_CHARS] if position else place.id,
+            "text": passage.text,
+            "extra_words": extra_words(passage.plain, list(label.tags)),
+        }
         for position, passage in enumerate(passages)
     ]
     stored = drawers.of_document(db, place.document)
-    if [row["text"] for row in stored] == [passage.text for passage in passages]:
+    if [(row["id"], row["text"]) for row in stored] == [(row["id"], row["text"]) for row in wanted]:
         return sum(update_row(db, "drawers", row, columns) for row, columns in zip(stored, wanted, strict=True)) > 0
 
     # A drawer's text never changes, so all are replaced, and the first keeps the id.
     db.execute("DELETE FROM drawers WHERE document = ?", [place.document])
-    for position, (columns, passage) in enumerate(zip(wanted, passages, strict=True)):
-        columns |= {
-            "id": text_hash(f"{place.id}\0{position}\0{passage.text}")[:ID_CHARS] if position else place.id,
-            "document": place.document,
-            "layer": "recall",
-            "text": passage.text,
-            "accesses": 0 if position else label.accesses,
-            "accessed_at": label.accessed_at,
-        }
+    for position, columns in enumerate(wanted):
+        columns |= {"accesses": 0 if position else label.accesses, "accessed_at": label.accessed_at}
     insert_rows(db, "drawers", wanted)
     length = sum(len(passage.text) for passage in passages)
     db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, place.document])

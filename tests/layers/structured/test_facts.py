@@ -179,6 +179,7 @@ def test_invalidating_keeps_to_the_callers_project(client):
         (lambda c: c.kg_add("x", "y", "z", valid_from="2024", valid_to="2024-01"), "as it starts"),
         (lambda c: c.kg_add("x", "y", "z", valid_from="03/04/2026"), "2026-03-04 or 2026-04-03"),
         (lambda c: c.kg_add("x", "y", "z", valid_to="soon"), "Cannot read the date"),
+        (lambda c: c.kg_add("x", "y", "z", valid_from="999 years ago"), "before 1900"),
         (lambda c: c.kg_add("x", "y", " "), "object: it is empty"),
         (lambda c: c.kg_add("", "y", "z"), "subject: it is empty"),
         (lambda c: c.kg_invalidate("a", "is", "other", replace="new"), "never held. Known values: b"),

@@ -31,7 +31,7 @@ DECISIONS = [
     lambda c, a, b, word: c.memory_extract("Always use npm."),
     lambda c, a, b, word: c.memory_extract(f"We now use {word} instead of npm because it is quick."),
     lambda c, a, b, word: c.kg_add("db", "is", "old"),
-    lambda c, a, b, word: c.kg_add("db", "is", "old", valid_from="1960"),
+    lambda c, a, b, word: c.kg_add("db", "is", "old", valid_from="1900"),
     lambda c, a, b, word: c.kg_invalidate("db", "is", "old", replace=word),
 ]
 STORIES = st.lists(st.tuples(st.sampled_from(DECISIONS), st.integers(0, 9), st.integers(0, 9)), min_size=3, max_size=12)
@@ -76,7 +76,7 @@ def seen(client):
         memories,
         client.kg_timeline(),
         client.memory_graph()["edges"],
-        sorted(d["text"] for d in client.list(stale=True, limit=999)["results"]),
+        sorted((d["id"], d["text"]) for d in client.list(stale=True, limit=999)["results"]),
     )
 
 
