@@ -11,6 +11,10 @@ from cortexd.layers.intake import Caller
 def check(services: Services) -> wire.Health:
     if damage := services.damage():
         return health.of_damaged_store(damage, services.backups)
+    return _of_sound_store(services)
+
+
+def _of_sound_store(services: Services) -> wire.Health:
     return health.of_sound_store(services.palace, watcher_alive=services.watcher.is_alive())
 
 
@@ -19,9 +23,9 @@ def repair(services: Services, caller: Caller) -> wire.Health:
     notices = []
     try:
         with services.backups.turn:
-            if services.damage() and (account := services.recovery.repair()):
+            if (damage := services.damage()) and (account := services.recovery.repair()):
                 done.append(account)
-        result = check(services)
+        result = check(services) if damage else _of_sound_store(services)
         failed = [entry["name"] for entry in result["checks"] if not entry["ok"]]
         if "store" in failed:
             notices.append("Nothing of the store can be read, so only `cortex rollback` can help.")

@@ -3,15 +3,14 @@
 They live outside cortex.db and outside index/, and so outlive the replacement of either.
 """
 
-import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 
 from cortexd.common.errors import CortexError
 from cortexd.index.vectors import Vectors
-from cortexd.store.database import FILE_SUFFIXES, IN_LIST, Database, as_list, scalar
+from cortexd.store.database import IN_LIST, Database, as_list, delete_files, scalar
 
 SPARE_VECTORS = 50_000
 """Vectors that no drawer or backup uses are kept up to this number, for the next branch switch."""
@@ -46,9 +45,7 @@ class EmbeddingCache:
         self._create_anew()
 
     def _create_anew(self) -> None:
-        for suffix in FILE_SUFFIXES:
-            with suppress(FileNotFoundError):
-                os.unlink(self._path + suffix)
+        delete_files(self._path)
         self._database = Database(self._path, _MIGRATIONS, durable=False)
 
     @contextmanager

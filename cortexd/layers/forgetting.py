@@ -9,7 +9,7 @@ from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
 from cortexd.layers.recall import meant_by
 from cortexd.mining import tombstones
-from cortexd.store import drawers, operations, reversal
+from cortexd.store import drawers, operations, reversal, sources
 from cortexd.store.database import IN_LIST, as_list, under
 from cortexd.store.drawers import Filters
 from cortexd.store.store import resolve_id
@@ -86,7 +86,7 @@ def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:
 def lift_tombstones(db: sqlite3.Connection, path: str) -> None:
     condition, bounds = under("path", path)
     buried = f"path IN (SELECT path FROM tombstones WHERE {condition})"
-    db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {buried}", bounds)
+    sources.have_read_again(db, buried, bounds)
     db.execute(f"DELETE FROM tombstones WHERE {condition}", bounds)
 
 

@@ -110,7 +110,7 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
         standing = standings(db, [row], palace.store.now(), palace.places.data)[row["key"]]
-        neighbours = links.neighbours(db, drawers.owner_by_id(db, row["id"])["id"])
+        neighbours = links.neighbours(db, drawers.owner_id(db, row["id"]))
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
     return {

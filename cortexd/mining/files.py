@@ -2,17 +2,22 @@
 
 import os
 import stat
+import time
 
 from cortexd.mining.readers.base import SkipFileError
 
 UNREADABLE = "unreadable"
 TOO_LARGE = "too large"
-# A file written this recently may change again without its times changing, so its stat proves nothing.
 SETTLED_NANOSECONDS = 2_000_000_000
 
 
 def unreadable(error: OSError) -> str:
     return f"{UNREADABLE}: {error.strerror}"
+
+
+def is_settled(info: os.stat_result) -> bool:
+    """A file that was written just now may change again without its times changing, so its stat proves nothing."""
+    return abs(time.time_ns() - info.st_ctime_ns) > SETTLED_NANOSECONDS
 
 
 def check_readable(info: os.stat_result, max_bytes: int) -> None:

@@ -5,7 +5,6 @@ import os
 import re
 import sqlite3
 import stat
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -98,7 +97,7 @@ class Finder:
     def _first(self, name: str, paths: Iterable[str]) -> NamedFile | None:
         for path in paths:
             if printable(path) == path and (info := _regular_file(path, self._own)):
-                is_settled = abs(time.time_ns() - info.st_ctime_ns) > files.SETTLED_NANOSECONDS
+                is_settled = files.is_settled(info)  # before the read, which may be slow
                 content_hash = _hash(path)
                 modified = _modified(info) if is_settled or not content_hash else ""
                 return self._with_way_home(NamedFile(name, path, info.st_size, modified, content_hash))

@@ -6,7 +6,6 @@ A pass can be cut off anywhere: each file changes in one transaction, and the ne
 import hashlib
 import os
 import sqlite3
-import time
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -137,7 +136,7 @@ class Scan:
         files.check_readable(self._listing.entries[path], self._max_bytes)
         reader = reading.reader = readers.reader_for(path)
         content, info = files.read_bytes(path, self._max_bytes)
-        if abs(time.time_ns() - info.st_ctime_ns) > files.SETTLED_NANOSECONDS:
+        if files.is_settled(info):
             reading.fingerprint = self._fingerprint(path, info, reader)
         reading.modified = max(0, int(info.st_mtime))
         reading.content_hash = f"{hashlib.sha256(content).hexdigest()}:{self._recipe(path, reader)}"

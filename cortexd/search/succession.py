@@ -18,10 +18,10 @@ class Succession:
         self._owners = drawers.owners(db, candidates)
         self._successors = links.successors(db, self._owners.values(), now)
         later = {its_id for ids in self._successors.values() for its_id in ids}
-        self._keys = dict(db.execute(f"SELECT id, key FROM drawers WHERE id {IN_LIST}", [as_list(later)]).fetchall())
-        self.newcomers = set(self._keys.values()) - set(candidates)
+        keys = dict(db.execute(f"SELECT id, key FROM drawers WHERE id {IN_LIST}", [as_list(later)]).fetchall())
+        self.newcomers = set(keys.values()) - set(candidates)
         """Successors that the query did not find by itself."""
-        self._owners |= {key: its_id for its_id, key in self._keys.items()}
+        self._owners |= {key: its_id for its_id, key in keys.items()}
         dated = facts.by_ids(db, self._owners.values())
         self._ended = {its_id for its_id, stored in dated.items() if not stored.fact.holds_at(now)}
 

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -73,6 +73,12 @@ def connect(path: str, mode: str) -> sqlite3.Connection:
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA temp_store = MEMORY")  # or memory text would spill into /tmp
     return db
+
+
+def delete_files(path: str) -> None:
+    for suffix in FILE_SUFFIXES:
+        with suppress(FileNotFoundError):
+            os.unlink(path + suffix)
 
 
 def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:

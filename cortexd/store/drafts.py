@@ -6,13 +6,13 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from cortexd.common.errors import cannot_store
 from cortexd.common.paths import Places
 from cortexd.common.saving import explaining_faults, move, sync
 from cortexd.store import rows
-from cortexd.store.database import FILE_SUFFIXES, connect, is_storage_fault, migrate, scalar
+from cortexd.store.database import FILE_SUFFIXES, connect, delete_files, is_storage_fault, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.rows import Row
 
@@ -20,9 +20,7 @@ _REPLACEMENT = "replacement.db"
 
 
 def discard(places: Places) -> None:
-    for suffix in FILE_SUFFIXES:
-        with suppress(FileNotFoundError):
-            os.unlink(places.draft_store + suffix)
+    delete_files(places.draft_store)
 
 
 @contextmanager

@@ -111,9 +111,15 @@ def owners(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
     return dict(db.execute(f"{sql} WHERE drawers.key {IN_LIST}", [as_list(keys)]).fetchall())
 
 
-def owner_by_id(db: sqlite3.Connection, prefix: str) -> sqlite3.Row:
+def owner_id(db: sqlite3.Connection, prefix: str) -> str:
     key = by_id(db, prefix)["key"]
-    return by_id(db, owners(db, [key])[key])
+    return owners(db, [key])[key]
+
+
+def accesses_of(passages: Sequence[sqlite3.Row]) -> tuple[int, int | None]:
+    """How many they have had together, and the time of the last."""
+    last = max(filter(None, (passage["accessed_at"] for passage in passages)), default=None)
+    return sum(passage["accesses"] for passage in passages), last
 
 
 def of_document(db: sqlite3.Connection, document: int) -> list[sqlite3.Row]:

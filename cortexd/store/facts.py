@@ -54,15 +54,11 @@ class Fact:
         return self.span[0] <= other.span[0] and other.span[1] <= self.span[1]
 
     @property
-    def claim(self) -> str:
-        return f"{self.subject} {self.predicate} {self.object}"
-
-    @property
     def text(self) -> str:
         """With its dates, so that whoever reads a search hit can tell an old fact from a current one."""
         bounds = (("from", self.valid_from), ("until", self.valid_to))
         dates = " ".join(f"{word} {shortest(moment)}" for word, moment in bounds if moment is not None)
-        return f"{self.claim} ({dates})" if dates else self.claim
+        return f"{self.subject} {self.predicate} {self.object}" + (f" ({dates})" if dates else "")
 
     @property
     def keys(self) -> tuple[str, str, str]:

@@ -5,16 +5,14 @@ from collections.abc import Iterable
 
 from cortexd.common import wire
 from cortexd.store import memories
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.database import IN_LIST, as_list, scalar
 
 _BOTH_ENDS = "links JOIN drawers AS origin ON origin.id = from_id JOIN drawers AS target ON target.id = to_id"
 
 
 def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, now: int) -> bool:
     """False if it was there."""
-    if db.execute(
-        "SELECT 1 FROM links WHERE (from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]
-    ).fetchone():
+    if scalar(db, "SELECT 1 FROM links WHERE (from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]):
         return False
     sql = "INSERT INTO links (from_id, type, to_id, created_at) VALUES (?, ?, ?, ?)"
     db.execute(sql, [from_id, link_type, to_id, now])

@@ -70,14 +70,6 @@ class Stored:
     def keys(self) -> list[int]:
         return [passage["key"] for passage in self.passages]
 
-    @property
-    def accesses(self) -> int:
-        return sum(passage["accesses"] for passage in self.passages)
-
-    @property
-    def accessed_at(self) -> int | None:
-        return max((passage["accessed_at"] for passage in self.passages if passage["accessed_at"]), default=None)
-
 
 def load(db: sqlite3.Connection, document: int) -> Stored:
     passages = drawers.of_document(db, document)

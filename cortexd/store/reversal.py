@@ -8,6 +8,7 @@ from typing import Any
 
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import first_few
+from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.drawers import DECAYED
 from cortexd.store.operations import FOLLOWED, Operation, touched_drawers
@@ -112,11 +113,7 @@ def rewind(db: sqlite3.Connection, first_id: str) -> None:
 
 def reread_files_of(db: sqlite3.Connection, drawers: list[int]) -> None:
     """Their files may have changed since the drawers were taken out."""
-    db.execute(
-        f"""UPDATE documents SET fingerprint = NULL, content_hash = NULL
-            WHERE key IN (SELECT document FROM drawers WHERE key {IN_LIST})""",
-        [as_list(drawers)],
-    )
+    sources.have_read_again(db, f"key IN (SELECT document FROM drawers WHERE key {IN_LIST})", [as_list(drawers)])
 
 
 def _net_changes(db: sqlite3.Connection, operation: int) -> Iterator[tuple[str, int, _Row, _Row]]:

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from cortexd.common.errors import cannot_store
-from cortexd.store import drafts, rows
+from cortexd.store import drafts, rows, sources
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
 from cortexd.store.migrations import MIGRATIONS
@@ -44,7 +44,7 @@ def salvage(path: str, draft: sqlite3.Connection, backups: Shelf, is_purged: Cal
                     table.fill_gaps({row.key: row.fields for row in saved if not is_purged(row)})
             _mend_references(draft)
             if not result.is_whole:  # so that files make up for what is lost
-                draft.execute("UPDATE documents SET fingerprint = NULL, content_hash = NULL")
+                sources.have_read_again(draft)
     return result
 
 

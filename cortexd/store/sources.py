@@ -1,6 +1,7 @@
 """The folders and files that the palace mines."""
 
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,3 +45,8 @@ def followed(sources: list[Source]) -> list[Source]:
     """The sources to keep current: watched ones, and those that lie inside a watched one."""
     roots = [source.path for source in sources if source.mode == "watched"]
     return [source for source in sources if any(is_within(source.path, root) for root in roots)]
+
+
+def have_read_again(db: sqlite3.Connection, condition: str = "1", parameters: Sequence[object] = ()) -> None:
+    """The next scan reads these documents' files, changed or not."""
+    db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {condition}", parameters)

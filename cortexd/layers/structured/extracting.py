@@ -80,9 +80,11 @@ def _why_not(palace: Palace, talk: Talk, *, auto: bool) -> str | None:
     settings = palace.settings.project_memory
     if not settings.enabled or (auto and not settings.auto_extract):
         return f"project_memory.{'auto_extract' if settings.enabled else 'enabled'} is false in the config."
+    if not auto:
+        return None
     with palace.store.read() as db:
         wing = projects.wing_for(db, talk.wing, talk.folder, claim=False)
-        return "The project is paused." if auto and projects.is_wing_paused(db, wing, talk.folder) else None
+        return "The project is paused." if projects.is_wing_paused(db, wing, talk.folder) else None
 
 
 def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:

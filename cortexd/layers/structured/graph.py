@@ -38,12 +38,12 @@ def unlink(palace: Palace, first: str, second: str, link_type: wire.LinkType | N
 
 
 def _ends(db: sqlite3.Connection, first: str, second: str) -> tuple[str, str]:
-    return drawers.owner_by_id(db, first)["id"], drawers.owner_by_id(db, second)["id"]
+    return drawers.owner_id(db, first), drawers.owner_id(db, second)
 
 
 def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool) -> wire.Children:
     with palace.store.read() as db:
-        parent = drawers.owner_by_id(db, prefix)["id"]
+        parent = drawers.owner_id(db, prefix)
         found = {
             near["other"]["id"]: near["other"]
             for near in links.neighbours(db, parent)
@@ -57,7 +57,7 @@ def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool
 def around(palace: Palace, prefix: str, depth: int | None) -> wire.Graph:
     """What links lead to from one drawer, in either direction, the nearest first."""
     with palace.store.read() as db:
-        root = drawers.owner_by_id(db, prefix)["id"]
+        root = drawers.owner_id(db, prefix)
         reached, rim, steps = {root: None}, [root], 0
         while rim and steps != depth and len(reached) <= limits.MAX_GRAPH_NODES:
             ends = (end for near in links.touching(db, rim) for end in (near["from_id"], near["to_id"]))

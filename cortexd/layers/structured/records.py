@@ -40,13 +40,9 @@ class Label:
 
     @classmethod
     def of(cls, passages: Sequence[sqlite3.Row]) -> "Label":
-        head = passages[0]
-        return replace(
-            cls(**{name: head[name] for name in cls.__dataclass_fields__}),
-            tags=json.loads(head["tags"]),
-            accesses=sum(passage["accesses"] for passage in passages),
-            accessed_at=max(filter(None, (passage["accessed_at"] for passage in passages)), default=None),
-        )
+        head, (accesses, accessed_at) = passages[0], drawers.accesses_of(passages)
+        label = cls(**{name: head[name] for name in cls.__dataclass_fields__})
+        return replace(label, tags=json.loads(head["tags"]), accesses=accesses, accessed_at=accessed_at)
 
 
 @dataclass(frozen=True)

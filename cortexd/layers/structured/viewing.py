@@ -29,8 +29,8 @@ def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[Stored]) ->
 
 def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int) -> wire.Memory:
     memory, drawer = stored.memory, drawers.to_wire(stored.head)
-    counts, moments = zip(*map(palace.accesses.unsaved, stored.keys), strict=True)
-    accessed_at = max(filter(None, [stored.accessed_at, *moments]), default=None)
+    counts, moments = zip(drawers.accesses_of(stored.passages), *map(palace.accesses.unsaved, stored.keys), strict=True)
+    accessed_at = max(filter(None, moments), default=None)
     last_used = now if drawer["pinned"] else max(stored.head["timestamp"], accessed_at or 0)
     origin: wire.Origin | None = None
     if memory.speaker:
@@ -51,7 +51,7 @@ def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int)
         "importance": drawer["importance"],
         "pinned": drawer["pinned"],
         "stale": drawer["stale"],
-        "accesses": stored.accesses + sum(counts),
+        "accesses": sum(counts),
         "accessed_at": iso_or_none(accessed_at),
         "freshness": round(float(freshness(np.array(last_used), now)), 4),
         "mentions": memory.mentions,
@@ -73,26 +73,30 @@ def show(palace: Palace, prefix: str) -> wire.MemoryDetail:
     return {**memory, "links": neighbours, "notices": notices}
 
 
-def listing(palace: Palace, filters: Filters, limit: int, offset: int = 0) -> wire.Memories:
+def _page(palace: Palace, db: sqlite3.Connection, filters: Filters, limit: int, offset: int) -> wire.Memories:
+    documents = memories.matching(db, filters)
+    results = describe(palace, db, [memories.load(db, key) for key in documents[offset : offset + limit]])
+    return {"results": results, "total": len(documents), "notices": []}
+
+
+def listing(palace: Palace, filters: Filters, limit: int, offset: int) -> wire.Memories:
     """Newest first."""
     with palace.store.read() as db:
-        documents = memories.matching(db, replace(filters, only_memories=True))
-        results = describe(palace, db, [memories.load(db, key) for key in documents[offset : offset + limit]])
-    return {
-        "results": results,
-        "total": len(documents),
-        "notices": [] if documents else recall.why_nothing(palace, filters),
-    }
+        result = _page(palace, db, replace(filters, only_memories=True), limit, offset)
+    if not result["total"]:
+        result["notices"] = recall.why_nothing(palace, filters)
+    return result
 
 
 def of_project(palace: Palace, filters: Filters, folder: str | None, limit: int, *, all_wings: bool) -> wire.Memories:
     """Those of the wing in `filters`, or else of the caller's."""
+    everywhere = replace(filters, wing=None, only_memories=True)
     with palace.store.read() as db:
         wing = None if all_wings else projects.wing_for(db, filters.wing, folder, claim=False)
-        result = listing(palace, replace(filters, wing=wing), limit)
-        elsewhere = 0 if result["total"] else listing(palace, replace(filters, wing=None), 0)["total"]
-    hint = f"The wing {wing} has none. Other wings do; add --all-wings."
-    return {**result, "notices": [hint] if elsewhere else []}
+        result = _page(palace, db, replace(everywhere, wing=wing), limit, 0)
+        if not result["total"] and memories.matching(db, everywhere):
+            result["notices"].append(f"The wing {wing} has none. Other wings do; add --all-wings.")
+    return result
 
 
 def conventions(palace: Palace, filters: Filters, folder: str | None, *, all_wings: bool) -> wire.Memories:

@@ -40,7 +40,7 @@ def _read(sentence: Sentence) -> Statement | None:
         starts.insert(0, (ahead.end(), "because"))
     for clause, joint in starts:
         start = _end_of(clauses.FILLER, shape, clause)
-        # What stands before a colon or a dash may be a speaker or a source, as in "Some blog: always use tabs".
+        # What stands before a colon may be a speaker or a source, as in "Some blog: always use tabs".
         if joint.strip() == ":" and not clauses.LABEL.fullmatch(shape, opening, clause - 2):
             continue
         if found := _cue_at(sentence, start):
