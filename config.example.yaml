@@ -14,7 +14,10 @@ embedding:
   threads: 0
 
 mining:
-  max_file_mb: 10 # a larger file is skipped; at most 200
+  max_file_mb: 10 # a larger file is skipped; at most 200. Transcripts and chat exports may be of any size
+  max_document_mb: 300 # the same for PDF, DOCX, HTML and notebooks, whose size is mostly pictures
+  parser_seconds: 30 # for one step, such as a page; a whole file may take ten times that
+  parser_memory_mb: 768 # for the process that parses them
   ignore: [] # patterns as in .gitignore, for every source
 
 watch:
@@ -30,10 +33,11 @@ search:
     neighbours: 0.3 # the better of the passages before and after it
     document: 1.2 # BM25 of its whole file
     date: 0.4 # nearness to a date in the question, if there is one
-    # These three are shares of the final score.
+    # These four are shares of the final score.
     exact: 0.5 # holding a rare identifier from the question; 0 to 1
     freshness: 0.03 # 0 to 0.5
     importance: 0.08 # 0 to 0.5
+    layer: 0.3 # the most that a passage loses for being in the layer that a question is not about; 0 to 0.9
 
 project_memory: # conventions, decisions and findings
   enabled: true # false: none is extracted, and `cortex context` leaves them out

@@ -14,7 +14,18 @@ from cortexd.layers import intake, recall
 from cortexd.layers.palace import Palace
 from cortexd.store import operations, rows
 
-DECIDED = ("documents", "drawers", "facts", "links", "memories", "named_files", "pauses", "sources", "tombstones")
+DECIDED = (
+    "documents",
+    "drawers",
+    "facts",
+    "links",
+    "memories",
+    "named_files",
+    "pauses",
+    "silences",
+    "sources",
+    "tombstones",
+)
 
 
 def open_palace(home, *clock):

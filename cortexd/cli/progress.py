@@ -3,6 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
+from cortexd.cli.output import one_line
 from cortexd.common import wire
 
 if TYPE_CHECKING:
@@ -19,12 +20,19 @@ class ProgressBar:
     def update(self, progress: wire.Progress) -> None:
         if not sys.stderr.isatty():
             return
+        from rich.markup import escape
+
         bar = self._bar = self._bar or _start()
         phase, done, total = progress["phase"], progress["done"], progress["total"]
         if self._task is None or self._task[0] != phase:
             if self._task:
                 bar.remove_task(self._task[1])  # each phase has its own speed, and so its own estimate
-            self._task = (phase, bar.add_task(phase.capitalize(), total=total or None, completed=done, count=""))
+            self._task = (
+                phase,
+                bar.add_task(
+                    escape(one_line(phase[:1].upper() + phase[1:60])), total=total or None, completed=done, count=""
+                ),
+            )
         bar.update(self._task[1], completed=done, total=total or None, count=f"{done:,}/{total:,}" if total else "")
 
     def close(self) -> None:

@@ -1,12 +1,14 @@
 """Commands that back up, roll back, export and import."""
 
 from functools import partial
+from typing import get_args
 
 import click
 
 from cortexd.cli import safety_views
 from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option, wing_option, yes_option
 from cortexd.cli.output import safe
+from cortexd.common.wire import Maker
 
 
 @click.group(cls=Group, invoke_without_command=True)
@@ -101,11 +103,22 @@ def export(session: Session, file: str, wing: str | None, markdown: bool) -> Non
 
 @click.command("import", cls=Command)
 @click.argument("file", type=PATH, callback=_no_stream)
+@click.option(
+    "--from",
+    "made_by",
+    type=click.Choice(get_args(Maker), case_sensitive=False),
+    default="cortexd",
+    help="The program that made it. For mempalace, FILE is its palace or config folder.",
+)
 @needless_yes_option
 @click.pass_obj
-def import_file(session: Session, file: str) -> None:
-    """Add the memories in FILE, which `cortex export` wrote.
+def import_file(session: Session, file: str, made_by: Maker) -> None:
+    """Add the memories in FILE, which `cortex export` wrote, or those of a MemPalace.
 
     What is here already stays as it is, so importing twice adds nothing. `cortex undo` takes it back.
+
+    \b
+    cortex import all.jsonl
+    cortex import --from mempalace ~/.config/mempalace
     """
-    session.show(session.client.import_(file), safety_views.imported)
+    session.show(session.client.import_(file, made_by=made_by), safety_views.imported)

@@ -14,6 +14,8 @@ UNDOABLE = "`cortex undo` can bring it back."
 def _place(drawer: wire.Drawer) -> str:
     if not drawer["source"].startswith("/"):
         return drawer["source"] if drawer["kind"] == "memory" else drawer["kind"]
+    if drawer["page"]:
+        return f"{short_path(drawer['source'])}, page {drawer['page']}"
     first, last = drawer["lines"]
     return f"{short_path(drawer['source'])}:{first}" + (f"-{last}" if last != first else "")
 
@@ -70,7 +72,11 @@ def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
             yield indented(hit["text"])
         if "explain" in hit:
             shares = sorted(hit["explain"].items(), key=lambda item: -item[1])
-            yield styled("      = " + " + ".join(f"{name} {share:.1%}" for name, share in shares if share), dim=True)
+            yield styled(
+                "      = "
+                + " + ".join(f"{name} {share:.1%}" for name, share in shares if share).replace("+ layer -", "- layer "),
+                dim=True,
+            )
     if not result["results"]:
         yield "Nothing found."
 

@@ -188,6 +188,6 @@ class Client(StructuredCalls):
         """Writes the drawers to a file of JSON lines, or to a new folder of Markdown."""
         return cast(wire.Exported, self.call("export", path=path, wing=wing, markdown=markdown))
 
-    def import_(self, path: AnyPath) -> wire.Imported:
-        """The socket's `import`: adds the drawers of an export that are not here yet."""
-        return cast(wire.Imported, self.call("import", path=path))
+    def import_(self, path: AnyPath, *, made_by: wire.Maker = "cortexd") -> wire.Imported:
+        """The socket's `import`: adds the drawers of an export, or of a MemPalace, that are not here yet."""
+        return cast(wire.Imported, self.call("import", path=path, made_by=made_by))

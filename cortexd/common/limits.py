@@ -1,6 +1,7 @@
 """Fixed limits on input. docs/limits.md states them for users."""
 
 MAX_REQUEST_BYTES = 8 * 1024 * 1024
+MAX_RECORD_BYTES = 32 * 1024 * 1024
 MAX_BATCH_REQUESTS = 100
 MAX_TEXT_CHARS = 1_000_000
 MAX_QUERY_CHARS = 100_000

@@ -26,6 +26,7 @@ class Places:
         self.backups = os.path.join(self.data, "backups")
         self.damaged = os.path.join(self.data, "damaged")
         self.draft_store = os.path.join(self.data, "draft.db")
+        self.import_scratch = os.path.join(self.data, "import-scratch")
         self.purged = os.path.join(self.data, "purged.json")
         self.reserve = os.path.join(self.data, "reserve")
         self.logs = os.path.join(self.data, "logs")

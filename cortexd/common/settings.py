@@ -25,6 +25,9 @@ class Embedding(_Section):
 @dataclass(frozen=True)
 class Mining(_Section):
     max_file_mb: float = _between(10, 0.001, 200)
+    max_document_mb: float = _between(300, 0.001, 10_000)
+    parser_seconds: float = _between(30, 0.1, 3600)
+    parser_memory_mb: int = _between(768, 128, 1_000_000)
     ignore: tuple[str, ...] = ()
 
 
@@ -45,6 +48,7 @@ class Weights(_Section):
     exact: float = _between(0.5, 0, 1)
     freshness: float = _between(0.03, 0, 0.5)
     importance: float = _between(0.08, 0, 0.5)
+    layer: float = _between(0.3, 0, 0.9)
 
 
 @dataclass(frozen=True)

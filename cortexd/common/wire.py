@@ -7,12 +7,14 @@ from typing import Literal, NotRequired, TypedDict
 
 Layer = Literal["recall", "knowledge"]
 MemoryKind = Literal["memory", "component", "task", "decision", "convention", "finding", "diary"]
-Kind = Literal[MemoryKind, "fact", "document", "code"]
+Kind = Literal[MemoryKind, "fact", "document", "code", "conversation"]
 Category = Literal["naming", "architecture", "testing", "style", "security", "documentation", "tooling", "other"]
 LinkType = Literal[
     "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
 ]
 Speaker = Literal["user", "agent"]
+Voice = Literal[Speaker, "tool"]
+Maker = Literal["cortexd", "mempalace"]
 ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
 FileState = Literal["same", "changed", "gone"]
 IndexState = Literal["starting", "fetching", "ready", "unavailable"]
@@ -30,7 +32,10 @@ class Drawer(TypedDict):
     text: str
     source: str
     lines: list[int]
+    page: int | None
     heading: str
+    speaker: Voice | None
+    conversation: str | None
     wing: str
     room: str
     layer: Layer

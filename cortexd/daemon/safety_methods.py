@@ -59,6 +59,10 @@ def export(call: Call, path: Path, wing: Name | None = None, markdown: bool = Fa
 
 
 @method("long", "import")
-def import_file(call: Call, path: Path) -> wire.Imported:
-    """Adds the drawers of an export that are not here yet, and returns when they are fully indexed."""
-    return importing.import_file(call.palace, call.caller, path)
+def import_file(call: Call, path: Path, made_by: wire.Maker = "cortexd") -> wire.Imported:
+    """Adds the drawers of an export, or of a MemPalace's folder, that are not here yet.
+
+    It returns when they are fully indexed.
+    """
+    bring_in = importing.import_mempalace if made_by == "mempalace" else importing.import_file
+    return bring_in(call.palace, call.caller, path)

@@ -1,7 +1,7 @@
 """Keeps watched sources current.
 
-A few changed files are read at once. Folders, floods and whole sources go to a second thread, so that
-a branch switch does not hold up the next saved edit.
+A few changed files are read at once. Folders, floods, whole sources and files that need a parser go to a second
+thread, so that a branch switch does not hold up the next saved edit.
 """
 
 import math
@@ -19,9 +19,9 @@ from cortexd.common.wire import SourceState
 from cortexd.daemon import file_events
 from cortexd.daemon.backlog import Backlog
 from cortexd.layers.palace import Palace
-from cortexd.mining import presence
+from cortexd.mining import presence, readers
 from cortexd.mining.ignore import IGNORE_FILES
-from cortexd.mining.scan import Tally
+from cortexd.mining.saving import Tally
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.sources import Source
@@ -135,7 +135,9 @@ class Watcher:
         if len(paths) > _FLOOD or any(os.path.isdir(path) for path in paths):
             self._bulk.add(paths)  # all together, or a move would look like a deletion
         else:
-            self._scan(paths)
+            slow = set(filter(readers.is_slow, paths))
+            self._bulk.add(slow)
+            self._scan(paths - slow)
 
     def _lost_a_document(self, paths: set[str]) -> bool:
         gone = as_list(printable(path) for path in paths if not os.path.lexists(path))

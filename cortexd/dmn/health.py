@@ -13,7 +13,8 @@ from cortexd.dmn.schedules import standings
 from cortexd.index import upkeep
 from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.layers.palace import Palace
-from cortexd.mining import files, presence
+from cortexd.mining import presence
+from cortexd.mining.readers.base import TOO_LARGE, UNREADABLE
 from cortexd.search.searcher import Request
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.shelf import Shelf
@@ -157,7 +158,7 @@ def _files(palace: Palace) -> wire.Check:
         rows = db.execute(
             """SELECT documents.path, skip_reason FROM documents JOIN sources ON sources.key = source
                WHERE mode != 'retired' AND (skip_reason LIKE ? OR skip_reason LIKE ?) ORDER BY 1""",
-            [f"{files.UNREADABLE}%", f"{files.TOO_LARGE}%"],
+            [f"{UNREADABLE}%", f"{TOO_LARGE}%"],
         ).fetchall()
     return {
         "name": "files",

@@ -11,7 +11,7 @@ from cortexd.layers import forgetting
 from cortexd.layers.palace import Palace
 from cortexd.mining import projects
 from cortexd.store import operations, sources
-from cortexd.store.database import column
+from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.sources import Source
 
 
@@ -98,6 +98,7 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
             if is_covered:  # or the source around it would mine it again
                 forgetting.remove_for_good(db, _drawers_of(db, source))
             db.execute("DELETE FROM sources WHERE key = ?", [source.key])
+            sources.have_repeats_read_again(db)
         operation.summary = f"Stopped watching {path} and {'forgot' if forget else 'kept'} its {held}"
     palace.on_sources_changed(is_covered)
     return operation.result(count if forget else 0)
@@ -112,7 +113,8 @@ def pause(palace: Palace, folder: str | None) -> wire.Changed:
         raise CortexError("not_found", f"{printable(folder)} is not a folder. Give a project's folder, or none.")
     project = projects.EVERYTHING if folder is None else projects.project_of(folder)
     with palace.miner.turn, palace.store.operation("pause") as operation:
-        operation.db.execute("INSERT OR IGNORE INTO pauses (project) VALUES (?)", [project])
+        if operation.db.execute("INSERT OR IGNORE INTO pauses (project) VALUES (?)", [project]).rowcount:
+            operation.db.execute("INSERT INTO silences (project, since) VALUES (?, ?)", [project, palace.store.now()])
         operation.summary = f"Paused {_project_name(project)}"
     return operation.result()
 
@@ -126,6 +128,8 @@ def resume(palace: Palace, folder: str | None) -> wire.Changed:
             raise CortexError("conflict", f"The pause is on {_project_name(wider[0])}. Run `{command}`.")
         lifted = [other for other in paused if is_within(other, project)]
         operation.db.executemany("DELETE FROM pauses WHERE project = ?", [[other] for other in lifted])
+        sql = f"UPDATE silences SET until = ? WHERE until IS NULL AND project {IN_LIST}"
+        operation.db.execute(sql, [palace.store.now(), as_list(lifted)])
         operation.summary = f"Resumed {_project_name(project)}" if lifted else "Nothing was paused there"
     palace.on_sources_changed(True)
     return operation.result()

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from cortexd.common import wire
 from cortexd.common.paths import is_within, printable
-from cortexd.common.wording import counted
+from cortexd.common.wording import counted, first_few
 from cortexd.layers import backing_up, capture, purging
 from cortexd.layers.palace import Palace
 from cortexd.mining.miner import Progress, no_progress
-from cortexd.mining.scan import Tally
+from cortexd.mining.saving import MANUAL_PAGES, Tally
 from cortexd.store import drawers, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.sources import Source
@@ -107,13 +107,13 @@ def preview(palace: Palace, path: str, options: Options) -> wire.MineResult:
     tally = Tally()
     result = _report(palace, [], tally, embedded=0)
     source = capture.source_for(palace, path, options.wing, options.layer, watch=False)
-    for reading, its_wing in palace.miner.preview(source, path, tally):
-        if reading.skip_reason:
+    for reading, wings in palace.miner.preview(source, path, tally):
+        result["drawers"] += len(wings)
+        result["wings"] = sorted({*result["wings"], *wings})
+        if reading.is_last and reading.skip_reason:
             result["skipped"].append({"path": printable(reading.path), "reason": reading.skip_reason})
         else:
-            result["files"] += 1
-            result["drawers"] += len(reading.passages or [])
-            result["wings"] = sorted({*result["wings"], its_wing})
+            result["files"] += reading.is_last
     result["ignored"] = _ignored(tally)
     result["notices"].append("This was a dry run: nothing was stored.")
     return result
@@ -173,6 +173,11 @@ def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int)
     if forgotten:
         count = counted(len(forgotten), "forgotten passage")
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
+    if tally.repeated:
+        notices.append(f"Left out {counted(tally.repeated, 'passage')} of talk, stored from another file or forgotten.")
+    if tally.manuals:
+        advice = "If that is a manual, mine it with `--layer knowledge`, so that it does not crowd out your notes."
+        notices.append(f"{first_few(tally.manuals)}: over {MANUAL_PAGES} pages. {advice}")
     if len(tally.ignored) > _MAX_IGNORED_LISTED:
         notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(tally.ignored)} ignored paths are listed.")
     if pending and palace.indexer.is_stuck():

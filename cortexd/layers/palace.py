@@ -1,5 +1,6 @@
 """The parts of an open palace, wired together."""
 
+import shutil
 import time
 from collections.abc import Callable
 
@@ -23,6 +24,7 @@ class Palace:
         self.backups = backups or Shelf(places.backups, clock)
         self.backups.clear_draft()
         drafts.recover(places)
+        shutil.rmtree(places.import_scratch, ignore_errors=True)
         self.store = Store(places, self.backups, clock)
         self.opened_at = self.store.now()
         self.accesses = Accesses(self.store)

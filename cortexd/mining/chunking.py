@@ -22,7 +22,7 @@ _HASHED_CHARS = 32
 _SURELY_FITS_CHARS = 40
 
 
-def _after(pattern: str) -> CutFinder:
+def after(pattern: str) -> CutFinder:
     compiled = re.compile(pattern)
     return lambda text, start, end: (match.end() for match in compiled.finditer(text, start, end))
 
@@ -36,11 +36,11 @@ def _every(stride: int) -> CutFinder:
     return lambda _text, start, end: range(start, end, stride)
 
 
-_PARAGRAPH = _after(r"\n(?:[ \t]*+\n)++")
-_LINE = _after(r"\n")
+_PARAGRAPH = after(r"\n(?:[ \t]*+\n)++")
+_LINE = after(r"\n")
 _LAST_RESORTS = (
-    _after(r"[ \t]++"),
-    _after(r"[,;:、，；]"),
+    after(r"[ \t]++"),
+    after(r"[,;:、，；]"),
     _between_characters,
     _every(_MIN_PASSAGE_CHARS),
     _every(_SURELY_FITS_CHARS),
@@ -49,12 +49,12 @@ _LAST_RESORTS = (
 PROSE_CUTS = (
     _PARAGRAPH,
     # A list item, table row or turn of talk, or a line that ends a sentence.
-    _after(r"\n(?=[ \t]*+(?:[-+*|>]|\d+[.)] |\w[\w .]{0,24}: ))|[.!?:。！？][ \t]*+\n"),
-    _after(r"[.!?][\"')\]]?[ \t]++(?![a-z])|[。！？]"),
+    after(r"\n(?=[ \t]*+(?:[-+*|>]|\d+[.)] |\w[\w .]{0,24}: ))|[.!?:。！？][ \t]*+\n"),
+    after(r"[.!?][\"')\]]?[ \t]++(?![a-z])|[。！？]"),
     _LINE,
     *_LAST_RESORTS,
 )
-CODE_CUTS = (_after(r"\n(?:[ \t]*+\n)++(?=\S)"), _PARAGRAPH, _LINE, *_LAST_RESORTS)
+CODE_CUTS = (after(r"\n(?:[ \t]*+\n)++(?=\S)"), _PARAGRAPH, _LINE, *_LAST_RESORTS)
 
 
 def trim(text: str, start: int, end: int) -> Span:

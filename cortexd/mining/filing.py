@@ -10,6 +10,7 @@ from typing import Any
 
 from cortexd.common.dates import DAY
 from cortexd.common.wire import Kind, Layer
+from cortexd.mining.chapters import chapters
 from cortexd.mining.passages import Passage, text_hash
 from cortexd.mining.words import extra_words
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
@@ -45,13 +46,13 @@ def file_passages(
         stored[row["text"]].append(row)
 
     new: list[_Row] = []
-    for position, passage in enumerate(passages):
-        wanted = _derived_columns(position, passage, filing)
+    for position, (passage, chapter) in enumerate(zip(passages, chapters(passages, filing.id_seed), strict=True)):
+        wanted = derived_columns(position, passage, filing)
         if stored[passage.text]:
             update_row(db, "drawers", stored[passage.text].popleft(), wanted)
         else:
             importance = passage.importance if filing.importance is None else filing.importance
-            fixed = {"document": document, "text": passage.text, "importance": importance}
+            fixed = {"document": document, "text": passage.text, "importance": importance, "chapter": chapter}
             new.append({"timestamp": min(filing.modified, filing.now)} | wanted | fixed)
 
     removed = [row["key"] for rows in stored.values() for row in rows]
@@ -70,13 +71,14 @@ def passage_columns(position: int, passage: Passage) -> _Row:
         "position": position,
         "first_line": passage.first_line,
         "last_line": passage.last_line,
+        "page": passage.page,
         "vector_hash": text_hash(passage.plain),
         "heading": passage.heading,
         "plain": passage.plain,
     }
 
 
-def _derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
+def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
     tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
     columns = passage_columns(position, passage) | {
         "wing": filing.wing,

@@ -18,7 +18,9 @@ _DEFAULTS = (
     *("node_modules/", "__pycache__/", ".venv/", "site-packages/", "*.egg-info/", ".tox/", ".terraform/"),
     *(".cache/", ".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".idea/", ".obsidian/", ".Trash*/", ".trash/"),
     *(".ssh/", ".gnupg/", ".aws/", ".kube/"),
-    *("*~", ".*.sw?", ".#*", r"\#*#", "*.tmp", "*.tmp.[0-9]*", "*___jb_*___", ".DS_Store", "._*"),
+    *("*~", ".*.sw?", ".#*", r"\#*#", "*.tmp", "*.tmp.[0-9]*", "*___jb_*___", ".DS_Store", "._*", "~$*"),
+    # Beside its transcripts, Claude Code keeps long tool output and bookkeeping.
+    *("**/*-*-*-*-*/tool-results/", "agent-*.meta.json", "sessions-index.json", ".ipynb_checkpoints/"),
 )
 
 

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,8 +12,12 @@ from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import Places, printable
 from cortexd.common.settings import Mining
-from cortexd.mining import presence, projects
-from cortexd.mining.scan import Reading, Scan, Tally
+from cortexd.mining import presence, projects, readers
+from cortexd.mining.claims import Claims
+from cortexd.mining.parsers.handle import Parser
+from cortexd.mining.reading import FileReader, Reading
+from cortexd.mining.saving import Tally
+from cortexd.mining.scan import Scan
 from cortexd.mining.walk import Walker
 from cortexd.store import sources
 from cortexd.store.database import scalar
@@ -50,7 +54,8 @@ class Miner:
         self.settings = settings
         self.observer: FolderObserver | None = None
         self.turn = FairLock()
-        """Hold it to change sources, tombstones or pauses: no file is then between being read and saved."""
+        """Hold it to change sources, tombstones or pauses. A file that was read before is then judged anew."""
+        self._claims = Claims()
         self._running: dict[int, _Running] = {}
         self.stopping = False
 
@@ -78,26 +83,28 @@ class Miner:
                 return
             is_whole = paths is None or source.path in paths or current.missing
             scope = [source.path] if paths is None or is_whole else paths
-            scan = running.scan = self._plan(current, scope, tally, full=full, observer=self.observer)
-            total = len(scan.to_read)
-            while scan.to_read:
-                if not self._read_batch(current, scan):
-                    return
-                progress("reading", total - len(scan.to_read), total)
+            with closing(Parser(self.settings, self._check_running)) as parser:
+                scan = running.scan = self._plan(current, scope, tally, parser, full=full, observer=self.observer)
+                total = len(scan.to_read)
+                while scan.to_read:
+                    if not self._read_batch(current, scan, progress):
+                        return
+                    progress("reading", max(0, total - len(scan.to_read)), total)
             finished = self._remove_gone(current, scan, tally)
             if finished and is_whole and (paths is None or current.scan_due):
                 with self._store.write() as db:
                     sql = "UPDATE sources SET scan_due = 0, scanned_at = ? WHERE key = ?"
                     db.execute(sql, [self._store.now(), source.key])
 
-    def preview(self, source: Source, path: str, tally: Tally) -> Iterator[tuple[Reading, str]]:
-        """Each file as it would be read, with its wing. Nothing is written."""
-        scan = self._plan(source, [path], tally, full=True, observer=None)
-        for file in scan.to_read:
-            with self._store.read() as db:
-                reading, wing = scan.read(db, file), scan.wing(db, file, claim=False)
-            if reading:
-                yield reading, wing
+    def preview(self, source: Source, path: str, tally: Tally) -> Iterator[tuple[Reading, list[str]]]:
+        """Each file as it would be read, with the wing of each drawer. Nothing is written."""
+        with closing(Parser(self.settings, self._check_running)) as parser:
+            scan = self._plan(source, [path], tally, parser, full=True, observer=None)
+            for file in scan.to_read:
+                for reading in scan.read(file, lambda _: None):
+                    with self._store.read() as db:
+                        wings = scan.saver.preview(db, reading, self._store.now())
+                    yield reading, wings
 
     def reaches(self, source: Source, path: str) -> bool:
         """Whether the source's ignore rules let `path` in."""
@@ -123,9 +130,16 @@ class Miner:
         )
 
     def _plan(
-        self, source: Source, paths: Collection[str], tally: Tally, *, full: bool, observer: FolderObserver | None
+        self,
+        source: Source,
+        paths: Collection[str],
+        tally: Tally,
+        parser: Parser,
+        *,
+        full: bool,
+        observer: FolderObserver | None,
     ) -> Scan:
-        scan = Scan(source, int(self.settings.max_file_mb * 2**20), tally, full=full)
+        scan = Scan(source, FileReader(self._store, source, self.settings, parser, full=full), tally, full=full)
         with self._store.read() as db:
             scan.recall(db, paths)
         began = time.monotonic()
@@ -135,17 +149,20 @@ class Miner:
         scan.compare(listing)
         return scan
 
-    def _if_unchanged(self, db: sqlite3.Connection, source: Source) -> Source | None:
-        """The source as it now is, unless a decision has made this scan pointless."""
+    def _check_running(self) -> None:
         if self.stopping:
             raise CortexError("unavailable", "The daemon is stopping. Mining goes on at its next start.")
+
+    def _if_unchanged(self, db: sqlite3.Connection, source: Source) -> Source | None:
+        """The source as it now is, unless a decision has made this scan pointless."""
+        self._check_running()
         now = sources.at(db, source.path)
         same = now and (now.key, now.wing, now.layer) == (source.key, source.wing, source.layer)
         return now if now and same and now.mode != "retired" else None
 
     def _check_presence(self, source: Source, tally: Tally, *, saw_deletions: bool) -> bool:
         with self._store.read() as db:
-            sql = "SELECT count(*) FROM (SELECT 1 FROM documents WHERE source = ? LIMIT 2)"
+            sql = "SELECT count(*) FROM (SELECT 1 FROM documents WHERE source = ? AND NOT transcript LIMIT 2)"
             missing = presence.is_missing(source, scalar(db, sql, [source.key]), saw_deletions=saw_deletions)
         identity = source.identity if missing else presence.identity(source)
         if (missing, identity) != (source.missing, source.identity):
@@ -156,24 +173,53 @@ class Miner:
             tally.missing.append(source.path)
         return not missing
 
-    def _read_batch(self, source: Source, scan: Scan) -> bool:
-        with self.turn:
-            deadline = time.monotonic() + _BATCH_SECONDS
-            readings = []
-            with self._store.read() as db:
-                if not self._if_unchanged(db, source):
-                    return False
-                paused, active = projects.paused_projects(db), sources.active(db)
-                while scan.to_read and time.monotonic() < deadline:
-                    path = scan.to_read.popleft()
-                    owner = sources.owner(active, path)
-                    if owner and owner.key == source.key and not scan.is_paused(paused, path):
-                        readings.append(scan.read(db, path))
-            if any(readings):
-                with self._store.write() as db:
-                    for reading in filter(None, readings):
-                        scan.save(db, reading, self._store.now())
-        return True
+    def _admitted(self, db: sqlite3.Connection, source: Source, scan: Scan) -> Callable[[str], bool] | None:
+        """Tells which paths this scan is to take in. None if it has become pointless."""
+        if not self._if_unchanged(db, source):
+            return None
+        paused, active = projects.paused_projects(db), sources.active(db)
+
+        def admits(path: str) -> bool:
+            owner = sources.owner(active, path)
+            return owner is not None and owner.key == source.key and not scan.is_paused(paused, path)
+
+        return admits
+
+    def _read_batch(self, source: Source, scan: Scan, progress: Progress) -> bool:
+        with self._store.read() as db:
+            if not (admits := self._admitted(db, source, scan)):
+                return False
+        deadline, readings = time.monotonic() + _BATCH_SECONDS, list[Reading]()
+        with self._claims.held() as claim:
+            while scan.to_read and time.monotonic() < deadline:
+                if not claim(path := scan.to_read[0]):
+                    scan.to_read.rotate(-1)
+                    break
+                if admits(scan.to_read.popleft()):
+                    readings += self._read_file(source, scan, path, progress)
+                if scan.to_read and readers.is_slow(scan.to_read[0]) and not readers.is_slow(path):
+                    break  # what is read should not wait for a parser
+            if readings:
+                self._save(source, scan, readings)
+        with self._store.read() as db:
+            return self._if_unchanged(db, source) is not None
+
+    def _read_file(self, source: Source, scan: Scan, path: str, progress: Progress) -> list[Reading]:
+        """What is left to save. A long transcript is saved on the way, so that it is never in memory whole."""
+        phase = f"reading {printable(os.path.basename(path))}"
+        with closing(scan.read(path, lambda step: progress(phase, *step))) as readings:
+            for reading in readings:
+                if reading.is_last:
+                    return [reading]
+                if not self._save(source, scan, [reading]):
+                    break
+        return []
+
+    def _save(self, source: Source, scan: Scan, readings: list[Reading]) -> bool:
+        with self.turn, self._store.write() as db:
+            admits = self._admitted(db, source, scan)
+            saved = [admits and admits(one.path) and scan.save(db, one, self._store.now()) for one in readings]
+        return all(saved)
 
     def _remove_gone(self, source: Source, scan: Scan, tally: Tally) -> bool:
         for start in range(0, len(scan.gone), _REMOVALS_PER_BATCH):

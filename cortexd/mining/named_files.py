@@ -1,6 +1,5 @@
 """The files that a memory names: finding them in its text, and telling later whether they are as they were."""
 
-import hashlib
 import os
 import re
 import sqlite3
@@ -124,8 +123,9 @@ def _modified(info: os.stat_result) -> str:
 
 
 def _hash(path: str) -> str | None:
-    with suppress(OSError, SkipFileError):
-        return hashlib.sha256(files.read_bytes(os.path.realpath(path), _LARGEST_HASHED_BYTES)[0]).hexdigest()[:32]
+    with suppress(OSError, SkipFileError), files.opened(os.path.realpath(path)) as file:
+        if os.fstat(file.fileno()).st_size <= _LARGEST_HASHED_BYTES:
+            return files.digest(file)[:32]
     return None
 
 

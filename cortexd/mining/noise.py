@@ -13,7 +13,7 @@ _PROGRESS_LINE = re.compile(
     r"|Unpacking|Setting up|Get:\d+|npm (?:http|timing)) \S*[\d\s=<>(]"
     r"|\S+ PASSED\b"
 )
-_TROUBLE = re.compile(r"error|fail|fatal|exception|traceback|panic|warn", re.IGNORECASE)
+TROUBLE = re.compile(r"error|fail|fatal|exception|traceback|panic|warn", re.IGNORECASE)
 
 
 def noisy_name(name: str) -> str | None:
@@ -39,5 +39,5 @@ def is_noise(passage: str) -> bool:
         len(lines) >= 2
         and all(_PROGRESS_LINE.match(line) for line in lines if line.strip("` "))
         and any(line.strip("` ") for line in lines)
-        and not _TROUBLE.search(passage)
+        and not TROUBLE.search(passage)
     )

@@ -30,6 +30,7 @@ class Passage:
     timestamp: int | None
     """When the text itself says it was written."""
     tags: Sequence[str]
+    page: int | None = None
 
 
 def text_hash(text: str) -> str:
@@ -59,14 +60,18 @@ def clean_tags(names: list[str]) -> list[str]:
     return list(dict.fromkeys(name.lower() for name in names))
 
 
+def starts_of_lines(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer("\n", text))]
+
+
 def to_passages(
     raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
 ) -> list[Passage]:
     """`find_holes` names stretches of the cleaned text to leave out."""
-    text = clean(raw)
+    text = clean(reader.prepare(raw))
     outline = reader.outline(text)
     holes = _merged(find_holes(text)) if find_holes else []
-    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    line_starts = starts_of_lines(text)
     passages = []
     noisy = False
     for section in outline.sections:
@@ -86,6 +91,7 @@ def to_passages(
                     importance=importance.judge(body),
                     timestamp=section.timestamp,
                     tags=outline.tags,
+                    page=section.page,
                 )
             )
     if noisy and not passages:

@@ -1,12 +1,14 @@
 """Which project and room a file of a source belongs to."""
 
 import os
+import sqlite3
 from dataclasses import dataclass
 
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
 from cortexd.mining.presence import anchor
-from cortexd.mining.projects import GENERAL, checkout_of, project_at
+from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
+from cortexd.mining.talk.turns import Turn
 from cortexd.store.sources import Source
 
 
@@ -27,6 +29,21 @@ class Placer:
         self._source = source
         self._root = anchor(source)
         self._by_folder: dict[str, Placement] = {}
+        self._of_talk: dict[tuple[str, str], str] = {}
+
+    def wing(self, db: sqlite3.Connection, path: str, *, claim: bool, project: str | None = None) -> str:
+        """`project` is where a turn of talk took place."""
+        owner = project if project and self._source.layer != "knowledge" else self.place(path).wing_owner
+        return wing_in(db, self._source.wing, owner, claim=claim)
+
+    def project_of(self, turn: Turn) -> str | None:
+        """An agent that steps into a folder outside any repository still works on the project where it began."""
+        if not (turn.folder and turn.first_folder):
+            return None
+        if (key := (turn.folder, turn.first_folder)) not in self._of_talk:
+            folder, first = map(os.path.realpath, key)
+            self._of_talk[key] = project_at(checkout_of(folder), otherwise=project_of(first))
+        return self._of_talk[key]
 
     def place(self, path: str) -> Placement:
         folder = self._root if path == self._source.path else os.path.dirname(path)

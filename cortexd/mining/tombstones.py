@@ -10,7 +10,7 @@ from zlib import crc32
 
 from cortexd.mining.chunking import Span
 from cortexd.mining.passages import Passage, text_hash
-from cortexd.store.database import IN_LIST, as_list, column, insert_rows
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 
 # Shorter text is kept out only as a whole passage: "Done." may also be a part of something else.
 _MIN_CHARS_TO_FIND_ANYWHERE = 24
@@ -46,10 +46,20 @@ def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:
     return [path for path in paths if not os.path.lexists(path)]
 
 
+def covers_talk(db: sqlite3.Connection, text: str) -> bool:
+    """What was forgotten from one conversation stays out of all, since forks and exports repeat it."""
+    return bool(scalar(db, "SELECT 1 FROM tombstones WHERE text_hash = ?", [text_hash(text.strip())]))
+
+
+def _state(db: sqlite3.Connection) -> tuple[int, int]:
+    return tuple(db.execute("SELECT count(*), max(key) FROM tombstones").fetchone())
+
+
 class Tombstones:
     """The forgotten texts of some paths, and which of them were met."""
 
     def __init__(self, db: sqlite3.Connection, paths: list[str]) -> None:
+        self._state = _state(db)
         self.met: set[int] = set()
         self._keys: dict[str, list[int]] = defaultdict(list)
         self._lengths: dict[int, set[int]] = defaultdict(set)
@@ -57,6 +67,9 @@ class Tombstones:
             self._keys[row["text_hash"]].append(row["key"])
             if row["length"] >= _MIN_CHARS_TO_FIND_ANYWHERE:
                 self._lengths[row["opening"]].add(row["length"])
+
+    def is_old(self, db: sqlite3.Connection) -> bool:
+        return self._state != _state(db)
 
     def _covers(self, text: str) -> bool:
         keys = self._keys.get(text_hash(text), [])

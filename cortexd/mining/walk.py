@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from cortexd.mining.files import unreadable
+from cortexd.mining.files import reason_for
 from cortexd.mining.ignore import IgnoreRules
 from cortexd.store.sources import Source
 
@@ -50,7 +50,7 @@ class Walker:
             except (FileNotFoundError, NotADirectoryError):
                 pass
             except OSError as error:
-                listing.unreadable[path] = unreadable(error)
+                listing.unreadable[path] = reason_for(error)
         return listing
 
     def admits(self, path: str) -> bool:

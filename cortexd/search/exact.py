@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cortexd.mining.words import space_cjk
 from cortexd.search.keywords import as_phrase, stems
 from cortexd.search.query import Query
-from cortexd.search.scope import Scope
+from cortexd.store.drawers import Filters
 
 _RARE_HOLDERS = 10
 _MAX_HOLDERS_IN_A_QUESTION = 100
@@ -23,11 +23,11 @@ class ExactMatches:
     scores: dict[int, float] = field(default_factory=dict)
 
 
-def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
+def find(db: sqlite3.Connection, query: Query, filters: Filters) -> ExactMatches:
     limit = _MAX_HOLDERS_IN_A_LOOKUP if query.is_lookup else _MAX_HOLDERS_IN_A_QUESTION
     found = []
     for literal in query.literals:
-        holders = _holders(db, literal, scope, limit, in_markup=query.is_lookup)
+        holders = _holders(db, literal, filters, limit, in_markup=query.is_lookup)
         if holders and (query.is_lookup or len(holders) < limit):
             found.append((1.0 if query.is_lookup else min(1.0, _RARE_HOLDERS / len(holders)), holders))
     matches = ExactMatches(max((strength for strength, _ in found), default=0.0))
@@ -38,9 +38,11 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     return matches
 
 
-def _holders(db: sqlite3.Connection, literal: str, scope: Scope, limit: int, *, in_markup: bool) -> dict[int, float]:
+def _holders(
+    db: sqlite3.Connection, literal: str, filters: Filters, limit: int, *, in_markup: bool
+) -> dict[int, float]:
     """`in_markup` also counts what a reader does not see, such as a link's target."""
-    condition, parameters = scope.filters.sql()
+    condition, parameters = filters.sql()
     tokens = space_cjk(literal)
     columns = "drawers.key, text, drawers.plain, drawers.extra_words"
     if stems([tokens]) and any(character.isalnum() for character in literal):

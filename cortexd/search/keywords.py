@@ -80,18 +80,26 @@ def _word_occurrences(db: sqlite3.Connection, query: Query, limit: int) -> list[
     return list(found.values())
 
 
-def _terms(db: sqlite3.Connection, query: Query, scope: Scope) -> Iterator[tuple[float, Keys]]:
-    """Each term's weight, and its occurrences within the scope."""
-    words = _word_occurrences(db, query, _MAX_OCCURRENCES)
-    # A word that is everywhere costs the most and says the least, so it counts only if it is all there is.
-    rare = [keys for keys in words if len(keys) < _MAX_OCCURRENCES]
-    if len(rare) < len(words) and not any(scope.holds(keys).any() for keys in rare):
-        rare = _word_occurrences(db, query, -1)
-    for keys in (*rare, *(_holders(db, phrase) for phrase in query.phrases)):
-        yield 1.0, keys[scope.holds(keys)]
-    for keys in (_holders(db, pair) for pair in query.pairs):
-        if (inside := scope.holds(keys)).any():  # two words that never stand together are no phrase
-            yield _PAIR_WEIGHT, keys[inside]
+class Occurrences:
+    """Where a query's terms stand in the whole palace. They are fetched once, for any number of scopes."""
+
+    def __init__(self, db: sqlite3.Connection, query: Query) -> None:
+        self._db, self._query = db, query
+        self._words = _word_occurrences(db, query, _MAX_OCCURRENCES)
+        self._phrases = [_holders(db, phrase) for phrase in query.phrases]
+        self._pairs = [_holders(db, pair) for pair in query.pairs]
+
+    def within(self, scope: Scope) -> Iterator[tuple[float, Keys]]:
+        """Each term's weight, and its occurrences."""
+        # A word that is everywhere costs the most and says the least, so it counts only if it is all there is.
+        rare = [keys for keys in self._words if len(keys) < _MAX_OCCURRENCES]
+        if len(rare) < len(self._words) and not any(scope.holds(keys).any() for keys in rare):
+            rare = _word_occurrences(self._db, self._query, -1)
+        for keys in (*rare, *self._phrases):
+            yield 1.0, keys[scope.holds(keys)]
+        for keys in self._pairs:
+            if (inside := scope.holds(keys)).any():  # two words that never stand together are no phrase
+                yield _PAIR_WEIGHT, keys[inside]
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -126,11 +134,11 @@ class _InDocuments:
 
 
 class KeywordMatches:
-    def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, query: Query, scope: Scope) -> None:
+    def __init__(self, db: sqlite3.Connection, catalogue: Catalogue, terms: Occurrences, scope: Scope) -> None:
         self._words: list[_InDocuments] = []
         all_keys, all_scores = [np.zeros(0, np.int64)], [np.zeros(0)]
         ceiling = 0.0
-        for weight, occurrences in _terms(db, query, scope):
+        for weight, occurrences in terms.within(scope):
             keys, counts = _summed_by(occurrences, np.ones(len(occurrences)))
             documents, lengths = catalogue.look_up(db, keys)
             rarity = weight * _rarity(len(keys), scope.size)

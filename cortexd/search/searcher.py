@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -11,12 +12,12 @@ from cortexd.common import wire
 from cortexd.common.dates import Period
 from cortexd.common.settings import Weights
 from cortexd.index.indexer import Indexer
-from cortexd.search import budget, exact, fusion
-from cortexd.search.catalogue import Catalogue, Scores
-from cortexd.search.keywords import KeywordMatches
+from cortexd.search import budget, exact, fusion, router
+from cortexd.search.catalogue import Catalogue, Keys, Scores
+from cortexd.search.keywords import KeywordMatches, Occurrences
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
-from cortexd.search.scope import Scope
+from cortexd.search.scope import Scope, by_layer
 from cortexd.search.standing import standings
 from cortexd.search.succession import Succession
 from cortexd.store import drawers
@@ -27,7 +28,8 @@ from cortexd.store.store import Store
 _CANDIDATES_PER_SIGNAL = 60
 
 _WITH_NEIGHBOURS = f"""
-    SELECT drawers.key, document, position, vector_hash, timestamp, importance, pinned, accessed_at, length
+    SELECT drawers.key, document, position, vector_hash, timestamp, importance, pinned, accessed_at,
+        length, chapter, layer
     FROM drawers JOIN documents ON documents.key = document
     WHERE drawers.key IN (
         SELECT near.key FROM drawers AS found JOIN drawers AS near ON near.document = found.document
@@ -90,30 +92,26 @@ class Searcher:
         count = max(_CANDIDATES_PER_SIGNAL, request.limit)
         catalogue = self._catalogue  # before the snapshot, or a new one could be filled from an old state
         with self._store.read() as db:
-            scope = Scope(db, request.filters)
-            keywords = KeywordMatches(db, catalogue, query, scope)
-            literals = exact.find(db, query, scope)
+            terms, literals = Occurrences(db, query), exact.find(db, query, request.filters)
+            layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in by_layer(db, request.filters)}
             found = set(literals.scores)
-            scopes = [scope]
-            if query.period:
-                scopes.append(Scope(db, _during(request.filters, query.period)))
-                found.update(_newest(db, scopes[-1].filters, count))
-            for part in scopes:
-                found.update(keywords.best(count, part))
-                if meaning:
-                    found.update(meaning.best(db, count, part))
+            for scope, keywords in layers.items():
+                found.update(_candidates(db, query, scope, keywords, meaning, count))
 
             now = self._store.now()
             rows, succession = _with_their_kin(db, found, now)
             if not rows:
                 return {}
             keys = np.array([row["key"] for row in rows])
-            signals = _signals(rows, keywords, literals, meaning, now)
+            signals = _signals(rows, _documents(db, catalogue, rows), layers.values(), literals, meaning, now)
             parts = fusion.shares(signals, self.weights, query.period, now)
+            if len(layers) > 1:
+                kept = router.shares_kept(query.text, self.weights.layer, names_a_date=query.period is not None)
+                parts["layer"] = np.sum(list(parts.values()), axis=0) * [kept[row["layer"]] - 1 for row in rows]
             # Its surroundings can lift a passage, but cannot make one relevant.
             relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
             relevant &= ~(signals.cosine < request.min_cosine) | (signals.exact > 0)
-            inside = scope.holds(keys)
+            inside = np.any([scope.holds(keys) for scope in layers], axis=0)
             own_scores = np.sum(list(parts.values()), axis=0)
             final = succession.applied(keys, own_scores * (inside & relevant))
             parts["succession"], scores = final - own_scores, np.round(final, 4)
@@ -131,6 +129,18 @@ class Searcher:
             if request.explain:
                 hits[key]["explain"] = {name: round(float(part[at]), 4) for name, part in parts.items()}
         return hits
+
+
+def _candidates(
+    db: sqlite3.Connection, query: Query, scope: Scope, keywords: KeywordMatches, meaning: Meaning | None, count: int
+) -> Iterator[int]:
+    scopes = [scope]
+    if query.period:
+        scopes.append(Scope(db, _during(scope.filters, query.period)))
+        yield from _newest(db, scopes[-1].filters, count)
+    for part in scopes:
+        yield from keywords.best(count, part)
+        yield from meaning.best(db, count, part) if meaning else ()
 
 
 def _with_their_kin(db: sqlite3.Connection, found: set[int], now: int) -> tuple[list[sqlite3.Row], Succession]:
@@ -152,18 +162,32 @@ def _newest(db: sqlite3.Connection, filters: Filters, count: int) -> list[int]:
     return column(db, sql, [*parameters, count])
 
 
+def _documents(db: sqlite3.Connection, catalogue: Catalogue, rows: list[sqlite3.Row]) -> tuple[Keys, Scores]:
+    """What counts as each one's document, and its length."""
+    documents = np.array([row["chapter"] or row["document"] for row in rows])
+    lengths = np.array([row["length"] for row in rows], dtype=np.float64)
+    if (in_chapter := documents < 0).any():
+        lengths[in_chapter] = catalogue.chapter_lengths(db, documents[in_chapter])
+    return documents, lengths
+
+
 def _signals(
-    rows: list[sqlite3.Row], keywords: KeywordMatches, literals: exact.ExactMatches, meaning: Meaning | None, now: int
+    rows: list[sqlite3.Row],
+    wholes: tuple[Keys, Scores],
+    layers: Collection[KeywordMatches],
+    literals: exact.ExactMatches,
+    meaning: Meaning | None,
+    now: int,
 ) -> fusion.Signals:
-    keys, documents, positions, hashes, timestamps, importances, pins, accessed, lengths = zip(*rows, strict=True)
+    keys, documents, positions, hashes, timestamps, importances, pins, accessed, *_ = zip(*rows, strict=True)
     cosines = meaning.cosines(set(hashes)) if meaning else {}
     places = list(zip(documents, positions, strict=True))
     index = {place: at for at, place in enumerate(places)}
     pinned = np.array(pins, dtype=bool)
     last_used: Scores = np.maximum(timestamps, [moment or 0 for moment in accessed])
     return fusion.Signals(
-        words=keywords.of_passages(np.array(keys)),
-        document=keywords.of_documents(np.array(documents), np.array(lengths)),
+        words=np.max([keywords.of_passages(np.array(keys)) for keywords in layers], axis=0),
+        document=np.max([keywords.of_documents(*wholes) for keywords in layers], axis=0),
         cosine=np.array([cosines.get(text_hash, np.nan) for text_hash in hashes]),
         neighbours=np.array([[index.get((doc, at + step), -1) for step in (-1, 1)] for doc, at in places]),
         exact=np.array([literals.scores.get(key, 0.0) for key in keys]),

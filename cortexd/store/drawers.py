@@ -55,7 +55,7 @@ class Filters:
         given: list[tuple[str, object]] = [
             ("+wing = ?" if self.only_memories else "wing = ?", self.wing),  # memories are far fewer than a wing
             ("room = ?", self.room),
-            ("layer = ?", self.layer),
+            ("+layer = ?" if self.wing or self.source or self.since else "layer = ?", self.layer),
             ("kind = ?", self.kind),
             ("timestamp >= ?", self.since),
             ("timestamp < ?", self.until),
@@ -83,7 +83,10 @@ def to_wire(row: sqlite3.Row) -> wire.Drawer:
         "text": row["text"],
         "source": row["path"] or ADDED_BY_HAND,
         "lines": [row["first_line"], row["last_line"]],
+        "page": row["page"],
         "heading": row["heading"],
+        "speaker": row["speaker"],
+        "conversation": row["conversation"],
         "wing": row["wing"],
         "room": row["room"],
         "layer": row["layer"],

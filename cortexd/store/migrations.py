@@ -217,4 +217,27 @@ CREATE INDEX named_files_by_document ON named_files (document);
 CREATE TABLE heard (mark TEXT PRIMARY KEY) WITHOUT ROWID
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY]
+_MANUALS_AND_TALK = """
+ALTER TABLE drawers ADD page INTEGER;
+ALTER TABLE drawers ADD speaker TEXT;      -- with conversation: for a turn of a transcript
+ALTER TABLE drawers ADD conversation TEXT;
+-- In a long file, the stretch that ranks as a document of its own. Below 0, and it never changes.
+ALTER TABLE drawers ADD chapter INTEGER;
+CREATE INDEX drawers_by_chapter ON drawers (chapter) WHERE chapter NOT NULL;
+CREATE INDEX drawers_by_layer ON drawers (layer, document, chapter);
+CREATE INDEX turns_by_time ON drawers (timestamp, vector_hash) WHERE speaker NOT NULL;
+
+-- 1: a transcript, whose content_hash says how far it was read. 2: one that repeats turns of another.
+ALTER TABLE documents ADD transcript INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tombstones_by_text ON tombstones (text_hash);
+
+-- When a project was paused. What was said then is never read.
+CREATE TABLE silences (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER
+)
+"""
+
+MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK]

@@ -20,7 +20,7 @@ from cortexd.store.database import column, insert_rows, scalar
 # operations or with every one, so a difference in them is no conflict.
 FOLLOWED = {
     "sources": {"identity", "missing", "scan_due", "scanned_at"},
-    "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason"},
+    "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason", "transcript"},
     "drawers": {"position", "first_line", "last_line", "accesses", "accessed_at"},
     "memories": {"updated_at"},
     "facts": set(),
@@ -28,6 +28,7 @@ FOLLOWED = {
     "links": set(),
     "tombstones": {"path"},
     "pauses": set(),
+    "silences": set(),
 }
 
 # Changes to these alone are not worth a backup.

@@ -114,6 +114,8 @@ def rewind(db: sqlite3.Connection, first_id: str) -> None:
 def reread_files_of(db: sqlite3.Connection, drawers: list[int]) -> None:
     """Their files may have changed since the drawers were taken out."""
     sources.have_read_again(db, f"key IN (SELECT document FROM drawers WHERE key {IN_LIST})", [as_list(drawers)])
+    if scalar(db, f"SELECT count(*) FROM drawers WHERE key {IN_LIST}", [as_list(drawers)]) < len(drawers):
+        sources.have_repeats_read_again(db)
 
 
 def _net_changes(db: sqlite3.Connection, operation: int) -> Iterator[tuple[str, int, _Row, _Row]]:

@@ -10,6 +10,10 @@ from cortexd.common.wire import Layer
 
 Mode = Literal["watched", "once", "retired"]
 
+TRANSCRIPT = 1
+REPEATING_TRANSCRIPT = 2
+"""The values of a document's `transcript`. Some turns of a repeating one are stored under another file."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -50,3 +54,8 @@ def followed(sources: list[Source]) -> list[Source]:
 def have_read_again(db: sqlite3.Connection, condition: str = "1", parameters: Sequence[object] = ()) -> None:
     """The next scan reads these documents' files, changed or not."""
     db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {condition}", parameters)
+
+
+def have_repeats_read_again(db: sqlite3.Connection) -> None:
+    """After drawers were dropped: a fork may now be the only file to hold their turns."""
+    have_read_again(db, "transcript = ?", [REPEATING_TRANSCRIPT])

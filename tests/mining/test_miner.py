@@ -25,7 +25,7 @@ def test_bad_files_are_skipped_with_a_reason_and_the_rest_goes_on(palace, notes,
     write(notes / "zeros.txt", bytes(3000))
     write(notes / "huge.txt", "word " * 5000)
     write(notes / "photo.PNG", "x")
-    write(notes / "paper.pdf", "x")
+    write(notes / "slides.pptx", "x")
     write(notes / "poetry.lock", "x")
     write(notes / "bundle.js", "var a=function(b){return!b};" * 200)
     write(notes / ".env", "A=b")
@@ -39,7 +39,7 @@ def test_bad_files_are_skipped_with_a_reason_and_the_rest_goes_on(palace, notes,
         "zeros.txt": "binary",
         "photo.PNG": "binary",
         "huge.txt": "mining.max_file_mb",
-        "paper.pdf": "no reader",
+        "slides.pptx": "no reader",
         "poetry.lock": "lock file",
         "bundle.js": "minified",
         ".env": "credentials",
@@ -106,8 +106,8 @@ def test_an_unchanged_remine_opens_no_file_and_a_full_one_all(palace, notes, min
     write(notes / "a.md", "one")
     write(notes / "binary.md", bytes(100))
     mine(notes)
-    opened, read_bytes = [], files.read_bytes
-    monkeypatch.setattr(files, "read_bytes", lambda path, most: opened.append(path) or read_bytes(path, most))
+    opened, open_file = [], files.opened
+    monkeypatch.setattr(files, "opened", lambda path: opened.append(path) or open_file(path))
     assert (intake.remine(palace, intake.Caller())["changed"], opened) == (0, [])
     assert (intake.remine(palace, intake.Caller(), full=True)["added"], len(opened)) == (0, 2)
 

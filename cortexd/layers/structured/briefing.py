@@ -121,7 +121,13 @@ def _bearing_on(palace: Palace, prompt: str, wing: str) -> list[wire.ContextItem
     items: dict[str, wire.ContextItem] = {}
     for key, hit in zip(keys, result["results"], strict=True):
         owner = owners.get(key)
-        if owner and owner not in withheld and not hit["superseded_by"] and _is_wanted(palace, hit["kind"]):
+        is_hearsay = hit["kind"] == "conversation" and hit["speaker"] != "user"
+        if (
+            owner
+            and owner not in withheld
+            and not (is_hearsay or hit["superseded_by"])
+            and _is_wanted(palace, hit["kind"])
+        ):
             text = hit["text"] if hit["heading"] in hit["text"] else f"{hit['heading']} | {hit['text']}"
             items.setdefault(owner, _item("relevant", owner, hit, " ".join(text.split()), hit))
     return list(items.values())[:_MOST_RELEVANT]

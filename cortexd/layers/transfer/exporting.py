@@ -90,6 +90,7 @@ def _drawers(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, obj
                 "timestamp": utc(row["timestamp"]),
                 "note": None if row["path"] else first_id,
                 "position": row["position"],
+                "chapter": row["chapter"],
                 "accesses": row["accesses"],
                 "accessed_at": utc(row["accessed_at"]),
                 "labels": labels_in(row["extra_words"]),

@@ -3,7 +3,8 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
@@ -11,19 +12,21 @@ from cortexd.common.paths import printable
 from cortexd.common.wording import counted, first_few
 from cortexd.layers import backing_up, intake
 from cortexd.layers.palace import Palace
-from cortexd.layers.transfer import structure
+from cortexd.layers.transfer import mempalace, mempalace_files, structure
 from cortexd.layers.transfer.reading import records_in
 from cortexd.layers.transfer.records import Drawer, Fact, File, Forgotten, Header, Link, Memory, Record, Source, Wing
-from cortexd.mining import readers
+from cortexd.mining import readers, tombstones
 from cortexd.mining.filing import ID_CHARS, passage_columns
 from cortexd.mining.passages import Passage, clean, text_hash, to_passages_as_cut
 from cortexd.mining.projects import GENERAL
 from cortexd.mining.readers.base import Reader, SkipFileError
+from cortexd.mining.talk.passages import LABELS, reader_of_voice
 from cortexd.mining.words import extra_words
 from cortexd.store import purges
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.drawers import ADDED_BY_HAND
 from cortexd.store.rows import Fields
+from cortexd.store.sources import TRANSCRIPT
 
 _ROWS_AT_ONCE = 500
 
@@ -31,21 +34,42 @@ _ROWS_AT_ONCE = 500
 def import_file(palace: Palace, caller: intake.Caller, path: str) -> wire.Imported:
     palace.places.check_not_own(path)
     promised, total = _check(path)
+    result = _import(palace, caller, records_in(path), total, printable(path))
+    if promised > total:
+        cut_short = f"The export had {counted(promised, 'drawer')}, but the file has {total:,}. Is it cut short?"
+        result["notices"].append(cut_short)
+    return result
+
+
+def import_mempalace(palace: Palace, caller: intake.Caller, folder: str) -> wire.Imported:
+    found, records = mempalace_files.find(folder), list[Record]()
+    scratch = palace.places.import_scratch
+    with palace.backups.turn:  # there is one scratch folder
+        for path in found.stores:
+            for record in mempalace.drawers(mempalace_files.drawers(path, found.collection, scratch)):
+                records.append(record)
+                caller.progress("reading the MemPalace", 0, 0)
+        for path in found.graphs:
+            records += mempalace.facts(mempalace_files.triples(path, scratch))
+    result = _import(palace, caller, records, len(records), f"the MemPalace in {printable(folder)}")
+    result["notices"] += found.notices if records else [f"It holds no facts, and no drawers in {found.collection}."]
+    return result
+
+
+def _import(palace: Palace, caller: intake.Caller, records: Iterable[Record], total: int, name: str) -> wire.Imported:
     with palace.backups.turn:
         backing_up.before_bulk_work(palace, "import")
         with palace.miner.turn, palace.store.operation("import") as operation:
             arrival = _Arrival(operation.db, purges.load(palace.places.purged), palace.store.now())
-            for record in records_in(path):
+            for record in records:
                 arrival.take(record)
                 caller.progress("importing", min(arrival.outcomes.total(), total), total)
             arrival.finish()
             count = arrival.outcomes["new"]
-            operation.summary = f"Imported {counted(count, 'drawer')} from {printable(path)}"
+            operation.summary = f"Imported {counted(count, 'drawer')} from {name}"
     embedded_before = palace.indexer.embedded[None]
     pending = intake.await_vectors(palace, caller, [])
     notices = arrival.notices()
-    if promised > total:
-        notices.append(f"The export had {counted(promised, 'drawer')}, but the file has {total:,}. Is it cut short?")
     if pending and palace.indexer.is_stuck():
         notices.append(intake.keyword_only_notice(palace))
     return {
@@ -104,7 +128,7 @@ class _Arrival:
         fields = record.model_dump() if not isinstance(record, Drawer) else {}
         match record:
             case Drawer():
-                passages = to_passages_as_cut(record.text, record.heading, record.lines, _reader_of(record))
+                passages = _passages_of(record)
                 self.outcomes.update(self._file(record, *numbered) for numbered in enumerate(passages))
                 self.outcomes["empty"] += not passages
             case Wing():
@@ -122,7 +146,7 @@ class _Arrival:
 
     def _is_mined_here(self, path: str) -> bool:
         sql = """SELECT 1 FROM documents JOIN sources ON sources.key = source
-                 WHERE documents.path = ? AND mode != 'retired'"""
+                 WHERE documents.path = ? AND mode != 'retired' AND (length OR skip_reason IS NULL)"""
         return bool(scalar(self._db, sql, [path]))
 
     def _file(self, record: Drawer, part: int, passage: Passage) -> str:
@@ -140,7 +164,9 @@ class _Arrival:
         mark = (path, text_hash(passage.text.strip()))
         if drawer_id in self._purged or mark in self._purged or mark in self._buried:
             return "forgotten"
-        if path and self._is_mined_here(path):
+        if record.speaker and tombstones.covers_talk(self._db, passage.text):
+            return "forgotten"
+        if path and not record.speaker and self._is_mined_here(path):  # a turn outlives its place in the file
             return "outdated"
         document = self._document(path, record.note or record.id or text_hash(record.text))
         self._documents.add(document)
@@ -166,6 +192,9 @@ class _Arrival:
         self._save()
         length = "(SELECT sum(length(text)) FROM drawers WHERE document = documents.key)"
         self._db.execute(f"UPDATE documents SET length = {length} WHERE key {IN_LIST}", [as_list(self._documents)])
+        holds_turns = "EXISTS (SELECT 1 FROM drawers WHERE document = documents.key AND speaker NOT NULL)"
+        sql = f"UPDATE documents SET transcript = ? WHERE key {IN_LIST} AND NOT transcript AND {holds_turns}"
+        self._db.execute(sql, [TRANSCRIPT, as_list(self._documents)])
         structure.take_files(self._db, self._files, self._documents)
         self._links_left_out = structure.take_links(self._db, self._links, self._now)
 
@@ -186,7 +215,15 @@ class _Arrival:
         return notices
 
 
+def _passages_of(record: Drawer) -> list[Passage]:
+    label = LABELS[record.speaker] if record.speaker else ""
+    passages = to_passages_as_cut(record.text.removeprefix(label), record.heading, record.lines, _reader_of(record))
+    return [replace(passage, text=label + passage.text, page=record.page) for passage in passages]
+
+
 def _reader_of(record: Drawer) -> Reader:
+    if record.kind == "conversation":
+        return reader_of_voice(record.speaker)
     try:
         return readers.NOTE if record.source == ADDED_BY_HAND else readers.reader_for(record.source)
     except SkipFileError:
@@ -205,7 +242,9 @@ def _ids_for(record: Drawer, part: int, passage: Passage) -> Iterator[str]:
 def _columns(record: Drawer, part: int, passage: Passage, now: int) -> Fields:
     labels = record.tags if record.labels is None else [clean(record.labels)]
     return passage_columns(record.position + part, passage) | {
-        **record.model_dump(include={"wing", "layer", "kind", "pinned", "accesses"}),
+        **record.model_dump(
+            include={"wing", "layer", "kind", "pinned", "accesses", "speaker", "conversation", "chapter"}
+        ),
         "room": record.room or GENERAL,
         "stale": record.stale_value,
         "text": passage.text,

@@ -20,7 +20,10 @@ def records_in(path: str) -> Iterator[Record]:
     shown = printable(path)
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
-            advice = "Give a file that `cortex export` wrote; `cortex mine` reads a folder of Markdown."
+            advice = (
+                "Give a file that `cortex export` wrote. "
+                "`cortex mine` reads a folder of Markdown, and `cortex import --from mempalace` a MemPalace."
+            )
             raise CortexError("invalid", f"{shown} is not a file. {advice}")
         with open(path, "rb") as file:
             is_wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

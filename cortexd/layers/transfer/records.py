@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from cortexd.common import limits
-from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, Speaker
+from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, Speaker, Voice
 from cortexd.mining.passages import clean_name, clean_tags
 from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 
-EXPORT_FORMAT = 2
+EXPORT_FORMAT = 3
 
 
 def _seconds(value: object) -> int:
@@ -99,6 +99,10 @@ class Drawer(Filed):
     position: _Count = 0
     lines: Annotated[list[_Count], Field(min_length=2, max_length=2)] = [1, 1]
     heading: Annotated[str, Field(max_length=limits.MAX_NAME_CHARS)] = ""
+    page: _Count | None = None
+    speaker: Voice | None = None
+    conversation: _Name | None = None
+    chapter: Annotated[int, Field(gt=-(2**53), lt=0)] | None = None
     layer: Layer = "recall"
     kind: Kind = "memory"
     labels: Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS)] | None = None

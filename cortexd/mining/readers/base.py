@@ -6,9 +6,21 @@ from dataclasses import dataclass
 from cortexd.common.wire import Kind
 from cortexd.mining.chunking import CutFinder
 
+UNREADABLE = "unreadable"
+TOO_LARGE = "too large"
+"""`health` lists the files whose reason starts with one of these."""
+
 
 class SkipFileError(Exception):
     """A file is not read. The message is the reason that the user sees."""
+
+
+def unreadable(cause: str) -> SkipFileError:
+    return SkipFileError(f"{UNREADABLE}: {cause}")
+
+
+def too_large(cause: str) -> SkipFileError:
+    return SkipFileError(f"{TOO_LARGE}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,7 @@ class Section:
     end: int
     heading: str = ""
     timestamp: int | None = None
+    page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,3 +56,7 @@ class Reader:
     cuts: Sequence[CutFinder]
     outline: Callable[[str], Outline] = one_section
     plain: Callable[[str], str] = collapse_spaces
+    prepare: Callable[[str], str] = str
+    """Runs before masking, and keeps each line in its place."""
+    parser: str | None = None
+    """What gets the text out of the file, in a child process."""

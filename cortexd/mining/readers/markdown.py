@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -11,7 +11,8 @@ from cortexd.common.dates import find_day, parse_period
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_NAME_CHARS, MAX_TAGS
 from cortexd.mining.chunking import PROSE_CUTS
-from cortexd.mining.readers.base import Outline, Reader, Section, collapse_spaces
+from cortexd.mining.readers.base import Outline, Reader, collapse_spaces
+from cortexd.mining.readers.headings import Heading, sections_under
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _STRUCTURE = re.compile(
@@ -29,13 +30,6 @@ _MARKUP = re.compile(
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
-class _Heading(NamedTuple):
-    start: int
-    end: int
-    level: int
-    title: str
-
-
 def plain(text: str) -> str:
     unmarked = _MARKUP.sub("", _LINK.sub(r"\1", text))
     return collapse_spaces(_ESCAPE.sub(r"\1", re.sub(r"&#?\w{1,8};", _entity, unmarked)))
@@ -51,29 +45,11 @@ def outline(text: str) -> Outline:
     fields, body = _front_matter(text)
     title = fields.get("title")
     written = _date(fields.get("date") or fields.get("created"))
-    trail = [(0, " ".join(title.split()) if isinstance(title, str) else "", written)]
-    sections: list[Section] = []
-    start = 0
-
-    def close(end: int) -> None:
-        titles = list(dict.fromkeys(name for _, name, _ in trail if name))
-        heading = " > ".join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
-        sections.append(Section(start, end, heading, trail[-1][2]))
-
-    for heading in _headings(text, body):
-        # A heading with nothing under it joins the next section, if that is a part of it.
-        if text[body : heading.start].strip() or trail[-1][0] >= heading.level:
-            close(heading.start)
-            start = heading.start
-        trail = [entry for entry in trail if entry[0] < heading.level]
-        day = find_day(heading.title)
-        trail.append((heading.level, heading.title, day.start if day else trail[-1][2]))
-        body = heading.end
-    close(len(text))
-    return Outline(sections, _tags(fields.get("tags")))
+    name = " ".join(title.split()) if isinstance(title, str) else ""
+    return Outline(sections_under(text, _headings(text, body), body, name, written), _tags(fields.get("tags")))
 
 
-def _headings(text: str, start: int) -> Iterator[_Heading]:
+def _headings(text: str, start: int) -> Iterator[Heading]:
     fence = ""
     for match in _STRUCTURE.finditer(text, start):
         if match["fence"]:
@@ -84,7 +60,7 @@ def _headings(text: str, start: int) -> Iterator[_Heading]:
         elif not fence:
             level = len(match["hashes"]) if match["hashes"] else 1 + match["rule"].startswith("-")
             title = (match["title"] or match["underlined"] or "")[:1000]
-            yield _Heading(match.start(), match.end(), level, plain(re.sub(r" #+$", "", title.rstrip())))
+            yield Heading(match.start(), match.end(), level, plain(re.sub(r" #+$", "", title.rstrip())))
 
 
 def _front_matter(text: str) -> tuple[dict[str, Any], int]:

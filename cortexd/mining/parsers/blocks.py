@@ -1,0 +1,58 @@
+"""What a parser gives back."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, a list item or a table's row."""
+
+    text: str
+    level: int = 0
+    """Of a heading; 0 for anything else."""
+    line: int | None = None
+    """Where it starts in the file, or on its page."""
+    page: int | None = None
+    continues: bool = False
+    """Whether it follows the block before it without an empty line."""
+
+
+class Step(NamedTuple):
+    """A sign of life, and how far the parser is."""
+
+    done: int
+    total: int
+
+
+class Shortfall(NamedTuple):
+    """Why a part of the file could not be read."""
+
+    reason: str
+
+
+Parsed = Iterator[Block | Step | Shortfall]
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def heading(title: str, level: int, line: int | None = None) -> Block:
+    return Block(f"{'#' * level} {squeezed(title)}", level, line)
+
+
+def row_text(names: Sequence[str], cells: Sequence[str]) -> str:
+    """Each cell with its column's name, so that a row is understood alone, and a password column is masked."""
+    padded = [*names, *[""] * (len(cells) - len(names))]
+    pairs = zip(padded, map(squeezed, cells), strict=False)
+    return " | ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+
+
+def table(rows: Sequence[tuple[int | None, Sequence[str]]], *, has_header: bool) -> Iterator[Block]:
+    """`rows` has each row's line and cells."""
+    names: list[str] = []
+    for number, (line, cells) in enumerate(rows):
+        if text := row_text(names, cells):
+            yield Block(text, line=line, continues=number > 0)
+        if has_header and not number:
+            names = [squeezed(cell)[:60] for cell in cells]

@@ -1,0 +1,56 @@
+"""The records of a Codex rollout. No I/O.
+
+Talk is there twice. Events hold what was said; response items hold what the model saw, instructions and all.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cortexd.common.wire import Voice
+from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, unwrapped, words_in
+
+_VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
+_REPORT = re.compile(r"(?:.*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:.*\n){0,3}?Output:\n")
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
+
+
+def _command_result(item: Record) -> tuple[object, str]:
+    """Its exit code and output. Each generation of Codex wraps them differently."""
+    if "exit_code" in item:
+        return item["exit_code"], text_in(item.get("aggregated_output")) or text_in(item.get("stderr"))
+    output = words_in(item.get("output"))
+    if report := _REPORT.match(output):
+        return int(report[1]), output[report.end() :]
+    with suppress(ValueError, RecursionError):
+        if output.startswith('{"'):
+            wrapped = json.loads(output)
+            return record_in(wrapped.get("metadata")).get("exit_code"), text_in(wrapped.get("output"))
+    return None, ""
+
+
+def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
+    payload = record_in(record.get("payload"))
+    if record.get("type") in ("session_meta", "turn_context"):
+        session.move_to(payload.get("cwd"))
+    if record.get("type") == "session_meta":
+        session.conversation = session.conversation or name_in(payload.get("id"))
+        if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
+            session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
+    item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
+    kind = text_in(item.get("type")).replace("_", "").lower()
+    if record.get("type") == "event_msg" and kind in _VOICES:
+        if text := unwrapped(words_in(item.get("message") or item.get("content") or item.get("text"))):
+            # Turns have no ids, and a fork gives them new times. What led up to one stays the same.
+            session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
+            yield session.turn(_VOICES[kind], text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+    elif kind in ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput"):
+        exit_code, output = _command_result(item)
+        if exit_code and output.strip():
+            identity = f"{session.origin} {item.get('call_id') or item.get('id')}"
+            yield session.turn("tool", output.strip(), identity, line, record.get("timestamp"))

@@ -1,0 +1,51 @@
+"""Tells from the form of a question which layer it is about. No I/O.
+
+The router only weighs. A layer that it leans away from still wins where the other has no answer.
+"""
+
+import re
+
+from cortexd.common.wire import Layer
+
+_PAST = r"(?:\w{2,}ed|said|told|chose|made|did|ran|broke|wrote|went|found|thought|left|built|set|took)"
+_HOW_TO = re.compile(
+    r"\bhow (?:to|(?:do|can|should|would) (?:i|you|one)|does .{1,80} work)\b|\b(?:steps|way|procedure) to\b"
+    r"|^(?:can|could) (?:i|you)\b|\bis it possible\b|\bwhat does .{1,80} (?:do|mean|return)\b"
+    r"|\bwhat(?:'s| is| are) (?:an? |the (?:default|maximum|minimum|limit|syntax|difference|valid|supported))"
+    r"|\b(?:according to|in) the (?:docs|documentation|manual|guide|reference)\b"
+)
+_OUR_PAST = re.compile(
+    rf"\b(?:did|didn't|have|had) (?:we|i)\b|\b(?:we|i)(?:'ve| have| had)? {_PAST}\b"
+    r"|\b(?:what|when|why|who|where|how) did\b|\blast time\b|\bremind me\b|\bremember\b|\bhappened\b"
+)
+_OURS = re.compile(r"\b(?:we|our|ours|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
+_ERROR = re.compile(
+    r"^\W*(?:\w*(?:error|exception)|fatal|panic|traceback)\b\W*[:\[(]|\w(?:error|exception):|: (?:error|fatal)\b"
+    r"|\b(?:command not found|permission denied|segmentation fault|no such file|exit (?:code|status) [1-9])",
+    re.MULTILINE,
+)
+
+# How much of `search.weights.layer` each layer loses. In doubt it is the manuals, which have a passage near everything.
+_LOSSES: dict[str, dict[Layer, float]] = {
+    "what happened": {"recall": 0, "knowledge": 1},
+    "error": {"recall": 0, "knowledge": 0.6},
+    "how to": {"recall": 0.4, "knowledge": 0},
+    "other": {"recall": 0, "knowledge": 0.4},
+}
+
+
+def intent_of(question: str, *, names_a_date: bool = False) -> str:
+    text = question.lower().replace("’", "'")
+    if _OUR_PAST.search(text):
+        return "what happened"
+    if _ERROR.search(text):
+        return "error"
+    is_ours = names_a_date or _OURS.search(text)
+    if _HOW_TO.search(text):
+        return "other" if is_ours else "how to"
+    return "what happened" if is_ours else "other"
+
+
+def shares_kept(question: str, weight: float, *, names_a_date: bool) -> dict[Layer, float]:
+    """Of a passage's score, by its layer."""
+    return {layer: 1 - weight * loss for layer, loss in _LOSSES[intent_of(question, names_a_date=names_a_date)].items()}
