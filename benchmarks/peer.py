@@ -10,7 +10,7 @@ MODEL_FILES = "onnx/model.onnx tokenizer.json config.json tokenizer_config.json 
 
 
 class Peer:
-    def __init__(self, scratch, venv):
+    def __init__(self, scratch, venv, **environment):
         self.palace, self._bin = scratch / "peer", venv.absolute() / "bin"
         model = scratch / "home/.cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx"
         model.mkdir(parents=True)
@@ -20,6 +20,7 @@ class Peer:
             "PATH": os.environ["PATH"],
             "HOME": str(scratch / "home"),
             "MEMPALACE_EMBEDDING_THREADS": "0",
+            **environment,
         }
 
     def run(self, *arguments):

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import settings
 
 from cortexd.layers import intake
-from tests.harness import ROOT, Cortex, git
+from cortexd.store import drawers
+from tests.harness import ROOT, Cortex, git, write
 from tests.in_process import LocalClient, open_palace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -123,3 +124,16 @@ def manuals():
     if not folder.is_dir():
         pytest.skip("the AWS manuals are not here; docs/benchmarks.md says how to get them and set DATA")
     return folder
+
+
+@pytest.fixture
+def read(notes, mine, palace):
+    """Mines one file, and gives its drawers in reading order."""
+
+    def read(name, content):
+        path = write(notes / name, content)
+        assert mine(path)["skipped"] == []
+        with palace.store.read() as db:
+            return [drawers.to_wire(row) for row in drawers.by_document(db, drawers.Filters(source=str(path)))]
+
+    return read

@@ -46,7 +46,7 @@ class LocalClient(Client):
 
     def __init__(self, palace):
         super().__init__(palace.places.data, autostart=False)
-        self.services = SimpleNamespace(palace=palace)
+        self.services = SimpleNamespace(palace=palace, backups=palace.backups, damage=lambda: None)
 
     def _connect(self):
         return SimpleNamespace(call=self._call, is_open=lambda: True, close=lambda: None)

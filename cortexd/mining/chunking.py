@@ -54,6 +54,7 @@ PROSE_CUTS = (
     _LINE,
     *_LAST_RESORTS,
 )
+ROW_CUTS = (_LINE, *PROSE_CUTS[2:])
 CODE_CUTS = (after(r"\n(?:[ \t]*+\n)++(?=\S)"), _PARAGRAPH, _LINE, *_LAST_RESORTS)
 
 

@@ -7,7 +7,7 @@ import re
 
 from cortexd.common.wire import Layer
 
-_PAST = r"(?:\w{2,}ed|said|told|chose|made|did|ran|broke|wrote|went|found|thought|left|built|set|took)"
+_PAST = r"(?:\w+[^\We]ed|agreed|said|told|chose|made|did|ran|broke|wrote|went|found|thought|left|built|set|took)"
 _HOW_TO = re.compile(
     r"\bhow (?:to|(?:do|can|should|would) (?:i|you|one)|does .{1,80} work)\b|\b(?:steps|way|procedure) to\b"
     r"|^(?:can|could) (?:i|you)\b|\bis it possible\b|\bwhat does .{1,80} (?:do|mean|return)\b"

@@ -131,11 +131,10 @@ def parse(file: BinaryIO) -> Parsed:
         raise unreadable(f"it is nested too deeply or too large to parse, at line {fatal[0].line}")
     if page is None:
         return
-    title = page.find("head/title")
+    name = squeezed(page.findtext("head/title") or "")
     blocks = _Writer().write(content_of(page))
     if not blocks:
         raise SkipFileError("a page with nothing but navigation and scripts")
-    name = "" if title is None else squeezed(title.text_content())
     if name and all(block.level != 1 for block in blocks) and not blocks[0].text.endswith(name):
         yield heading(name, 1, blocks[0].line)
     yield from blocks

@@ -12,7 +12,7 @@ _NEARBY_PAGES = (-2, -1, 1, 2)
 _RECURRING_SHARE = 0.6
 _SAME_PLACE_POINTS = 2.5
 _LONGEST_NUMBERED = 120
-_ROMAN = re.compile(r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})", re.IGNORECASE)
+_ROMAN = re.compile(r"^[ivxl]{1,7}(?= )|(?<!\S)[ivxl]{1,7}$")
 _PAGE_NUMBER = re.compile(
     r"^\W{0,3}(\d{1,5})(?= |$)|(?<!\d)(\d{1,5})\W{0,3}$|(?<!\d)(\d{1,5}) ?(?:/|[^\W\d]{2,4}) ?\d+$"
 )
@@ -23,6 +23,8 @@ class Line(NamedTuple):
     text: str
     height_on_page: float
     size: float
+    rows: int = 1
+    """More than one where a word was broken at the end of a row."""
 
 
 class Page(NamedTuple):
@@ -44,8 +46,8 @@ class _Candidate(NamedTuple):
 def _signs(line: Line, page: int, *, may_be_numbered: bool) -> frozenset[object]:
     if not may_be_numbered or len(line.text) > _LONGEST_NUMBERED:
         return frozenset([line.text])
-    if _ROMAN.fullmatch(line.text.strip("-–— ")):
-        return frozenset(["roman"])
+    if numeral := _ROMAN.search(bare := line.text.strip("-–— ")):
+        return frozenset([("roman", bare[: numeral.start()].strip() + bare[numeral.end() :].strip())])
     # A page's number keeps its distance from the count of pages, whatever stands beside it.
     matches = [*_PAGE_NUMBER.finditer(line.text), *_NAMED_PAGE_NUMBER.finditer(line.text)]
     return frozenset([line.text, *(int(match[match.lastindex or 0]) - page for match in matches)])

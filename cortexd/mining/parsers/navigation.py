@@ -5,7 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 _NEVER_READ = frozenset(
-    "button canvas cortex-memory head iframe nav noscript object private script select style svg template".split()
+    "button canvas cortex-memory iframe nav noscript object private script select style svg template title".split()
 )
 _AROUND_CONTENT = frozenset(["aside", "footer", "header"])
 _ROLES = frozenset("banner complementary contentinfo dialog menu menubar navigation search".split())
@@ -29,12 +29,20 @@ def _is_never_read(element: HtmlElement) -> bool:
     return is_anchor or element.tag in _NEVER_READ or element.get("hidden") in ("", "hidden", "true")
 
 
+def _holds_the_title(element: HtmlElement) -> bool:
+    """Of the page or of a post, and not of the site."""
+    if element.tag != "header" or _is_mostly_links(element, 0.5):
+        return False
+    titles = element.xpath("count(.//h1)")
+    return bool(titles == element.xpath("count(//h1)") if titles else element.xpath(".//h2 | .//h3"))
+
+
 def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
     if element.get("role") in _ROLES and (not in_content or element.get("role") != "complementary"):
         return True
     if element.tag in _AROUND_CONTENT and not in_content:
-        return not element.xpath(_CONTENT) or _is_mostly_links(element, 0.5)
+        return not (element.xpath(".//main | .//article") or _holds_the_title(element))
     if element.tag in ("div", "ul", "ol", "table", "aside", "p", "a") and _NAMES.search(names):
         # A name proves little: "has-sidebar" wraps a whole page, and "cookies" may be a chapter.
         if element.xpath(_CONTENT):

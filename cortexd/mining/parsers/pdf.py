@@ -56,7 +56,7 @@ def _lines(text_page: pypdfium2.PdfTextPage) -> Iterator[Line]:
         _, bottom, _, top = text_page.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
         line = _LIGATURE.sub(lambda pair: unicodedata.normalize("NFKC", pair[0]), match[0].translate(_BROKEN_WORD))
         if line := squeezed(_LEADER.sub(" … ", line)):
-            yield Line(line, bottom, round(top - bottom, 1))
+            yield Line(line, bottom, round(top - bottom, 1), 1 + len(re.findall("[\x02\ufffe]", match[0])))
 
 
 def _page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool]:
@@ -111,7 +111,7 @@ def _in_large_type(pages: Sequence[Page], body_size: float) -> _Levels:
 
 def _blocks(pages: Sequence[Page], skipped: set[tuple[int, int]], levels: _Levels) -> Iterator[Block]:
     for index, page in enumerate(pages):
-        drops = [above.height_on_page - below.height_on_page for above, below in pairwise(page.lines)]
+        drops = [(above.height_on_page - below.height_on_page) / above.rows for above, below in pairwise(page.lines)]
         usual = median([drop for drop in drops if drop > 0] or [0])
         for number, line in enumerate(page.lines):
             if (index, number) not in skipped:

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 
-from cortexd.mining.chunking import CODE_CUTS, PROSE_CUTS
+from cortexd.mining.chunking import CODE_CUTS, PROSE_CUTS, ROW_CUTS
 from cortexd.mining.noise import is_minified, noisy_name
 from cortexd.mining.readers.base import Outline, Reader, SkipFileError, one_section
 from cortexd.mining.readers.data import JSON, YAML
@@ -32,7 +32,7 @@ _BY_ENDING = {
         "rst rest": RST,
         "json": JSON,
         "yaml yml": YAML,
-        "csv tsv": Reader("table/1", "document", CODE_CUTS, parser="table"),
+        "csv tsv": Reader("table/1", "document", ROW_CUTS, parser="table"),
         "pdf": Reader("pdf/1", "document", PROSE_CUTS, parser="pdf"),
         "docx docm dotx": replace(MARKDOWN, version="docx/1", outline=one_section, parser="docx"),
         "html htm xhtml": replace(MARKDOWN, version="html/1", outline=one_section, parser="html"),

@@ -13,7 +13,7 @@ _TITLE = re.compile(
     rf"(?P<title>\S.{{0,200}}+)\n(?P<rule>(?P<under>{_MARK})(?P=under)++)[ \t]*+$",
     re.MULTILINE,
 )
-_REFERENCE = re.compile(r"(?::[\w:.+-]{1,40}+:)?`[~!]?([^`<\n]{1,300}+)(?:<[^`>\n]{0,1000}+>)?`_{0,2}")
+_REFERENCE = re.compile(r"(?::[\w:.+-]{1,40}:)?`[~!]?([^`<\n]{1,300}+)(?:<[^`>\n]{0,1000}+>)?`_{0,2}")
 _MARKUP = re.compile(
     rf"^[ \t]*+(?:\.\. _.*+|\.\. [\w:-]{{1,40}}::|(?P<mark>{_MARK})(?P=mark){{2,}}+[ \t]*+$|[-=+ ]{{4,}}+$)|\*\*|``",
     re.MULTILINE,
