@@ -1,4 +1,4 @@
-"""Scores a search on questions that each name the page that answers them."""
+"""Scores a search on questions that each name the page or the turns that answer them."""
 
 import json
 
@@ -16,3 +16,9 @@ def pages_found(questions, search):
         for first in found:
             found[first] += any(file.endswith(f"/{page}") for file in files[:first])
     return found
+
+
+def evidence_found(question, hits):
+    """The share of its answering turns that stand whole in the first 4,000 characters of the hits."""
+    seen = " ".join("\n".join(hit["text"] for hit in hits)[:4000].split())
+    return sum(" ".join(turn["text"].split()) in seen for turn in question["evidence"]) / len(question["evidence"])
