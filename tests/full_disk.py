@@ -44,7 +44,7 @@ def main(disk, notes):
         assert cortex.top("animal doctor")["text"] == KITTEN
         assert "disk" in {check["name"] for check in cortex.client.health()["checks"] if not check["ok"]}
 
-        for stop in (cortex.kill, cortex.stop):
+        for stop in (cortex.kill, cortex.stop, cortex.stop, cortex.kill):
             stop()
             fill(disk)
             assert cortex.start().top("kitten")["text"] == KITTEN

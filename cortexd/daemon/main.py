@@ -103,6 +103,7 @@ async def _serve(places: Places, services: "Services") -> None:
     server = Server(partial(invoke, services))
     instance.write_record(places, services.identity)
     await server.listen(services.identity["socket"])
+    reserve.take(places)  # or writes would use up what the next start needs
     services.start()
     notify.send("READY=1")
     watchdog = asyncio.create_task(notify.feed_watchdog())
