@@ -11,12 +11,15 @@ import sys
 from pathlib import Path
 
 from cortexd.store.migrations import MIGRATIONS
+from tests.documents import pdf
 from tests.harness import ROOT, Cortex, write
+from tests.transcripts import claude, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 WORKSHOP = Path("/tmp/cortexd-fixture")  # a store holds paths, and these should be nobody's
 KEPT = ("cortex.db", "config.yaml", "purged.json")
 
+TALK = [claude("user", "Why is the cart slow?", 1), claude("assistant", "It lacks an index.", 2)]
 GUIDE = """\
 ---
 tags: [ops]
@@ -43,6 +46,9 @@ def live_a_little(cortex):
     client.mine(
         write(WORKSHOP / "manual" / "鍵.txt", "鍵は玄関の棚にあります。").parent, wing="manual", layer="knowledge"
     )
+    write(WORKSHOP / "manual" / "pump.pdf", pdf([["Prime the pump first."], ["Then open the valve."]]))
+    client.mine(WORKSHOP / "manual")
+    client.mine(write(WORKSHOP / "talk" / "session.jsonl", lines(*TALK)))
     pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
     keep_structure(client, notes)
     purged = client.add("This note is purged.", wing="billing")

@@ -9,9 +9,10 @@ import pytest
 from cortexd.layers.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
-from scripts.build_fixture import structure_of
-from tests.harness import ROOT, Cortex
+from scripts.build_fixture import TALK, structure_of
+from tests.harness import ROOT, Cortex, write
 from tests.in_process import LocalClient, content, history, open_palace
+from tests.transcripts import claude, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 FORMATS = range(1, len(MIGRATIONS) + 1)
@@ -64,6 +65,13 @@ def test_a_note_of_the_first_format_can_be_edited_and_purged(tmp_path):
         client.memory_update(note["id"], content="Changed.")
         client.forget(note["id"], purge=True)
         assert not any("Postgres" in str(row) for b in palace.backups.readable() for row in palace.backups.rows(b))
+
+
+def test_a_turn_that_an_earlier_release_stored_is_not_stored_again(tmp_path):
+    home = shutil.copytree(FIXTURES / "format-3" / "palace", tmp_path / "palace")
+    with closing(open_palace(home)) as palace:
+        fork = lines(*(turn | {"timestamp": None} for turn in TALK), claude("user", "New.", 3))
+        assert LocalClient(palace).mine(write(tmp_path / "fork.jsonl", fork))["added"] == 1
 
 
 def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they_are_restored(tmp_path):
