@@ -22,7 +22,7 @@ from tests.harness import Cortex, write
 
 PAGES = 500
 ROWS = 55
-NOTES = Path(__file__).parent / "sentences" / "notes-beside-a-manual.txt"
+NOTES = Path(__file__).parent / "notes-beside-a-manual.txt"
 MANUALS = ("amazon-forecast-developer-guide", "aws-lambda-developer-guide", "aws-transit-gateway-guide")
 
 

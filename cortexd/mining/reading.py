@@ -102,7 +102,7 @@ class FileReader:
         try:
             with self._store.read() as db:
                 stored = db.execute("SELECT * FROM documents WHERE path = ?", [printable(path)]).fetchone()
-            reading.found_hash = reading.content_hash = stored and stored["content_hash"]
+            reading.found_hash = stored and stored["content_hash"]
             files.check_regular(info)
             reading.reader = readers.reader_for(path)
             with files.opened(path) as file:
@@ -129,15 +129,15 @@ class FileReader:
         file.seek(0)
         recipe = self._recipe(reading.path, info)
         if reading.reader is readers.AGENT_LOG:
-            yield from self._read_talk(reading, recipe, self._new_lines(reading, file, recipe), on_step)
+            with closing(self._new_lines(reading, file, recipe)) as items:
+                yield from self._read_talk(reading, recipe, items, on_step)
         elif reading.reader.kind == "conversation":
             if not self._is_as_stored(reading, stored, f"{recipe}:{files.stamp(info)}"):
                 is_zip = reading.path.lower().endswith(".zip")
                 argument = is_zip if reading.reader is readers.CHAT_EXPORT else Bookmark()
-                items = self._parser.run(str(reading.reader.parser), reading.path, argument)
-                yield from self._read_talk(reading, recipe, items, on_step)
+                with closing(self._parser.run(str(reading.reader.parser), reading.path, argument)) as items:
+                    yield from self._read_talk(reading, recipe, items, on_step)
         else:
-            reading.content_hash = None
             self._read_document(reading, file, stored, on_step)
 
     def _is_as_stored(self, reading: Reading, stored: sqlite3.Row | None, content_hash: str) -> bool:
@@ -185,7 +185,7 @@ class FileReader:
             self._vanished[wing] = vanished_paths(db, wing)
         return self._vanished[wing]
 
-    def _new_lines(self, reading: Reading, file: BinaryIO, recipe: str) -> Iterator[Stretch | Step]:
+    def _new_lines(self, reading: Reading, file: BinaryIO, recipe: str) -> Generator[Stretch | Step]:
         start = Bookmark()
         its_recipe, _, saved = (reading.found_hash or "").partition(":")
         with suppress(ValueError, TypeError, KeyError):  # one that cannot be read only costs time

@@ -52,7 +52,7 @@ def covers_talk(db: sqlite3.Connection, text: str) -> bool:
 
 
 def _state(db: sqlite3.Connection) -> tuple[int, int]:
-    return tuple(db.execute("SELECT count(*), max(key) FROM tombstones").fetchone())
+    return tuple(db.execute("SELECT (SELECT count(*) FROM tombstones), (SELECT max(key) FROM tombstones)").fetchone())
 
 
 class Tombstones:

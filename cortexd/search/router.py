@@ -15,10 +15,10 @@ _HOW_TO = re.compile(
     r"|\b(?:according to|in) the (?:docs|documentation|manual|guide|reference)\b"
 )
 _OUR_PAST = re.compile(
-    rf"\b(?:did|didn't|have|had) (?:we|i)\b|\b(?:we|i)(?:'ve| have| had)? {_PAST}\b"
+    rf"\b(?:did|didn't|have|had) (?:we|i)\b|(?<!can )(?<!do )(?<!ould )\b(?:we|i|what|who)(?:'ve| have| had)? {_PAST}\b"
     r"|\b(?:what|when|why|who|where|how) did\b|\blast time\b|\bremind me\b|\bremember\b|\bhappened\b"
 )
-_OURS = re.compile(r"\b(?:we|our|ours|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
+_OURS = re.compile(r"\b(?:we|our|ours|who|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
 _ERROR = re.compile(
     r"^\W*(?:\w*(?:error|exception)|fatal|panic|traceback)\b\W*[:\[(]|\w(?:error|exception):|: (?:error|fatal)\b"
     r"|\b(?:command not found|permission denied|segmentation fault|no such file|exit (?:code|status) [1-9])",
@@ -28,9 +28,9 @@ _ERROR = re.compile(
 # How much of `search.weights.layer` each layer loses. In doubt it is the manuals, which have a passage near everything.
 _LOSSES: dict[str, dict[Layer, float]] = {
     "what happened": {"recall": 0, "knowledge": 1},
-    "error": {"recall": 0, "knowledge": 0.6},
-    "how to": {"recall": 0.4, "knowledge": 0},
-    "other": {"recall": 0, "knowledge": 0.4},
+    "error": {"recall": 0, "knowledge": 0.75},
+    "how to": {"recall": 0.6, "knowledge": 0},
+    "other": {"recall": 0, "knowledge": 0.75},
 }
 
 

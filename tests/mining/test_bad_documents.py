@@ -3,7 +3,9 @@
 import io
 import json
 import os
+import shutil
 import signal
+import sys
 import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -62,7 +64,7 @@ BAD = [
     ("docx", "cut short", lambda: GOOD["docx"][:-500]),
     ("docx", "zip bomb", lambda: with_body(" " * 70 * 2**20)),
     ("docx", "bomb", lambda: with_body(f'<!DOCTYPE d [<!ENTITY e0 "lol">{LAUGHS}]><document>&e9;</document>')),
-    ("docx", "parser_memory_mb", lambda: with_body("<document>" + "<p/>" * 10**7 + "</document>")),
+    ("docx", "parser_memory_mb", lambda: with_body("<document>" + "<p a='' b='' c=''/>" * 800_000 + "</document>")),
     ("docx", "not a Word document", lambda: GOOD["zip"]),
     ("ipynb", "cut short", lambda: GOOD["ipynb"][:-5]),
     ("html", "nested too deeply", lambda: "<div>" * 100_000 + "text"),
@@ -117,6 +119,27 @@ def test_a_raised_limit_is_a_reason_to_try_again(palace, notes, mine):
     assert mine(notes)["skipped"] == []
 
 
+@pytest.mark.parametrize("python", ["/no/such/python", shutil.which("false")])
+def test_a_parser_that_does_not_start_is_not_held_against_the_file(notes, mine, stored, monkeypatch, python):
+    os.utime(write(notes / "a.pdf", GOOD["pdf"]), (0, 0))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", python)
+        assert "did not start" in mine(notes)["skipped"][0]["reason"]
+    assert (mine(notes)["skipped"], stored()) == ([], ["Earlier text."])
+
+
+@pytest.mark.parametrize("ending", GOOD)
+def test_a_file_that_was_a_pipe_for_a_while_is_no_longer_listed(notes, mine, stored, ending):
+    mine(write(path := notes / f"a.{ending}", GOOD[ending]).parent)
+    before = stored("id")
+    path.unlink()
+    os.mkfifo(path)
+    assert "not a regular file" in mine(notes)["skipped"][0]["reason"]
+    path.unlink()
+    write(path, GOOD[ending])
+    assert (mine(notes)["skipped"], stored("id")) == ([], before)
+
+
 def test_what_is_forgotten_while_its_file_is_parsed_stays_out(palace, notes, mine, stored, monkeypatch):
     mine(write(notes / "a.pdf", pdf([["To be forgotten."]])))
     waiting, passages_of = stored("id"), parsed.passages_of
@@ -140,7 +163,8 @@ def long_pdf():
 def parser_of(cortex):
     def find():
         children = psutil.Process(cortex.process.pid).children()
-        return next((child for child in children if "cortexd.mining.parsers.child" in child.cmdline()), None)
+        parsers = (child for child in children if "cortexd.mining.parsers.child" in child.cmdline())
+        return next((p for p in parsers if any(file.path.endswith(".pdf") for file in p.open_files())), None)
 
     return eventually(find)
 

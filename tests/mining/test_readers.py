@@ -142,6 +142,17 @@ def test_a_page_keeps_its_own_title_and_not_its_sites(read, page):
     assert text_of(read("a.html", page)) == "# Pumps\n\nPrime first."
 
 
+def test_a_title_block_stays_above_chapters_of_the_same_rank(read):
+    page = "<title>Pumps</title><body><header><h1>Pumps</h1><p>Second edition</header><h1>Priming</h1>Prime first."
+    assert text_of(read("a.html", page)).split() == "# Pumps Second edition # Priming Prime first.".split()
+
+
+def test_a_line_of_next_and_previous_links_goes_and_a_sentence_with_one_stays(read):
+    link = '<a href="b.html" rel="next">Draining</a>'
+    page = f"<p>Next: {link}, Up: <a href=a.html>Pumps</a><p>Before any frost comes, read about {link} twice."
+    assert text_of(read("a.html", page)) == "Before any frost comes, read about Draining twice."
+
+
 def test_a_reading_list_is_no_menu(read):
     links = "".join(f'<li><a href="https://example.com/{name}">On the {name}</a>' for name in WORDS)
     assert text_of(read("a.html", f"<ul>{links}</ul>")).count("On the") == len(WORDS)

@@ -114,6 +114,15 @@ def test_codex_gives_each_turn_once(read, name):
     assert {(drawer["wing"], drawer["conversation"]) for drawer in drawers} == {("shop", "r1")}
 
 
+def test_who_spoke_is_told_by_more_than_the_role(read):
+    refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse pnpm."
+    drawers = read(
+        "a.jsonl", lines(*(tool_result(t, n, is_error=True) for n, t in enumerate([refusal, "Permission denied"])))
+    )
+    assert [drawer["text"] for drawer in drawers] == ["User: Use pnpm.", "Tool error: Permission denied"]
+    assert read("b.jsonl", lines(*rollout("r", source={"subagent": "review"})))[0]["speaker"] == "agent"
+
+
 def test_a_codex_fork_has_new_times_and_repeats_nothing_but_a_new_session_may(notes, mine, stored):
     mine(write(notes / "a.jsonl", lines(*rollout("r1"))))
     mine(write(notes / "b.jsonl", lines(*rollout("r2", 50, forked_from_id="r1"), *codex_turn("user", "Go.", 60))))
@@ -162,11 +171,13 @@ def test_a_line_past_the_limit_is_passed_over(read):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", ",\n"])
 def test_talk_as_people_save_it_reads_like_the_original(read, encoding, line_end):
     content = "".join(json.dumps(turn, ensure_ascii=False) + line_end for turn in TALK)
     assert [drawer["text"] for drawer in read("s.jsonl", content.encode(encoding))] == SAID
-    export = json.dumps([chatgpt("c", ["Le café"], 9)], ensure_ascii=False, indent=1).replace("\n", line_end)
+    export = json.dumps([chatgpt("c", ["Le café"], 9)], ensure_ascii=False, indent=1).replace(
+        "\n", line_end.lstrip(",")
+    )
     assert read("Conversations.JSON", export.encode(encoding))[0]["text"] == "User: Le café"
 
 

@@ -10,7 +10,16 @@ from tests.harness import write
 @pytest.mark.parametrize(
     ("intent", "questions"),
     [
-        ("how to", ["How do I rotate keys?", "how to vacuum", "What’s the default port?", "What does --fast do?"]),
+        (
+            "how to",
+            [
+                "How do I rotate keys?",
+                "how to vacuum",
+                "Can I set a limit?",
+                "What’s the default port?",
+                "What does --fast do?",
+            ],
+        ),
         ("what happened", ["How did we rotate keys?", "why we dropped Redis", "What is our port?", "Who was on call?"]),
         ("error", ["KeyError: 'age'", "bash: jq: command not found", "Traceback (most recent call last):"]),
         ("other", ["key rotation", "error handling", "How do I deploy our API?", "I need a weekly report"]),

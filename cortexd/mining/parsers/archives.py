@@ -8,12 +8,12 @@ from typing import IO, BinaryIO
 
 from cortexd.mining.readers.base import too_large, unreadable
 
-_HARMLESS_BYTES = 64 * 2**20
+_HARMLESS_MEGABYTES = 64
 _MOST_TIMES_PACKED = 100
 
 
-def check_ratio(unpacked: int, packed: int) -> None:
-    if unpacked > max(_HARMLESS_BYTES, _MOST_TIMES_PACKED * packed):
+def check_ratio(unpacked: int, packed: int, harmless_megabytes: int = _HARMLESS_MEGABYTES) -> None:
+    if unpacked > max(harmless_megabytes * 2**20, _MOST_TIMES_PACKED * packed):
         raise too_large(f"it unpacks to over {_MOST_TIMES_PACKED} times its size, as a zip bomb does")
 
 
@@ -28,10 +28,10 @@ def opened(file: BinaryIO) -> Iterator[zipfile.ZipFile]:
         raise unreadable("it is packed by an unknown method; unpack it yourself") from error
 
 
-def member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+def member(archive: zipfile.ZipFile, name: str, harmless_megabytes: int = _HARMLESS_MEGABYTES) -> IO[bytes]:
     """zipfile never unpacks more than the size that an entry states."""
     info = archive.getinfo(name)
     if info.flag_bits & 1:
         raise unreadable("it is encrypted; unpack it with its password")
-    check_ratio(info.file_size, info.compress_size)
+    check_ratio(info.file_size, info.compress_size, harmless_megabytes)
     return archive.open(info)

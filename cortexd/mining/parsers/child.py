@@ -30,9 +30,9 @@ def _send_items(channel: Connection, seconds: float) -> None:
         channel.send((outcome, value))
         signal.alarm(int(seconds) + _SECONDS_OF_GRACE if outcome == "items" else 0)
 
+    parse = pkgutil.resolve_name(f"cortexd.mining.{_PARSERS[name]}:parse")
+    send("items", [])  # from here on, a death is the file's doing
     try:
-        parse = pkgutil.resolve_name(f"cortexd.mining.{_PARSERS[name]}:parse")
-        send("items", [])
         items = []
         with files.opened(path) as file:
             for item in parse(file, *arguments):
@@ -46,7 +46,7 @@ def _send_items(channel: Connection, seconds: float) -> None:
     except MemoryError:
         send("exhausted", None)
     except Exception as error:
-        is_the_systems = isinstance(error, ImportError) or getattr(error, "errno", None)
+        is_the_systems = getattr(error, "errno", None)
         send("failed", error if is_the_systems else unreadable(f"it is damaged ({type(error).__name__})"))
 
 

@@ -40,7 +40,7 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
         return etree.Element("missing")
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        root = etree.parse(archives.member(archive, name), parser).getroot()
+        root = etree.parse(archives.member(archive, name, harmless_megabytes=16), parser).getroot()
     except etree.XMLSyntaxError as error:
         if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
             raise MemoryError from error
@@ -105,7 +105,7 @@ class _Document:
         # A style's name is English in every language, and its id is not.
         name = (setting("name") or style).lower()
         follows_item, self._in_list = self._in_list, False
-        if re.fullmatch(r"toc ?\d", name):
+        if re.fullmatch(r"toc ?(\d|heading)", name):
             return None
         named = re.fullmatch(r"heading ?(\d)", name)
         outline = int(named[1]) - 1 if named else int(setting("pPr/outlineLvl") or _BODY_TEXT_LEVEL)

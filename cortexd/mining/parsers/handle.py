@@ -34,9 +34,8 @@ class Parser:
     def run(self, name: str, path: str, *arguments: object) -> Generator[Any]:
         """What the parser yields. Only the time spent waiting for it counts against the file."""
         step = self._settings.parser_seconds
-        channel, left, outcome = self._channel(), _STEPS_A_FILE * step, "items"
+        channel, left, outcome = self._begin(name, path, arguments), _STEPS_A_FILE * step, "items"
         try:
-            channel.send((name, path, arguments))
             while outcome == "items":
                 began = time.monotonic()
                 outcome, value = self._receive(channel, began + min(step, left))
@@ -55,6 +54,21 @@ class Parser:
             raise too_large(f"parsing it needs over {self._settings.parser_memory_mb} MB (mining.parser_memory_mb)")
         if outcome == "failed":
             raise value
+
+    def _begin(self, name: str, path: str, arguments: object) -> Connection:
+        """A parser that does not load, as during an upgrade, is no fault of the file: so that is an OSError."""
+        try:
+            channel = self._channel()
+            channel.send((name, path, arguments))
+            self._receive(channel, time.monotonic() + self._settings.parser_seconds)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, EOFError | OSError | SkipFileError):
+                raise OSError(
+                    "its parser did not start; reinstall cortexd, or raise the mining.parser_* limits"
+                ) from error
+            raise
+        return channel
 
     def _receive(self, channel: Connection, deadline: float) -> tuple[str, Any]:
         while (left := deadline - time.monotonic()) > 0:

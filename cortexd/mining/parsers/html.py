@@ -132,7 +132,7 @@ def parse(file: BinaryIO) -> Parsed:
     if page is None:
         return
     name = squeezed(page.findtext("head/title") or "")
-    blocks = _Writer().write(content_of(page))
+    blocks = _Writer().write(content_of(page, name))
     if not blocks:
         raise SkipFileError("a page with nothing but navigation and scripts")
     if name and all(block.level != 1 for block in blocks) and not blocks[0].text.endswith(name):

@@ -4,6 +4,8 @@ import re
 
 from lxml.html import HtmlElement
 
+from cortexd.mining.parsers.blocks import squeezed
+
 _NEVER_READ = frozenset(
     "button canvas cortex-memory iframe nav noscript object private script select style svg template title".split()
 )
@@ -14,6 +16,8 @@ _NAMES = re.compile(
     r"|masthead|pagination|pager|cookies?|consent|skip)(?:$|[\s_-])"
 )
 _CONTENT = ".//main | .//*[@role='main'] | .//article | .//h1"
+_PAGER_LINKS = frozenset("contents index next prev previous up".split())
+_PAGER_LABEL_LETTERS = 30
 
 
 def _letters(element: HtmlElement) -> int:
@@ -29,20 +33,31 @@ def _is_never_read(element: HtmlElement) -> bool:
     return is_anchor or element.tag in _NEVER_READ or element.get("hidden") in ("", "hidden", "true")
 
 
-def _holds_the_title(element: HtmlElement) -> bool:
+def _is_a_pager(element: HtmlElement) -> bool:
+    """A line such as "Next: …, Previous: …"."""
+    if not any(link.get("rel") in _PAGER_LINKS for link in element.iterchildren("a")):
+        return False
+    return _letters(element) - sum(map(_letters, element.iter("a"))) <= _PAGER_LABEL_LETTERS
+
+
+def _holds_the_title(element: HtmlElement, title: str) -> bool:
     """Of the page or of a post, and not of the site."""
     if element.tag != "header" or _is_mostly_links(element, 0.5):
         return False
+    if any(squeezed(heading.text_content()) == title for heading in element.iter("h1")):
+        return True
     titles = element.xpath("count(.//h1)")
     return bool(titles == element.xpath("count(//h1)") if titles else element.xpath(".//h2 | .//h3"))
 
 
-def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int) -> bool:
+def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int, title: str) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
     if element.get("role") in _ROLES and (not in_content or element.get("role") != "complementary"):
         return True
+    if element.tag in ("p", "div") and _is_a_pager(element):
+        return True
     if element.tag in _AROUND_CONTENT and not in_content:
-        return not (element.xpath(".//main | .//article") or _holds_the_title(element))
+        return not (element.xpath(".//main | .//article") or _holds_the_title(element, title))
     if element.tag in ("div", "ul", "ol", "table", "aside", "p", "a") and _NAMES.search(names):
         # A name proves little: "has-sidebar" wraps a whole page, and "cookies" may be a chapter.
         if element.xpath(_CONTENT):
@@ -57,7 +72,7 @@ def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int) 
     return False
 
 
-def content_of(page: HtmlElement) -> HtmlElement:
+def content_of(page: HtmlElement, title: str) -> HtmlElement:
     """Changes `page`."""
     for element in [element for element in page.iterdescendants() if _is_never_read(element)]:
         element.drop_tree()
@@ -66,7 +81,7 @@ def content_of(page: HtmlElement) -> HtmlElement:
     page_letters, waiting = _letters(root), [(child, root is not page) for child in root]
     while waiting:
         element, in_content = waiting.pop()
-        if _is_furniture(element, in_content=in_content, page_letters=page_letters):
+        if _is_furniture(element, in_content=in_content, page_letters=page_letters, title=title):
             element.drop_tree()
         else:
             waiting += [(child, in_content or element.tag in ("article", "main", "section")) for child in element]

@@ -21,6 +21,7 @@ _ENTRY = re.compile(
     re.MULTILINE,
 )
 _ESCAPE = re.compile(r"\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}", re.IGNORECASE)
+_STAYS_ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _PUNCTUATION = re.compile(r"\\[nrt\"]|[\"{}\[\]]")
 _CUTS = (*CODE_CUTS[:2], after(r"[}\]],[ \t]*+\n|\n(?=[ \t]*+- )"), after(r"\n"), after(r"[}\]],"), *PROSE_CUTS[2:])
 
@@ -30,7 +31,7 @@ def _unescaped(text: str) -> str:
 
     def character(escape: re.Match[str]) -> str:
         meant = json.loads(f'"{escape[0].lower()}"')
-        return meant if meant.isprintable() and meant not in '"\\' else escape[0]
+        return meant if not _STAYS_ESCAPED.match(meant) else escape[0]
 
     return _ESCAPE.sub(character, text)
 

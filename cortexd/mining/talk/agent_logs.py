@@ -5,7 +5,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -25,6 +25,7 @@ else:
     from backports import zstd
 
 _AGENTS = {"claude": claude_code, "codex": codex}
+_DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _CHECKED_BYTES = 4096
 _STRETCH_BYTES = 8 * 2**20
@@ -99,7 +100,8 @@ def _converted_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
 
 def _record(line: bytes) -> Record:
     with suppress(ValueError, RecursionError):
-        return record_in(json.loads(line.decode("utf-8", OR_WESTERN).strip("\ufeff\0\x1a"), strict=False))
+        text = line.decode("utf-8", OR_WESTERN).lstrip("\ufeff\0 \t")
+        return record_in(_DECODER.raw_decode(text)[0])
     return {}
 
 
@@ -109,7 +111,7 @@ def _turns(line: bytes, number: int, session: Session) -> list[Turn]:
     return list(_AGENTS[session.agent].turns(record, number, session)) if session.agent else []
 
 
-def parse(file: BinaryIO, start: Bookmark) -> Iterator[Stretch | Step]:
+def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:
     converted, size = None if is_plain(file) else _converted_lines(file), os.fstat(file.fileno()).st_size
     file.seek(start.offset)
     offset, number, session = start.offset, start.line, replace(start.session)

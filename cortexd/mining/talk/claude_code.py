@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from cortexd.common.wire import Voice
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, records_in, unwrapped, words_in
 
-# The agent's own refusals, which say nothing about the project.
-_NO_FAILURE = ("<tool_use_error>", "The user doesn't want", "[Request interrupted", "Permission ")
+_REFUSED = "The user doesn't want"
+# These say nothing about the project.
+_NO_FAILURE = (_REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
 
 
 def recognises(record: Record) -> bool:
@@ -27,8 +28,11 @@ def _said(record: Record) -> Iterator[tuple[Voice, str]]:
             yield "agent", words_in(message.get("content"))
     elif record.get("type") == "user":
         for block in records_in(message.get("content")):
-            if block.get("is_error") and not (output := words_in(block.get("content"))).startswith(_NO_FAILURE):
+            output = words_in(block.get("content")) if block.get("is_error") else ""
+            if not output.startswith(_NO_FAILURE):
                 yield "tool", output
+            elif output.startswith(_REFUSED):  # with the reason, if the user gave one
+                yield "user", output.partition("the user said:\n")[2]
         if _is_typed(record):
             yield "user", words_in(message.get("content"))
     elif attachment.get("type") == "queued_command" and _is_typed(record) and _is_typed(attachment):

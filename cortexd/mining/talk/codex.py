@@ -40,6 +40,7 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
         session.move_to(payload.get("cwd"))
     if record.get("type") == "session_meta":
         session.conversation = session.conversation or name_in(payload.get("id"))
+        session.is_delegated |= "subagent" in record_in(payload.get("source"))
         if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
             session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
     item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
@@ -48,7 +49,8 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
         if text := unwrapped(words_in(item.get("message") or item.get("content") or item.get("text"))):
             # Turns have no ids, and a fork gives them new times. What led up to one stays the same.
             session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
-            yield session.turn(_VOICES[kind], text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+            voice = "agent" if session.is_delegated else _VOICES[kind]
+            yield session.turn(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
     elif kind in ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput"):
         exit_code, output = _command_result(item)
         if exit_code and output.strip():

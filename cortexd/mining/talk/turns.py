@@ -50,6 +50,8 @@ class Session:
     first_folder: str | None = None
     folder: str | None = None
     time: int | None = None
+    is_delegated: bool = False
+    """Whether its prompts come from another agent."""
     so_far: str = ""
     """A hash of all that was said."""
 
