@@ -10,6 +10,7 @@ Those live in small rooms, so the smallest rooms are always scanned exactly as w
 import heapq
 import sqlite3
 from collections.abc import Collection
+from functools import cache
 from itertools import accumulate
 
 import numpy as np
@@ -20,7 +21,10 @@ from cortexd.store.database import as_list
 
 _SCANNED_EXACTLY = 3000
 _MAX_OVER_FETCH = 4000
-_IN_ROOMS = "(wing, room) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
+_REACH_FOR_NOTES = 1000
+# By key, or SQLite would rather walk a whole layer.
+_IN_ROOMS = """key IN (SELECT key FROM drawers
+    WHERE (wing, room) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)))"""
 
 
 class Meaning:
@@ -28,21 +32,43 @@ class Meaning:
         self._index_is_whole = index_is_whole
         self._session = session
         self._vector = session.embed_query(text)
+        self._nearest = cache(lambda count: np.array(session.nearest(self._vector, count), dtype=np.int64))
+        self._smallest_rooms = cache(_smallest_rooms)
 
     def cosines(self, hashes: Collection[str]) -> dict[str, float]:
         return self._session.cosines(self._vector, hashes)
 
     def best(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        condition, parameters = scope.filters.sql()
         if scope.size > _SCANNED_EXACTLY:
             fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
             if fetch <= max(_MAX_OVER_FETCH, count):
-                keys = np.array(self._session.nearest(self._vector, fetch), dtype=np.int64)
-                inside: list[int] = keys[scope.holds(keys)][:count].tolist()
-                if len(inside) >= count // 2 or (len(keys) < fetch and not self._index_is_whole):
-                    rooms = as_list(_smallest_rooms(db))
-                    return inside + self._scan(db, count // 3, f"{_IN_ROOMS} AND {condition}", [rooms, *parameters])
-        return self._scan(db, count, condition, parameters)
+                inside = self._among_the_nearest(fetch, scope)[:count]
+                if len(inside) >= count // 2 or (len(self._nearest(fetch)) < fetch and not self._index_is_whole):
+                    return inside + self._in_small_rooms(db, count, scope)
+        return self._scan(db, count, *scope.filters.sql())
+
+    def best_of_layer(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
+        """When whole layers compete, a passage far behind those of the other can only win by its words.
+
+        So a large layer is never scanned. Notes are sought much further than manuals, as the router favours them.
+        """
+        are_notes = scope.filters.layer != "knowledge"
+        if are_notes and scope.size <= _SCANNED_EXACTLY:
+            return self.best(db, count, scope)
+        inside = self._among_the_nearest(2 * count, scope)
+        if are_notes and len(inside) < count // 2:
+            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope)
+        return inside[:count] + self._in_small_rooms(db, count, scope)
+
+    def _among_the_nearest(self, fetch: int, scope: Scope) -> list[int]:
+        keys = self._nearest(fetch)
+        inside: list[int] = keys[scope.holds(keys)].tolist()
+        return inside
+
+    def _in_small_rooms(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
+        condition, parameters = scope.filters.sql()
+        rooms = as_list(self._smallest_rooms(db))
+        return self._scan(db, count // 3, f"{_IN_ROOMS} AND {condition}", [rooms, *parameters])
 
     def _scan(self, db: sqlite3.Connection, count: int, condition: str, parameters: list[object]) -> list[int]:
         rows = db.execute(f"SELECT key, vector_hash FROM drawers WHERE {condition}", parameters)

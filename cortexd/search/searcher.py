@@ -95,8 +95,11 @@ class Searcher:
             terms, literals = Occurrences(db, query), exact.find(db, query, request.filters)
             layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in by_layer(db, request.filters)}
             found = set(literals.scores)
+            layers_compete = len(layers) > 1 and not request.filters.narrows
             for scope, keywords in layers.items():
-                found.update(_candidates(db, query, scope, keywords, meaning, count))
+                found.update(keywords.best(count, scope), _in_the_period(db, query, scope, keywords, meaning, count))
+                if meaning:
+                    found.update((meaning.best_of_layer if layers_compete else meaning.best)(db, count, scope))
 
             now = self._store.now()
             rows, succession = _with_their_kin(db, found, now)
@@ -131,14 +134,12 @@ class Searcher:
         return hits
 
 
-def _candidates(
+def _in_the_period(
     db: sqlite3.Connection, query: Query, scope: Scope, keywords: KeywordMatches, meaning: Meaning | None, count: int
 ) -> Iterator[int]:
-    scopes = [scope]
     if query.period:
-        scopes.append(Scope(db, _during(scope.filters, query.period)))
-        yield from _newest(db, scopes[-1].filters, count)
-    for part in scopes:
+        part = Scope(db, _during(scope.filters, query.period))
+        yield from _newest(db, part.filters, count)
         yield from keywords.best(count, part)
         yield from meaning.best(db, count, part) if meaning else ()
 

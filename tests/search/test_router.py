@@ -2,7 +2,12 @@
 
 import pytest
 
+from cortexd.common.settings import Search, Settings, Weights
+from cortexd.layers.intake import Caller, await_vectors
+from cortexd.search import meaning
 from cortexd.search.router import intent_of
+from cortexd.search.searcher import Request
+from cortexd.store.drawers import Filters
 from tests.documents import pdf
 from tests.harness import write
 
@@ -53,6 +58,23 @@ def test_each_question_gets_its_layer_and_notes_rank_as_they_did(shared, notes, 
     assert shared.top("did we need a notary for escrow?")["page"] == shared.top("ESC-42")["page"] == 13
     assert "layer" not in shared.top(question, layer="knowledge", explain=True)["explain"]
     assert "keys.pdf, page 13" in shared.run("search", "ESC-42").stdout
+
+
+def test_large_layers_are_not_scanned_and_a_note_is_found_behind_a_manual(
+    palace, mine, notes, tmp_path, monkeypatch, model_folder
+):
+    monkeypatch.setattr(meaning, "_SCANNED_EXACTLY", 1)
+    palace.configure(Settings(search=Search(weights=Weights(layer=0.9))))
+    palace.indexer.start()
+    write(notes / "b.md", "Invoices are due on Fridays.")
+    mine(write(notes / "a.md", "The kitten was taken to the veterinarian.").parent)
+    manual = "".join(f"# Ward {n}\n\nWho saw the animal doctor in ward {n} is on file.\n\n" for n in range(200))
+    mine(write(tmp_path / "clinic.md", manual), layer="knowledge")
+    await_vectors(palace, Caller(is_waiting=lambda: True), None)
+    monkeypatch.setattr(meaning.Meaning, "best", None)
+    result, _ = palace.searcher.search(Request("who saw the animal doctor?", Filters()))
+    assert [hit["layer"] for hit in result["results"]].count("knowledge") >= 8
+    assert "kitten" in result["results"][0]["text"]
 
 
 def test_a_passage_of_a_long_file_is_weighed_by_its_chapter(client, notes):
