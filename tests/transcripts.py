@@ -25,7 +25,7 @@ def append(path, text):
 def claude(role, content, number, **fields):
     if role == "assistant" and isinstance(content, str):
         content = [{"type": "text", "text": content}]
-    record = {"type": role, "uuid": f"u{number}", "sessionId": "s1", "timestamp": time_of(number), "cwd": "/work/shop"}
+    record = {"type": role, "uuid": f"u{number}", "sessionId": "s1", "timestamp": time_of(number), "cwd": "/srv/shop"}
     return record | {"isSidechain": False, "message": {"role": role, "content": content}} | fields
 
 

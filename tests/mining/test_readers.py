@@ -76,6 +76,7 @@ def test_a_word_file_keeps_headings_lists_and_tables(read):
     def fill(document):
         document.sections[0].header.paragraphs[0].text = "Letterhead"
         document.add_heading("Handbook", 0)
+        document.add_paragraph("Contents", "TOC Heading")
         document.add_heading("Leave", 1)
         for style, text in (("List Bullet", "Ask early"), ("List Number", "Fill in"), ("List Number", "Hand in")):
             document.add_paragraph(text, style)
@@ -93,6 +94,7 @@ def test_a_word_file_keeps_headings_lists_and_tables(read):
 
     leave, sick = read("a.DOCX", word(fill))
     assert (leave["heading"], sick["heading"]) == ("Handbook > Leave", "Handbook > Leave > Sick days")
+    assert "Contents" not in leave["text"]
     assert "- Ask early\n1. Fill in\n2. Hand in" in leave["text"]
     assert "Role: Clerk | Days: 28 | Password: [REDACTED]\nRole: Chief | Days: 30" in leave["text"]
     assert sick["text"] == "## Sick days\n\nCall by nine.\n\nIn a control."
@@ -135,6 +137,7 @@ def test_a_web_page_is_read_in_the_encoding_that_it_really_has(read):
     [
         "<title>Pumps</title><section><p>Prime first.</section>",
         "<body><header><h1>Pumps</h1></header><p>Prime first.",
+        "<div><h1>Pumps</h1><a rel=up href=..></a></div><p>Prime first.",
         "<body><header><h1>Site</h1></header><article><h1>Pumps</h1>Prime first.</article><aside><h1>Ads</h1></aside>",
     ],
 )

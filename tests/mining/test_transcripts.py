@@ -89,9 +89,9 @@ def rollout(its_id, began=0, **meta):
     def item(number, **fields):
         return codex("event_msg", began + number, type="item_completed", item=fields)
 
-    instructions = [{"type": "input_text", "text": "# AGENTS.md instructions for /work/shop\nDUMP"}]
+    instructions = [{"type": "input_text", "text": "# AGENTS.md instructions for /srv/shop\nDUMP"}]
     return [
-        codex("session_meta", began, id=its_id, cwd="/work/shop", **meta),
+        codex("session_meta", began, id=its_id, cwd="/srv/shop", **meta),
         codex("response_item", began, type="message", role="user", content=instructions),
         *codex_turn("user", "Why is the café page slow?", began + 1),
         codex(

@@ -37,7 +37,8 @@ def _is_a_pager(element: HtmlElement) -> bool:
     """A line such as "Next: …, Previous: …"."""
     if not any(link.get("rel") in _PAGER_LINKS for link in element.iterchildren("a")):
         return False
-    return _letters(element) - sum(map(_letters, element.iter("a"))) <= _PAGER_LABEL_LETTERS
+    label_letters = _letters(element) - sum(map(_letters, element.iter("a")))
+    return label_letters <= _PAGER_LABEL_LETTERS and not element.xpath(_CONTENT)
 
 
 def _holds_the_title(element: HtmlElement, title: str) -> bool:
