@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet
 export RUN_DIR := $(value DIR)
 export DATA
 
-.PHONY: run test test-packaging lint docs
+.PHONY: run test test-setup test-packaging test-full-size lint docs
 
 # Watch DIR; with none, watch docs/ and show a first search.
 run: $(VENV)/.cortexd
@@ -19,11 +19,16 @@ run: $(VENV)/.cortexd
 	@printf '\nTo put cortex on your PATH:  . %s/activate\nTo stop the daemon:          cortex daemon stop\n' "$(BIN)"
 
 # EXTRAS=models also installs and tests the sentence-transformers back end.
-test: $(VENV)/.dev $(EXTRAS:%=$(VENV)/.%)
-	$(BIN)/pytest -m "not packaging" --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+test: test-setup
+	$(BIN)/pytest -m "not packaging and not full_size" --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+test-setup: $(VENV)/.dev $(EXTRAS:%=$(VENV)/.%)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging
+
+test-full-size: $(VENV)/.dev
+	$(BIN)/pytest -m full_size
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

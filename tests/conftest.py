@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no core is left to finish one alone."""
-    items.sort(key=lambda item: item.path.name not in ("test_manuals.py", "test_faults.py"))
+    items.sort(key=lambda item: item.path.name not in ("test_faults.py", "test_lifecycle.py"))
 
 
 @pytest.fixture(scope="session", autouse=True)

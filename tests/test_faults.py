@@ -12,7 +12,6 @@ from tests import faults
 from tests.harness import ROOT
 
 
-@pytest.mark.timeout(400)
 def test_kills_at_random_moments(cortex, notes):
     kills = faults.Kills(cortex, notes, seed=1).run(12)
     assert kills.acknowledged.total() > 0 < kills.cut_off.total()

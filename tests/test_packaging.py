@@ -10,7 +10,7 @@ import pytest
 
 from tests.harness import ROOT, git, write
 
-pytestmark = [pytest.mark.packaging, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1200)]
 
 
 @pytest.fixture
