@@ -76,7 +76,7 @@ class Kills:
             work.result()
         health = self.cortex.start().client.health()
         assert health["ok"], health
-        self.cortex.settle(300)
+        self.cortex.settle()
         found = self.stored()
         assert found in (self.texts, self.in_flight), (action, self.texts - found, found - self.in_flight)
         shelf = Shelf(str(self.cortex.home / "backups"), time.time)

@@ -55,7 +55,7 @@ def main(disk, notes):
         (disk / "filler").unlink()
         acknowledged.append(cortex.client.add("There is room again.")["id"])
         assert (health := cortex.client.health())["ok"], health
-        eventually(lambda: sum("walrus" in text for text in cortex.texts()) == 50, 90)
+        eventually(lambda: sum("walrus" in text for text in cortex.texts()) == 50)
         cortex.settle()
         assert {drawer["id"] for drawer in cortex.drawers() if drawer["source"] == "added"} > set(acknowledged)
         assert [backup["id"] for backup in cortex.client.backup_list()["backups"]] == [point]

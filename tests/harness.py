@@ -15,9 +15,10 @@ from cortexd import Client, CortexError
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+PATIENCE = 300  # seconds; the embedder yields to other work, so a busy machine slows it severalfold
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=PATIENCE):
     """The condition's first true value. The limit only keeps a failure from hanging; it measures nothing."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -117,7 +118,7 @@ class Cortex:
     def configure(self, text):
         write(self.home / "config.yaml", text)
 
-    def settle(self, seconds=60):
+    def settle(self, seconds=PATIENCE):
         """Wait until everything is indexed."""
 
         def settled():

@@ -41,7 +41,7 @@ def test_sigterm_in_mid_mine_stops_cleanly_and_the_mine_goes_on_later(cortex, no
 @pytest.mark.parametrize("phase", ["reading", "embedding"])
 def test_after_kill_9_in_mid_mine_a_restart_ends_with_the_same_drawers(cortex, tmp_path, notes, phase):
     for number in range(600):
-        write(notes / f"d{number % 7}" / f"{number}.md", paragraphs(4, f"subject {number % 300}"))
+        write(notes / f"d{number % 7}" / f"{number}.md", paragraphs(4, f"subject {number % 150}"))
     acknowledged = cortex.client.add("Written before the crash.")
     with ThreadPoolExecutor() as pool:
         pool.submit(cortex.run, "mine", notes)
