@@ -31,7 +31,7 @@ def _unescaped(text: str) -> str:
 
     def character(escape: re.Match[str]) -> str:
         meant = json.loads(f'"{escape[0].lower()}"')
-        return meant if not _STAYS_ESCAPED.match(meant) else escape[0]
+        return escape[0] if _STAYS_ESCAPED.match(meant) else meant
 
     return _ESCAPE.sub(character, text)
 

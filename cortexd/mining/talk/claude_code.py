@@ -28,7 +28,9 @@ def _said(record: Record) -> Iterator[tuple[Voice, str]]:
             yield "agent", words_in(message.get("content"))
     elif record.get("type") == "user":
         for block in records_in(message.get("content")):
-            output = words_in(block.get("content")) if block.get("is_error") else ""
+            if not block.get("is_error"):
+                continue
+            output = words_in(block.get("content"))
             if not output.startswith(_NO_FAILURE):
                 yield "tool", output
             elif output.startswith(_REFUSED):  # with the reason, if the user gave one
