@@ -6,9 +6,8 @@ from benchmarks.questions import pages_found, read_questions
 from tests.harness import write
 
 
-def index_and_ask(cortex, corpus, questions):
+def index_and_ask(cortex, corpus, questions, files):
     result = cortex.json("init", corpus)
-    files = sum(path.is_file() for path in corpus.rglob("*"))
     assert (result["files"], result["skipped"], cortex.json("status")["pending"]) == (files, [], 0)
     assert cortex.json("remine", "--full")["embedded"] == 0
     assert cortex.json("health")["ok"]
@@ -26,7 +25,7 @@ def test_a_sample_of_the_aws_manuals_answers_their_questions(unstarted, manuals,
     for number, path in enumerate(sorted((manuals / "corpus").rglob("*.md"))):
         if number % 10 == 0 or str(path).endswith(answering):
             write(notes / path.relative_to(manuals / "corpus"), path.read_bytes())
-    found = index_and_ask(unstarted, notes, questions)
+    found = index_and_ask(unstarted, notes, questions, files=len(list(notes.rglob("*.md"))))
     assert found[1] >= 41
     assert found[5] >= 48
 
@@ -34,4 +33,4 @@ def test_a_sample_of_the_aws_manuals_answers_their_questions(unstarted, manuals,
 @pytest.mark.full_size
 @pytest.mark.timeout(1800)
 def test_the_whole_aws_manuals_answer_their_questions(unstarted, manuals):
-    assert index_and_ask(unstarted, manuals / "corpus", read_questions(manuals))[5] >= 45
+    assert index_and_ask(unstarted, manuals / "corpus", read_questions(manuals), files=982)[5] >= 45
