@@ -1,0 +1,58 @@
+"""Words that tools of every kind use to report a failure. None is one tool's message."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SMALL_WORDS = _words(
+    "a an and are as at be been before by due during for from has have in into is it its of on or that the there this "
+    "to was were when which while with you your"
+)
+
+RUN_WORDS = _words(
+    "abort aborted aborting above after all build built call cannot cause caused check checked checks "
+    "child code collect collecting collection command compilation compile compiler compiling complete completed "
+    "configuring could "
+    "details did die died duration err error errors exception execute execution exit exited exiting fail failed "
+    "failing fails failure failures fatal file files finished following found goal handling import importing "
+    "incomplete interrupted job last lifecycle log main module more most ms next no non not now npm occurred ok one "
+    "other "
+    "panicked passed previous problem problems process program raised recent recipe recoverable result results "
+    "returned run running s script seconds see setup skipped source stack status step stop stopped stopping "
+    "subprocess successfully suite suites summary target task teardown terminated test tests thread total trace "
+    "traceback uncaught unhandled warning warnings zero"
+)
+"""A line of these alone says that something failed, and not what."""
+
+NAMING_NOUNS = _words(
+    "archive argument attribute branch class column command constant constructor database directory field file "
+    "function "
+    "identifier index key label library member method module namespace option package parameter property ref refspec "
+    "relation role struct subroutine symbol table tag target user variable"
+)
+"""The word after one of these is a name, even without quotes."""
+
+TYPES = re.compile(
+    r"&?(?:[iuf](?:\d+|size)|u?int\d*|float\d*|str|string|bool|boolean|bytes?|char|double|long|integer|number|void|any"
+    r"|unknown|object|array|list|dict|set|tuple|map|hash|slice|vec|option|optional|result|promise|none|nonetype|null"
+    r"|nil|nilclass|undefined)"
+)
+
+LACK = re.compile(
+    r"\bno\b(?! longer)|\bnot (?:\w+ )?(?:found|defined|declared|exist|set|installed|available|recogni[sz]ed|provid"
+    r"|in\b|match|name|a member|find|locate|resolve|load|import|open)|\b(?:can't|cannot|couldn't|unable to|failed to) "
+    r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
+    r"|uninitialized|unbound|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
+)
+"""Something is not there. What cures it then tends to depend on what it is."""
+
+SYMPTOM = re.compile(
+    r"nonetype|nullpointer|nullreference|nilclass|\b(?:of|for|on|is) (?:an? )?(?:undefined|null|nil)\b"
+    r"|\bnil (?:value|pointer)|assert|\bexpect\("
+)
+"""The message says where a wrong value ended up. Its cause is in the code."""
+
+SHELLS = _words("ash bash dash fish gmake ksh make sh zsh")
