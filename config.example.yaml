@@ -47,6 +47,15 @@ project_memory: # conventions, decisions and findings
 context:
   budget: 1500 # tokens, when `cortex context` is given no --budget
   min_score: 0.25 # the search score from which a memory bears on the prompt
+  tone: true # add a line of guidance for a frustrated, urgent, confused or satisfied prompt
+
+evolution:
+  learn: true # false: fixes come from `cortex evolve` alone, and not from transcripts or observed commands
+  min_confidence: 0.4 # below it, a fix is not offered
+  promote_after: 3 # the separate conversations after which a pattern is ready to become a rule
+
+identity:
+  budget_lines: 750 # for all instruction files that a project loads
 
 dmn:
   nightly: "0 3 * * *" # a cron line, in local time

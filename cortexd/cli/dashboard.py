@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cortexd.cli import views
+from cortexd.cli import evolution_views, views
 from cortexd.cli.output import one_line, short_path, short_time, size, styled
 from cortexd.common import wire
 from cortexd.common.wording import counted
@@ -19,6 +19,11 @@ def render(status: wire.Status) -> Iterator[str]:
     facts = status["facts"]
     upcoming = f", {facts['upcoming']:,} yet to begin" if facts["upcoming"] else ""
     yield _row("Facts", f"{facts['active']:,} active, {facts['expired']:,} expired{upcoming}")
+    patterns = status["patterns"]
+    ready = styled(f"{patterns['ready']:,} ready", fg="green" if patterns["ready"] else None)
+    promoted = f"{patterns['promoted']:,} promoted; last evolve {short_time(status['last_evolve'])}"
+    yield _row("Errors", f"{counted(patterns['tracked'], 'pattern')} tracked, {ready}, {promoted}")
+    yield _row("Identity", evolution_views.load(status["identity"]))
     for number, line in enumerate(views.sources({"sources": status["sources"]})):
         yield _row("" if number else "Sources", line)
     if status["paused"]:

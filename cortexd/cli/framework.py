@@ -102,7 +102,12 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[_Function], _Function]:
     return apply
 
 
-def text_of(words: tuple[str, ...]) -> str:
+def output_of(words: tuple[str, ...]) -> str:
+    """As `text_of`, for what a tool printed, which may hold any bytes."""
+    return text_of(words, errors="replace")
+
+
+def text_of(words: tuple[str, ...], errors: str = "strict") -> str:
     """The words, or for - all of stdin."""
     if words != ("-",):
         return " ".join(words)
@@ -113,7 +118,7 @@ def text_of(words: tuple[str, ...]) -> str:
             "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
         )
     try:
-        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
         advice = "Convert it with iconv, or mine it as a file."
         raise CortexError("invalid", f"The input is not UTF-8 (see byte {error.start}). {advice}") from error
@@ -145,8 +150,8 @@ def wing_option(text: str) -> Callable[[_Function], _Function]:
     return click.option("--wing", metavar="NAME", shell_complete=_complete_wing, help=text)
 
 
-def layer_option(text: str) -> Callable[[_Function], _Function]:
-    return click.option("--layer", type=click.Choice(get_args(wire.Layer)), help=text)
+def layer_option(text: str, layers: object = wire.Layer) -> Callable[[_Function], _Function]:
+    return click.option("--layer", type=click.Choice(get_args(layers)), help=text)
 
 
 def tags_option(text: str) -> Callable[[_Function], _Function]:

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import facts, memories, mining, output, running, safety, typed
+from cortexd.cli import evolution, facts, memories, mining, output, running, safety, typed
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -26,6 +26,8 @@ _INTERRUPTED = 130
         *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
         *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
         *(typed.memory, facts.kg, typed.diary, typed.context),
+        *(evolution.evolve, evolution.fix, evolution.evolve_review, evolution.promote, evolution.demote),
+        *(evolution.dismiss, evolution.identity),
         *(memories.forget, memories.history, memories.undo, safety.backup, safety.rollback),
         *(safety.export, safety.import_file, running.completion),
     ],

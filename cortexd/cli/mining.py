@@ -6,11 +6,12 @@ import click
 
 from cortexd.cli import views
 from cortexd.cli.framework import PATH, Command, Session, layer_option, stacked, wing_option, yes_option
+from cortexd.common import wire
 
 _source_options = stacked(
     click.argument("path", type=PATH),
     wing_option("File it under this wing. Default: its git repository or folder."),
-    layer_option("recall for notes and code (the default); knowledge for manuals."),
+    layer_option("recall for notes and code (the default); knowledge for manuals.", wire.SourceLayer),
     click.option("--include-forgotten", is_flag=True, help="Bring back text under PATH that was forgotten."),
 )
 

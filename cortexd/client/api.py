@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
 from cortexd.client.caller import AnyPath, here
+from cortexd.client.evolution import EvolutionCalls
 from cortexd.client.structured import StructuredCalls
 from cortexd.common import wire
 
@@ -20,7 +21,7 @@ class _Filters(TypedDict, total=False):
     stale: bool
 
 
-class Client(StructuredCalls):
+class Client(StructuredCalls, EvolutionCalls):
     """A connection to the daemon of one palace. Threads may share it; their calls take turns.
 
     Every method returns the object that `cortex --json` prints, or raises `CortexError`.
@@ -34,9 +35,9 @@ class Client(StructuredCalls):
         """Says which daemon this is."""
         return cast(wire.Identity, self.call("ping"))
 
-    def status(self) -> wire.Status:
+    def status(self, *, cwd: AnyPath | None = None) -> wire.Status:
         """The dashboard's figures. `pending` is 0 once everything is fully indexed."""
-        return cast(wire.Status, self.call("status"))
+        return cast(wire.Status, self.call("status", cwd=here(cwd)))
 
     def health(self, *, repair: bool = False) -> wire.Health:
         """Checks the palace, and with `repair` mends what it can. A failed check is reported, not raised."""
@@ -55,7 +56,7 @@ class Client(StructuredCalls):
         path: AnyPath,
         *,
         wing: str | None = None,
-        layer: wire.Layer | None = None,
+        layer: wire.SourceLayer | None = None,
         wait: bool = True,
         include_forgotten: bool = False,
     ) -> wire.MineResult:
@@ -68,7 +69,7 @@ class Client(StructuredCalls):
         path: AnyPath,
         *,
         wing: str | None = None,
-        layer: wire.Layer | None = None,
+        layer: wire.SourceLayer | None = None,
         dry_run: bool = False,
         include_forgotten: bool = False,
     ) -> wire.MineResult:

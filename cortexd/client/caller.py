@@ -94,7 +94,7 @@ def _for_the_wire(name: str, value: Any) -> object:
     """Paths are made absolute here, since the daemon does not know the caller's folder."""
     if name in ("paths", "files"):
         return [_for_the_wire("path", path) for path in ([value] if isinstance(value, str | os.PathLike) else value)]
-    if name not in ("path", "source", "cwd"):
+    if name not in ("path", "source", "cwd", "to", "file"):
         return value
     try:
         if os.fspath(value):

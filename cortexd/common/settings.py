@@ -67,6 +67,19 @@ class ProjectMemory(_Section):
 class Context(_Section):
     budget: int = _between(1500, 0, 1_000_000)
     min_score: float = _between(0.25, 0, 1)
+    tone: bool = True
+
+
+@dataclass(frozen=True)
+class Evolution(_Section):
+    learn: bool = True
+    min_confidence: float = _between(0.4, 0, 1)
+    promote_after: int = _between(3, 1, 1000)
+
+
+@dataclass(frozen=True)
+class Identity(_Section):
+    budget_lines: int = _between(750, 1, 1_000_000)
 
 
 @dataclass(frozen=True)
@@ -100,6 +113,8 @@ class Settings(_Section):
     search: Search = Search()
     project_memory: ProjectMemory = ProjectMemory()
     context: Context = Context()
+    evolution: Evolution = Evolution()
+    identity: Identity = Identity()
     dmn: Dmn = Dmn()
     history: History = History()
     backups: Retention = Retention()

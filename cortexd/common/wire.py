@@ -5,9 +5,10 @@ Fields are only ever added. Times are ISO 8601 with the local offset.
 
 from typing import Literal, NotRequired, TypedDict
 
-Layer = Literal["recall", "knowledge"]
+SourceLayer = Literal["recall", "knowledge"]
+Layer = Literal[SourceLayer, "evolution"]
 MemoryKind = Literal["memory", "component", "task", "decision", "convention", "finding", "diary"]
-Kind = Literal[MemoryKind, "fact", "document", "code", "conversation"]
+Kind = Literal[MemoryKind, "fact", "document", "code", "conversation", "pattern"]
 Category = Literal["naming", "architecture", "testing", "style", "security", "documentation", "tooling", "other"]
 LinkType = Literal[
     "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
@@ -16,6 +17,9 @@ Speaker = Literal["user", "agent"]
 Voice = Literal[Speaker, "tool"]
 Maker = Literal["cortexd", "mempalace"]
 ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
+Tone = Literal["frustrated", "urgent", "confused", "satisfied"]
+Outcome = Literal["passed", "failed", "unknown", "refused"]
+PatternState = Literal["tracked", "ready", "promoted", "dismissed"]
 FileState = Literal["same", "changed", "gone"]
 IndexState = Literal["starting", "fetching", "ready", "unavailable"]
 SourceState = Literal["watching", "polling", "paused", "missing", "mined"]
@@ -146,7 +150,7 @@ class Source(TypedDict):
     watched: bool
     state: SourceState
     wings: list[str]
-    layer: Layer
+    layer: SourceLayer
     files: int
     drawers: int
     skipped: int
@@ -193,10 +197,35 @@ class FactCounts(TypedDict):
     upcoming: int
 
 
+class PatternCounts(TypedDict):
+    tracked: int
+    ready: int
+    promoted: int
+
+
+class InstructionFile(TypedDict):
+    path: str
+    lines: int
+    tokens: int
+    imported_by: str | None
+
+
+class Instructions(TypedDict):
+    files: list[InstructionFile]
+    lines: int
+    tokens: int
+    budget: int
+    over_budget: bool
+    notices: list[str]
+
+
 class Status(Identity):
     started_at: str
     drawers: int
     facts: FactCounts
+    patterns: PatternCounts
+    last_evolve: str | None
+    identity: Instructions
     pending: int
     pending_files: int
     pending_passages: int
@@ -449,6 +478,86 @@ class Context(TypedDict):
     text: str
     tokens: int
     wing: str
+    tone: Tone | None
     items: list[ContextItem]
     left_out: int
     notices: list[str]
+
+
+class KnownFix(TypedDict):
+    pattern: str
+    fix: str
+    cause: str | None
+    count: int
+    confidence: float
+    error: str
+    learned: bool
+    wing: str
+
+
+class Fixes(TypedDict):
+    matches: list[KnownFix]
+    notices: list[str]
+
+
+class Observed(Fixes):
+    learned: list[str]
+
+
+class Pattern(TypedDict):
+    pattern: str
+    error: str
+    command: str | None
+    fix: str | None
+    cause: str | None
+    confidence: float | None
+    count: int
+    conversations: int
+    flaky: int
+    state: PatternState
+    first_seen: str | None
+    last_seen: str | None
+    promoted_at: str | None
+    promoted_to: str | None
+    since_promotion: int | None
+    files: list[str]
+    wing: str
+
+
+class Evolved(Changed, Pattern):
+    pass
+
+
+class Review(TypedDict):
+    patterns: list[Pattern]
+    ready: list[Pattern]
+    promote_after: int
+    notices: list[str]
+
+
+class RuleChange(Changed):
+    rule: str
+    file: str
+    text: str
+    diff: str
+
+
+class Move(TypedDict):
+    file: str
+    heading: str
+    layer: Layer
+    ranges: list[list[int]]
+    lines: int
+    tokens: int
+    fixes: int
+    id: str | None
+
+
+class Slimmed(Changed):
+    moves: list[Move]
+    lines_before: int
+    lines_after: int
+    tokens_before: int
+    tokens_after: int
+    applied: bool
+    plan: str

@@ -5,8 +5,8 @@ from typing import Any
 from cortexd.common import wire
 from cortexd.common.dates import parse_range
 from cortexd.common.paths import printable
-from cortexd.common.wire import Kind, Layer
-from cortexd.daemon import fact_methods, memory_methods, overview, safety_methods
+from cortexd.common.wire import Kind, Layer, SourceLayer
+from cortexd.daemon import evolution_methods, fact_methods, memory_methods, overview, safety_methods
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import METHODS, Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
@@ -18,7 +18,7 @@ from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
 
 # The table is full once this module is loaded.
-__all__ = ["METHODS", "fact_methods", "invoke", "memory_methods", "safety_methods"]
+__all__ = ["METHODS", "evolution_methods", "fact_methods", "invoke", "memory_methods", "safety_methods"]
 
 
 def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
@@ -32,9 +32,9 @@ def ping(call: Call) -> wire.Identity:
 
 
 @method("read")
-def status(call: Call) -> wire.Status:
-    """The dashboard's figures. `pending` is 0 once everything is fully indexed."""
-    return overview.status(call.services)
+def status(call: Call, cwd: Path | None = None) -> wire.Status:
+    """The dashboard's figures. `pending` is 0 once everything is fully indexed. `identity` is that of `cwd`."""
+    return overview.status(call.services, cwd)
 
 
 @method("write")
@@ -63,7 +63,7 @@ def watch(
     call: Call,
     path: Path,
     wing: Name | None = None,
-    layer: Layer | None = None,
+    layer: SourceLayer | None = None,
     wait: bool = True,
     include_forgotten: bool = False,
 ) -> wire.MineResult:
@@ -77,7 +77,7 @@ def mine(
     call: Call,
     path: Path,
     wing: Name | None = None,
-    layer: Layer | None = None,
+    layer: SourceLayer | None = None,
     dry_run: bool = False,
     include_forgotten: bool = False,
 ) -> wire.MineResult:

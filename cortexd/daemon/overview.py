@@ -8,13 +8,15 @@ from cortexd.common import wire
 from cortexd.common.dates import iso, iso_or_none
 from cortexd.daemon.services import Services
 from cortexd.dmn.schedules import standings
+from cortexd.layers.evolution import review
+from cortexd.layers.identity import loaded
 from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.mining import presence, projects
 from cortexd.store import drawers, facts, sources
 from cortexd.store.store import get_meta
 
 
-def status(services: Services) -> wire.Status:
+def status(services: Services, folder: str | None) -> wire.Status:
     palace = services.palace
     # In the order that work flows, so that nothing slips between two counts.
     pending_files = services.watcher.pending() + palace.miner.pending()
@@ -22,6 +24,7 @@ def status(services: Services) -> wire.Status:
         pending_passages = palace.indexer.pending()
         wings = drawers.wings(db)
         fact_counts = facts.counts(db, palace.store.now())
+        pattern_counts, last_evolve = review.counts(db, palace.settings.evolution), review.last_seen(db)
         listed = list_sources(services)
         paused = projects.paused_projects(db)
         last_remine = get_meta(db, "last_remine")
@@ -37,6 +40,9 @@ def status(services: Services) -> wire.Status:
         "started_at": iso(palace.opened_at),
         "drawers": sum(wing["drawers"] for wing in wings),
         "facts": fact_counts,
+        "patterns": pattern_counts,
+        "last_evolve": last_evolve,
+        "identity": loaded.describe(loaded.find(palace.places, folder), palace.settings.identity.budget_lines),
         "pending": pending_files + pending_passages,
         "pending_files": pending_files,
         "pending_passages": pending_passages,
@@ -69,7 +75,7 @@ def list_sources(services: Services) -> list[wire.Source]:
 
 
 def _describe(db: sqlite3.Connection, source: sources.Source, paused: list[str], services: Services) -> wire.Source:
-    sql = "SELECT count(*), count(skip_reason) FROM documents WHERE source = ?"
+    sql = "SELECT count(path), count(skip_reason) FROM documents WHERE source = ?"
     files, skipped = db.execute(sql, [source.key]).fetchone()
     sql = "SELECT wing, count(*) FROM documents JOIN drawers ON document = documents.key WHERE source = ? GROUP BY 1"
     by_wing = dict(db.execute(sql, [source.key]).fetchall())

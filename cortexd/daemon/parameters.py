@@ -45,6 +45,14 @@ def _title(value: object) -> str:
     return title
 
 
+def _fix(value: object) -> str:
+    return _string(value, limits.MAX_FIX_CHARS, "A fix or a cause")
+
+
+def _rule(value: object) -> str:
+    return clean_name(_string(value, limits.MAX_RULE_CHARS, "The rule"))
+
+
 def _entity(value: object) -> str:
     return clean_name(_title(value))
 
@@ -60,6 +68,8 @@ Text = Annotated[str, PlainValidator(_text)]
 QueryText = Annotated[str, PlainValidator(_query)]
 Prompt = Annotated[str, PlainValidator(_prompt)]
 Title = Annotated[str, PlainValidator(_title)]
+FixText = Annotated[str, PlainValidator(_fix)]
+RuleText = Annotated[str, PlainValidator(_rule)]
 Entity = Annotated[str, PlainValidator(_entity)]
 Name = Annotated[str, PlainValidator(_name)]
 Path = Annotated[str, PlainValidator(_path)]

@@ -4,7 +4,7 @@ from cortexd.common.dates import DAY
 from cortexd.index import upkeep
 from cortexd.layers import backing_up
 from cortexd.layers.palace import Palace
-from cortexd.store import links, operations, rows
+from cortexd.store import links, operations, patterns, rows
 from cortexd.store.purges import drawers_in
 
 _RUNS_KEPT = 2000
@@ -16,6 +16,7 @@ def run(palace: Palace) -> str:
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
         links.prune(db, now - limits.keep_days * DAY)
+        patterns.prune(db, now - DAY)
         db.execute("DELETE FROM job_runs WHERE key <= (SELECT max(key) FROM job_runs) - ?", [_RUNS_KEPT])
     upkeep.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     return f"{removed} operations left history, and {len(backups['removed'])} backups were removed"

@@ -28,7 +28,7 @@ def check_minable(palace: Palace, path: str) -> None:
         raise CortexError("not_found", f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def source_for(palace: Palace, path: str, wing: str | None, layer: wire.Layer | None, *, watch: bool) -> Source:
+def source_for(palace: Palace, path: str, wing: str | None, layer: wire.SourceLayer | None, *, watch: bool) -> Source:
     """The source that `path` is to be mined as. Its key is 0 if it is new. Nothing is written."""
     with palace.store.read() as db:
         known, around = sources.at(db, path), sources.owner(sources.active(db), path)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
+from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
 from cortexd.layers.recall import meant_by
 from cortexd.mining import tombstones
-from cortexd.store import drawers, operations, reversal, sources
+from cortexd.store import drawers, operations, patterns, reversal, sources
 from cortexd.store.database import IN_LIST, as_list, under
 from cortexd.store.drawers import Filters
 from cortexd.store.store import resolve_id
@@ -35,6 +36,10 @@ class Target:
     def name(self) -> str:
         return self.source or f"the wing {self.wing}"
 
+    def keys(self, db: sqlite3.Connection) -> list[int]:
+        """What was learned from a transcript goes with it."""
+        return [*drawers.matching(db, self.filters), *(patterns.learned_from(db, self.source) if self.source else ())]
+
     def not_found(self) -> CortexError:
         hint = "`cortex sources` lists the sources." if self.source else "`cortex status` lists the wings."
         return CortexError("not_found", f"No drawer comes from {self.name}. {hint}")
@@ -45,7 +50,7 @@ def _select(db: sqlite3.Connection, target: Target) -> tuple[list[int], str]:
     if target.id is not None:
         row = drawers.by_id(db, target.id)
         return meant_by(db, row), row["id"]
-    if keys := drawers.matching(db, target.filters):
+    if keys := target.keys(db):
         return keys, target.name
     raise target.not_found()
 
@@ -100,5 +105,6 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
         reversal.reverse(operation, target)
         touched = operations.touched_drawers(db, operation.key)
         reversal.reread_files_of(db, touched)
+        edits.follow(edits.of_undo(db, operation.key))
     palace.on_sources_changed(True)
     return operation.result(len(touched))

@@ -32,7 +32,7 @@ class Caller:
 
 class Options(NamedTuple):
     wing: str | None = None
-    layer: wire.Layer | None = None
+    layer: wire.SourceLayer | None = None
     include_forgotten: bool = False
 
 
@@ -175,6 +175,8 @@ def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int)
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
     if tally.repeated:
         notices.append(f"Left out {counted(tally.repeated, 'passage')} of talk, stored from another file or forgotten.")
+    if tally.learned:
+        notices.append(f"Learned a fix for {counted(tally.learned, 'error')}. `cortex evolve-review` lists them.")
     if tally.manuals:
         advice = "If that is a manual, mine it with `--layer knowledge`, so that it does not crowd out your notes."
         notices.append(f"{first_few(tally.manuals)}: over {MANUAL_PAGES} pages. {advice}")

@@ -1,13 +1,16 @@
 """The parts of an open palace, wired together."""
 
 import shutil
+import sqlite3
 import time
 from collections.abc import Callable
 
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
 from cortexd.index.indexer import Indexer
+from cortexd.layers.evolution import learning
 from cortexd.mining.miner import Miner
+from cortexd.mining.saving import Work
 from cortexd.search.searcher import Searcher
 from cortexd.store import drafts
 from cortexd.store.accesses import Accesses
@@ -29,10 +32,13 @@ class Palace:
         self.opened_at = self.store.now()
         self.accesses = Accesses(self.store)
         self.indexer = Indexer(self.store, places, settings.embedding)
-        self.miner = Miner(self.store, places, settings.mining)
+        self.miner = Miner(self.store, places, settings.mining, self._learn)
         self.searcher = Searcher(self.store, self.indexer, settings.search.weights)
         self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
         """Called after a decision on what to mine. The argument asks for watched sources to be rescanned."""
+
+    def _learn(self, db: sqlite3.Connection, work: Work) -> int:
+        return learning.from_transcript(db, work, self.places, self.settings.evolution, self.store.now())
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings

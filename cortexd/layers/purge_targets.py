@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cortexd.common.paths import is_within
 from cortexd.layers.forgetting import Target
-from cortexd.store import drawers, rows
+from cortexd.store import rows
 from cortexd.store.backups.manifest import Manifest
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import IN_LIST, as_list, column
@@ -55,10 +55,14 @@ class Finder:
         return self._by_place(target) if target.id is None else self._by_id(target.id)
 
     def _by_place(self, target: Target) -> Found:
-        def was_there(copy: Copy) -> bool:
-            return is_within(copy.path or "", target.source) if target.source else copy.wing == target.wing
+        learned = self._learned_from(target.source) if target.source else set()
 
-        keys = as_list(drawers.matching(self._db, target.filters))
+        def was_there(copy: Copy) -> bool:
+            if not target.source:
+                return copy.wing == target.wing
+            return is_within(copy.path or "", target.source) or copy.part_of in learned
+
+        keys = as_list(target.keys(self._db))
         there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
         # One that has moved elsewhere since is no longer meant.
         copies = {
@@ -72,6 +76,16 @@ class Finder:
         texts = {copy.text.strip() for copy in copies}
         others = self._db.execute("SELECT id, text FROM drawers")
         return Found(target.name, copies, [i for i, text in others if i not in there and text.strip() in texts])
+
+    def _learned_from(self, source: str) -> set[str]:
+        """The ids of patterns, in the store, its history and its backups."""
+        live = (row for table in ("changes", "patterns") for row in rows.read_table(self._db, table))
+        states = (
+            state
+            for row in chain(live, *map(self._backups.own_rows, self._manifests))
+            for state in states_in(row, "patterns")
+        )
+        return {state["drawer"] for state in states if is_within(state["transcript"] or "", source)}
 
     def _by_id(self, prefix: str) -> Found:
         ids = ids_starting(self._db, "drawers", prefix)
@@ -98,12 +112,14 @@ class Finder:
         return self._records[record].union(*by_place) if record else next(filter(None, by_place))
 
     def _holding(self, named: set[Copy]) -> set[str]:
-        """Drawers with these texts inside, and memories that were extracted from a passage with them."""
+        """Drawers with these texts inside, and memories and patterns that came from a passage with them."""
         texts = {copy.text.strip() for copy in named}
         titles = {copy.text.partition("\n")[0] for copy in named if copy.id == copy.part_of}
         sql = """SELECT drawers.id FROM drawers, json_each(?) WHERE instr(text, value)
-                 UNION SELECT drawer FROM memories, json_each(?) WHERE instr(passage, value)"""
-        return set(column(self._db, sql, [as_list(texts), as_list(texts | titles)]))
+                 UNION SELECT drawer FROM memories, json_each(?) WHERE instr(passage, value)
+                 UNION SELECT drawer FROM patterns, json_each(?)
+                 WHERE instr(value, substr(error, 1, min(100, instr(error || char(10), char(10)) - 1)))"""
+        return set(column(self._db, sql, [as_list(texts), as_list(texts | titles), as_list(texts)]))
 
     @cached_property
     def _records(self) -> dict[str, set[Copy]]:

@@ -9,8 +9,9 @@ from cortexd.common import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
-from cortexd.common.wording import counted
+from cortexd.common.wording import counted, first_few
 from cortexd.layers import backing_up
+from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
 from cortexd.store import drafts, drawers, operations, purges, reversal, rows, sources
 from cortexd.store.backups.manifest import Manifest
@@ -62,7 +63,10 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
         with _drafted(palace, point) as draft:
             if dry_run:
                 with store.read() as present:
-                    return _compare(present, draft, point.result(dry_run=True))
+                    result = _compare(present, draft, point.result(dry_run=True))
+                    if paths := edits.paths_in(edits.of_rollback(present, draft)):
+                        result["notices"].append(f"Promotions and slimming would follow, in {first_few(paths)}.")
+                    return result
             palace.accesses.save()
             # Writers wait from here on, so whatever they were told is stored is in the backup of the present.
             with palace.miner.turn, store.write(foreign_keys=False) as db, store.read() as present:
@@ -70,14 +74,27 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                     raise CortexError("conflict", "The palace has changed just now. Nothing was undone.")
                 result = _compare(present, draft, point.result(dry_run=False))
                 saved = backups.take(present, "rollback")
+                steps = edits.of_rollback(present, draft)
+                db.execute("DELETE FROM trails")
                 rows.make_equal(db, present, draft, leaving=_KEPT_AS_IT_IS)
                 operations.note(db, "rollback", result["summary"], store.now(), started_from=saved.revision)
                 if as_undo:  # so that the next undo goes further back
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
+                result["notices"] += _follow_in_files(steps)
     palace.searcher.forget_keys()
     palace.on_sources_changed(True)
     result["backup"] = saved.id
     return result
+
+
+def _follow_in_files(steps: edits.Steps) -> Iterator[str]:
+    """A file that cannot follow must not keep the palace from being restored."""
+    for path in edits.paths_in(steps):
+        try:
+            edits.follow([step for step in steps if step[0].path == path])
+            yield f"Promotions and slimming have followed, in {path}."
+        except CortexError as error:
+            yield f"{path} was left as it is. {error.message.replace(' Nothing was changed.', '')}"
 
 
 def undo_if_newest(palace: Palace, prefix: str | None) -> wire.Changed | None:
@@ -190,6 +207,6 @@ def remining_notice(draft: sqlite3.Connection) -> list[str]:
     watched = sum(source.mode == "watched" for source in sources.active(draft))
     notice = (
         f"Watched files will be mined again as they now are ({counted(watched, 'source')}). "
-        "A rollback never changes your files."
+        "A rollback does not change them."
     )
     return [notice] if watched else []

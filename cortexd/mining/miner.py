@@ -16,7 +16,7 @@ from cortexd.mining import presence, projects, readers
 from cortexd.mining.claims import Claims
 from cortexd.mining.parsers.handle import Parser
 from cortexd.mining.reading import FileReader, Reading
-from cortexd.mining.saving import Tally
+from cortexd.mining.saving import Learner, Tally
 from cortexd.mining.scan import Scan
 from cortexd.mining.walk import Walker
 from cortexd.store import sources
@@ -48,7 +48,8 @@ class _Running:
 
 
 class Miner:
-    def __init__(self, store: Store, places: Places, settings: Mining) -> None:
+    def __init__(self, store: Store, places: Places, settings: Mining, learner: Learner) -> None:
+        self._learner = learner
         self._store = store
         self._own_files = {places.data, places.config}
         self.settings = settings
@@ -139,7 +140,8 @@ class Miner:
         full: bool,
         observer: FolderObserver | None,
     ) -> Scan:
-        scan = Scan(source, FileReader(self._store, source, self.settings, parser, full=full), tally, full=full)
+        reader = FileReader(self._store, source, self.settings, parser, full=full)
+        scan = Scan(source, reader, tally, self._learner, full=full)
         with self._store.read() as db:
             scan.recall(db, paths)
         began = time.monotonic()
@@ -162,7 +164,8 @@ class Miner:
 
     def _check_presence(self, source: Source, tally: Tally, *, saw_deletions: bool) -> bool:
         with self._store.read() as db:
-            sql = "SELECT count(*) FROM (SELECT 1 FROM documents WHERE source = ? AND NOT transcript LIMIT 2)"
+            sql = """SELECT count(*) FROM (
+                     SELECT 1 FROM documents WHERE source = ? AND path NOT NULL AND NOT transcript LIMIT 2)"""
             missing = presence.is_missing(source, scalar(db, sql, [source.key]), saw_deletions=saw_deletions)
         identity = source.identity if missing else presence.identity(source)
         if (missing, identity) != (source.missing, source.identity):

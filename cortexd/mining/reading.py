@@ -55,6 +55,8 @@ class Reading:
     passages: list[Passage] | None = None
     tombstones: Tombstones | None = None
     said: list[Said] | None = None
+    starts_over: bool = False
+    """Whether `said` is from the start of its file."""
     is_last: bool = True
 
     @property
@@ -203,13 +205,14 @@ class FileReader:
     ) -> Iterator[Reading]:
         """Yields each stretch but the last, which stays in `reading`."""
         reading.said, bookmark = [], None
+        reading.starts_over = reading.content_hash is None or reading.reader is not readers.AGENT_LOG
         for item in items:
             if isinstance(item, Step):
                 on_step(item)
                 continue
             if reading.said:
                 yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
-                reading.found_hash = bookmark
+                reading.found_hash, reading.starts_over = bookmark, False
             reading.said = [Said(turn, passages_of(turn), self.placer.project_of(turn)) for turn in item.turns]
             if item.bookmark:
                 bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

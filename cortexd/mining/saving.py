@@ -2,16 +2,19 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from cortexd.common.dates import find_day
 from cortexd.common.masking import scrub
 from cortexd.common.paths import printable
+from cortexd.mining import tombstones
 from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.placement import Placer
 from cortexd.mining.reading import Reading
 from cortexd.mining.talk import filing as talk
+from cortexd.mining.talk.turns import Turn
 from cortexd.store import sources
 from cortexd.store.database import scalar
 from cortexd.store.sources import Source
@@ -27,6 +30,7 @@ class Tally:
     removed: int = 0
     repeated: int = 0
     """Passages of talk that another file had brought, or that were forgotten."""
+    learned: int = 0
     manuals: list[str] = field(default_factory=list)
     """Long PDFs that went into the recall layer."""
     ignored: dict[str, str] = field(default_factory=dict)
@@ -34,8 +38,23 @@ class Tally:
     paused: set[str] = field(default_factory=set)
 
 
+class Work(NamedTuple):
+    """The tool calls in a stretch of a transcript, each with its wing."""
+
+    path: str
+    source: int
+    document: int
+    starts_over: bool
+    turns: list[tuple[Turn, str]]
+
+
+Learner = Callable[[sqlite3.Connection, Work], int]
+"""Returns the number of fixes that it learned."""
+
+
 class Saver:
-    def __init__(self, source: Source, placer: Placer, tally: Tally) -> None:
+    def __init__(self, source: Source, placer: Placer, tally: Tally, learner: Learner) -> None:
+        self._learner = learner
         self._source = source
         self._placer = placer
         self._tally = tally
@@ -74,7 +93,8 @@ class Saver:
         if not transcript:  # another reader, or an import, had cut it in its own way
             self._tally.removed += db.execute("DELETE FROM drawers WHERE document = ?", [document]).rowcount
             db.execute("UPDATE documents SET length = 0 WHERE key = ?", [document])
-        passages = talk.sort(db, document, self._filed(db, reading, now, claim=True), set())
+        filed = list(self._filed(db, reading, now, claim=True))
+        passages = talk.sort(db, document, filed, set())
         talk.append(db, document, passages.new, printable(reading.path))
         for stored, wanted, turn in passages.own:
             # A worktree that is gone no longer tells its project.
@@ -85,6 +105,9 @@ class Saver:
         self._tally.changed += reading.is_last
         self._tally.added += len(passages.new)
         self._tally.repeated += passages.elsewhere + passages.forgotten
+        steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
+        work = Work(printable(reading.path), self._source.key, document, reading.starts_over, steps)
+        self._tally.learned += self._learner(db, work)
 
     def preview(self, db: sqlite3.Connection, reading: Reading, now: int) -> list[str]:
         """The wing of each drawer that it would have."""
@@ -122,3 +145,11 @@ class Saver:
             dated=day.start if day else None,
             name=os.path.join(placement.folder, scrub(name)),
         )
+
+
+def _unless_forgotten(db: sqlite3.Connection, said: talk.Said) -> Turn:
+    """Nothing is learned from output that the user has forgotten, or its text would be back."""
+    turn = said.turn
+    if turn.step and any(tombstones.covers_talk(db, passage.text) for passage in said.passages):
+        return turn._replace(step=turn.step._replace(output=""))
+    return turn

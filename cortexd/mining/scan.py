@@ -14,7 +14,7 @@ from cortexd.common.paths import is_within, printable
 from cortexd.mining import files, projects, readers
 from cortexd.mining.readers.base import SkipFileError
 from cortexd.mining.reading import FileReader, OnStep, Reading, stored_hash
-from cortexd.mining.saving import Saver, Tally
+from cortexd.mining.saving import Learner, Saver, Tally
 from cortexd.mining.walk import Listing
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, column, under
@@ -22,7 +22,7 @@ from cortexd.store.sources import Source
 
 
 class Scan:
-    def __init__(self, source: Source, reader: FileReader, tally: Tally, *, full: bool) -> None:
+    def __init__(self, source: Source, reader: FileReader, tally: Tally, learner: Learner, *, full: bool) -> None:
         self._source = source
         self._reader = reader
         self._tally = tally
@@ -31,7 +31,7 @@ class Scan:
         self._gone_by_content: dict[str, list[str]] = {}
         self._listing = Listing()
         self._read_twice: set[str] = set()
-        self.saver = Saver(source, reader.placer, tally)
+        self.saver = Saver(source, reader.placer, tally, learner)
         self.to_read: deque[str] = deque()
         self.gone: list[str] = []
 

@@ -4,6 +4,7 @@ The router only weighs. A layer that it leans away from still wins where the oth
 """
 
 import re
+from collections.abc import Collection
 
 from cortexd.common.wire import Layer
 
@@ -27,10 +28,10 @@ _ERROR = re.compile(
 
 # How much of `search.weights.layer` each layer loses. In doubt it is the manuals, which have a passage near everything.
 _LOSSES: dict[str, dict[Layer, float]] = {
-    "what happened": {"recall": 0, "knowledge": 1},
-    "error": {"recall": 0, "knowledge": 0.75},
-    "how to": {"recall": 0.6, "knowledge": 0},
-    "other": {"recall": 0, "knowledge": 0.75},
+    "what happened": {"recall": 0, "knowledge": 1, "evolution": 0.5},
+    "error": {"recall": 0.75, "knowledge": 1.5, "evolution": 0},
+    "how to": {"recall": 0.6, "knowledge": 0, "evolution": 0.3},
+    "other": {"recall": 0, "knowledge": 0.75, "evolution": 0.3},
 }
 
 
@@ -46,6 +47,8 @@ def intent_of(question: str, *, names_a_date: bool = False) -> str:
     return "what happened" if is_ours else "other"
 
 
-def shares_kept(question: str, weight: float, *, names_a_date: bool) -> dict[Layer, float]:
-    """Of a passage's score, by its layer."""
-    return {layer: 1 - weight * loss for layer, loss in _LOSSES[intent_of(question, names_a_date=names_a_date)].items()}
+def shares_kept(question: str, weight: float, layers: Collection[Layer], *, names_a_date: bool) -> dict[Layer, float]:
+    """Of a passage's score, by its layer. The best placed of those that are searched loses nothing."""
+    losses = _LOSSES[intent_of(question, names_a_date=names_a_date)]
+    least = min(losses[layer] for layer in layers)
+    return {layer: 1 - weight * min(1, max(0, loss - least)) for layer, loss in losses.items()}

@@ -109,7 +109,10 @@ class Searcher:
             signals = _signals(rows, _documents(db, catalogue, rows), layers.values(), literals, meaning, now)
             parts = fusion.shares(signals, self.weights, query.period, now)
             if len(layers) > 1:
-                kept = router.shares_kept(query.text, self.weights.layer, names_a_date=query.period is not None)
+                searched = [cast(wire.Layer, scope.filters.layer) for scope in layers]
+                kept = router.shares_kept(
+                    query.text, self.weights.layer, searched, names_a_date=query.period is not None
+                )
                 parts["layer"] = np.sum(list(parts.values()), axis=0) * [kept[row["layer"]] - 1 for row in rows]
             # Its surroundings can lift a passage, but cannot make one relevant.
             relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001

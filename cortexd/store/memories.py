@@ -97,6 +97,8 @@ def by_id(db: sqlite3.Connection, prefix: str) -> Stored:
     what, change = f"a passage of {row['path'] or 'a document'}", "edit the file"
     if row["kind"] == "fact":
         what, change = "a fact", "run `cortex kg invalidate`"
+    elif row["kind"] == "pattern":
+        what, change = "an error pattern", "run `cortex evolve`"
     raise CortexError(
         "not_found", f"{row['id']} is {what}, and no memory. `cortex get` shows it; to change it, {change}."
     )

@@ -240,4 +240,71 @@ CREATE TABLE silences (
 )
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK]
+_LEARNING_FROM_ERRORS = """
+-- An error that is tracked. While only one source has taught it, its document belongs to that source.
+CREATE TABLE patterns (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT NOT NULL UNIQUE,
+    document INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+    told INTEGER NOT NULL,                 -- by evolve; so an undo cannot take the ground from under a later one
+    dismissed INTEGER NOT NULL,
+    promoted_at INTEGER,
+    promoted_to TEXT,
+    seen INTEGER NOT NULL,                 -- the key of the last occurrence before the promotion
+    transcript TEXT,                       -- the file that it was learned from
+    command TEXT NOT NULL,
+    cause TEXT,
+    files TEXT NOT NULL,                   -- one a line
+    error TEXT NOT NULL                    -- its messages, one a line
+);
+
+-- A fix, with the very error that it was given for: which values it depends on is read from the two.
+CREATE TABLE fixes (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT NOT NULL,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    learned INTEGER NOT NULL,
+    edited TEXT NOT NULL,                  -- the names of the files that it changed, one a line
+    error TEXT NOT NULL,
+    site TEXT NOT NULL,
+    cause TEXT,
+    text TEXT NOT NULL
+);
+CREATE INDEX fixes_by_document ON fixes (document);
+
+-- One failure, as hashes. It outlives its pattern, so that a remine does not bring a forgotten one back.
+CREATE TABLE occurrences (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    mark TEXT NOT NULL UNIQUE,             -- of its conversation and step
+    fork_mark TEXT UNIQUE,                 -- of its lineage and step
+    transcript INTEGER REFERENCES documents ON DELETE CASCADE,
+    pattern TEXT,                          -- NULL until a fix is known, or evolve tells of it
+    signature TEXT NOT NULL,
+    conversation TEXT,
+    lineage TEXT,
+    timestamp INTEGER NOT NULL,
+    ending TEXT,                           -- cured or flaky
+    helped TEXT,                           -- with failed: the hash of a fix
+    failed TEXT
+);
+CREATE INDEX occurrences_by_pattern ON occurrences (pattern, signature);
+CREATE INDEX occurrences_by_conversation ON occurrences (conversation);
+CREATE INDEX occurrences_by_transcript ON occurrences (transcript);
+
+-- A change to an instruction file. Undo and rollback make the file follow these rows.
+CREATE TABLE file_edits (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    drawer TEXT,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,                    -- created, promoted, demoted, moved or pointed
+    line INTEGER NOT NULL,
+    above TEXT NOT NULL,                   -- with below: hashes of the lines around moved text
+    below TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+
+-- Failures that wait for their fix, by conversation. Working state: no backup holds it.
+CREATE TABLE trails (name TEXT PRIMARY KEY, updated_at INTEGER NOT NULL, state TEXT NOT NULL) WITHOUT ROWID
+"""
+
+MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS]

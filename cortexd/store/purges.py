@@ -18,7 +18,9 @@ from cortexd.store.rows import Fields, Row
 PURGES_FORMAT = 1
 
 # Each table that holds memory text, with the column that says which drawer the text is of.
-_OWNER_COLUMNS = {"drawers": "id", "memories": "drawer", "facts": "drawer", "named_files": "drawer"}
+_OWNER_COLUMNS = {"drawers": "id"} | dict.fromkeys(
+    ("memories", "facts", "named_files", "patterns", "fixes", "file_edits"), "drawer"
+)
 _SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash"
 
 
@@ -55,6 +57,7 @@ class Purges(BaseModel):
         """Remove the drawers and their history, and keep them from being mined again. Safe to repeat."""
         if not self.drawers:
             return
+        db.execute("DELETE FROM trails")
         ids = as_list(drawer.id for drawer in self.drawers)
         for table, owner in _OWNER_COLUMNS.items():
             journalled = f"table_name = '{table}' AND json_extract(coalesce(before, after), '$.{owner}') {IN_LIST}"

@@ -19,7 +19,7 @@ JSON_COLUMNS = {"tags", "sections", "before", "after"}
 # These describe the vector index, which is rebuilt and not restored.
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}
 _TABLES = """
-    SELECT name FROM sqlite_master AS this WHERE type = 'table' AND name != 'index_queue'
+    SELECT name FROM sqlite_master AS this WHERE type = 'table' AND name NOT IN ('index_queue', 'trails')
     AND name NOT LIKE 'sqlite_stat%' AND NOT EXISTS (
         SELECT 1 FROM sqlite_master
         WHERE sql LIKE 'CREATE VIRTUAL%' AND (name = this.name OR this.name GLOB name || '_*'))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cortexd.common.paths import is_within
-from cortexd.common.wire import Layer
+from cortexd.common.wire import SourceLayer
 
 Mode = Literal["watched", "once", "retired"]
 
@@ -22,7 +22,7 @@ class Source:
     is_folder: bool
     mode: Mode
     wing: str | None
-    layer: Layer
+    layer: SourceLayer
     identity: str | None = None
     missing: bool = False
     scan_due: bool = True

@@ -1,4 +1,4 @@
-"""Writes a typed memory or a fact: its row, and the drawers by which search finds it."""
+"""Writes a typed memory, a fact or a pattern: its row, and the drawers by which search finds it."""
 
 import json
 import secrets
@@ -19,8 +19,8 @@ from cortexd.store.database import insert_rows, scalar, update_row
 from cortexd.store.facts import Fact
 from cortexd.store.memories import Memory
 
-_LEAST_IMPORTANCE = {"decision": 0.8, "convention": 0.8, "finding": 0.75}
-_ROOMS = {"diary": "diary", "fact": "facts"}
+_LEAST_IMPORTANCE = {"decision": 0.8, "convention": 0.8, "finding": 0.75, "pattern": 0.75}
+_ROOMS = {"diary": "diary", "fact": "facts", "pattern": "errors"}
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,14 @@ def write_memory(db: sqlite3.Connection, place: Place, memory: Memory, label: La
 
 
 def write_fact(db: sqlite3.Connection, place: Place, fact: Fact, label: Label) -> None:
-    _write_drawers(db, place, _passages(fact.text, ""), label)
-    _write_row(db, "facts", place, fact.columns(), if_new={})
+    write_record(db, place, "facts", fact.columns(), fact.text, label)
+
+
+def write_record(
+    db: sqlite3.Connection, place: Place, table: str, columns: Mapping[str, object], text: str, label: Label
+) -> None:
+    _write_drawers(db, place, _passages(text, ""), label)
+    _write_row(db, table, place, columns, if_new={})
 
 
 def _write_row(
@@ -110,7 +116,7 @@ def _write_drawers(db: sqlite3.Connection, place: Place, passages: Sequence[Pass
     shared = {
         "part_of": place.id,
         "document": place.document,
-        "layer": "recall",
+        "layer": "evolution" if label.kind == "pattern" else "recall",
         "kind": label.kind,
         "wing": label.wing,
         "room": label.room or _ROOMS.get(label.kind, projects.GENERAL),

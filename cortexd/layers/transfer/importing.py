@@ -14,7 +14,19 @@ from cortexd.layers import backing_up, intake
 from cortexd.layers.palace import Palace
 from cortexd.layers.transfer import mempalace, mempalace_files, structure
 from cortexd.layers.transfer.reading import records_in
-from cortexd.layers.transfer.records import Drawer, Fact, File, Forgotten, Header, Link, Memory, Record, Source, Wing
+from cortexd.layers.transfer.records import (
+    Drawer,
+    Fact,
+    File,
+    Forgotten,
+    Header,
+    Link,
+    Memory,
+    Pattern,
+    Record,
+    Source,
+    Wing,
+)
 from cortexd.mining import readers, tombstones
 from cortexd.mining.filing import ID_CHARS, passage_columns
 from cortexd.mining.passages import Passage, clean, text_hash, to_passages_as_cut
@@ -89,7 +101,7 @@ def _check(path: str) -> tuple[int, int]:
         promised += (record.drawers or 0) if isinstance(record, Header) else 0
     if not kinds:
         raise CortexError("invalid", f"{printable(path)} is empty. Give a file that `cortex export` wrote.")
-    return promised, kinds[Drawer] + kinds[Memory] + kinds[Fact]
+    return promised, kinds[Drawer] + kinds[Memory] + kinds[Fact] + kinds[Pattern]
 
 
 class _Arrival:
@@ -109,7 +121,7 @@ class _Arrival:
 
     def take(self, record: Record) -> None:
         match record:
-            case Memory() | Fact():
+            case Memory() | Fact() | Pattern():
                 self._save()  # so that its id is held against those that wait
                 outcome, document = structure.take(self._db, record, self._purged, self._now)
                 self._documents.update(filter(None, [document]))

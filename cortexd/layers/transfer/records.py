@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from cortexd.common import limits
-from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, Speaker, Voice
-from cortexd.mining.passages import clean_name, clean_tags
+from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
+from cortexd.mining.passages import clean, clean_name, clean_tags
 from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 
-EXPORT_FORMAT = 3
+EXPORT_FORMAT = 4
 
 
 def _seconds(value: object) -> int:
@@ -29,6 +29,8 @@ _Path = Annotated[str, Field(max_length=4 * limits.MAX_PATH_CHARS, pattern=r"^/[
 _Id = Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
 _Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARS)]
 _Title = Annotated[str, Field(max_length=limits.MAX_TITLE_CHARS)]
+_Error = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS), AfterValidator(clean)]
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{16,32}$")]
 _Time = Annotated[int, PlainValidator(_seconds)]
 
 
@@ -54,7 +56,7 @@ class Source(_Record):
     path: _Path
     is_folder: bool
     wing: _Name | None
-    layer: Layer
+    layer: SourceLayer
 
 
 class Forgotten(_Record):
@@ -142,6 +144,40 @@ class Fact(Filed):
         return self
 
 
+class Fix(_Record):
+    text: Annotated[str, Field(max_length=limits.MAX_FIX_CHARS)]
+    error: _Error | None = None
+    site: _Error = ""
+    cause: _Error | None = None
+    learned: bool = False
+    edited: _Error = ""
+
+
+class Occurrence(_Record):
+    mark: _Hash
+    fork_mark: _Hash | None = None
+    signature: _Hash
+    conversation: _Name | None = None
+    lineage: _Name | None = None
+    timestamp: _Time
+    ending: Literal["cured", "flaky"] | None = None
+    helped: _Hash | None = None
+    failed: _Hash | None = None
+
+
+class Pattern(Filed):
+    type: Literal["pattern"] = "pattern"
+    error: _Error
+    command: _Error = ""
+    cause: _Error | None = None
+    files: _Text = ""
+    dismissed: bool = False
+    promoted_at: _Time | None = None
+    promoted_to: _Path | None = None
+    fixes: Annotated[list[Fix], Field(max_length=100)] = []
+    occurrences: list[Occurrence] = []
+
+
 class Link(_Record):
     type: Literal["link"] = "link"
     from_id: _Id
@@ -161,5 +197,5 @@ class File(_Record):
     project: _Path | None = None
 
 
-Record = Header | Wing | Source | Forgotten | Link | File | Drawer | Memory | Fact
+Record = Header | Wing | Source | Forgotten | Link | File | Drawer | Memory | Fact | Pattern
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

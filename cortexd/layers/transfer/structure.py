@@ -7,10 +7,10 @@ from dataclasses import replace
 from cortexd.common.dates import utc
 from cortexd.layers.structured.editing import Edit, edited
 from cortexd.layers.structured.records import Label, clean_value, new_place, write_fact, write_memory
-from cortexd.layers.transfer import records
+from cortexd.layers.transfer import errors, records
 from cortexd.mining.filing import ID_CHARS
 from cortexd.mining.passages import clean, text_hash
-from cortexd.store import drawers, facts, links, memories
+from cortexd.store import drawers, facts, links, memories, patterns
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 from cortexd.store.rows import Fields
 
@@ -27,11 +27,14 @@ def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
 
 
 def record_of(db: sqlite3.Connection, document: int) -> Fields:
-    """The memory or fact whose passages these are."""
+    """The memory, fact or pattern whose passages these are."""
     stored = memories.load(db, document)
     label = Label.of(stored.passages)
     shared = {"id": stored.id, **vars(label), "pinned": bool(label.pinned), **records.staleness(label.stale)}
     shared |= {"timestamp": utc(label.timestamp), "accessed_at": utc(label.accessed_at)}
+    if pattern := patterns.find(db, stored.id):
+        del shared["kind"]
+        return {"type": "pattern", **errors.fields_of(db, pattern), **shared}
     if known := facts.by_ids(db, [stored.id]).get(stored.id):
         del shared["kind"]
         times = {name: utc(getattr(known.fact, name)) for name in _FACT_TIMES}
@@ -41,20 +44,22 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
 
 
 def take(
-    db: sqlite3.Connection, record: records.Memory | records.Fact, purged: Container[object], now: int
+    db: sqlite3.Connection, record: records.Memory | records.Fact | records.Pattern, purged: Container[object], now: int
 ) -> tuple[str, int | None]:
     """What became of it, and its document if it is new."""
     timestamp = now if record.timestamp is None else record.timestamp
     label = Label(
-        kind=record.kind if isinstance(record, records.Memory) else "fact",
+        kind=record.kind if isinstance(record, records.Memory) else record.type,
         timestamp=timestamp,
         stale=record.stale_value,
         **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
     )
-    content = _memory(record, label) if isinstance(record, records.Memory) else _fact(record, timestamp)
     its_id = record.id or text_hash(record.model_dump_json())[:ID_CHARS]
     if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id]):
         return "present", None
+    if isinstance(record, records.Pattern):
+        return ("forgotten", None) if its_id in purged else errors.take(db, record, its_id, label)
+    content = _memory(record, label) if isinstance(record, records.Memory) else _fact(record, timestamp)
     if not content.text:
         return "empty", None
     if its_id in purged or (None, text_hash(content.text.strip())) in purged:

@@ -21,9 +21,9 @@ def _code_outline(text: str) -> Outline:
 TEXT = Reader("text/1", "document", PROSE_CUTS)
 NOTE = Reader("note/1", "memory", PROSE_CUTS)
 CODE = Reader("code/1", "code", CODE_CUTS, _code_outline)
-AGENT_LOG = replace(MARKDOWN, version="talk/1", kind="conversation", outline=one_section)
+AGENT_LOG = replace(MARKDOWN, version="talk/2", kind="conversation", outline=one_section)
 PACKED_AGENT_LOG = replace(AGENT_LOG, parser="agent_log")
-CHAT_EXPORT = replace(AGENT_LOG, parser="chat_export")
+CHAT_EXPORT = replace(AGENT_LOG, version="talk/1", parser="chat_export")
 
 _BY_ENDING = {
     ending: reader
@@ -59,13 +59,17 @@ _CREDENTIALS = re.compile(
 )
 
 
+def holds_credentials(name: str) -> bool:
+    return bool(_CREDENTIALS.fullmatch(name.lower()))
+
+
 def reader_for(path: str) -> Reader:
     """By name alone. A file of an unknown type is tried as plain text."""
     name = os.path.basename(path).lower()
     ending = name.rpartition(".")[2]
     if reason := noisy_name(name):
         raise SkipFileError(reason)
-    if _CREDENTIALS.fullmatch(name):
+    if holds_credentials(name):
         raise SkipFileError("holds credentials")
     if name.endswith(".jsonl.zst"):
         return PACKED_AGENT_LOG

@@ -27,6 +27,7 @@ else:
 _AGENTS = {"claude": claude_code, "codex": codex}
 _DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_STEP_CHARS = 100
 _CHECKED_BYTES = 4096
 _STRETCH_BYTES = 8 * 2**20
 _MOST_LINES_UNRECOGNISED = 1000
@@ -130,7 +131,7 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:
             break
         offset, number = offset + length, number + 1
         turns += (new := _turns(line, number, session))
-        chars += sum(len(turn.text) for turn in new)
+        chars += sum(len(turn.text) or _STEP_CHARS for turn in new)
         if not session.agent and number > _MOST_LINES_UNRECOGNISED:
             break
         if chars > STRETCH_CHARS or offset - stretch_start > _STRETCH_BYTES:

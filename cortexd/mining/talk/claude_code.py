@@ -1,8 +1,12 @@
 """The records of a Claude Code transcript. No I/O."""
 
+import hashlib
 from collections.abc import Iterator
 
-from cortexd.common.wire import Voice
+from cortexd.common.wire import Outcome, Voice
+from cortexd.mining.errors.episodes import Step, storable
+from cortexd.mining.errors.lines import both_ends
+from cortexd.mining.talk.steps import claude_action
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, records_in, unwrapped, words_in
 
 _REFUSED = "The user doesn't want"
@@ -21,24 +25,40 @@ def _is_typed(record: Record) -> bool:
     return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
 
 
-def _said(record: Record) -> Iterator[tuple[Voice, str]]:
+def _outcome(block: Record, output: str, details: Record) -> Outcome:
+    if block.get("is_error"):
+        return "refused" if output.startswith(_NO_FAILURE) else "failed"
+    is_unsure = any(details.get(flag) for flag in ("interrupted", "backgroundTaskId", "returnCodeInterpretation"))
+    return "unknown" if is_unsure or output.startswith("Command running in background") else "passed"
+
+
+def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, Step | None]]:
+    for block in blocks:
+        if block.get("type") != "tool_result" and not block.get("is_error"):
+            continue
+        output = words_in(block.get("content"))
+        outcome = _outcome(block, output, record_in(record.get("toolUseResult")))
+        failure = output if outcome == "failed" else ""
+        yield "tool", failure, Step(name_in(block.get("tool_use_id")) or "", None, outcome, both_ends(failure))
+        if outcome == "refused" and output.startswith(_REFUSED):  # with the reason, if the user gave one
+            yield "user", output.partition("the user said:\n")[2], None
+
+
+def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
     message, attachment = record_in(record.get("message")), record_in(record.get("attachment"))
+    blocks = records_in(message.get("content"))
     if record.get("type") == "assistant":
         if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
-            yield "agent", words_in(message.get("content"))
+            yield "agent", words_in(message.get("content")), None
+        for block in blocks:
+            if block.get("type") == "tool_use" and (action := claude_action(block)):
+                yield "tool", "", Step(name_in(block.get("id")) or "", storable(action))
     elif record.get("type") == "user":
-        for block in records_in(message.get("content")):
-            if not block.get("is_error"):
-                continue
-            output = words_in(block.get("content"))
-            if not output.startswith(_NO_FAILURE):
-                yield "tool", output
-            elif output.startswith(_REFUSED):  # with the reason, if the user gave one
-                yield "user", output.partition("the user said:\n")[2]
+        yield from _results(record, blocks)
         if _is_typed(record):
-            yield "user", words_in(message.get("content"))
+            yield "user", words_in(message.get("content")), None
     elif attachment.get("type") == "queued_command" and _is_typed(record) and _is_typed(attachment):
-        yield "user", words_in(attachment.get("prompt"))  # typed while the agent was at work
+        yield "user", words_in(attachment.get("prompt")), None  # typed while the agent was at work
 
 
 def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
@@ -46,6 +66,9 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
     session.move_to(record.get("cwd"))
     its_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
     identity = its_id or f"{session.conversation} {record.get('timestamp')}"
-    for voice, text in _said(record):
-        if text := unwrapped(text):
-            yield session.turn(voice, text, identity, line, record.get("timestamp"))
+    for voice, said, step in _said(record):
+        if (text := unwrapped(said)) or step:
+            if not session.origin and not record.get("isSidechain"):  # a fork begins as its parent did
+                beginning = ascii((identity, record.get("timestamp"), text))
+                session.origin = hashlib.sha256(beginning.encode()).hexdigest()[:24]
+            yield session.turn(voice, text, identity, line, record.get("timestamp"), step)

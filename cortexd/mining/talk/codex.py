@@ -9,10 +9,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from cortexd.common.wire import Voice
+from cortexd.common.wire import Outcome, Voice
+from cortexd.mining.errors.episodes import Step, storable
+from cortexd.mining.errors.lines import both_ends
+from cortexd.mining.talk.steps import codex_actions
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, unwrapped, words_in
 
 _VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
+_CALLS = ("functioncall", "customtoolcall", "execcommandbegin", "filechange", "patchapplyend")
+_RESULTS = ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput")
 _REPORT = re.compile(r"(?:.*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:.*\n){0,3}?Output:\n")
 
 
@@ -51,8 +56,21 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
             session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
             voice = "agent" if session.is_delegated else _VOICES[kind]
             yield session.turn(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
-    elif kind in ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput"):
-        exit_code, output = _command_result(item)
-        if exit_code and output.strip():
-            identity = f"{session.origin} {item.get('call_id') or item.get('id')}"
-            yield session.turn("tool", output.strip(), identity, line, record.get("timestamp"))
+    elif kind in _CALLS or kind in _RESULTS:
+        call = name_in(item.get("call_id") or item.get("id"))
+        exit_code, output = _command_result(item) if kind in _RESULTS else (None, "")
+        failure, identity = output.strip() if exit_code else "", f"{session.origin} {call}"
+        for step in _steps(item, kind, call or "", exit_code, failure):
+            yield session.turn("tool", failure * bool(step.output), identity, line, record.get("timestamp"), step)
+
+
+def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) -> Iterator[Step]:
+    """A call can be told of twice, and one patch can edit several files."""
+    actions = [storable(action) for action in codex_actions(item)]
+    if edits := [action for action in actions if action.file]:
+        is_refused = item.get("success") is False or item.get("status") in ("failed", "declined")
+        yield from (Step(f"{call} {edit.file}", edit, "refused" if is_refused else "passed") for edit in edits)
+    outcome: Outcome = "failed" if exit_code else "passed" if exit_code == 0 else "unknown"
+    command = next((action for action in actions if action.command), None)
+    if command or kind in _RESULTS:
+        yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(failure))

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cortexd.common.wire import Voice
+from cortexd.mining import tone
 from cortexd.mining.noise import TROUBLE
 from cortexd.mining.passages import Passage, clean, to_passages
 from cortexd.mining.readers import AGENT_LOG, TEXT
@@ -37,7 +38,10 @@ def _gist_of_failure(output: str) -> str:
 
 
 def passages_of(turn: Turn) -> list[Passage]:
+    if not turn.text:
+        return []
     is_failure = turn.voice == "tool"
+    felt = tone.importance_of(turn.text) if turn.voice == "user" else 0
     title = " ".join(clean(turn.title).split())
     reader = replace(
         reader_of_voice(turn.voice),
@@ -51,7 +55,7 @@ def passages_of(turn: Turn) -> list[Passage]:
                 text=LABELS[turn.voice] + passage.text,
                 first_line=turn.line,
                 last_line=turn.line,
-                importance=_TOOL_IMPORTANCE if is_failure else passage.importance,
+                importance=_TOOL_IMPORTANCE if is_failure else max(passage.importance, felt),
             )
             for passage in passages
         ]

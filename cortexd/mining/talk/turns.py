@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cortexd.common.limits import MAX_TEXT_CHARS
 from cortexd.common.wire import Voice
+from cortexd.mining.errors.episodes import Step
 
 Record = dict[str, Any]
 
@@ -37,6 +38,10 @@ class Turn(NamedTuple):
     folder: str | None = None
     first_folder: str | None = None
     title: str = ""
+    step: Step | None = None
+    """A tool call, or its outcome. Such a turn has text only if it failed."""
+    lineage: str | None = None
+    """The same in a conversation and in all of its forks."""
 
 
 @dataclass
@@ -46,7 +51,7 @@ class Session:
     agent: str | None = None
     conversation: str | None = None
     origin: str | None = None
-    """The conversation that this one was forked from, or else itself."""
+    """Stands for the conversation that this one was forked from, or else for itself."""
     first_folder: str | None = None
     folder: str | None = None
     time: int | None = None
@@ -60,11 +65,13 @@ class Session:
             self.folder = f"/{path[:4000]}".encode(errors="replace").decode()
             self.first_folder = self.first_folder or self.folder
 
-    def turn(self, voice: Voice, text: str, identity: str, line: int, timestamp: object) -> Turn:
+    def turn(
+        self, voice: Voice, text: str, identity: str, line: int, timestamp: object, step: Step | None = None
+    ) -> Turn:
         said_at = seconds_in(timestamp)
         self.time = said_at or self.time
         where = (self.conversation, self.folder, self.first_folder)
-        return Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
+        return Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where, "", step, self.origin)
 
 
 def record_in(value: object) -> Record:

@@ -1,0 +1,117 @@
+"""The socket's methods for errors, fixes and rules. Each docstring is that method's entry in docs/socket.md."""
+
+import secrets
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.wire import Outcome
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import Files, FixText, Name, Path, RuleText, Text
+from cortexd.layers.evolution import evolving, review
+from cortexd.layers.identity import loaded, promoting, slimming
+from cortexd.mining.errors.episodes import Action, Step, storable
+
+
+@method("write")
+def evolve(
+    call: Call,
+    error: Text,
+    command: Text | None = None,
+    cause: FixText | None = None,
+    fix: FixText | None = None,
+    files: Files | None = None,
+    conversation: Name | None = None,
+    did_not_help: bool = False,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.Evolved:
+    """Logs one occurrence of an error, and files it under a pattern.
+
+    With `did_not_help`, `fix` loses confidence, or else the fix that would be offered does.
+    """
+    told = evolving.Told(error, command, cause, fix, [*map(printable, files or ())], conversation, did_not_help)
+    return evolving.evolve(call.palace, told, wing, cwd)
+
+
+@method("read")
+def fix(call: Call, error: Text, command: Text | None = None, cwd: Path | None = None) -> wire.Fixes:
+    """The known fixes for an error, best first, or none when unsure. It stores nothing, and runs nothing."""
+    return evolving.known_fixes(call.palace, error, command, cwd)
+
+
+@method("write")
+def observe(
+    call: Call,
+    conversation: Name,
+    command: Text | None = None,
+    file: Path | None = None,
+    outcome: Outcome = "passed",
+    output: Text = "",
+    before: Text = "",
+    after: Text = "",
+    id: Name | None = None,
+    agent: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.Observed:
+    """Tells of one step of an agent: a `command` with its `output`, or an edit of a `file` from `before` to `after`.
+
+    Fixes are learned from fail, change, pass. For a failure, `matches` are the fixes to offer. With the `id` that
+    the transcript gives the tool call, a step counts once. `agent` keeps a subagent's steps apart.
+    """
+    if bool(command and command.strip()) == bool(file):
+        raise CortexError("invalid", "Give exactly one of: a command that was run, and a file that was edited.")
+    action = storable(Action(command or "", printable(file or ""), before, after))
+    step = Step(id or secrets.token_hex(8), action, outcome, output)
+    return evolving.observe(call.palace, step, conversation, agent, cwd and printable(cwd))
+
+
+@method("read")
+def evolve_review(call: Call, wing: Name | None = None) -> wire.Review:
+    """All patterns, those of the most conversations first, and the ones that are ready to become rules."""
+    with call.palace.store.read() as db:
+        return review.review(db, wing, call.palace.settings.evolution)
+
+
+@method("write")
+def promote(
+    call: Call,
+    pattern: Name,
+    to: Path | None = None,
+    text: RuleText | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+    cwd: Path | None = None,
+) -> wire.RuleChange:
+    """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first."""
+    return promoting.promote(call.palace, pattern, promoting.Wish(to, text, force), cwd, dry_run=dry_run)
+
+
+@method("write")
+def demote(call: Call, rule: Name, dry_run: bool = False, cwd: Path | None = None) -> wire.RuleChange:
+    """Takes a rule out of its file, and dismisses its pattern. A rule has its pattern's id."""
+    return promoting.demote(call.palace, rule, cwd, dry_run=dry_run)
+
+
+@method("write")
+def dismiss(call: Call, pattern: Name) -> wire.Changed:
+    """Stops proposing a pattern as a rule. Its fix is still offered."""
+    return evolving.dismiss(call.palace, pattern)
+
+
+@method("read")
+def identity(call: Call, cwd: Path | None = None) -> wire.Instructions:
+    """The instruction files that agents load in `cwd`, imports included, against the budget in lines."""
+    return loaded.describe(loaded.find(call.palace.places, cwd), call.palace.settings.identity.budget_lines)
+
+
+@method("long")
+def identity_slim(
+    call: Call, apply: bool = False, files: Files | None = None, plan: Name | None = None, cwd: Path | None = None
+) -> wire.Slimmed:
+    """Proposes what to move out of the instruction files, or out of these `files`, and with `apply` moves it.
+
+    Given the `plan` of a proposal, it refuses if a file has changed since.
+    """
+    return slimming.slim(call.palace, call.caller, cwd, files or (), apply=apply, plan=plan)

@@ -1,0 +1,1 @@
+"""L4: errors, their fixes, and how often they came."""

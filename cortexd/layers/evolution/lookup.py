@@ -1,0 +1,94 @@
+"""Finds the known fixes for an error. A wrong fix is worse than none, so in doubt there is none."""
+
+import sqlite3
+from typing import NamedTuple
+
+from cortexd.common import wire
+from cortexd.mining.errors.advice import Advice
+from cortexd.mining.errors.lines import Report
+from cortexd.mining.errors.matching import SAME, Match, has_same_wording, match
+from cortexd.mining.errors.messages import parse
+from cortexd.store import patterns
+from cortexd.store.patterns import Fix, Stored
+
+STRICT = Advice("", is_learned=True)
+"""Stands in where no fix is known: every name must be the same."""
+
+_MOST_OFFERED = 3
+_EDIT_FROM_ELSEWHERE = 0.8
+
+
+class Found(NamedTuple):
+    stored: Stored
+    fix: Fix
+    match: Match
+
+
+def report_in(error: str, site: str = "") -> Report:
+    return Report(tuple(error.split("\n")), site)
+
+
+def advice_in(fix: Fix) -> Advice:
+    return Advice(fix.text, bool(fix.learned), bool(fix.edited))
+
+
+def applying(db: sqlite3.Connection, report: Report, command: str) -> list[Found]:
+    """Closest first, and then newest first."""
+    known, found = patterns.fixes(db), []
+    for its_id, fix in reversed(known):
+        matched = match(report_in(fix.error, fix.site), advice_in(fix), report)
+        if matched and (stored := patterns.find(db, its_id)) and _is_in_place(stored, fix, report, command):
+            found.append(Found(stored, fix, matched))
+    found.sort(key=lambda one: -one.match.closeness)
+    if sure := [one for one in found if not one.match.is_guess]:
+        return [] if _are_tied(sure) else sure
+    # Where one wording has had several fixes, the names in it decide, and this name is new.
+    marks = {one.fix.mark for one in found}
+    rivals = (fix for its_id, fix in known if found and its_id != found[0].stored.id and fix.mark not in marks)
+    is_open = _are_tied(found) or any(has_same_wording(report_in(fix.error), report) for fix in rivals)
+    return [] if is_open else found
+
+
+def _is_in_place(stored: Stored, fix: Fix, report: Report, command: str) -> bool:
+    """A message that names nothing is known by its command, or by the file that was edited."""
+    if report.is_vague:
+        return not (command and stored.pattern.command) or command == stored.pattern.command
+    if fix.edited and report.files and not any(parse(line).has_values for line in report.lines):
+        return not report.files.isdisjoint(fix.edited.split("\n")) or command == stored.pattern.command
+    return True
+
+
+def _are_tied(found: list[Found]) -> bool:
+    """Whether two patterns with different fixes are as near, and neither is this very error."""
+    nearest = [one for one in found if one.match.closeness == found[0].match.closeness < SAME]
+    return len({one.stored.id for one in nearest}) > 1 and len({one.fix.mark for one in nearest}) > 1
+
+
+def pattern_of(db: sqlite3.Connection, report: Report, command: str) -> Stored | None:
+    if found := applying(db, report, command):
+        return found[0].stored
+    fitting = ((match(report_in(s.pattern.error), STRICT, report), s) for s in patterns.without_a_fix(db))
+    rated = [(matched.closeness, stored) for matched, stored in fitting if matched]
+    return max(rated, key=lambda pair: pair[0])[1] if rated else None
+
+
+def offers(
+    db: sqlite3.Connection, report: Report, command: str, wing: str, min_confidence: float
+) -> list[tuple[Fix, wire.KnownFix]]:
+    offered: dict[str, tuple[Fix, wire.KnownFix]] = {}
+    for stored, fix, matched in applying(db, report, command):
+        confidence = matched.closeness * patterns.trust(db, stored.id, fix)
+        confidence *= _EDIT_FROM_ELSEWHERE if fix.edited and stored.wing != wing else 1
+        if confidence >= min_confidence and fix.mark not in offered:
+            offer: wire.KnownFix = {
+                "pattern": stored.id,
+                "fix": fix.text,
+                "cause": fix.cause or stored.pattern.cause,
+                "count": patterns.tallies(db, [stored.id])[stored.id].occurrences,
+                "confidence": round(confidence, 3),
+                "error": fix.error,
+                "learned": bool(fix.learned),
+                "wing": stored.wing,
+            }
+            offered[fix.mark] = fix, offer
+    return sorted(offered.values(), key=lambda pair: -pair[1]["confidence"])[:_MOST_OFFERED]

@@ -1,0 +1,85 @@
+"""Where each pattern stands.
+
+| State     | When                                                   |
+|-----------|--------------------------------------------------------|
+| promoted  | its rule is in the file, whoever put it there or not   |
+| dismissed | it was dismissed or demoted, or its rule was taken out |
+| ready     | it came up in enough separate conversations            |
+| tracked   | otherwise                                              |
+"""
+
+import sqlite3
+from collections.abc import Sequence
+
+from cortexd.common import wire
+from cortexd.common.dates import iso_or_none
+from cortexd.common.settings import Evolution
+from cortexd.layers.identity import block
+from cortexd.mining.files import read_small_text
+from cortexd.store import patterns
+from cortexd.store.database import scalar
+from cortexd.store.patterns import Stored, Tally
+
+
+def has_a_rule(stored: Stored) -> bool:
+    """The file decides, since the user may have edited it."""
+    path = stored.pattern.promoted_to
+    return bool(path and block.marker(stored.id) in read_small_text(path))
+
+
+def _state(stored: Stored, tally: Tally, settings: Evolution) -> wire.PatternState:
+    if has_a_rule(stored):
+        return "promoted"
+    if stored.pattern.dismissed or stored.pattern.promoted_to:
+        return "dismissed"
+    return "ready" if tally.conversations >= settings.promote_after else "tracked"
+
+
+def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[wire.Pattern]:
+    tallies = patterns.tallies(db, (stored.id for stored in chosen))
+    return [_describe(db, stored, tallies[stored.id], settings) for stored in chosen]
+
+
+def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, settings: Evolution) -> wire.Pattern:
+    pattern, state = stored.pattern, _state(stored, tally, settings)
+    fix, confidence = patterns.best_fix(db, stored.id) or (None, None)
+    is_rule = state == "promoted"
+    return {
+        "pattern": stored.id,
+        "error": pattern.error,
+        "command": pattern.command or None,
+        "fix": fix.text if fix else None,
+        "cause": (fix and fix.cause) or pattern.cause,
+        "confidence": confidence and round(confidence, 3),
+        "count": tally.occurrences,
+        "conversations": tally.conversations,
+        "flaky": tally.flaky,
+        "state": state,
+        "first_seen": iso_or_none(tally.first_seen),
+        "last_seen": iso_or_none(tally.last_seen),
+        "promoted_at": iso_or_none(pattern.promoted_at) if is_rule else None,
+        "promoted_to": pattern.promoted_to if is_rule else None,
+        "since_promotion": tally.since_promotion if is_rule else None,
+        "files": pattern.files.splitlines(),
+        "wing": stored.wing,
+    }
+
+
+def review(db: sqlite3.Connection, wing: str | None, settings: Evolution) -> wire.Review:
+    found = describe(db, patterns.every(db, wing)[::-1], settings)
+    found.sort(key=lambda pattern: (-pattern["conversations"], -pattern["count"]))
+    ready = [pattern for pattern in found if pattern["state"] == "ready"]
+    return {"patterns": found, "ready": ready, "promote_after": settings.promote_after, "notices": []}
+
+
+def counts(db: sqlite3.Connection, settings: Evolution) -> wire.PatternCounts:
+    every = patterns.every(db)
+    tallies = patterns.tallies(db, (stored.id for stored in every))
+    states = [_state(stored, tallies[stored.id], settings) for stored in every]
+    return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
+
+
+def last_seen(db: sqlite3.Connection) -> str | None:
+    return iso_or_none(
+        scalar(db, "SELECT max(timestamp) FROM occurrences WHERE pattern IN (SELECT drawer FROM patterns)")
+    )

@@ -1,0 +1,105 @@
+"""A file of the user's. What is not changed stays byte for byte: encoding, line ends, mode and links."""
+
+import codecs
+import difflib
+import os
+import re
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cortexd.common import limits
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.saving import explaining_faults, replacing
+from cortexd.mining import files
+from cortexd.mining.passages import storable
+from cortexd.mining.readers.base import SkipFileError
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. `splitlines` would also break at characters that Markdown does not."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
+def line_end(text: str) -> str:
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"
+
+
+def _content(path: str) -> bytes | None:
+    try:
+        with files.opened(path) as file:
+            content = file.read(limits.MAX_INSTRUCTION_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    except (OSError, SkipFileError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise CortexError(
+            "storage", f"Cannot read {printable(path)}: {cause}. Check the path and its permissions."
+        ) from error
+    if len(content) > limits.MAX_INSTRUCTION_BYTES:
+        raise CortexError(
+            "too_large", f"{printable(path)} is over {limits.MAX_INSTRUCTION_BYTES // 2**20} MB. Split it."
+        )
+    return content
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: str
+    content: bytes | None
+    """None if there is no such file."""
+    text: str
+    mark: bytes
+    encoding: str
+
+    @classmethod
+    def read(cls, path: str) -> "TextFile":
+        content = _content(path := os.path.realpath(path))
+        mark, encoding = next(pair for pair in _MARKS.items() if (content or b"").startswith(pair[0]))
+        body = (content or b"")[len(mark) :]
+        if b"\0" not in body or encoding != "utf-8":
+            for attempt, errors in ((encoding, "strict"), ("cp1252", "surrogateescape"))[
+                : 2 if encoding == "utf-8" else 1
+            ]:
+                with suppress(UnicodeError):
+                    return cls(path, content, body.decode(attempt, errors), mark, attempt)
+        raise CortexError("invalid", f"{printable(path)} is not text that can be read. Save it as UTF-8.")
+
+    def check_writable(self) -> None:
+        folder = os.path.dirname(self.path)
+        if not os.path.isdir(folder):
+            raise CortexError("not_found", f"There is no folder {printable(folder)}. Create it first.")
+        is_read_only = self.content is not None and not os.stat(self.path).st_mode & stat.S_IWUSR
+        if is_read_only or not os.access(folder, os.W_OK):
+            raise CortexError("storage", f"{printable(self.path)} is read-only. Nothing was changed. Make it writable.")
+
+    def save(self, text: str) -> None:
+        """Refuses if the file has changed since it was read."""
+        if text == self.text:
+            return
+        self.check_writable()
+        with explaining_faults(printable(self.path)), replacing(self.path) as file:
+            os.fchmod(file.fileno(), 0o644 if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
+            file.write(self.mark + self._encoded(text))
+            file.flush()
+            os.fsync(file.fileno())  # here, so that little time lies between the check and the rename
+            if _content(self.path) != self.content:
+                raise CortexError("conflict", f"{printable(self.path)} was edited just now, and is left so. Try again.")
+
+    def _encoded(self, text: str) -> bytes:
+        try:
+            return text.encode(self.encoding, "surrogateescape")
+        except UnicodeError:  # a rule has a character that an old encoding lacks
+            return b"".join(
+                c.encode(self.encoding, "surrogateescape" if "\udc80" <= c <= "\udcff" else "xmlcharrefreplace")
+                for c in text
+            )
+
+    def diff(self, text: str) -> str:
+        old, new = ([storable(line.rstrip("\r\n")) for line in lines_of(side)] for side in (self.text, text))
+        name = printable(self.path)
+        return "\n".join(difflib.unified_diff(old, new, name, name, lineterm=""))

@@ -1,0 +1,196 @@
+"""Fail, change, pass: follows what an agent does, and tells what cured which error.
+
+| The same command then | after changes                           | after none |
+|-----------------------|-----------------------------------------|------------|
+| passes                | cured                                   | flaky      |
+| fails in the same way | persisted: they were not the fix        | repeated   |
+| fails in another way  | cured by them, if in the end it passes  | dropped    |
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Literal, NamedTuple
+
+from cortexd.common.wire import Outcome
+from cortexd.common.wording import excerpt
+from cortexd.mining.errors import commands
+from cortexd.mining.errors.advice import Advice
+from cortexd.mining.errors.lines import Report, report_of
+from cortexd.mining.errors.matching import match
+from cortexd.mining.passages import clean
+from cortexd.mining.readers import holds_credentials
+
+MOST_CHANGES = 6
+LONGEST_SECONDS = 4 * 3600
+_MOST_EPISODES = 10
+_IDS_KEPT = 50
+_COMMAND_CHARS = 2000
+_SHOWN_CHARS = 120
+
+
+@dataclass(frozen=True)
+class Action:
+    """A command, or an edit of a file. With neither it is work that cannot be seen, such as a subagent's."""
+
+    command: str = ""
+    file: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Step(NamedTuple):
+    """A transcript tells of an action and of its outcome in two steps with one id."""
+
+    id: str
+    action: Action | None = None
+    outcome: Outcome | None = None
+    output: str = ""
+
+
+@dataclass
+class Episode:
+    id: str
+    """That of the step that failed first."""
+    command: str
+    folder: str
+    began: int
+    lines: list[str]
+    site: str
+    setup: list[str]
+    """What ran in front of the command, and so is no change when it does again."""
+    changes: list[Action] = field(default_factory=list)
+    has_moved_on: bool = False
+    """Another error took this one's place."""
+    offered: str | None = None
+
+    @property
+    def report(self) -> Report:
+        return Report(tuple(self.lines), self.site)
+
+    @property
+    def fix(self) -> str | None:
+        """None if too much was done, or what was done is unknown."""
+        changes = list(dict.fromkeys(self.changes))
+        if len(changes) > MOST_CHANGES or Action() in changes:
+            return None
+        return "; then ".join(_told(change, self.folder) for change in changes) or None
+
+    def has_tried(self, fix: str, edited: str) -> bool:
+        """Whether the changes hold a known fix. One in prose is known by the words that it shares with a command."""
+        if edited:
+            return fix.lower() in (self.fix or "").lower()
+        ran = [commands.telling_words(change.command) for change in self.changes if change.command]
+        words = set(commands.telling_words(fix))
+        return any(own and own[-1] in words and 2 * len(words.intersection(own)) >= len(own) for own in ran)
+
+
+class Event(NamedTuple):
+    kind: Literal["failed", "repeated", "persisted", "cured", "flaky"]
+    episode: Episode
+    report: Report
+
+
+def _told(change: Action, folder: str) -> str:
+    if change.command:
+        return f"run {quoted(excerpt(change.command, 2 * _SHOWN_CHARS))}"
+    name = quoted(change.file.removeprefix(folder.rstrip("/") + "/"))
+    if change.before and change.after:
+        return f"in {name}, change {quoted(change.before)} to {quoted(change.after)}"
+    if change.before or change.after:
+        return f"in {name}, {'add' if change.after else 'remove'} {quoted(change.before or change.after)}"
+    return f"edit {name}"
+
+
+def quoted(text: str) -> str:
+    """As a code span of Markdown, whatever backticks it holds."""
+    ticks = "`"
+    while ticks in text:
+        ticks += "`"
+    return f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}"
+
+
+def storable(action: Action) -> Action:
+    """Masked, and of an edit only the lines that differ."""
+    before, after = (clean(text).split("\n") for text in (action.before, action.after))
+    removed, added = (
+        excerpt("\n".join(line for line in ours if line not in theirs), _SHOWN_CHARS)
+        for ours, theirs in ((before, set(after)), (after, set(before)))
+    )
+    if holds_credentials(os.path.basename(action.file)):
+        removed = added = ""
+    return Action(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
+
+
+@dataclass
+class Trail:
+    """What is still open in one conversation."""
+
+    episodes: list[Episode] = field(default_factory=list)
+    begun: dict[str, Action] = field(default_factory=dict)
+    ended: list[str] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.episodes or self.begun)
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def load(cls, state: str | None) -> "Trail":
+        try:
+            fields = json.loads(state or "")
+            episodes = [Episode(**e | {"changes": [Action(**c) for c in e["changes"]]}) for e in fields["episodes"]]
+            return cls(episodes, {key: Action(**value) for key, value in fields["begun"].items()}, fields["ended"])
+        except (ValueError, TypeError, KeyError):  # none, or another version's: at worst one fix goes unlearned
+            return cls()
+
+    def take(self, step: Step, folder: str, now: int) -> Iterator[Event]:
+        if step.id in self.ended:
+            return
+        if step.action:
+            self.begun = dict([*self.begun.items(), (step.id, step.action)][-_IDS_KEPT:])
+        if step.outcome is None or (action := self.begun.pop(step.id, None)) is None:
+            return
+        self.ended = [*self.ended, step.id][-_IDS_KEPT:]
+        self.episodes = [episode for episode in self.episodes if now - episode.began <= LONGEST_SECONDS]
+        if action.command:
+            yield from self._ran(step, action.command, commands.read(action.command, folder), now)
+        elif step.outcome != "failed":
+            self._note([action], self.episodes)
+
+    def _ran(self, step: Step, line: str, run: commands.Run, now: int) -> Iterator[Event]:
+        own = [episode for episode in self.episodes if (episode.command, episode.folder) == (run.main, run.folder)]
+        if step.outcome != "failed":
+            changes = [Action(part) for part in run.steps if commands.changes_something(part)]
+            self._note(changes, [episode for episode in self.episodes if episode not in own])
+        for episode in own:
+            self._note([Action(part) for part in run.before if part not in episode.setup], [episode])
+        if step.outcome == "failed":
+            yield from self._failed(step, run, own, report_of(step.output, line), now)
+        elif step.outcome == "passed" and run.is_proof:
+            self.episodes = [episode for episode in self.episodes if episode not in own]
+            yield from (Event("cured" if episode.changes else "flaky", episode, episode.report) for episode in own)
+
+    def _failed(self, step: Step, run: commands.Run, own: list[Episode], report: Report, now: int) -> Iterator[Event]:
+        strict = Advice("", is_learned=True, edits=True)
+        same = next((episode for episode in own if match(episode.report, strict, report)), None)
+        for episode in own:
+            if episode is same:
+                yield Event("persisted" if episode.changes else "repeated", episode, report)
+                episode.changes = []
+            elif episode is not same and not episode.changes:
+                self.episodes.remove(episode)
+            episode.has_moved_on = episode is not same
+        if not (same or report.is_vague):
+            episode = Episode(step.id, run.main, run.folder, now, list(report.lines), report.site, run.before)
+            self.episodes = [*self.episodes, episode][-_MOST_EPISODES:]
+            yield Event("failed", episode, report)
+
+    @staticmethod
+    def _note(changes: list[Action], episodes: list[Episode]) -> None:
+        for episode in episodes:
+            if not episode.has_moved_on:
+                episode.changes = list(dict.fromkeys([*episode.changes, *changes]))[: MOST_CHANGES + 1]

@@ -1,0 +1,1 @@
+"""Tells the standing rules of an instruction file from what could be looked up. No I/O."""

@@ -1,0 +1,164 @@
+"""Decides which lines of an instruction file can leave. A line leaves on evidence, and stays in doubt."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from cortexd.common.dates import find_day
+from cortexd.common.wire import Layer
+from cortexd.mining.instructions import cues
+from cortexd.mining.instructions.cues import Topic
+from cortexd.mining.instructions.known_errors import known_errors
+from cortexd.mining.instructions.outline import Piece, Section, imports_in, sections_of, without_code
+from cortexd.mining.passages import clean
+from cortexd.mining.readers.headings import trail_of
+from cortexd.mining.readers.markdown import plain
+
+_LAYERS: dict[Topic | None, Layer] = {"errors": "evolution", "history": "recall", "reference": "knowledge"}
+_LEAST_ENTRIES = 3
+_LEAST_ROWS = 10
+_LEAST_DESCRIPTION_CHARS = 2000
+_DATED = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:On )?\w{3,9}\.? \d{1,2},? \d{4}|(?:On )?\d{1,2} \w{3,9} \d{4})")
+
+
+class Move(NamedTuple):
+    layer: Layer
+    title: str
+    heading: str
+    """With the titles above it."""
+    text: str
+    ranges: list[tuple[int, int]]
+    written: int | None
+
+
+def _by_heading(name: str, titles: tuple[str, ...]) -> Topic | None:
+    """The nearest heading that has a topic decides, except that a part of rules, errors or history is one too."""
+    topics = [topic for title in (os.path.splitext(name)[0], *titles) if (topic := cues.topic_of(title))]
+    if topics and topics[-1] == "reference":
+        return next((topic for topic in reversed(topics) if topic != "reference"), "reference")
+    return topics[-1] if topics else None
+
+
+def _by_content(section: Section, title: str) -> Topic | None:
+    pieces = [piece for piece in section.pieces if piece.shape not in ("rule", "columns")]
+    text = "".join(piece.text for piece in section.pieces)
+    entries = [piece for piece in pieces if piece.shape != "code"]
+    if _are_most(sum(bool(_DATED.match(piece.text)) for piece in entries), len(entries)):
+        return "history"
+    if _are_most(sum(known.is_sure for known in known_errors(title, text)), len(entries) // 2):
+        return "errors"
+    ruling = sum(len(piece.text) for piece in entries if cues.obliges(piece.text) or cues.commands(piece.text))
+    is_long = len(text) >= _LEAST_DESCRIPTION_CHARS or sum(piece.shape == "row" for piece in pieces) >= _LEAST_ROWS
+    return "reference" if is_long and not cues.is_about_commands(title) and ruling < 0.15 * len(text) else None
+
+
+def _are_most(count: int, total: int) -> bool:
+    return count >= max(_LEAST_ENTRIES, 0.7 * total)
+
+
+def _must_stay(piece: Piece, topic: Topic) -> bool:
+    text = piece.text
+    # What masking would alter could not be put back.
+    if piece.shape == "other" or "<!--" in text or clean(text) != text or imports_in(text) or not cues.is_english(text):
+        return True
+    if piece.shape == "code":
+        return any(
+            cues.obliges(comment)
+            for comment in re.findall(r"(?:#|//) *([A-Z]{2}.*|(?i:always|never|don't|do not) .*)", text)
+        )
+    if topic == "errors":  # a fix is in the imperative too, but holds only for its error
+        return cues.obliges(text) or (cues.commands(text) and piece.shape == "item" and not _is_a_fix(text))
+    if topic == "reference" and piece.shape == "item" and cues.requires(text):
+        return True
+    return cues.obliges(text) or (piece.shape in ("prose", "item") and cues.commands(text))
+
+
+def _is_a_fix(text: str) -> bool:
+    return bool(re.search(r"(?i)fix|solution|workaround|error|fail|→|->", text) or any(known_errors("", text)))
+
+
+def _staying(section: Section, topic: Topic) -> set[int]:
+    """A rule keeps what it introduces, and what introduces it."""
+    pieces = section.pieces
+    groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
+    staying = {at for at, piece in enumerate(pieces) if _must_stay(piece, topic)}
+    for at, (piece, following) in enumerate(pairwise(pieces)):
+        if at in staying and _introduces(piece):
+            staying.update(other for other, its in enumerate(pieces) if its.group == following.group)
+    for first in {groups[pieces[at].group] for at in staying}:
+        if pieces[first].shape == "columns":
+            staying.add(first)
+        if first and _introduces(pieces[first - 1]):
+            staying.add(first - 1)
+    return staying
+
+
+def _introduces(piece: Piece) -> bool:
+    text = without_code(piece.text).strip()
+    return piece.shape == "prose" and (text.rstrip("*_").endswith(":") or bool(re.fullmatch(r"\*\*[^*]+\*\*", text)))
+
+
+def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
+    title = section.titles[-1] if section.titles else ""
+    topic = _by_heading(name, section.titles[has_title:])
+    topic = topic or (_by_content(section, title) if section.titles else None)
+    is_inherited = topic == "reference" and not cues.topic_of(title)
+    if not topic or topic == "rules" or cues.obliges(title) or (is_inherited and cues.is_about_commands(title)):
+        return None, []
+    staying = _staying(section, topic)
+    return topic, [piece for at, piece in enumerate(section.pieces) if at not in staying]
+
+
+def moves_in(lines: list[str], name: str) -> list[Move]:
+    """Ranges count lines from 0, and leave out their end."""
+    if not cues.is_english("".join(lines)):
+        return []
+    sections = sections_of(lines)
+    # "Acme API guidelines" at the top of CLAUDE.md is the project's name, and no topic.
+    has_title = [section.level for section in sections].count(1) == 1 and sections[1].level == 1
+    if has_title and not re.match(r"(?i)claude|agents|gemini", name):
+        has_title = False
+    moves: list[Move] = []
+    kept_level = 0  # of the nearest heading below that stays
+    for section in reversed(sections):
+        topic, leaving = _leaving(section, name, has_title=has_title)
+        own = "".join(lines[section.start : section.pieces[0].start if section.pieces else section.end])
+        is_empty = bool(topic) and len(leaving) == len(section.pieces) and kept_level <= section.level
+        goes = is_empty and section.level > 0 and clean(own) == own.replace("\r\n", "\n").replace("\r", "\n")
+        ranges = [(section.start, section.end)] if goes else [*_joined(leaving, section, lines)]
+        if any(piece.shape not in ("rule", "columns") for piece in leaving):
+            moves.append(_move(section, name, _LAYERS[topic], leaving, ranges))
+        elif goes and moves and moves[-1].ranges[0][0] == section.end:
+            moves[-1].ranges[0] = (section.start, moves[-1].ranges[0][1])
+        else:
+            goes = False
+        kept_level = min(kept_level, section.level) if goes else section.level
+    return moves[::-1]
+
+
+def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The blank line after the last item of a list stays, if some other item does."""
+    staying = {piece.group for piece in section.pieces if piece not in leaving}
+    spans: list[int] = []
+    for piece in leaving:
+        end = piece.end
+        while piece.group in staying and end > piece.start + 1 and not lines[end - 1].strip():
+            end -= 1
+        spans += range(piece.start, end)
+    for _, run in groupby(enumerate(spans), key=lambda pair: pair[1] - pair[0]):
+        places = [at for _, at in run]
+        yield places[0], places[-1] + 1
+
+
+def _move(section: Section, name: str, layer: Layer, leaving: list[Piece], ranges: list[tuple[int, int]]) -> Move:
+    groups = {piece.group for piece in leaving}
+    shown = (p for p in section.pieces if p in leaving or (p.shape == "columns" and p.group in groups))
+    titles = [plain(clean(title)) for title in section.titles]
+    heading = f"{'#' * section.level} {section.titles[-1]}\n\n" if titles else ""
+    day = find_day(titles[-1]) if titles and layer == "recall" else None
+    text = heading + "".join(piece.text for piece in shown)
+    return Move(
+        layer, section.titles[-1] if titles else "", trail_of(titles) or name, text, ranges, day.start if day else None
+    )

@@ -1,0 +1,136 @@
+"""Reading patterns, their fixes, and what their occurrences add up to."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cortexd.store.database import IN_LIST, as_list, column, under
+from cortexd.store.store import only_id
+
+# A fix starts as if it had helped so often and failed once. A failure weighs as much as two successes.
+_HEAD_START = {"taught": 4, "learned": 2}
+_UNFILED_KEPT = 50_000
+
+
+@dataclass(frozen=True)
+class Fix:
+    text: str
+    error: str
+    site: str = ""
+    cause: str | None = None
+    learned: bool = False
+    edited: str = ""
+
+    @property
+    def mark(self) -> str:
+        return hashlib.sha256(" ".join(self.text.lower().split()).rstrip(".").encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    error: str
+    command: str = ""
+    cause: str | None = None
+    files: str = ""
+    told: int = 0
+    dismissed: bool = False
+    promoted_at: int | None = None
+    promoted_to: str | None = None
+    seen: int = 0
+    transcript: str | None = None
+
+
+class Stored(NamedTuple):
+    pattern: Pattern
+    id: str
+    document: int
+    wing: str
+
+
+class Tally(NamedTuple):
+    """Flaky runs are counted apart, and in nothing else."""
+
+    occurrences: int = 0
+    conversations: int = 0
+    flaky: int = 0
+    first_seen: int | None = None
+    last_seen: int | None = None
+    since_promotion: int = 0
+
+
+def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[Stored]:
+    sql = f"SELECT patterns.*, wing FROM patterns JOIN drawers ON drawers.id = drawer WHERE {condition} ORDER BY 1"
+    return [
+        Stored(
+            Pattern(*(row[name] for name in Pattern.__dataclass_fields__)), row["drawer"], row["document"], row["wing"]
+        )
+        for row in db.execute(sql, parameters)
+    ]
+
+
+def every(db: sqlite3.Connection, wing: str | None = None) -> list[Stored]:
+    return _where(db, "?1 IS NULL OR +wing = ?1", wing)
+
+
+def without_a_fix(db: sqlite3.Connection) -> list[Stored]:
+    return _where(db, "patterns.document NOT IN (SELECT document FROM fixes)")
+
+
+def find(db: sqlite3.Connection, its_id: str | None) -> Stored | None:
+    return next(iter(_where(db, "drawer = ?", its_id)), None)
+
+
+def by_prefix(db: sqlite3.Connection, prefix: str) -> Stored:
+    found = {stored.id: stored for stored in _where(db, "instr(drawer, ?) = 1", prefix.strip().lower())}
+    return found[only_id(sorted(found), prefix, "pattern", "`cortex evolve-review` lists them.")]
+
+
+def fixes(db: sqlite3.Connection, of: str | None = None) -> list[tuple[str, Fix]]:
+    """Each with its pattern's id, oldest first."""
+    sql = "SELECT drawer, text, error, site, cause, learned, edited FROM fixes"
+    theirs = "WHERE document = (SELECT document FROM patterns WHERE drawer = ?)"
+    rows = db.execute(f"{sql} {theirs} ORDER BY key", [of]) if of else db.execute(f"{sql} ORDER BY key")
+    return [(its_id, Fix(*fields)) for its_id, *fields in rows]
+
+
+def trust(db: sqlite3.Connection, its_id: str, fix: Fix) -> float:
+    sql = "SELECT total(helped = ?1), total(failed = ?1) FROM occurrences WHERE pattern = ?2"
+    helped, failed = db.execute(sql, [fix.mark, its_id]).fetchone()
+    helped += _HEAD_START["learned" if fix.learned else "taught"]
+    return float(helped / (helped + 1 + 2 * failed))
+
+
+def best_fix(db: sqlite3.Connection, its_id: str) -> tuple[Fix, float] | None:
+    """The newest among equals."""
+    rated = [(fix, trust(db, its_id, fix)) for _, fix in reversed(fixes(db, its_id))]
+    return max(rated, key=lambda pair: pair[1], default=None)
+
+
+def tallies(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Tally]:
+    real = "FILTER (WHERE ending IS NOT 'flaky')"
+    sql = f"""SELECT pattern, count(*) {real}, count(DISTINCT coalesce(lineage, conversation, mark)) {real},
+                  count(*) FILTER (WHERE ending = 'flaky'), min(timestamp), max(timestamp),
+                  count(*) FILTER (WHERE ending IS NOT 'flaky' AND (timestamp, occurrences.key) > (promoted_at, seen))
+              FROM occurrences JOIN patterns ON drawer = pattern WHERE pattern {IN_LIST} GROUP BY pattern"""
+    wanted = list(ids)
+    found = {its_id: Tally(*figures) for its_id, *figures in db.execute(sql, [as_list(wanted)])}
+    return {its_id: found.get(its_id, Tally()) for its_id in wanted}
+
+
+def learned_from(db: sqlite3.Connection, path: str) -> list[int]:
+    """The drawers of the patterns that only transcripts under `path` have taught."""
+    condition, bounds = under("transcript", path)
+    return column(
+        db, f"SELECT key FROM drawers WHERE document IN (SELECT document FROM patterns WHERE {condition})", bounds
+    )
+
+
+def prune(db: sqlite3.Connection, trails_older_than: int) -> None:
+    db.execute("DELETE FROM trails WHERE updated_at < ?", [trails_older_than])
+    db.execute(
+        """DELETE FROM occurrences WHERE key IN (
+           SELECT key FROM occurrences WHERE pattern IS NULL ORDER BY timestamp DESC LIMIT -1 OFFSET ?)""",
+        [_UNFILED_KEPT],
+    )
