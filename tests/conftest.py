@@ -25,7 +25,10 @@ def temporary_home(tmp_path_factory):
     """Nothing reaches the real home. The model is kept in the checkout, so it is downloaded once."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("XDG_", "CORTEX_", "GIT_DIR", "GIT_WORK")) or name in ("NOTIFY_SOCKET", "NO_COLOR"):
+            if name.startswith(("XDG_", "CORTEX_", "CLAUDE_", "CODEX_", "GIT_DIR", "GIT_WORK")) or name in (
+                "NOTIFY_SOCKET",
+                "NO_COLOR",
+            ):
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("HF_HOME", str(ROOT / ".cache" / "huggingface"))
@@ -118,12 +121,26 @@ def stored(palace):
     return stored
 
 
+def data_set(name):
+    folder = Path(os.environ.get("DATA") or ROOT.parent / "shared" / "data") / name
+    if not folder.is_dir():
+        pytest.skip(f"the data set {name} is not here; docs/benchmarks.md says how to get it and set DATA")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def manuals():
-    folder = Path(os.environ.get("DATA") or ROOT.parent / "shared" / "data") / "aws-docs"
-    if not folder.is_dir():
-        pytest.skip("the AWS manuals are not here; docs/benchmarks.md says how to get them and set DATA")
-    return folder
+    return data_set("aws-docs")
+
+
+@pytest.fixture(scope="session")
+def real_errors():
+    return data_set("errors") / "dev.jsonl"
+
+
+@pytest.fixture(scope="session")
+def all_data(manuals, real_errors):
+    return data_set("locomo").parent
 
 
 @pytest.fixture

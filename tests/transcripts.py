@@ -80,3 +80,18 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(name, content if isinstance(content, str | bytes) else json.dumps(content))
     return packed.getvalue()
+
+
+def claude_work(session, steps, first=0):
+    """Each step is a command that passes, a command with the output of its failure, or an edit's input."""
+    records = []
+    for number, step in enumerate(steps, first):
+        command, output = step if isinstance(step, tuple) else (step, None)
+        name, given = ("Edit", step) if isinstance(step, dict) else ("Bash", {"command": command})
+        call = {"type": "tool_use", "id": f"{session}-t{number}", "name": name, "input": given}
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": "ok"}
+        if output:
+            result |= {"is_error": True, "content": f"Exit code 1\n{output}"}
+        for role, block in (("assistant", call), ("user", result)):
+            records.append(claude(role, [block], number, sessionId=session, uuid=f"{session}-{role}-{number}"))
+    return records

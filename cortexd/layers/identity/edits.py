@@ -15,7 +15,7 @@ from cortexd.layers.identity.text_file import TextFile, line_end, lines_of
 from cortexd.mining.passages import storable, text_hash
 from cortexd.store.database import insert_rows
 
-_LINES_AROUND = 2
+_LINES_AROUND = 3
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Edit:
         at = min(self.line, len(lines))
         if self._fit(lines, at, at)[0] < 2:
             copy = self._copy_in(lines)
-            if copy is not None and self._fit(lines, copy, copy + len(lines_of(self.text)))[0] == 2:
+            if copy is not None and _around(lines, copy, copy)[0] == self.above:
                 return text
             at = max(range(len(lines) + 1), key=lambda place: self._fit(lines, place, place))
         above, below = "".join(lines[:at]), "".join(lines[at:])
@@ -84,16 +84,11 @@ class Edit:
 
 def _around(lines: list[str], start: int, end: int) -> tuple[str, str]:
     """Hashes, since the lines that stay may hold secrets."""
-
-    def mark(places: range) -> str:
-        found: list[str] = []
-        for at in places:
-            found += filter(None, [lines[at].strip()])
-            if len(found) == _LINES_AROUND:
-                break
-        return text_hash(storable("\n".join(found)))[:8]
-
-    return mark(range(start - 1, -1, -1)), mark(range(end, len(lines)))
+    above, below = (
+        text_hash(storable("\n".join(line.strip() for line in near)))[:8]
+        for near in (lines[max(0, start - _LINES_AROUND) : start], lines[end : end + _LINES_AROUND])
+    )
+    return above, below
 
 
 def record(db: sqlite3.Connection, edits: Iterable[Edit]) -> None:

@@ -96,7 +96,7 @@ def promote(palace: Palace, prefix: str, wish: Wish, folder: str | None, *, dry_
         _check_ready(db, stored, settings.promote_after, force=wish.force)
         words = _inert(clean(wish.text) if wish.text else _wording(db, stored, settings.min_confidence))
         file = _target(palace, wish, folder)
-        edit = Edit(file.path, "promoted", f"- {words} {block.marker(stored.id)}", stored.id)
+        edit = Edit(file.path, "promoted", f"- {file.spelled(words)} {block.marker(stored.id)}", stored.id)
         text = edit.applied(file.text, forward=True)
         notices = _check_budget(palace, file, text, folder)
         operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {file.path}"

@@ -82,22 +82,24 @@ class TextFile:
         if text == self.text:
             return
         self.check_writable()
+        try:
+            content = text.encode(self.encoding, "surrogateescape")
+        except UnicodeError as error:
+            advice = "Nothing was changed. Save it as UTF-8."
+            raise CortexError(
+                "conflict", f"The encoding of {printable(self.path)} lacks a character. {advice}"
+            ) from error
         with explaining_faults(printable(self.path)), replacing(self.path) as file:
             os.fchmod(file.fileno(), 0o644 if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
-            file.write(self.mark + self._encoded(text))
+            file.write(self.mark + content)
             file.flush()
             os.fsync(file.fileno())  # here, so that little time lies between the check and the rename
             if _content(self.path) != self.content:
                 raise CortexError("conflict", f"{printable(self.path)} was edited just now, and is left so. Try again.")
 
-    def _encoded(self, text: str) -> bytes:
-        try:
-            return text.encode(self.encoding, "surrogateescape")
-        except UnicodeError:  # a rule has a character that an old encoding lacks
-            return b"".join(
-                c.encode(self.encoding, "surrogateescape" if "\udc80" <= c <= "\udcff" else "xmlcharrefreplace")
-                for c in text
-            )
+    def spelled(self, text: str) -> str:
+        """With an entity for each character that an old encoding lacks."""
+        return text.encode(self.encoding, "xmlcharrefreplace").decode(self.encoding)
 
     def diff(self, text: str) -> str:
         old, new = ([storable(line.rstrip("\r\n")) for line in lines_of(side)] for side in (self.text, text))

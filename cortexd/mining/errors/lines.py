@@ -22,7 +22,8 @@ _DECORATION = re.compile(
 )
 _FRAME = re.compile(
     r'\s*(?:File ".*", line \d|at .*(?::\d+|\))(?: \{)?$|from \S+:\d+|\S+:\d+:? in \S+$|(?:<.*>|\S+):\d+: \w*$'
-    r"|In file included|\d+: (?:0x|\S+::)|goroutine \d|-->)|.*: [Ii]n (?:\w+ )?(?:function|method|instantiation|constructor)\b"
+    r"|In file included|\d+: (?:0x|\S+::)|goroutine \d|-->)|.*: [Ii]n (?:\w+ )?(?:function|method|instantiation"
+    r"|constructor)\b"
 )
 _EXCERPT = re.compile(r"\s*(?:\d*\s*[|│]|> |[-+] |LINE \d+:)")
 _CARETS = re.compile(r"\s*(?:\d*\s*\|)?[\s|_~-]*\^[\^~-]*(?: +(?P<label>\S.*))?$")

@@ -32,17 +32,24 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
         r"|file) map)\b"
     ),
 }
+_START = r"(?:^[\W\d]*|[.!;:—–] +\W*)"
 _OBLIGES = re.compile(
-    r"\b(?:always|never|must(?:n't)?|shall|should(?:n't)?|do not|don't|avoid|prefer(?:red)?|forbidden|prohibited|banned"
-    r"|mandatory|not (?:allowed|permitted)|make sure|be sure|remember to|from now on|under no circumstances|only ever"
-    r"|off.limits|(?:is|are) (?:required|expected) to|(?:has|have|needs?) to be|may not|ought|going forward"
-    r"|we (?:only |now )?(?:use|write|keep|require|follow|name))\b|^\W*(?:rule|important|critical|warning|caution"
-    r"|policy)\b\W*[:!]|⚠"
-    r"|^\W*(?:no|only) (?!longer)\w+",
+    r"(?<!n't )(?<!not )(?<!'ve )(?<!'ll )(?<!'m )(?<!was )(?<!had )(?<!were )\b(?:always|never)\b"
+    r"|\b(?:must(?:n't)?(?! have been|'ve)|shall|should(?:n't)?(?! have been)|avoid|(?<!you )prefer(?:red)?|forbidden"
+    r"|prohibited|banned|mandatory|not (?:allowed|permitted)|make sure|be sure|remember to|under no circumstances"
+    r"|from (?:now|here) on|going forward|in (?:the )?future|only ever|off.limits|no exceptions|stick to|may not|ought"
+    r"|(?:is|are) (?:required|expected) to|(?:has|have) to|needs? to be|(?:nothing|no \w+) .{0,40} may"
+    r"|in (?:our|this) (?:code ?base|repo\w*|project|team)|(?:our|the|house|team) (?:\w+ )?(?:convention|standard"
+    r"|policy"
+    r"|rule)(?: here| for \w+)?(?: is|:)|we (?:only |now )?(?:use|write|keep|require|follow|name|indent|put|deploy))\b"
+    rf"|(?:{_START}|, |\b(?:please|we|you|and|but|so) )(?:do not|don't)\b(?! (?:need|have|know|want))"
+    r"|^\W*(?:\w+ )?(?:rule|important|critical|warning|caution|policy|convention)\b\W*[:!]|⚠"
+    r"|^\W*(?:no|only) (?!longer)\w+|^.{0,100}\bhere\.$",
     re.IGNORECASE | re.MULTILINE,
 )
+_LINK_ALONE = re.compile(r"^\W*\[[^\]\n]*\]\([^)\n]*\)\W*$", re.MULTILINE)
 _COMMANDS = re.compile(
-    r"(?:^[\W\d]*|[.!;:—–] +\W*|\b(?:when|if|before|after|for|in) [^.,\n]{3,80}, )(?:please |first |then |also |only )?"
+    rf"{_START}(?:(?:when|if|before|after|for|in) [^.,\n]{{3,80}}, )?(?:please |first |then |also |only )?"
     r"(?:add|annotate|ask|bump|call|check|commit|confirm|consult|create|declare|define|delete|document|edit|ensure"
     r"|explain|fix|follow|format|give|handle|import|include|make|mention|prefix|push|rebase|remove|review|say|squash"
     r"|keep|leave|let|limit|log|mark|match|name|pass|pin|place|preserve|put|raise|read|regenerate|register|report"
@@ -50,6 +57,7 @@ _COMMANDS = re.compile(
     r" (?!(?:is|are|was|were|of|cases?|files?|and|has|had)\b)[\w…\[]",
     re.IGNORECASE | re.MULTILINE,
 )
+_REQUIRES = re.compile(r"\b(?:requires?|needs?|belongs? in|go(?:es)? (?:in|through)|gets? \w+ed)\b")
 _ENGLISH = frozenset("a and are be for in is it of on or that the to use when with".split())
 
 
@@ -68,7 +76,7 @@ def obliges(text: str) -> bool:
 
 def requires(text: str) -> bool:
     """In a short point, such as "Schema changes need a migration"."""
-    return len(text) < 200 and bool(re.search(r"\b(?:requires?|needs?|belongs? in|go(?:es)? (?:in|through))\b", text))
+    return len(text) < 120 and bool(_REQUIRES.search(text))
 
 
 def is_about_commands(title: str) -> bool:
@@ -78,7 +86,7 @@ def is_about_commands(title: str) -> bool:
 
 def commands(text: str) -> bool:
     """Whether a sentence of it is in the imperative."""
-    return bool(_COMMANDS.search(_own_words(text)))
+    return bool(_COMMANDS.search(_LINK_ALONE.sub("", _own_words(text))))
 
 
 def is_english(text: str) -> bool:

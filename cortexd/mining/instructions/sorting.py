@@ -58,7 +58,7 @@ def _are_most(count: int, total: int) -> bool:
     return count >= max(_LEAST_ENTRIES, 0.7 * total)
 
 
-def _must_stay(piece: Piece, topic: Topic) -> bool:
+def _must_stay(piece: Piece, topic: Topic, *, is_labelled: bool) -> bool:
     text = piece.text
     # What masking would alter could not be put back.
     if piece.shape == "other" or "<!--" in text or clean(text) != text or imports_in(text) or not cues.is_english(text):
@@ -68,10 +68,11 @@ def _must_stay(piece: Piece, topic: Topic) -> bool:
             cues.obliges(comment)
             for comment in re.findall(r"(?:#|//) *([A-Z]{2}.*|(?i:always|never|don't|do not) .*)", text)
         )
-    if topic == "errors":  # a fix is in the imperative too, but holds only for its error
-        return cues.obliges(text) or (cues.commands(text) and piece.shape == "item" and not _is_a_fix(text))
-    if topic == "reference" and piece.shape == "item" and cues.requires(text):
+    if piece.shape in ("prose", "item") and cues.requires(text) and not (topic == "errors" and _is_a_fix(text)):
         return True
+    if topic == "errors":  # a fix is in the imperative too, but holds only for its error
+        is_of_a_fix = _is_a_fix(text) or is_labelled or piece.shape == "step"
+        return cues.obliges(text) or (cues.commands(text) and not is_of_a_fix)
     return cues.obliges(text) or (piece.shape in ("prose", "item") and cues.commands(text))
 
 
@@ -83,7 +84,8 @@ def _staying(section: Section, topic: Topic) -> set[int]:
     """A rule keeps what it introduces, and what introduces it."""
     pieces = section.pieces
     groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
-    staying = {at for at, piece in enumerate(pieces) if _must_stay(piece, topic)}
+    labelled = {after.group for piece, after in pairwise(pieces) if _introduces(piece) and _is_a_fix(piece.text)}
+    staying = {at for at, piece in enumerate(pieces) if _must_stay(piece, topic, is_labelled=piece.group in labelled)}
     for at, (piece, following) in enumerate(pairwise(pieces)):
         if at in staying and _introduces(piece):
             staying.update(other for other, its in enumerate(pieces) if its.group == following.group)
@@ -101,8 +103,9 @@ def _introduces(piece: Piece) -> bool:
 
 
 def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
-    title = section.titles[-1] if section.titles else ""
-    topic = _by_heading(name, section.titles[has_title:])
+    titles = tuple(map(plain, section.titles))
+    title = titles[-1] if titles else ""
+    topic = _by_heading(name, titles[has_title:])
     topic = topic or (_by_content(section, title) if section.titles else None)
     is_inherited = topic == "reference" and not cues.topic_of(title)
     if not topic or topic == "rules" or cues.obliges(title) or (is_inherited and cues.is_about_commands(title)):

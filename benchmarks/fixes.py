@@ -1,0 +1,95 @@
+"""How often `cortex fix` gives the right fix and a wrong one, beside exact matching and embedding similarity.
+
+python -m benchmarks.fixes DATA/errors/dev.jsonl [more.jsonl ...]
+
+Every third cause is never taught. The first occurrence of each other one is, and all later ones are looked up.
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from cortexd.common.settings import Embedding
+from cortexd.index import embedders
+from cortexd.mining.passages import storable
+from tests.harness import Cortex
+
+MOST_WRONG = 0.02
+
+
+def split(path):
+    """The occurrences to teach, and those to look up."""
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    untaught = sorted({row["cause"] for row in rows})[2::3]
+    return [row for row in rows if not row["n"] and row["cause"] not in untaught], [row for row in rows if row["n"]]
+
+
+def score(taught, asked, answers):
+    """The share of right fixes among the lookups of taught causes, and of wrong ones among all."""
+    known = {row["cause"] for row in taught}
+    right = sum(answer == row["fix"] for row, answer in zip(asked, answers, strict=True))
+    wrong = sum(answer not in (None, row["fix"]) for row, answer in zip(asked, answers, strict=True))
+    return right / sum(row["cause"] in known for row in asked), wrong / len(asked)
+
+
+def by_cortex(client, taught, asked, seconds=None):
+    for row in taught:
+        client.evolve(row["output"], command=row["command"], fix=row["fix"])
+    for row in asked:
+        began = time.perf_counter()
+        matches = client.fix(row["output"], command=row["command"])["matches"]
+        if seconds is not None:
+            seconds.append(time.perf_counter() - began)
+        yield matches[0]["fix"] if matches else None
+
+
+def exactly(taught, asked, key):
+    known = {key(row["output"]): row["fix"] for row in taught}
+    return [known.get(key(row["output"])) for row in asked]
+
+
+def last_error_line(output):
+    lines = storable(output).strip().split("\n")
+    return next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])
+
+
+def by_embedding(embedder, taught, asked, text_of):
+    """Scores with no threshold, and with the best one that keeps within the bar, chosen with the answers in view."""
+    known, new = (np.array([embedder.embed(text_of(row["output"])) for row in rows]) for rows in (taught, asked))
+    cosines = new @ known.T
+    nearest = [(taught[at]["fix"], cosine) for at, cosine in zip(cosines.argmax(1), cosines.max(1), strict=True)]
+    thresholds = [-1, *(cosine for _, cosine in nearest), 2]
+    scores = [score(taught, asked, [fix if near >= least else None for fix, near in nearest]) for least in thresholds]
+    return scores[0], max(pair for pair in scores if pair[1] <= MOST_WRONG)
+
+
+def compare(path, embedder):
+    taught, asked = split(path)
+    seconds = []
+    with tempfile.TemporaryDirectory() as scratch, Cortex(Path(scratch) / "palace") as cortex:
+        cortex.start().settle()
+        results = {"cortexd": score(taught, asked, list(by_cortex(cortex.client, taught, asked, seconds)))}
+    for name, text_of in (("whole output", storable), ("last error line", last_error_line)):
+        results[f"exact, {name}"] = score(taught, asked, exactly(taught, asked, text_of))
+        nearest, careful = by_embedding(embedder, taught, asked, text_of)
+        results |= {f"embedding, {name}": nearest, f"embedding, {name}, best threshold": careful}
+    print(f"{path.name}: {len(taught)} taught, {len(asked)} lookups, {1000 * statistics.median(seconds):.0f} ms each")
+    for name, (right, wrong) in results.items():
+        print(f"  {name:<45} right {right:6.1%}  wrong {wrong:6.1%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path, nargs="+")
+    embedder = embedders.load(Embedding(), lambda: None)
+    for path in parser.parse_args().sets:
+        compare(path, embedder)
+
+
+if __name__ == "__main__":
+    main()
