@@ -13,13 +13,17 @@ from pathlib import Path
 from cortexd.store.migrations import MIGRATIONS
 from tests.documents import pdf
 from tests.harness import ROOT, Cortex, write
-from tests.transcripts import claude, lines
+from tests.transcripts import claude, claude_work, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 WORKSHOP = Path("/tmp/cortexd-fixture")  # a store holds paths, and these should be nobody's
 KEPT = ("cortex.db", "config.yaml", "purged.json")
 
 TALK = [claude("user", "Why is the cart slow?", 1), claude("assistant", "It lacks an index.", 2)]
+WORK = claude_work("s2", [("make", "a.c:1:1: fatal error: uv.h: No such file"), "apt install libuv1-dev", "make"])
+INSTRUCTIONS = "Never skip a test.\n\n## Glossary\n\n" + "".join(
+    f"- Dock {n} is the bay of lorry {n}.\n" for n in range(20)
+)
 GUIDE = """\
 ---
 tags: [ops]
@@ -51,6 +55,7 @@ def live_a_little(cortex):
     client.mine(write(WORKSHOP / "talk" / "session.jsonl", lines(*TALK)))
     pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
     keep_structure(client, notes)
+    learn_from_errors(client, notes)
     purged = client.add("This note is purged.", wing="billing")
     backups = {client.backup(note="full")["id"]: cortex.drawers()}
     client.pin(pinned["id"])
@@ -81,6 +86,15 @@ def keep_structure(client, notes):
     client.memory_link(task, fact, "about")
 
 
+def learn_from_errors(client, notes):
+    client.mine(write(WORKSHOP / "talk" / "work.jsonl", lines(*WORK)))
+    pattern = client.evolve("KeyError: 'DB_URL'", fix="Export DB_URL.", cause="It is unset.", cwd=notes)["pattern"]
+    client.evolve("KeyError: 'DB_URL'", did_not_help=True, conversation="c", cwd=notes)
+    rules = write(WORKSHOP / "shop" / "CLAUDE.md", INSTRUCTIONS)
+    client.identity_slim(apply=True, cwd=rules.parent)
+    client.demote(client.promote(pattern, force=True, cwd=rules.parent)["rule"])
+
+
 def structure_of(client):
     """Without what changes by itself: time passes, and the workshop's files go."""
     memories = [
@@ -88,7 +102,8 @@ def structure_of(client):
         | {"files": [file["path"] for file in memory["files"]]}
         for memory in client.memory_list()["results"]
     ]
-    return {"memories": memories, "facts": client.kg_timeline()["facts"], "links": client.memory_graph()["edges"]}
+    facts, links = client.kg_timeline()["facts"], client.memory_graph()["edges"]
+    return {"memories": memories, "facts": facts, "links": links, "patterns": client.evolve_review()["patterns"]}
 
 
 def main():
@@ -97,7 +112,7 @@ def main():
         sys.exit(f"{fixture} exists, and a released format never changes.")
     WORKSHOP.mkdir()
     try:
-        with Cortex(WORKSHOP / "palace", TZ="UTC") as cortex:
+        with Cortex(WORKSHOP / "palace", TZ="UTC", HOME=str(WORKSHOP)) as cortex:
             cortex.configure("version: 1\nhistory:\n  keep_days: 36500\n")  # or its history would age away
             expected = live_a_little(cortex.start())
             cortex.client.export(WORKSHOP / "export.jsonl")

@@ -33,6 +33,7 @@ class Copy(NamedTuple):
     text: str
     vector_hash: str
     part_of: str | None
+    kind: str
     path: str | None
 
 
@@ -166,9 +167,12 @@ def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) ->
 
 
 def _with_its_note(drawer_id: str, place: list[Copy]) -> set[Copy]:
-    """As for `forget`, the id that `add` returned stands for all of its text."""
+    """As for `forget`, the id that `add` returned stands for all of its text.
+
+    A section from an instruction file goes whole too, since what would put it back holds all of it.
+    """
     named = [copy for copy in place if copy.id == drawer_id]
-    if named and named[0].path is None and named[0].position == 0:
+    if named and named[0].path is None and (named[0].position == 0 or named[0].kind == "document"):
         return {copy for copy in place if copy.document == named[0].document}
     return set(named)
 

@@ -9,7 +9,7 @@ import pytest
 from cortexd.layers.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
-from scripts.build_fixture import TALK, structure_of
+from scripts.build_fixture import TALK, WORK, structure_of
 from tests.harness import ROOT, Cortex, write
 from tests.in_process import LocalClient, content, history, open_palace
 from tests.transcripts import claude, lines
@@ -72,6 +72,15 @@ def test_a_turn_that_an_earlier_release_stored_is_not_stored_again(tmp_path):
     with closing(open_palace(home)) as palace:
         fork = lines(*(turn | {"timestamp": None} for turn in TALK), claude("user", "New.", 3))
         assert LocalClient(palace).mine(write(tmp_path / "fork.jsonl", fork))["added"] == 1
+
+
+def test_a_failure_that_an_earlier_release_counted_is_not_counted_again(tmp_path):
+    home = shutil.copytree(FIXTURES / "format-4" / "palace", tmp_path / "palace")
+    with closing(open_palace(home)) as palace:
+        client = LocalClient(palace)
+        client.mine(write(tmp_path / "fork.jsonl", lines(*(record | {"sessionId": "fork"} for record in WORK))))
+        [found] = client.fix("b.c:7:1: fatal error: uv.h: No such file")["matches"]
+        assert (found["fix"], found["count"]) == ("Run `apt install libuv1-dev`", 1)
 
 
 def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they_are_restored(tmp_path):

@@ -56,9 +56,7 @@ class Learner:
 
     def _take(self, event: Event, scene: Scene) -> None:
         episode = event.episode
-        mark, fork_mark = (
-            text_hash(ascii((whose, episode.id, episode.lines))) for whose in (scene.conversation, scene.lineage)
-        )
+        mark, fork_mark = (text_hash(ascii((whose, episode.id))) for whose in (scene.conversation, scene.lineage))
         marks = {"mark": mark, "fork_mark": fork_mark if scene.lineage else None}
         seen = self.db.execute(
             "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark", marks

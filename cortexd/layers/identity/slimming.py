@@ -1,6 +1,7 @@
 """Moves what can be looked up out of the instruction files, and into the palace."""
 
 import os
+import re
 import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,8 @@ POINTER = (
     "Reference, history and known errors are in cortexd: ask `cortex search` or `cortex fix`. <!-- cortexd:moved -->"
 )
 ROOM = "instructions"
+_PROSE = (".md", ".markdown", ".txt")
+_FOR_PEOPLE = re.compile(r"readme|contributing|licen[cs]e|security|code.of.conduct", re.IGNORECASE)
 _LEAST_SAVING = 3 * tokens_in(POINTER)
 
 
@@ -45,12 +48,15 @@ class _Plan(NamedTuple):
     """What the file will hold."""
 
 
-def _plan(source: Loaded) -> _Plan:
+def _may_edit(source: Loaded, only: Sequence[str]) -> bool:
+    path = source.file.path
+    is_wanted = path in only if only else not _FOR_PEOPLE.match(os.path.basename(path))
+    return is_wanted and not source.is_the_agents and printable(path) == path and path.lower().endswith(_PROSE)
+
+
+def _plan(source: Loaded, only: Sequence[str]) -> _Plan:
     path, lines = source.file.path, lines_of(source.file.text)
-    is_ours_to_edit = (
-        not source.is_the_agents and printable(path) == path and path.lower().endswith((".md", ".markdown", ".txt"))
-    )
-    moves = moves_in(lines, os.path.basename(path)) if is_ours_to_edit else []
+    moves = moves_in(lines, os.path.basename(path)) if _may_edit(source, only) else []
     leaving = {at for move in moves for start, end in move.ranges for at in range(start, end)}
     text = "".join(line for at, line in enumerate(lines) if at not in leaving)
     if tokens_in(source.text) - tokens_in(text) < _LEAST_SAVING:
@@ -70,7 +76,7 @@ def slim(
         raise CortexError(
             "not_found", f"No agent loads {printable(min(strangers))} here. `cortex identity` lists them."
         )
-    plans = [_plan(one) if not only or one.file.path in only else _Plan(one, [], one.text) for one in identity.files]
+    plans = [_plan(one, only) for one in identity.files]
     result = _proposal(plans, identity.notices)
     if plan not in (None, result["plan"]):
         raise CortexError(
@@ -94,7 +100,6 @@ def slim(
         except CortexError:
             forgetting.undo(palace, operation.id)
             raise
-        backing_up.before_bulk_work(palace, "slim")  # no file holds that text any more, so a backup should
     intake.await_vectors(palace, caller, [])
     for move, its_id in zip(result["moves"], ids, strict=True):
         move["id"] = its_id

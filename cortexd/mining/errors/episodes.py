@@ -156,9 +156,9 @@ class Trail:
             return
         self.ended = [*self.ended, step.id][-_IDS_KEPT:]
         self.episodes = [episode for episode in self.episodes if now - episode.began <= LONGEST_SECONDS]
-        if action.command:
+        if action.command and step.outcome != "refused":
             yield from self._ran(step, action.command, commands.read(action.command, folder), now)
-        elif step.outcome != "failed":
+        elif step.outcome in ("passed", "unknown"):
             self._note([action], self.episodes)
 
     def _ran(self, step: Step, line: str, run: commands.Run, now: int) -> Iterator[Event]:

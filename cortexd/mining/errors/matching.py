@@ -169,7 +169,7 @@ def match(known: Report, advice: Advice, new: Report) -> Match | None:
 
 def _may_match(one: Message, other: Message) -> bool:
     """Far quicker than aligning them."""
-    return 2 * len(one.wording & other.wording) >= min(len(one.wording), len(other.wording)) - 1
+    return 2 * len(one.wording & other.wording) >= min(len(one.wording), len(other.wording))
 
 
 def _look_alike(one: Message, other: Message) -> bool:

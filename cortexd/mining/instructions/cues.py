@@ -11,7 +11,7 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     "rules": re.compile(
         r"\b(?:rules?|conventions?|guidelines?|guidance|polic(?:y|ies)|principles?|standards?|style|practices|must|never"
         r"|always|important|critical|mandatory|constraints?|preferences?|gotchas?|pitfalls?|workflows?|checklists?"
-        r"|etiquette|boundaries|invariants?|instructions|don'?ts?|do not|avoid|before you|lessons)\b"
+        r"|etiquette|boundaries|invariants?|instructions|don'?ts?|do not|avoid|before you|lessons|naming)\b"
     ),
     "errors": re.compile(
         r"\b(?:troubleshoot\w*|(?:known|common|frequent|past|recurring|solved)[\s_-]+(?:\w+ )?"
@@ -22,17 +22,18 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
         r"\b(?:change ?logs?|history|release notes|(?:session|work|decision|progress|dev\w*|activity) logs?"
         r"|session notes"
         r"|journal|diary|recent (?:changes|updates|work)|what's new|post-?mortems?|incidents?|retrospectives?|archive"
-        r"|(?:completed|past|previous) \w+|meeting notes|timeline)\b|^\W*(?:\w+ )?\W?\d{4}-\d\d-\d\d"
-        r"|^\W*v?\d+\.\d+\.\d+"
+        r"|(?:completed|past|previous) \w+|meeting notes|timeline)\b|^\W{0,20}(?:\w+ )?\W?\d{4}-\d\d-\d\d"
+        r"|^\W{0,20}v?\d+\.\d+\.\d+"
     ),
     "reference": re.compile(
-        r"\b(?:references?|^apis?|apis?$|endpoints?|routes|schemas?|glossary|terminology|appendix|catalog\w*|inventory|manual"
+        r"\bhow .* works?\b|\b(?:references?|faq|internals|^apis?|apis?$|endpoints?|routes|schemas?|glossary"
+        r"|terminology|appendix|catalog\w*|inventory|manual"
         r"|structure|layout|architecture|data model|(?:key|core|main) (?:files|components|modules|concepts)|background"
         r"|environment variables|configuration (?:options|keys)|examples|directory|(?:repo\w*|code\w*|module"
         r"|file) map)\b"
     ),
 }
-_START = r"(?:^[\W\d]*|[.!;:—–] +\W*)"
+_START = r"(?:^[\W\d]{0,20}|[.!;:—–] +\W{0,20})"
 _OBLIGES = re.compile(
     r"(?<!n't )(?<!not )(?<!'ve )(?<!'ll )(?<!'m )(?<!was )(?<!had )(?<!were )\b(?:always|never)\b"
     r"|\b(?:must(?:n't)?(?! have been|'ve)|shall|should(?:n't)?(?! have been)|avoid|(?<!you )prefer(?:red)?|forbidden"
@@ -43,11 +44,11 @@ _OBLIGES = re.compile(
     r"|policy"
     r"|rule)(?: here| for \w+)?(?: is|:)|we (?:only |now )?(?:use|write|keep|require|follow|name|indent|put|deploy))\b"
     rf"|(?:{_START}|, |\b(?:please|we|you|and|but|so) )(?:do not|don't)\b(?! (?:need|have|know|want))"
-    r"|^\W*(?:\w+ )?(?:rule|important|critical|warning|caution|policy|convention)\b\W*[:!]|⚠"
-    r"|^\W*(?:no|only) (?!longer)\w+|^.{0,100}\bhere\.$",
+    r"|^\W{0,20}(?:\w+ )?(?:rule|important|critical|warning|caution|policy|convention)\b\W{0,20}[:!]|⚠"
+    r"|^\W{0,20}(?:no|only) (?!longer)\w+|^.{0,100}\bhere\.$",
     re.IGNORECASE | re.MULTILINE,
 )
-_LINK_ALONE = re.compile(r"^\W*\[[^\]\n]*\]\([^)\n]*\)\W*$", re.MULTILINE)
+_LINK_ALONE = re.compile(r"^\W{0,20}\[[^\]\n]{0,300}\]\([^)\n]*\)\W{0,20}$", re.MULTILINE)
 _COMMANDS = re.compile(
     rf"{_START}(?:(?:when|if|before|after|for|in) [^.,\n]{{3,80}}, )?(?:please |first |then |also |only )?"
     r"(?:add|annotate|ask|bump|call|check|commit|confirm|consult|create|declare|define|delete|document|edit|ensure"
@@ -62,8 +63,13 @@ _ENGLISH = frozenset("a and are be for in is it of on or that the to use when wi
 
 
 def topic_of(title: str) -> Topic | None:
-    words = re.sub(r"[_-](?=[a-z])", " ", re.sub(r" ?\(.*\)", "", title).lower().replace("’", "'"))
+    words = re.sub(r"[_-](?=[a-z])", " ", re.sub(r" ?\([^()]*\)", "", title).lower().replace("’", "'"))
     return next((topic for topic, cue in _TOPICS.items() if cue.search(words)), None)
+
+
+def says_reference(title: str) -> bool:
+    """In so many words. "Examples" or "Structure" may as well be a part of some rules."""
+    return bool(re.search(r"(?i)(?<![a-z])(?:reference|glossary|appendix|endpoints|catalog|manual)", title))
 
 
 def _own_words(text: str) -> str:
@@ -80,8 +86,9 @@ def requires(text: str) -> bool:
 
 
 def is_about_commands(title: str) -> bool:
-    """An agent needs these in every conversation."""
-    return bool(re.search(r"(?i)\b(?:command|build|test|lint|set ?up|develop|commit|secur|review|running)", title))
+    """Or about how to do something, as in "Opening a pull request". An agent needs those unasked."""
+    cue = r"\b(?:command|build|test|lint|set ?up|develop|commit|secur|review|running)|^\w+ing (?:an?|the|new) "
+    return bool(re.search(cue, title, re.IGNORECASE))
 
 
 def commands(text: str) -> bool:

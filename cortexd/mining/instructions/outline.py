@@ -26,7 +26,7 @@ _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s@])+)")
 _FRONT_MATTER = re.compile(r"---\n(?:.*\n){0,200}?---\n")
 
 
-@dataclass
+@dataclass(eq=False)
 class Piece:
     shape: Shape
     start: int

@@ -18,8 +18,8 @@ from cortexd.mining.readers.markdown import plain
 
 _LAYERS: dict[Topic | None, Layer] = {"errors": "evolution", "history": "recall", "reference": "knowledge"}
 _LEAST_ENTRIES = 3
-_LEAST_ROWS = 10
-_LEAST_DESCRIPTION_CHARS = 2000
+_LEAST_SECTION_CHARS = 2000
+_LEAST_PROSE_CHARS = 800  # a list of short points is more likely to be rules
 _DATED = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:On )?\w{3,9}\.? \d{1,2},? \d{4}|(?:On )?\d{1,2} \w{3,9} \d{4})")
 
 
@@ -33,12 +33,15 @@ class Move(NamedTuple):
     written: int | None
 
 
-def _by_heading(name: str, titles: tuple[str, ...]) -> Topic | None:
-    """The nearest heading that has a topic decides, except that a part of rules, errors or history is one too."""
-    topics = [topic for title in (os.path.splitext(name)[0], *titles) if (topic := cues.topic_of(title))]
-    if topics and topics[-1] == "reference":
-        return next((topic for topic in reversed(topics) if topic != "reference"), "reference")
-    return topics[-1] if topics else None
+def _by_heading(titles: list[str]) -> Topic | None:
+    """The nearest heading with a topic decides, unless it only hints at reference."""
+    found: Topic | None = None
+    for title in titles:
+        topic = cues.topic_of(title)
+        if topic and (topic != "reference" or not found or (found == "rules" and cues.says_reference(title))):
+            found = topic
+    is_inherited = found == "reference" and not cues.topic_of(titles[-1]) and not any(map(cues.says_reference, titles))
+    return "rules" if is_inherited and cues.is_about_commands(titles[-1]) else found
 
 
 def _by_content(section: Section, title: str) -> Topic | None:
@@ -50,7 +53,8 @@ def _by_content(section: Section, title: str) -> Topic | None:
     if _are_most(sum(known.is_sure for known in known_errors(title, text)), len(entries) // 2):
         return "errors"
     ruling = sum(len(piece.text) for piece in entries if cues.obliges(piece.text) or cues.commands(piece.text))
-    is_long = len(text) >= _LEAST_DESCRIPTION_CHARS or sum(piece.shape == "row" for piece in pieces) >= _LEAST_ROWS
+    prose = sum(len(piece.text) for piece in pieces if piece.shape in ("prose", "row"))
+    is_long = len(text) >= _LEAST_SECTION_CHARS or (prose >= _LEAST_PROSE_CHARS and not ruling)
     return "reference" if is_long and not cues.is_about_commands(title) and ruling < 0.15 * len(text) else None
 
 
@@ -86,9 +90,12 @@ def _staying(section: Section, topic: Topic) -> set[int]:
     groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
     labelled = {after.group for piece, after in pairwise(pieces) if _introduces(piece) and _is_a_fix(piece.text)}
     staying = {at for at, piece in enumerate(pieces) if _must_stay(piece, topic, is_labelled=piece.group in labelled)}
-    for at, (piece, following) in enumerate(pairwise(pieces)):
+    introduced = set()
+    for at, piece in enumerate(pieces):
+        if piece.group in introduced:
+            staying.add(at)
         if at in staying and _introduces(piece):
-            staying.update(other for other, its in enumerate(pieces) if its.group == following.group)
+            introduced.add(piece.group + 1)
     for first in {groups[pieces[at].group] for at in staying}:
         if pieces[first].shape == "columns":
             staying.add(first)
@@ -105,10 +112,9 @@ def _introduces(piece: Piece) -> bool:
 def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
     titles = tuple(map(plain, section.titles))
     title = titles[-1] if titles else ""
-    topic = _by_heading(name, titles[has_title:])
+    topic = _by_heading([os.path.splitext(name)[0], *titles[has_title:]])
     topic = topic or (_by_content(section, title) if section.titles else None)
-    is_inherited = topic == "reference" and not cues.topic_of(title)
-    if not topic or topic == "rules" or cues.obliges(title) or (is_inherited and cues.is_about_commands(title)):
+    if not topic or topic == "rules" or cues.obliges(title):
         return None, []
     staying = _staying(section, topic)
     return topic, [piece for at, piece in enumerate(section.pieces) if at not in staying]
@@ -143,7 +149,7 @@ def moves_in(lines: list[str], name: str) -> list[Move]:
 
 def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterator[tuple[int, int]]:
     """The blank line after the last item of a list stays, if some other item does."""
-    staying = {piece.group for piece in section.pieces if piece not in leaving}
+    staying = {piece.group for piece in set(section.pieces).difference(leaving)}
     spans: list[int] = []
     for piece in leaving:
         end = piece.end
@@ -156,8 +162,8 @@ def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterato
 
 
 def _move(section: Section, name: str, layer: Layer, leaving: list[Piece], ranges: list[tuple[int, int]]) -> Move:
-    groups = {piece.group for piece in leaving}
-    shown = (p for p in section.pieces if p in leaving or (p.shape == "columns" and p.group in groups))
+    groups, going = {piece.group for piece in leaving}, set(leaving)
+    shown = (p for p in section.pieces if p in going or (p.shape == "columns" and p.group in groups))
     titles = [plain(clean(title)) for title in section.titles]
     heading = f"{'#' * section.level} {section.titles[-1]}\n\n" if titles else ""
     day = find_day(titles[-1]) if titles and layer == "recall" else None

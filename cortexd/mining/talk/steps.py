@@ -37,8 +37,9 @@ def codex_actions(item: Record) -> Iterator[Action]:
         folder = text_in(given.get("workdir") or given.get("cwd")).removeprefix("file://")
         yield Action(f"cd {shlex.quote(folder)} && {command}" if folder else command)
     else:
-        for path, change in record_in(given.get("changes")).items():
-            yield _edit(path, text_in(record_in(change).get("unified_diff")))
+        listed = {text_in(change.get("path")): change for change in records_in(given.get("changes"))}
+        for path, change in (listed or record_in(given.get("changes"))).items():
+            yield _edit(path, text_in(record_in(change).get("unified_diff") or record_in(change).get("diff")))
 
 
 def _shell_line(command: object) -> str:

@@ -159,11 +159,33 @@ def test_claude_codes_own_doubt_is_no_pass(client, notes, doubt):
     assert fixes(client) == []
 
 
+@pytest.mark.parametrize("change", [INSTALL, EDIT])
+@pytest.mark.parametrize("refusal", ["The user doesn't want to proceed.", "<tool_use_error>No match.</tool_use_error>"])
+def test_a_change_that_was_refused_is_no_change(client, notes, change, refusal):
+    records = claude_work("one", [FAIL, change, "pytest"])
+    records[3]["message"]["content"][0] |= {"is_error": True, "content": refusal}
+    client.mine(write(notes / "one.jsonl", lines(*records)))
+    assert fixes(client) == []
+
+
 def test_unseen_work_of_a_subagent_is_neither_a_fix_nor_a_retry(client, notes):
     records = claude_work("one", [FAIL, "ls", INSTALL, "pytest"])
     records[2]["message"]["content"][0] |= {"name": "Task", "input": {"prompt": "Fix it."}}
     client.mine(write(notes / "one.jsonl", lines(*records)))
     assert fixes(client) == []
+
+
+PATCH = "*** Begin Patch\n*** Update File: requirements.txt\n@@\n+pyyaml\n*** End Patch"
+CODEX_EDITS = [
+    codex("response_item", 2, type="custom_tool_call", name="apply_patch", call_id="p", input=PATCH),
+    *(
+        codex("event_msg", 2, type="item_completed", item={"type": "FileChange", "id": "p", "changes": changes})
+        for changes in (
+            {"/srv/shop/requirements.txt": {"unified_diff": "+pyyaml"}},
+            [{"path": "requirements.txt", "diff": "+pyyaml"}],
+        )
+    ),
+]
 
 
 def codex_call(number, command, code, output):
@@ -181,12 +203,12 @@ def codex_item(number, command, code, output):
 
 
 @pytest.mark.parametrize("run", [codex_call, codex_item, lambda *step: [*codex_item(*step), *codex_call(*step)]])
-def test_a_codex_rollout_teaches_too(client, notes, run):
-    patch = "*** Begin Patch\n*** Update File: requirements.txt\n@@\n+pyyaml\n*** End Patch"
+@pytest.mark.parametrize("edit", CODEX_EDITS)
+def test_a_codex_rollout_teaches_too(client, notes, run, edit):
     records = [
         codex("session_meta", 0, id="s", cwd="/srv/shop"),
         *run(1, "pytest", 1, NO_YAML),
-        codex("response_item", 2, type="custom_tool_call", name="apply_patch", call_id="p", input=patch),
+        edit,
         *run(3, "pytest", 0, "1 passed"),
     ]
     assert "Learned a fix for 1 error" in client.mine(write(notes / "rollout.jsonl", lines(*records)))["notices"][0]

@@ -117,10 +117,21 @@ def test_an_edit_in_mid_apply_takes_all_of_it_back(client, project, bloated, sto
     assert second.read_text() == f"{BLOATED}\nNew."
 
 
-def test_a_purged_section_is_not_kept_for_undo(client, palace, bloated):
-    done = client.identity_slim(apply=True)
-    client.forget(done["moves"][-1]["id"], purge=True)
-    assert not any(b"expired certificate" in data for data in files_under(palace.places.data).values())
+@pytest.mark.parametrize("passage", [0, -1])
+def test_a_purged_section_is_not_kept_for_undo(client, palace, project, passage):
+    write(project / "CLAUDE.md", "## History\n\n" + "".join(f"The aardwolf came on day {n}.\n\n" for n in range(100)))
+    client.identity_slim(apply=True)
+    client.forget(client.list()["results"][passage]["id"], purge=True)
+    assert not any(b"aardwolf" in data for data in files_under(palace.places.data).values())
+
+
+def test_an_imported_readme_is_slimmed_only_by_name(client, project):
+    write(project / "CLAUDE.md", "@README.md")
+    write(project / "README.md", BLOATED)
+    assert client.identity_slim()["moves"] == []
+    assert client.identity_slim(files=["README.md"])["moves"]
+    with pytest.raises(CortexError, match="No agent loads"):
+        client.identity_slim(files=["other.md"])
 
 
 def test_a_file_in_another_language_is_left_whole():
