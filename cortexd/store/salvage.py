@@ -127,7 +127,8 @@ class _Table:
 
 
 def _is_plausible(fields: Fields, types: dict[str, str]) -> bool:
-    if fields.keys() != types.keys():
+    # No stored text holds a NUL. SQLite fills the rest of a page that was cut short with them.
+    if fields.keys() != types.keys() or any(isinstance(value, str) and "\0" in value for value in fields.values()):
         return False
     try:
         for name in rows.JSON_COLUMNS & fields.keys():

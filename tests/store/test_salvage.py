@@ -39,8 +39,11 @@ def template(tmp_path_factory):
         return folder / "palace", backed_up, texts(palace)
 
 
-@pytest.mark.parametrize("table", ["drawers", "facts", "heard", "links", "memories", "named_files"])
-def test_a_repair_keeps_memories_facts_and_links_whichever_table_is_hit(tmp_path, project, table):
+STRUCTURE = ["facts", "fixes", "heard", "links", "memories", "named_files", "occurrences", "patterns"]
+
+
+@pytest.mark.parametrize("table", ["drawers", *STRUCTURE])
+def test_a_repair_keeps_memories_facts_links_and_fixes_whichever_table_is_hit(tmp_path, project, table):
     write(project / "a.py", "a = 1")
     with closing(open_palace(home := tmp_path / "palace")) as palace:
         client = LocalClient(palace)
@@ -48,14 +51,15 @@ def test_a_repair_keeps_memories_facts_and_links_whichever_table_is_hit(tmp_path
         client.memory_extract("Always use npm.", conversation="c")
         backing_up.take(palace)
         client.memory_link(task, client.kg_add("a", "is", "b")["id"], "about")
+        client.evolve("KeyError: 'a'", fix="Export a.")
         client.memory_update(task, content="Edited after the backup.")
     with closing(open_palace(home)) as palace, palace.store.read() as db:
-        before = content(palace, ["facts", "heard", "links", "memories", "named_files"]), texts(palace)
+        before = content(palace, STRUCTURE), texts(palace)
         page = scalar(db, "SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
     overwrite(home / "cortex.db", (page - 1) * PAGE, bytes(PAGE))
     assert recovered(home) == (before[1], True)
     with closing(open_palace(home)) as palace:
-        assert content(palace, ["facts", "heard", "links", "memories", "named_files"]) == before[0]
+        assert content(palace, STRUCTURE) == before[0]
 
 
 def recovered(home):
@@ -101,6 +105,13 @@ def test_random_damage_loses_nothing_that_was_backed_up(template, tmp_path, kind
         assert found >= backed_up if was_noticed else found == everything, seed
         noticed += was_noticed
     assert noticed
+
+
+def test_a_text_that_ends_in_zeros_is_taken_from_the_backup(template, tmp_path):
+    original, backed_up, _ = template
+    store = shutil.copytree(original, tmp_path / "palace") / "cortex.db"
+    os.truncate(store, store.read_bytes().rindex(b"## Part 50\n\nThe topic") + 30)
+    assert recovered(store.parent)[0] >= backed_up
 
 
 def test_no_one_page_takes_a_memory_with_it(template, tmp_path):
