@@ -28,7 +28,7 @@ def cases(path):
     for block in path.read_text().strip().split("\n\n")[1:]:
         head, fix, command, *source = block.split("\n")
         cause, *names = head.split()
-        yield cause, names, fix, command, "".join(source).replace("⏎", "\n")
+        yield cause, names, fix, command.split(" ¦ "), "".join(source).replace("⏎", "\n")
 
 
 def wrapped(command, folder, wrapper):
@@ -39,10 +39,10 @@ def wrapped(command, folder, wrapper):
     return [command, "make ci", "bash ci.sh", "bash all.sh"][wrapper]
 
 
-def occurrences(cause, names, fix, command, source):
+def occurrences(cause, names, fix, commands, source):
     chance = random.Random(cause)
     for n, wrapper in enumerate(chance.sample(range(4), 4)):
-        stem = chance.choice(STEMS)
+        stem, command = chance.choice(STEMS), commands[n % len(commands)]
         line, text = (part.replace("@N", names[n % len(names)]).replace("@F", stem) for part in (command, source))
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / chance.choice(PROJECTS)

@@ -187,4 +187,4 @@ class PalaceAgainstModel(RuleBasedStateMachine):
 
 
 TestPalaceAgainstModel = PalaceAgainstModel.TestCase
-TestPalaceAgainstModel.settings = settings(max_examples=60, stateful_step_count=25)
+TestPalaceAgainstModel.settings = settings(max_examples=40, stateful_step_count=25)

@@ -100,12 +100,9 @@ def observe(palace: Palace, step: Step, conversation: str, agent: str | None, fo
         if projects.is_wing_paused(db, projects.wing_for(db, None, folder, claim=False), folder):
             return {**nothing, "notices": ["The project is paused."]}
     if not palace.settings.evolution.learn:
-        is_failure = step.outcome == "failed" and step.action and clean(step.output).strip()
-        return (
-            {**nothing, **known_fixes(palace, step.output, step.action.command, folder)}
-            if is_failure and step.action
-            else nothing
-        )
+        if step.outcome == "failed" and step.action and clean(step.output).strip():
+            nothing["matches"] = known_fixes(palace, step.output, step.action.command, folder)["matches"]
+        return nothing
     with palace.store.write() as db:
         now, learner = palace.store.now(), Learner(db, palace.places, palace.settings.evolution)
         scene = Scene(

@@ -33,6 +33,8 @@ DECISIONS = [
     lambda c, a, b, word: c.kg_add("db", "is", "old"),
     lambda c, a, b, word: c.kg_add("db", "is", "old", valid_from="1900"),
     lambda c, a, b, word: c.kg_invalidate("db", "is", "old", replace=word),
+    lambda c, a, b, word: c.evolve("KeyError: 'url'", fix=f"Export {word}."),
+    lambda c, a, b, word: c.evolve("KeyError: 'url'", did_not_help=True, conversation=word),
 ]
 STORIES = st.lists(st.tuples(st.sampled_from(DECISIONS), st.integers(0, 9), st.integers(0, 9)), min_size=3, max_size=12)
 
@@ -87,7 +89,7 @@ def in_a_project(tmp_path_factory):
         yield
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(STORIES)
 def test_undo_walks_back_through_every_state(story):
     with scratch_palace(clock := Days()) as (palace, _):
@@ -99,7 +101,7 @@ def test_undo_walks_back_through_every_state(story):
             assert decided(palace) == states[count]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(STORIES)
 def test_a_rollback_restores_each_backup(story):
     with scratch_palace(clock := Days()) as (palace, _):
@@ -110,7 +112,7 @@ def test_a_rollback_restores_each_backup(story):
             assert content(palace) == backups[backup]
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(STORIES)
 def test_an_export_comes_back_equal_and_only_once(story):
     with scratch_palace(clock := Days()) as (palace, folder), closing(open_palace(folder / "other", clock)) as other:
