@@ -48,7 +48,7 @@ BLOATED = f"""\
 
 - `{_ERRORS[0]}` → {_CURES[0]}
 - {RULES[2]}
-- **Error:** `{_ERRORS[1]}`
+- **Error:** `` {_ERRORS[1]} ``
   **Fix:** {_CURES[1]}
 
 ### {_ERRORS[2]}

@@ -60,6 +60,8 @@ class Advice:
             return frozenset(n for n in re.findall(r"\d+(?:\.\d+)*", text) if n in numbers and len(n) > 1)
         if value.kind == "path":
             named = {step for word in self._special for step in word.lower().split("/")}
+            name = text.rpartition("/")[2]
+            named |= {name} if name.partition(".")[0] in self._plain else set()
             return frozenset(named.intersection(text.split("/")) - {"", ".", ".."})
         if text in self._plain or f"{text}s" in self._plain or text in self._special_parts:
             return frozenset([text])
@@ -67,13 +69,19 @@ class Advice:
         special = " ".join(self._special).lower()
         return frozenset(part for part in parts if part in special and (value.kind != "word" or len(part) > 3))
 
+    def _supplied(self, message: Message) -> set[str]:
+        words = {
+            word.strip(".`'\"").lower() for found in _SUPPLIES.finditer(self.text) for word in found["what"].split()
+        }
+        return words - SMALL_WORDS - _GENERAL_NOUNS - message.wording
+
     def supplies_something(self, message: Message) -> bool:
         """Whether it brings in one particular thing, under whatever name: "install opencv-python" for cv2."""
-        for found in _SUPPLIES.finditer(self.text):
-            words = {word.strip(".`'\"").lower() for word in found["what"].split()}
-            if words - SMALL_WORDS - _GENERAL_NOUNS - message.wording:
-                return True
-        return False
+        return bool(self._supplied(message))
+
+    def supplies_by_name(self, message: Message) -> bool:
+        """As "include unistd.h" does, and "add a base case" does not."""
+        return any(word.lower() in supplied for supplied in self._supplied(message) for word in self._special)
 
     def names_another_thing(self, message: Message) -> bool:
         return any(len(word) > 1 and word.lower() not in message.text.lower() for word in self._special)

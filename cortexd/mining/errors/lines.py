@@ -45,11 +45,12 @@ _LABEL = (
 _CAUSE = re.compile(r"\s*(?:Caused by|\[cause\]):\s*", re.IGNORECASE)
 _STARTS_WITH_LABEL = re.compile(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S|\d+:\d+ +error )")
 _TELLS = re.compile(
-    rf"{_LABEL}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|\*\*\* |^[\w./+-]+: (?:[^:]+: |\(\d+\) )\S"
+    rf"{_LABEL}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|\*\*\* |^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
     rf"|(?:^|: ){LOCATION}(?::in)?:? +\S"
     r"|(?i:(?<![\w./-])(?:errors?|err!|fatal|panic(?:ked)?|exception|fail(?:ed|ure|s)?|can(?:not|'t)|could(?: not|n't)"
     r"|unable|not|no such|(?:does|did|is)n't|denied|refused|rejected|invalid|illegal|unknown|undefined|unexpected"
-    r"|unrecogni[sz]ed|unsupported|missing|wrong|bad|conflict|timed out|fault|killed|already|requires|must|too many"
+    r"|un(?:recogni[sz]|support|match|terminat|clos)ed|missing|wrong|bad|conflict|timed out|fault|killed|already"
+    r"|requires|must|too many"
     r"|out of)(?![\w/-]|\.\w))"
 )
 _CODE = re.compile(r"\s*(?:raise|throw|except|catch|return|def|if|assert|self =|\w+ = |\w+: ['\"]\w+['\"],?$)\W")
@@ -127,7 +128,10 @@ def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str
         if at in source or at in taken or not _tells_of_an_error(line, warnings=warnings):
             continue
         message = _without_wrapping(line)
-        if line.endswith(":") or not parse(message).has_values:
+        if line.endswith((";", ",")) and at + 1 < len(lines) and at + 1 not in source and lines[at + 1][0].isalpha():
+            message = f"{message} {lines[at + 1]}"  # it was wrapped to the terminal's width
+            taken.add(at + 1)
+        elif line.endswith(":") or not parse(message).has_values:
             detail_at, detail = next(_details(lines, at, source), (at, ""))
             message = f"{message.rstrip(':')}: {detail}".strip(": ") if detail else message
             taken.add(detail_at)

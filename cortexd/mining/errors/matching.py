@@ -64,7 +64,9 @@ def _swaps(known: Message, new: Message, echoes: frozenset[str]) -> list[_Swap] 
 
 def _may_be_left_out(tokens: tuple[Token, ...], *, is_first: bool, is_last: bool) -> bool:
     """A clause that some caller put in front, an afterthought, or words that say nothing."""
-    if (is_first and tokens[-1].text in ":,") or (is_last and tokens[0].text in ":."):
+    if is_last and tokens[0].text == "[":  # the name of a linter's rule
+        return True
+    if (is_first and tokens[-1].text in (":", ",")) or (is_last and tokens[0].text in (":", ".")):
         return tokens[0].kind != "stop" or len(tokens) > 2 or tokens[-1].kind == "stop"
     return all(token.kind == "stop" or token.text in ("command", "the", "a", "an") for token in tokens)
 
@@ -125,7 +127,7 @@ class _Comparison:
                 "/" not in old.text and advice.names_another_thing(message)
             )
             return OTHER_NAME * (_are_of_one_sort(old, new) and not is_particular)
-        return OTHER_PLACE if is_place else OTHER_NAME
+        return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not advice.supplies_by_name(message))
 
     def _has_same_cause(self, old: Token, new: Token) -> bool:
         """By the code that failed, since the message does not tell."""

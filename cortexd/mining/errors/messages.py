@@ -32,7 +32,7 @@ _EXCEPTION = re.compile(r"(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
 _TOKEN = re.compile(
     r"(?<!\w)(?:[`'‘](?P<single>[^`'’]{0,300})[`'’]|[\"“](?P<double>[^\"”]{0,300})[\"”])(?!\w)"
     r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])))*\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
-    r"|(?P<stop>[:;,.(]|->)"
+    r"|(?P<stop>[:;,.(]|->|\[(?=[\w=+-]+\]$))"
 )
 _ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+")
 _EXIT_STATUS = re.compile(r"#[12]?\d?\d")
@@ -165,6 +165,10 @@ def _value(text: str) -> Token:
     return Token("path" if is_path else "name", text)
 
 
+def _introduces_a_name(words: list[str]) -> bool:
+    return bool(words) and (words[-1] in NAMING_NOUNS or words in (["call", "to"], ["argument", "to"]))
+
+
 def _placed(tokens: list[Token]) -> Iterator[Token]:
     """Marks the plain words that stand where a name would, and makes one of a list of numbers."""
     for at, token in enumerate(tokens):
@@ -175,7 +179,7 @@ def _placed(tokens: list[Token]) -> Iterator[Token]:
             continue
         if token.kind == "word":
             stands_alone = all(t.kind == "stop" for t in (*before[-1:], *after))
-            is_introduced = bool(before) and before[-1].text in NAMING_NOUNS and token.text not in SMALL_WORDS
+            is_introduced = token.text not in SMALL_WORDS and _introduces_a_name([t.text for t in before])
             is_at_arrow = "->" in (t.text for t in (*before[-1:], *after))
             is_capital = token.may_be_name and bool(before) and before[-1].kind != "stop"
             is_described = len(tokens) > at + 4 and tokens[at + 1].text == "(" and tokens[at + 2].text in NAMING_NOUNS

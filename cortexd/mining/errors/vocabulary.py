@@ -45,7 +45,7 @@ LACK = re.compile(
     r"\bno\b(?! longer)|\bnot (?:\w+ )?(?:found|defined|declared|exist|set|installed|available|recogni[sz]ed|provid"
     r"|in\b|match|name|a member|find|locate|resolve|load|import|open)|\b(?:can't|cannot|couldn't|unable to|failed to) "
     r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
-    r"|uninitialized|unbound|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
+    r"|unsupported|uninitialized|unbound|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
 )
 """Something is not there. What cures it then tends to depend on what it is."""
 

@@ -25,6 +25,7 @@ _ENTRY = re.compile(
     re.DOTALL,
 )
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*\n((?:.*\n)*?)[ \t]*\1", re.MULTILINE)
+_CODE = re.compile(rf"{_FENCED.pattern}|(?<!`)(`++)[^\n]{{1,1000}}?(?<!`)\3(?!`)", re.MULTILINE)
 _MOST_ENTRY_CHARS = 10_000
 
 
@@ -55,8 +56,8 @@ def _prose(text: str) -> str:
 
 
 def _labelled(lead: str, text: str) -> Iterator[KnownError]:
-    fenced = [found.span() for found in _FENCED.finditer(text)]
-    labels = [label for label in _LABEL.finditer(text) if not any(start <= label.end() < end for start, end in fenced)]
+    code = [found.span() for found in _CODE.finditer(text)]
+    labels = [label for label in _LABEL.finditer(text) if not any(start < label.end() < end for start, end in code)]
     opening = text[: labels[0].start()] if labels else ""
     fields = {"error": opening if "`" in opening or not lead else lead}
     for label, end in zip(labels, [*(label.start() for label in labels[1:]), len(text)], strict=False):

@@ -19,6 +19,7 @@ NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 IN_USE = "Error: listen EADDRINUSE: address already in use :::{}"
 REFUSED = "curl: (7) Failed to connect to {} port {} after 3 ms: Couldn't connect to server"
 UNDEFINED = "a.c:(.text+0x1): undefined reference to `{}'"
+IMPLICIT = "a.c:3:5: error: implicit declaration of function ‘{}’ [-Wimplicit-function-declaration]"
 NO_SYMBOL = "A.java:4: error: cannot find symbol\n  {0} x;\n  ^\n  symbol:   class {0}\n  location: class A\n1 error"
 MISMATCH = "error[E0308]: mismatched types\n --> a.rs:2:5\n  |\n2 | x\n  | ^ expected `{}`, found `{}`"
 FETCH = "TypeError: fetch failed\n    at main (a.js:1:1) {{\n  [cause]: Error: connect ECONNREFUSED 127.0.0.1:{}"
@@ -50,6 +51,11 @@ SAME_ERRORS = [
         FETCH.format(80),
         'ℹ Error: Test made the error "Error: connect ECONNREFUSED 127.0.0.1:80"',
     ),
+    (
+        "Define it.",
+        'a.py:1: error: Name "x" is not defined  [name-defined]',
+        'b.py:2:7: error: Name "y" is not defined',
+    ),
     ("Reboot.", "the frobnicator sulks", "the frobnicator sulks"),
 ]
 LOOK_ALIKES = [
@@ -63,6 +69,8 @@ LOOK_ALIKES = [
     ("Log in.", "curl: (22) The URL returned error: 401", "curl: (22) The URL returned error: 404"),
     ("Link with -pthread.", UNDEFINED.format("sem_init"), UNDEFINED.format("inflate")),
     ("Import List.", NO_SYMBOL.format("List"), NO_SYMBOL.format("Map")),
+    ("Include unistd.h.", IMPLICIT.format("sleep"), IMPLICIT.format("malloc")),
+    ("Join the docker group.", "error: /run/docker.sock: Permission denied", "error: /etc/hosts: Permission denied"),
     ("Convert it.", MISMATCH.format("i32", "usize"), MISMATCH.format("String", "&str")),
     ("Fix the rounding.", "E   assert 1 == 2", "E   assert 3 == 4"),
     ("Give it a default.", "TypeError: x of undefined (reading 'a')", "TypeError: x of undefined (reading 'map')"),

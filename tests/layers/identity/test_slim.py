@@ -67,6 +67,7 @@ def test_rules_stay_the_rest_moves_to_its_layer_and_undo_restores_every_byte(cli
     }
     assert [line for line in BLOATED.split("\n") if line not in left + "".join(stored())] == []
     assert {error: client.fix(error)["matches"][0]["fix"] for error in FIXES} == FIXES
+    assert {pattern["error"] for pattern in client.evolve_review()["patterns"]} == set(FIXES)
     assert done["tokens_after"] == proposal["tokens_after"] == client.identity()["tokens"] < done["tokens_before"]
     assert client.identity_slim(apply=True)["operation"] is None
     undone = client.undo()
