@@ -104,6 +104,8 @@ class _Comparison:
     def of(self, known: Message, new: Message) -> Match | None:
         if (swaps := _swaps(known, new, self._new.echoes)) is None:
             return None
+        if known.is_an_assertion and not known.has_values and self._are_other_lines():
+            return None
         differing = [(old, other) for old, other in swaps if not _is_equal(old, other)]
         is_anchored = any(_named_values(known, self._advice))
         closeness = [self._closeness(old, other, known, is_anchored=is_anchored) for old, other in differing]
@@ -119,7 +121,7 @@ class _Comparison:
             return OTHER_PLACE
         is_place = are_paths or old.kind == new.kind == "number"
         if message.is_a_symptom and not are_paths:
-            return _SAME_CODE * (not advice.is_learned and self._has_same_cause(old, new))
+            return _SAME_CODE * (not (advice.is_learned or message.is_an_assertion) and self._has_same_cause(old, new))
         if advice.is_learned:
             return OTHER_PLACE * (is_place and not advice.edits and not message.is_about_a_lack)
         if message.is_about_a_lack and not is_anchored:
@@ -129,11 +131,15 @@ class _Comparison:
             return OTHER_NAME * (_are_of_one_sort(old, new) and not is_particular)
         return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not advice.supplies_by_name(message))
 
+    def _are_other_lines(self) -> bool:
+        sites = {" ".join(report.site.split()) for report in (self._known, self._new)}
+        return len(sites) == 2 and "" not in sites
+
     def _has_same_cause(self, old: Token, new: Token) -> bool:
         """By the code that failed, since the message does not tell."""
         known, other = (set(re.findall(r"[a-z_]{2,}", report.site.lower())) for report in (self._known, self._new))
         is_akin = old.kind == "name" and old.text[:5] == new.text[:5]
-        return is_akin or bool(known & other - _KEYWORDS) or any(map(self._advice.mentions, other - _KEYWORDS))
+        return is_akin or bool((known & other) - _KEYWORDS) or any(map(self._advice.mentions, other - _KEYWORDS))
 
 
 def _are_of_one_sort(old: Token, new: Token) -> bool:

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from cortexd.mining.errors.vocabulary import LACK, NAMING_NOUNS, RUN_WORDS, SHELLS, SMALL_WORDS, SYMPTOM, TYPES
+from cortexd.mining.errors.vocabulary import (
+    ASSERTION,
+    LACK,
+    NAMING_NOUNS,
+    RUN_WORDS,
+    SHELLS,
+    SMALL_WORDS,
+    SYMPTOM,
+    TYPES,
+)
 
 LOCATION = r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]|:\(\S+\))"
 
@@ -37,6 +46,7 @@ _TOKEN = re.compile(
 _ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+")
 _EXIT_STATUS = re.compile(r"#[12]?\d?\d")
 _SECOND_HAND = re.compile(r"\b(?:exit|exited|previous|\d+ (?:errors?|failed|failures?|failing|problems?))\b(?!:)", re.I)
+_BEFORE_A_NAME = NAMING_NOUNS | {"used", "unused", "exists", "name", "named"}
 _COUNTS_AS_CODE = frozenset("code err errno error http response sqlstate status signal".split())
 
 
@@ -83,7 +93,11 @@ class Message:
 
     @property
     def is_a_symptom(self) -> bool:
-        return bool(SYMPTOM.search(self.text.lower()))
+        return self.is_an_assertion or bool(SYMPTOM.search(self.text.lower()))
+
+    @property
+    def is_an_assertion(self) -> bool:
+        return bool(ASSERTION.search(self.text.lower()))
 
 
 @lru_cache(maxsize=16384)
@@ -127,7 +141,11 @@ def _tokens(text: str) -> Iterator[Token]:
             yield Token("stop", match["stop"])
         elif bare is None:
             yield _quoted(match["single"] or match["double"] or "")
-        elif _ERROR_CODE.fullmatch(bare) or (bare.isdigit() and _is_status(bare, before, text[match.end() :])):
+        elif (
+            before in ("kind", "reason")
+            or _ERROR_CODE.fullmatch(bare)
+            or (bare.isdigit() and _is_status(bare, before, text[match.end() :]))
+        ):
             yield Token("word", f"#{bare.lower()}")  # so that it is never taken for a name
         else:
             yield _unquoted(bare)
@@ -179,6 +197,9 @@ def _placed(tokens: list[Token]) -> Iterator[Token]:
             continue
         if token.kind == "word":
             stands_alone = all(t.kind == "stop" for t in (*before[-1:], *after))
+            if stands_alone and not after:  # a name in "no such table: users", and none in "upload: Forbidden"
+                words = [t.text for t in tokens[:at] if t.kind == "word"]
+                stands_alone = bool(LACK.search(" ".join(words))) or not _BEFORE_A_NAME.isdisjoint(words[-1:])
             is_introduced = token.text not in SMALL_WORDS and _introduces_a_name([t.text for t in before])
             is_at_arrow = "->" in (t.text for t in (*before[-1:], *after))
             is_capital = token.may_be_name and bool(before) and before[-1].kind != "stop"

@@ -51,8 +51,10 @@ LACK = re.compile(
 
 SYMPTOM = re.compile(
     r"nonetype|nullpointer|nullreference|nilclass|\b(?:of|for|on|is) (?:an? )?(?:undefined|null|nil)\b"
-    r"|\bnil (?:value|pointer)|assert|\bexpect\("
+    r"|\bnil (?:value|pointer)"
 )
 """The message says where a wrong value ended up. Its cause is in the code."""
+
+ASSERTION = re.compile(r"(?<![a-z_])assert|\bexpect\(")
 
 SHELLS = _words("ash bash dash fish gmake ksh make sh zsh")

@@ -92,7 +92,7 @@ def _listed(entry: str) -> Iterator[KnownError]:
 
 
 def known_errors(title: str, section: str) -> Iterator[KnownError]:
-    text = re.sub(r"\A#+ .*\n+", "", section)
+    text = re.sub(r"\A(?:#+ .*\n+)+", "", section)
     entries = [entry for entry in _ENTRY_START.split(text) if entry.strip() and len(entry) <= _MOST_ENTRY_CHARS]
     # Fields that are items or paragraphs of their own make up an entry together.
     is_spread = any(label.lastgroup == "fix" for label in map(_LABEL.match, entries) if label)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
+from cortexd.mining.passages import clean
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
@@ -35,6 +37,8 @@ class Piece:
     group: int
     """Shared by the items of one list and the rows of one table."""
     text: str = ""
+    is_hidden: bool = False
+    """Masking would alter it, so it can be neither stored nor put back."""
 
 
 @dataclass
@@ -43,6 +47,8 @@ class Section:
     """From the outermost heading to its own."""
     level: int
     start: int
+    is_hidden: bool = False
+    """Whether masking would alter one of its titles."""
     end: int = 0
     pieces: list[Piece] = field(default_factory=list)
 
@@ -79,16 +85,22 @@ def _starts(tokens: "list[Token]") -> Iterator[tuple[Shape, int, int]]:
 
 def sections_of(lines: list[str]) -> list[Section]:
     bare = [line.rstrip("\r\n").replace("\ufeff", "") + "\n" for line in lines]
+    cleaned = clean("".join(bare)).split("\n")  # as a whole, since a private part can span sections
+    hidden = {at for at, line in enumerate(bare) if [line[:-1]] != cleaned[at : at + 1]}
     front = _FRONT_MATTER.match("".join(bare[:202]))
     skipped = front[0].count("\n") if front else 0
     tokens = _parser().parse("\n" * skipped + "".join(bare[skipped:]))
-    sections, trail = [Section((), 0, 0)], list[tuple[int, str]]()
+    sections, trail = [Section((), 0, 0)], list[tuple[int, str, bool]]()
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             level = int(token.tag[1])
-            trail = [*(entry for entry in trail if entry[0] < level), (level, tokens[at + 1].content)]
+            trail = [
+                *(entry for entry in trail if entry[0] < level),
+                (level, tokens[at + 1].content, token.map[0] in hidden),
+            ]
             sections[-1].end = token.map[0]
-            sections.append(Section(tuple(title for _, title in trail), level, token.map[0]))
+            titles = tuple(title for _, title, _ in trail)
+            sections.append(Section(titles, level, token.map[0], any(entry[2] for entry in trail)))
     sections[-1].end = len(lines)
 
     remaining = iter(sections)
@@ -102,4 +114,5 @@ def sections_of(lines: list[str]) -> list[Section]:
         section.pieces.append(Piece("columns" if is_first_row else shape, start, section.end, group))
     for piece in (piece for section in sections for piece in section.pieces):
         piece.text = "".join(bare[piece.start : piece.end])
+        piece.is_hidden = not hidden.isdisjoint(range(piece.start, piece.end))
     return sections

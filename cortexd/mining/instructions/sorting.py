@@ -12,7 +12,6 @@ from cortexd.mining.instructions import cues
 from cortexd.mining.instructions.cues import Topic
 from cortexd.mining.instructions.known_errors import known_errors
 from cortexd.mining.instructions.outline import Piece, Section, imports_in, sections_of, without_code
-from cortexd.mining.passages import clean
 from cortexd.mining.readers.headings import trail_of
 from cortexd.mining.readers.markdown import plain
 
@@ -64,8 +63,7 @@ def _are_most(count: int, total: int) -> bool:
 
 def _must_stay(piece: Piece, topic: Topic, *, is_labelled: bool) -> bool:
     text = piece.text
-    # What masking would alter could not be put back.
-    if piece.shape == "other" or "<!--" in text or clean(text) != text or imports_in(text) or not cues.is_english(text):
+    if piece.shape == "other" or "<!--" in text or piece.is_hidden or imports_in(text) or not cues.is_english(text):
         return True
     if piece.shape == "code":
         return any(
@@ -114,7 +112,7 @@ def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | N
     title = titles[-1] if titles else ""
     topic = _by_heading([os.path.splitext(name)[0], *titles[has_title:]])
     topic = topic or (_by_content(section, title) if section.titles else None)
-    if not topic or topic == "rules" or cues.obliges(title):
+    if not topic or topic == "rules" or section.is_hidden or cues.obliges(title):
         return None, []
     staying = _staying(section, topic)
     return topic, [piece for at, piece in enumerate(section.pieces) if at not in staying]
@@ -127,20 +125,18 @@ def moves_in(lines: list[str], name: str) -> list[Move]:
     sections = sections_of(lines)
     # "Acme API guidelines" at the top of CLAUDE.md is the project's name, and no topic.
     has_title = [section.level for section in sections].count(1) == 1 and sections[1].level == 1
-    if has_title and not re.match(r"(?i)claude|agents|gemini", name):
-        has_title = False
+    has_title = has_title and bool(re.match(r"(?i)claude|agents|gemini", name))
     moves: list[Move] = []
     kept_level = 0  # of the nearest heading below that stays
     for section in reversed(sections):
         topic, leaving = _leaving(section, name, has_title=has_title)
-        own = "".join(lines[section.start : section.pieces[0].start if section.pieces else section.end])
-        is_empty = bool(topic) and len(leaving) == len(section.pieces) and kept_level <= section.level
-        goes = is_empty and section.level > 0 and clean(own) == own.replace("\r\n", "\n").replace("\r", "\n")
+        goes = bool(topic) and len(leaving) == len(section.pieces) and section.level >= max(1, kept_level)
         ranges = [(section.start, section.end)] if goes else [*_joined(leaving, section, lines)]
         if any(piece.shape not in ("rule", "columns") for piece in leaving):
             moves.append(_move(section, name, _LAYERS[topic], leaving, ranges))
         elif goes and moves and moves[-1].ranges[0][0] == section.end:
             moves[-1].ranges[0] = (section.start, moves[-1].ranges[0][1])
+            moves[-1] = moves[-1]._replace(text=_heading_line(section) + moves[-1].text)
         else:
             goes = False
         kept_level = min(kept_level, section.level) if goes else section.level
@@ -161,13 +157,16 @@ def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterato
         yield places[0], places[-1] + 1
 
 
+def _heading_line(section: Section) -> str:
+    return f"{'#' * section.level} {section.titles[-1]}\n\n" if section.titles else ""
+
+
 def _move(section: Section, name: str, layer: Layer, leaving: list[Piece], ranges: list[tuple[int, int]]) -> Move:
     groups, going = {piece.group for piece in leaving}, set(leaving)
     shown = (p for p in section.pieces if p in going or (p.shape == "columns" and p.group in groups))
-    titles = [plain(clean(title)) for title in section.titles]
-    heading = f"{'#' * section.level} {section.titles[-1]}\n\n" if titles else ""
+    titles = [plain(title) for title in section.titles]
     day = find_day(titles[-1]) if titles and layer == "recall" else None
-    text = heading + "".join(piece.text for piece in shown)
+    text = _heading_line(section) + "".join(piece.text for piece in shown)
     return Move(
         layer, section.titles[-1] if titles else "", trail_of(titles) or name, text, ranges, day.start if day else None
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cortexd.common.wire import Outcome, Voice
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
+from cortexd.mining.passages import clean
 from cortexd.mining.talk.steps import claude_action
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, records_in, unwrapped, words_in
 
@@ -39,7 +40,7 @@ def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str,
         output = words_in(block.get("content"))
         outcome = _outcome(block, output, record_in(record.get("toolUseResult")))
         failure = output if outcome == "failed" else ""
-        yield "tool", failure, Step(name_in(block.get("tool_use_id")) or "", None, outcome, both_ends(failure))
+        yield "tool", failure, Step(name_in(block.get("tool_use_id")) or "", None, outcome, both_ends(clean(failure)))
         if outcome == "refused" and output.startswith(_REFUSED):  # with the reason, if the user gave one
             yield "user", output.partition("the user said:\n")[2], None
 

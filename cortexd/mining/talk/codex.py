@@ -12,6 +12,7 @@ from contextlib import suppress
 from cortexd.common.wire import Outcome, Voice
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
+from cortexd.mining.passages import clean
 from cortexd.mining.talk.steps import codex_actions
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, unwrapped, words_in
 
@@ -73,4 +74,4 @@ def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) 
     outcome: Outcome = "failed" if exit_code else "passed" if exit_code == 0 else "unknown"
     command = next((action for action in actions if action.command), None)
     if command or kind in _RESULTS:
-        yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(failure))
+        yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))

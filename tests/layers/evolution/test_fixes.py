@@ -72,6 +72,10 @@ LOOK_ALIKES = [
     ("Include unistd.h.", IMPLICIT.format("sleep"), IMPLICIT.format("malloc")),
     ("Join the docker group.", "error: /run/docker.sock: Permission denied", "error: /etc/hosts: Permission denied"),
     ("Convert it.", MISMATCH.format("i32", "usize"), MISMATCH.format("String", "&str")),
+    ("Log in.", "> assert r.status == 200\nE   assert 401 == 200", "> assert r.status == 200\nE   assert 500 == 200"),
+    ("Sort it.", "> assert is_sorted(x)\nE   assert False", "> assert is_paid(x)\nE   assert False"),
+    ("Log in.", "error: upload rejected: Unauthorized", "error: upload rejected: Timeout"),
+    ("Trim it.", "error: bad value { kind: InvalidDigit }", "error: bad value { kind: PosOverflow }"),
     ("Fix the rounding.", "E   assert 1 == 2", "E   assert 3 == 4"),
     ("Give it a default.", "TypeError: x of undefined (reading 'a')", "TypeError: x of undefined (reading 'map')"),
     (

@@ -126,6 +126,21 @@ def test_a_purged_section_is_not_kept_for_undo(client, palace, project, passage)
     assert not any(b"aardwolf" in data for data in files_under(palace.places.data).values())
 
 
+def test_a_private_part_that_spans_sections_stays_and_is_not_stored(client, palace, project):
+    private = "<private>\n\nThe aardwolf left.\n\n### Aardwolf\n\nThe aardwolf is back.\n\n</private>\n\nAnd so on.\n\n"
+    path = write(project / "CLAUDE.md", BLOATED.replace("### 2026-05-11", f"{private}### 2026-05-11"))
+    assert client.identity_slim(apply=True)["applied"]
+    assert private in path.read_text()
+    assert not any(b"ardwolf" in data for data in files_under(palace.places.data).values())
+
+
+def test_a_heading_that_leaves_with_its_parts_is_stored_with_the_first(client, project, stored):
+    path = write(project / "CLAUDE.md", "## Glossary\n\n### Docks\n\n" + "A dock is a bay for a lorry.\n" * 30)
+    client.identity_slim(apply=True)
+    assert "#" not in path.read_text()
+    assert stored()[0].startswith("## Glossary\n\n### Docks")
+
+
 def test_an_imported_readme_is_slimmed_only_by_name(client, project):
     write(project / "CLAUDE.md", "@README.md")
     write(project / "README.md", BLOATED)
