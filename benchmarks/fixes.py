@@ -16,7 +16,7 @@ import numpy as np
 
 from cortexd.common.settings import Embedding
 from cortexd.index import embedders
-from cortexd.mining.passages import storable
+from cortexd.mining.cleaning import storable
 from tests.harness import Cortex
 
 MOST_WRONG = 0.02

@@ -24,8 +24,8 @@ from cortexd.daemon.parameters import (
 )
 from cortexd.layers.structured import briefing, editing, extracting, graph, viewing
 from cortexd.layers.structured.editing import Edit
+from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.turns import turns_in
-from cortexd.mining.passages import clean
 from cortexd.store.drawers import Filters
 
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidato
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
 from cortexd.common.wire import Speaker
-from cortexd.mining.passages import clean_name, clean_tags, storable
+from cortexd.mining.cleaning import clean_name, clean_tags, storable
 
 
 def _string(value: object, most: int, what: str) -> str:

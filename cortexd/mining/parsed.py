@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cortexd.mining.chunking import Span
+from cortexd.mining.cleaning import storable
 from cortexd.mining.parsers.blocks import Block
-from cortexd.mining.passages import Passage, starts_of_lines, storable, to_passages
+from cortexd.mining.passages import Passage, starts_of_lines, to_passages
 from cortexd.mining.readers.base import Outline, Reader, Section, one_section
 from cortexd.mining.readers.headings import Heading, sections_under
 

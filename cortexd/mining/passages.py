@@ -6,16 +6,14 @@ from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cortexd.common.masking import scrub
 from cortexd.mining import chunking, importance
 from cortexd.mining.chunking import Span
+from cortexd.mining.cleaning import clean
 from cortexd.mining.noise import is_noise
 from cortexd.mining.readers.base import Reader, Section, SkipFileError
 from cortexd.mining.tokens import MODEL_TOKEN_LIMIT, estimate_tokens
 
 _MAX_HEADING_TOKENS = 64
-_CONTROL = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -35,29 +33,6 @@ class Passage:
 
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def storable(text: str) -> str:
-    """Valid Unicode with one kind of line end and no control characters."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
-    return _SURROGATE.sub("\ufffd", _CONTROL.sub("", text))
-
-
-def clean(text: str) -> str:
-    """Text as it may be stored: nothing in it is secret or private."""
-    return scrub(storable(text))
-
-
-def clean_name(text: str) -> str:
-    """A wing, a room, a tag or the like. Raises ValueError if nothing is left of it."""
-    name = clean(text).replace("\n", " ").strip()
-    if not name:
-        raise ValueError("it is empty")
-    return name
-
-
-def clean_tags(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(name.lower() for name in names))
 
 
 def starts_of_lines(text: str) -> list[int]:

@@ -11,9 +11,10 @@ from tokenizers import Tokenizer
 from cortexd.common.dates import iso
 from cortexd.mining import importance
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
+from cortexd.mining.cleaning import clean
 from cortexd.mining.decoding import decode
 from cortexd.mining.noise import is_noise
-from cortexd.mining.passages import clean, to_passages
+from cortexd.mining.passages import to_passages
 from cortexd.mining.readers import CODE, TEXT
 from cortexd.mining.readers.base import SkipFileError
 from cortexd.mining.readers.markdown import MARKDOWN

@@ -13,10 +13,10 @@ from cortexd.layers.evolution.learning import Learner, Scene
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured.records import Label
 from cortexd.mining import projects
+from cortexd.mining.cleaning import clean
 from cortexd.mining.errors import commands
 from cortexd.mining.errors.episodes import Step
 from cortexd.mining.errors.lines import Report, report_of
-from cortexd.mining.passages import clean
 from cortexd.store import patterns
 from cortexd.store.patterns import Fix, Pattern, Stored
 

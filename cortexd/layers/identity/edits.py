@@ -12,7 +12,8 @@ from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults
 from cortexd.layers.identity import block
 from cortexd.layers.identity.text_file import TextFile, line_end, lines_of
-from cortexd.mining.passages import storable, text_hash
+from cortexd.mining.cleaning import storable
+from cortexd.mining.passages import text_hash
 from cortexd.store.database import insert_rows
 
 _LINES_AROUND = 3

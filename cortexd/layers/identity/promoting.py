@@ -13,9 +13,9 @@ from cortexd.layers.identity import block, edits, loaded
 from cortexd.layers.identity.edits import Edit
 from cortexd.layers.identity.text_file import TextFile, lines_of
 from cortexd.layers.palace import Palace
+from cortexd.mining.cleaning import clean, storable
 from cortexd.mining.errors.episodes import quoted
 from cortexd.mining.errors.messages import gist
-from cortexd.mining.passages import clean, storable
 from cortexd.store import operations, patterns
 from cortexd.store.database import scalar
 from cortexd.store.patterns import Stored

@@ -21,11 +21,12 @@ from cortexd.layers.identity.text_file import lines_of
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured.records import Label
 from cortexd.mining import projects
+from cortexd.mining.cleaning import clean, storable
 from cortexd.mining.errors.lines import report_of
 from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.instructions.known_errors import KnownError, known_errors
 from cortexd.mining.instructions.sorting import Move, moves_in
-from cortexd.mining.passages import clean, storable, text_hash, to_passages
+from cortexd.mining.passages import text_hash, to_passages
 from cortexd.mining.readers.base import Outline, Section
 from cortexd.mining.readers.markdown import MARKDOWN
 from cortexd.store import operations

@@ -13,7 +13,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults, replacing
 from cortexd.mining import files
-from cortexd.mining.passages import storable
+from cortexd.mining.cleaning import storable
 from cortexd.mining.readers.base import SkipFileError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}

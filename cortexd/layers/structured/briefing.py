@@ -11,7 +11,7 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.structured import lore
 from cortexd.mining import projects, tone
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
-from cortexd.mining.passages import clean
+from cortexd.mining.cleaning import clean
 from cortexd.search.budget import tokens_of
 from cortexd.search.searcher import Request
 from cortexd.search.standing import standings

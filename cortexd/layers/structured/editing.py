@@ -14,9 +14,9 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.structured import lore
 from cortexd.layers.structured.records import Label, Place, clean_sections, new_place, write_memory
 from cortexd.mining import named_files, projects
+from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.vocabulary import category_of
 from cortexd.mining.named_files import Finder, NamedFile
-from cortexd.mining.passages import clean
 from cortexd.store import drawers, memories, operations
 from cortexd.store.drawers import DECAYED, REMOVED, Filters
 from cortexd.store.memories import RATIONALE, Memory, Stored

@@ -16,11 +16,12 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.structured import lore
 from cortexd.layers.structured.records import Label, Place, new_place, write_memory
 from cortexd.mining import named_files, projects
+from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.stances import repeats, stance_of
 from cortexd.mining.extraction.statements import Statement, statements
 from cortexd.mining.extraction.turns import accepts
 from cortexd.mining.extraction.vocabulary import category_of
-from cortexd.mining.passages import clean, text_hash
+from cortexd.mining.passages import text_hash
 from cortexd.store import links, memories, operations
 from cortexd.store.memories import RATIONALE, Memory, Stored
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from cortexd.common import limits, wire
 from cortexd.common.errors import CortexError
 from cortexd.mining import projects
+from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS, passage_columns
-from cortexd.mining.passages import Passage, clean, text_hash, to_passages
+from cortexd.mining.passages import Passage, text_hash, to_passages
 from cortexd.mining.readers import NOTE
 from cortexd.mining.readers.base import Outline, Section, collapse_spaces
 from cortexd.mining.words import extra_words

@@ -6,7 +6,7 @@ from cortexd.common.dates import utc
 from cortexd.layers.evolution import filing
 from cortexd.layers.structured.records import Label
 from cortexd.layers.transfer import records
-from cortexd.mining.passages import clean
+from cortexd.mining.cleaning import clean
 from cortexd.store import patterns
 from cortexd.store.database import insert_rows, scalar
 from cortexd.store.rows import Fields

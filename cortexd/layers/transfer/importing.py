@@ -28,8 +28,9 @@ from cortexd.layers.transfer.records import (
     Wing,
 )
 from cortexd.mining import readers, tombstones
+from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS, passage_columns
-from cortexd.mining.passages import Passage, clean, text_hash, to_passages_as_cut
+from cortexd.mining.passages import Passage, text_hash, to_passages_as_cut
 from cortexd.mining.projects import GENERAL
 from cortexd.mining.readers.base import Reader, SkipFileError
 from cortexd.mining.talk.passages import LABELS, reader_of_voice

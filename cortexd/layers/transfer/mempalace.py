@@ -17,8 +17,9 @@ from cortexd.layers.transfer.mempalace_files import Row
 from cortexd.layers.transfer.records import Drawer, Fact, Memory
 from cortexd.mining import readers
 from cortexd.mining.chapters import chapters
+from cortexd.mining.cleaning import clean, clean_tags
 from cortexd.mining.filing import ID_CHARS
-from cortexd.mining.passages import Passage, clean, clean_tags, text_hash, to_passages
+from cortexd.mining.passages import Passage, text_hash, to_passages
 from cortexd.mining.projects import GENERAL
 from cortexd.mining.readers.base import SkipFileError
 from cortexd.store.drawers import ADDED_BY_HAND

@@ -8,8 +8,9 @@ from cortexd.common.dates import utc
 from cortexd.layers.structured.editing import Edit, edited
 from cortexd.layers.structured.records import Label, clean_value, new_place, write_fact, write_memory
 from cortexd.layers.transfer import errors, records
+from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS
-from cortexd.mining.passages import clean, text_hash
+from cortexd.mining.passages import text_hash
 from cortexd.store import drawers, facts, links, memories, patterns
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 from cortexd.store.rows import Fields

@@ -15,11 +15,11 @@ from typing import Literal, NamedTuple
 
 from cortexd.common.wire import Outcome
 from cortexd.common.wording import excerpt
+from cortexd.mining.cleaning import clean
 from cortexd.mining.errors import commands
 from cortexd.mining.errors.advice import Advice
 from cortexd.mining.errors.lines import Report, report_of
 from cortexd.mining.errors.matching import match
-from cortexd.mining.passages import clean
 from cortexd.mining.readers import holds_credentials
 
 MOST_CHANGES = 6

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cortexd.mining.cleaning import clean
 from cortexd.mining.errors.messages import LOCATION, parse
-from cortexd.mining.passages import clean
 
 MOST_MESSAGES = 12
 _LINE_CHARS = 500

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterator
 
 from cortexd.common.wire import Outcome, Voice
+from cortexd.mining.cleaning import clean
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
-from cortexd.mining.passages import clean
 from cortexd.mining.talk.steps import claude_action
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, records_in, unwrapped, words_in
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cortexd.common.wire import Outcome, Voice
+from cortexd.mining.cleaning import clean
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
-from cortexd.mining.passages import clean
 from cortexd.mining.talk.steps import codex_actions
 from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, unwrapped, words_in
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from cortexd.common.wire import Voice
 from cortexd.mining import tone
+from cortexd.mining.cleaning import clean
 from cortexd.mining.noise import TROUBLE
-from cortexd.mining.passages import Passage, clean, to_passages
+from cortexd.mining.passages import Passage, to_passages
 from cortexd.mining.readers import AGENT_LOG, TEXT
 from cortexd.mining.readers.base import Outline, Reader, Section, SkipFileError
 from cortexd.mining.talk.turns import Turn
