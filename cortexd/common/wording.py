@@ -15,3 +15,17 @@ def excerpt(text: str, most: int) -> str:
     """One line of at most so many characters."""
     flat = " ".join(text.split())
     return flat if len(flat) <= most else flat[: most - 1].rstrip() + "…"
+
+
+def backticks(text: str, *, at_least: int) -> str:
+    """A run that is longer than any in the text."""
+    ticks = "`" * at_least
+    while ticks in text:
+        ticks += "`"
+    return ticks
+
+
+def code_span(text: str) -> str:
+    """In Markdown, whatever backticks it holds."""
+    ticks, padding = backticks(text, at_least=1), " " * ("`" in text)
+    return f"{ticks}{padding}{text}{padding}{ticks}"

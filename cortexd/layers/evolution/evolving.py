@@ -57,7 +57,8 @@ def evolve(palace: Palace, told: Told, wing: str | None, folder: str | None) -> 
             stored, is_news = filing.teach(db, fix, report, new, label)
             verdict = {} if is_news else {"helped": fix.mark}
         else:
-            stored = lookup.pattern_of(db, report, command) or filing.create(db, new, label)
+            found = lookup.applying(db, report, command)
+            stored = lookup.pattern_of(db, report, found) or filing.create(db, new, label)
         old = (stored := filing.keep(db, stored)).pattern
         files = "\n".join(
             [*dict.fromkeys([*old.files.splitlines(), *map(clean, told.files)])][-limits.MAX_NAMED_FILES :]
@@ -90,7 +91,8 @@ def known_fixes(palace: Palace, error: str, line: str | None, folder: str | None
     report, command = _read(error, line)
     with palace.store.read() as db:
         wing = projects.wing_for(db, None, folder, claim=False)
-        offers = lookup.offers(db, report, command, wing, palace.settings.evolution.min_confidence)
+        found = lookup.applying(db, report, command)
+        offers = lookup.offers(db, found, wing, palace.settings.evolution.min_confidence)
     return {"matches": [offer for _, offer in offers], "notices": []}
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import replace
 
 from cortexd.layers.evolution import lookup
-from cortexd.layers.evolution.lookup import STRICT, advice_in, report_in
+from cortexd.layers.evolution.lookup import Found, advice_in, match_fix, report_in
 from cortexd.layers.structured.records import Label, Place, new_place, write_record
 from cortexd.mining.errors.lines import Report
 from cortexd.mining.errors.matching import OTHER_PLACE, has_same_wording, match, signature
@@ -50,23 +50,23 @@ def _text(pattern: Pattern, fixes: list[Fix]) -> str:
     return "\n".join([*lines, *[f"Command: {pattern.command}"] * bool(pattern.command)])
 
 
-def home_for(db: sqlite3.Connection, fix: Fix, report: Report, command: str) -> Stored | None:
+def home_for(db: sqlite3.Connection, fix: Fix, report: Report, found: list[Found]) -> Stored | None:
     """The pattern that a fix for this error belongs to. Look-alikes with other fixes are patterns of their own."""
     for its_id, known in patterns.fixes(db):
         if known.mark == fix.mark and has_same_wording(report_in(known.error), report):
             return patterns.find(db, its_id)
-    for stored, known, matched in lookup.applying(db, report, command):
+    for stored, known, matched in found:
         back = match(report, advice_in(fix), report_in(known.error, known.site))
         if back and min(matched.closeness, back.closeness) >= OTHER_PLACE:
             return stored
-    return next((s for s in patterns.without_a_fix(db) if match(report_in(s.pattern.error), STRICT, report)), None)
+    return next((stored for stored, _ in lookup.fixless(db, report)), None)
 
 
 def add_fix(db: sqlite3.Connection, stored: Stored, fix: Fix, report: Report) -> bool:
     """False if the pattern has it already, and it covers this error."""
     own = [known for _, known in patterns.fixes(db, stored.id)]
     same = (known for known in own if known.mark == fix.mark and known.learned <= fix.learned)
-    if any(match(report_in(known.error, known.site), advice_in(known), report) for known in same):
+    if any(match_fix(known, report) for known in same):
         return False
     if len(own) >= MOST_FIXES:
         weakest = min(own, key=lambda known: patterns.trust(db, stored.id, known))
@@ -79,7 +79,7 @@ def add_fix(db: sqlite3.Connection, stored: Stored, fix: Fix, report: Report) ->
 
 def teach(db: sqlite3.Connection, fix: Fix, report: Report, new: Pattern, label: Label) -> tuple[Stored, bool]:
     """Its pattern, which is `new` if none fits, and whether the fix was news."""
-    stored = keep(db, home_for(db, fix, report, new.command) or create(db, new, label))
+    stored = keep(db, home_for(db, fix, report, lookup.applying(db, report, new.command)) or create(db, new, label))
     return stored, add_fix(db, stored, fix, report)
 
 

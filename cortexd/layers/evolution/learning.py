@@ -6,14 +6,15 @@ A step may come twice, live and from the transcript, and again in each fork. It 
 import os
 import sqlite3
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from cortexd.common import wire
 from cortexd.common.paths import Places
 from cortexd.common.settings import Evolution
 from cortexd.layers.evolution import filing, lookup
+from cortexd.layers.evolution.lookup import Found
 from cortexd.layers.structured.records import Label
 from cortexd.mining.errors.episodes import Episode, Event, Step, Trail
-from cortexd.mining.errors.lines import Report
 from cortexd.mining.filing import ID_CHARS
 from cortexd.mining.passages import text_hash
 from cortexd.mining.saving import Work
@@ -61,18 +62,21 @@ class Learner:
         seen = self.db.execute(
             "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark", marks
         ).fetchone()
+        # It scans every fix, so it runs once, and only if it is needed.
+        known = cache(partial(lookup.applying, self.db, event.report, episode.command))
         if event.kind == "failed" and not seen:
-            self._count(event, scene, mark, marks["fork_mark"])
+            self._count(event, scene, known(), mark, marks["fork_mark"])
         elif seen and event.kind == "failed":
             sql = "UPDATE OR IGNORE occurrences SET fork_mark = coalesce(fork_mark, ?) WHERE key = ?"
             self.db.execute(sql, [marks["fork_mark"], seen["key"]])
-        elif seen and not seen["ending"]:
-            update_row(self.db, "occurrences", seen, self._outcome(event, scene, seen))
+        elif seen and not seen["ending"] and event.kind != "repeated":
+            outcome = {"ending": "flaky"} if event.kind == "flaky" else self._outcome(event, scene, seen, known())
+            update_row(self.db, "occurrences", seen, outcome)
         if not self.work and event.kind in ("failed", "persisted", "repeated"):
-            self._offer(episode, event.report, scene.wing)
+            self._offer(episode, known(), scene.wing)
 
-    def _count(self, event: Event, scene: Scene, mark: str, fork_mark: str | None) -> None:
-        stored = lookup.pattern_of(self.db, event.report, event.episode.command)
+    def _count(self, event: Event, scene: Scene, known: list[Found], mark: str, fork_mark: str | None) -> None:
+        stored = lookup.pattern_of(self.db, event.report, known)
         if stored and stored.pattern.transcript != (self.work and self.work.path):
             self._share(stored)
         filing.count(
@@ -92,18 +96,13 @@ class Learner:
         if not self.work or self.work.source != source:
             filing.keep(self.db, stored)
 
-    def _offer(self, episode: Episode, report: Report, wing: str) -> None:
-        offers = lookup.offers(self.db, report, episode.command, wing, self.settings.min_confidence)
+    def _offer(self, episode: Episode, known: list[Found], wing: str) -> None:
+        offers = lookup.offers(self.db, known, wing, self.settings.min_confidence)
         self.offered = [offer for _, offer in offers]
         episode.offered = offers[0][0].mark if offers else None
 
-    def _outcome(self, event: Event, scene: Scene, seen: sqlite3.Row) -> dict[str, object]:
+    def _outcome(self, event: Event, scene: Scene, seen: sqlite3.Row, known: list[Found]) -> dict[str, object]:
         episode = event.episode
-        if event.kind == "flaky":
-            return {"ending": "flaky"}
-        if event.kind == "repeated":
-            return {}
-        known = lookup.applying(self.db, event.report, episode.command)
         tried = next((one for one in known if episode.has_tried(one.fix.text, one.fix.edited)), None)
         if event.kind == "persisted":
             return {"failed": seen["failed"] or (tried.fix.mark if tried else episode.offered)}
@@ -111,16 +110,16 @@ class Learner:
             failed = None if seen["failed"] == tried.fix.mark else seen["failed"]
             return {"ending": "cured", "pattern": tried.stored.id, "helped": tried.fix.mark, "failed": failed}
         is_forgotten = seen["pattern"] and not patterns.find(self.db, seen["pattern"])
-        return {"ending": "cured"} | ({} if is_forgotten else self._learn(episode, scene, seen))
+        return {"ending": "cured"} | ({} if is_forgotten else self._learn(episode, scene, seen, known))
 
-    def _learn(self, episode: Episode, scene: Scene, seen: sqlite3.Row) -> dict[str, object]:
+    def _learn(self, episode: Episode, scene: Scene, seen: sqlite3.Row, known: list[Found]) -> dict[str, object]:
         its_id = (seen["fork_mark"] or seen["mark"])[:ID_CHARS]
         if not (text := episode.fix) or any(purged.id == its_id for purged in purges.load(self.places.purged).drawers):
             return {}
         report, db = episode.report, self.db
         edited = "\n".join(dict.fromkeys(os.path.basename(change.file) for change in episode.changes if change.file))
         fix = Fix(text[0].upper() + text[1:], report.text, report.site, learned=True, edited=edited)
-        stored = filing.home_for(db, fix, report, episode.command) or patterns.find(db, seen["pattern"])
+        stored = filing.home_for(db, fix, report, known) or patterns.find(db, seen["pattern"])
         if stored is None:
             pattern = Pattern(report.text, episode.command, transcript=self.work.path if self.work else None)
             is_free = not scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id])

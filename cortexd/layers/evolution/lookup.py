@@ -1,6 +1,7 @@
 """Finds the known fixes for an error. A wrong fix is worse than none, so in doubt there is none."""
 
 import sqlite3
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cortexd.common import wire
@@ -11,7 +12,7 @@ from cortexd.mining.errors.messages import parse
 from cortexd.store import patterns
 from cortexd.store.patterns import Fix, Stored
 
-STRICT = Advice("", is_learned=True)
+_STRICT = Advice("", is_learned=True)
 """Stands in where no fix is known: every name must be the same."""
 
 _MOST_OFFERED = 3
@@ -32,11 +33,15 @@ def advice_in(fix: Fix) -> Advice:
     return Advice(fix.text, bool(fix.learned), bool(fix.edited))
 
 
+def match_fix(fix: Fix, report: Report) -> Match | None:
+    return match(report_in(fix.error, fix.site), advice_in(fix), report)
+
+
 def applying(db: sqlite3.Connection, report: Report, command: str) -> list[Found]:
     """Closest first, and then newest first."""
     known, found = patterns.fixes(db), []
     for its_id, fix in reversed(known):
-        matched = match(report_in(fix.error, fix.site), advice_in(fix), report)
+        matched = match_fix(fix, report)
         if matched and (stored := patterns.find(db, its_id)) and _is_in_place(stored, fix, report, command):
             found.append(Found(stored, fix, matched))
     found.sort(key=lambda one: -one.match.closeness)
@@ -64,19 +69,25 @@ def _are_tied(found: list[Found]) -> bool:
     return len({one.stored.id for one in nearest}) > 1 and len({one.fix.mark for one in nearest}) > 1
 
 
-def pattern_of(db: sqlite3.Connection, report: Report, command: str) -> Stored | None:
-    if found := applying(db, report, command):
+def fixless(db: sqlite3.Connection, report: Report) -> Iterator[tuple[Stored, Match]]:
+    """The patterns of this error that have no fix yet, oldest first."""
+    for stored in patterns.without_a_fix(db):
+        if matched := match(report_in(stored.pattern.error), _STRICT, report):
+            yield stored, matched
+
+
+def pattern_of(db: sqlite3.Connection, report: Report, found: list[Found]) -> Stored | None:
+    if found:
         return found[0].stored
-    fitting = ((match(report_in(s.pattern.error), STRICT, report), s) for s in patterns.without_a_fix(db))
-    rated = [(matched.closeness, stored) for matched, stored in fitting if matched]
-    return max(rated, key=lambda pair: pair[0])[1] if rated else None
+    closest = max(fixless(db, report), key=lambda pair: pair[1].closeness, default=None)
+    return closest[0] if closest else None
 
 
 def offers(
-    db: sqlite3.Connection, report: Report, command: str, wing: str, min_confidence: float
+    db: sqlite3.Connection, found: list[Found], wing: str, min_confidence: float
 ) -> list[tuple[Fix, wire.KnownFix]]:
     offered: dict[str, tuple[Fix, wire.KnownFix]] = {}
-    for stored, fix, matched in applying(db, report, command):
+    for stored, fix, matched in found:
         confidence = matched.closeness * patterns.trust(db, stored.id, fix)
         confidence *= _EDIT_FROM_ELSEWHERE if fix.edited and stored.wing != wing else 1
         if confidence >= min_confidence and fix.mark not in offered:

@@ -2,7 +2,7 @@
 
 | State     | When                                                   |
 |-----------|--------------------------------------------------------|
-| promoted  | its rule is in the file, whoever put it there or not   |
+| promoted  | its rule is in the file that it was promoted to        |
 | dismissed | it was dismissed or demoted, or its rule was taken out |
 | ready     | it came up in enough separate conversations            |
 | tracked   | otherwise                                              |

@@ -37,10 +37,6 @@ class Identity(NamedTuple):
     files: list[Loaded]
     notices: list[str]
 
-    @property
-    def lines(self) -> int:
-        return sum(len(lines_of(one.text)) for one in self.files)
-
 
 def tokens_in(text: str) -> int:
     return tokens_of(re.sub(r"\r\n?", "\n", text))
@@ -132,12 +128,13 @@ def describe(identity: Identity, budget: int) -> wire.Instructions:
         }
         for one in identity.files
     ]
+    lines = sum(one["lines"] for one in listed)
     return {
         "files": listed,
-        "lines": identity.lines,
+        "lines": lines,
         "tokens": sum(one["tokens"] for one in listed),
         "budget": budget,
-        "over_budget": identity.lines > budget,
+        "over_budget": lines > budget,
         "notices": identity.notices,
     }
 

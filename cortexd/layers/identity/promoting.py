@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from cortexd.common import limits, wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
-from cortexd.common.wording import counted, excerpt
+from cortexd.common.wording import code_span, counted, excerpt
 from cortexd.layers.evolution import filing, review
 from cortexd.layers.identity import block, edits, loaded
 from cortexd.layers.identity.edits import Edit
 from cortexd.layers.identity.text_file import TextFile, lines_of
 from cortexd.layers.palace import Palace
 from cortexd.mining.cleaning import clean, storable
-from cortexd.mining.errors.episodes import quoted
 from cortexd.mining.errors.messages import gist
 from cortexd.store import operations, patterns
 from cortexd.store.database import scalar
@@ -36,7 +35,7 @@ def _inert(text: str) -> str:
     """One line that imports no file and opens no comment."""
 
     def tamed(found: re.Match[str]) -> str:
-        return quoted(found["path"]) if found["path"] else "'" if found["tick"] else found[0]
+        return code_span(found["path"]) if found["path"] else "'" if found["tick"] else found[0]
 
     return _CODE_OR_IMPORT.sub(tamed, " ".join(text.split()).replace("<!--", "<!-").replace("-->", "->"))
 
@@ -46,7 +45,7 @@ def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
     way_out = 'Teach one with `cortex evolve --fix`, or write the rule yourself with --text "…".'
     if fix is None or confidence < least:
         raise CortexError("conflict", f"{stored.id} has no fix{' that still helps' if fix else ''}. {way_out}")
-    rule = f"If you see {quoted(excerpt(gist(fix.error), _ERROR_CHARS))}: {' '.join(fix.text.split())}"
+    rule = f"If you see {code_span(excerpt(gist(fix.error), _ERROR_CHARS))}: {' '.join(fix.text.split())}"
     if len(rule) > limits.MAX_RULE_CHARS:
         raise CortexError("too_large", f'The fix of {stored.id} is too long for a rule. Shorten it with --text "…".')
     return rule
@@ -94,7 +93,7 @@ def promote(palace: Palace, prefix: str, wish: Wish, folder: str | None, *, dry_
         db = operation.db
         stored = patterns.by_prefix(db, prefix)
         _check_ready(db, stored, settings.promote_after, force=wish.force)
-        words = _inert(clean(wish.text) if wish.text else _wording(db, stored, settings.min_confidence))
+        words = _inert(wish.text or _wording(db, stored, settings.min_confidence))
         file = _target(palace, wish, folder)
         edit = Edit(file.path, "promoted", f"- {file.spelled(words)} {block.marker(stored.id)}", stored.id)
         text = edit.applied(file.text, forward=True)

@@ -19,7 +19,7 @@ from cortexd.layers.identity.edits import Edit
 from cortexd.layers.identity.loaded import Loaded, tokens_in
 from cortexd.layers.identity.text_file import lines_of
 from cortexd.layers.palace import Palace
-from cortexd.layers.structured.records import Label
+from cortexd.layers.structured.records import Label, new_place
 from cortexd.mining import projects
 from cortexd.mining.cleaning import clean, storable
 from cortexd.mining.errors.lines import report_of
@@ -30,7 +30,6 @@ from cortexd.mining.passages import text_hash, to_passages
 from cortexd.mining.readers.base import Outline, Section
 from cortexd.mining.readers.markdown import MARKDOWN
 from cortexd.store import operations
-from cortexd.store.database import scalar
 from cortexd.store.patterns import Fix, Pattern
 
 POINTER = (
@@ -160,6 +159,6 @@ def _store(db: sqlite3.Connection, plan: _Plan, folder: str | None, now: int) ->
 
 def _file(db: sqlite3.Connection, move: Move, where: Filing) -> str:
     reader = replace(MARKDOWN, outline=lambda text: Outline([Section(0, len(text), move.heading, move.written)]))
-    document = scalar(db, "INSERT INTO documents DEFAULT VALUES RETURNING key")
+    document = new_place(db).document
     ids, _ = file_passages(db, document, to_passages(move.text, reader, keep_noise=True), where)
     return ids[0]

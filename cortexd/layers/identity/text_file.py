@@ -61,12 +61,12 @@ class TextFile:
         content = _content(path := os.path.realpath(path))
         mark, encoding = next(pair for pair in _MARKS.items() if (content or b"").startswith(pair[0]))
         body = (content or b"")[len(mark) :]
-        if b"\0" not in body or encoding != "utf-8":
-            for attempt, errors in ((encoding, "strict"), ("cp1252", "surrogateescape"))[
-                : 2 if encoding == "utf-8" else 1
-            ]:
-                with suppress(UnicodeError):
-                    return cls(path, content, body.decode(attempt, errors), mark, attempt)
+        is_wide = encoding != "utf-8"
+        if is_wide or b"\0" not in body:
+            with suppress(UnicodeError):
+                return cls(path, content, body.decode(encoding), mark, encoding)
+            if not is_wide:
+                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252")
         raise CortexError("invalid", f"{printable(path)} is not text that can be read. Save it as UTF-8.")
 
     def check_writable(self) -> None:

@@ -11,6 +11,7 @@ from itertools import count, groupby
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.saving import move, replacing, write_atomically
+from cortexd.common.wording import backticks, code_span
 from cortexd.store import drawers, links, memories
 
 _NAME_BYTES = 120
@@ -54,7 +55,7 @@ def _page(db: sqlite3.Connection, wing: str, room: str, rows: Iterable[sqlite3.R
             marks = [*map(_code, drawer["tags"]), *(mark for mark in ("pinned", "stale") if row[mark])]
             yield " · ".join([_code(drawer["id"]), drawer["timestamp"][:10], *marks])
             # In a block of its own, so that a passage cut in mid-fence cannot swallow those after it.
-            fence = _backticks(row["text"], at_least=3)
+            fence = backticks(row["text"], at_least=3)
             is_code = drawer["kind"] == "code"
             yield f"{fence}\n{row['text']}\n{fence}" if is_code else "> " + row["text"].replace("\n", "\n> ")
 
@@ -71,10 +72,5 @@ def _opening(db: sqlite3.Connection, first: sqlite3.Row) -> Iterator[str]:
         yield "\n".join(f"- `{link['from_id']}` {link['type']} `{link['to_id']}`" for link in found)
 
 
-def _backticks(text: str, *, at_least: int) -> str:
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
 def _code(text: str) -> str:
-    ticks, padding = _backticks(text, at_least=1), " " * ("`" in text)
-    return f"{ticks}{padding}{' '.join(text.split())}{padding}{ticks}"
+    return code_span(" ".join(text.split()))

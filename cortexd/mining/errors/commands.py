@@ -8,6 +8,7 @@ _PIECE = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\([^()]*\)|\d?>&\d|&>|(?
 _ASSIGNMENTS = re.compile(r"""(?:\w+=(?:'[^']*'|"[^"]*"|\S*) +)*""")
 _LAUNCHER = re.compile(r"(?:(?:sudo|time|command|npx|timeout \S+|\S*python[\d.]* -m|(?:uv|poetry|pdm) run) +)*")
 _QUIETING = re.compile(r" *(?:2>&1|[\d&]?> ?/dev/null)")
+_TRAILING = re.compile(r"(?:echo|true|cd|popd|ls|printf)\b")
 _WRITES = re.compile(r"(?<![=-])>(?!&)|\s-(?:delete|exec)\b|\s--(?:fix|write|in-place)\b|^(?:sed|perl)\b.* -\w*i\b")
 _LOOKS = re.compile(
     r"(?:\[|ag|awk|bat|cat|cd|cortex|cut|date|df|diff|du|echo|env|fd|file|find|free|grep|head|hostname|id|jq|ldd|less|ls"
@@ -76,8 +77,7 @@ def read(line: str, folder: str) -> Run:
         return Run([line.strip()], " ".join(line.split()), folder, True)
     parts, joints = _split(line.replace("\\\n", " ").strip(), ("&&", "||", ";", "&", "\n"))
     steps = [part for part in parts if part] or [""]
-    trailing = re.compile(r"(?:echo|true|cd|popd|ls|printf)\b")
-    at = max((at for at, part in enumerate(parts) if part and not trailing.match(part)), default=0)
+    at = max((at for at, part in enumerate(parts) if part and not _TRAILING.match(part)), default=0)
     for part in parts[:at]:
         if part.startswith("cd "):
             folder = os.path.normpath(os.path.join(folder, part[3:].strip(" '\"")))

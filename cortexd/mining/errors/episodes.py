@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
 
 from cortexd.common.wire import Outcome
-from cortexd.common.wording import excerpt
+from cortexd.common.wording import code_span, excerpt
 from cortexd.mining.cleaning import clean
 from cortexd.mining.errors import commands
 from cortexd.mining.errors.advice import Advice
@@ -72,10 +72,9 @@ class Episode:
     @property
     def fix(self) -> str | None:
         """None if too much was done, or what was done is unknown."""
-        changes = list(dict.fromkeys(self.changes))
-        if len(changes) > MOST_CHANGES or Action() in changes:
+        if len(self.changes) > MOST_CHANGES or Action() in self.changes:
             return None
-        return "; then ".join(_told(change, self.folder) for change in changes) or None
+        return "; then ".join(_told(change, self.folder) for change in self.changes) or None
 
     def has_tried(self, fix: str, edited: str) -> bool:
         """Whether the changes hold a known fix. One in prose is known by the words that it shares with a command."""
@@ -94,21 +93,13 @@ class Event(NamedTuple):
 
 def _told(change: Action, folder: str) -> str:
     if change.command:
-        return f"run {quoted(excerpt(change.command, 2 * _SHOWN_CHARS))}"
-    name = quoted(change.file.removeprefix(folder.rstrip("/") + "/"))
+        return f"run {code_span(excerpt(change.command, 2 * _SHOWN_CHARS))}"
+    name = code_span(change.file.removeprefix(folder.rstrip("/") + "/"))
     if change.before and change.after:
-        return f"in {name}, change {quoted(change.before)} to {quoted(change.after)}"
+        return f"in {name}, change {code_span(change.before)} to {code_span(change.after)}"
     if change.before or change.after:
-        return f"in {name}, {'add' if change.after else 'remove'} {quoted(change.before or change.after)}"
+        return f"in {name}, {'add' if change.after else 'remove'} {code_span(change.before or change.after)}"
     return f"edit {name}"
-
-
-def quoted(text: str) -> str:
-    """As a code span of Markdown, whatever backticks it holds."""
-    ticks = "`"
-    while ticks in text:
-        ticks += "`"
-    return f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}"
 
 
 def storable(action: Action) -> Action:
@@ -156,6 +147,8 @@ class Trail:
             return
         self.ended = [*self.ended, step.id][-_IDS_KEPT:]
         self.episodes = [episode for episode in self.episodes if now - episode.began <= LONGEST_SECONDS]
+        if not self.episodes and step.outcome != "failed":  # as with most steps
+            return
         if action.command and step.outcome != "refused":
             yield from self._ran(step, action.command, commands.read(action.command, folder), now)
         elif step.outcome in ("passed", "unknown"):
@@ -181,7 +174,7 @@ class Trail:
             if episode is same:
                 yield Event("persisted" if episode.changes else "repeated", episode, report)
                 episode.changes = []
-            elif episode is not same and not episode.changes:
+            elif not episode.changes:
                 self.episodes.remove(episode)
             episode.has_moved_on = episode is not same
         if not (same or report.is_vague):

@@ -111,7 +111,7 @@ class _Comparison:
         closeness = [self._closeness(old, other, known, is_anchored=is_anchored) for old, other in differing]
         if 0 in closeness or (OTHER_NAME in closeness and known.suggests != new.suggests and not is_anchored):
             return None
-        return Match(min(closeness, default=SAME), bool(differing) and not is_anchored and OTHER_NAME in closeness)
+        return Match(min(closeness, default=SAME), not is_anchored and OTHER_NAME in closeness)
 
     def _closeness(self, old: Token, new: Token, message: Message, *, is_anchored: bool) -> float:
         advice, are_paths = self._advice, old.kind == new.kind == "path"

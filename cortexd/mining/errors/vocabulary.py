@@ -13,14 +13,12 @@ SMALL_WORDS = _words(
 )
 
 RUN_WORDS = _words(
-    "abort aborted aborting above after all build built call cannot cause caused check checked checks "
-    "child code collect collecting collection command compilation compile compiler compiling complete completed "
-    "configuring could "
-    "details did die died duration err error errors exception execute execution exit exited exiting fail failed "
+    "abort aborted aborting above after all build built call cannot cause caused check checked checks child code "
+    "collect collecting collection command compilation compile compiler compiling complete completed configuring "
+    "could details did die died duration err error errors exception execute execution exit exited exiting fail failed "
     "failing fails failure failures fatal file files finished following found goal handling import importing "
     "incomplete interrupted job last lifecycle log main module more most ms next no non not now npm occurred ok one "
-    "other "
-    "panicked passed previous problem problems process program raised recent recipe recoverable result results "
+    "other panicked passed previous problem problems process program raised recent recipe recoverable result results "
     "returned run running s script seconds see setup skipped source stack status step stop stopped stopping "
     "subprocess successfully suite suites summary target task teardown terminated test tests thread total trace "
     "traceback uncaught unhandled warning warnings zero"
@@ -29,9 +27,8 @@ RUN_WORDS = _words(
 
 NAMING_NOUNS = _words(
     "archive argument attribute branch class column command constant constructor database directory field file "
-    "function "
-    "identifier index key label library member method module namespace option package parameter property ref refspec "
-    "relation role struct subroutine symbol table tag target user variable"
+    "function identifier index key label library member method module namespace option package parameter property ref "
+    "refspec relation role struct subroutine symbol table tag target user variable"
 )
 """The word after one of these is a name, even without quotes."""
 
