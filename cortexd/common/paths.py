@@ -24,6 +24,7 @@ class Places:
         self.embeddings = os.path.join(self.data, "embeddings.db")
         self.index = os.path.join(self.data, "index")
         self.backups = os.path.join(self.data, "backups")
+        self.reports = os.path.join(self.data, "reports")
         self.damaged = os.path.join(self.data, "damaged")
         self.draft_store = os.path.join(self.data, "draft.db")
         self.import_scratch = os.path.join(self.data, "import-scratch")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+from cortexd.common.wire import OptionalJob
+
 CONFIG_FORMAT = 1
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 
@@ -85,6 +87,9 @@ class Identity(_Section):
 @dataclass(frozen=True)
 class Dmn(_Section):
     nightly: str = "0 3 * * *"
+    weekly: str = "0 6 * * 0"
+    decay_days: int = _between(180, 1, 36_500)
+    skip: tuple[OptionalJob, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,13 @@ ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
 Tone = Literal["frustrated", "urgent", "confused", "satisfied"]
 Outcome = Literal["passed", "failed", "unknown", "refused"]
 PatternState = Literal["tracked", "ready", "promoted", "dismissed"]
+ScheduleName = Literal["nightly", "weekly"]
+OptionalJob = Literal["remine", "consolidate", "patterns", "connections", "prune", "audit", "decay", "health", "report"]
+Job = Literal["backup", OptionalJob]
+RunName = Literal[ScheduleName, Job]
+Trigger = Literal["schedule", "manual"]
+Difference = Literal["negation", "number", "name", "word"]
+SectionName = Literal["promotions", "rules", "contradictions", "files", "decay", "health"]
 FileState = Literal["same", "changed", "gone"]
 IndexState = Literal["starting", "fetching", "ready", "unavailable"]
 SourceState = Literal["watching", "polling", "paused", "missing", "mined"]
@@ -81,10 +88,31 @@ class Link(TypedDict):
 
 
 class Neighbour(Link):
+    """`strength` is null unless the DMN made the link."""
+
     other: Node
+    strength: float | None
 
 
-class Hit(Drawer, Standing):
+class Copy(TypedDict):
+    id: str
+    source: str
+    lines: list[int]
+    page: int | None
+    heading: str
+    timestamp: str
+
+
+class Related(TypedDict):
+    """`origins` is empty unless others are folded into it. It then starts with this drawer, and `copies` counts all."""
+
+    copies: int
+    origins: list[Copy]
+    links: list[Neighbour]
+    faded: bool
+
+
+class Hit(Drawer, Standing, Related):
     score: float
     explain: NotRequired[dict[str, float]]
 
@@ -96,10 +124,9 @@ class SearchResult(TypedDict):
     notices: list[str]
 
 
-class DrawerDetail(Drawer, Standing):
+class DrawerDetail(Drawer, Standing, Related):
     accesses: int
     accessed_at: str | None
-    links: list[Neighbour]
     before: list[Drawer]
     after: list[Drawer]
 
@@ -505,7 +532,10 @@ class Observed(Fixes):
 
 
 class Pattern(TypedDict):
+    """The `error` of a correction is what the user keeps saying."""
+
     pattern: str
+    kind: Literal["error", "correction"]
     error: str
     command: str | None
     fix: str | None
@@ -561,3 +591,93 @@ class Slimmed(Changed):
     tokens_after: int
     applied: bool
     plan: str
+
+
+class JobRun(TypedDict):
+    """`examples` quotes some of what it did. Only `dmn_run` gives them, since the record keeps no memory text."""
+
+    job: Job
+    ok: bool
+    summary: str
+    changed: int
+    operations: list[str]
+    seconds: float
+    examples: list[str]
+
+
+class Run(TypedDict):
+    """`finished_at` is null while it runs, and if it was cut short."""
+
+    name: RunName
+    trigger: Trigger
+    started_at: str
+    finished_at: str | None
+    ok: bool
+    jobs: list[JobRun]
+
+
+class Runs(TypedDict):
+    ok: bool
+    dry_run: bool
+    runs: list[Run]
+
+
+class DmnStatus(TypedDict):
+    schedules: list[Schedule]
+    running: Job | None
+    runs: list[Run]
+
+
+class Action(TypedDict):
+    label: str
+    command: str
+
+
+class ReportItem(TypedDict):
+    """`title`, `evidence` and the labels are Markdown. `ids` are the drawers that it quotes."""
+
+    ids: list[str]
+    wing: str | None
+    title: str
+    evidence: list[str]
+    actions: list[Action]
+
+
+class ReportSection(TypedDict):
+    name: SectionName
+    total: int
+    items: list[ReportItem]
+
+
+class Growth(TypedDict):
+    drawers: int
+    wings: int
+    folded: int
+    connections: int
+    stale: int
+
+
+class Report(TypedDict):
+    format: int
+    week: str
+    date: str
+    sections: list[ReportSection]
+    healthy: bool
+    growth: Growth
+    previous_week: str | None
+    previous_growth: Growth | None
+
+
+class ShownReport(Report):
+    path: str | None
+    markdown: str
+    notices: list[str]
+
+
+class ReportFile(TypedDict):
+    week: str
+    path: str
+
+
+class Reports(TypedDict):
+    reports: list[ReportFile]

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final, get_args
+from typing import Final, cast, get_args
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
@@ -97,6 +97,11 @@ def to_wire(row: sqlite3.Row) -> wire.Drawer:
         "pinned": bool(row["pinned"]),
         "stale": bool(row["stale"]),
     }
+
+
+def to_copy(row: sqlite3.Row) -> wire.Copy:
+    whole = to_wire(row)
+    return cast(wire.Copy, {name: value for name, value in whole.items() if name in wire.Copy.__annotations__})
 
 
 def by_id(db: sqlite3.Connection, prefix: str) -> sqlite3.Row:

@@ -11,8 +11,10 @@ _BOTH_ENDS = "links JOIN drawers AS origin ON origin.id = from_id JOIN drawers A
 
 
 def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, now: int) -> bool:
-    """False if it was there."""
-    if scalar(db, "SELECT 1 FROM links WHERE (from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]):
+    """False if it was there. One of the DMN's becomes the caller's."""
+    same, ends = "(from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]
+    db.execute(f"DELETE FROM links WHERE {same} AND strength NOT NULL", ends)
+    if scalar(db, f"SELECT 1 FROM links WHERE {same}", ends):
         return False
     sql = "INSERT INTO links (from_id, type, to_id, created_at) VALUES (?, ?, ?, ?)"
     db.execute(sql, [from_id, link_type, to_id, now])
@@ -23,10 +25,21 @@ def to_wire(row: sqlite3.Row) -> wire.Link:
     return {"from_id": row["from_id"], "type": row["type"], "to_id": row["to_id"]}
 
 
-def of_wing(db: sqlite3.Connection, wing: str | None) -> list[sqlite3.Row]:
+def of_wing(db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False) -> list[sqlite3.Row]:
     """Those with an end in the wing, oldest first. None is all wings."""
-    sql = f"SELECT links.* FROM {_BOTH_ENDS} WHERE ?1 IS NULL OR ?1 IN (origin.wing, target.wing) ORDER BY links.key"
-    return db.execute(sql, [wing]).fetchall()
+    sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE (?1 IS NULL OR ?1 IN (origin.wing, target.wing))
+              AND (strength NOT NULL) = ?2 ORDER BY links.key"""
+    return db.execute(sql, [wing, by_the_dmn]).fetchall()
+
+
+def count_connections(db: sqlite3.Connection) -> int:
+    return int(scalar(db, f"SELECT count(*) FROM {_BOTH_ENDS} WHERE strength NOT NULL"))
+
+
+def strongest_connections(db: sqlite3.Connection, ids: Iterable[str], link_type: wire.LinkType) -> dict[str, float]:
+    sql = f"""SELECT from_id, max(strength) FROM {_BOTH_ENDS}
+              WHERE from_id {IN_LIST} AND type = ? AND strength NOT NULL GROUP BY from_id"""
+    return dict(db.execute(sql, [as_list(ids), link_type]))
 
 
 def touching(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Link]:
@@ -38,10 +51,13 @@ def other_end(link: wire.Link, drawer_id: str) -> str:
     return link["to_id"] if link["from_id"] == drawer_id else link["from_id"]
 
 
-def neighbours(db: sqlite3.Connection, drawer_id: str) -> list[wire.Neighbour]:
-    found = touching(db, [drawer_id])
-    nodes = memories.nodes(db, (other_end(link, drawer_id) for link in found))
-    return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]
+def neighbours(db: sqlite3.Connection, drawer_id: str, most: int | None = None) -> list[wire.Neighbour]:
+    """Those that people made come first, and then the DMN's, the strongest first."""
+    sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE from_id = ?1 OR to_id = ?1
+              ORDER BY strength NOT NULL, strength DESC, links.key LIMIT ?2"""
+    found = [(to_wire(row), row["strength"]) for row in db.execute(sql, [drawer_id, most or -1])]
+    nodes = memories.nodes(db, (other_end(link, drawer_id) for link, _ in found)) if found else {}
+    return [{**link, "other": nodes[other_end(link, drawer_id)], "strength": strength} for link, strength in found]
 
 
 def successors(db: sqlite3.Connection, ids: Iterable[str], now: int) -> dict[str, list[str]]:
@@ -71,7 +87,7 @@ def prune(db: sqlite3.Connection, older_than: int) -> None:
                WHERE table_name = 'drawers' AND before NOT NULL"""
     db.execute(
         f"""WITH known AS ({known}) DELETE FROM links
-            WHERE created_at < ? AND key NOT IN (SELECT links.key FROM {_BOTH_ENDS})
+            WHERE created_at < ?1 AND key NOT IN (SELECT links.key FROM {_BOTH_ENDS} WHERE created_at < ?1)
             AND (from_id NOT IN known OR to_id NOT IN known)""",
         [older_than],
     )

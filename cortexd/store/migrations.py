@@ -307,4 +307,71 @@ CREATE TABLE file_edits (
 CREATE TABLE trails (name TEXT PRIMARY KEY, updated_at INTEGER NOT NULL, state TEXT NOT NULL) WITHOUT ROWID
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS]
+_MAINTENANCE = """
+-- Drawers with the same fold are one result in a search.
+CREATE TABLE folds (
+    key INTEGER PRIMARY KEY REFERENCES drawers ON DELETE CASCADE,
+    drawer TEXT NOT NULL,
+    fold INTEGER NOT NULL                  -- a hash of wing and wording
+);
+CREATE INDEX folds_by_fold ON folds (fold);
+
+-- A drawer that decay has lowered. It counts until the next access.
+CREATE TABLE fades (
+    key INTEGER PRIMARY KEY REFERENCES drawers ON DELETE CASCADE,
+    drawer TEXT NOT NULL,
+    faded_at INTEGER NOT NULL
+);
+
+ALTER TABLE links ADD strength REAL;       -- from 0 to 1 if the DMN made it, and else NULL
+-- Links of the DMN that somebody took away.
+CREATE TABLE unlinked (key INTEGER PRIMARY KEY AUTOINCREMENT, from_id TEXT NOT NULL, to_id TEXT NOT NULL);
+CREATE INDEX unlinked_by_origin ON unlinked (from_id);
+
+CREATE TABLE runs (
+    key INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,                    -- a schedule or a job
+    trigger TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    finished_at INTEGER                    -- NULL while it runs, and if it was cut short
+);
+ALTER TABLE job_runs ADD run INTEGER;
+ALTER TABLE job_runs ADD changed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE job_runs ADD seconds REAL NOT NULL DEFAULT 0;
+ALTER TABLE job_runs ADD operations TEXT NOT NULL DEFAULT '';
+INSERT INTO runs SELECT min(key), schedule, 'schedule', started_at, max(finished_at)
+FROM job_runs GROUP BY schedule, started_at;
+UPDATE job_runs SET run = (SELECT key FROM runs WHERE name = schedule AND runs.started_at = job_runs.started_at);
+DROP INDEX job_runs_by_schedule;
+CREATE INDEX occurrences_by_signature ON occurrences (signature, pattern);
+CREATE INDEX job_runs_by_run ON job_runs (run);
+
+-- Working state of the nightly jobs, by drawer key. No backup holds it.
+CREATE TABLE examined (key INTEGER PRIMARY KEY, jobs INTEGER NOT NULL);
+CREATE TABLE sketches (key INTEGER PRIMARY KEY, wording INTEGER NOT NULL, buckets BLOB);
+CREATE INDEX sketches_by_wording ON sketches (wording);
+CREATE TABLE contradictions (first INTEGER, second INTEGER, PRIMARY KEY (first, second)) WITHOUT ROWID;
+
+CREATE TRIGGER examined_drawer_removed AFTER DELETE ON drawers BEGIN
+    DELETE FROM examined WHERE key = old.key;
+    DELETE FROM sketches WHERE key = old.key;
+END;
+CREATE TRIGGER examined_drawer_changed AFTER UPDATE OF wing, layer, kind, vector_hash ON drawers
+WHEN (old.wing, old.layer, old.kind, old.vector_hash) != (new.wing, new.layer, new.kind, new.vector_hash) BEGIN
+    DELETE FROM examined WHERE key = old.key;
+    DELETE FROM sketches WHERE key = old.key;
+END;
+
+-- Rows that changed since the backup that is named. No backup holds these either.
+CREATE TABLE unsaved (table_name TEXT, row_key INTEGER, PRIMARY KEY (table_name, row_key)) WITHOUT ROWID;
+CREATE TABLE unsaved_since (backup TEXT NOT NULL, base_checksum TEXT NOT NULL)
+""" + "".join(
+    f""";
+CREATE TRIGGER unsaved_{table}_{event.lower()} AFTER {event} ON {table} WHEN EXISTS (SELECT 1 FROM unsaved_since) BEGIN
+    INSERT INTO unsaved VALUES ('{table}', {side}.key) ON CONFLICT (table_name, row_key) DO NOTHING;
+END"""
+    for table in ("changes", "documents", "drawers", "folds", "links", "occurrences")
+    for event, side in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
+)
+
+MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE]

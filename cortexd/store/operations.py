@@ -29,7 +29,10 @@ FOLLOWED = {
     "fixes": set(),
     "occurrences": {"fork_mark", "lineage"},
     "file_edits": set(),
+    "folds": {"fold"},
+    "fades": {"faded_at"},
     "links": set(),
+    "unlinked": set(),
     "tombstones": {"path"},
     "pauses": set(),
     "silences": set(),
@@ -48,6 +51,10 @@ _BOOKKEEPING = {
 }
 
 _RANDOM_ID = "lower(hex(randomblob(6)))"
+
+
+class DryRunError(Exception):
+    """Leaves a transaction, so that nothing of it stays."""
 
 
 @dataclass

@@ -13,6 +13,9 @@ from cortexd.store.store import only_id
 _HEAD_START = {"taught": 4, "learned": 2}
 _UNFILED_KEPT = 50_000
 
+CORRECTIONS = "corrections"
+"""The room of the patterns that are no error, but something that the user keeps saying."""
+
 
 @dataclass(frozen=True)
 class Fix:
@@ -47,6 +50,7 @@ class Stored(NamedTuple):
     id: str
     document: int
     wing: str
+    is_correction: bool = False
 
 
 class Tally(NamedTuple):
@@ -61,10 +65,14 @@ class Tally(NamedTuple):
 
 
 def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[Stored]:
-    sql = f"SELECT patterns.*, wing FROM patterns JOIN drawers ON drawers.id = drawer WHERE {condition} ORDER BY 1"
+    sql = f"SELECT patterns.*, wing, room FROM patterns JOIN drawers ON id = drawer WHERE {condition} ORDER BY 1"
     return [
         Stored(
-            Pattern(*(row[name] for name in Pattern.__dataclass_fields__)), row["drawer"], row["document"], row["wing"]
+            Pattern(*(row[name] for name in Pattern.__dataclass_fields__)),
+            row["drawer"],
+            row["document"],
+            row["wing"],
+            row["room"] == CORRECTIONS,
         )
         for row in db.execute(sql, parameters)
     ]
@@ -75,7 +83,7 @@ def every(db: sqlite3.Connection, wing: str | None = None) -> list[Stored]:
 
 
 def without_a_fix(db: sqlite3.Connection) -> list[Stored]:
-    return _where(db, "patterns.document NOT IN (SELECT document FROM fixes)")
+    return _where(db, "patterns.document NOT IN (SELECT document FROM fixes) AND room != ?", CORRECTIONS)
 
 
 def find(db: sqlite3.Connection, its_id: str | None) -> Stored | None:

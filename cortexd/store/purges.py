@@ -17,9 +17,9 @@ from cortexd.store.rows import Fields, Row
 
 PURGES_FORMAT = 1
 
-# Each table that holds memory text, with the column that says which drawer the text is of.
+# Each table that holds memory text or hangs on a drawer, with the column that says which drawer that is.
 _OWNER_COLUMNS = {"drawers": "id"} | dict.fromkeys(
-    ("memories", "facts", "named_files", "patterns", "fixes", "file_edits"), "drawer"
+    ("memories", "facts", "named_files", "patterns", "fixes", "file_edits", "folds", "fades"), "drawer"
 )
 _SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash"
 

@@ -45,9 +45,13 @@ def reverse(undo: Operation, target_id: str) -> None:
         )
     try:
         for table, key, before, after in _net_changes(db, target["key"]):
-            if not _is_as_left(db, table, key, before, after):
+            if _is_upkeep(table, before or after):
+                with suppress(sqlite3.IntegrityError):
+                    _write(db, table, key, before, after)
+            elif _is_as_left(db, table, key, before, after):
+                _write(db, table, key, before, after)
+            else:
                 raise _conflict(db, target, [target["key"]])
-            _write(db, table, key, before, after)
     except sqlite3.IntegrityError as error:
         raise _conflict(db, target, [target["key"]]) from error
     if _loses_a_decision(db, target["key"], undo.key):
@@ -55,6 +59,11 @@ def reverse(undo: Operation, target_id: str) -> None:
     db.execute("UPDATE operations SET undoes = ? WHERE key = ?", [target_id, undo.key])
     _toggle(db, target_id)
     undo.summary = f"Undid: {target['summary']}"
+
+
+def _is_upkeep(table: str, row: _Row) -> bool:
+    """What the DMN hangs on drawers comes and goes with them, and must never stand in the way of an undo."""
+    return table in ("folds", "fades") or (table == "links" and row.get("strength") is not None)
 
 
 def _loses_a_decision(db: sqlite3.Connection, target: int, undo: int) -> bool:

@@ -5,7 +5,7 @@ Backups, rollback and repair work on these, so they need no word about any one t
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby, islice
 from typing import Any, Literal, NamedTuple
 
@@ -19,13 +19,16 @@ JSON_COLUMNS = {"tags", "sections", "before", "after"}
 # These describe the vector index, which is rebuilt and not restored.
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}
 _TABLES = """
-    SELECT name FROM sqlite_master AS this WHERE type = 'table' AND name NOT IN ('index_queue', 'trails')
+    SELECT name FROM sqlite_master AS this WHERE type = 'table'
+    AND name NOT IN ('index_queue', 'trails', 'examined', 'sketches', 'contradictions', 'unsaved', 'unsaved_since')
     AND name NOT LIKE 'sqlite_stat%' AND NOT EXISTS (
         SELECT 1 FROM sqlite_master
         WHERE sql LIKE 'CREATE VIRTUAL%' AND (name = this.name OR this.name GLOB name || '_*'))
     ORDER BY name"""
 
 Fields = dict[str, Any]
+Only = Mapping[str, Collection[int]]
+"""The keys that are wanted of some tables. Other tables are wanted whole."""
 
 
 class Row(NamedTuple):
@@ -50,9 +53,12 @@ def read_table(db: sqlite3.Connection, table: str, condition: str = "1", *parame
         yield Row("put", table, values[0], dict(zip(names, values, strict=True)))
 
 
-def read(db: sqlite3.Connection) -> Iterator[Row]:
+def read(db: sqlite3.Connection, only: Only | None = None) -> Iterator[Row]:
     for table in tables(db):
-        yield from read_table(db, table)
+        if only and table in only:
+            yield from read_table(db, table, f"key {IN_LIST}", as_list(only[table]))
+        else:
+            yield from read_table(db, table)
 
 
 def unreadable_table(db: sqlite3.Connection) -> str | None:

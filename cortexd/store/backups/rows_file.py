@@ -1,6 +1,7 @@
 """The file that holds a backup's rows: gzip, one JSON array a line."""
 
 import gzip
+import io
 import json
 import os
 import zlib
@@ -9,9 +10,10 @@ from itertools import islice
 
 from cortexd.common.saving import move, replacing
 from cortexd.store.backups.manifest import ROWS_SUFFIX, BadBackupError, File, describe, open_inside
-from cortexd.store.rows import Row
+from cortexd.store.rows import Only, Row
 
 _LINES_AT_ONCE = 200
+_READ_BYTES = 2**18
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -27,10 +29,20 @@ def write(folder: str, rows: Iterable[Row]) -> File:
     return written.model_copy(update={"path": name})
 
 
-def read(folder: str, listed: File) -> Iterator[Row]:
+def read(folder: str, listed: File, only: Only | None = None) -> Iterator[Row]:
     try:
         with open_inside(folder, listed.path) as file, gzip.GzipFile(fileobj=file) as packed:
-            while lines := list(islice(packed, _LINES_AT_ONCE)):
+            remaining = _sifted(io.BufferedReader(packed, _READ_BYTES), only) if only else packed
+            while lines := list(islice(remaining, _LINES_AT_ONCE)):
                 yield from map(Row._make, json.loads(b"[%b]" % b",".join(lines)))
     except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError) as error:
         raise BadBackupError(folder, f"{listed.path} cannot be unpacked") from error
+
+
+def _sifted(lines: Iterable[bytes], only: Only) -> Iterator[bytes]:
+    """By how a line starts, which is many times faster than parsing it."""
+    wanted = {_encode(table).encode(): keys for table, keys in only.items()}
+    for line in lines:
+        _, table, key, _ = line.split(b",", 3)
+        if table not in wanted or int(key) in wanted[table]:
+            yield line

@@ -17,11 +17,11 @@ from cortexd.common.saving import explaining_faults, move, sync, write_atomicall
 from cortexd.common.version import __version__
 from cortexd.store import operations, rows
 from cortexd.store.backups import manifest as manifests
-from cortexd.store.backups import rows_file
+from cortexd.store.backups import rows_file, unsaved
 from cortexd.store.backups.manifest import BACKUP_FORMAT, MANIFEST, SCHEMA, BadBackupError, Manifest
 from cortexd.store.database import column, scalar
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.store.rows import Row
+from cortexd.store.rows import Only, Row
 
 _DRAFT = ".draft"
 # Without what SQLite and FTS5 create by themselves.
@@ -107,13 +107,23 @@ class Shelf:
         base = self.own_rows(self.manifest(manifest.base)) if manifest.base else ()
         return rows.applied(base, self.own_rows(manifest))
 
-    def take(self, db: sqlite3.Connection, trigger: str, note: str | None = None, *, full: bool = False) -> Manifest:
+    def take(
+        self,
+        db: sqlite3.Connection,
+        trigger: str,
+        note: str | None = None,
+        *,
+        full: bool = False,
+        changed: unsaved.Note | None = None,
+    ) -> Manifest:
         """Save the snapshot that `db` is in."""
         with self.turn, self._draft() as draft:
             store_format = scalar(db, "PRAGMA user_version")
             base = None if full else self._base_worth_using(store_format)
             if base:
-                files = [rows_file.write(draft, rows.difference(self.own_rows(base), rows.read(db)))]
+                only = self._may_differ(db, changed) if changed and self._fits(changed, base) else None
+                old = rows_file.read(self.folder(base.id), base.rows_file, only)
+                files = [rows_file.write(draft, rows.difference(old, rows.read(db, only)))]
             else:
                 write_atomically(os.path.join(draft, SCHEMA), _schema_of(db).encode())
                 files = [rows_file.write(draft, rows.read(db)), manifests.describe(draft, SCHEMA)]
@@ -134,6 +144,23 @@ class Shelf:
             manifest.save(draft)
             move(draft, self.folder(manifest.id))
             return manifest
+
+    def can_use(self, changed: unsaved.Note) -> bool:
+        """Whether the next backup would compare only the rows that it names."""
+        base = self._base_worth_using(len(MIGRATIONS))
+        return base is not None and self._fits(changed, base)
+
+    def _fits(self, changed: unsaved.Note, base: Manifest) -> bool:
+        last = self.newest_good(lambda backup: backup.id == changed.backup)
+        return bool(last and base.id in (last.id, last.base) and base.rows_file.sha256 == changed.base_checksum)
+
+    def _may_differ(self, db: sqlite3.Connection, changed: unsaved.Note) -> Only:
+        """From the base: what did at the last backup, and what has changed since."""
+        keys = {table: meanwhile | changed.keys[table] for table, meanwhile in unsaved.keys(db).items()}
+        last = self.manifest(changed.backup)
+        for row in self.own_rows(last) if last.base else ():
+            keys.get(row.table, set()).add(row.key)
+        return keys
 
     def holds(self, db: sqlite3.Connection) -> bool:
         """Whether a good backup has what the store has now."""

@@ -1,0 +1,37 @@
+"""The keys of the rows that changed since the DMN's last backup, so that its next one need compare only those.
+
+Triggers note them, for the tables that grow large. When in doubt there is no note, and every row is compared.
+"""
+
+import sqlite3
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cortexd.store.database import column
+
+TABLES = ("changes", "documents", "drawers", "folds", "links", "occurrences")
+
+
+class Note(NamedTuple):
+    backup: str
+    base_checksum: str
+    """Of the full backup that this is or builds on. A purge rewrites it."""
+    keys: Mapping[str, set[int]]
+
+
+def keys(db: sqlite3.Connection) -> dict[str, set[int]]:
+    return {table: set(column(db, "SELECT row_key FROM unsaved WHERE table_name = ?", [table])) for table in TABLES}
+
+
+def start_anew(db: sqlite3.Connection) -> Note | None:
+    """Gives the note so far. The new one is of no use until `count_from` names its backup."""
+    since = db.execute("SELECT * FROM unsaved_since").fetchone()
+    note = Note(since["backup"], since["base_checksum"], keys(db)) if since else None
+    db.execute("DELETE FROM unsaved")
+    count_from(db, "", "")
+    return note
+
+
+def count_from(db: sqlite3.Connection, backup: str, base_checksum: str) -> None:
+    db.execute("DELETE FROM unsaved_since")
+    db.execute("INSERT INTO unsaved_since VALUES (?, ?)", [backup, base_checksum])
