@@ -107,6 +107,14 @@ class Miner:
                         wings = scan.saver.preview(db, reading, self._store.now())
                     yield reading, wings
 
+    def outdated(self, source: Source) -> list[str]:
+        """The files that a sync would read or drop. Nothing is written."""
+        if presence.is_away(source):
+            return []
+        with closing(Parser(self.settings, self._check_running)) as parser:
+            scan = self._plan(source, [source.path], Tally(), parser, full=False, observer=None)
+        return [*scan.to_read, *scan.gone]
+
     def reaches(self, source: Source, path: str) -> bool:
         """Whether the source's ignore rules let `path` in."""
         return self._walker(source, None).admits(path)

@@ -3,6 +3,12 @@
 import re
 
 CJK = r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+STOP_WORDS = frozenset(
+    "a about am an and any are as at be been being but by can could d did do does for from had has have he "
+    "her him his how i if in into is it its ll m me my of on or our re s she should so t than that the "
+    "their them then there these they this those to us ve was we were what when where which who whom whose "
+    "why will with would you your".split()
+)
 
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
