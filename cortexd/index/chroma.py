@@ -44,6 +44,13 @@ class ChromaIndex:
         found = self._collection.query(query_embeddings=vector, n_results=count, include=[])
         return [int(key) for key in found["ids"][0]]
 
+    def neighbours(self, vectors: Vectors, count: int) -> list[list[tuple[int, float]]]:
+        found = self._collection.query(query_embeddings=vectors, n_results=count, include=["distances"])
+        return [
+            [(int(key), 1 - distance) for key, distance in zip(keys, distances, strict=True)]
+            for keys, distances in zip(found["ids"], found["distances"] or [], strict=True)
+        ]
+
     def holds(self, keys: list[int], vectors: Vectors) -> bool:
         """Whether each key has its vector, up to the cache's rounding."""
         found = self._collection.get([str(key) for key in keys], include=["embeddings"])

@@ -111,6 +111,9 @@ class Indexer:
             "embedded": self.embedded.total(),
         }
 
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
     def is_stuck(self) -> bool:
         """Whether the queue will wait until someone helps."""
         return self._problem is not None and not self._is_starting()
@@ -170,7 +173,7 @@ class Indexer:
 
     def await_start(self, seconds: float = _LONGEST_START_SECONDS) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not (self._is_starting() and self._thread.is_alive()), seconds)
+            self._changed.wait_for(lambda: not (self._is_starting() and self.is_running()), seconds)
 
     @contextmanager
     def without_worker(self) -> Iterator[None]:

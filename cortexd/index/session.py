@@ -52,6 +52,11 @@ class Session:
         keys: list[int] = self.worker.quick.call("nearest", vector, count)
         return keys
 
+    def neighbours(self, vectors: Vectors, count: int) -> list[list[tuple[int, float]]]:
+        """For each vector the nearest keys, with their cosines. Searches do not queue behind this."""
+        found: list[list[tuple[int, float]]] = self.worker.bulk.call("neighbours", vectors, count)
+        return found
+
     def holds(self, keys: list[int], vectors: Vectors) -> bool:
         return bool(self.worker.quick.call("holds", keys, vectors))
 

@@ -12,10 +12,10 @@ from cortexd.store import drawers
 log = structlog.get_logger()
 
 
-def rebuild_if_wrong(indexer: Indexer) -> str | None:
+def rebuild_if_wrong(indexer: Indexer, *, by_sample: bool = False) -> str | None:
     """What was wrong with the running index, if anything."""
     with indexer.session() as session:
-        if session and (fault := audit.quick_check(session) or audit.full_check(session)):
+        if session and (fault := audit.quick_check(session) or (None if by_sample else audit.full_check(session))):
             log.warning("index_wrong", cause=fault)
             with indexer.without_worker():
                 indexer.generations.discard()

@@ -12,7 +12,7 @@ from cortexd.common.settings import Retention
 from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
 from cortexd.store import drafts, purges
-from cortexd.store.backups import retention
+from cortexd.store.backups import retention, unsaved
 from cortexd.store.backups.manifest import BadBackupError, Manifest
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import is_storage_fault
@@ -38,6 +38,23 @@ def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
         taken = take(palace, trigger=trigger)
         prune(palace.backups, palace.settings.backups, palace.store.now())
         return taken
+
+
+def before_a_run(palace: Palace) -> Manifest:
+    """It costs what has changed. Only a backup that reads every row needs the whole file checked first."""
+    store, backups = palace.store, palace.backups
+    palace.accesses.save()
+    with backups.turn:
+        with store.write() as db:
+            changed = unsaved.start_anew(db)
+        if not (changed and backups.can_use(changed)):
+            store.check_pages()
+        with store.read() as db:
+            taken = backups.take(db, "dmn", changed=changed)
+        with store.write() as db:
+            unsaved.count_from(db, taken.id, backups.manifest(taken.base or taken.id).rows_file.sha256)
+        prune(backups, palace.settings.backups, store.now())
+    return taken
 
 
 def describe(backups: Shelf, manifest: Manifest) -> wire.Backup:

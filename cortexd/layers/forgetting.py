@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.wording import counted
+from cortexd.common.wording import counted, first_few
 from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
 from cortexd.layers.recall import meant_by
 from cortexd.mining import tombstones
-from cortexd.store import drawers, operations, patterns, reversal, sources
+from cortexd.store import drawers, folds, operations, patterns, reversal, sources
 from cortexd.store.database import IN_LIST, as_list, under
 from cortexd.store.drawers import Filters
 from cortexd.store.store import resolve_id
@@ -71,9 +71,17 @@ def forget(
         return operations.outcome(summary, len(keys))
     with palace.miner.turn, palace.store.operation("forget") as operation:
         keys, name = _select(operation.db, target)
+        notices = _copies_notice(operation.db, keys) if drawer_id else []
         remove_for_good(operation.db, keys)
         operation.summary = f"Forgot {name} ({counted(len(keys), 'drawer')})"
-    return operation.result(len(keys))
+    return {**operation.result(len(keys)), "notices": notices}
+
+
+def _copies_notice(db: sqlite3.Connection, keys: list[int]) -> list[str]:
+    """Search showed one result, so whoever forgets it may think that all of it is gone."""
+    others = {other for key, name in folds.of_drawers(db, keys).items() for other in folds.others(db, key, name)}
+    ids = [row["id"] for row in drawers.by_keys(db, others.difference(keys)).values()]
+    return [f"The same stands in {counted(len(ids), 'other drawer')}, left alone: {first_few(ids)}."] if ids else []
 
 
 def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:

@@ -85,17 +85,18 @@ def _holds_files_of(palace: Palace, path: str) -> bool:
 
 
 def remine(
-    palace: Palace, caller: Caller, *, wing: str | None = None, full: bool = False, only_followed: bool = False
+    palace: Palace, caller: Caller, *, wing: str | None = None, full: bool = False, is_nightly: bool = False
 ) -> wire.MineResult:
     with palace.store.read() as db:
-        chosen = sources.followed(sources.active(db)) if only_followed else sources.active(db)
+        chosen = sources.followed(sources.active(db)) if is_nightly else sources.active(db)
         if wing is not None:
             sql = "SELECT DISTINCT source FROM drawers JOIN documents ON documents.key = document WHERE wing = ?"
             feeding = column(db, sql, [wing])
             chosen = [source for source in chosen if source.key in feeding or source.wing == wing]
             if not chosen:
                 drawers.check_wing(db, wing)
-    backing_up.before_bulk_work(palace, "remine")
+    if not is_nightly:  # which has just made its own
+        backing_up.before_bulk_work(palace, "remine")
     result = _run(palace, caller, [_Target(source, source.path) for source in chosen], full=full)
     with palace.store.write() as db:
         set_meta(db, "last_remine", str(palace.store.now()))

@@ -8,6 +8,7 @@ from cortexd.common.paths import is_within
 from cortexd.common.saving import explaining_faults
 from cortexd.common.wording import counted, first_few
 from cortexd.index import upkeep
+from cortexd.layers import reports
 from cortexd.layers.forgetting import Target
 from cortexd.layers.palace import Palace
 from cortexd.layers.purge_targets import Finder
@@ -79,6 +80,7 @@ def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> No
     for done, manifest in enumerate(sound):
         progress("rewriting backups", done, len(sound))
         palace.backups.reissue(manifest, is_purged)
+    reports.erase(palace.places, {drawer.id for drawer in listed.drawers})
     # What is damaged cannot be searched for the text, so it cannot stay.
     for backup_id in damaged:
         palace.backups.remove(backup_id)

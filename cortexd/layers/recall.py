@@ -16,8 +16,8 @@ from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.passages import to_passages
 from cortexd.mining.readers import NOTE
 from cortexd.search.searcher import Request
-from cortexd.search.standing import standings
-from cortexd.store import drawers, links
+from cortexd.search.standing import relations, standings
+from cortexd.store import drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.drawers import DECAYED, Filters
 
@@ -90,6 +90,8 @@ def masking_notices(given: str, stored: str) -> list[str]:
 def search(palace: Palace, request: Request) -> wire.SearchResult:
     result, keys = palace.searcher.search(request)
     palace.accesses.record(keys[:ACCESSED_PLACES])
+    if any(hit["stale"] or hit["faded"] for hit in result["results"][:ACCESSED_PLACES]):
+        _revive(palace, keys[:ACCESSED_PLACES])
     if not keys:
         result["notices"] += why_nothing(palace, request.filters)
     return result
@@ -110,13 +112,13 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
         standing = standings(db, [row], palace.store.now(), palace.places.data)[row["key"]]
-        neighbours = links.neighbours(db, drawers.owner_id(db, row["id"]))
+        related = relations(db, [row["key"]], None)[row["key"]]
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
     return {
         **drawers.to_wire(row),
         **standing,
-        "links": neighbours,
+        **related,
         "accesses": row["accesses"] + unsaved,
         "accessed_at": iso_or_none(last_access),
         "before": before,
@@ -125,11 +127,22 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
 
 
 def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
-    """An access that names its drawer, and so also revives a memory that had decayed."""
+    """An access that names its drawer."""
     palace.accesses.record([row["key"]])
-    if row["stale"] == DECAYED:
-        with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
-            db.execute("UPDATE drawers SET stale = 0 WHERE document = ? AND stale = ?", [row["document"], DECAYED])
+    with palace.store.read() as db:
+        is_faded = bool(fades.among(db, [row["key"]]))
+    if is_faded or row["stale"] == DECAYED:
+        _revive(palace, [row["key"]])
+
+
+def _revive(palace: Palace, keys: Sequence[int]) -> None:
+    """A text that was added by hand comes back whole."""
+    whole = f"""SELECT document FROM drawers JOIN documents ON documents.key = document
+                WHERE drawers.key {IN_LIST} AND path IS NULL"""
+    meant, parameters = f"SELECT key FROM drawers WHERE key {IN_LIST} OR document IN ({whole})", [as_list(keys)] * 2
+    with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
+        db.execute(f"UPDATE drawers SET stale = 0 WHERE stale = {DECAYED} AND key IN ({meant})", parameters)
+        db.execute(f"DELETE FROM fades WHERE key IN ({meant})", parameters)
 
 
 def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:

@@ -13,7 +13,7 @@ from cortexd.common.wording import counted, first_few
 from cortexd.layers import backing_up
 from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
-from cortexd.store import drafts, drawers, operations, purges, reversal, rows, sources
+from cortexd.store import drafts, drawers, examined, operations, purges, reversal, rows, sources
 from cortexd.store.backups.manifest import Manifest
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import column
@@ -21,7 +21,7 @@ from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.store import ids_starting, only_id
 
 _LOST_LISTED = 100
-_KEPT_AS_IT_IS = {"job_runs"}  # or the nightly run that was just rolled back would be due again
+_KEPT_AS_IT_IS = {"runs", "job_runs"}  # or the nightly run that was just rolled back would be due again
 _HINT = "`cortex backup list` and `cortex history` list them."
 
 
@@ -77,6 +77,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                 steps = edits.of_rollback(present, draft)
                 db.execute("DELETE FROM trails")
                 rows.make_equal(db, present, draft, leaving=_KEPT_AS_IT_IS)
+                examined.start_over(db)
                 operations.note(db, "rollback", result["summary"], store.now(), started_from=saved.revision)
                 if as_undo:  # so that the next undo goes further back
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])

@@ -64,6 +64,11 @@ def as_phrase(text: str) -> str:
     return '"{}"'.format(text.replace('"', '""'))
 
 
+def count_holding(db: sqlite3.Connection, phrase: str, most: int) -> int:
+    sql = "SELECT count(*) FROM (SELECT 1 FROM keywords WHERE keywords MATCH ? LIMIT ?)"
+    return int(scalar(db, sql, [as_phrase(phrase), most]))
+
+
 def _holders(db: sqlite3.Connection, phrase: str) -> Keys:
     sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?"
     return parse_keys(scalar(db, sql, [as_phrase(phrase)]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cortexd.common.dates import Period, find_period
-from cortexd.mining.words import CJK, camel_case_parts, space_cjk
+from cortexd.mining.words import CJK, STOP_WORDS, camel_case_parts, space_cjk
 
 _SHORT_QUERY_CHARS = 300
 _EMBEDDED_CHARS = 1000
@@ -14,12 +14,6 @@ _MAX_PAIRS = 12
 _MAX_LITERALS = 8
 _MAX_CJK_WORD_CHARS = 12
 
-_STOP_WORDS = frozenset(
-    "a about am an and any are as at be been being but by can could d did do does for from had has have he "
-    "her him his how i if in into is it its ll m me my of on or our re s she should so t than that the "
-    "their them then there these they this those to us ve was we were what when where which who whom whose "
-    "why will with would you your".split()
-)
 _SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
 _ASKS = re.compile(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
 _CJK_RUN = re.compile(f"[{CJK}]+")
@@ -55,13 +49,13 @@ def parse(raw: str, now: float) -> Query:
     words = re.findall(r"[^\W_]+", without_cjk.lower())
     runs = _CJK_RUN.findall(text)
     phrases = [space_cjk(run[at : at + 2]) for run in runs for at in range(max(1, len(run) - 1))]
-    telling = [word for word in words if word not in _STOP_WORDS] or ([] if runs else words)
+    telling = [word for word in words if word not in STOP_WORDS] or ([] if runs else words)
     literals = _literals(text, without_cjk, runs)
     return Query(
         text=text,
         words=list(dict.fromkeys(telling))[:_MAX_WORDS],
         compounds={parts.replace(" ", "").lower(): parts for parts in camel_case_parts(without_cjk)[:_MAX_WORDS]},
-        pairs=list(dict.fromkeys(" ".join(two) for two in pairwise(words) if _STOP_WORDS.isdisjoint(two)))[:_MAX_PAIRS],
+        pairs=list(dict.fromkeys(" ".join(two) for two in pairwise(words) if STOP_WORDS.isdisjoint(two)))[:_MAX_PAIRS],
         phrases=list(dict.fromkeys(phrases))[:_MAX_WORDS],
         literals=literals,
         is_lookup=len(literals) == 1 and literals[0] == _bare(text),
@@ -77,7 +71,7 @@ def _focus(text: str) -> str:
     for sentence in (*sentences[:-4:-1], sentences[0]):
         question = sentence[-_SHORT_QUERY_CHARS // 2 :] if len(sentence) > _SHORT_QUERY_CHARS else sentence
         # "Why is that?" says nothing without the paste.
-        subject = set(re.findall(r"\w+", space_cjk(question).lower())) - _STOP_WORDS
+        subject = set(re.findall(r"\w+", space_cjk(question).lower())) - STOP_WORDS
         if _ASKS.match(question) and len(subject) >= 2:
             return question
     half = _EMBEDDED_CHARS // 2

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,20 +13,21 @@ from cortexd.common import wire
 from cortexd.common.dates import Period
 from cortexd.common.settings import Weights
 from cortexd.index.indexer import Indexer
-from cortexd.search import budget, exact, fusion, router
+from cortexd.search import budget, exact, folding, fusion, router
 from cortexd.search.catalogue import Catalogue, Keys, Scores
 from cortexd.search.keywords import KeywordMatches, Occurrences
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
 from cortexd.search.scope import Scope, by_layer
-from cortexd.search.standing import standings
+from cortexd.search.standing import relations, standings
 from cortexd.search.succession import Succession
-from cortexd.store import drawers
+from cortexd.store import drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
 from cortexd.store.store import Store
 
 _CANDIDATES_PER_SIGNAL = 60
+_RELATED_SHOWN = 10
 
 _WITH_NEIGHBOURS = f"""
     SELECT drawers.key, document, position, vector_hash, timestamp, importance, pinned, accessed_at,
@@ -46,6 +48,7 @@ class Request:
     explain: bool = False
     min_cosine: float = -1.0
     """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
+    fold: bool = True
 
 
 class Searcher:
@@ -94,12 +97,11 @@ class Searcher:
         with self._store.read() as db:
             terms, literals = Occurrences(db, query), exact.find(db, query, request.filters)
             layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in by_layer(db, request.filters)}
-            found = set(literals.scores)
-            layers_compete = len(layers) > 1 and not request.filters.narrows
-            for scope, keywords in layers.items():
-                found.update(keywords.best(count, scope), _in_the_period(db, query, scope, keywords, meaning, count))
-                if meaning:
-                    found.update((meaning.best_of_layer if layers_compete else meaning.best)(db, count, scope))
+            gather = partial(_candidates, db, query, layers, meaning, is_filtered=request.filters.narrows)
+            found = gather(count)
+            if request.fold and (crowding := folding.crowding(db, found)) > 1:
+                found = gather(count * crowding)
+            found.update(literals.scores)
 
             now = self._store.now()
             rows, succession = _with_their_kin(db, found, now)
@@ -107,6 +109,7 @@ class Searcher:
                 return {}
             keys = np.array([row["key"] for row in rows])
             signals = _signals(rows, _documents(db, catalogue, rows), layers.values(), literals, meaning, now)
+            signals.importance[np.isin(keys, list(fades.among(db, keys.tolist())))] = 0
             parts = fusion.shares(signals, self.weights, query.period, now)
             if len(layers) > 1:
                 searched = [cast(wire.Layer, scope.filters.layer) for scope in layers]
@@ -122,19 +125,41 @@ class Searcher:
             final = succession.applied(keys, own_scores * (inside & relevant))
             parts["succession"], scores = final - own_scores, np.round(final, 4)
             eligible = np.flatnonzero(inside & (final > 0) & (scores >= request.min_score))
-            best = sorted(eligible, key=lambda at: (-round(float(final[at]), 6), -rows[at]["timestamp"]))[
-                : request.limit
-            ]
+            best = sorted(eligible, key=lambda at: (-round(float(final[at]), 6), -rows[at]["timestamp"]))
+            if request.fold:
+                shown = folding.one_of_each(db, [rows[at] for at in best], succession.superseded)
+                best = [at for at in best if rows[at]["key"] in shown]
+            del best[request.limit :]
             stored = drawers.by_keys(db, keys[best].tolist())
+            related = relations(db, stored, _RELATED_SHOWN)
             standing = standings(db, stored.values(), now, os.path.dirname(self._store.path))
 
         hits: dict[int, wire.Hit] = {}
         for at in best:
             key = int(keys[at])
-            hits[key] = cast(wire.Hit, {**drawers.to_wire(stored[key]), **standing[key], "score": float(scores[at])})
+            fields = {**drawers.to_wire(stored[key]), **standing[key], **related[key]}
+            hits[key] = cast(wire.Hit, {**fields, "score": float(scores[at])})
             if request.explain:
                 hits[key]["explain"] = {name: round(float(part[at]), 4) for name, part in parts.items()}
         return hits
+
+
+def _candidates(
+    db: sqlite3.Connection,
+    query: Query,
+    layers: dict[Scope, KeywordMatches],
+    meaning: Meaning | None,
+    count: int,
+    *,
+    is_filtered: bool,
+) -> set[int]:
+    found: set[int] = set()
+    layers_compete = len(layers) > 1 and not is_filtered
+    for scope, keywords in layers.items():
+        found.update(keywords.best(count, scope), _in_the_period(db, query, scope, keywords, meaning, count))
+        if meaning:
+            found.update((meaning.best_of_layer if layers_compete else meaning.best)(db, count, scope))
+    return found
 
 
 def _in_the_period(

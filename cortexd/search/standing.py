@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from cortexd.common import wire
 from cortexd.common.dates import shortest
 from cortexd.mining import named_files
-from cortexd.store import drawers, facts, links
+from cortexd.store import drawers, facts, fades, folds, links
 from cortexd.store.database import IN_LIST, as_list
 
 _STATES = {"changed": "has changed since", "gone": "is gone"}
@@ -44,6 +44,17 @@ def standings(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, o
                 *(f"{name} {_STATES[file['state']]}" for name, file in files if file["state"] != "same"),
             ],
         }
+    return found
+
+
+def relations(db: sqlite3.Connection, keys: Collection[int], most: int | None) -> dict[int, wire.Related]:
+    """By each drawer's key, with up to `most` origins and as many links."""
+    owners, folded, faded = drawers.owners(db, keys), folds.origins(db, keys, most), fades.among(db, keys)
+    found: dict[int, wire.Related] = {}
+    for key in keys:
+        copies, origins = folded.get(key, (1, []))
+        linked = links.neighbours(db, owners[key], most)
+        found[key] = {"copies": copies, "origins": origins, "links": linked, "faded": key in faded}
     return found
 
 

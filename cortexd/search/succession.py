@@ -25,6 +25,10 @@ class Succession:
         dated = facts.by_ids(db, self._owners.values())
         self._ended = {its_id for its_id, stored in dated.items() if not stored.fact.holds_at(now)}
 
+    @property
+    def superseded(self) -> set[int]:
+        return {key for key, its_id in self._owners.items() if its_id in self._successors}
+
     def applied(self, keys: Keys, scores: Scores) -> Scores:
         """A successor answers whatever its predecessor answered, even if it uses other words."""
         if not (self._successors or self._ended):

@@ -46,6 +46,7 @@ def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, settings: Ev
     is_rule = state == "promoted"
     return {
         "pattern": stored.id,
+        "kind": "correction" if stored.is_correction else "error",
         "error": pattern.error,
         "command": pattern.command or None,
         "fix": fix.text if fix else None,

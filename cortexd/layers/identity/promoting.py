@@ -41,6 +41,8 @@ def _inert(text: str) -> str:
 
 
 def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
+    if stored.is_correction:
+        return stored.pattern.error
     fix, confidence = patterns.best_fix(db, stored.id) or (None, 0)
     way_out = 'Teach one with `cortex evolve --fix`, or write the rule yourself with --text "…".'
     if fix is None or confidence < least:

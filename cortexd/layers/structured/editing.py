@@ -193,7 +193,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
         unused = _unused_since(db, now - days * DAY if days else start_of_day(now), wing)
         count = 0 if dry_run else lore.set_stale(db, list(unused), DECAYED)
         nodes = list(memories.nodes(db, unused.values()).values())
-        how_many = f"{len(nodes):,} {'memory' if len(nodes) == 1 else 'memories'}"
+        how_many = counted(len(nodes), "memory")
         how_long = f"for {counted(days, 'day')}" if days else "today"
         operation.summary = f"{'Would mark' if dry_run else 'Marked'} stale {how_many} not used {how_long}"
     return {**operation.result(count), "memories": nodes}

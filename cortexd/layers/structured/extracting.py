@@ -45,10 +45,6 @@ class _Said:
     files: Sequence[named_files.NamedFile]
 
 
-class _DryRunError(Exception):
-    """Leaves the transaction, so that nothing of it stays."""
-
-
 def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Extracted:
     if reason := _why_not(palace, talk, auto=auto):
         if not auto:
@@ -59,7 +55,7 @@ def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Ex
         raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
     if not said:
         return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
-    with suppress(_DryRunError), palace.store.operation("extract") as operation:
+    with suppress(operations.DryRunError), palace.store.operation("extract") as operation:
         db, now = operation.db, palace.store.now()
         keeper = _Keeper(db, projects.wing_for(db, talk.wing, talk.folder, claim=True), talk.conversation, now)
         results = [keeper.take(one) for one in said]
@@ -68,7 +64,7 @@ def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Ex
         news = counted(sum(result["outcome"] != "known" for result in results), "statement")
         operation.summary = f"{'Would extract' if dry_run else 'Extracted'} {news} into the wing {keeper.wing}"
         if dry_run:
-            raise _DryRunError
+            raise operations.DryRunError
     if dry_run:
         for result in results:
             result["id"] = None if result["id"] in keeper.added else result["id"]

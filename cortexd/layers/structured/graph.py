@@ -28,8 +28,10 @@ def link(palace: Palace, first: str, second: str, link_type: wire.LinkType) -> w
 def unlink(palace: Palace, first: str, second: str, link_type: wire.LinkType | None) -> wire.Changed:
     with palace.store.operation("unlink") as operation:
         from_id, to_id = _ends(operation.db, first, second)
-        sql = "DELETE FROM links WHERE from_id = ? AND to_id = ? AND type = coalesce(?, type)"
-        if not operation.db.execute(sql, [from_id, to_id, link_type]).rowcount:
+        meant = "FROM links WHERE from_id = ? AND to_id = ? AND type = coalesce(?, type)"
+        keep_away = f"INSERT INTO unlinked (from_id, to_id) SELECT from_id, to_id {meant} AND strength NOT NULL"
+        operation.db.execute(keep_away, [from_id, to_id, link_type])
+        if not operation.db.execute(f"DELETE {meant}", [from_id, to_id, link_type]).rowcount:
             what = f"{link_type} link" if link_type else "link"
             hint = f"`cortex memory graph {from_id}` shows its links."
             raise CortexError("not_found", f"No {what} leads from {from_id} to {to_id}. {hint}")
@@ -68,15 +70,18 @@ def around(palace: Palace, prefix: str, depth: int | None) -> wire.Graph:
 
 
 def whole(palace: Palace, wing: str | None) -> wire.Graph:
-    """All that is linked, and the memories that are not."""
+    """All that is linked, and the memories that are not. What only the DMN linked is the first to be left out."""
     with palace.store.read() as db:
         if wing is not None:
             drawers.check_wing(db, wing)
-        linked = (end for row in links.of_wing(db, wing) for end in (row["from_id"], row["to_id"]))
+        linked, connected = (
+            [end for row in links.of_wing(db, wing, by_the_dmn=by_the_dmn) for end in (row["from_id"], row["to_id"])]
+            for by_the_dmn in (False, True)
+        )
         condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
         sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
                   WHERE {condition} GROUP BY document ORDER BY document DESC"""
-        ids = dict.fromkeys([*linked, *(its_id for (its_id,) in db.execute(sql, parameters))])
+        ids = dict.fromkeys([*linked, *(its_id for (its_id,) in db.execute(sql, parameters)), *connected])
         return _graph(db, None, list(ids), "Give an id or a wing to see the rest.")
 
 

@@ -109,7 +109,7 @@ def conventions(palace: Palace, filters: Filters, folder: str | None, *, all_win
 
 def query(palace: Palace, text: str, filters: Filters, limit: int) -> wire.Memories:
     """Each memory once, with the score of its best passage."""
-    request = Request(text, replace(filters, only_memories=True), limit)
+    request = Request(text, replace(filters, only_memories=True), limit, fold=False)
     while True:
         result, keys = palace.searcher.search(request)
         with palace.store.read() as db:

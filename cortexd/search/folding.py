@@ -1,0 +1,29 @@
+"""Lets one drawer of each fold stand for all: the one that suits the question and its filters best."""
+
+import sqlite3
+from collections.abc import Collection, Container, Sequence
+
+from cortexd.store import folds
+
+_WIDEST = 8
+
+
+def crowding(db: sqlite3.Connection, candidates: Collection[int]) -> int:
+    """How many times more candidates it takes to get as many distinct ones."""
+    names = folds.of_drawers(db, candidates)
+    distinct = len(candidates) - len(names) + len(set(names.values()))
+    return min(_WIDEST, round(len(candidates) / distinct)) if names else 1
+
+
+def one_of_each(db: sqlite3.Connection, ranked: Sequence[sqlite3.Row], superseded: Container[int]) -> set[int]:
+    """The keys to show, of rows that come best first."""
+    names = folds.of_drawers(db, (row["key"] for row in ranked))
+    members: dict[str | int, list[sqlite3.Row]] = {}
+    for row in ranked:
+        members.setdefault(names.get(row["key"], row["key"]), []).append(row)
+    shown = set()
+    for rows in members.values():
+        # If the last copy was superseded, the older ones must not keep its place.
+        last = max(rows, key=lambda row: (row["timestamp"], row["key"]))
+        shown.add((last if last["key"] in superseded else rows[0])["key"])
+    return shown
