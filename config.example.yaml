@@ -58,7 +58,11 @@ identity:
   budget_lines: 750 # for all instruction files that a project loads
 
 dmn:
-  nightly: "0 3 * * *" # a cron line, in local time
+  # Cron lines, in local time. Sunday is 0 or 7.
+  nightly: "0 3 * * *"
+  weekly: "0 6 * * 0"
+  decay_days: 180 # unused for so long, a memory is marked stale; after half of that it ranks a little lower
+  skip: [] # jobs that these two leave out, such as [decay]
 
 history:
   # An operation can be undone until either limit pushes it out.

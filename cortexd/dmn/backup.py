@@ -1,10 +1,12 @@
-"""Checks the store in depth, and makes the way back from the night's work."""
+"""Makes the way back from a run's work."""
 
+from cortexd.dmn.job import Outcome, Run
 from cortexd.layers import backing_up
-from cortexd.layers.palace import Palace
 
 
-def run(palace: Palace) -> str:
-    palace.store.check()
-    taken = backing_up.before_bulk_work(palace, "dmn")
-    return f"saved {taken['id']}" if taken else "nothing has changed since the last backup"
+def work(run: Run) -> Outcome:
+    palace = run.palace
+    with palace.store.read() as db:
+        if palace.backups.holds(db):
+            return Outcome("Nothing has changed since the last backup")
+    return Outcome("Would back up the palace" if run.dry_run else f"Saved {backing_up.before_a_run(palace).id}")

@@ -1,8 +1,10 @@
 """Cron lines with cron's own meaning, on APScheduler's triggers."""
 
 import re
+import time
 from datetime import datetime, tzinfo
 
+import tzlocal
 from apscheduler.triggers.cron import CronTrigger
 
 _WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"]
@@ -14,6 +16,12 @@ _SHORTHANDS = {
     "@monthly": "0 0 1 * *",
     "@yearly": "0 0 1 1 *",
 }
+
+
+def follow_time_zone() -> None:
+    """Both keep the zone that the process started in, and a laptop travels."""
+    time.tzset()
+    tzlocal.reload_localzone()
 
 
 def _weekday_names(field: str) -> str:
@@ -50,7 +58,7 @@ class Cron:
         wall_clock = datetime.fromtimestamp(moment, zone).replace(tzinfo=None)
         while True:
             start = datetime.fromtimestamp(int(moment) + 1, zone)
-            times = [time for trigger in self._triggers if (time := trigger.get_next_fire_time(None, start))]
+            times = [due for trigger in self._triggers if (due := trigger.get_next_fire_time(None, start))]
             if not times:
                 return None
             first = min(times, key=datetime.timestamp)

@@ -9,6 +9,7 @@ from cortexd.common import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted, first_few
+from cortexd.dmn.job import Outcome, Run
 from cortexd.dmn.schedules import standings
 from cortexd.index import upkeep
 from cortexd.layers.intake import keyword_only_notice, missing_notice
@@ -30,11 +31,18 @@ _FILES_LISTED = 100
 _Verdict = tuple[bool, str]
 
 
+def work(run: Run) -> Outcome:
+    if run.dry_run:
+        return Outcome("Would check the palace, as `cortex health` does")
+    failed = [f"{check['name']}: {check['detail']}" for check in run.health["checks"] if not check["ok"]]
+    return Outcome(" ".join(failed) or "Every check passed", ok=not failed)
+
+
 def of_damaged_store(damage: CortexError, backups: Shelf) -> wire.Health:
     return _report([_run("store", lambda: (False, damage.message)), _run("backups", partial(_backups, backups))])
 
 
-def of_sound_store(palace: Palace, *, watcher_alive: bool) -> wire.Health:
+def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = False) -> wire.Health:
     """For a store that has just passed its own check."""
 
     def watcher(_: Palace) -> _Verdict:
@@ -49,7 +57,7 @@ def of_sound_store(palace: Palace, *, watcher_alive: bool) -> wire.Health:
         "disk": _disk,
         "watcher": watcher,
         "sources": _sources,
-        "jobs": _jobs,
+        "jobs": partial(_jobs, running=dmn_running),
     }
     return _report([*(_run(name, partial(test, palace)) for name, test in tests.items()), _files(palace)])
 
@@ -124,7 +132,7 @@ def _is_found(palace: Palace, row: sqlite3.Row) -> bool:
             if row["vector_hash"] not in hashes:
                 return False
     filters = Filters(wing=row["wing"], source=row["path"], stale=True)
-    result, _ = palace.searcher.search(Request(row["plain"], filters, limit=100))
+    result, _ = palace.searcher.search(Request(row["plain"], filters, limit=100, fold=False))
     return any(hit["text"] == row["text"] for hit in result["results"])
 
 
@@ -142,14 +150,16 @@ def _sources(palace: Palace) -> _Verdict:
     return not missing, " ".join(map(missing_notice, missing)) or f"{len(watched)} watched"
 
 
-def _jobs(palace: Palace) -> _Verdict:
+def _jobs(palace: Palace, *, running: bool) -> _Verdict:
     problems = []
     for standing in standings(palace):
-        problems += [f"The last {standing.name} run failed ({failure})." for failure in standing.failures]
+        # What the health job found is checked anew here.
+        failed = ((job, why) for job, why in standing.failures.items() if job != "health")
+        problems += [f"The job {job} failed: {why} `cortex dmn run {job}` tries again." for job, why in failed]
         awake_since = max(standing.due_at or palace.store.now(), palace.opened_at)
-        if palace.store.now() - awake_since > _OVERDUE_SECONDS:
-            problems.append(f"The {standing.name} run has been due since {iso(awake_since)}.")
-    return not problems, " ".join([*problems, "See `cortex daemon logs`."]) if problems else "none overdue"
+        if palace.store.now() - awake_since > _OVERDUE_SECONDS and not running:
+            problems.append(f"The {standing.name} run has been due since {iso(awake_since)}. See `cortex dmn status`.")
+    return not problems, " ".join(dict.fromkeys(problems)) or "none overdue"
 
 
 def _files(palace: Palace) -> wire.Check:

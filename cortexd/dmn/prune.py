@@ -1,25 +1,33 @@
-"""Keeps backups, history, the record of runs and the embedding cache within their limits."""
+"""Keeps backups, history, reports, the record of runs and the embedding cache within their limits."""
 
 from cortexd.common.dates import DAY
+from cortexd.common.wording import counted
+from cortexd.dmn import contradictions
+from cortexd.dmn.job import Outcome, Run
 from cortexd.index import upkeep
-from cortexd.layers import backing_up
+from cortexd.layers import backing_up, reports
 from cortexd.layers.palace import Palace
-from cortexd.store import links, operations, patterns, rows
+from cortexd.store import links, operations, patterns, rows, runs
 from cortexd.store.purges import drawers_in
 
-_RUNS_KEPT = 2000
 
-
-def run(palace: Palace) -> str:
+def work(run: Run) -> Outcome:
+    palace = run.palace
     limits, now = palace.settings.history, palace.store.now()
-    backups = backing_up.prune(palace.backups, palace.settings.backups, now)  # first: it works on a full disk
+    # First, since it works on a full disk.
+    backups = len(backing_up.prune(palace.backups, palace.settings.backups, now, dry_run=run.dry_run)["removed"])
+    if run.dry_run:
+        return Outcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
+    with palace.backups.turn:
+        reports.prune(palace.places)
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
         links.prune(db, now - limits.keep_days * DAY)
         patterns.prune(db, now - DAY)
-        db.execute("DELETE FROM job_runs WHERE key <= (SELECT max(key) FROM job_runs) - ?", [_RUNS_KEPT])
+        contradictions.prune(db)
+        runs.prune(db)
     upkeep.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
-    return f"{removed} operations left history, and {len(backups['removed'])} backups were removed"
+    return Outcome(f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed)
 
 
 def restorable_vectors(palace: Palace) -> set[str]:

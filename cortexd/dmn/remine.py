@@ -1,9 +1,20 @@
 """Catches what the watcher missed."""
 
+from cortexd.common.paths import printable
+from cortexd.common.wording import counted
+from cortexd.dmn.job import EXAMPLES, Outcome, Run
 from cortexd.layers import intake
-from cortexd.layers.palace import Palace
+from cortexd.store import sources
 
 
-def run(palace: Palace) -> str:
-    result = intake.remine(palace, intake.Caller(), only_followed=True)
-    return f"{result['changed']} of {result['files']} files changed"
+def work(run: Run) -> Outcome:
+    palace = run.palace
+    if run.dry_run:
+        with palace.store.read() as db:
+            followed = sources.followed(sources.active(db))
+        paths = [printable(path) for source in followed for path in palace.miner.outdated(source)]
+        return Outcome(f"Would look at {counted(len(paths), 'file')} again", len(paths), examples=paths[:EXAMPLES])
+    result = intake.remine(palace, intake.Caller(run.progress), is_nightly=True)
+    drawers = f"{counted(result['added'], 'drawer')} added, {result['removed']:,} removed"
+    summary = f"Read {result['changed']:,} of {counted(result['files'], 'file')}: {drawers}"
+    return Outcome(summary, result["added"] + result["removed"])

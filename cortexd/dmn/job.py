@@ -1,0 +1,46 @@
+"""What a job is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.layers.palace import Palace
+from cortexd.mining.miner import Progress, no_progress
+
+EXAMPLES = 10
+EXAMPLE_CHARS = 70
+
+
+@dataclass
+class Run:
+    """What the jobs of one run share."""
+
+    palace: Palace
+    check_health: Callable[[], wire.Health]
+    dry_run: bool = False
+    progress: Progress = no_progress
+
+    @cached_property
+    def health(self) -> wire.Health:
+        return self.check_health()
+
+    def step(self, phase: str, done: int = 0, total: int = 0) -> None:
+        """A long job calls this often. It raises once the daemon is stopping."""
+        if self.palace.miner.stopping:
+            raise CortexError("unavailable", "The daemon is stopping. The run was cut short, and nothing is lost.")
+        self.progress(phase, done, total)
+
+    def verb(self, done: str, planned: str) -> str:
+        return f"Would {planned}" if self.dry_run else done
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    """It goes into the record and the log, so it holds no memory text."""
+    changed: int = 0
+    operations: Sequence[str] = ()
+    examples: Sequence[str] = ()
+    ok: bool = True
