@@ -9,7 +9,7 @@ from hypothesis import settings
 from cortexd.layers import intake
 from cortexd.store import drawers
 from tests.harness import ROOT, Cortex, git, write
-from tests.in_process import LocalClient, open_palace
+from tests.in_process import Clock, LocalClient, open_palace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -66,13 +66,6 @@ def notes(tmp_path):
     folder = tmp_path / "notes"
     folder.mkdir()
     return folder
-
-
-class Clock:
-    now = 1_750_000_000.0
-
-    def __call__(self):
-        return self.now
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from cortexd import Client
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
 from cortexd.daemon.methods import METHODS, invoke
+from cortexd.dmn import health
+from cortexd.dmn.runner import Runner
 from cortexd.layers import intake, recall
 from cortexd.layers.palace import Palace
 from cortexd.store import operations, rows
@@ -18,8 +20,10 @@ DECIDED = (
     "documents",
     "drawers",
     "facts",
+    "fades",
     "file_edits",
     "fixes",
+    "folds",
     "links",
     "memories",
     "named_files",
@@ -29,7 +33,15 @@ DECIDED = (
     "silences",
     "sources",
     "tombstones",
+    "unlinked",
 )
+
+
+class Clock:
+    now = 1_750_000_000.0
+
+    def __call__(self):
+        return self.now
 
 
 def open_palace(home, *clock):
@@ -50,7 +62,16 @@ class LocalClient(Client):
 
     def __init__(self, palace):
         super().__init__(palace.places.data, autostart=False)
-        self.services = SimpleNamespace(palace=palace, backups=palace.backups, damage=lambda: None)
+        self.services = SimpleNamespace(
+            palace=palace,
+            places=palace.places,
+            backups=palace.backups,
+            dmn=Runner(),
+            damage=lambda: None,
+            health=lambda: health.of_sound_store(
+                palace, watcher_alive=True, dmn_running=bool(self.services.dmn.running)
+            ),
+        )
 
     def _connect(self):
         return SimpleNamespace(call=self._call, is_open=lambda: True, close=lambda: None)
@@ -58,6 +79,12 @@ class LocalClient(Client):
     def _call(self, method, params, *_):
         result = invoke(self.services, METHODS[method], intake.Caller(), json.loads(json.dumps(params)))
         return json.loads(json.dumps(result))
+
+
+def run_dmn(palace, name=None):
+    """A schedule, a job, or else what is due. Gives the record of each job, by its name."""
+    result = LocalClient(palace).dmn_run(name, due=not name)
+    return {job["job"]: job for run in result["runs"] for job in run["jobs"]}
 
 
 def add(palace, text, wing="w"):

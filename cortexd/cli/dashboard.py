@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cortexd.cli import evolution_views, views
+from cortexd.cli import dmn_views, evolution_views, views
 from cortexd.cli.output import one_line, short_path, short_time, size, styled
 from cortexd.common import wire
 from cortexd.common.wording import counted
@@ -30,10 +30,8 @@ def render(status: wire.Status) -> Iterator[str]:
         yield _row("Paused", ", ".join("everything" if path == "/" else short_path(path) for path in status["paused"]))
     yield _row("Index", _index(status))
     yield _row("Remine", short_time(status["last_remine"]))
-    for schedule in status["dmn"]:
-        failed = styled(" (failed)", fg="red") if schedule["last_ok"] is False else ""
-        times = f"last {short_time(schedule['last_run'])}{failed}, next {short_time(schedule['next_run'])}"
-        yield _row("DMN", f"{schedule['name']}: {times}")
+    for number, schedule in enumerate(status["dmn"]):
+        yield _row("" if number else "DMN", dmn_views.schedule(schedule))
     yield _row(
         "Backups", f"{status['backups']:,}; the newest is {status['last_backup']}" if status["backups"] else "none yet"
     )

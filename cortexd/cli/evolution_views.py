@@ -23,7 +23,7 @@ def evolved(result: wire.Evolved) -> Iterator[str]:
 
 
 def _error_and_fix(pattern: wire.Pattern) -> Iterator[str]:
-    yield f"  error  {safe(excerpt(pattern['error'], _WIDTH))}"
+    yield f"  {'error' if pattern['kind'] == 'error' else 'said '}  {safe(excerpt(pattern['error'], _WIDTH))}"
     if pattern["fix"]:
         yield f"  fix    {safe(excerpt(pattern['fix'], _WIDTH))} " + styled(f"({pattern['confidence']:.0%})", dim=True)
 

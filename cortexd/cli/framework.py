@@ -74,7 +74,8 @@ class TextCommand(Command):
     ignore_unknown_options = True
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {name: option for option in self.get_params(ctx) for name in option.opts if name.startswith("--")}
+        named = ((name, option) for option in self.get_params(ctx) for name in (*option.opts, *option.secondary_opts))
+        options = {name: option for name, option in named if name.startswith("--")}
         before_text = args[: args.index("--")] if "--" in args else args
         for previous, word in zip(["", *before_text], before_text, strict=False):
             name = word.partition("=")[0]

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import evolution, facts, memories, mining, output, running, safety, typed
+from cortexd.cli import dmn, evolution, facts, memories, mining, output, running, safety, typed
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -27,7 +27,7 @@ _INTERRUPTED = 130
         *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
         *(typed.memory, facts.kg, typed.diary, typed.context),
         *(evolution.evolve, evolution.fix, evolution.evolve_review, evolution.promote, evolution.demote),
-        *(evolution.dismiss, evolution.identity),
+        *(evolution.dismiss, evolution.identity, dmn.dmn, dmn.report),
         *(memories.forget, memories.history, memories.undo, safety.backup, safety.rollback),
         *(safety.export, safety.import_file, running.completion),
     ],

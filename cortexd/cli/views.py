@@ -8,12 +8,17 @@ from cortexd.common.wording import counted, excerpt
 
 _SKIPPED_SHOWN = 20
 _BRIEF_CHARS = 90
+_RELATED_SHOWN = 3
 UNDOABLE = "`cortex undo` can bring it back."
 
 
 def _place(drawer: wire.Drawer) -> str:
+    return _origin(drawer) if drawer["source"].startswith("/") or drawer["kind"] == "memory" else drawer["kind"]
+
+
+def _origin(drawer: wire.Copy) -> str:
     if not drawer["source"].startswith("/"):
-        return drawer["source"] if drawer["kind"] == "memory" else drawer["kind"]
+        return drawer["source"]
     if drawer["page"]:
         return f"{short_path(drawer['source'])}, page {drawer['page']}"
     first, last = drawer["lines"]
@@ -54,6 +59,15 @@ def link_line(link: wire.Link, other: wire.Node) -> str:
     )
 
 
+def _related(drawer: wire.Related, most: int | None) -> Iterator[str]:
+    others = drawer["origins"][1:][:most]
+    for other in others:
+        yield styled(f"      also: {_origin(other)} · {other['id']} · {other['timestamp'][:10]}", dim=True)
+    if more := drawer["copies"] - 1 - len(others):
+        yield styled(f"      and in {counted(more, 'more place')}; `cortex get` lists them", dim=True)
+    yield from (f"      {link_line(link, link['other'])}" for link in drawer["links"][:most])
+
+
 def _status(standing: wire.Standing) -> str:
     return f" · {one_line(standing['status'])}" if standing["status"] else ""
 
@@ -64,12 +78,14 @@ def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
         if brief:
             but = styled(f"  ! {one_line('; '.join(hit['cautions']))}", fg="yellow") if hit["cautions"] else ""
             place = f"{styled(hit['id'], dim=True)}  {styled(_place(hit), fg='cyan')}"
-            yield f"{score}  {place}  {_excerpt(hit['text'])}{but}"
+            copies = styled(f"  ({hit['copies']:,} copies)", dim=True) if hit["origins"] else ""
+            yield f"{score}  {place}  {_excerpt(hit['text'])}{copies}{but}"
         else:
             yield f"{chr(10) if number else ''}{score}  {styled(_place(hit), fg='cyan', bold=True)}"
             yield styled(f"      {_details(hit)}{_status(hit)}", dim=True)
             yield from cautions(hit)
             yield indented(hit["text"])
+            yield from _related(hit, _RELATED_SHOWN)
         if "explain" in hit:
             shares = sorted(hit["explain"].items(), key=lambda item: -item[1])
             yield styled(
@@ -88,7 +104,7 @@ def detail(drawer: wire.DrawerDetail) -> Iterator[str]:
             yield styled(f"      {_details(shown)}{_status(drawer)} · importance {shown['importance']:g}", dim=True)
             yield from cautions(drawer)
             yield indented(shown["text"])
-            yield from (f"      {link_line(link, link['other'])}" for link in drawer["links"])
+            yield from _related(drawer, None)
             yield ""
         else:
             yield styled(f"      {_place(shown)} · {shown['id']}\n{indented(shown['text'])}\n", dim=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
 from cortexd.client.caller import AnyPath, here
+from cortexd.client.dmn import DmnCalls
 from cortexd.client.evolution import EvolutionCalls
 from cortexd.client.structured import StructuredCalls
 from cortexd.common import wire
@@ -21,7 +22,7 @@ class _Filters(TypedDict, total=False):
     stale: bool
 
 
-class Client(StructuredCalls, EvolutionCalls):
+class Client(StructuredCalls, EvolutionCalls, DmnCalls):
     """A connection to the daemon of one palace. Threads may share it; their calls take turns.
 
     Every method returns the object that `cortex --json` prints, or raises `CortexError`.
@@ -99,13 +100,12 @@ class Client(StructuredCalls, EvolutionCalls):
         budget: int | None = None,
         min_score: float = 0,
         explain: bool = False,
+        fold: bool = True,
         **filters: Unpack[_Filters],
     ) -> wire.SearchResult:
         """Finds drawers by meaning and by their words, best first."""
-        result = self.call(
-            "search", query=query, limit=limit, budget=budget, min_score=min_score, explain=explain, **filters
-        )
-        return cast(wire.SearchResult, result)
+        options = {"limit": limit, "budget": budget, "min_score": min_score, "explain": explain, "fold": fold}
+        return cast(wire.SearchResult, self.call("search", query=query, **options, **filters))
 
     def list(self, *, limit: int = 20, offset: int = 0, **filters: Unpack[_Filters]) -> wire.Listing:
         """Lists drawers, newest first."""

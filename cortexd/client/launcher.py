@@ -61,6 +61,21 @@ def ensure_running(places: Places) -> bool:
         return True
 
 
+@contextmanager
+def for_one_run(places: Places) -> Iterator[None]:
+    """If no daemon runs, starts one that leaves after `dmn_run`, once its clients have. The block must disconnect."""
+    with _one_at_a_time(places):
+        _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
+        if is_ours := running_pid(places) is None:
+            _spawn(places, "--for-one-run")
+        pid = running_pid(places)
+    try:
+        yield
+    finally:
+        if is_ours and pid:
+            _wait_until(lambda: _is_gone(pid), _STOP_SECONDS)
+
+
 def _start_service(places: Places) -> bool:
     config_home = os.path.dirname(os.path.dirname(places.config))
     has_unit = os.path.exists(os.path.join(config_home, "systemd", "user", _UNIT))
@@ -72,7 +87,7 @@ def _start_service(places: Places) -> bool:
     return _is_listening(places)
 
 
-def _spawn(places: Places) -> None:
+def _spawn(places: Places, *options: str) -> None:
     # The caller may be a service itself; its notices to systemd are not ours to send.
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("NOTIFY_", "WATCHDOG_"))}
     if not places.is_default:
@@ -80,7 +95,7 @@ def _spawn(places: Places) -> None:
     flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
     with open(os.open(places.start_log, flags, 0o600), "rb") as output:
         daemon = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", "cortexd.daemon", "--quiet"],
+            [sys.executable, "-P", "-X", "utf8", "-m", "cortexd.daemon", "--quiet", *options],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -33,7 +33,7 @@ def load(path: str) -> Settings:
         settings = _SETTINGS.validate_python(given)
     except ValidationError as error:
         raise CortexError("config", f"{path}: " + " ".join(map(_describe, error.errors()[:5]))) from error
-    for name, line in dataclasses.asdict(settings.dmn).items():
+    for name, line in (("nightly", settings.dmn.nightly), ("weekly", settings.dmn.weekly)):
         try:
             Cron(line)
         except ValueError as error:

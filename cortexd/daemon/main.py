@@ -7,6 +7,7 @@ import resource
 import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -19,10 +20,12 @@ from cortexd.daemon import notify
 from cortexd.store import reserve
 
 if TYPE_CHECKING:
+    from cortexd.daemon.server import Server
     from cortexd.daemon.services import Services
 
 _REQUEST_GRACE_SECONDS = 3
 _STOP_DEADLINE_SECONDS = 15
+_WAIT_FOR_THE_RUN_SECONDS = 60
 _OPEN_FILES = 4096
 
 
@@ -33,6 +36,7 @@ def main() -> None:
         epilog="SIGTERM stops it and SIGHUP reloads its config. CORTEX_HOME chooses the palace.",
     )
     parser.add_argument("--quiet", action="store_true", help="log to the palace's log file only")
+    parser.add_argument("--for-one-run", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"cortexd {__version__}")
     arguments = parser.parse_args()
     # Until the loop takes these over there is nothing to tidy up, and the config is yet to be read.
@@ -40,7 +44,7 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os._exit(0))
     try:
-        _run(Places(), quiet=arguments.quiet)
+        _run(Places(), quiet=arguments.quiet, for_one_run=arguments.for_one_run)
     except (CortexError, OSError) as error:
         sys.exit(f"cortexd: {error}")
 
@@ -57,7 +61,7 @@ def _prepare_process() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
 
 
-def _run(places: Places, *, quiet: bool) -> None:
+def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
     _prepare_process()
     places.create()
     reserve.release_if_needed(places)
@@ -77,12 +81,12 @@ def _run(places: Places, *, quiet: bool) -> None:
         places, settings, {"pid": os.getpid(), "version": __version__, "home": places.data, "socket": socket_path}
     )
     os.chdir("/")  # so that it keeps no disk from being unmounted
-    asyncio.run(_serve(places, services))
+    asyncio.run(_serve(places, services, for_one_run=for_one_run))
     reserve.take(places)  # what closing the store has just freed
     os._exit(0)  # a request that outlived its grace must not hold up the stop
 
 
-async def _serve(places: Places, services: "Services") -> None:
+async def _serve(places: Places, services: "Services", *, for_one_run: bool) -> None:
     import structlog
 
     from cortexd.daemon.methods import invoke
@@ -104,9 +108,11 @@ async def _serve(places: Places, services: "Services") -> None:
     instance.write_record(places, services.identity)
     await server.listen(services.identity["socket"])
     reserve.take(places)  # or writes would use up what the next start needs
-    services.start()
+    services.start(first_tick_after=_WAIT_FOR_THE_RUN_SECONDS if for_one_run else 0)
     notify.send("READY=1")
-    watchdog = asyncio.create_task(notify.feed_watchdog())
+    chores = [asyncio.create_task(notify.feed_watchdog()), asyncio.create_task(_follow_clock(services))]
+    if for_one_run:
+        chores.append(asyncio.create_task(_leave_after_the_run(server, services, stop)))
     log.info("started", **services.identity)
 
     await stop.wait()
@@ -120,5 +126,22 @@ async def _serve(places: Places, services: "Services") -> None:
     services.begin_stopping()
     await server.close(_REQUEST_GRACE_SECONDS)
     await asyncio.to_thread(services.stop)
-    watchdog.cancel()
+    for chore in chores:
+        chore.cancel()
     log.info("stopped")
+
+
+async def _follow_clock(services: "Services") -> None:
+    while True:
+        await asyncio.sleep(60)
+        services.follow_clock()
+
+
+async def _leave_after_the_run(server: "Server", services: "Services", stop: asyncio.Event) -> None:
+    """It leaves by itself, so also if its client was killed, and not while another client is using it."""
+    deadline = time.monotonic() + _WAIT_FOR_THE_RUN_SECONDS
+    while (
+        server.has_clients() or services.dmn.running or not (services.was_asked_to_run or time.monotonic() > deadline)
+    ):
+        await asyncio.sleep(0.05)
+    stop.set()

@@ -6,7 +6,7 @@ from cortexd.common import wire
 from cortexd.common.dates import parse_range
 from cortexd.common.paths import printable
 from cortexd.common.wire import Kind, Layer, SourceLayer
-from cortexd.daemon import evolution_methods, fact_methods, memory_methods, overview, safety_methods
+from cortexd.daemon import dmn_methods, evolution_methods, fact_methods, memory_methods, overview, safety_methods
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import METHODS, Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
@@ -18,7 +18,7 @@ from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
 
 # The table is full once this module is loaded.
-__all__ = ["METHODS", "evolution_methods", "fact_methods", "invoke", "memory_methods", "safety_methods"]
+__all__ = ["METHODS", "dmn_methods", "evolution_methods", "fact_methods", "invoke", "memory_methods", "safety_methods"]
 
 
 def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
@@ -130,10 +130,11 @@ def search(
     budget: Count | None = None,
     min_score: Fraction = 0,
     explain: bool = False,
+    fold: bool = True,
 ) -> wire.SearchResult:
-    """Finds drawers by meaning and by their words, best first."""
+    """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own."""
     filters = _filters(call, source, since, until, tags, wing=wing, room=room, layer=layer, kind=kind, stale=stale)
-    return recall.search(call.palace, Request(query, filters, limit, budget, min_score, explain))
+    return recall.search(call.palace, Request(query, filters, limit, budget, min_score, explain, fold=fold))
 
 
 @method("read", "list")

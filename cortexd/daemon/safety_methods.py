@@ -15,7 +15,7 @@ from cortexd.layers.transfer import exporting, importing
 @method("long")
 def health(call: Call, repair: bool = False) -> wire.Health:
     """Checks the store, the index, the backups and more. With `repair`, mends what it can and checks again."""
-    return checkup.repair(call.services, call.caller) if repair else checkup.check(call.services)
+    return checkup.repair(call.services, call.caller) if repair else call.services.health()
 
 
 @method("long")

@@ -43,6 +43,9 @@ class Server:
         os.chmod(path, 0o600)
         self._server = await asyncio.start_unix_server(self._serve, sock=listener, backlog=1024)
 
+    def has_clients(self) -> bool:
+        return bool(self._idle or self._busy)
+
     async def close(self, seconds: float) -> None:
         """Stop listening, and give running requests time to finish."""
         self._closing = True

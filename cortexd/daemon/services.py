@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import structlog
@@ -16,7 +16,9 @@ from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
 from cortexd.daemon import config, logs
 from cortexd.daemon.watcher import Watcher
-from cortexd.dmn import schedules
+from cortexd.dmn import cron, health
+from cortexd.dmn.job import Run
+from cortexd.dmn.runner import Runner
 from cortexd.layers import purging
 from cortexd.layers.palace import Palace
 from cortexd.layers.recovery import Recovery
@@ -26,6 +28,7 @@ from cortexd.store.backups.shelf import Shelf
 log = structlog.get_logger()
 
 _SAVE_ACCESSES_SECONDS = 10
+_LONGEST_WAIT = timedelta(minutes=2)
 
 
 class _Open(NamedTuple):
@@ -41,6 +44,8 @@ class Services:
         self.config_problem: str | None = None
         self.backups = Shelf(places.backups, time.time)
         self.recovery = Recovery(places, self.backups, time.time, self._palace_closed)
+        self.dmn = Runner()
+        self.was_asked_to_run = False
         self._changing = threading.Lock()
         self._state: _Open | CortexError = self._open()
         """Without a palace, only what needs no store works: ping, health, rollback and looking after backups."""
@@ -85,12 +90,33 @@ class Services:
             return error
         return None
 
-    def start(self) -> None:
+    def health(self) -> wire.Health:
+        if damage := self.damage():
+            return health.of_damaged_store(damage, self.backups)
+        return self.health_of_sound_store()
+
+    def health_of_sound_store(self) -> wire.Health:
+        alive, running = self.watcher.is_alive(), bool(self.dmn.running)
+        return health.of_sound_store(self.palace, watcher_alive=alive, dmn_running=running)
+
+    def start(self, *, first_tick_after: float = 0) -> None:
         self._start_palace()
         # APScheduler's timer stops while the machine sleeps, so ask every minute what is due.
-        self._scheduler.add_job(self._job(schedules.run_due), "cron", second=0, next_run_time=datetime.now(UTC))
+        first = datetime.now(UTC) + timedelta(seconds=first_tick_after)
+        self._scheduler.add_job(self._job(self._run_due), "cron", second=0, next_run_time=first)
         self._scheduler.add_job(self._job(_save_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
         self._scheduler.start()
+
+    def follow_clock(self) -> None:
+        """APScheduler waits for times of day. After the clock was set back, those are far off."""
+        now = datetime.now(UTC)
+        for job in self._scheduler.get_jobs():
+            if job.next_run_time - now > _LONGEST_WAIT:
+                job.modify(next_run_time=now)
+
+    def _run_due(self, palace: Palace) -> None:
+        cron.follow_time_zone()
+        self.dmn.tick(Run(palace, self.health))
 
     def _start_palace(self) -> None:
         if isinstance(state := self._state, _Open):

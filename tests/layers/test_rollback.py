@@ -15,7 +15,7 @@ from cortexd.mining.scan import Tally
 from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
 from tests.harness import eventually, files_under, paragraphs, write
-from tests.in_process import add, content, history, open_palace
+from tests.in_process import add, content, history, open_palace, run_dmn
 
 
 def back(palace, point=None):
@@ -119,7 +119,7 @@ def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clo
 def test_a_night_that_was_rolled_back_is_not_due_again(palace, clock):
     add(palace, "one")
     clock.now += DAY
-    schedules.run_due(palace)
+    run_dmn(palace)
     back(palace)
     assert schedules.standings(palace)[0].due_at > clock.now
 

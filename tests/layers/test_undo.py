@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import History, Settings
-from cortexd.dmn import prune
 from cortexd.layers import capture, forgetting, intake, recall
 from cortexd.layers.forgetting import forget
 from cortexd.store.database import column
 from tests.harness import paragraphs, write
-from tests.in_process import add, history, scratch_palace
+from tests.in_process import add, history, run_dmn, scratch_palace
 
 
 def state(palace):
@@ -107,10 +106,10 @@ def test_history_is_pruned_by_count_and_by_age(palace, clock, stored):
     for number in range(5):
         add(palace, f"note {number}")
     palace.configure(Settings(history=History(keep_days=10, max_operations=3)))
-    prune.run(palace)
+    run_dmn(palace, "prune")
     assert len(history(palace)) == 3
     clock.now += 11 * DAY
-    prune.run(palace)
+    run_dmn(palace, "prune")
     with palace.store.read() as db:
         assert history(palace) == column(db, "SELECT key FROM changes") == []
     assert len(stored()) == 5

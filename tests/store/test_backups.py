@@ -19,7 +19,6 @@ import pytest
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import Retention, Settings
-from cortexd.dmn import schedules
 from cortexd.layers import backing_up, intake, purging, recall
 from cortexd.layers.forgetting import Target
 from cortexd.layers.rollback import roll_back
@@ -29,7 +28,7 @@ from cortexd.store import rows
 from cortexd.store.backups import rows_file
 from cortexd.store.drawers import Filters
 from tests.harness import ROOT, files_under, overwrite, paragraphs, write
-from tests.in_process import add, content, history, open_palace
+from tests.in_process import add, content, history, open_palace, run_dmn
 
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "backups" / "manifest.schema.json").read_text()))
 
@@ -313,7 +312,7 @@ def test_thirty_nights_of_small_changes_take_under_twice_the_store(palace, clock
             files[path].insert(0, section())  # which moves every other passage of the file
             write(path, "".join(files[path]))
         clock.now += DAY
-        schedules.run_due(palace)
+        run_dmn(palace, "nightly")
     assert len(palace.backups.ids()) >= 30
     assert sum(map(len, files_under(palace.places.backups).values())) <= 2 * os.path.getsize(palace.places.store)
 

@@ -10,9 +10,8 @@ from cortexd import CortexError
 from cortexd.cli import typed_views
 from cortexd.common import limits
 from cortexd.common.dates import DAY
-from cortexd.dmn import prune
 from tests.harness import write
-from tests.in_process import LocalClient, content, scratch_palace
+from tests.in_process import LocalClient, content, run_dmn, scratch_palace
 
 
 def add_all(client, *titles, kind="decision"):
@@ -44,7 +43,7 @@ def test_a_link_to_a_passage_counts_while_the_passage_is_there(client, project, 
     assert client.memory_show(task)["links"][0]["to_id"] == passage
     client.mine(write(guide, "Gone for good."))
     clock.now += 91 * DAY
-    prune.run(palace)
+    run_dmn(palace, "prune")
     assert content(palace, ["links"]) == []
 
 
@@ -53,7 +52,7 @@ def test_a_link_outlasts_pruning_while_undo_can_bring_its_end_back(client, palac
     client.memory_link(first, second, "about")
     clock.now += 91 * DAY
     client.forget(second)
-    prune.run(palace)
+    run_dmn(palace, "prune")
     client.undo()
     assert len(client.memory_show(first)["links"]) == 1
 
