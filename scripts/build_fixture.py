@@ -56,6 +56,7 @@ def live_a_little(cortex):
     pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
     keep_structure(client, notes)
     learn_from_errors(client, notes)
+    maintain(client)
     purged = client.add("This note is purged.", wing="billing")
     backups = {client.backup(note="full")["id"]: cortex.drawers()}
     client.pin(pinned["id"])
@@ -95,6 +96,16 @@ def learn_from_errors(client, notes):
     client.demote(client.promote(pattern, force=True, cwd=rules.parent)["rule"])
 
 
+def maintain(client):
+    for text in ("Bills go out on Mondays.", "Note: bills go out on Mondays", "Bills never go out on Mondays."):
+        client.add(text, wing="billing")
+    client.add("The tax is 20% on books too.", wing="billing")
+    said = (claude("user", "No, use pnpm.", number, sessionId=f"c{number}") for number in (11, 12))
+    client.mine(write(WORKSHOP / "talk" / "corrections.jsonl", lines(*said)))
+    for name in ("nightly", "weekly"):
+        client.dmn_run(name)
+
+
 def structure_of(client):
     """Without what changes by itself: time passes, and the workshop's files go."""
     memories = [
@@ -102,7 +113,8 @@ def structure_of(client):
         | {"files": [file["path"] for file in memory["files"]]}
         for memory in client.memory_list()["results"]
     ]
-    facts, links = client.kg_timeline()["facts"], client.memory_graph()["edges"]
+    facts = client.kg_timeline()["facts"]
+    links = [link for link in client.memory_graph()["edges"] if not link["strength"]]  # the DMN's are not exported
     return {"memories": memories, "facts": facts, "links": links, "patterns": client.evolve_review()["patterns"]}
 
 
@@ -117,6 +129,7 @@ def main():
             expected = live_a_little(cortex.start())
             cortex.client.export(WORKSHOP / "export.jsonl")
         shutil.copytree(cortex.home / "backups", fixture / "palace" / "backups")
+        shutil.copytree(cortex.home / "reports", fixture / "palace" / "reports")
         for name in KEPT:
             shutil.copy(cortex.home / name, fixture / "palace")
         shutil.copy(WORKSHOP / "export.jsonl", fixture)

@@ -121,7 +121,7 @@ def graph(result: wire.Graph) -> Iterator[str]:
         yield "No memories."
 
 
-def _forest(tops: list[str], edges: list[wire.Link]) -> tuple[list[str], _Branches]:
+def _forest(tops: list[str], edges: list[wire.Edge]) -> tuple[list[str], _Branches]:
     """Breadth first, so that each node hangs as near to its root as it can."""
     touching = defaultdict(list)
     for number, edge in enumerate(edges):

@@ -87,11 +87,14 @@ class Link(TypedDict):
     to_id: str
 
 
-class Neighbour(Link):
+class Edge(Link):
     """`strength` is null unless the DMN made the link."""
 
-    other: Node
     strength: float | None
+
+
+class Neighbour(Edge):
+    other: Node
 
 
 class Copy(TypedDict):
@@ -426,7 +429,7 @@ class Children(TypedDict):
 class Graph(TypedDict):
     root: str | None
     nodes: list[Node]
-    edges: list[Link]
+    edges: list[Edge]
     notices: list[str]
 
 

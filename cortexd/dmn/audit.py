@@ -5,7 +5,11 @@ from cortexd.index import upkeep
 
 
 def work(run: Run) -> Outcome:
+    indexer = run.palace.indexer
     if run.dry_run:
         return Outcome("Would check a sample of the vector index")
-    fault = upkeep.rebuild_if_wrong(run.palace.indexer, by_sample=True)
-    return Outcome(f"The vector index is being rebuilt. {fault}" if fault else "Found no fault in the vector index")
+    indexer.await_start()
+    if fault := upkeep.rebuild_if_wrong(indexer, by_sample=True):
+        return Outcome(f"The vector index is being rebuilt. {fault}")
+    with indexer.session() as session:
+        return Outcome("Found no fault in the vector index" if session else f"Not checked. {indexer.why_not_ready()}")

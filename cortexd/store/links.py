@@ -25,6 +25,10 @@ def to_wire(row: sqlite3.Row) -> wire.Link:
     return {"from_id": row["from_id"], "type": row["type"], "to_id": row["to_id"]}
 
 
+def _edge(row: sqlite3.Row) -> wire.Edge:
+    return {**to_wire(row), "strength": row["strength"]}
+
+
 def of_wing(db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False) -> list[sqlite3.Row]:
     """Those with an end in the wing, oldest first. None is all wings."""
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE (?1 IS NULL OR ?1 IN (origin.wing, target.wing))
@@ -42,9 +46,9 @@ def strongest_connections(db: sqlite3.Connection, ids: Iterable[str], link_type:
     return dict(db.execute(sql, [as_list(ids), link_type]))
 
 
-def touching(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Link]:
+def touching(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Edge]:
     sql = f"SELECT links.* FROM {_BOTH_ENDS} WHERE from_id {IN_LIST} OR to_id {IN_LIST} ORDER BY links.key"
-    return [to_wire(row) for row in db.execute(sql, [as_list(ids)] * 2)]
+    return [_edge(row) for row in db.execute(sql, [as_list(ids)] * 2)]
 
 
 def other_end(link: wire.Link, drawer_id: str) -> str:
@@ -55,9 +59,9 @@ def neighbours(db: sqlite3.Connection, drawer_id: str, most: int | None = None) 
     """Those that people made come first, and then the DMN's, the strongest first."""
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE from_id = ?1 OR to_id = ?1
               ORDER BY strength NOT NULL, strength DESC, links.key LIMIT ?2"""
-    found = [(to_wire(row), row["strength"]) for row in db.execute(sql, [drawer_id, most or -1])]
-    nodes = memories.nodes(db, (other_end(link, drawer_id) for link, _ in found)) if found else {}
-    return [{**link, "other": nodes[other_end(link, drawer_id)], "strength": strength} for link, strength in found]
+    found = [_edge(row) for row in db.execute(sql, [drawer_id, most or -1])]
+    nodes = memories.nodes(db, (other_end(link, drawer_id) for link in found)) if found else {}
+    return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]
 
 
 def successors(db: sqlite3.Connection, ids: Iterable[str], now: int) -> dict[str, list[str]]:

@@ -227,3 +227,8 @@ def test_markdown_stays_in_its_folder_and_is_not_mined_again(palace, notes, mine
     assert len({str(path).lower() for path in pages if path.suffix == ".md"}) == len(wings)
     assert all(any(f"> Text {n}\n> ```".encode() in page for page in pages.values()) for n in range(len(wings)))
     assert mine(notes)["drawers"] == 0
+
+
+def test_an_export_has_the_accesses_of_the_last_seconds(palace, tmp_path):
+    recall.get(palace, add(palace, "Opened just now.")["id"], 0)
+    assert json.loads(export_to(palace, tmp_path / "all.jsonl").read_text().splitlines()[-1])["accesses"] == 1

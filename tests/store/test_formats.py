@@ -11,7 +11,7 @@ from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
 from scripts.build_fixture import TALK, WORK, structure_of
 from tests.harness import ROOT, Cortex, write
-from tests.in_process import LocalClient, content, history, open_palace
+from tests.in_process import LocalClient, content, history, open_palace, run_dmn
 from tests.transcripts import claude, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -34,6 +34,8 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
     fixture = FIXTURES / f"format-{number}"
     expected = json.loads((fixture / "expected.json").read_text())
     with Cortex(shutil.copytree(fixture / "palace", tmp_path / "palace"), TZ="UTC") as cortex:
+        with (cortex.home / "config.yaml").open("a") as config:  # or the runs that it missed would change it
+            config.write("dmn:\n  skip: [remine, consolidate, patterns, connections, decay]\n")
         client = cortex.start().client
         assert_holds(cortex.drawers(), expected["drawers"])
         assert_has_structure(client, expected)
@@ -50,6 +52,29 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
         client.import_(fixture / "export.jsonl")
         assert_holds(cortex.drawers(), expected["drawers"])
         assert_has_structure(client, expected)
+
+
+@pytest.mark.parametrize("number", [1, 4, 5])
+def test_the_dmn_takes_up_an_old_palace(tmp_path, model_folder, number):
+    home = shutil.copytree(FIXTURES / f"format-{number}" / "palace", tmp_path / "palace")
+    with closing(open_palace(home)) as palace:
+        palace.indexer.start()
+        LocalClient(palace).add("we decided to keep the invoices in Postgres", wing="billing")
+        jobs = run_dmn(palace, "nightly") | run_dmn(palace, "decay") | run_dmn(palace, "report")
+        assert [job for job in jobs.values() if not job["ok"]] == []
+        assert (jobs["consolidate"]["changed"], jobs["patterns"]["changed"]) == (2, 0)
+
+
+def test_the_work_of_an_earlier_dmn_is_kept(tmp_path):
+    home = shutil.copytree(FIXTURES / "format-5" / "palace", tmp_path / "palace")
+    with closing(open_palace(home)) as palace:
+        client = LocalClient(palace)
+        assert "never" in client.report()["markdown"]
+        assert [run["name"] for run in client.dmn_status()["runs"]] == ["weekly", "nightly"]
+        assert client.search("tax on books")["results"][0]["links"][0]["type"] == "about"
+        client.add("bills go out on mondays", wing="billing")
+        run_dmn(palace, "consolidate")
+        assert sorted(hit["copies"] for hit in client.search("bills mondays", wing="billing")["results"]) == [1, 3]
 
 
 def test_a_note_of_the_first_format_can_be_edited_and_purged(tmp_path):

@@ -28,6 +28,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
     palace.places.check_not_own(path)
     if not os.path.isdir(os.path.dirname(path)):
         raise CortexError("not_found", f"There is no folder {printable(os.path.dirname(path))}. Create it first.")
+    palace.accesses.save()
     # With the turn, because a purge cannot wipe the store under a long read.
     with palace.backups.turn, palace.store.read() as db, explaining_faults(printable(path)):
         if wing is not None:
