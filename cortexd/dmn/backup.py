@@ -9,4 +9,6 @@ def work(run: Run) -> Outcome:
     with palace.store.read() as db:
         if palace.backups.holds(db):
             return Outcome("Nothing has changed since the last backup")
-    return Outcome("Would back up the palace" if run.dry_run else f"Saved {backing_up.before_a_run(palace).id}")
+    return Outcome(
+        "Would back up the palace" if run.dry_run else f"Saved {backing_up.before_a_run(palace, run.pause).id}"
+    )

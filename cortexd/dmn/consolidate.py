@@ -36,7 +36,7 @@ def work(run: Run) -> Outcome:
     new: dict[int, _Sketch] = {}
     for page in examined.pages(store, waiting):
         run.step(_PHASE, len(new), len(waiting))
-        new |= {row["key"]: _sketch(row) for row in page}
+        new |= {row["key"]: _sketch(row) for row in run.paced(page)}
     rivals = list(_rivals(run, new))
     with store.read() as db:
         folding = _folding(db, new)

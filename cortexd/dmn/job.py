@@ -1,8 +1,9 @@
 """What a job is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
@@ -11,6 +12,8 @@ from cortexd.mining.miner import Progress, no_progress
 
 EXAMPLES = 10
 EXAMPLE_CHARS = 70
+
+_Item = TypeVar("_Item")
 
 
 @dataclass
@@ -27,10 +30,19 @@ class Run:
         return self.check_health()
 
     def step(self, phase: str, done: int = 0, total: int = 0) -> None:
-        """A long job calls this often. It raises once the daemon is stopping."""
+        self.pause()
+        self.progress(phase, done, total)
+
+    def pause(self) -> None:
+        """A job calls this for each item, outside write transactions. It raises once the daemon is stopping."""
+        self.palace.searcher.traffic.give_way()
         if self.palace.miner.stopping:
             raise CortexError("unavailable", "The daemon is stopping. The run was cut short, and nothing is lost.")
-        self.progress(phase, done, total)
+
+    def paced(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        for item in items:
+            self.pause()
+            yield item
 
     def verb(self, done: str, planned: str) -> str:
         return f"Would {planned}" if self.dry_run else done

@@ -50,7 +50,7 @@ def work(run: Run) -> Outcome:
     seen: list[_Sighting] = []
     for page in examined.pages(store, turns):
         run.step("looking for patterns")
-        seen += (sighting for turn in page for sighting in _sightings(turn))
+        seen += (sighting for turn in run.paced(page) for sighting in _sightings(turn))
     with suppress(DryRunError), store.write() as db:
         kept = examined.unchanged(db, {one.turn["key"]: (one.turn["id"], one.turn["wing"]) for one in seen})
         seen = [one for one in seen if one.turn["key"] in kept]

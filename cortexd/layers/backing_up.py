@@ -40,7 +40,7 @@ def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
         return taken
 
 
-def before_a_run(palace: Palace) -> Manifest:
+def before_a_run(palace: Palace, pause: Callable[[], None]) -> Manifest:
     """It costs what has changed. Only a backup that reads every row needs the whole file checked first."""
     store, backups = palace.store, palace.backups
     palace.accesses.save()
@@ -50,7 +50,7 @@ def before_a_run(palace: Palace) -> Manifest:
         if not (changed and backups.can_use(changed)):
             store.check_pages()
         with store.read() as db:
-            taken = backups.take(db, "dmn", changed=changed)
+            taken = backups.take(db, "dmn", changed=changed, pause=pause)
         with store.write() as db:
             unsaved.count_from(db, taken.id, backups.manifest(taken.base or taken.id).rows_file.sha256)
         prune(backups, palace.settings.backups, store.now())

@@ -21,6 +21,7 @@ from cortexd.search.query import Query, parse
 from cortexd.search.scope import Scope, by_layer
 from cortexd.search.standing import relations, standings
 from cortexd.search.succession import Succession
+from cortexd.search.traffic import Traffic
 from cortexd.store import drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
@@ -57,6 +58,7 @@ class Searcher:
         self._indexer = indexer
         self._catalogue = Catalogue()
         self.weights = weights
+        self.traffic = Traffic()
 
     def forget_keys(self) -> None:
         """After a rollback, which may have brought in another palace's keys."""
@@ -64,6 +66,10 @@ class Searcher:
 
     def search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
         """The answer, and its drawers' keys. Searching is not an access by itself."""
+        with self.traffic.searching():
+            return self._search(request)
+
+    def _search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
         query = parse(request.text, self._store.now())
         ranked, pending = None, 0
         with self._indexer.session() as session:

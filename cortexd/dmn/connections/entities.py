@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class Entities:
         return column(db, sql, [as_phrase(space_cjk(entity.name)), _EVERYWHERE])
 
     def concerned(
-        self, db: sqlite3.Connection, memories: list[sqlite3.Row]
+        self, db: sqlite3.Connection, memories: Iterable[sqlite3.Row]
     ) -> Iterator[tuple[sqlite3.Row, str, float]]:
         """Each memory with the id of an entity's best fact, or of a component, and how sure that is."""
 

@@ -46,7 +46,7 @@ def work(run: Run) -> Outcome:
         knowledge = set(column(db, _KNOWLEDGE))
         later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
         entities = Entities(db, store.now())
-    manuals, tally, done = Manuals(store, knowledge), _Tally(), 0
+    manuals, tally, done = Manuals(run, knowledge), _Tally(), 0
     due = _due(run, waiting - later, manuals, entities)
     for batch in _in_batches(run, due):
         wanted: dict[str, _Links] = {}
@@ -134,7 +134,7 @@ def _propose(
             found += (("relates_to", one) for one in manuals.concerned(session, page))
     with run.palace.store.read() as db:
         owners = drawers.owners(db, (row["key"] for row in page))
-        found += (("about", one) for one in (entities.concerned(db, page) if entities else ()))
+        found += (("about", one) for one in (entities.concerned(db, run.paced(page)) if entities else ()))
     for owner in owners.values():
         wanted.setdefault(owner, {})
     for link_type, (memory, target, strength) in found:

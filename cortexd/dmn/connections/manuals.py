@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from cortexd.dmn.connections.relevance import MOST_OF_ITS_PAGE, Judge, Rarity, least_strength
+from cortexd.dmn.job import Run
 from cortexd.index.session import Session
 from cortexd.search.keywords import count_holding
 from cortexd.store import drawers, links
@@ -57,15 +58,15 @@ def _rarity_in(store: Store) -> Rarity:
 
 
 class Manuals:
-    def __init__(self, store: Store, passages: set[int]) -> None:
+    def __init__(self, run: Run, passages: set[int]) -> None:
         self.passages = passages
-        self._store = store
-        self._rarity = _rarity_in(store)
+        self._run, self._store = run, run.palace.store
+        self._rarity = _rarity_in(self._store)
 
     def concerned(self, session: Session, memories: Sequence[sqlite3.Row]) -> Iterator[tuple[sqlite3.Row, str, float]]:
         """Each memory with the id of a passage, and how sure that is. A page gives it one passage at most."""
         found = _near(session, memories, self.passages)
-        for memory in (memory for memory in memories if found[memory["key"]]):
+        for memory in self._run.paced(memory for memory in memories if found[memory["key"]]):
             cosines, judge = found[memory["key"]], Judge(memory["plain"], self._rarity)
             with self._store.read() as db:
                 rows = drawers.by_keys(db, cosines).values()
@@ -79,7 +80,7 @@ class Manuals:
     def woken(self, session: Session, passages: Sequence[sqlite3.Row], memories: Container[int]) -> Iterator[int]:
         """Those of the memories that one of these new passages may suit as well as any that they have."""
         found = _near(session, passages, memories)
-        for passage in (passage for passage in passages if found[passage["key"]]):
+        for passage in self._run.paced(passage for passage in passages if found[passage["key"]]):
             cosines = found[passage["key"]]
             with self._store.read() as db:
                 rows, owners = drawers.by_keys(db, cosines), drawers.owners(db, cosines)

@@ -5,7 +5,7 @@ import io
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from cortexd.common.saving import move, replacing
@@ -17,11 +17,20 @@ _READ_BYTES = 2**18
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def write(folder: str, rows: Iterable[Row]) -> File:
+Pause = Callable[[], None]
+"""Called between batches, for work that gives way to other work."""
+
+
+def no_pause() -> None:
+    pass
+
+
+def write(folder: str, rows: Iterable[Row], pause: Pause = no_pause) -> File:
     """The name follows from the content, so a new file never takes the place of one that a manifest lists."""
     unnamed, remaining = os.path.join(folder, "rows"), iter(rows)
     with replacing(unnamed) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
         while lines := [f"{_encode(row)}\n" for row in islice(remaining, _LINES_AT_ONCE)]:
+            pause()
             packed.write("".join(lines).encode())
     written = describe(folder, "rows")
     name = f"rows-{written.sha256[:12]}{ROWS_SUFFIX}"
@@ -29,19 +38,20 @@ def write(folder: str, rows: Iterable[Row]) -> File:
     return written.model_copy(update={"path": name})
 
 
-def read(folder: str, listed: File, only: Only | None = None) -> Iterator[Row]:
+def read(folder: str, listed: File, only: Only | None = None, pause: Pause = no_pause) -> Iterator[Row]:
+    wanted = {_encode(table).encode(): keys for table, keys in (only or {}).items()}
     try:
         with open_inside(folder, listed.path) as file, gzip.GzipFile(fileobj=file) as packed:
-            remaining = _sifted(io.BufferedReader(packed, _READ_BYTES), only) if only else packed
-            while lines := list(islice(remaining, _LINES_AT_ONCE)):
-                yield from map(Row._make, json.loads(b"[%b]" % b",".join(lines)))
+            buffered = io.BufferedReader(packed, _READ_BYTES)
+            while lines := list(islice(buffered, _LINES_AT_ONCE)):
+                pause()
+                yield from map(Row._make, json.loads(b"[%b]" % b",".join(_sifted(lines, wanted) if only else lines)))
     except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError) as error:
         raise BadBackupError(folder, f"{listed.path} cannot be unpacked") from error
 
 
-def _sifted(lines: Iterable[bytes], only: Only) -> Iterator[bytes]:
+def _sifted(lines: list[bytes], wanted: Mapping[bytes, Collection[int]]) -> Iterator[bytes]:
     """By how a line starts, which is many times faster than parsing it."""
-    wanted = {_encode(table).encode(): keys for table, keys in only.items()}
     for line in lines:
         _, table, key, _ = line.split(b",", 3)
         if table not in wanted or int(key) in wanted[table]:

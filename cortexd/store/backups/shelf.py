@@ -115,18 +115,19 @@ class Shelf:
         *,
         full: bool = False,
         changed: unsaved.Note | None = None,
+        pause: rows_file.Pause = rows_file.no_pause,
     ) -> Manifest:
         """Save the snapshot that `db` is in."""
         with self.turn, self._draft() as draft:
             store_format = scalar(db, "PRAGMA user_version")
             base = None if full else self._base_worth_using(store_format)
             if base:
-                only = self._may_differ(db, changed) if changed and self._fits(changed, base) else None
-                old = rows_file.read(self.folder(base.id), base.rows_file, only)
-                files = [rows_file.write(draft, rows.difference(old, rows.read(db, only)))]
+                only = self._may_differ(db, changed, pause) if changed and self._fits(changed, base) else None
+                old = rows_file.read(self.folder(base.id), base.rows_file, only, pause)
+                files = [rows_file.write(draft, rows.difference(old, rows.read(db, only)), pause)]
             else:
                 write_atomically(os.path.join(draft, SCHEMA), _schema_of(db).encode())
-                files = [rows_file.write(draft, rows.read(db)), manifests.describe(draft, SCHEMA)]
+                files = [rows_file.write(draft, rows.read(db), pause), manifests.describe(draft, SCHEMA)]
             manifest = Manifest(
                 format=BACKUP_FORMAT,
                 version=__version__,
@@ -154,11 +155,11 @@ class Shelf:
         last = self.newest_good(lambda backup: backup.id == changed.backup)
         return bool(last and base.id in (last.id, last.base) and base.rows_file.sha256 == changed.base_checksum)
 
-    def _may_differ(self, db: sqlite3.Connection, changed: unsaved.Note) -> Only:
+    def _may_differ(self, db: sqlite3.Connection, changed: unsaved.Note, pause: rows_file.Pause) -> Only:
         """From the base: what did at the last backup, and what has changed since."""
         keys = {table: meanwhile | changed.keys[table] for table, meanwhile in unsaved.keys(db).items()}
         last = self.manifest(changed.backup)
-        for row in self.own_rows(last) if last.base else ():
+        for row in rows_file.read(self.folder(last.id), last.rows_file, pause=pause) if last.base else ():
             keys.get(row.table, set()).add(row.key)
         return keys
 

@@ -1,0 +1,24 @@
+"""Promise: background work waits for a search, and is never stopped by searches."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from cortexd.search import traffic
+from cortexd.search.traffic import Traffic
+
+
+def test_work_waits_until_the_search_is_over(monkeypatch):
+    monkeypatch.setattr(traffic, "_LONGEST_WAIT_SECONDS", 300)
+    road = Traffic()
+    road.give_way()
+    with ThreadPoolExecutor() as pool:
+        with road.searching():
+            work = pool.submit(road.give_way)
+            assert not wait([work], 0.1).done
+        assert wait([work], 100).done
+
+
+def test_work_goes_on_beside_a_search_that_never_ends(monkeypatch):
+    monkeypatch.setattr(traffic, "_LONGEST_WAIT_SECONDS", 0.1)
+    road = Traffic()
+    with road.searching(), ThreadPoolExecutor() as pool:
+        assert wait([pool.submit(lambda: [road.give_way() for _ in range(5000)])], 100).done
