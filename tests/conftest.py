@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,13 @@ from tests.in_process import Clock, LocalClient, open_palace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Small hours become noon, so that no daemon starts its nightly or weekly run in the middle of a test."""
+    if 2 <= time.localtime().tm_hour <= 6:
+        os.environ["TZ"] = f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"
+        time.tzset()
 
 
 def pytest_collection_modifyitems(items):
