@@ -193,12 +193,12 @@ def test_a_backup_is_one_moment_and_holds_up_no_write_or_search(palace, monkeypa
         add(palace, "during")
         meanwhile.extend(hit["text"] for hit in recall.search(palace, Request("during", Filters()))["results"])
 
-    def interrupted(folder, stream):
+    def interrupted(folder, stream, pause):
         first = next(stream)
         other = threading.Thread(target=use_palace)
         other.start()
         other.join(60)
-        return real_write(folder, [first, *stream])
+        return real_write(folder, [first, *stream], pause)
 
     monkeypatch.setattr(rows_file, "write", interrupted)
     saved = list(palace.backups.rows(palace.backups.manifest(take(palace).name)))
