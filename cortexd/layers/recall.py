@@ -137,12 +137,10 @@ def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
 
 def _revive(palace: Palace, keys: Sequence[int]) -> None:
     """A text that was added by hand comes back whole."""
-    whole = f"""SELECT document FROM drawers JOIN documents ON documents.key = document
-                WHERE drawers.key {IN_LIST} AND path IS NULL"""
-    meant, parameters = f"SELECT key FROM drawers WHERE key {IN_LIST} OR document IN ({whole})", [as_list(keys)] * 2
     with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
-        db.execute(f"UPDATE drawers SET stale = 0 WHERE stale = {DECAYED} AND key IN ({meant})", parameters)
-        db.execute(f"DELETE FROM fades WHERE key IN ({meant})", parameters)
+        meant = as_list(row["key"] for row in drawers.with_whole_texts(db, keys))
+        db.execute(f"UPDATE drawers SET stale = 0 WHERE stale = {DECAYED} AND key {IN_LIST}", [meant])
+        db.execute(f"DELETE FROM fades WHERE key {IN_LIST}", [meant])
 
 
 def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:

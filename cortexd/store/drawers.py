@@ -119,6 +119,15 @@ def owners(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
     return dict(db.execute(f"{sql} WHERE drawers.key {IN_LIST}", [as_list(keys)]).fetchall())
 
 
+def with_whole_texts(db: sqlite3.Connection, keys: Iterable[int]) -> list[sqlite3.Row]:
+    """Document and key of these drawers, and of the rest of each text that was added by hand. Ordered by document."""
+    sql = f"""SELECT document, key FROM drawers WHERE key {IN_LIST} OR document IN (
+                  SELECT document FROM drawers JOIN documents ON documents.key = document
+                  WHERE drawers.key {IN_LIST} AND path IS NULL)
+              ORDER BY document"""
+    return db.execute(sql, [as_list(keys)] * 2).fetchall()
+
+
 def owner_id(db: sqlite3.Connection, prefix: str) -> str:
     key = by_id(db, prefix)["key"]
     return owners(db, [key])[key]

@@ -108,13 +108,7 @@ def _due(run: Run, new: set[int], manuals: Manuals, entities: Entities) -> set[i
 def _in_batches(run: Run, due: set[int]) -> Iterator[list[int]]:
     """A text that was added by hand has its links as a whole, so all of its passages go together."""
     with run.palace.store.read() as db:
-        rows = db.execute(
-            f"""SELECT document, key FROM drawers WHERE key {IN_LIST} OR document IN (
-                    SELECT document FROM drawers JOIN documents ON documents.key = document
-                    WHERE drawers.key {IN_LIST} AND path IS NULL)
-                ORDER BY document""",
-            [as_list(due)] * 2,
-        ).fetchall()
+        rows = drawers.with_whole_texts(db, due)
     batch: list[int] = []
     for _, passages in groupby(rows, key=lambda row: row[0]):
         batch += (key for _, key in passages)
