@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cortexd.common.paths import is_within
+from cortexd.common.paths import with_tilde
 
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -43,8 +43,7 @@ def warn(message: str) -> None:
 
 
 def short_path(path: str) -> str:
-    home = os.path.expanduser("~")
-    return one_line("~" + path[len(home) :] if home != "/" and is_within(path, home) else path)
+    return one_line(with_tilde(path))
 
 
 def short_time(timestamp: str | None) -> str:

@@ -87,6 +87,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def with_tilde(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if home != "/" and is_within(path, home) else path
+
+
 def printable(path: str) -> str:
     """A path as valid UTF-8, whatever bytes its name holds."""
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")

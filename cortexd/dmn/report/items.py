@@ -1,13 +1,12 @@
 """Pieces of a report's items. Stored text goes into code spans, where Markdown and HTML are inert."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
-from cortexd.common.paths import is_within
+from cortexd.common.paths import with_tilde
 from cortexd.common.wording import code_span, excerpt
 
 _QUOTED_CHARS = 140
@@ -23,19 +22,16 @@ def quoted(text: str, around: str = "") -> str:
     return code_span(_UNPRINTABLE.sub("\ufffd", excerpt(flat, _QUOTED_CHARS)) or " ")
 
 
-def _from_home(path: str) -> tuple[str, str]:
-    home = os.path.expanduser("~")
-    return ("~/", path[len(home) + 1 :]) if home != "/" and is_within(path, home) else ("", path)
-
-
 def shown(path: str) -> str:
-    return quoted("".join(_from_home(path)))
+    return quoted(with_tilde(path))
 
 
 def for_a_shell(path: str) -> str | None:
     """None for a path that one line of Markdown cannot hold."""
-    home, rest = _from_home(path)
-    return None if _UNPRINTABLE.search(path) else home + shlex.quote(rest)
+    if _UNPRINTABLE.search(path):
+        return None
+    short = with_tilde(path)
+    return shlex.quote(path) if short == path else "~/" + shlex.quote(short[2:])
 
 
 def day(timestamp: int) -> str:
