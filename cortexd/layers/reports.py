@@ -59,16 +59,19 @@ def load(places: Places, week: str) -> wire.Report:
             report: wire.Report = json.load(file)
         if report["format"] > REPORT_FORMAT:
             raise newer_format(path, report["format"], REPORT_FORMAT)
-        markdown(report)
-        quoted_in(report)
+        _check_shape(report)
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         advice = "`cortex dmn run report` writes this week's anew."
         raise CortexError("damaged", f"The report {path} cannot be read. {advice}") from error
     return report
 
 
-def quoted_in(report: wire.Report) -> set[str]:
-    return {its_id for section in report["sections"] for item in section["items"] for its_id in item["ids"]}
+def _check_shape(report: wire.Report) -> None:
+    """Raises unless it can be shown, and a purge can tell what each item quotes."""
+    markdown(report)
+    for section in report["sections"]:
+        for item in section["items"]:
+            set(item["ids"])
 
 
 def save(places: Places, report: wire.Report) -> bool:
