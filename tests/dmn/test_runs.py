@@ -1,6 +1,7 @@
 """Promise: a run can be previewed, repeated, taken back and killed, and the palace stays sound."""
 
 import json
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -141,8 +142,8 @@ def test_a_night_is_rolled_back_to_its_own_backup_and_can_be_run_again(palace, c
     assert run_dmn(palace, "nightly")["consolidate"]["changed"] == 2
 
 
-@pytest.mark.parametrize("end", ["kill", "stop"])
-def test_a_run_that_is_cut_short_leaves_a_sound_palace_and_the_next_finishes(cortex, notes, end):
+@pytest.mark.parametrize(("end", "pauses"), [(signal.SIGKILL, (0, 0.1)), (signal.SIGTERM, (0,))], ids=["kill", "stop"])
+def test_a_run_that_is_cut_short_leaves_a_sound_palace_and_the_next_finishes(cortex, notes, end, pauses):
     for number in range(20):
         write(notes / f"{number}.md", "# Cart\n\n" + paragraphs(25))
     cortex.client.watch(notes)
@@ -153,17 +154,22 @@ def test_a_run_that_is_cut_short_leaves_a_sound_palace_and_the_next_finishes(cor
             while True:
                 client.dmn_run("nightly")
 
-    for pause in (0, 0.1) if end == "kill" else (0,):
+    def cuts_a_run(pause):
         with ThreadPoolExecutor() as pool:
             running = pool.submit(run)
             eventually(lambda: cortex.client.dmn_status()["running"] not in (None, "backup", "remine"))
             assert cortex.client.search("topic 7")["results"]
             time.sleep(pause)
-            getattr(cortex, end)()
+            cortex.process.send_signal(end)
+            assert cortex.process.wait() == (0 if end == signal.SIGTERM else -end)
             running.result()
         assert cortex.start().client.health()["ok"]
-    assert None in [record["finished_at"] for record in cortex.client.dmn_status(limit=100)["runs"]]
-    assert "(cut short)" in cortex.run("dmn", "status", "--limit", "100").stdout
+        return cortex.client.dmn_status()["runs"][0]["finished_at"] is None
+
+    for pause in pauses:
+        # The signal may come between two runs, or in the last job, which a stop lets finish. Then try again.
+        assert any(cuts_a_run(pause) for _ in range(30))
+    assert "(cut short)" in cortex.run("dmn", "status").stdout
     assert cortex.json("dmn", "run", "nightly")["ok"]
     assert (cortex.texts(), cortex.top("topic number 7")["copies"]) == (texts, 20)
 
