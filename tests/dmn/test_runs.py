@@ -161,7 +161,7 @@ def test_a_run_that_is_cut_short_leaves_a_sound_palace_and_the_next_finishes(cor
             assert cortex.client.search("topic 7")["results"]
             time.sleep(pause)
             cortex.process.send_signal(end)
-            assert cortex.process.wait() == (0 if end == signal.SIGTERM else -end)
+            assert cortex.process.wait(30) == (0 if end == signal.SIGTERM else -end)
             running.result()
         assert cortex.start().client.health()["ok"]
         return cortex.client.dmn_status()["runs"][0]["finished_at"] is None
