@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
+from cortexd.common.cleaning import storable
 from cortexd.common.settings import Embedding
 from cortexd.index import embedders
-from cortexd.mining.cleaning import storable
 from tests.harness import Cortex
 
 MOST_WRONG = 0.02

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import dmn, evolution, facts, memories, mining, output, running, safety, typed
+from cortexd.cli import dmn, evolution, facts, install, memories, mining, output, running, safety, typed
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -22,14 +22,14 @@ _INTERRUPTED = 130
     invoke_without_command=True,
     context_settings={"max_content_width": 100},
     commands=[
-        *(running.init, running.status, running.health, running.daemon),
+        *(install.setup, running.init, running.status, running.health, running.daemon),
         *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
         *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
         *(typed.memory, facts.kg, typed.diary, typed.context),
         *(evolution.evolve, evolution.fix, evolution.evolve_review, evolution.promote, evolution.demote),
         *(evolution.dismiss, evolution.identity, dmn.dmn, dmn.report),
         *(memories.forget, memories.history, memories.undo, safety.backup, safety.rollback),
-        *(safety.export, safety.import_file, running.completion),
+        *(safety.export, safety.import_file, install.hook, install.mcp, install.uninstall, running.completion),
     ],
 )
 @click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")
@@ -38,6 +38,7 @@ def cortex(context: click.Context) -> None:
     """Long-term memory for AI coding agents. With no command, shows the dashboard.
 
     \b
+    cortex setup                        connect your agents
     cortex init ~/notes                 watch a folder
     cortex search "why did we drop X?"  ask
     cortex add "We decided to ..."      remember

@@ -1,4 +1,4 @@
-"""The socket client. Hooks load it on every prompt, so it imports little, and only the standard library."""
+"""The socket client. It imports only the standard library."""
 
 from cortexd.client.api import Client
 

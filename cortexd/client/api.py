@@ -169,6 +169,10 @@ class Client(StructuredCalls, EvolutionCalls, DmnCalls):
         """Makes a backup. A `full` one needs no other."""
         return cast(wire.Backup, self.call("backup", note=note, full=full))
 
+    def backup_before_setup(self) -> wire.Backups:
+        """Makes an automatic backup, unless nothing has changed since the last."""
+        return cast(wire.Backups, self.call("backup_before_setup"))
+
     def backup_list(self) -> wire.Backups:
         """Lists the backups, newest first."""
         return cast(wire.Backups, self.call("backup_list"))

@@ -9,7 +9,7 @@ from typing import Any, Self
 from cortexd.client.connection import Connection
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.instance import read_record
+from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.paths import Places, absolute
 from cortexd.common.version import is_older
 
@@ -26,7 +26,7 @@ class Caller:
         on_progress: Callable[[wire.Progress], None] | None = None,
     ) -> None:
         self._places = Places(home)
-        self._autostart = os.environ.get("CORTEX_AUTOSTART") != "0" if autostart is None else autostart
+        self._autostart = may_autostart() if autostart is None else autostart
         self._timeout = timeout
         self._on_progress = on_progress
         self._connection: Connection | None = None

@@ -2,15 +2,15 @@
 
 import fcntl
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
+from cortexd.client import service_manager
 from cortexd.client.connection import Connection
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import read_record, running_pid
@@ -19,7 +19,6 @@ from cortexd.common.version import is_older
 
 _START_SECONDS = 60
 _STOP_SECONDS = 20
-_UNIT = "cortexd.service"
 
 
 def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
@@ -50,22 +49,39 @@ def _one_at_a_time(places: Places) -> Iterator[None]:
 def ensure_running(places: Places) -> bool:
     """Start the daemon, or replace one that is older than this client. False if all was well already."""
     with _one_at_a_time(places):
-        # One that holds the lock but does not listen is on its way in or out.
-        _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
-        record = read_record(places)
-        if record and _is_listening(places) and not is_older(record["version"]):
-            return False
-        stop(places)
-        if not _start_service(places):
-            _spawn(places)
-        return True
+        return bring_up(places)
+
+
+def bring_up(places: Places) -> bool:
+    """As `ensure_running`, for a caller that holds the start lock."""
+    _let_settle(places)
+    if _is_current(places):
+        return False
+    _stop(places)
+    if service_manager.start(places):
+        _wait_until(lambda: _is_listening(places), _STOP_SECONDS)
+    # A service that still names an older installation is passed over, or each client would restart it.
+    if not _is_current(places):
+        _stop(places)
+        _spawn(places)
+    return True
+
+
+def _let_settle(places: Places) -> None:
+    """One that holds the lock but does not listen is on its way in or out."""
+    _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
+
+
+def _is_current(places: Places) -> bool:
+    record = read_record(places)
+    return bool(record and _is_listening(places) and not is_older(record["version"]))
 
 
 @contextmanager
 def for_one_run(places: Places) -> Iterator[None]:
     """If no daemon runs, starts one that leaves after `dmn_run`, once its clients have. The block must disconnect."""
     with _one_at_a_time(places):
-        _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
+        _let_settle(places)
         if is_ours := running_pid(places) is None:
             _spawn(places, "--for-one-run")
         pid = running_pid(places)
@@ -74,17 +90,6 @@ def for_one_run(places: Places) -> Iterator[None]:
     finally:
         if is_ours and pid:
             _wait_until(lambda: _is_gone(pid), _STOP_SECONDS)
-
-
-def _start_service(places: Places) -> bool:
-    config_home = os.path.dirname(os.path.dirname(places.config))
-    has_unit = os.path.exists(os.path.join(config_home, "systemd", "user", _UNIT))
-    if not (places.is_default and has_unit and shutil.which("systemctl")):
-        return False
-    with suppress(subprocess.SubprocessError):
-        command = ["systemctl", "--user", "start", _UNIT]
-        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_START_SECONDS)
-    return _is_listening(places)
 
 
 def _spawn(places: Places, *options: str) -> None:
@@ -114,6 +119,12 @@ def _spawn(places: Places, *options: str) -> None:
 
 def stop(places: Places) -> int | None:
     """Returns the daemon's pid once the process is gone, or None if none ran."""
+    # A hook may have left a start under way. Without the lock's file there is none, and no palace is made.
+    with _one_at_a_time(places) if os.path.exists(places.start_lock) else nullcontext():
+        return _stop(places)
+
+
+def _stop(places: Places) -> int | None:
     pid = running_pid(places)
     if pid is None:
         return None

@@ -1,6 +1,6 @@
 """The methods of `Client` for typed memories, facts, the diary and context."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack, cast
 
 from cortexd.client.caller import AnyPath, Caller, here
@@ -129,6 +129,10 @@ class StructuredCalls(Caller):
     ) -> wire.Context:
         """What an agent should be told now, from one project alone."""
         return cast(wire.Context, self.call("context", prompt=prompt, budget=budget, wing=wing, cwd=here(cwd)))
+
+    def hook(self, event: Mapping[str, object], *, id: str | None = None, until: float | None = None) -> wire.Hooked:
+        """Hands over a hook event of Claude Code's, as `cortex hook` does."""
+        return cast(wire.Hooked, self.call("hook", event=dict(event), id=id, until=until))
 
     def kg_add(
         self,

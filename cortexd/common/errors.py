@@ -1,27 +1,16 @@
 """The one error that crosses the socket."""
 
-from collections.abc import Iterable
-from typing import Literal
+TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
-Reason = Literal[
-    "invalid",
-    "not_found",
-    "ambiguous",
-    "conflict",
-    "too_large",
-    "config",
-    "newer_format",
-    "damaged",
-    "storage",
-    "unavailable",
-    "internal",
-]
+    from cortexd.common.wire import Reason
 
 
 class CortexError(Exception):
     """A failure whose message names the cause and the way out. Programs branch on `reason`."""
 
-    def __init__(self, reason: Reason, message: str) -> None:
+    def __init__(self, reason: "Reason", message: str) -> None:
         super().__init__(reason, message)
         self.reason: Reason = reason
         self.message = message
@@ -30,7 +19,7 @@ class CortexError(Exception):
         return self.message
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
+def nearest(word: str, choices: "Iterable[str]") -> str:
     """The choice that a mistyped word most likely meant."""
     from difflib import SequenceMatcher
 

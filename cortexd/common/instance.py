@@ -7,10 +7,16 @@ import time
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
-from cortexd.common.saving import write_atomically
-from cortexd.common.wire import Identity
+
+TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
+if TYPE_CHECKING:
+    from cortexd.common.wire import Identity
 
 _RECORD_FORMAT = 1
+
+
+def may_autostart() -> bool:
+    return os.environ.get("CORTEX_AUTOSTART") != "0"
 
 
 def acquire_lock(places: Places) -> None:
@@ -45,11 +51,13 @@ def running_pid(places: Places) -> int | None:
     return None
 
 
-def write_record(places: Places, identity: Identity) -> None:
+def write_record(places: Places, identity: "Identity") -> None:
+    from cortexd.common.saving import write_atomically
+
     write_atomically(places.daemon_record, json.dumps({"format": _RECORD_FORMAT, **identity}).encode())
 
 
-def read_record(places: Places) -> Identity | None:
+def read_record(places: Places) -> "Identity | None":
     try:
         with open(places.daemon_record, "rb") as file:
             record = json.load(file)

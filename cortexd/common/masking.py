@@ -61,6 +61,15 @@ _PLACEHOLDER = re.compile(r"\$\{?[A-Za-z_]+\}?$|\$[({]|[<{%\[*]|(?i:x+|string|no
 _CODE_OR_PATH = re.compile(
     r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+[):]*$|[a-z]+(?:_[a-z]+)+[):]*$|[~.]*/[a-z]+/|\w+://"
 )
+_CREDENTIALS = re.compile(
+    r"\.env(?:\.(?!example|sample|template).+)?|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:netrc|pgpass|npmrc|pypirc)"
+    r"|\.git-credentials|.+\.(?:p12|pfx|jks|kdbx)"
+)
+
+
+def holds_credentials(name: str) -> bool:
+    """Whether a file of this name is secret as a whole."""
+    return bool(_CREDENTIALS.fullmatch(name.lower()))
 
 
 def scrub(text: str) -> str:

@@ -36,10 +36,22 @@ class Places:
         self.lock = os.path.join(self.data, "daemon.lock")
         self.start_lock = os.path.join(self.data, "start.lock")
         self.daemon_record = os.path.join(self.data, "daemon.json")
+        self.socket = os.path.join(self.data, "cortexd.sock")
+        self.events = os.path.join(self.data, "events")
+        self.conversations = os.path.join(self.data, "conversations")
+        self.setup = os.path.join(self.data, "setup.json")
+        self.setup_lock = os.path.join(self.data, "setup.lock")
+        self.source_orders = os.path.join(self.data, "source-orders.json")
+
+    def own_files(self) -> list[str]:
+        """All that cortexd makes in the data folder."""
+        return [
+            place for place in vars(self).values() if isinstance(place, str) and place not in (self.data, self.config)
+        ]
 
     def check_not_own(self, path: str) -> None:
         """Even to read the store with `open` does harm: closing it drops SQLite's locks."""
-        own = (place for place in vars(self).values() if isinstance(place, str) and place != self.data)
+        own = [*self.own_files(), self.config]
         if any(is_within(path, place) or path in (f"{place}-wal", f"{place}-shm") for place in own):
             raise CortexError("invalid", f"{printable(path)} is part of the palace itself. Name another file.")
 
@@ -57,9 +69,8 @@ class Places:
 
     def choose_socket(self) -> str:
         """The path to listen on. Clients read the choice from `daemon_record`."""
-        beside_store = os.path.join(self.data, "cortexd.sock")
-        if len(os.fsencode(beside_store)) <= _MAX_SOCKET_BYTES:
-            return beside_store
+        if len(os.fsencode(self.socket)) <= _MAX_SOCKET_BYTES:
+            return self.socket
         import hashlib
 
         folder = f"/tmp/cortexd-{os.getuid()}"

@@ -62,6 +62,7 @@ class Search(_Section):
 class ProjectMemory(_Section):
     enabled: bool = True
     auto_extract: bool = True
+    diary: bool = True
     max_conventions: int = _between(100, 1, 100_000)
 
 

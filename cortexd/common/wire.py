@@ -5,6 +5,19 @@ Fields are only ever added. Times are ISO 8601 with the local offset.
 
 from typing import Literal, NotRequired, TypedDict
 
+Reason = Literal[
+    "invalid",
+    "not_found",
+    "ambiguous",
+    "conflict",
+    "too_large",
+    "config",
+    "newer_format",
+    "damaged",
+    "storage",
+    "unavailable",
+    "internal",
+]
 SourceLayer = Literal["recall", "knowledge"]
 Layer = Literal[SourceLayer, "evolution"]
 MemoryKind = Literal["memory", "component", "task", "decision", "convention", "finding", "diary"]
@@ -512,6 +525,10 @@ class Context(TypedDict):
     items: list[ContextItem]
     left_out: int
     notices: list[str]
+
+
+class Hooked(TypedDict):
+    text: str
 
 
 class KnownFix(TypedDict):

@@ -1,8 +1,10 @@
 """The socket's methods for typed memories. Each docstring is that method's entry in docs/socket.md."""
 
+import secrets
 from typing import Any, cast
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.common.wire import Category, Kind, LinkType, MemoryKind, Speaker
 from cortexd.daemon.call import Call
@@ -24,7 +26,6 @@ from cortexd.daemon.parameters import (
 )
 from cortexd.layers.structured import briefing, editing, extracting, graph, viewing
 from cortexd.layers.structured.editing import Edit
-from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.turns import turns_in
 from cortexd.store.drawers import Filters
 
@@ -212,3 +213,12 @@ def context(
 ) -> wire.Context:
     """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
     return briefing.context(call.palace, prompt, budget, wing, cwd)
+
+
+@method("hook")
+def hook(call: Call, event: dict[str, Any], id: Name | None = None, until: float | None = None) -> wire.Hooked:
+    """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty.
+
+    An `id` that comes again is passed over. After `until`, in seconds since 1970, the caller is taken to have left.
+    """
+    return {"text": call.services.hooks.take(event, id or secrets.token_hex(8), until)}

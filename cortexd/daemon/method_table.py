@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from cortexd.common.errors import CortexError, nearest
 from cortexd.daemon import rpc
 
-Pace = Literal["read", "write", "long"]
+Pace = Literal["read", "write", "long", "hook"]
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 

@@ -19,7 +19,7 @@ from cortexd.store.store import get_meta
 def status(services: Services, folder: str | None) -> wire.Status:
     palace = services.palace
     # In the order that work flows, so that nothing slips between two counts.
-    pending_files = services.watcher.pending() + palace.miner.pending()
+    pending_files = services.hooks.pending() + services.watcher.pending() + palace.miner.pending()
     with palace.store.read() as db:
         pending_passages = palace.indexer.pending()
         wings = drawers.wings(db)

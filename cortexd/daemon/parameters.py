@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
 
 from cortexd.common import limits
+from cortexd.common.cleaning import clean_name, clean_tags, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.wire import Speaker
-from cortexd.mining.cleaning import clean_name, clean_tags, storable
 
 
 def _string(value: object, most: int, what: str) -> str:

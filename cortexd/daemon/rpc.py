@@ -5,9 +5,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from cortexd.common.errors import CortexError, Reason
+from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_BATCH_REQUESTS, MAX_REQUEST_BYTES
 from cortexd.common.masking import scrub
+from cortexd.common.wire import Reason
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600

@@ -24,6 +24,13 @@ def backup(call: Call, note: Name | None = None, full: bool = False) -> wire.Bac
     return backing_up.take(call.palace, note, full=full)
 
 
+@method("long")
+def backup_before_setup(call: Call) -> wire.Backups:
+    """Makes the automatic backup that `cortex setup` begins with, and lists it. None is made if nothing has changed."""
+    taken = backing_up.before_bulk_work(call.palace, "setup")
+    return {"backups": [taken] if taken else [], "notices": []}
+
+
 @method("read")
 def backup_list(call: Call) -> wire.Backups:
     """Lists the backups, newest first."""

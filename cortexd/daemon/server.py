@@ -28,7 +28,7 @@ class Server:
     def __init__(self, invoke: Callable[[Method, Caller, Any], object]) -> None:
         self._invoke = invoke
         # A pool for each pace: searches never wait for a thread behind writes, nor writes behind mines.
-        paces: tuple[Pace, ...] = ("read", "write", "long")
+        paces: tuple[Pace, ...] = ("read", "write", "long", "hook")
         self._pools = {pace: ThreadPoolExecutor(_THREADS_PER_PACE, pace) for pace in paces}
         self._idle: dict[asyncio.StreamWriter, None] = {}
         """Connections with no request in hand, the longest idle first."""

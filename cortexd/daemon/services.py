@@ -1,4 +1,4 @@
-"""Everything that runs inside the daemon besides the socket: the palace, the watcher and the scheduler."""
+"""Everything that runs inside the daemon besides the socket: the palace, the watcher, hooks and the scheduler."""
 
 import threading
 import time
@@ -15,11 +15,12 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
 from cortexd.daemon import config, logs
+from cortexd.daemon.hook_desk import HookDesk
 from cortexd.daemon.watcher import Watcher
 from cortexd.dmn import cron, health
 from cortexd.dmn.job import Run
 from cortexd.dmn.runner import Runner
-from cortexd.layers import purging
+from cortexd.layers import capture, purging
 from cortexd.layers.palace import Palace
 from cortexd.layers.recovery import Recovery
 from cortexd.store import reserve
@@ -34,6 +35,7 @@ _LONGEST_WAIT = timedelta(minutes=2)
 class _Open(NamedTuple):
     palace: Palace
     watcher: Watcher
+    hooks: HookDesk
 
 
 class Services:
@@ -61,7 +63,7 @@ class Services:
         except CortexError as error:
             log.error("store_unusable", cause=error.message)
             return error
-        return _Open(palace, Watcher(palace))
+        return _Open(palace, Watcher(palace), HookDesk(palace))
 
     def _opened(self) -> _Open:
         if isinstance(state := self._state, CortexError):
@@ -75,6 +77,10 @@ class Services:
     @property
     def watcher(self) -> Watcher:
         return self._opened().watcher
+
+    @property
+    def hooks(self) -> HookDesk:
+        return self._opened().hooks
 
     def damage(self) -> CortexError | None:
         """Checks the store in depth. One that did not open gets another try: it may have been put back by hand."""
@@ -121,9 +127,11 @@ class Services:
     def _start_palace(self) -> None:
         if isinstance(state := self._state, _Open):
             self._job(purging.finish_if_cut_short)()
+            self._job(capture.follow_orders)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()
             state.watcher.start()
+            state.hooks.start()
 
     @contextmanager
     def _palace_closed(self) -> Iterator[None]:
@@ -141,7 +149,7 @@ class Services:
 
     def reload(self) -> wire.Reloaded:
         with self._changing:
-            path, (palace, watcher) = self.places.config, self._opened()
+            path, (palace, watcher, _) = self.places.config, self._opened()
             try:
                 settings = config.load(path)
             except CortexError as error:
@@ -193,4 +201,5 @@ def _close(state: _Open | CortexError) -> None:
     if isinstance(state, _Open):
         state.palace.miner.stop()
         state.watcher.stop()
+        state.hooks.stop()
         state.palace.close()

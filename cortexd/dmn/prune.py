@@ -1,4 +1,4 @@
-"""Keeps backups, history, reports, the record of runs and the embedding cache within their limits."""
+"""Keeps backups, history, reports, the record of runs, conversations and the embedding cache within their limits."""
 
 from cortexd.common.dates import DAY
 from cortexd.common.wording import counted
@@ -6,6 +6,7 @@ from cortexd.dmn import contradictions
 from cortexd.dmn.job import Outcome, Run
 from cortexd.index import upkeep
 from cortexd.layers import backing_up, reports
+from cortexd.layers.hooks import conversations
 from cortexd.layers.palace import Palace
 from cortexd.store import links, operations, patterns, rows, runs
 from cortexd.store.purges import drawers_in
@@ -26,6 +27,7 @@ def work(run: Run) -> Outcome:
         patterns.prune(db, now - DAY)
         contradictions.prune(db)
         runs.prune(db)
+    conversations.prune(palace.places)
     upkeep.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     return Outcome(f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed)
 

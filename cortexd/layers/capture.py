@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from cortexd.common import wire
+from cortexd.common import source_orders, wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within, printable
 from cortexd.common.wording import counted
@@ -102,6 +102,21 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
         operation.summary = f"Stopped watching {path} and {'forgot' if forget else 'kept'} its {held}"
     palace.on_sources_changed(is_covered)
     return operation.result(count if forget else 0)
+
+
+def follow_orders(palace: Palace) -> None:
+    """Those that `setup` or `uninstall` left while no daemon ran. A folder that has gone since needs neither."""
+    for path, is_wanted in source_orders.load(palace.places).items():
+        try:
+            if is_wanted:
+                check_minable(palace, path)
+                register(palace, source_for(palace, path, None, None, watch=True), path, include_forgotten=False)
+            else:
+                unwatch(palace, path, forget=False, dry_run=False)
+        except CortexError as error:
+            if error.reason not in ("not_found", "invalid"):
+                raise
+    source_orders.clear(palace.places)
 
 
 def _project_name(project: str) -> str:

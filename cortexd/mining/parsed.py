@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from cortexd.common.cleaning import storable
 from cortexd.mining.chunking import Span
-from cortexd.mining.cleaning import storable
 from cortexd.mining.parsers.blocks import Block
 from cortexd.mining.passages import Passage, starts_of_lines, to_passages
 from cortexd.mining.readers.base import Outline, Reader, Section, one_section

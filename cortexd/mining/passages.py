@@ -6,9 +6,9 @@ from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from cortexd.common.cleaning import clean
 from cortexd.mining import chunking, importance
 from cortexd.mining.chunking import Span
-from cortexd.mining.cleaning import clean
 from cortexd.mining.noise import is_noise
 from cortexd.mining.readers.base import Reader, Section, SkipFileError
 from cortexd.mining.tokens import MODEL_TOKEN_LIMIT, estimate_tokens

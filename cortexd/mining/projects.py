@@ -73,6 +73,11 @@ def paused_projects(db: sqlite3.Connection) -> list[str]:
     return column(db, "SELECT project FROM pauses ORDER BY project")
 
 
+def silent_at(db: sqlite3.Connection, time: int) -> list[str]:
+    """The projects that were paused then."""
+    return column(db, "SELECT project FROM silences WHERE since <= ?1 AND ?1 < coalesce(until, ?1 + 1)", [time])
+
+
 def is_paused(paused: list[str], path: str, project: str) -> bool:
     return any(project == other or is_within(path, other) for other in paused)
 

@@ -128,6 +128,12 @@ def unaccepted(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
     return set(column(db, f"SELECT drawer FROM memories WHERE NOT accepted AND drawer {IN_LIST}", [as_list(ids)]))
 
 
+def was_extracted_from(db: sqlite3.Connection, wing: str, text: str) -> bool:
+    sql = """SELECT 1 FROM memories CROSS JOIN drawers USING (document)
+             WHERE memories.speaker = 'user' AND instr(lower(?), lower(title)) AND id = drawer AND +wing = ?"""
+    return db.execute(sql, [" ".join(text.split()), wing]).fetchone() is not None
+
+
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
     sql = f"""SELECT id, kind, wing, stale, text, title, status FROM drawers
               LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
+from cortexd.common.cleaning import clean
 from cortexd.common.dates import iso
 from cortexd.mining import importance
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
-from cortexd.mining.cleaning import clean
 from cortexd.mining.decoding import decode
 from cortexd.mining.noise import is_noise
 from cortexd.mining.passages import to_passages

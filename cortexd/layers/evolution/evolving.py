@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.layers import recall
 from cortexd.layers.evolution import filing, lookup, review
@@ -13,7 +14,6 @@ from cortexd.layers.evolution.learning import Learner, Scene
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured.records import Label
 from cortexd.mining import projects
-from cortexd.mining.cleaning import clean
 from cortexd.mining.errors import commands
 from cortexd.mining.errors.episodes import Step
 from cortexd.mining.errors.lines import Report, report_of
@@ -96,7 +96,17 @@ def known_fixes(palace: Palace, error: str, line: str | None, folder: str | None
     return {"matches": [offer for _, offer in offers], "notices": []}
 
 
-def observe(palace: Palace, step: Step, conversation: str, agent: str | None, folder: str | None) -> wire.Observed:
+def observe(
+    palace: Palace,
+    step: Step,
+    conversation: str,
+    agent: str | None,
+    folder: str | None,
+    *,
+    time: int | None = None,
+    offering: bool = True,
+) -> wire.Observed:
+    """A step that is told late has its own `time`. Nobody sees a fix then, so none may be blamed for what follows."""
     nothing: wire.Observed = {"matches": [], "learned": [], "notices": []}
     with palace.store.read() as db:
         if projects.is_wing_paused(db, projects.wing_for(db, None, folder, claim=False), folder):
@@ -106,7 +116,8 @@ def observe(palace: Palace, step: Step, conversation: str, agent: str | None, fo
             nothing["matches"] = known_fixes(palace, step.output, step.action.command, folder)["matches"]
         return nothing
     with palace.store.write() as db:
-        now, learner = palace.store.now(), Learner(db, palace.places, palace.settings.evolution)
+        now = time or palace.store.now()
+        learner = Learner(db, palace.places, palace.settings.evolution, offering=offering)
         scene = Scene(
             conversation, folder or "/", projects.wing_for(db, None, folder, claim=step.outcome == "failed"), now
         )

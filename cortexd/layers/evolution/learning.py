@@ -40,7 +40,8 @@ class Learner:
     places: Places
     settings: Evolution
     work: Work | None = None
-    """None for steps that are told live, which are offered the known fixes."""
+    """None for steps that are told live."""
+    offering: bool = False
     offered: list[wire.KnownFix] = field(default_factory=list)
     learned: list[Stored] = field(default_factory=list)
 
@@ -72,7 +73,7 @@ class Learner:
         elif seen and not seen["ending"] and event.kind != "repeated":
             outcome = {"ending": "flaky"} if event.kind == "flaky" else self._outcome(event, scene, seen, known())
             update_row(self.db, "occurrences", seen, outcome)
-        if not self.work and event.kind in ("failed", "persisted", "repeated"):
+        if self.offering and event.kind in ("failed", "persisted", "repeated"):
             self._offer(episode, known(), scene.wing)
 
     def _count(self, event: Event, scene: Scene, known: list[Found], mark: str, fork_mark: str | None) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from cortexd.layers.identity.text_file import line_end, lines_of
+from cortexd.common.text_file import line_end, lines_of
 
 BEGIN, END = "<!-- cortexd:rules:begin -->", "<!-- cortexd:rules:end -->"
 _HEADING = "## Learned from errors"

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults
+from cortexd.common.text_file import TextFile, line_end, lines_of
 from cortexd.layers.identity import block
-from cortexd.layers.identity.text_file import TextFile, line_end, lines_of
-from cortexd.mining.cleaning import storable
 from cortexd.mining.passages import text_hash
 from cortexd.store.database import insert_rows
 

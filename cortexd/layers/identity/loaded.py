@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cortexd.common import limits, wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places, absolute, is_within, printable
-from cortexd.layers.identity.text_file import TextFile, lines_of
+from cortexd.common.text_file import TextFile, lines_of
 from cortexd.mining import projects
 from cortexd.mining.instructions.outline import imports_in
 from cortexd.search.budget import tokens_of

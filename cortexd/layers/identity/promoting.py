@@ -5,15 +5,15 @@ import sqlite3
 from dataclasses import dataclass
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
+from cortexd.common.text_file import TextFile, lines_of
 from cortexd.common.wording import code_span, counted, excerpt
 from cortexd.layers.evolution import filing, review
 from cortexd.layers.identity import block, edits, loaded
 from cortexd.layers.identity.edits import Edit
-from cortexd.layers.identity.text_file import TextFile, lines_of
 from cortexd.layers.palace import Palace
-from cortexd.mining.cleaning import clean, storable
 from cortexd.mining.errors.messages import gist
 from cortexd.store import operations, patterns
 from cortexd.store.database import scalar

@@ -9,19 +9,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd.common import wire
+from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
+from cortexd.common.text_file import lines_of
 from cortexd.common.wording import counted
 from cortexd.layers import backing_up, forgetting, intake
 from cortexd.layers.evolution import filing
 from cortexd.layers.identity import edits, loaded
 from cortexd.layers.identity.edits import Edit
 from cortexd.layers.identity.loaded import Loaded, tokens_in
-from cortexd.layers.identity.text_file import lines_of
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured.records import Label, new_place
 from cortexd.mining import projects
-from cortexd.mining.cleaning import clean, storable
 from cortexd.mining.errors.lines import report_of
 from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.instructions.known_errors import KnownError, known_errors

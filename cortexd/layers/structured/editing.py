@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean
 from cortexd.common.dates import DAY, start_of_day
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
@@ -14,7 +15,6 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.structured import lore
 from cortexd.layers.structured.records import Label, Place, clean_sections, new_place, write_memory
 from cortexd.mining import named_files, projects
-from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.vocabulary import category_of
 from cortexd.mining.named_files import Finder, NamedFile
 from cortexd.store import drawers, memories, operations

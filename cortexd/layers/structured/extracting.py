@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean
 from cortexd.common.dates import parse_moment
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted
@@ -16,7 +17,6 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.structured import lore
 from cortexd.layers.structured.records import Label, Place, new_place, write_memory
 from cortexd.mining import named_files, projects
-from cortexd.mining.cleaning import clean
 from cortexd.mining.extraction.stances import repeats, stance_of
 from cortexd.mining.extraction.statements import Statement, statements
 from cortexd.mining.extraction.turns import accepts

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cortexd.common import limits, wire
+from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.mining import projects
-from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS, passage_columns
 from cortexd.mining.passages import Passage, text_hash, to_passages
 from cortexd.mining.readers import NOTE

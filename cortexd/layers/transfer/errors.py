@@ -2,11 +2,11 @@
 
 import sqlite3
 
+from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
 from cortexd.layers.evolution import filing
 from cortexd.layers.structured.records import Label
 from cortexd.layers.transfer import records
-from cortexd.mining.cleaning import clean
 from cortexd.store import patterns
 from cortexd.store.database import insert_rows, scalar
 from cortexd.store.rows import Fields

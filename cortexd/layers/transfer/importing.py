@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cortexd.common import wire
+from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.wording import counted, first_few
@@ -28,7 +29,6 @@ from cortexd.layers.transfer.records import (
     Wing,
 )
 from cortexd.mining import readers, tombstones
-from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS, passage_columns
 from cortexd.mining.passages import Passage, text_hash, to_passages_as_cut
 from cortexd.mining.projects import GENERAL

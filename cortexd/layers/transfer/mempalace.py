@@ -11,13 +11,13 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from itertools import groupby, pairwise
 
+from cortexd.common.cleaning import clean, clean_tags
 from cortexd.common.limits import MAX_NAME_CHARS, MAX_PATH_CHARS, MAX_TITLE_CHARS
 from cortexd.common.wire import Kind
 from cortexd.layers.transfer.mempalace_files import Row
 from cortexd.layers.transfer.records import Drawer, Fact, Memory
 from cortexd.mining import readers
 from cortexd.mining.chapters import chapters
-from cortexd.mining.cleaning import clean, clean_tags
 from cortexd.mining.filing import ID_CHARS
 from cortexd.mining.passages import Passage, text_hash, to_passages
 from cortexd.mining.projects import GENERAL

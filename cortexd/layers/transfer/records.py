@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from cortexd.common import limits
+from cortexd.common.cleaning import clean, clean_name, clean_tags
 from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
-from cortexd.mining.cleaning import clean, clean_name, clean_tags
 from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 

@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Collection, Container, Iterator
 from dataclasses import replace
 
+from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
 from cortexd.layers.structured.editing import Edit, edited
 from cortexd.layers.structured.records import Label, clean_value, new_place, write_fact, write_memory
 from cortexd.layers.transfer import errors, records
-from cortexd.mining.cleaning import clean
 from cortexd.mining.filing import ID_CHARS
 from cortexd.mining.passages import text_hash
 from cortexd.store import drawers, facts, links, memories, patterns

@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
 
+from cortexd.common.cleaning import clean
+from cortexd.common.masking import holds_credentials
 from cortexd.common.wire import Outcome
 from cortexd.common.wording import code_span, excerpt
-from cortexd.mining.cleaning import clean
 from cortexd.mining.errors import commands
 from cortexd.mining.errors.advice import Advice
 from cortexd.mining.errors.lines import Report, report_of
 from cortexd.mining.errors.matching import match
-from cortexd.mining.readers import holds_credentials
 
 MOST_CHANGES = 6
 LONGEST_SECONDS = 4 * 3600

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cortexd.mining.cleaning import clean
+from cortexd.common.cleaning import clean
 from cortexd.mining.errors.messages import LOCATION, parse
 
 MOST_MESSAGES = 12

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from cortexd.mining.cleaning import clean
+from cortexd.common.cleaning import clean
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

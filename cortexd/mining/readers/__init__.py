@@ -1,9 +1,9 @@
 """Chooses the reader for a file."""
 
 import os
-import re
 from dataclasses import replace
 
+from cortexd.common.masking import holds_credentials
 from cortexd.mining.chunking import CODE_CUTS, PROSE_CUTS, ROW_CUTS
 from cortexd.mining.noise import is_minified, noisy_name
 from cortexd.mining.readers.base import Outline, Reader, SkipFileError, one_section
@@ -53,14 +53,6 @@ _NOT_TEXT = frozenset(
     "7z a avi bin bmp bz2 class db dll dylib exe gif gz ico jar jpeg jpg mov mp3 mp4 o onnx otf png pyc so "
     "sqlite sqlite3 svg tar tgz ttf wasm wav webp whl woff woff2 xz zst".split()
 )
-_CREDENTIALS = re.compile(
-    r"\.env(?:\.(?!example|sample|template).+)?|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:netrc|pgpass|npmrc|pypirc)"
-    r"|\.git-credentials|.+\.(?:p12|pfx|jks|kdbx)"
-)
-
-
-def holds_credentials(name: str) -> bool:
-    return bool(_CREDENTIALS.fullmatch(name.lower()))
 
 
 def reader_for(path: str) -> Reader:

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterator
 
+from cortexd.common.cleaning import clean
 from cortexd.common.wire import Outcome, Voice
-from cortexd.mining.cleaning import clean
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
 from cortexd.mining.talk.steps import claude_action
@@ -26,8 +26,8 @@ def _is_typed(record: Record) -> bool:
     return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
 
 
-def _outcome(block: Record, output: str, details: Record) -> Outcome:
-    if block.get("is_error"):
+def outcome_of(output: str, details: Record, *, is_error: bool) -> Outcome:
+    if is_error:
         return "refused" if output.startswith(_NO_FAILURE) else "failed"
     is_unsure = any(details.get(flag) for flag in ("interrupted", "backgroundTaskId", "returnCodeInterpretation"))
     return "unknown" if is_unsure or output.startswith("Command running in background") else "passed"
@@ -38,7 +38,7 @@ def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str,
         if block.get("type") != "tool_result" and not block.get("is_error"):
             continue
         output = words_in(block.get("content"))
-        outcome = _outcome(block, output, record_in(record.get("toolUseResult")))
+        outcome = outcome_of(output, record_in(record.get("toolUseResult")), is_error=bool(block.get("is_error")))
         failure = output if outcome == "failed" else ""
         yield "tool", failure, Step(name_in(block.get("tool_use_id")) or "", None, outcome, both_ends(clean(failure)))
         if outcome == "refused" and output.startswith(_REFUSED):  # with the reason, if the user gave one

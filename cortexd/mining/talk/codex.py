@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from cortexd.common.cleaning import clean
 from cortexd.common.wire import Outcome, Voice
-from cortexd.mining.cleaning import clean
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
 from cortexd.mining.talk.steps import codex_actions

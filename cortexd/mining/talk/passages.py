@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from cortexd.common.cleaning import clean
 from cortexd.common.wire import Voice
 from cortexd.mining import tone
-from cortexd.mining.cleaning import clean
 from cortexd.mining.noise import TROUBLE
 from cortexd.mining.passages import Passage, to_passages
 from cortexd.mining.readers import AGENT_LOG, TEXT

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common.settings import Identity
+from cortexd.common.text_file import TextFile
 from cortexd.layers.identity import block
-from cortexd.layers.identity.text_file import TextFile
 from tests.harness import write
 
 ERROR = "src/a.c:3:10: fatal error: {}.h: No such file or directory".format

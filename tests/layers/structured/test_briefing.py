@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortexd.mining.cleaning import clean
+from cortexd.common.cleaning import clean
 from cortexd.search.budget import tokens_of
 from tests.harness import git, write
 from tests.in_process import LocalClient, content, scratch_palace

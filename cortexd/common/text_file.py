@@ -9,12 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common import limits
+from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.saving import explaining_faults, replacing
-from cortexd.mining import files
-from cortexd.mining.cleaning import storable
-from cortexd.mining.readers.base import SkipFileError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 
@@ -29,21 +27,20 @@ def line_end(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def _content(path: str) -> bytes | None:
+def _content(path: str, most_bytes: int) -> bytes | None:
     try:
-        with files.opened(path) as file:
-            content = file.read(limits.MAX_INSTRUCTION_BYTES + 1)
+        if not stat.S_ISREG(os.stat(path).st_mode):  # a pipe would be waited on
+            raise OSError("not a regular file")
+        with open(path, "rb") as file:
+            content = file.read(most_bytes + 1)
     except FileNotFoundError:
         return None
-    except (OSError, SkipFileError) as error:
-        cause = getattr(error, "strerror", None) or error
+    except OSError as error:
         raise CortexError(
-            "storage", f"Cannot read {printable(path)}: {cause}. Check the path and its permissions."
+            "storage", f"Cannot read {printable(path)}: {error.strerror or error}. Check the path and its permissions."
         ) from error
-    if len(content) > limits.MAX_INSTRUCTION_BYTES:
-        raise CortexError(
-            "too_large", f"{printable(path)} is over {limits.MAX_INSTRUCTION_BYTES // 2**20} MB. Split it."
-        )
+    if len(content) > most_bytes:
+        raise CortexError("too_large", f"{printable(path)} is over {most_bytes // 2**20} MB. Make it smaller.")
     return content
 
 
@@ -55,18 +52,19 @@ class TextFile:
     text: str
     mark: bytes
     encoding: str
+    most_bytes: int
 
     @classmethod
-    def read(cls, path: str) -> "TextFile":
-        content = _content(path := os.path.realpath(path))
+    def read(cls, path: str, most_bytes: int = limits.MAX_INSTRUCTION_BYTES) -> "TextFile":
+        content = _content(path := os.path.realpath(path), most_bytes)
         mark, encoding = next(pair for pair in _MARKS.items() if (content or b"").startswith(pair[0]))
         body = (content or b"")[len(mark) :]
         is_wide = encoding != "utf-8"
         if is_wide or b"\0" not in body:
             with suppress(UnicodeError):
-                return cls(path, content, body.decode(encoding), mark, encoding)
+                return cls(path, content, body.decode(encoding), mark, encoding, most_bytes)
             if not is_wide:
-                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252")
+                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252", most_bytes)
         raise CortexError("invalid", f"{printable(path)} is not text that can be read. Save it as UTF-8.")
 
     def check_writable(self) -> None:
@@ -77,7 +75,7 @@ class TextFile:
         if is_read_only or not os.access(folder, os.W_OK):
             raise CortexError("storage", f"{printable(self.path)} is read-only. Nothing was changed. Make it writable.")
 
-    def save(self, text: str) -> None:
+    def save(self, text: str, mode_if_new: int = 0o644) -> None:
         """Refuses if the file has changed since it was read."""
         if text == self.text:
             return
@@ -90,11 +88,11 @@ class TextFile:
                 "conflict", f"The encoding of {printable(self.path)} lacks a character. {advice}"
             ) from error
         with explaining_faults(printable(self.path)), replacing(self.path) as file:
-            os.fchmod(file.fileno(), 0o644 if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
+            os.fchmod(file.fileno(), mode_if_new if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
             file.write(self.mark + content)
             file.flush()
             os.fsync(file.fileno())  # here, so that little time lies between the check and the rename
-            if _content(self.path) != self.content:
+            if _content(self.path, self.most_bytes) != self.content:
                 raise CortexError("conflict", f"{printable(self.path)} was edited just now, and is left so. Try again.")
 
     def spelled(self, text: str) -> str:

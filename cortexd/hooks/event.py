@@ -1,0 +1,38 @@
+"""Cuts an event down to what cortexd uses. A tool's output, and the files that it wrote, go no further."""
+
+import json
+
+from cortexd.common.limits import MAX_EVENT_FIELD_CHARS, MAX_PATH_CHARS
+
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "PreCompact", "Stop", "SessionEnd")
+_FIELDS = (
+    *("hook_event_name", "session_id", "agent_id", "transcript_path", "cwd", "source", "prompt"),
+    *("last_assistant_message", "tool_name", "tool_use_id", "error", "is_interrupt"),
+)
+_INPUT = ("command", "file_path", "notebook_path", "old_string", "new_string")
+_RESPONSE = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+_MOST_EDITS = 20
+
+
+def _picked(record: object, names: tuple[str, ...], most: int) -> dict[str, object]:
+    """A long text loses its end. Cut elsewhere, it could lose the tag that makes the rest private."""
+    found = {name: record.get(name) for name in names} if isinstance(record, dict) else {}
+    texts = {name: value[:most] for name, value in found.items() if isinstance(value, str)}
+    return {**texts, **{name: value for name, value in found.items() if value is True}}
+
+
+def essentials(content: bytes) -> dict[str, object] | None:
+    """None for whatever is not one of the events."""
+    try:
+        raw = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    event = _picked(raw, _FIELDS, MAX_EVENT_FIELD_CHARS)
+    if event.get("hook_event_name") not in _EVENTS or not event.get("session_id"):
+        return None
+    if isinstance(given := raw.get("tool_input"), dict):
+        event["tool_input"] = kept = _picked(given, _INPUT, MAX_EVENT_FIELD_CHARS // 4)
+        if isinstance(edits := given.get("edits"), list):
+            kept["edits"] = [_picked(edit, _INPUT, MAX_PATH_CHARS) for edit in edits[:_MOST_EDITS]]
+        event["tool_response"] = _picked(raw.get("tool_response"), _RESPONSE, MAX_PATH_CHARS)
+    return event

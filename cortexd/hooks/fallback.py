@@ -1,0 +1,51 @@
+"""What a hook does when no daemon answers: it keeps the event, and starts one without waiting."""
+
+import fcntl
+import os
+import time
+from contextlib import suppress
+
+from cortexd.common import inbox
+from cortexd.common.paths import Places
+
+_SECONDS_AFTER_A_FAILED_START = 10
+
+
+def keep_for_later(places: Places, event: dict[str, object], its_id: str, when: float, *, start_daemon: bool) -> None:
+    places.create()
+    try:
+        inbox.put(places, inbox.Kept(event, its_id, when))
+    finally:
+        if start_daemon and not _has_just_failed(places):
+            _start_in_the_background(places)
+
+
+def _has_just_failed(places: Places) -> bool:
+    """With a broken config, each command of the agent's would start a daemon in vain."""
+    with suppress(OSError):
+        log = os.stat(places.start_log)
+        return log.st_size > 0 and abs(time.time() - log.st_mtime) < _SECONDS_AFTER_A_FAILED_START
+    return False
+
+
+def _start_in_the_background(places: Places) -> None:
+    lock = os.open(places.start_lock, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return  # someone else is at it
+    if os.fork():
+        return
+    try:
+        # The child keeps the lock and nothing else: the agent waits for whoever holds the hook's output.
+        os.setsid()
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nowhere, stream)
+        os.closerange(3, lock)
+        os.closerange(lock + 1, 1024)
+        from cortexd.client.launcher import bring_up
+
+        bring_up(places)
+    finally:
+        os._exit(0)

@@ -1,0 +1,92 @@
+"""Hands an agent's event to the daemon, and prints what the agent should be told. It always exits with 0."""
+
+import _signal  # type: ignore[import-not-found]  # `signal` and `socket` spend milliseconds on their enums
+import _socket
+import json
+import os
+import sys
+import time
+
+from cortexd.common.instance import may_autostart, read_record
+from cortexd.common.limits import MAX_EVENT_BYTES
+from cortexd.common.paths import Places
+from cortexd.common.version import is_older
+from cortexd.hooks.event import essentials
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_DEADLINE_SECONDS = 2.5
+_WAITING_SHARE = 0.6
+"""Of the deadline. The rest is for keeping an event that got no answer."""
+_AT_THE_END = 0.5
+"""Claude Code gives the hooks of an ending conversation 1.5 s."""
+_REFUSED_FOR_GOOD = ("invalid", "too_large", "internal")
+
+
+def main(*, always_json: bool = False) -> "NoReturn":
+    """Any other exit status, and any other output, would disturb the agent."""
+    began, deadline = time.time(), _deadline()
+    try:
+        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+        _signal.setitimer(_signal.ITIMER_REAL, deadline)
+        reply = _reply(began, deadline)
+        if reply or always_json:
+            sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
+            sys.stdout.buffer.flush()
+    finally:
+        os._exit(0)
+
+
+def _deadline() -> float:
+    try:
+        seconds = float(os.environ.get("CORTEX_HOOK_SECONDS", ""))
+    except ValueError:
+        return _DEADLINE_SECONDS
+    return seconds if 0 < seconds <= 600 else _DEADLINE_SECONDS
+
+
+def _reply(began: float, deadline: float) -> dict[str, object]:
+    if os.isatty(0):
+        os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
+        return {}
+    event = essentials(sys.stdin.buffer.read(MAX_EVENT_BYTES))
+    if not event:
+        return {}
+    places, its_id, name = Places(), os.urandom(8).hex(), event["hook_event_name"]
+    until = began + deadline * _WAITING_SHARE * (_AT_THE_END if name == "SessionEnd" else 1)
+    may_start, record = may_autostart(), read_record(places)
+    try:
+        if not record or (may_start and is_older(record["version"])):
+            raise ConnectionRefusedError
+        text = _ask(record["socket"], {"event": event, "id": its_id, "until": until}, until)
+    except (OSError, ValueError) as error:
+        from cortexd.hooks.fallback import keep_for_later
+
+        is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
+        keep_for_later(places, event, its_id, began, start_daemon=may_start and is_down)
+        return {}
+    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+
+
+def _ask(path: str, params: dict[str, object], until: float) -> str:
+    """Raises unless the daemon has taken the event, or never will."""
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "hook", "params": params}, ensure_ascii=False)
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        connection.settimeout(max(until - time.time(), 0.01))
+        connection.connect(path)
+        connection.sendall(request.encode("utf-8", "backslashreplace") + b"\n")
+        line = b""
+        while not line.endswith(b"\n"):
+            connection.settimeout(max(until - time.time(), 0.01))
+            if not (piece := connection.recv(2**16)):
+                raise ConnectionResetError
+            line += piece
+    finally:
+        connection.close()
+    reply = json.loads(line)
+    if "error" in reply and reply["error"]["data"]["reason"] not in _REFUSED_FOR_GOOD:
+        raise OSError(reply["error"]["message"])
+    return str(reply.get("result", {}).get("text", ""))

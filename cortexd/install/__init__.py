@@ -1,0 +1,1 @@
+"""`cortex setup` and `cortex uninstall`: agents, services, and the record that takes them back."""

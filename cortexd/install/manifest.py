@@ -1,0 +1,66 @@
+"""`setup.json`: all that setup has changed outside the palace. A change is recorded before it is made."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+
+from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.paths import Places
+from cortexd.common.saving import explaining_faults, write_atomically
+from cortexd.common.version import __version__
+from cortexd.install.edit import Before, Edit
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Made:
+    edit: Edit
+    before: Before
+
+
+@dataclass
+class Manifest:
+    service: str | None = None
+    agents: list[str] = field(default_factory=list)
+    made: list[Made] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    """Those that setup created, outermost first."""
+    sources: dict[str, bool] = field(default_factory=dict)
+    """Each with whether setup was the one to start watching it."""
+
+    @classmethod
+    def load(cls, places: Places) -> "Manifest":
+        if not os.path.lexists(places.setup):
+            return cls()
+        try:
+            with explaining_faults(places.setup), open(places.setup, "rb") as file:
+                record = json.load(file)
+            if record["format"] > _FORMAT:
+                raise newer_format(places.setup, record["format"], _FORMAT)
+            made = [Made(Edit(**one["edit"]), dict(one["before"])) for one in record["made"]]
+            return cls(record["service"], [*record["agents"]], made, [*record["folders"]], dict(record["sources"]))
+        except (ValueError, TypeError, KeyError) as error:
+            advice = "Put back a copy, or delete it and take cortex out of your agents' settings by hand."
+            raise CortexError("damaged", f"{places.setup} is damaged. Nothing was changed. {advice}") from error
+
+    def save(self, places: Places) -> None:
+        with explaining_faults(places.setup):
+            if self == Manifest():
+                with suppress(FileNotFoundError):
+                    os.unlink(places.setup)
+            else:
+                record = {"format": _FORMAT, "version": __version__, **asdict(self)}
+                write_atomically(places.setup, json.dumps(record, indent=2).encode() + b"\n")
+
+
+@contextmanager
+def alone(places: Places) -> Iterator[None]:
+    """Two setups at once would each overwrite the other's record."""
+    places.create()
+    with open(os.open(places.setup_lock, os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,135 @@
+"""From the edits that are recorded to those that are wanted: first on trial, then for good."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from cortexd.common import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.install import json_editors, targets, text_editors, toml_editor
+from cortexd.install.edit import Edit, Editor, Kind, LeftAloneError
+from cortexd.install.manifest import Made, Manifest
+
+_EDITORS: dict[Kind, Editor] = {
+    "hooks": json_editors.Hooks(),
+    "json_server": json_editors.Server(),
+    "toml_server": toml_editor.Server(),
+    "file": text_editors.WholeFile(),
+    "link": text_editors.WholeFile(),
+    "cron": text_editors.CronLines(),
+}
+
+Action = Literal["add", "update", "remove", "watch", "unwatch", "stop", "delete"]
+
+
+class Change(TypedDict):
+    action: Action
+    path: str
+    what: str
+    text: str
+
+
+@dataclass
+class Report:
+    changes: list[Change] = field(default_factory=list)
+    skipped: list[wire.Skipped] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def note(self, action: Action, path: str, what: str, text: str = "") -> None:
+        self.changes.append({"action": action, "path": path, "what": what, "text": text})
+
+    @contextmanager
+    def skipping(self, path: str) -> Iterator[None]:
+        """One file's trouble holds up no other."""
+        try:
+            yield
+        except LeftAloneError as error:
+            self.skipped.append({"path": path, "reason": f"{error}."})
+        except CortexError as error:
+            self.skipped.append({"path": path, "reason": error.message.replace(" Nothing was changed.", "")})
+        except OSError as error:
+            self.skipped.append({"path": path, "reason": f"{error.strerror}. Check its folder, and try again."})
+
+
+@dataclass(frozen=True)
+class Step:
+    edit: Edit
+    old: Made | None
+    is_wanted: bool
+    changes_text: bool = True
+
+    def note_in(self, report: Report) -> None:
+        if self.changes_text:
+            action: Action = "remove" if not self.is_wanted else "update" if self.old else "add"
+            report.note(action, self.edit.path, self.edit.what, _shown(self.edit.value) if self.is_wanted else "")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {json.dumps(part, ensure_ascii=False)}" for name, part in value.items())
+    return "\n".join(value) if isinstance(value, list) else str(value).rstrip()
+
+
+def plan(recorded: Sequence[Made], wanted: Sequence[Edit], report: Report) -> list[Step]:
+    """The steps that would work. It changes nothing."""
+    old = {(made.edit.kind, made.edit.path): made for made in reversed(recorded)}
+    staying = [(edit, old.pop((edit.kind, edit.path), None), True) for edit in wanted]
+    steps = []
+    for edit, made, is_wanted in [*((made.edit, made, False) for made in old.values()), *staying]:
+        with report.skipping(edit.path):
+            if step := _tried(edit, made, report, is_wanted=is_wanted):
+                steps.append(step)
+    return steps
+
+
+def _tried(edit: Edit, old: Made | None, report: Report, *, is_wanted: bool) -> Step | None:
+    editor, target = _EDITORS[edit.kind], targets.read(edit)
+    if is_wanted and old and old.edit == edit and editor.is_in_place(edit, target.text):
+        return None
+    text = editor.take_back(old.edit, old.before, target.text) if old else target.text
+    if is_wanted:
+        text, _ = editor.add(edit, text)
+    elif edit.kind == "file" and text not in (None, edit.value):
+        report.notices.append(f"You have edited {edit.path}, so it stays. Delete it if you have no use for it.")
+    if text != target.text:
+        target.check_writable()
+    return Step(edit, old, is_wanted, text != target.text)
+
+
+def take_all(planned: Sequence[Step], manifest: Manifest, places: Places, report: Report) -> None:
+    for step in planned:
+        with report.skipping(step.edit.path):
+            _take(step, manifest, places)
+            step.note_in(report)
+
+
+def _take(step: Step, manifest: Manifest, places: Places) -> None:
+    """It reads the file anew: an agent may have written to it while the user read the preview."""
+    edit, editor = step.edit, _EDITORS[step.edit.kind]
+    if step.old:
+        target = targets.read(edit)
+        if (text := editor.take_back(step.old.edit, step.old.before, target.text)) != target.text:
+            target.save(text)
+        manifest.made.remove(step.old)
+        manifest.save(places)
+    if step.is_wanted:
+        if edit.kind != "cron":
+            make_folder(os.path.dirname(edit.path), manifest, places)
+        target = targets.read(edit)
+        text, before = editor.add(edit, target.text)
+        manifest.made.append(Made(edit, before))
+        manifest.save(places)
+        if text != target.text:
+            target.save(text)
+
+
+def make_folder(folder: str, manifest: Manifest, places: Places) -> None:
+    if not os.path.lexists(folder):
+        make_folder(os.path.dirname(folder), manifest, places)
+        manifest.folders = [*dict.fromkeys([*manifest.folders, folder])]
+        manifest.save(places)
+        os.mkdir(folder, 0o700)

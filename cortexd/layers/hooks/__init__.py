@@ -1,0 +1,1 @@
+"""What an agent's hook events lead to: what it is told, and what is learned from it."""

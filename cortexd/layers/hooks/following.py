@@ -1,0 +1,83 @@
+"""Applies one event of one conversation."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+
+from cortexd.layers.evolution import evolving
+from cortexd.layers.hooks import conversations, listening, telling
+from cortexd.layers.hooks.conversations import Conversation
+from cortexd.layers.hooks.listening import Overheard
+from cortexd.layers.hooks.telling import Message
+from cortexd.layers.palace import Palace
+from cortexd.mining import projects
+from cortexd.mining.talk.hook_events import Event
+
+
+class Follower:
+    """One conversation. Its events must come one at a time, and in their order."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._overheard = Overheard()
+
+    def take(self, palace: Palace, event: Event, its_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
+        """What to tell the agent. Nothing counts as told unless the hook is still waiting."""
+        known = conversations.load(palace.places, self._key)
+        if its_id in known.events:
+            return ""
+        if event.moment == "start" and event.wipes_context:
+            known.told = []
+        folder = _folder_of(event, known)
+        with palace.store.read() as db:
+            wing = _wing_unless_paused(db, folder, time)
+        message = self._apply(palace, event, known, wing, folder, time, is_awaited()) if wing else Message()
+        is_delivered = is_awaited()
+        if is_delivered:
+            known.told += message.marks
+        if event.moment == "start" or (event.moment == "prompt" and event.said and is_delivered):
+            known.missed_its_start = not is_delivered
+        known.events.append(its_id)
+        conversations.save(palace.places, self._key, known)
+        return message.text if is_delivered else ""
+
+    def _apply(
+        self,
+        palace: Palace,
+        event: Event,
+        known: Conversation,
+        wing: str,
+        folder: str | None,
+        time: int,
+        is_awaited: bool,
+    ) -> Message:
+        self._overheard.add(event, time)
+        if event.step:
+            where = event.folder and os.path.realpath(event.folder)
+            observed = evolving.observe(
+                palace, event.step, event.conversation, event.agent, where, time=time, offering=is_awaited
+            )
+            return telling.on_a_failure(event, known, observed["matches"])
+        if event.moment == "start" and is_awaited:
+            return telling.at_the_start(palace, event, known, wing)
+        if event.moment == "prompt" and event.said and is_awaited:
+            return telling.on_a_prompt(palace, event, known, wing)
+        if event.moment in ("pause", "end"):
+            listening.extract(palace, event, known, self._overheard, folder)
+        if event.moment == "end":
+            listening.write_diary(palace, event, known, self._overheard, folder)
+        return Message()
+
+
+def _folder_of(event: Event, known: Conversation) -> str | None:
+    """As in a transcript, an agent that steps outside any repository still works on the project where it began."""
+    folder = event.folder and os.path.realpath(event.folder)
+    known.first_folder = known.first_folder or folder
+    return folder if folder and projects.checkout_of(folder) else known.first_folder
+
+
+def _wing_unless_paused(db: sqlite3.Connection, folder: str | None, time: int) -> str | None:
+    wing, place = projects.wing_for(db, None, folder, claim=False), folder or projects.EVERYTHING
+    silent = projects.silent_at(db, time)
+    was_paused = bool(silent) and projects.is_paused(silent, place, projects.project_of(place))
+    return None if was_paused or projects.is_wing_paused(db, wing, folder) else wing

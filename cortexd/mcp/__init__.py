@@ -1,0 +1,1 @@
+"""`cortex mcp`: the daemon's methods as MCP tools, over stdio."""

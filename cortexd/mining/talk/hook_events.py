@@ -1,0 +1,79 @@
+"""The events that Claude Code gives its hooks. No I/O."""
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+from cortexd.common.errors import CortexError
+from cortexd.common.limits import MAX_PATH_CHARS, MAX_TEXT_CHARS
+from cortexd.mining.errors.episodes import Step, storable
+from cortexd.mining.talk.claude_code import outcome_of
+from cortexd.mining.talk.steps import claude_action
+from cortexd.mining.talk.turns import Record, name_in, record_in, text_in, unwrapped
+
+Moment = Literal["start", "prompt", "step", "pause", "end"]
+_MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "step",
+    "PostToolUseFailure": "step",
+    "Stop": "pause",
+    "PreCompact": "pause",
+    "SessionEnd": "end",
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    moment: Moment
+    conversation: str
+    agent: str | None
+    """A subagent, which has a context of its own."""
+    folder: str | None
+    transcript: str | None
+    said: str
+    """What the user typed, or what the agent answered."""
+    step: Step | None
+    wipes_context: bool
+
+
+def _path_in(value: object) -> str | None:
+    path = text_in(value)
+    is_usable = os.path.isabs(path) and "\0" not in path and len(path) <= MAX_PATH_CHARS
+    return path.encode(errors="replace").decode() if is_usable else None
+
+
+def _said(record: Record) -> str:
+    source, prompt = text_in(record.get("source")), text_in(record.get("prompt"))
+    if source in ("system", "poll_event") or source.endswith("_wakeup") or prompt.split(None, 1)[:1] == ["/cortex"]:
+        return ""
+    return unwrapped((prompt or text_in(record.get("last_assistant_message")))[:MAX_TEXT_CHARS])
+
+
+def _step(record: Record, fallback_id: str) -> Step | None:
+    action = claude_action({"name": record.get("tool_name"), "input": record.get("tool_input")})
+    if action is None:
+        return None
+    output, is_error = text_in(record.get("error")), record["hook_event_name"] == "PostToolUseFailure"
+    outcome = outcome_of(output, record_in(record.get("tool_response")), is_error=is_error)
+    its_id = name_in(record.get("tool_use_id")) or fallback_id
+    return Step(its_id, storable(action), "refused" if record.get("is_interrupt") else outcome, output[:MAX_TEXT_CHARS])
+
+
+def read(record: Record, its_id: str) -> Event | None:
+    """None for an event that cortexd has no use for."""
+    name, conversation = text_in(record.get("hook_event_name")), name_in(record.get("session_id"))
+    if not (name and conversation):
+        raise CortexError("invalid", "An event needs a hook_event_name and a session_id. Pass it as the agent gave it.")
+    if name not in _MOMENTS:
+        return None
+    return Event(
+        moment=_MOMENTS[name],
+        conversation=conversation,
+        agent=name_in(record.get("agent_id")),
+        folder=_path_in(record.get("cwd")),
+        transcript=_path_in(record.get("transcript_path")),
+        said=_said(record),
+        step=_step(record, its_id) if _MOMENTS[name] == "step" else None,
+        wipes_context=record.get("source") in ("compact", "clear"),
+    )
