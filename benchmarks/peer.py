@@ -20,6 +20,7 @@ class Peer:
             "PATH": os.environ["PATH"],
             "HOME": str(scratch / "home"),
             "MEMPALACE_EMBEDDING_THREADS": "0",
+            "ORT_DISABLE_TELEMETRY": "1",
             **environment,
         }
 

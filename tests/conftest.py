@@ -12,6 +12,8 @@ from cortexd.store import drawers
 from tests.harness import ROOT, Cortex, git, write
 from tests.in_process import Clock, LocalClient, open_palace
 
+_THE_USERS_OWN = tuple("XDG_ CORTEX_ CLAUDE_ CODEX_ GEMINI_ DBUS_ GIT_DIR GIT_WORK NOTIFY_SOCKET NO_COLOR".split())
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
@@ -33,11 +35,9 @@ def temporary_home(tmp_path_factory):
     """Nothing reaches the real home. The model is kept in the checkout, so it is downloaded once."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("XDG_", "CORTEX_", "CLAUDE_", "CODEX_", "GIT_DIR", "GIT_WORK")) or name in (
-                "NOTIFY_SOCKET",
-                "NO_COLOR",
-            ):
+            if name.startswith(_THE_USERS_OWN):
                 patch.delenv(name)
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")  # for the tests that load the model themselves
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("HF_HOME", str(ROOT / ".cache" / "huggingface"))
         yield

@@ -18,6 +18,7 @@ _MODEL_SECONDS = 3600  # a large model on a slow line
 
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",  # ONNX Runtime starts its own on import, before any call can turn it off
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_HUB_VERBOSITY": "error",
     "TOKENIZERS_PARALLELISM": "false",

@@ -85,6 +85,14 @@ def test_the_unit_passes_systemds_own_check(tmp_path):
     assert (done.returncode, "cortexd.service" in done.stderr) == (0, False), done.stderr
 
 
+def test_no_library_keeps_telemetry_in_the_home_folder(unstarted, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    unstarted.environment |= dict.fromkeys(set(os.environ) - {"PATH", "HF_HOME"})  # some hold back where CI is set
+    unstarted.start(HOME=str(home)).client.add("Something to embed.")
+    assert unstarted.settle()["index"]["embedded"] == 1
+    assert list(home.rglob("*")) == []
+
+
 def test_everything_is_private_and_no_secret_or_memory_text_is_left_where_it_should_not_be(unstarted, notes):
     secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     text = f"# Key {secret}\n\nThe walrus uses {secret} <private>hidden thing</private>"
