@@ -53,6 +53,7 @@ def test_claude_code_gives_the_talk_and_nothing_else(read):
         {"type": "attachment", "attachment": {"type": "queued_command", "commandMode": "task", "prompt": dump}},
         *(claude("user", dump, 3, **{flag: True}) for flag in ("isMeta", "isCompactSummary", "isSidechain")),
         claude("user", "<command-name>/clear</command-name><command-args></command-args>", 3),
+        claude("user", f"<command-name>/cortex</command-name>\n<command-args>forget {dump}</command-args>", 3),
         claude("user", f"<local-command-stdout>{dump}</local-command-stdout>", 3),
         claude("user", "[Request interrupted by user]", 3),
         claude("assistant", dump, 3, isApiErrorMessage=True),

@@ -45,7 +45,7 @@ def _path_in(value: object) -> str | None:
 
 def _said(record: Record) -> str:
     source, prompt = text_in(record.get("source")), text_in(record.get("prompt"))
-    if source in ("system", "poll_event") or source.endswith("_wakeup") or prompt.split(None, 1)[:1] == ["/cortex"]:
+    if source in ("system", "poll_event") or source.endswith("_wakeup"):
         return ""
     return unwrapped((prompt or text_in(record.get("last_assistant_message")))[:MAX_TEXT_CHARS])
 

@@ -22,6 +22,10 @@ _WRAPPER = re.compile(
     r"|task-notification|user-prompt-submit-hook|ide_\w+|environment_context|user_instructions|INSTRUCTIONS"
     r"|turn_aborted|subagent_notification)(?: [^<>\n]{0,300})?>"
 )
+# What is typed after /cortex is meant for us, and may well be something to forget.
+_OWN_COMMAND = re.compile(
+    r"\s*(?:/cortex(?!\S)|(?:<command-message>[^<]*</command-message>\s*)?<command-name>/cortex</command-name>)"
+)
 _STOCK_TEXT = re.compile(r"</?command-args>|\[Request interrupted by user[\w ]*\]|\A# AGENTS\.md instructions .*")
 
 
@@ -114,6 +118,8 @@ def words_in(content: object) -> str:
 
 def unwrapped(text: str) -> str:
     """Without reminders, command output and instruction files."""
+    if _OWN_COMMAND.match(text):
+        return ""
     kept, start, unclosed = [], 0, set()
     for opening in _WRAPPER.finditer(text):
         if opening.start() >= start and opening[1] not in unclosed:
