@@ -56,6 +56,16 @@ def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout
     assert "kitten" in run(programs / "cortex", "search", "animal doctor", **options)
     assert run(programs / "cortexd", "--version", **options).startswith("cortexd ")
 
+    options["env"] |= {"HOME": str(home := tmp_path / "home")}
+    home.mkdir()
+    run(programs / "cortex", "setup", "--agent", "claude", "--service", "none", "--yes", **options)
+    run(programs / "cortex", "setup", "--service", "systemd", "--dry-run", **options)
+    run(programs / "cortex", "memory", "add", "convention", "--title", "Kittens are weighed", **options)
+    [group] = json.loads((home / ".claude" / "settings.json").read_text())["hooks"]["SessionStart"]
+    assert str(programs) in group["hooks"][0]["command"]
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(notes)})
+    assert "Kittens are weighed" in run("sh", "-c", group["hooks"][0]["command"], input=event, **options)
+
 
 def test_make_run_sets_everything_up_and_shows_a_first_search(unstarted, checkout, tmp_path):
     environment = unstarted.env(VENV=None, MAKEFLAGS=None, PYTHON=sys.executable)

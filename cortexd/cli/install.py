@@ -122,7 +122,7 @@ def setup(
         closing.append(f"No agent was found. Name one with --agent: {', '.join(_AGENTS)}.")
     if report.changes and not dry_run:
         if not yes:
-            preview = ["", *_changes(report, in_full=False), *_left_alone(report), ""]
+            preview = ["Setup would make these changes:", *_changes(report, in_full=False), *_left_alone(report)]
             session.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
         report = setting_up.apply(places, wishes, session.client)
         closing = [] if report.skipped else [*_after_setup(connected, service)]

@@ -12,6 +12,7 @@ import numpy as np
 from cortexd.common import wire
 from cortexd.common.dates import Period
 from cortexd.common.settings import Weights
+from cortexd.common.wording import counted
 from cortexd.index.indexer import Indexer
 from cortexd.search import budget, exact, folding, fusion, router
 from cortexd.search.catalogue import Catalogue, Keys, Scores
@@ -80,7 +81,7 @@ class Searcher:
         if ranked is None:
             notices.append(f"Searched by keyword only. {self._indexer.why_not_ready()}")
         elif pending:
-            notices.append(f"{pending:,} passages are still being indexed; they are found by keyword only.")
+            notices.append(f"Still being indexed, and so found by keyword only: {counted(pending, 'passage')}.")
         keyed = self._rank(request, query, None) if ranked is None else ranked
 
         hits = list(keyed.values())

@@ -39,7 +39,7 @@ def test_a_program_that_uses_the_client_is_type_checked(tmp_path):
 
 
 def test_importing_the_client_loads_only_the_standard_library():
-    code = "import sys; old = set(sys.modules); import cortexd; print(*set(sys.modules) - old)"
+    code = "import sys; old = set(sys.modules); from cortexd import Client; print(*set(sys.modules) - old)"
     loaded = {
         name.partition(".")[0] for name in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     }
