@@ -2,11 +2,13 @@
 
 import json
 import os
+import pty
 import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -55,6 +57,20 @@ def overwrite(path, offset, content):
         file.write(content)
 
 
+def on_a_terminal(cortex, *arguments, typed=b"", **environment):
+    ours, theirs = pty.openpty()
+    environment = cortex.env(TERM="xterm", **environment)
+    with subprocess.Popen([BIN / "cortex", *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        os.write(ours, typed)
+        screen = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+    os.close(ours)
+    return screen.decode()
+
+
 def is_running(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
@@ -70,6 +86,7 @@ class Cortex:
         self.environment = {"CORTEX_HOME": str(home), **environment}
         self.client = Client(home, autostart=False)
         self.process = None
+        self.programs = BIN
 
     def __enter__(self):
         return self
@@ -81,7 +98,7 @@ class Cortex:
         return {name: value for name, value in {**os.environ, **self.environment, **more}.items() if value is not None}
 
     def run(self, *arguments, stdin=b"", cwd=None, **environment):
-        command = [BIN / "cortex", *map(os.fspath, arguments)]
+        command = [self.programs / "cortex", *map(os.fspath, arguments)]
         done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, env=self.env(**environment))
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr, done.stderr

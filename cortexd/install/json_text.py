@@ -73,6 +73,10 @@ class JsonText:
         line = self.text[max(self.text.rfind(end, 0, position) for end in "\r\n") + 1 : position]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
+    def _is_in_a_line_comment(self, position: int) -> bool:
+        found = _STRING_OR_COMMENT.finditer(self.text) if self._comments else ()
+        return any(one[0].startswith("//") and one.start() <= position < one.end() for one in found)
+
     def _with(self, *pieces: str) -> "JsonText":
         return JsonText("".join(pieces), comments=self._comments)
 
@@ -115,6 +119,5 @@ class JsonText:
             comma = self._plain.index(",", items[-2].end)
             before = before[:comma] + before[comma + 1 :]
         # A comment in front must not come to swallow what follows.
-        follows_a_comment = self._plain[lead - 1] == " " and re.search(r"[\r\n]", text[lead : item.start])
-        keeps_its_line = follows_a_comment and not re.match(r"[ \t]*[\r\n]", after)
+        keeps_its_line = self._is_in_a_line_comment(lead - 1) and not re.match(r"[ \t]*[\r\n]", after)
         return self._with(before, text[lead : item.start] if keeps_its_line else "", after)

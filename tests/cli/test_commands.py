@@ -2,28 +2,12 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
-from contextlib import suppress
 
 import pytest
 
-from tests.harness import BIN, paragraphs, write
-
-
-def on_a_terminal(cortex, *arguments, typed=b"", **environment):
-    ours, theirs = pty.openpty()
-    environment = cortex.env(TERM="xterm", **environment)
-    with subprocess.Popen([BIN / "cortex", *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment):
-        os.close(theirs)
-        os.write(ours, typed)
-        screen = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                screen += chunk
-    os.close(ours)
-    return screen.decode()
+from tests.harness import BIN, on_a_terminal, paragraphs, write
 
 
 def test_a_first_session(unstarted, notes):

@@ -1,0 +1,82 @@
+"""How long each hook holds up an agent, beside the start of a bare interpreter.
+
+python -m benchmarks.hooks DATA
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from huggingface_hub.constants import HF_HOME
+
+from benchmarks.context import NOTES, UNRELATED
+from benchmarks.questions import read_questions
+from tests.agent import Conversation, set_up
+from tests.harness import git
+
+ROUNDS = 40
+BARE = "bare interpreter"
+
+
+def events(talk, prompt, failure):
+    yield "start", talk.event("SessionStart", source="startup")
+    yield "prompt", talk.event("UserPromptSubmit", prompt=prompt)
+    yield "failed command", talk.tool_event("Bash", {"command": failure["command"]}, failure["output"])
+    edit = {"file_path": f"{talk.folder}/app.py", "old_string": "a = 1", "new_string": "a = 2"}
+    yield "edit", talk.tool_event("Edit", edit, originalFile="a = 1\n" * 2000)
+    yield "passing command", talk.tool_event("Bash", {"command": "git status"}, stdout="clean\n" * 500)
+    yield "end of a turn", talk.event("Stop", last_assistant_message="The build passes again.")
+    yield "end of the conversation", talk.event("SessionEnd", reason="other")
+
+
+def timed(command, content, environment):
+    began = time.perf_counter()
+    subprocess.run(command, input=content, env=environment, capture_output=True, check=True)
+    return time.perf_counter() - began
+
+
+def measure(cortex, project, prompts, failures):
+    """A bare start goes before each hook, so that both meet the same machine."""
+    seconds, environment = defaultdict(list), cortex.env()
+    for number in range(ROUNDS):
+        talk = Conversation(cortex, project)
+        for name, event in events(talk, prompts[number % len(prompts)], failures[number * 5 % len(failures)]):
+            time.sleep(0.1)  # an agent's events are further apart than this
+            seconds[BARE].append(timed([sys.executable, "-c", "pass"], b"", environment))
+            seconds[name].append(timed(talk.command_for(event), json.dumps(event).encode(), environment))
+    bare = statistics.median(seconds[BARE])
+    for name, times in seconds.items():
+        median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"  {name:24} median {1000 * median:3.0f} ms, {median / bare:.1f} times; p95 {1000 * slow:3.0f} ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data.resolve()
+    failures = [*map(json.loads, (data / "errors" / "dev.jsonl").read_text().splitlines())]
+    with tempfile.TemporaryDirectory() as scratch, set_up(Path(scratch, "home"), HF_HOME=HF_HOME) as cortex:
+        git(project := Path(scratch, "shop"), "init")
+        for number, note in enumerate(NOTES.values()):
+            cortex.client.memory_add(("convention", "decision", "finding", "task")[number % 4], note, cwd=project)
+        for failure in failures:
+            if failure["n"] == 0:
+                cortex.client.evolve(failure["output"], fix=failure["fix"], command=failure["command"], cwd=project)
+        print(f"a young project, {cortex.settle()['drawers']:,} drawers")
+        measure(cortex, project, [*NOTES, *UNRELATED], failures)
+
+        shutil.copytree(data / "aws-docs" / "corpus", project / "manuals", copy_function=shutil.copyfile)
+        cortex.client.mine(project)
+        print(f"with the manuals in it, {cortex.settle()['drawers']:,} drawers")
+        measure(cortex, project, [question for question, _ in read_questions(data / "aws-docs")], failures)
+
+
+if __name__ == "__main__":
+    main()
