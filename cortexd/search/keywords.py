@@ -122,8 +122,12 @@ def _values_at(wanted: Keys, keys: Keys, values: Scores) -> Scores:
 
 
 def _summed_by(keys: Keys, values: Scores) -> tuple[Keys, Scores]:
-    distinct, groups = np.unique(keys, return_inverse=True)
-    return distinct, np.bincount(groups, values, len(distinct)).astype(np.float64)
+    if not len(keys):
+        return keys, values
+    order = np.argsort(keys, kind="stable")  # they come in long sorted runs, which this kind of sort only merges
+    keys = keys[order]
+    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    return keys[starts], np.add.reduceat(values[order], starts)
 
 
 def _as_share(scores: Scores, ceiling: float) -> Scores:

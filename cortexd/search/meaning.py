@@ -10,42 +10,46 @@ Those live in small rooms, so the smallest rooms are always scanned exactly as w
 import heapq
 import sqlite3
 from collections.abc import Collection
+from concurrent.futures import Executor
 from functools import cache
-from itertools import accumulate
 
 import numpy as np
 
 from cortexd.index.session import Session
+from cortexd.search.catalogue import Keys
 from cortexd.search.scope import Scope
-from cortexd.store.database import as_list
+from cortexd.store.database import IN_LIST, as_list
 
 _SCANNED_EXACTLY = 3000
 _MAX_OVER_FETCH = 4000
 _REACH_FOR_NOTES = 1000
-# By key, or SQLite would rather walk a whole layer.
-_IN_ROOMS = """key IN (SELECT key FROM drawers
-    WHERE (wing, room) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)))"""
 
 
 class Meaning:
-    def __init__(self, session: Session, text: str, *, index_is_whole: bool) -> None:
+    """`asker` puts the questions to the worker, which answers them while the keywords are looked up."""
+
+    def __init__(self, session: Session, asker: Executor, text: str, *, index_is_whole: bool) -> None:
+        def nearest(count: int) -> Keys:
+            return np.array(session.nearest(vector.result(), count), dtype=np.int64)
+
         self._index_is_whole = index_is_whole
         self._session = session
-        self._vector = session.embed_query(text)
-        self._nearest = cache(lambda count: np.array(session.nearest(self._vector, count), dtype=np.int64))
-        self._smallest_rooms = cache(_smallest_rooms)
+        self._vector = vector = asker.submit(session.embed_query, text)
+        self._nearest = cache(lambda count: asker.submit(nearest, count))
 
     def cosines(self, hashes: Collection[str]) -> dict[str, float]:
-        return self._session.cosines(self._vector, hashes)
+        return self._session.cosines(self._vector.result(), hashes)
+
+    def look_ahead(self, count: int, scope: Scope, *, layers_compete: bool) -> None:
+        if fetch := _to_fetch(count, scope):
+            self._nearest(2 * count if layers_compete else fetch)
 
     def best(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        if scope.size > _SCANNED_EXACTLY:
-            fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
-            if fetch <= max(_MAX_OVER_FETCH, count):
-                inside = self._among_the_nearest(fetch, scope)[:count]
-                if len(inside) >= count // 2 or (len(self._nearest(fetch)) < fetch and not self._index_is_whole):
-                    return inside + self._in_small_rooms(db, count, scope)
-        return self._scan(db, count, *scope.filters.sql())
+        if fetch := _to_fetch(count, scope):
+            inside = self._among_the_nearest(fetch, scope)[:count]
+            if len(inside) >= count // 2 or (len(self._nearest(fetch).result()) < fetch and not self._index_is_whole):
+                return inside + self._in_small_rooms(db, count, scope)
+        return self._scan(db, count, scope.keys)
 
     def best_of_layer(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
         """When whole layers compete, a passage far behind those of the other can only win by its words.
@@ -61,17 +65,16 @@ class Meaning:
         return inside[:count] + self._in_small_rooms(db, count, scope)
 
     def _among_the_nearest(self, fetch: int, scope: Scope) -> list[int]:
-        keys = self._nearest(fetch)
+        keys = self._nearest(fetch).result()
         inside: list[int] = keys[scope.holds(keys)].tolist()
         return inside
 
     def _in_small_rooms(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        condition, parameters = scope.filters.sql()
-        rooms = as_list(self._smallest_rooms(db))
-        return self._scan(db, count // 3, f"{_IN_ROOMS} AND {condition}", [rooms, *parameters])
+        keys = scope.layout.in_the_smallest_rooms
+        return self._scan(db, count // 3, keys[scope.holds(keys)])
 
-    def _scan(self, db: sqlite3.Connection, count: int, condition: str, parameters: list[object]) -> list[int]:
-        rows = db.execute(f"SELECT key, vector_hash FROM drawers WHERE {condition}", parameters)
+    def _scan(self, db: sqlite3.Connection, count: int, keys: Keys) -> list[int]:
+        rows = db.execute(f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}", [as_list(keys.tolist())])
         best: list[tuple[float, int]] = []
         while page := rows.fetchmany(_SCANNED_EXACTLY):
             cosines = self.cosines([text_hash for _, text_hash in page])
@@ -80,9 +83,9 @@ class Meaning:
         return [key for _, key in best]
 
 
-def _smallest_rooms(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    rooms = db.execute("SELECT wing, room, count(*) FROM drawers GROUP BY wing, room ORDER BY 3").fetchall()
-    totals = accumulate(size for _, _, size in rooms)
-    return [
-        (wing, room) for (wing, room, _), total in zip(rooms, totals, strict=True) if total <= _SCANNED_EXACTLY // 2
-    ]
+def _to_fetch(count: int, scope: Scope) -> int | None:
+    """From Chroma. None if the scope is better scanned."""
+    if scope.size <= _SCANNED_EXACTLY:
+        return None
+    fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
+    return fetch if fetch <= max(_MAX_OVER_FETCH, count) else None

@@ -9,39 +9,34 @@ from numpy.typing import NDArray
 
 from cortexd.common.wire import Layer
 from cortexd.search.catalogue import Keys, parse_keys
-from cortexd.store import drawers
+from cortexd.search.layout import Layout
 from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
 
 
 class Scope:
-    def __init__(self, db: sqlite3.Connection, filters: Filters) -> None:
-        self.filters = filters
-        self.total = drawers.count(db)
-        # Without filters it is quicker to list what is left out.
-        self._lists_members = filters.narrows
-        if self._lists_members:
+    def __init__(self, db: sqlite3.Connection, layout: Layout, filters: Filters) -> None:
+        self.layout, self.filters = layout, filters
+        if replace(filters, wing=None, room=None, layer=None).narrows:
             condition, parameters = filters.sql()
-            sql = (
-                f"SELECT group_concat(key), count(DISTINCT coalesce(chapter, document)) FROM drawers WHERE {condition}"
-            )
-            listed, self.documents = db.execute(sql, parameters).fetchone()
+            listed = parse_keys(scalar(db, f"SELECT group_concat(key) FROM drawers WHERE {condition}", parameters))
+            self._is_inside = np.zeros(len(layout.spot_of), dtype=np.bool_)
+            self._is_inside[listed] = True
         else:
-            listed = None if filters.stale else scalar(db, "SELECT group_concat(key) FROM drawers WHERE stale")
-            self.documents = scalar(db, "SELECT count(*) FROM documents")
-            self.documents += scalar(db, "SELECT count(DISTINCT chapter) FROM drawers WHERE chapter NOT NULL")
-        self._listed = parse_keys(listed)
-        self.size = len(self._listed) if self._lists_members else self.total - len(self._listed)
+            self._is_inside = layout.passing(filters)
+        self.keys = np.flatnonzero(self._is_inside)
+        self.size, self.total = len(self.keys), sum(layout.sizes.values())
+        self.documents = int(np.count_nonzero(np.diff(np.sort(layout.document_of[self.keys]), prepend=0)))
 
     def holds(self, keys: Keys) -> NDArray[np.bool_]:
-        return np.isin(keys, self._listed, invert=not self._lists_members)
+        return self._is_inside.take(keys, mode="clip")  # the vector index may be ahead of the snapshot
 
 
-def by_layer(db: sqlite3.Connection, filters: Filters) -> list[Scope]:
+def by_layer(db: sqlite3.Connection, layout: Layout, filters: Filters) -> list[Scope]:
     """One for each layer that has drawers to offer, so that a manual changes nothing about how notes rank."""
-    ends = db.execute("SELECT (SELECT min(layer) FROM drawers), (SELECT max(layer) FROM drawers)").fetchone()
-    if filters.layer is None and ends[0] != ends[1]:
-        scopes = (Scope(db, replace(filters, layer=layer)) for layer in get_args(Layer))
+    layers = {spot.layer for spot in layout.sizes}
+    if filters.layer is None and len(layers) > 1:
+        scopes = (Scope(db, layout, replace(filters, layer=layer)) for layer in get_args(Layer) if layer in layers)
         if filled := [scope for scope in scopes if scope.size]:
             return filled
-    return [Scope(db, filters)]
+    return [Scope(db, layout, filters)]

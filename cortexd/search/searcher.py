@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
@@ -17,6 +18,7 @@ from cortexd.index.indexer import Indexer
 from cortexd.search import budget, exact, folding, fusion, router
 from cortexd.search.catalogue import Catalogue, Keys, Scores
 from cortexd.search.keywords import KeywordMatches, Occurrences
+from cortexd.search.layout import Layouts
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
 from cortexd.search.scope import Scope, by_layer
@@ -58,6 +60,8 @@ class Searcher:
         self._store = store
         self._indexer = indexer
         self._catalogue = Catalogue()
+        self._layouts = Layouts(store)
+        self._asker = ThreadPoolExecutor(1, "meaning")
         self.weights = weights
         self.traffic = Traffic()
 
@@ -76,7 +80,8 @@ class Searcher:
         with self._indexer.session() as session:
             if session:
                 pending = self._indexer.pending()
-                ranked = self._rank(request, query, Meaning(session, query.text, index_is_whole=not pending))
+                meaning = Meaning(session, self._asker, query.text, index_is_whole=not pending)
+                ranked = self._rank(request, query, meaning)
         notices = []
         if ranked is None:
             notices.append(f"Searched by keyword only. {self._indexer.why_not_ready()}")
@@ -101,10 +106,14 @@ class Searcher:
     def _rank(self, request: Request, query: Query, meaning: Meaning | None) -> dict[int, wire.Hit]:
         count = max(_CANDIDATES_PER_SIGNAL, request.limit)
         catalogue = self._catalogue  # before the snapshot, or a new one could be filled from an old state
-        with self._store.read() as db:
+        with self._layouts.snapshot() as (db, layout):
+            scopes = by_layer(db, layout, request.filters)
+            layers_compete = len(scopes) > 1 and not request.filters.narrows
+            if meaning:
+                meaning.look_ahead(count, max(scopes, key=lambda scope: scope.size), layers_compete=layers_compete)
             terms, literals = Occurrences(db, query), exact.find(db, query, request.filters)
-            layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in by_layer(db, request.filters)}
-            gather = partial(_candidates, db, query, layers, meaning, is_filtered=request.filters.narrows)
+            layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in scopes}
+            gather = partial(_candidates, db, query, layers, meaning, layers_compete=layers_compete)
             found = gather(count)
             if request.fold and (crowding := folding.crowding(db, found)) > 1:
                 found = gather(count * crowding)
@@ -158,10 +167,9 @@ def _candidates(
     meaning: Meaning | None,
     count: int,
     *,
-    is_filtered: bool,
+    layers_compete: bool,
 ) -> set[int]:
     found: set[int] = set()
-    layers_compete = len(layers) > 1 and not is_filtered
     for scope, keywords in layers.items():
         found.update(keywords.best(count, scope), _in_the_period(db, query, scope, keywords, meaning, count))
         if meaning:
@@ -173,7 +181,7 @@ def _in_the_period(
     db: sqlite3.Connection, query: Query, scope: Scope, keywords: KeywordMatches, meaning: Meaning | None, count: int
 ) -> Iterator[int]:
     if query.period:
-        part = Scope(db, _during(scope.filters, query.period))
+        part = Scope(db, scope.layout, _during(scope.filters, query.period))
         yield from _newest(db, part.filters, count)
         yield from keywords.best(count, part)
         yield from meaning.best(db, count, part) if meaning else ()

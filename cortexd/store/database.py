@@ -165,10 +165,12 @@ class Database:
             raise self.damaged(str(error) if isinstance(error, sqlite3.Error) else "it cannot be read") from error
 
     @contextmanager
-    def read(self) -> Iterator[sqlite3.Connection]:
+    def read(self, *, may_share: bool = True) -> Iterator[sqlite3.Connection]:
         """A consistent snapshot that never waits for the writer. Nested calls share it."""
         db: sqlite3.Connection | None = getattr(self._local, "in_snapshot", None)
         if db is not None:
+            if not may_share:
+                raise RuntimeError("This read must not lie within another.")
             with self._explaining_errors():
                 yield db
             return

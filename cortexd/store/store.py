@@ -13,6 +13,7 @@ from cortexd.store import operations, rows
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import Database, column, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
+from cortexd.store.touched import Touched
 
 Clock = Callable[[], float]
 _CANDIDATES_SHOWN = 10
@@ -24,8 +25,10 @@ class Store(Database):
         self._backups = backups
         self._clock = clock
         self.on_commit: Callable[[], None] = lambda: None
+        self.touched = Touched()
         super().__init__(places.store, MIGRATIONS)
         with self.write() as db:
+            self.touched.watch(db)
             operations.install_recorder(db)
             if get_meta(db, "created_at") is None:
                 set_meta(db, "created_at", str(self.now()))
@@ -82,6 +85,14 @@ class Store(Database):
 
     def now(self) -> int:
         return int(self._clock())
+
+    @contextmanager
+    def _as_writer(self) -> Iterator[sqlite3.Connection]:
+        with super()._as_writer() as db:
+            try:
+                yield db
+            finally:
+                self.touched.end_write()
 
     @contextmanager
     def write(self, *, foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:

@@ -1,8 +1,16 @@
 """What a search may return, in a palace that has keywords alone."""
 
+from unittest.mock import patch
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cortexd.search.layout import Layouts
+from cortexd.search.scope import Scope
 from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
 from tests.harness import paragraphs, write
+from tests.in_process import add, scratch_palace
 
 
 def found(palace, text, **filters):
@@ -34,3 +42,42 @@ def test_a_word_that_is_everywhere_is_still_found_when_it_is_all_there_is(palace
     mine(write(notes / "last" / "b.md", "One more gearbox.").parent.parent)
     assert len(found(palace, "gearbox unheard")) == 10
     assert len(found(palace, "gearbox paragraph", room="last")) == 1
+
+
+_LAYOUT_WRITES = [
+    "UPDATE drawers SET wing = 'w' || (key % :n) WHERE key % 2",
+    "UPDATE drawers SET room = 'r' || :n, layer = 'knowledge' WHERE key % :n = 0",
+    "UPDATE drawers SET stale = NOT stale WHERE key % :n = 1",
+    "UPDATE drawers SET chapter = -:n WHERE key % :n = 0",
+    "DELETE FROM documents WHERE key % 3 = :n % 3",
+]
+_LAYOUT_STEPS = st.tuples(st.sampled_from([*_LAYOUT_WRITES, "add", "add"]), st.integers(1, 4), st.integers(0, 3))
+
+
+def assert_scopes_match_the_store(layouts):
+    with layouts.snapshot() as (db, layout):
+        for filters in (Filters(), Filters(wing="w1"), Filters(room="r2", stale=True), Filters(layer="knowledge")):
+            condition, parameters = filters.sql()
+            sql = f"SELECT key, coalesce(chapter, document) FROM drawers WHERE {condition}"
+            rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope(db, layout, filters)
+            assert (scope.keys.tolist(), scope.documents) == (sorted(rows), len(set(rows.values())))
+
+
+@settings(max_examples=40)
+@given(st.lists(_LAYOUT_STEPS, min_size=8, max_size=20), st.sampled_from([2, 1000]))
+def test_a_scope_follows_every_write_and_none_that_is_rolled_back(steps, most_keys):
+    with scratch_palace() as (palace, _), patch("cortexd.store.touched._MOST_KEYS", most_keys):
+        layouts = Layouts(palace.store)
+        for number, (step, n, when) in enumerate(steps):
+            if step == "add":
+                add(palace, f"Note {number}.", f"w{n}")
+                continue
+            with palace.store.write() as db:
+                db.execute(step, {"n": n})
+                if when == 0:
+                    assert_scopes_match_the_store(layouts)
+                elif when == 1:
+                    db.rollback()
+            if number % 2:
+                assert_scopes_match_the_store(layouts)
+        assert_scopes_match_the_store(layouts)
