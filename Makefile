@@ -46,6 +46,7 @@ $(BIN)/python:
 
 $(VENV)/.cortexd: pyproject.toml | $(BIN)/python
 	@echo "Installing cortexd into $(VENV) (a minute or two)"
+	@$(INSTALL) 'pip>=25.2' # the scripts that older ones write slow every hook down
 	@$(INSTALL) -e .
 	@touch $@
 

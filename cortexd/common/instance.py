@@ -1,10 +1,10 @@
 """One daemon a palace. The lock says whether it runs; the record says how to reach it."""
 
 import fcntl
-import json
 import os
 import time
 
+from cortexd.common import quick_json
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 
@@ -54,13 +54,13 @@ def running_pid(places: Places) -> int | None:
 def write_record(places: Places, identity: "Identity") -> None:
     from cortexd.common.saving import write_atomically
 
-    write_atomically(places.daemon_record, json.dumps({"format": _RECORD_FORMAT, **identity}).encode())
+    write_atomically(places.daemon_record, quick_json.dumps({"format": _RECORD_FORMAT, **identity}))
 
 
 def read_record(places: Places) -> "Identity | None":
     try:
         with open(places.daemon_record, "rb") as file:
-            record = json.load(file)
+            record = quick_json.loads(file.read())
         # A palace that was copied brings along the record of the original's daemon.
         if not os.path.samefile(record["home"], places.data):
             return None

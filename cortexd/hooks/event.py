@@ -1,7 +1,6 @@
 """Cuts an event down to what cortexd uses. A tool's output, and the files that it wrote, go no further."""
 
-import json
-
+from cortexd.common import quick_json
 from cortexd.common.limits import MAX_EVENT_FIELD_CHARS, MAX_PATH_CHARS
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "PreCompact", "Stop", "SessionEnd")
@@ -24,7 +23,7 @@ def _picked(record: object, names: tuple[str, ...], most: int) -> dict[str, obje
 def essentials(content: bytes) -> dict[str, object] | None:
     """None for whatever is not one of the events."""
     try:
-        raw = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
+        raw = quick_json.loads(content)
     except (ValueError, RecursionError):
         return None
     event = _picked(raw, _FIELDS, MAX_EVENT_FIELD_CHARS)

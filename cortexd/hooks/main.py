@@ -2,11 +2,11 @@
 
 import _signal  # type: ignore[import-not-found]  # `signal` and `socket` spend milliseconds on their enums
 import _socket
-import json
 import os
 import sys
 import time
 
+from cortexd.common import quick_json
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import Places
@@ -33,7 +33,7 @@ def main(*, always_json: bool = False) -> "NoReturn":
         _signal.setitimer(_signal.ITIMER_REAL, deadline)
         reply = _reply(began, deadline)
         if reply or always_json:
-            sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
+            sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
             sys.stdout.buffer.flush()
     finally:
         os._exit(0)
@@ -72,12 +72,12 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
 
 def _ask(path: str, params: dict[str, object], until: float) -> str:
     """Raises unless the daemon has taken the event, or never will."""
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "hook", "params": params}, ensure_ascii=False)
+    request = quick_json.dumps({"jsonrpc": "2.0", "id": 1, "method": "hook", "params": params})
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         connection.settimeout(max(until - time.time(), 0.01))
         connection.connect(path)
-        connection.sendall(request.encode("utf-8", "backslashreplace") + b"\n")
+        connection.sendall(request + b"\n")
         line = b""
         while not line.endswith(b"\n"):
             connection.settimeout(max(until - time.time(), 0.01))
@@ -86,7 +86,7 @@ def _ask(path: str, params: dict[str, object], until: float) -> str:
             line += piece
     finally:
         connection.close()
-    reply = json.loads(line)
+    reply = quick_json.loads(line)
     if "error" in reply and reply["error"]["data"]["reason"] not in _REFUSED_FOR_GOOD:
         raise OSError(reply["error"]["message"])
     return str(reply.get("result", {}).get("text", ""))

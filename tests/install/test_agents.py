@@ -198,7 +198,7 @@ def test_transcripts_are_watched_until_uninstall_and_the_palace_stays_unless_tol
     del user.environment["CORTEX_AUTOSTART"]
     user.json("watch", write(notes / "a.md", "A note.").parent)
     user.json("setup", "--agent", "claude", "--service", "none", "--watch", notes, "--yes")
-    assert [backup["reason"] for backup in user.client.backup_list()["backups"]] == ["setup"]
+    assert [backup["trigger"] for backup in user.client.backup_list()["backups"]] == ["setup"]
     transcript = write(user.files / ".claude/projects/-shop/s1.jsonl", lines(claude("user", "Walruses are in.", 0)))
     eventually(lambda: user.texts(kind="conversation"))
 
