@@ -5,8 +5,9 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from cortexd.mining.words import space_cjk
-from cortexd.search.keywords import as_phrase, stems
+from cortexd.search.keywords import as_phrase
 from cortexd.search.query import Query
+from cortexd.search.stemming import stems
 from cortexd.store.drawers import Filters
 
 _RARE_HOLDERS = 10

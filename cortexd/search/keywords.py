@@ -6,17 +6,17 @@ Scores are shares of what a perfect match would get, which makes them comparable
 """
 
 import sqlite3
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from cortexd.search.catalogue import Catalogue, Keys, Scores, parse_keys
+from cortexd.search.postings import Postings
 from cortexd.search.query import Query
 from cortexd.search.scope import Scope
-from cortexd.store.database import column, scalar
+from cortexd.search.stemming import stems
+from cortexd.store.database import scalar
 
 
 @dataclass(frozen=True)
@@ -37,27 +37,6 @@ _GOOD_MATCH = 0.65
 """The share of BM25's ceiling that counts as a full match. The ceiling takes endless repeats."""
 _MAX_OCCURRENCES = 50_000
 
-_stemming = threading.Lock()
-
-
-@cache
-def _stemmer() -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:", check_same_thread=False)
-    db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')")
-    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, row)")
-    return db
-
-
-def stems(words: list[str]) -> list[str]:
-    """As the keyword index spells them."""
-    with _stemming:
-        db = _stemmer()
-        try:
-            db.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
-            return column(db, "SELECT term FROM stems")
-        finally:
-            db.rollback()
-
 
 def as_phrase(text: str) -> str:
     """In double quotes, any text is plain words to FTS5."""
@@ -74,23 +53,23 @@ def _holders(db: sqlite3.Connection, phrase: str) -> Keys:
     return parse_keys(scalar(db, sql, [as_phrase(phrase)]))
 
 
-def _word_occurrences(db: sqlite3.Connection, query: Query, limit: int) -> list[Keys]:
+def _word_occurrences(db: sqlite3.Connection, postings: Postings, query: Query, limit: int) -> list[Keys]:
     """For each word, a drawer's key for every time it occurs."""
-    sql = "SELECT group_concat(doc) FROM (SELECT doc FROM keyword_occurrences WHERE term = ? LIMIT ?)"
-    found = {stem: parse_keys(scalar(db, sql, [stem, limit])) for stem in stems(query.words)}
+    found = {stem: postings.of(db, stem, limit) for stem in stems(query.words)}
     # "userName" is one word however a passage spells it, and not three that would outvote the rest.
     for word, parts in query.compounds.items():
         for stem in found.keys() & stems([word]):
-            found[stem] = np.concatenate([found[stem], np.setdiff1d(_holders(db, parts), found[stem])])
+            spelled_out = _holders(db, parts)
+            found[stem] = np.concatenate([found[stem], spelled_out[~np.isin(spelled_out, found[stem])]])
     return list(found.values())
 
 
 class Occurrences:
     """Where a query's terms stand in the whole palace. They are fetched once, for any number of scopes."""
 
-    def __init__(self, db: sqlite3.Connection, query: Query) -> None:
-        self._db, self._query = db, query
-        self._words = _word_occurrences(db, query, _MAX_OCCURRENCES)
+    def __init__(self, db: sqlite3.Connection, postings: Postings, query: Query) -> None:
+        self._db, self._postings, self._query = db, postings, query
+        self._words = _word_occurrences(db, postings, query, _MAX_OCCURRENCES)
         self._phrases = [_holders(db, phrase) for phrase in query.phrases]
         self._pairs = [_holders(db, pair) for pair in query.pairs]
 
@@ -99,7 +78,7 @@ class Occurrences:
         # A word that is everywhere costs the most and says the least, so it counts only if it is all there is.
         rare = [keys for keys in self._words if len(keys) < _MAX_OCCURRENCES]
         if len(rare) < len(self._words) and not any(scope.holds(keys).any() for keys in rare):
-            rare = _word_occurrences(self._db, self._query, -1)
+            rare = _word_occurrences(self._db, self._postings, self._query, -1)
         for keys in (*rare, *self._phrases):
             yield 1.0, keys[scope.holds(keys)]
         for keys in self._pairs:

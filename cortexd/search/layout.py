@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cortexd.search.catalogue import Keys, parse_keys
+from cortexd.search.postings import Postings
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.drawers import Filters
 from cortexd.store.store import Store
@@ -43,16 +44,18 @@ class Layout:
     spot_of: NDArray[np.int32]
     document_of: Keys
     """A drawer's chapter, if it has one."""
+    postings: Postings
 
     @classmethod
     def empty(cls) -> "Layout":
-        return cls({}, np.zeros(1, np.int32), np.zeros(1, np.int64))
+        return cls({}, np.zeros(1, np.int32), np.zeros(1, np.int64), Postings())
 
     def updated(self, db: sqlite3.Connection, keys: list[int] | None) -> "Layout":
         """With these drawers, or all, as `db` has them."""
         old = Layout.empty() if keys is None else self
         growth = max((scalar(db, "SELECT max(key) FROM drawers") or 0) + 2 - len(old.spot_of), 0)
-        new = Layout(dict(old.spots), np.pad(old.spot_of, (0, growth)), np.pad(old.document_of, (0, growth)))
+        spot_of, document_of = np.pad(old.spot_of, (0, growth)), np.pad(old.document_of, (0, growth))
+        new = Layout(dict(old.spots), spot_of, document_of, old.postings.updated(db, keys))
         new.spot_of.put(keys or [], 0, mode="clip")
         condition, parameters = ("1", []) if keys is None else (f"key {IN_LIST}", [as_list(keys)])
         for *spot, listed in db.execute(_BY_SPOT.format(condition), parameters):

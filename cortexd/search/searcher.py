@@ -111,7 +111,7 @@ class Searcher:
             layers_compete = len(scopes) > 1 and not request.filters.narrows
             if meaning:
                 meaning.look_ahead(count, max(scopes, key=lambda scope: scope.size), layers_compete=layers_compete)
-            terms, literals = Occurrences(db, query), exact.find(db, query, request.filters)
+            terms, literals = Occurrences(db, layout.postings, query), exact.find(db, query, request.filters)
             layers = {scope: KeywordMatches(db, catalogue, terms, scope) for scope in scopes}
             gather = partial(_candidates, db, query, layers, meaning, layers_compete=layers_compete)
             found = gather(count)

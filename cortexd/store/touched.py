@@ -1,10 +1,10 @@
-"""Which drawers have come, gone or moved, for a reader that keeps some of their columns in memory."""
+"""Which drawers have come, gone or changed, for a reader that keeps some of their columns in memory."""
 
 import sqlite3
 import threading
 
 _MOST_KEYS = 20_000
-_EVENTS = {"INSERT": "new", "DELETE": "old", "UPDATE OF wing, room, layer, stale, chapter": "new"}
+_EVENTS = {"INSERT": "new", "DELETE": "old", "UPDATE OF wing, room, layer, stale, chapter, plain, extra_words": "new"}
 
 
 class Touched:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.search.layout import Layouts
+from cortexd.search.postings import Postings
 from cortexd.search.scope import Scope
 from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
@@ -49,6 +50,7 @@ _LAYOUT_WRITES = [
     "UPDATE drawers SET room = 'r' || :n, layer = 'knowledge' WHERE key % :n = 0",
     "UPDATE drawers SET stale = NOT stale WHERE key % :n = 1",
     "UPDATE drawers SET chapter = -:n WHERE key % :n = 0",
+    "UPDATE drawers SET extra_words = 'noted Notes ' || :n WHERE key % :n = 0",
     "DELETE FROM documents WHERE key % 3 = :n % 3",
 ]
 _LAYOUT_STEPS = st.tuples(st.sampled_from([*_LAYOUT_WRITES, "add", "add"]), st.integers(1, 4), st.integers(0, 3))
@@ -61,12 +63,18 @@ def assert_scopes_match_the_store(layouts):
             sql = f"SELECT key, coalesce(chapter, document) FROM drawers WHERE {condition}"
             rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope(db, layout, filters)
             assert (scope.keys.tolist(), scope.documents) == (sorted(rows), len(set(rows.values())))
+        for stem in ("note", "2"):
+            assert sorted(layout.postings.of(db, stem, 1000)) == sorted(Postings().of(db, stem, 1000))
 
 
 @settings(max_examples=40)
 @given(st.lists(_LAYOUT_STEPS, min_size=8, max_size=20), st.sampled_from([2, 1000]))
-def test_a_scope_follows_every_write_and_none_that_is_rolled_back(steps, most_keys):
-    with scratch_palace() as (palace, _), patch("cortexd.store.touched._MOST_KEYS", most_keys):
+def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled_back(steps, most_keys):
+    with (
+        scratch_palace() as (palace, _),
+        patch("cortexd.store.touched._MOST_KEYS", most_keys),
+        patch("cortexd.search.postings._COMMON", 1),
+    ):
         layouts = Layouts(palace.store)
         for number, (step, n, when) in enumerate(steps):
             if step == "add":

@@ -16,7 +16,7 @@ from cortexd.mining import requests
 from cortexd.mining.passages import text_hash
 from cortexd.mining.talk.hook_events import Event
 from cortexd.mining.talk.passages import LABELS
-from cortexd.search.keywords import stems
+from cortexd.search.stemming import stems
 from cortexd.store import memories
 
 _MOST_TOKENS = 2400
