@@ -35,7 +35,7 @@ _RELATED_SHOWN = 10
 
 _WITH_NEIGHBOURS = f"""
     SELECT drawers.key, document, position, vector_hash, timestamp, importance, pinned, accessed_at,
-        length, chapter, layer
+        length, chapter, layer, path NOT NULL AS is_in_a_file
     FROM drawers JOIN documents ON documents.key = document
     WHERE drawers.key IN (
         SELECT near.key FROM drawers AS found JOIN drawers AS near ON near.document = found.document
@@ -52,6 +52,7 @@ class Request:
     explain: bool = False
     min_cosine: float = -1.0
     """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
+    min_cosine_in_files: float = -1.0
     fold: bool = True
 
 
@@ -135,7 +136,8 @@ class Searcher:
                 parts["layer"] = np.sum(list(parts.values()), axis=0) * [kept[row["layer"]] - 1 for row in rows]
             # Its surroundings can lift a passage, but cannot make one relevant.
             relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
-            relevant &= ~(signals.cosine < request.min_cosine) | (signals.exact > 0)
+            floors = np.where([row["is_in_a_file"] for row in rows], request.min_cosine_in_files, -1.0)
+            relevant &= ~(signals.cosine < np.maximum(floors, request.min_cosine)) | (signals.exact > 0)
             inside = np.any([scope.holds(keys) for scope in layers], axis=0)
             own_scores = np.sum(list(parts.values()), axis=0)
             final = succession.applied(keys, own_scores * (inside & relevant))

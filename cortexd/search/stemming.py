@@ -37,9 +37,6 @@ def stems(words: list[str]) -> list[str]:
 
 def occurrences(texts: Iterable[tuple[int, str]], wanted: Iterable[str]) -> dict[str, str]:
     """For each wanted stem, a text's key for every time that it occurs, joined by commas."""
+    sql = f"SELECT term, group_concat(doc) FROM stems WHERE term {IN_LIST} GROUP BY term"
     with _indexed(texts) as db:
-        return dict(
-            db.execute(
-                f"SELECT term, group_concat(doc) FROM stems WHERE term {IN_LIST} GROUP BY term", [as_list(wanted)]
-            )
-        )
+        return dict(db.execute(sql, [as_list(wanted)]))

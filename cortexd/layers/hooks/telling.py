@@ -17,14 +17,17 @@ from cortexd.mining.passages import text_hash
 from cortexd.mining.talk.hook_events import Event
 from cortexd.mining.talk.passages import LABELS
 from cortexd.search.stemming import stems
-from cortexd.store import memories
+from cortexd.store import drawers, memories
 
 _MOST_TOKENS = 2400
 """Claude Code swaps more than 10,000 characters for a preview."""
 _CAUSE_CHARS = 400
 _ALWAYS_LOADED = ("CLAUDE.md", "CLAUDE.local.md")
 _NEW_WORDS_IN_A_TURN = 2
-_SHARED_WORDS_WITHOUT_MEANING = 3
+_SHARED_WORDS_WITHOUT_MEANING = 2
+# Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
+_HIGHER_SCORE_OF_A_PASSAGE = 0.15
+_COSINE_OF_A_PASSAGE = 0.45
 
 
 class Message(NamedTuple):
@@ -67,8 +70,9 @@ def at_the_start(palace: Palace, event: Event, known: Conversation, wing: str) -
 def on_a_prompt(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
     prompt, half = clean(event.said), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
-    is_worth_telling = partial(_is_worth_telling, event.conversation, wing, _stems(prompt))
-    items = briefing.bearing_on(palace, prompt, wing, is_worth_telling) if requests.telling_words(prompt) else []
+    asked = _stems(prompt)
+    is_worth_telling = partial(_is_worth_telling, event.conversation, wing, asked, palace.settings.context.min_score)
+    items = briefing.bearing_on(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
     if known.missed_its_start:
         items += briefing.standing(palace, wing, _budget(palace))[0]
     return _message(palace, event, known, items, briefing.mood_of(palace, prompt))
@@ -78,12 +82,17 @@ def _stems(text: str) -> set[str]:
     return set(stems(list(requests.telling_words(text))))
 
 
-def _is_worth_telling(conversation: str, wing: str, asked: set[str], db: sqlite3.Connection, hit: wire.Hit) -> bool:
+def _is_worth_telling(
+    conversation: str, wing: str, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
+) -> bool:
     if hit["conversation"] == conversation or os.path.basename(hit["source"]) in _ALWAYS_LOADED:
         return False
-    # With no vector to confirm it, a word or two in common is mostly chance.
+    is_passage = hit["source"] != drawers.ADDED_BY_HAND
+    if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
+        return False
+    # With no vector to confirm it, a word in common is mostly chance.
     is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
-    if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING:
+    if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
         return False
     if hit["kind"] != "conversation":
         return True

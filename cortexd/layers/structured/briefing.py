@@ -117,10 +117,23 @@ def _brief(stored: Stored) -> str:
 
 
 def bearing_on(
-    palace: Palace, prompt: str, wing: str, is_apt: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True
+    palace: Palace,
+    prompt: str,
+    wing: str,
+    is_apt: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True,
+    min_cosine_in_files: float = -1.0,
 ) -> list[wire.ContextItem]:
     min_score = palace.settings.context.min_score
-    request = Request(prompt, Filters(wing=wing), _HITS_READ, None, min_score, explain=True, min_cosine=_RELATED_COSINE)
+    request = Request(
+        prompt,
+        Filters(wing=wing),
+        _HITS_READ,
+        None,
+        min_score,
+        explain=True,
+        min_cosine=_RELATED_COSINE,
+        min_cosine_in_files=min_cosine_in_files,
+    )
     result, keys = palace.searcher.search(request)
     items: dict[str, wire.ContextItem] = {}
     with palace.store.read() as db:
