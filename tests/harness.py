@@ -109,15 +109,18 @@ class Cortex:
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
+    def pid(self):
+        """None unless a daemon answers."""
+        with suppress(CortexError):
+            return self.client.ping()["pid"]
+        return None
+
     def start(self, wrapper=(), **environment):
         self.process = subprocess.Popen([*wrapper, BIN / "cortexd", "--quiet"], env=self.env(**environment))
 
         def answers():
             assert self.process.poll() is None, "the daemon did not start"
-            try:
-                return self.client.ping()["pid"] == self.process.pid
-            except CortexError:
-                return False
+            return self.pid() == self.process.pid
 
         eventually(answers)
         return self

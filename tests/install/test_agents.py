@@ -203,9 +203,9 @@ def test_transcripts_are_watched_until_uninstall_and_the_palace_stays_unless_tol
     eventually(lambda: user.texts(kind="conversation"))
 
     assert "Your memories stay" in user.run("uninstall", "--yes").stdout
-    assert user.run("daemon", "status").returncode != 0
+    assert user.pid() is None
     watched = {source["path"]: source["watched"] for source in user.json("sources")["sources"]}
-    assert watched == {str(notes): True, str(transcript.parents[1]): False}
+    assert watched == {str(notes): True}
     assert len(user.texts()) == 2
 
     strangers = [write(user.home / "config.yaml", "{}"), write(user.home / "mine.txt", "")]

@@ -72,7 +72,7 @@ def test_a_service_that_brings_back_an_old_daemon_is_tried_once(user):
     old = "import cortexd.common.version as v; v.__version__ = '0.0.1'; from cortexd.daemon.main import main; main()"
     user.manager("systemctl", f'case "$*" in *start*) "{BIN}/python" -c "{old}" >/dev/null 2>&1 & ;; esac')
     subprocess.run([user.tools / "systemctl", "start"], env=user.env(), check=True)
-    eventually(lambda: user.run("sources").returncode == 0)
+    eventually(user.pid)
     assert user.client.ping()["version"] == "0.0.1"
     first, second = (user.json("status", CORTEX_AUTOSTART=None) for _ in range(2))
     assert (first["version"] != "0.0.1", first["pid"]) == (True, second["pid"])
