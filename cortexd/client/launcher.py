@@ -1,6 +1,5 @@
 """Starts and stops the daemon. Imported only when that is needed."""
 
-import fcntl
 import os
 import signal
 import subprocess
@@ -14,6 +13,7 @@ from cortexd.client import service_manager
 from cortexd.client.connection import Connection
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import read_record, running_pid
+from cortexd.common.locking import alone
 from cortexd.common.paths import Places
 from cortexd.common.version import is_older
 
@@ -37,18 +37,9 @@ def _is_listening(places: Places) -> bool:
     return True
 
 
-@contextmanager
-def _one_at_a_time(places: Places) -> Iterator[None]:
-    """Of many clients that start at once, one starts the daemon and the others find it running."""
-    places.create()
-    with open(os.open(places.start_lock, os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
 def ensure_running(places: Places) -> bool:
     """Start the daemon, or replace one that is older than this client. False if all was well already."""
-    with _one_at_a_time(places):
+    with alone(places, places.start_lock):  # of many clients, one starts it and the others find it running
         return bring_up(places)
 
 
@@ -80,7 +71,7 @@ def _is_current(places: Places) -> bool:
 @contextmanager
 def for_one_run(places: Places) -> Iterator[None]:
     """If no daemon runs, starts one that leaves after `dmn_run`, once its clients have. The block must disconnect."""
-    with _one_at_a_time(places):
+    with alone(places, places.start_lock):
         _let_settle(places)
         if is_ours := running_pid(places) is None:
             _spawn(places, "--for-one-run")
@@ -120,7 +111,7 @@ def _spawn(places: Places, *options: str) -> None:
 def stop(places: Places) -> int | None:
     """Returns the daemon's pid once the process is gone, or None if none ran."""
     # A hook may have left a start under way. Without the lock's file there is none, and no palace is made.
-    with _one_at_a_time(places) if os.path.exists(places.start_lock) else nullcontext():
+    with alone(places, places.start_lock) if os.path.exists(places.start_lock) else nullcontext():
         return _stop(places)
 
 

@@ -1,10 +1,8 @@
 """`setup.json`: all that setup has changed outside the palace. A change is recorded before it is made."""
 
-import fcntl
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from cortexd.common.errors import CortexError, newer_format
@@ -55,12 +53,3 @@ class Manifest:
             else:
                 record = {"format": _FORMAT, "version": __version__, **asdict(self)}
                 write_atomically(places.setup, json.dumps(record, indent=2).encode() + b"\n")
-
-
-@contextmanager
-def alone(places: Places) -> Iterator[None]:
-    """Two setups at once would each overwrite the other's record."""
-    places.create()
-    with open(os.open(places.setup_lock, os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

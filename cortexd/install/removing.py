@@ -10,8 +10,9 @@ from contextlib import suppress
 from cortexd.client import launcher
 from cortexd.common import source_orders
 from cortexd.common.instance import running_pid
+from cortexd.common.locking import alone
 from cortexd.common.paths import Places
-from cortexd.install import manifest, services, steps
+from cortexd.install import services, steps
 from cortexd.install.manifest import Manifest
 from cortexd.install.steps import Report
 
@@ -43,7 +44,7 @@ def apply(places: Places, *, purge: bool) -> Report:
     report = Report()
     if not _has_a_palace(places):
         return report
-    with manifest.alone(places):
+    with alone(places, places.setup_lock):
         record, was_running = Manifest.load(places), running_pid(places)
         service, record.service, record.agents = record.service, None, []
         services.release(service)

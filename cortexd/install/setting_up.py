@@ -9,8 +9,9 @@ from cortexd.client import Client, launcher
 from cortexd.common import source_orders
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import may_autostart, running_pid
+from cortexd.common.locking import alone
 from cortexd.common.paths import Places
-from cortexd.install import agents, manifest, services, steps
+from cortexd.install import agents, services, steps
 from cortexd.install.edit import Edit
 from cortexd.install.launch import Launch
 from cortexd.install.manifest import Manifest
@@ -72,7 +73,7 @@ def preview(places: Places, wishes: Wishes) -> Report:
 
 
 def apply(places: Places, wishes: Wishes, client: Client) -> Report:
-    with manifest.alone(places):
+    with alone(places, places.setup_lock):
         record, report = Manifest.load(places), Report()
         plan = _plan(places, record, wishes, report)
         if os.path.exists(places.store) and (may_autostart() or running_pid(places)):
