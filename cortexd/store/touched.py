@@ -4,7 +4,8 @@ import sqlite3
 import threading
 
 _MOST_KEYS = 20_000
-_EVENTS = {"INSERT": "new", "DELETE": "old", "UPDATE OF wing, room, layer, stale, chapter, plain, extra_words": "new"}
+_COLUMNS = "document, wing, room, layer, stale, chapter, plain, extra_words"
+_EVENTS = {"INSERT": "new", "DELETE": "old", f"UPDATE OF {_COLUMNS}": "new"}
 
 
 class Touched:
