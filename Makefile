@@ -16,7 +16,7 @@ run: $(VENV)/.cortexd
 		printf '\n$$ cortex search "how are my passwords kept out?" --limit 2\n'; \
 		$(BIN)/cortex search "how are my passwords kept out?" --limit 2 --source docs; \
 	fi
-	@printf '\nTo put cortex on your PATH:  . %s/activate\nTo stop the daemon:          cortex daemon stop\n' "$(BIN)"
+	@printf '\nTo put cortex on your PATH:  . %s/activate\nTo connect your agents:      cortex setup\nTo stop the daemon:          cortex daemon stop\n' "$(BIN)"
 
 # EXTRAS=models also installs and tests the sentence-transformers back end.
 test: test-setup
