@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from datetime import datetime
 
@@ -14,6 +15,16 @@ from scripts.build_mempalace_fixture import FIXTURE, LONG_NOTE, STEPS, WRITTEN_A
 from tests.harness import files_under, write
 from tests.in_process import content
 from tests.transcripts import BEGAN
+
+
+@pytest.fixture(autouse=True)
+def in_the_fixtures_time_zone():
+    """MemPalace stores local dates with no zone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture
