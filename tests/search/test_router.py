@@ -64,6 +64,7 @@ def test_large_layers_are_not_scanned_and_a_note_is_found_behind_a_manual(
     palace, mine, notes, tmp_path, monkeypatch, model_folder
 ):
     monkeypatch.setattr(meaning, "_SCANNED_EXACTLY", 1)
+    monkeypatch.setattr("cortexd.search.layout._IN_THE_SMALLEST_ROOMS", 0)
     palace.configure(Settings(search=Search(weights=Weights(layer=0.9))))
     palace.indexer.start()
     write(notes / "b.md", "Invoices are due on Fridays.")
