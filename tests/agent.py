@@ -13,15 +13,11 @@ from tests.transcripts import append, claude, lines
 BARE_PATH = "/usr/bin:/bin"
 
 
-def at_home(home, **environment):
-    """The palace of a user who keeps everything in its usual place under `home`."""
+def set_up(home, **environment):
+    """The palace of a user who keeps everything in its usual place under `home`, and has connected Claude Code."""
     home.mkdir(exist_ok=True)
     unset = dict.fromkeys(["CORTEX_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"])
-    return Cortex(home / ".local" / "share" / "cortexd", **{"HOME": str(home), **unset, **environment})
-
-
-def set_up(home, **environment):
-    cortex = at_home(home, **environment)
+    cortex = Cortex(home / ".local" / "share" / "cortexd", **{"HOME": str(home), **unset, **environment})
     cortex.json("setup", "--agent", "claude", "--service", "none", "--yes")
     return cortex
 

@@ -73,7 +73,7 @@ def preview(places: Places, wishes: Wishes) -> Report:
 
 
 def apply(places: Places, wishes: Wishes, client: Client) -> Report:
-    with alone(places, places.setup_lock):
+    with alone(places, places.setup_lock):  # two setups at once would each overwrite the other's record
         record, report = Manifest.load(places), Report()
         plan = _plan(places, record, wishes, report)
         if os.path.exists(places.store) and (may_autostart() or running_pid(places)):
