@@ -4,13 +4,12 @@ python -m benchmarks.context DATA
 """
 
 import argparse
-import json
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.questions import read_questions
+from benchmarks.questions import labelled_questions, read_questions
 from tests.harness import Cortex
 
 # Model-written: prompts, each with the note of a young project that bears on it.
@@ -66,7 +65,7 @@ def young_project(cortex):
 def long_conversations(cortex, data):
     for folder in sorted((data / "locomo" / "corpus").iterdir()):
         cortex.client.mine(folder, wing=folder.name)
-    questions = list(map(json.loads, (data / "locomo" / "questions.jsonl").read_text().splitlines()))
+    questions = labelled_questions(data / "locomo")
     found, seconds = 0, []
     for entry in questions:
         began = time.perf_counter()

@@ -1,12 +1,12 @@
 """A seeded year of writing, repeating, editing and asking. It is the same for every palace that lives through it."""
 
-import json
 import os
 import random
 import re
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks.questions import labelled_questions
 from tests.harness import write
 
 DAYS = 365
@@ -58,7 +58,7 @@ def _spread(things, days):
 class Life:
     def __init__(self, data, folder, client, clock, *, repeats):
         self.rng, self.folder, self.client, self.clock, self.repeats = random.Random(0), folder, client, clock, repeats
-        self.questions = [json.loads(line) for line in lines_of(data / "locomo" / "questions.jsonl")]
+        self.questions = labelled_questions(data / "locomo")
         self.sittings = _spread(sorted(data.glob("locomo/corpus/*/*.md"), key=lambda path: path.name), _LAST_SITTING)
         self.manuals = sorted((data / "aws-docs" / "corpus").iterdir())
         notes = work_notes()

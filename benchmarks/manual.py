@@ -4,7 +4,6 @@ python -m benchmarks.manual DATA
 """
 
 import argparse
-import json
 import statistics
 import tempfile
 import textwrap
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.questions import evidence_found, read_questions
+from benchmarks.questions import evidence_found, labelled_questions, read_questions
 from cortexd.mining.readers.markdown import plain
 from tests.documents import pdf
 from tests.harness import Cortex, write
@@ -84,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    about_talk = list(map(json.loads, (data / "locomo" / "questions.jsonl").read_text().splitlines()))
+    about_talk = labelled_questions(data / "locomo")
     notes = [line.split(" | ") for line in NOTES.read_text().splitlines()[1:]]
     pages, pages_of = typeset(data / "aws-docs" / "corpus")
     with tempfile.TemporaryDirectory() as scratch, Cortex(Path(scratch) / "palace") as cortex:

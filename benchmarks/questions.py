@@ -3,9 +3,12 @@
 import json
 
 
+def labelled_questions(folder):
+    return [json.loads(line) for line in (folder / "questions.jsonl").read_text().splitlines()]
+
+
 def read_questions(folder):
-    entries = map(json.loads, (folder / "questions.jsonl").read_text().splitlines())
-    return [(entry["question"], entry["evidence"][0]["file"]) for entry in entries]
+    return [(entry["question"], entry["evidence"][0]["file"]) for entry in labelled_questions(folder)]
 
 
 def pages_found(questions, search):

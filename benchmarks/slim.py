@@ -9,7 +9,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from benchmarks.questions import read_questions
+from benchmarks.questions import labelled_questions, read_questions
 from cortexd.mining.errors.lines import report_of
 from tests.harness import ROOT, Cortex, files_under, write
 
@@ -39,7 +39,7 @@ def reference(data):
 def history(data):
     """Sittings of a conversation, each with the first question that it alone answers."""
     asked = {}
-    for entry in map(json.loads, (data / "locomo" / "questions.jsonl").read_text().splitlines()):
+    for entry in labelled_questions(data / "locomo"):
         if len(entry["evidence"]) == 1:
             asked.setdefault(entry["evidence"][0]["file"], entry["question"])
     paths = ((next((data / "locomo" / "corpus").rglob(file)), q) for file, q in asked.items())

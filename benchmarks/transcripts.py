@@ -5,7 +5,6 @@ python -m benchmarks.transcripts DATA PEER_VENV
 
 import argparse
 import itertools
-import json
 import statistics
 import tempfile
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.peer import Peer
-from benchmarks.questions import evidence_found
+from benchmarks.questions import evidence_found, labelled_questions
 from tests.harness import Cortex, eventually, write
 from tests.transcripts import append, claude, lines, tool_result
 
@@ -77,7 +76,7 @@ def recall(cortex, locomo, scratch):
             records = (claude(role, text, next(numbers), **shared) for role, text in turns)
             write(scratch / "locomo" / f"{shared['sessionId']}.jsonl", lines(*records))
     cortex.json("mine", scratch / "locomo")
-    questions = list(map(json.loads, (locomo / "questions.jsonl").read_text().splitlines()))
+    questions = labelled_questions(locomo)
     found = (
         evidence_found(q, cortex.client.search(q["question"], wing=q["wing"], limit=50)["results"]) for q in questions
     )

@@ -4,7 +4,6 @@ python -m benchmarks.unasked DATA
 """
 
 import argparse
-import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from huggingface_hub.constants import HF_HOME
 
 from benchmarks.context import NOTES, UNRELATED
+from benchmarks.questions import labelled_questions
 from tests.agent import Conversation, set_up
 from tests.harness import git
 
@@ -41,7 +41,7 @@ def long_conversation(cortex, scratch, locomo):
     shutil.copytree(folder, project := scratch / folder.name, copy_function=shutil.copyfile)
     git(project, "init")
     cortex.client.mine(project)
-    entries = map(json.loads, (locomo / "questions.jsonl").read_text().splitlines())
+    entries = labelled_questions(locomo)
     wanted = [
         (one["question"], [turn["file"] for turn in one["evidence"]]) for one in entries if one["wing"] == folder.name
     ]
