@@ -135,6 +135,9 @@ class Cortex:
         os.kill(self.client.ping()["pid"], signal.SIGKILL)
         self.process.wait()
 
+    def log(self):
+        return (self.home / "logs" / "cortexd.log").read_text()
+
     def configure(self, text):
         write(self.home / "config.yaml", text)
 

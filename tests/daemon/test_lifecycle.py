@@ -110,7 +110,7 @@ def test_everything_is_private_and_no_secret_or_memory_text_is_left_where_it_sho
     assert b"walrus" in on_disk
     assert secret[4:].lower().encode() not in on_disk
     assert b"hidden thing" not in on_disk
-    log = (unstarted.home / "logs" / "cortexd.log").read_text()
+    log = unstarted.log()
     assert "walrus" not in log
     assert json.loads(log.splitlines()[0])["event"] == "started"
 

@@ -49,7 +49,7 @@ def test_garbage_gets_silence_and_status_0(connected):
     assert connected.run("hook", "--of-next-year", "x").returncode == 0
     assert connected.json("hook", stdin=b"?") == {}
     connected.settle()
-    assert "Traceback" not in (connected.home / "logs" / "cortexd.log").read_text()
+    assert "Traceback" not in connected.log()
 
 
 def test_the_hook_imports_next_to_nothing(connected):
@@ -109,7 +109,7 @@ def test_many_hooks_at_once_start_one_daemon_and_each_counts_once(unattended, sh
     eventually(unattended.pid)
     unattended.client.remine()
     assert times_seen(unattended) == [13]
-    assert (unattended.home / "logs" / "cortexd.log").read_text().count('"started"') == 2
+    assert unattended.log().count('"started"') == 2
 
 
 def test_a_hook_replaces_an_older_daemon(unattended, shop):
@@ -138,7 +138,7 @@ def test_an_event_of_a_newer_version_is_left_for_it(unattended):
     with pytest.raises(CortexError, match="newer"):
         inbox.read(str(newer))
     unattended.start()
-    eventually(lambda: "hook_event_failed" in (unattended.home / "logs" / "cortexd.log").read_text())
+    eventually(lambda: "hook_event_failed" in unattended.log())
     assert newer.exists()
 
 

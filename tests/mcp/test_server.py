@@ -129,14 +129,14 @@ async def test_ten_servers_share_one_daemon_and_outlive_it(unstarted):
         async with connect(unstarted) as client:
             await call(client, "cortex_add", text=f"Agent {number} was here.")
             if await everyone.wait() == 0:
-                assert (unstarted.home / "logs" / "cortexd.log").read_text().count('"started"') == 1
+                assert unstarted.log().count('"started"') == 1
                 unstarted.stop()
             await everyone.wait()
             return len((await call(client, "cortex_search", query="agent was here", limit=20))["results"])
 
     everyone = asyncio.Barrier(10)
     assert await asyncio.gather(*map(agent, range(10))) == [10] * 10
-    assert (unstarted.home / "logs" / "cortexd.log").read_text().count('"started"') == 2
+    assert unstarted.log().count('"started"') == 2
 
 
 def test_stdout_has_nothing_but_protocol_and_the_tool_list_is_short(unstarted):
