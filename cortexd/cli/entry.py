@@ -1,5 +1,6 @@
-"""Where `cortex` starts. A hook turns off here, before click and the commands are loaded."""
+"""Where `cortex` starts. A hook and the usual search turn off here, before click and the commands are loaded."""
 
+import os
 import sys
 
 
@@ -8,6 +9,21 @@ def main() -> None:
         from cortexd.hooks import main as hook
 
         hook.main(always_json=not {"--json", "--format=json", "json"}.isdisjoint(sys.argv))
+    try:
+        _command()
+    except BrokenPipeError:
+        os._exit(0)  # the reader has seen enough, and a flush at exit would complain
+    except (KeyboardInterrupt, OSError) as error:
+        from cortexd.cli.main import cut_short
+
+        sys.exit(cut_short(sys.argv[1:], error))
+
+
+def _command() -> None:
+    if sys.argv[1:2] == ["search"]:
+        from cortexd.cli import quick_search
+
+        quick_search.run(sys.argv[2:])
     from cortexd.cli import main as commands
 
     commands.main()

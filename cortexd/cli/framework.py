@@ -31,12 +31,7 @@ class Session:
 
     def show(self, result: _Result, render: Callable[[_Result], Iterable[str]]) -> None:
         self.progress.close()
-        if self.as_json:
-            output.print_json(result)
-            return
-        output.print_lines(render(result))
-        for notice in result.get("notices", ()):
-            output.warn(notice)
+        output.show(result, render, as_json=self.as_json)
 
     def confirm(self, preview: Iterable[str], way_back: str = "") -> None:
         """Shows what would happen, and raises unless the user agrees."""

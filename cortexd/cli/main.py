@@ -1,6 +1,5 @@
 """`cortex`: the command table, and what happens when a command fails."""
 
-import io
 import os
 import sys
 from itertools import pairwise, takewhile
@@ -53,13 +52,14 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
         # Arguments and paths are UTF-8 too, and only a fresh interpreter can be told so.
         os.execve(sys.executable, sys.orig_argv, {**os.environ, "PYTHONUTF8": "1"})
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale says
-    try:
-        sys.exit(_run(sys.argv[1:]))
-    except BrokenPipeError:
-        os._exit(0)  # the reader has seen enough, and a flush at exit would complain
+    output.use_utf8()
+    sys.exit(_run(sys.argv[1:]))
+
+
+def cut_short(arguments: list[str], error: KeyboardInterrupt | OSError) -> int:
+    if isinstance(error, OSError):
+        return _fail(arguments, "storage", str(error), _FAILED)
+    return _fail(arguments, "unavailable", "Interrupted. Work that the daemon has begun goes on.", _INTERRUPTED)
 
 
 def _run(arguments: list[str]) -> int:
@@ -80,12 +80,6 @@ def _run(arguments: list[str]) -> int:
         return _fail(arguments, "invalid", error.format_message(), _FAILED)
     except CortexError as error:
         return _fail(arguments, error.reason, error.message, _BAD_USAGE if error.reason == "invalid" else _FAILED)
-    except KeyboardInterrupt:
-        return _fail(arguments, "unavailable", "Interrupted. Work that the daemon has begun goes on.", _INTERRUPTED)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        return _fail(arguments, "storage", str(error), _FAILED)
 
 
 def _dispatch(arguments: list[str], session: Session) -> int:

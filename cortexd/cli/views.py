@@ -1,10 +1,15 @@
 """Results as lines for people. No I/O."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
 
 from cortexd.cli.output import one_line, safe, short_path, short_time, styled
-from cortexd.common import wire
 from cortexd.common.wording import counted, excerpt
+
+TYPE_CHECKING = False  # `search` loads this file, and must not pay for `typing`
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from cortexd.common import wire
 
 _SKIPPED_SHOWN = 20
 _BRIEF_CHARS = 90
@@ -88,11 +93,8 @@ def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
             yield from _related(hit, _RELATED_SHOWN)
         if "explain" in hit:
             shares = sorted(hit["explain"].items(), key=lambda item: -item[1])
-            yield styled(
-                "      = "
-                + " + ".join(f"{name} {share:.1%}" for name, share in shares if share).replace("+ layer -", "- layer "),
-                dim=True,
-            )
+            terms = " ".join(f"{'+' if share > 0 else '-'} {name} {abs(share):.1%}" for name, share in shares if share)
+            yield styled(f"      = {terms.removeprefix('+ ')}", dim=True)
     if not result["results"]:
         yield "Nothing found."
 

@@ -1,5 +1,6 @@
-"""JSON for the hook. Importing `json` takes most of the time that Python needs to start, since it imports `re`.
+"""JSON for the hook and for `search`.
 
+Importing `json` takes most of the time that Python needs to start, since it imports `re`.
 So this calls the C code behind it. On anything unusual, a change in that private module included, `json` takes over.
 """
 

@@ -1,6 +1,8 @@
 """Small pieces of the messages that people read."""
 
-from collections.abc import Sequence
+TYPE_CHECKING = False  # `search` loads this file, and must not pay for `collections`
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 def counted(number: int, noun: str) -> str:
@@ -8,7 +10,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def first_few(names: Sequence[str], most: int = 10) -> str:
+def first_few(names: "Sequence[str]", most: int = 10) -> str:
     return ", ".join(names[:most]) + (" and more" if len(names) > most else "")
 
 

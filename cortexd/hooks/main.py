@@ -1,12 +1,11 @@
 """Hands an agent's event to the daemon, and prints what the agent should be told. It always exits with 0."""
 
-import _signal  # type: ignore[import-not-found]  # `signal` and `socket` spend milliseconds on their enums
-import _socket
+import _signal  # type: ignore[import-not-found]  # `signal` spends milliseconds on its enums
 import os
 import sys
 import time
 
-from cortexd.common import quick_json
+from cortexd.common import quick_call, quick_json
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import Places
@@ -72,21 +71,7 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
 
 def _ask(path: str, params: dict[str, object], until: float) -> str:
     """Raises unless the daemon has taken the event, or never will."""
-    request = quick_json.dumps({"jsonrpc": "2.0", "id": 1, "method": "hook", "params": params})
-    connection = _socket.socket(_socket.AF_UNIX)
-    try:
-        connection.settimeout(max(until - time.time(), 0.01))
-        connection.connect(path)
-        connection.sendall(request + b"\n")
-        line = b""
-        while not line.endswith(b"\n"):
-            connection.settimeout(max(until - time.time(), 0.01))
-            if not (piece := connection.recv(2**16)):
-                raise ConnectionResetError
-            line += piece
-    finally:
-        connection.close()
-    reply = quick_json.loads(line)
+    reply = quick_call.call(path, "hook", params, until)
     if "error" in reply and reply["error"]["data"]["reason"] not in _REFUSED_FOR_GOOD:
         raise OSError(reply["error"]["message"])
     return str(reply.get("result", {}).get("text", ""))

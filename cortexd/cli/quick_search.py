@@ -1,0 +1,53 @@
+"""The usual `cortex search`, without click and `Client`, which take four times as long to load as it takes to run.
+
+It only ever succeeds. Any other option, any error and a daemon that is not there are left to the full command.
+"""
+
+import os
+import sys
+import time
+
+from cortexd.cli import output, views
+from cortexd.common import quick_call
+from cortexd.common.errors import CortexError
+from cortexd.common.instance import read_record
+from cortexd.common.paths import Places
+from cortexd.common.version import __version__
+
+_PATIENCE_SECONDS = 30
+_FLAGS = ("--json", "--brief")
+_NAMES = ("--wing", "--room")
+_NUMBERS = ("--limit", "--budget")
+
+
+def run(arguments: list[str]) -> None:
+    """Ends the process if it has answered."""
+    params = _params(arguments)
+    if params is None or sys.getfilesystemencoding() != "utf-8":
+        return
+    try:
+        record = read_record(Places())
+        if not record or record["version"] != __version__:
+            return
+        result = quick_call.call(record["socket"], "search", params, time.time() + _PATIENCE_SECONDS)["result"]
+    except (CortexError, OSError, ValueError, KeyError):
+        return
+    output.use_utf8()
+    output.show(result, lambda found: views.hits(found, brief="--brief" in arguments), as_json="--json" in arguments)
+    os._exit(0)  # all is flushed, and tidying up would take milliseconds
+
+
+def _params(arguments: list[str]) -> dict[str, object] | None:
+    params: dict[str, object] = {}
+    words, rest = [], iter(arguments)
+    for word in rest:
+        if word in _NAMES or word in _NUMBERS:
+            value = next(rest, "-")
+            if value.startswith("-") or (word in _NUMBERS and not (value.isdecimal() and len(value) < 10)):
+                return None
+            params[word[2:]] = int(value) if word in _NUMBERS else value
+        elif not word.startswith("-"):
+            words.append(word)
+        elif word not in _FLAGS:
+            return None
+    return params | {"query": " ".join(words)} if words else None
