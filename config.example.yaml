@@ -27,12 +27,18 @@ watch:
 
 search:
   weights:
-    # These five are weighed against each other.
-    meaning: 0.8 # similarity of the embeddings
+    # These seven are weighed against each other.
+    meaning: 0.3 # similarity of the embeddings
+    focus: 0.5 # the same, for the question without words that are everywhere
     words: 1.0 # BM25 of the passage
-    neighbours: 0.3 # the better of the passages before and after it
-    document: 1.2 # BM25 of its whole file
-    date: 0.4 # nearness to a date in the question, if there is one
+    neighbours: 0.2 # meaning of the better of the passages before and after it
+    lead: 0.4 # the opening of its file; in talk, the question that it answers
+    document: 0.6 # BM25 of its whole file
+    date: 0.3 # nearness to a date in the question, if there is one
+    # These three are for talk.
+    turns: 1.0 # how far the words of the turns around a turn count with its own; 0 to 1
+    speaker: 0.3 # the share that a turn loses if the question names another speaker; 0 to 0.9
+    time: 0.2 # the share that it loses if the question asks when, and it tells no time; 0 to 0.9
     # These four are shares of the final score.
     exact: 0.5 # holding a rare identifier from the question; 0 to 1
     freshness: 0.03 # 0 to 0.5

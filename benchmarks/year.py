@@ -21,7 +21,7 @@ from benchmarks.life import DAYS, HERE, Life, letters_of, lines_of
 from benchmarks.questions import pages_found, read_questions
 from cortexd.common.dates import DAY
 from cortexd.dmn import contradictions
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
 from tests.harness import eventually

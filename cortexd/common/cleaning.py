@@ -4,7 +4,7 @@ import re
 
 from cortexd.common.masking import scrub
 
-_CONTROL = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[0-9;]{0,30}[A-Za-z])?")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 

@@ -13,7 +13,7 @@ from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryT
 from cortexd.daemon.services import Services
 from cortexd.layers import capture, forgetting, intake, purging, recall, rollback
 from cortexd.layers.intake import Caller
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store import drawers, operations
 from cortexd.store.drawers import Filters
 

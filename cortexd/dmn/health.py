@@ -16,7 +16,7 @@ from cortexd.layers.intake import keyword_only_notice, missing_notice
 from cortexd.layers.palace import Palace
 from cortexd.mining import presence
 from cortexd.mining.readers.base import TOO_LARGE, UNREADABLE
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import IN_LIST, as_list, column

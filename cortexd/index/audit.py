@@ -50,8 +50,9 @@ def cache_check(session: Session) -> str | None:
     """The others trust the embedding cache. This one embeds a sample again."""
     with session.store.read() as db:
         sample = db.execute(f"SELECT vector_hash, plain {_INDEXED} ORDER BY random() LIMIT {_SAMPLE}").fetchall()
+    cached = session.cache.get(session.model, [text_hash for text_hash, _ in sample])
     for text_hash, plain in sample:
-        if session.cosines(session.embed_query(plain), [text_hash]).get(text_hash, 0) < _SAME_VECTOR:
+        if text_hash not in cached or cached[text_hash] @ session.embed_query(plain) < _SAME_VECTOR:
             return "The embedding cache holds wrong vectors."
     return None
 

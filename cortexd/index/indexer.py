@@ -281,7 +281,7 @@ class Indexer:
     def _work(self, session: Session) -> bool:
         """False if there was nothing to do."""
         try:
-            worked = session.index_next(self._threads())
+            worked = session.index_next(self._threads(), hurried=self._waiters > 0)
         except CortexError as error:
             if error.reason != "storage":
                 raise

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +20,6 @@ DISK_FULL = "The disk is full."
 
 _ROWS_PER_BATCH = 256
 _EMBEDDINGS_PER_THREAD = 24
-_VECTORS_AT_HAND = 6000
 _ROOM_TO_WRITE = 4 * 2**20
 _QUEUED = """
     SELECT queue.key, drawer, queue.source, vector_hash, plain
@@ -42,7 +41,6 @@ class Session:
     embedded: Counter[int | None]
     """Passages that the model has read, by source."""
     writing: threading.Lock = field(default_factory=threading.Lock)
-    _at_hand: dict[str, Vectors] = field(default_factory=dict)
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self.worker.quick.call("embed", [text], 0)[0]
@@ -63,27 +61,18 @@ class Session:
     def count(self) -> int:
         return int(self.worker.quick.call("count"))
 
-    def cosines(self, vector: Vectors, hashes: Collection[str]) -> dict[str, float]:
-        """Exact similarity to each passage that has been embedded."""
-        if len(self._at_hand) > _VECTORS_AT_HAND:
-            self._at_hand = {}
-        at_hand = self._at_hand
-        if unread := [text_hash for text_hash in hashes if text_hash not in at_hand]:
-            at_hand.update(self.cache.get(self.model, unread))
-        known = [text_hash for text_hash in hashes if text_hash in at_hand]
-        scores = (np.array([at_hand[text_hash] for text_hash in known]) @ vector).tolist() if known else []
-        return dict(zip(known, scores, strict=True))
-
-    def index_next(self, threads: int) -> bool:
+    def index_next(self, threads: int, *, hurried: bool = False) -> bool:
         """Work off the head of the queue. False if it was empty."""
         order = f"ORDER BY priority DESC, queue.key DESC LIMIT {_ROWS_PER_BATCH}"
-        return self._index(order, [], self.worker.bulk, threads)
+        return self._index(order, [], self.worker.bulk, threads, hurried=hurried)
 
     def index_now(self, drawer_keys: Sequence[int]) -> None:
         """Index a few drawers ahead of the queue."""
         self._index(f"WHERE drawer {IN_LIST}", [as_list(drawer_keys)], self.worker.quick, 0)
 
-    def _index(self, selection: str, parameters: list[str], channel: Channel, threads: int) -> bool:
+    def _index(
+        self, selection: str, parameters: list[str], channel: Channel, threads: int, *, hurried: bool = False
+    ) -> bool:
         with self.store.read() as db:
             rows = db.execute(f"{_QUEUED} {selection}", parameters).fetchall()
         if not rows:
@@ -92,8 +81,10 @@ class Session:
             raise CortexError("storage", DISK_FULL)
         vectors = self.cache.get(self.model, {row["vector_hash"] for row in rows})
         unseen = {row["vector_hash"]: row for row in rows if row["plain"] and row["vector_hash"] not in vectors}
-        if batch := list(unseen.values())[: _EMBEDDINGS_PER_THREAD * max(threads, 1)]:
-            computed = channel.call("embed", [row["plain"] for row in batch], threads)
+        waiting, size = list(unseen.values()), _EMBEDDINGS_PER_THREAD * max(threads, 1)
+        if batch := waiting[:size]:
+            ahead = [row["plain"] for row in waiting[size : 2 * size]] if hurried else []
+            computed = channel.call("embed", [row["plain"] for row in batch], threads, ahead)
             fresh = dict(zip((row["vector_hash"] for row in batch), computed, strict=True))
             self.embedded.update(unseen[text_hash]["source"] for text_hash in self.cache.put(self.model, fresh))
             vectors |= fresh

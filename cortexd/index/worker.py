@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -18,21 +19,22 @@ from cortexd.index.vectors import Vectors
 class _Service:
     def __init__(self, embedder: embedders.Embedder) -> None:
         self._embedder = embedder
-        self._pool = ThreadPoolExecutor(256, initializer=_yield_to_queries)
+        self._pools: dict[int, ThreadPoolExecutor] = {}
+        self._begun: dict[str, Future[Vectors]] = {}
 
-    def embed(self, texts: list[str], threads: int) -> Vectors:
+    def embed(self, texts: list[str], threads: int, ahead: Sequence[str] = ()) -> Vectors:
+        """It goes on with `ahead`, which the next call is likely to ask for, so that no core waits for a write."""
         if threads == 0:
             return np.stack([self._embedder.embed(text) for text in texts])
-        waiting = iter(sorted(range(len(texts)), key=lambda index: -len(texts[index])))
-        vectors: dict[int, Vectors] = {}
-
-        def work() -> None:
-            for index in waiting:
-                vectors[index] = self._embedder.embed(texts[index])
-
-        for task in [self._pool.submit(work) for _ in range(threads)]:
-            task.result()
-        return np.stack([vectors[index] for index in range(len(texts))])
+        if threads not in self._pools:
+            self._pools[threads] = ThreadPoolExecutor(threads, initializer=_yield_to_queries)
+        begun, submit = self._begun, self._pools[threads].submit
+        wanted = dict.fromkeys([*sorted(texts, key=len, reverse=True), *ahead])
+        for text in begun.keys() - wanted.keys():
+            begun[text].cancel()
+        tasks = {text: begun.get(text) or submit(self._embedder.embed, text) for text in wanted}
+        self._begun = {text: tasks[text] for text in ahead}
+        return np.stack([tasks[text].result() for text in texts])
 
     def open(self, folder: str) -> None:
         from cortexd.index.chroma import ChromaIndex

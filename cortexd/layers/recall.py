@@ -15,7 +15,7 @@ from cortexd.mining import named_files, projects
 from cortexd.mining.filing import Filing, file_passages
 from cortexd.mining.passages import to_passages
 from cortexd.mining.readers import NOTE
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.search.standing import relations, standings
 from cortexd.store import drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column, scalar

@@ -82,7 +82,6 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                 if as_undo:  # so that the next undo goes further back
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
                 result["notices"] += _follow_in_files(steps)
-    palace.searcher.forget_keys()
     palace.on_sources_changed(True)
     result["backup"] = saved.id
     return result

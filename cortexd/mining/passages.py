@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cortexd.common.cleaning import clean
+from cortexd.common.limits import MAX_TAGS
 from cortexd.mining import chunking, importance
 from cortexd.mining.chunking import Span
 from cortexd.mining.noise import is_noise
@@ -65,7 +66,7 @@ def to_passages(
                     last_line=bisect(line_starts, end - 1),
                     importance=importance.judge(body),
                     timestamp=section.timestamp,
-                    tags=outline.tags,
+                    tags=[*section.tags, *outline.tags][:MAX_TAGS],
                     page=section.page,
                 )
             )

@@ -24,7 +24,7 @@ _USUAL_FOLLOWERS = (
 
 def _pair_costs() -> NDArray[np.float64]:
     """What a character adds, by the character before it."""
-    costs = np.ones((128, 128))
+    costs = np.ones((128, 256))
     letters, digits = list(string.ascii_lowercase.encode()), list(string.digits.encode())
     costs[:, list(string.whitespace.encode())] = 0
     costs[np.ix_(letters, letters)] = 0.95
@@ -41,5 +41,6 @@ def estimate_tokens(text: str) -> int:
     lowered = f" {text.lower()}"
     if not lowered.isascii():
         lowered = unicodedata.normalize("NFD", lowered)  # as the model does: one Hangul syllable is three
-    codes = np.frombuffer(lowered.encode("ascii", "replace"), np.uint8)
-    return math.ceil(float(_COSTS[codes[:-1], codes[1:]].sum()))
+    codes = lowered.encode("ascii", "replace")
+    pairs = np.ndarray(len(codes) - 1, ">u2", codes, strides=1)  # each character with the next, as one number
+    return math.ceil(float(np.add.reduce(_COSTS.take(pairs))))

@@ -1,6 +1,7 @@
 """Spellings that FTS5's tokenizer would miss. Passages and queries go through the same rules."""
 
 import re
+from functools import lru_cache
 
 CJK = r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 STOP_WORDS = frozenset(
@@ -21,17 +22,24 @@ def has_cjk(text: str) -> bool:
 
 def space_cjk(text: str) -> str:
     """One token a character: these scripts put no spaces between words, so a word is found as a phrase."""
-    return _CJK_CHARACTER.sub(r" \g<0> ", text)
+    return text if text.isascii() else _CJK_CHARACTER.sub(r" \g<0> ", text)
 
 
 def camel_case_parts(text: str) -> list[str]:
-    return [_HUMP.sub(" ", word) for word in dict.fromkeys(_CAMEL_CASE.findall(text))]
+    # Setting the plain words aside first is many times faster than the pattern.
+    mixed = " ".join([word for word in text.split() if not word.islower() and word[1:] != word[1:].lower()])
+    return [_parts(word) for word in dict.fromkeys(_CAMEL_CASE.findall(mixed))]
+
+
+@lru_cache(2048)
+def _parts(word: str) -> str:
+    return _HUMP.sub(" ", word)
 
 
 def extra_words(plain: str, labels: list[str]) -> str:
     """What the keyword index holds besides `plain`. Labels are a passage's file name and tags."""
     labelled = " ".join(labels)
-    spaced = [space_cjk(line) for line in plain.splitlines() if has_cjk(line)]
+    spaced = [space_cjk(line) for line in plain.splitlines() if has_cjk(line)] if has_cjk(plain) else []
     return "\n".join([space_cjk(labelled), *camel_case_parts(f"{labelled} {plain}"), *spaced])
 
 

@@ -5,9 +5,8 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from cortexd.mining.words import space_cjk
-from cortexd.search.keywords import as_phrase
 from cortexd.search.query import Query
-from cortexd.search.stemming import stems
+from cortexd.search.stemming import as_phrase, stems
 from cortexd.store.drawers import Filters
 
 _RARE_HOLDERS = 10
@@ -15,6 +14,12 @@ _MAX_HOLDERS_IN_A_QUESTION = 100
 _MAX_HOLDERS_IN_A_LOOKUP = 2000
 _IN_ANOTHER_CASE = 0.85
 _IN_FILE_NAME = 0.7
+_USED_ONLY = 0.8
+_DECLARED = re.compile(
+    r"^[ \t]*+(?:[a-z]++ ){0,3}?(?:class|const|def|enum|fn|func|function|interface|struct|trait|type) (\w++)"
+    r"|^(\w++)(?:: [^=\n]{1,80})? ?=(?!=)",
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -45,7 +50,7 @@ def _holders(
     """`in_markup` also counts what a reader does not see, such as a link's target."""
     condition, parameters = filters.sql()
     tokens = space_cjk(literal)
-    columns = "drawers.key, text, drawers.plain, drawers.extra_words"
+    columns = "drawers.key, kind, text, drawers.plain, drawers.extra_words"
     if stems([tokens]) and any(character.isalnum() for character in literal):
         sql = f"""SELECT {columns} FROM keywords CROSS JOIN drawers ON drawers.key = keywords.rowid
                   WHERE keywords MATCH ? AND {condition} ORDER BY keywords.rowid DESC"""
@@ -56,15 +61,17 @@ def _holders(
 
     whole = _as_whole_word(literal)
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
-    holders = {}
-    for key, text, plain, extra_words in rows:
+    holders, declaring = {}, set()
+    for key, kind, text, plain, extra_words in rows:
         if any_case.search(searched := f"{text}\n{plain}" if in_markup else plain):
             holders[key] = 1.0 if same_case.search(searched) else _IN_ANOTHER_CASE
+            if kind == "code" and any(literal in names for names in _DECLARED.findall(text)):
+                declaring.add(key)
         elif any_case.search(extra_words.partition("\n")[0]):
             holders[key] = _IN_FILE_NAME
         if len(holders) == limit:
             break
-    return holders
+    return {key: score * (_USED_ONLY if declaring and key not in declaring else 1) for key, score in holders.items()}
 
 
 def _as_whole_word(literal: str) -> str:

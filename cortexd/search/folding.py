@@ -1,18 +1,17 @@
 """Lets one drawer of each fold stand for all: the one that suits the question and its filters best."""
 
 import sqlite3
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from cortexd.store import folds
 
 _WIDEST = 8
 
 
-def crowding(db: sqlite3.Connection, candidates: Collection[int]) -> int:
+def crowding(candidates: int, fold_of: Mapping[int, str]) -> int:
     """How many times more candidates it takes to get as many distinct ones."""
-    names = folds.of_drawers(db, candidates)
-    distinct = len(candidates) - len(names) + len(set(names.values()))
-    return min(_WIDEST, round(len(candidates) / distinct)) if names else 1
+    distinct = candidates - len(fold_of) + len(set(fold_of.values()))
+    return min(_WIDEST, round(candidates / distinct)) if fold_of else 1
 
 
 def one_of_each(db: sqlite3.Connection, ranked: Sequence[sqlite3.Row], superseded: Container[int]) -> set[int]:

@@ -9,67 +9,113 @@ import numpy as np
 
 from cortexd.common.dates import DAY, Period
 from cortexd.common.settings import Weights
-from cortexd.search.catalogue import Keys, Scores
+from cortexd.search.arrays import Keys, Mask, Scores
+
+Parts = dict[str, Scores]
+"""Each signal's part of the score. The parts add up to it."""
 
 _UNRELATED_COSINE = 0.1
 _SAME_MEANING_COSINE = 0.85
 _FRESHNESS_PER_DAY = 0.01
+_WITHOUT_A_LEAD = 0.5
+"""The share of its own match that stands in, for a turn that answers no question."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """How some passages match the query by themselves."""
+
+    cosine: Scores
+    """NaN where there is no vector."""
+    words: Scores
+    exists: Mask
 
 
 @dataclass(frozen=True)
 class Signals:
     """One entry a candidate."""
 
-    words: Scores
+    own: Match
+    before: Match
+    after: Match
+    lead: Match
+    """The opening of its document, or in talk the question that it replies to."""
+    focus_cosine: Scores
+    words_around: Scores
+    """In talk, the words of a stretch of turns. Elsewhere, its own."""
     document: Scores
-    cosine: Scores
-    """NaN where there is no vector."""
-    neighbours: Keys
-    """Two columns: the index of the passage before and of the one after, or -1."""
     exact: Scores
     exact_strength: float
-    timestamp: Scores
-    last_used: Scores
-    importance: Scores
+    timestamp: Keys
 
 
 def freshness(last_used: Scores, now: float) -> Scores:
-    return np.exp(-_FRESHNESS_PER_DAY * np.maximum(now - last_used, 0) / DAY)
+    days: Scores = np.maximum(now - last_used, 0) / DAY
+    fresh: Scores = np.exp(-_FRESHNESS_PER_DAY * days)
+    return fresh
 
 
-def _nearness(timestamps: Scores, period: Period) -> Scores:
+def _nearness(timestamps: Keys, period: Period) -> Scores:
     """1 inside the period. It fades outside, since people write of things a little after they happen."""
     distance = np.maximum(np.maximum(period.start - timestamps, timestamps - period.end), 0)
-    scale = np.clip((period.end - period.start) / 2, 2 * DAY, 10 * DAY)
+    scale = min(max((period.end - period.start) / 2, 2 * DAY), 10 * DAY)
     return np.where(distance == 0, 1.0, 0.6 * np.exp(-distance / scale))
 
 
-def shares(signals: Signals, weights: Weights, period: Period | None, now: float) -> dict[str, Scores]:
-    """Each signal's part of the score. The parts add up to it."""
-    meaning = np.clip((signals.cosine - _UNRELATED_COSINE) / (_SAME_MEANING_COSINE - _UNRELATED_COSINE), 0, 1)
-    embedded = ~np.isnan(meaning)
-    # A passage that awaits its vector is judged by its words alone, and is not marked down for it.
+def _likeness(cosine: Scores) -> Scores:
+    """0 where there is no vector."""
+    return np.minimum(np.fmax((cosine - _UNRELATED_COSINE) / (_SAME_MEANING_COSINE - _UNRELATED_COSINE), 0), 1)
+
+
+def relevance(signals: Signals, weights: Weights, period: Period | None) -> Parts:
+    by_meaning = weights.meaning + weights.focus
+    meaning_share = by_meaning / max(by_meaning + weights.words, 1e-9)
+
+    def by_meaning_alone(match: Match) -> Scores:
+        # A passage that awaits its vector is judged by its words, and is not marked down for it.
+        return np.where(np.isnan(match.cosine), match.words, _likeness(match.cosine))
+
+    def score(match: Match) -> Scores:
+        return meaning_share * by_meaning_alone(match) + (1 - meaning_share) * match.words
+
+    own, before, after = signals.own, signals.before, signals.after
+    beside = np.maximum(by_meaning_alone(before), by_meaning_alone(after))
+    words_weight = weights.words + by_meaning * np.isnan(own.cosine)
     parts = {
-        "meaning": weights.meaning * np.nan_to_num(meaning),
-        "words": (weights.words + weights.meaning * ~embedded) * signals.words,
+        "meaning": weights.meaning * _likeness(own.cosine),
+        "focus": weights.focus * _likeness(signals.focus_cosine),
+        "words": words_weight * own.words,
+        "turns": words_weight * weights.turns * (signals.words_around - own.words),
+        # A one-passage note has nothing around it to speak for it, and must not lose for that.
+        "neighbours": weights.neighbours * np.where(before.exists | after.exists, beside, by_meaning_alone(own)),
+        "lead": weights.lead * np.where(signals.lead.exists, score(signals.lead), _WITHOUT_A_LEAD * score(own)),
+        "document": weights.document * signals.document,
     }
-    own = (parts["meaning"] + parts["words"]) / max(weights.meaning + weights.words, 1e-9)
-    beside = np.append(own, 0.0)[signals.neighbours].max(axis=1, initial=0.0)
-    # A one-passage note has no neighbours to speak for it, and must not lose for that.
-    parts["neighbours"] = weights.neighbours * np.where((signals.neighbours < 0).all(axis=1), own, beside)
-    parts["document"] = weights.document * signals.document
-    total = weights.meaning + weights.words + weights.neighbours + weights.document
+    total = by_meaning + weights.words + weights.neighbours + weights.lead + weights.document
     if period:
         parts["date"] = weights.date * _nearness(signals.timestamp, period)
         total += weights.date
 
     exact_share = weights.exact * signals.exact_strength
-    parts = {name: part * (1 - exact_share) / max(total, 1e-9) for name, part in parts.items()}
-    parts["exact"] = exact_share * signals.exact
+    scale = (1 - exact_share) / max(total, 1e-9)
+    return {name: part * scale for name, part in parts.items()} | {"exact": exact_share * signals.exact}
 
-    # These only scale relevance, and by little, so an old decision still wins when it is the answer.
-    relevance = np.sum(list(parts.values()), axis=0)
-    parts = {name: part * (1 - weights.freshness - weights.importance) for name, part in parts.items()}
-    parts["freshness"] = relevance * weights.freshness * freshness(signals.last_used, now)
-    parts["importance"] = relevance * weights.importance * signals.importance
+
+def with_use(parts: Parts, weights: Weights, fresh: Scores, importance: Scores) -> Parts:
+    """These only scale relevance, and by little, so an old decision still wins when it is the answer."""
+    whole = total_of(parts)
+    return {name: part * (1 - weights.freshness - weights.importance) for name, part in parts.items()} | {
+        "freshness": whole * weights.freshness * fresh,
+        "importance": whole * weights.importance * importance,
+    }
+
+
+def with_losses(parts: Parts, losses: Parts) -> Parts:
+    """Each loss is a share of what is left."""
+    for name, loss in losses.items():
+        parts = parts | {name: -total_of(parts) * loss + 0.0}
     return parts
+
+
+def total_of(parts: Parts) -> Scores:
+    return sum(parts.values(), np.zeros(1))

@@ -1,26 +1,26 @@
 """Candidates by meaning, within a scope.
 
-Chroma is never given a filter: it answers thirty times slower with one. A small scope is scanned
-exactly instead, and for a large one Chroma is asked for enough that the scope's share will do.
+Up to some size a scope is scanned, which is exact and faster than asking Chroma. For a larger one Chroma is asked for
+enough that the scope's share will do. It is never given a filter: it answers thirty times slower with one.
 
-Chroma's graph also tends to lose a vector that is unlike all others, such as one note among manuals.
-Those live in small rooms, so the smallest rooms are always scanned exactly as well.
+Chroma's graph tends to lose a vector that is unlike all others, such as one note among manuals.
+Those live in small rooms, so the smallest rooms are always scanned as well.
 """
 
-import heapq
 import sqlite3
-from collections.abc import Collection
-from concurrent.futures import Executor
-from functools import cache
+from concurrent.futures import Executor, Future
 
 import numpy as np
 
-from cortexd.index.session import Session
-from cortexd.search.catalogue import Keys
+from cortexd.index.vectors import Vectors
+from cortexd.search.arrays import Rows, Scores, highest
+from cortexd.search.layout import Layout
 from cortexd.search.scope import Scope
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.search.vectors_at_hand import VectorsAtHand
 
-_SCANNED_EXACTLY = 3000
+_SCANNED_EXACTLY = 20_000
+_SCANNED_WHILE_INDEXING = 3000
+"""A scan looks for each missing vector anew."""
 _MAX_OVER_FETCH = 4000
 _REACH_FOR_NOTES = 1000
 
@@ -28,64 +28,68 @@ _REACH_FOR_NOTES = 1000
 class Meaning:
     """`asker` puts the questions to the worker, which answers them while the keywords are looked up."""
 
-    def __init__(self, session: Session, asker: Executor, text: str, *, index_is_whole: bool) -> None:
-        def nearest(count: int) -> Keys:
-            return np.array(session.nearest(vector.result(), count), dtype=np.int64)
+    def __init__(
+        self, db: sqlite3.Connection, layout: Layout, at_hand: VectorsAtHand, asker: Executor, pending: int
+    ) -> None:
+        self._db, self._layout, self._at_hand, self._asker, self._pending = db, layout, at_hand, asker, pending
+        self._most_scanned = _SCANNED_WHILE_INDEXING if pending > _SCANNED_WHILE_INDEXING else _SCANNED_EXACTLY
+        self._vectors: dict[str, Future[Vectors]] = {}
+        self._answers: dict[tuple[str, int], Future[list[int]]] = {}
 
-        self._index_is_whole = index_is_whole
-        self._session = session
-        self._vector = vector = asker.submit(session.embed_query, text)
-        self._nearest = cache(lambda count: asker.submit(nearest, count))
+    def embed(self, text: str) -> Future[Vectors]:
+        if text not in self._vectors:
+            self._vectors[text] = self._asker.submit(self._at_hand.session.embed_query, text)
+        return self._vectors[text]
 
-    def cosines(self, hashes: Collection[str]) -> dict[str, float]:
-        return self._session.cosines(self._vector.result(), hashes)
+    def cosines(self, rows: Rows, text: str) -> Scores:
+        """NaN where there is no vector."""
+        vector = self.embed(text).result()
+        return self._at_hand.cosines(self._db, self._layout, rows.ravel(), vector).reshape(rows.shape).astype(float)
 
-    def look_ahead(self, count: int, scope: Scope, *, layers_compete: bool) -> None:
-        if fetch := _to_fetch(count, scope):
-            self._nearest(2 * count if layers_compete else fetch)
+    def look_ahead(self, count: int, scope: Scope, text: str, *, layers_compete: bool) -> None:
+        self.embed(text)
+        if fetch := self._to_fetch(count, scope):
+            self._nearest(2 * count if layers_compete else fetch, text)
 
-    def best(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        if fetch := _to_fetch(count, scope):
-            inside = self._among_the_nearest(fetch, scope)[:count]
-            if len(inside) >= count // 2 or (len(self._nearest(fetch).result()) < fetch and not self._index_is_whole):
-                return inside + self._in_small_rooms(db, count, scope)
-        return self._scan(db, count, scope.keys)
+    def best(self, count: int, scope: Scope, text: str) -> Rows:
+        if fetch := self._to_fetch(count, scope):
+            inside = self._among_the_nearest(fetch, scope, text)[:count]
+            if len(inside) >= count // 2 or (len(self._nearest(fetch, text).result()) < fetch and self._pending):
+                return np.append(inside, self._in_small_rooms(count, scope, text))
+        return self._scan(count, scope.rows, text)
 
-    def best_of_layer(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
+    def best_of_layer(self, count: int, scope: Scope, text: str) -> Rows:
         """When whole layers compete, a passage far behind those of the other can only win by its words.
 
         So a large layer is never scanned. Notes are sought much further than manuals, as the router favours them.
         """
-        are_notes = scope.filters.layer != "knowledge"
-        if are_notes and scope.size <= _SCANNED_EXACTLY:
-            return self.best(db, count, scope)
-        inside = self._among_the_nearest(2 * count, scope)
-        if are_notes and len(inside) < count // 2:
-            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope)
-        return inside[:count] + self._in_small_rooms(db, count, scope)
+        if scope.size <= self._most_scanned:
+            return self._scan(count, scope.rows, text)
+        inside = self._among_the_nearest(2 * count, scope, text)
+        if scope.filters.layer != "knowledge" and len(inside) < count // 2:
+            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope, text)
+        return np.append(inside[:count], self._in_small_rooms(count, scope, text))
 
-    def _among_the_nearest(self, fetch: int, scope: Scope) -> list[int]:
-        keys = self._nearest(fetch).result()
-        inside: list[int] = keys[scope.holds(keys)].tolist()
-        return inside
+    def _nearest(self, count: int, text: str) -> Future[list[int]]:
+        if (text, count) not in self._answers:
+            session, vector = self._at_hand.session, self.embed(text)
+            self._answers[text, count] = self._asker.submit(lambda: session.nearest(vector.result(), count))
+        return self._answers[text, count]
 
-    def _in_small_rooms(self, db: sqlite3.Connection, count: int, scope: Scope) -> list[int]:
-        keys = scope.layout.in_the_smallest_rooms
-        return self._scan(db, count // 3, keys[scope.holds(keys)])
+    def _among_the_nearest(self, fetch: int, scope: Scope, text: str) -> Rows:
+        return scope.among(self._layout.rows(self._nearest(fetch, text).result()))
 
-    def _scan(self, db: sqlite3.Connection, count: int, keys: Keys) -> list[int]:
-        rows = db.execute(f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}", [as_list(keys.tolist())])
-        best: list[tuple[float, int]] = []
-        while page := rows.fetchmany(_SCANNED_EXACTLY):
-            cosines = self.cosines([text_hash for _, text_hash in page])
-            scored = [(cosines[text_hash], key) for key, text_hash in page if text_hash in cosines]
-            best = heapq.nlargest(count, best + scored)
-        return [key for _, key in best]
+    def _in_small_rooms(self, count: int, scope: Scope, text: str) -> Rows:
+        return self._scan(count // 3, scope.among(self._layout.in_the_smallest_rooms), text)
 
+    def _scan(self, count: int, rows: Rows, text: str) -> Rows:
+        embedded = ~np.isnan(cosines := self.cosines(rows, text))
+        return highest(rows[embedded], cosines[embedded], count)
 
-def _to_fetch(count: int, scope: Scope) -> int | None:
-    """From Chroma. None if the scope is better scanned."""
-    if scope.size <= _SCANNED_EXACTLY:
-        return None
-    fetch = count if scope.size == scope.total else 2 * count * scope.total // scope.size
-    return fetch if fetch <= max(_MAX_OVER_FETCH, count) else None
+    def _to_fetch(self, count: int, scope: Scope) -> int | None:
+        """From Chroma. None if the scope is better scanned."""
+        if scope.size <= self._most_scanned:
+            return None
+        total = self._layout.total
+        fetch = count if scope.size == total else 2 * count * total // scope.size
+        return fetch if fetch <= max(_MAX_OVER_FETCH, count) else None

@@ -1,48 +1,87 @@
-"""Where a word stands: a drawer's key for every time that it occurs. Those of common words are kept at hand."""
+"""Which rows hold a word or a phrase, and how often. Those that are costly to fetch are kept at hand."""
 
 import sqlite3
 from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cortexd.search import stemming
-from cortexd.search.catalogue import Keys, parse_keys
+from cortexd.search.arrays import Keys, Mask, Rows, Scores, parse_keys
 from cortexd.store.database import IN_LIST, as_list, scalar
 
-_COMMON = 500
-_MOST_KEPT = 64
-_MOST_DRAWERS_FOLLOWED = 50
+_COMMON = 300
+_MOST_TERMS_KEPT = 400
+_MOST_ROWS_KEPT = 1_000_000
+_MOST_DRAWERS_FOLLOWED = 200
+
+
+class Term(NamedTuple):
+    text: str
+    is_phrase: bool = False
+    """If not, `text` is a stem."""
+
+
+class Holders(NamedTuple):
+    rows: Rows
+    """Ascending. Some may be dead."""
+    counts: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, listed_keys: str | None, row_of: NDArray[np.int32]) -> "Holders":
+        """From a drawer's key for each occurrence."""
+        rows, counts = np.unique(row_of.take(parse_keys(listed_keys), mode="clip"), return_counts=True)
+        return cls(rows.astype(np.intp), counts.astype(np.float32))
+
+    def among(self, wanted: Mask) -> "Holders":
+        inside = wanted.take(self.rows)
+        return self if inside.all() else Holders(self.rows.compress(inside), self.counts.compress(inside))
+
+    def counts_at(self, rows: Rows) -> Scores:
+        if not len(self.rows):
+            return np.zeros(rows.shape)
+        places = np.searchsorted(self.rows, rows)
+        return np.where(self.rows.take(places, mode="clip") == rows, self.counts.take(places, mode="clip"), 0.0)
+
+    def joined(self, other: "Holders") -> "Holders":
+        """A row that both have keeps its count."""
+        rows, first = np.unique(np.concatenate([self.rows, other.rows]), return_index=True)
+        return Holders(rows, np.concatenate([self.counts, other.counts])[first])
 
 
 class Postings:
     """Of one state of the palace."""
 
-    def __init__(self, kept: Mapping[str, Keys] | None = None) -> None:
+    def __init__(self, kept: Mapping[Term, Holders] | None = None) -> None:
         self._kept = dict(kept or {})
         """The least recently used first. Searches run side by side, so it is replaced and never changed."""
 
-    def of(self, db: sqlite3.Connection, stem: str, limit: int) -> Keys:
-        """With a limit of -1, all."""
-        if (keys := self._kept.get(stem)) is None:
-            sql = "SELECT group_concat(doc) FROM (SELECT doc FROM keyword_occurrences WHERE term = ? LIMIT ?)"
-            keys = parse_keys(scalar(db, sql, [stem, limit]))
-        if _COMMON <= len(keys) < limit:
-            others = [entry for entry in self._kept.items() if entry[0] != stem]
-            self._kept = dict([*others, (stem, keys)][-_MOST_KEPT:])
-        return keys
+    def of(self, db: sqlite3.Connection, term: Term, row_of: NDArray[np.int32]) -> Holders:
+        if (holders := self._kept.get(term)) is None:
+            sql = "SELECT group_concat(doc) FROM keyword_occurrences WHERE term = ?"
+            listed = stemming.holders(db, term.text) if term.is_phrase else scalar(db, sql, [term.text])
+            holders = Holders.of(listed, row_of)
+            if len(holders.rows) >= _COMMON:
+                newest_first = [(term, holders), *reversed(self._kept.items())][:_MOST_TERMS_KEPT]
+                totals = accumulate(len(kept.rows) for _, kept in newest_first)
+                self._kept = dict(newest_first[: sum(total <= _MOST_ROWS_KEPT for total in totals)][::-1])
+        else:
+            kept = dict(self._kept)
+            kept[term] = kept.pop(term, holders)
+            self._kept = kept
+        return holders
 
-    def updated(self, db: sqlite3.Connection, touched: list[int] | None) -> "Postings":
-        """With these drawers, or all, as `db` has them."""
-        kept = self._kept
-        if not kept or touched is None or len(touched) > _MOST_DRAWERS_FOLLOWED:
-            return Postings()
-        sql = f"SELECT key, plain || ' ' || extra_words FROM drawers WHERE key {IN_LIST}"
-        fresh = stemming.occurrences(db.execute(sql, [as_list(touched)]).fetchall(), kept)
-        stays = np.ones(max(touched) + 2, dtype=np.bool_)
-        stays[touched] = False
-        return Postings(
-            {
-                stem: np.concatenate([keys[stays.take(keys, mode="clip")], parse_keys(fresh.get(stem))])
-                for stem, keys in kept.items()
-            }
-        )
+    def extended(self, db: sqlite3.Connection, keys: Keys, row_of: NDArray[np.int32]) -> "Postings":
+        """By drawers whose rows are new, and so lie after all others."""
+        kept = dict(self._kept) if len(keys) <= _MOST_DRAWERS_FOLLOWED else {}
+        if kept and len(keys):
+            sql = f"SELECT key, plain, extra_words FROM drawers WHERE key {IN_LIST}"
+            with stemming.indexed(db.execute(sql, [as_list(keys.tolist())]).fetchall()) as index:
+                words = stemming.occurrences(index)
+                for term, old in kept.items():
+                    if listed := stemming.holders(index, term.text) if term.is_phrase else words.get(term.text):
+                        new = Holders.of(listed, row_of)
+                        kept[term] = Holders(np.append(old.rows, new.rows), np.append(old.counts, new.counts))
+        return Postings(kept)

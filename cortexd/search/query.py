@@ -1,6 +1,7 @@
 """Reads a question. Its text is never syntax: nothing here is an operator. No I/O."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ _MAX_CJK_WORD_CHARS = 12
 
 _SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
 _ASKS = re.compile(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
+_WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _IDENTIFIER = re.compile(
     r"\w_+\w|^_+\w|\w(?:/|\\|::|->|@)\w|\w\.\w\w|\d\.\d"  # snake_case, a/b, a::b, a.py, 1.2
@@ -44,7 +46,7 @@ class Query:
 
 
 def parse(raw: str, now: float) -> Query:
-    text = _focus(raw.strip())
+    text = _deciding_part(raw.strip())
     without_cjk = _CJK_RUN.sub(" ", text)
     words = re.findall(r"[^\W_]+", without_cjk.lower())
     runs = _CJK_RUN.findall(text)
@@ -63,7 +65,14 @@ def parse(raw: str, now: float) -> Query:
     )
 
 
-def _focus(text: str) -> str:
+def without(query: Query, words: Collection[str]) -> str:
+    """Its text, but for these words. If it says nothing without them, it stays whole."""
+    if not words or all(word in words for word in query.words):
+        return query.text
+    return " ".join(_WORD.sub(lambda found: "" if found[1].lower() in words else found[0], query.text).split())
+
+
+def _deciding_part(text: str) -> str:
     """In a long paste the question decides, whether it comes last or first."""
     if len(text) <= _SHORT_QUERY_CHARS:
         return text

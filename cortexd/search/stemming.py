@@ -1,42 +1,58 @@
-"""Words as the keyword index spells them."""
+"""Words as the keyword index spells them, by way of a small index like it."""
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
-from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.database import column, scalar
 
 _turn = threading.Lock()
+
+
+def as_phrase(text: str) -> str:
+    """In double quotes, any text is plain words to FTS5."""
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 @cache
 def _stemmer() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", check_same_thread=False)
-    db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')")
-    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
+    db.execute("CREATE VIRTUAL TABLE keywords USING fts5 (a, b, tokenize = 'porter unicode61 remove_diacritics 2')")
+    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (keywords, instance)")
     return db
 
 
 @contextmanager
-def _indexed(texts: Iterable[tuple[int, str]]) -> Iterator[sqlite3.Connection]:
+def indexed(rows: Iterable[Sequence[object]]) -> Iterator[sqlite3.Connection]:
+    """An index of these rows alone: each a key, its plain text and its extra words."""
     with _turn:
         db = _stemmer()
         try:
-            db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
+            db.executemany("INSERT INTO keywords (rowid, a, b) VALUES (?, ?, ?)", rows)
             yield db
         finally:
             db.rollback()
 
 
 def stems(words: list[str]) -> list[str]:
-    with _indexed([(1, " ".join(words))]) as db:
+    with indexed([(1, " ".join(words), "")]) as db:
         return column(db, "SELECT DISTINCT term FROM stems")
 
 
-def occurrences(texts: Iterable[tuple[int, str]], wanted: Iterable[str]) -> dict[str, str]:
-    """For each wanted stem, a text's key for every time that it occurs, joined by commas."""
-    sql = f"SELECT term, group_concat(doc) FROM stems WHERE term {IN_LIST} GROUP BY term"
-    with _indexed(texts) as db:
-        return dict(db.execute(sql, [as_list(wanted)]))
+def words_by_stem(words: list[str]) -> dict[str, list[str]]:
+    with indexed((number, word, "") for number, word in enumerate(words)) as db:
+        return {stem: [words[int(at)] for at in listed.split(",")] for stem, listed in occurrences(db).items()}
+
+
+def occurrences(index: sqlite3.Connection) -> dict[str, str]:
+    """For each stem, a key for every time that it occurs, joined by commas."""
+    return dict(index.execute("SELECT term, group_concat(doc) FROM stems GROUP BY term"))
+
+
+def holders(index: sqlite3.Connection, phrase: str) -> str | None:
+    """Keys, joined by commas. The store's own index will do too."""
+    sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?"
+    listed: str | None = scalar(index, sql, [as_phrase(phrase)])
+    return listed

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from graphlib import CycleError, TopologicalSorter
 
-from cortexd.search.catalogue import Keys, Scores
+from cortexd.search.arrays import Keys, Scores
 from cortexd.store import drawers, facts, links
 from cortexd.store.database import IN_LIST, as_list
 

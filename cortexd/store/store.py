@@ -13,7 +13,7 @@ from cortexd.store import operations, rows
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import Database, column, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.store.touched import Touched
+from cortexd.store.touched import MOVES, REWORDINGS, Touched
 
 Clock = Callable[[], float]
 _CANDIDATES_SHOWN = 10
@@ -25,10 +25,11 @@ class Store(Database):
         self._backups = backups
         self._clock = clock
         self.on_commit: Callable[[], None] = lambda: None
-        self.touched = Touched()
+        self.moved, self.reworded = Touched(), Touched()
         super().__init__(places.store, MIGRATIONS)
         with self.write() as db:
-            self.touched.watch(db)
+            self.moved.watch(db, "moved", MOVES)
+            self.reworded.watch(db, "reworded", REWORDINGS)
             operations.install_recorder(db)
             if get_meta(db, "created_at") is None:
                 set_meta(db, "created_at", str(self.now()))
@@ -92,7 +93,8 @@ class Store(Database):
             try:
                 yield db
             finally:
-                self.touched.end_write()
+                self.moved.end_write()
+                self.reworded.end_write()
 
     @contextmanager
     def write(self, *, foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:

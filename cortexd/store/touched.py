@@ -2,10 +2,11 @@
 
 import sqlite3
 import threading
+from collections.abc import Iterable
 
 _MOST_KEYS = 20_000
-_COLUMNS = "document, wing, room, layer, stale, chapter, plain, extra_words"
-_EVENTS = {"INSERT": "new", "DELETE": "old", f"UPDATE OF {_COLUMNS}": "new"}
+MOVES = ("UPDATE OF document, chapter, position, wing, room, layer, kind, stale, tags, timestamp",)
+REWORDINGS = ("INSERT", "DELETE", "UPDATE OF text, plain, extra_words, vector_hash")
 
 
 class Touched:
@@ -18,12 +19,12 @@ class Touched:
         self._write_of_all: int | None = 0
         """The last one for which it is cheaper to read every drawer again."""
 
-    def watch(self, writer: sqlite3.Connection) -> None:
-        writer.create_function("touched", 1, self._note)
-        for event, side in _EVENTS.items():
-            name = f"touched_by_{event.split()[0]}"
+    def watch(self, writer: sqlite3.Connection, name: str, events: Iterable[str]) -> None:
+        writer.create_function(name, 1, self._note)
+        for event in events:
+            trigger, side = f"{name}_by_{event.split()[0]}", "old" if event == "DELETE" else "new"
             writer.execute(
-                f"CREATE TEMP TRIGGER {name} AFTER {event} ON main.drawers BEGIN SELECT touched({side}.key); END"
+                f"CREATE TEMP TRIGGER {trigger} AFTER {event} ON main.drawers BEGIN SELECT {name}({side}.key); END"
             )
 
     def _note(self, key: int) -> None:

@@ -15,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from cortexd.common.errors import CortexError
 from cortexd.layers import backing_up, forgetting, intake, purging, recall
 from cortexd.layers.rollback import roll_back
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store.drawers import Filters
 from cortexd.store.store import set_meta
 from tests.harness import write

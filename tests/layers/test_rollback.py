@@ -12,7 +12,7 @@ from cortexd.layers import backing_up, capture, forgetting, intake, recall
 from cortexd.layers.rollback import roll_back, undo_if_newest
 from cortexd.mining.passages import text_hash
 from cortexd.mining.scan import Tally
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store.drawers import Filters
 from tests.harness import eventually, files_under, paragraphs, write
 from tests.in_process import add, content, history, open_palace, run_dmn

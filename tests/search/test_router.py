@@ -5,8 +5,8 @@ import pytest
 from cortexd.common.settings import Search, Settings, Weights
 from cortexd.layers.intake import Caller, await_vectors
 from cortexd.search import meaning
+from cortexd.search.request import Request
 from cortexd.search.router import intent_of
-from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
 from tests.documents import pdf
 from tests.harness import write

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.search.layout import Layouts
-from cortexd.search.postings import Postings
+from cortexd.search.postings import Postings, Term
+from cortexd.search.request import Request
 from cortexd.search.scope import Scope
-from cortexd.search.searcher import Request
 from cortexd.store.drawers import Filters
 from tests.harness import paragraphs, write
 from tests.in_process import add, scratch_palace
@@ -37,34 +37,58 @@ def test_a_manual_in_another_wing_does_not_change_a_ranking(palace, tmp_path, no
     assert found(palace, "gearbox oil", wing="notes") == before != []
 
 
-def test_a_word_that_is_everywhere_is_still_found_when_it_is_all_there_is(palace, notes, mine, monkeypatch):
-    monkeypatch.setattr("cortexd.search.keywords._MAX_OCCURRENCES", 10)
-    write(notes / "a.md", paragraphs(50, "gearbox"))
-    mine(write(notes / "last" / "b.md", "One more gearbox.").parent.parent)
-    assert len(found(palace, "gearbox unheard")) == 10
-    assert len(found(palace, "gearbox paragraph", room="last")) == 1
-
-
 _LAYOUT_WRITES = [
     "UPDATE drawers SET wing = 'w' || (key % :n) WHERE key % 2",
     "UPDATE drawers SET room = 'r' || :n, layer = 'knowledge' WHERE key % :n = 0",
     "UPDATE drawers SET stale = NOT stale WHERE key % :n = 1",
     "UPDATE drawers SET chapter = -:n WHERE key % :n = 0",
+    "UPDATE drawers SET position = -position - :n",
+    "UPDATE drawers SET timestamp = :n, kind = 'code', tags = json_array('t' || :n) WHERE key % :n = 0",
     "UPDATE drawers SET extra_words = 'noted Notes ' || :n WHERE key % :n = 0",
+    "DELETE FROM drawers WHERE key % 5 = :n",
     "DELETE FROM documents WHERE key % 3 = :n % 3",
 ]
+_FILTERS = [
+    Filters(),
+    Filters(wing="w1"),
+    Filters(room="r2", stale=True),
+    Filters(layer="knowledge"),
+    Filters(kind="code", since=2, until=4),
+    Filters(tags=["t2"]),
+    Filters(only_memories=True),
+    Filters(source="/nowhere"),
+]
+_SURROUNDINGS = """
+    SELECT key,
+        coalesce((SELECT key FROM drawers WHERE document = this.document AND position = this.position - 1), 0),
+        coalesce((SELECT key FROM drawers WHERE document = this.document AND position = this.position + 1), 0),
+        first_value(key) OVER (PARTITION BY document, chapter ORDER BY position),
+        sum(length(text)) OVER (PARTITION BY document, chapter)
+    FROM drawers AS this"""
 _LAYOUT_STEPS = st.tuples(st.sampled_from([*_LAYOUT_WRITES, "add", "add"]), st.integers(1, 4), st.integers(0, 3))
+
+
+def live_counts(layout, holders):
+    live = holders.among(layout.columns.spot > 0)
+    assert sorted(holders.rows) == list(holders.rows)
+    return dict(zip(layout.columns.key[live.rows].tolist(), live.counts.tolist(), strict=True))
 
 
 def assert_scopes_match_the_store(layouts):
     with layouts.snapshot() as (db, layout):
-        for filters in (Filters(), Filters(wing="w1"), Filters(room="r2", stale=True), Filters(layer="knowledge")):
+        columns = layout.columns
+        for filters in _FILTERS:
             condition, parameters = filters.sql()
-            sql = f"SELECT key, coalesce(chapter, document) FROM drawers WHERE {condition}"
-            rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope(db, layout, filters)
-            assert (scope.keys.tolist(), scope.documents) == (sorted(rows), len(set(rows.values())))
-        for stem in ("note", "2"):
-            assert sorted(layout.postings.of(db, stem, 1000)) == sorted(Postings().of(db, stem, 1000))
+            sql = f"SELECT key, json_array(document, chapter) FROM drawers WHERE {condition}"
+            rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope.of(db, layout, filters)
+            assert (sorted(columns.key[scope.rows]), scope.documents) == (sorted(rows), len(set(rows.values())))
+        for key, *surroundings in db.execute(_SURROUNDINGS):
+            (row,) = layout.rows([key])
+            linked = columns.key[[columns.before[row], columns.after[row], columns.opening[row]]]
+            assert [*linked, columns.whole_length[row]] == surroundings
+        for term in (Term("note"), Term("2"), Term("notes 2", is_phrase=True)):
+            kept, fresh = (postings.of(db, term, layout.row_of) for postings in (layout.postings, Postings()))
+            assert live_counts(layout, kept) == live_counts(layout, fresh)
 
 
 @settings(max_examples=40)
@@ -74,11 +98,12 @@ def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled
         scratch_palace() as (palace, _),
         patch("cortexd.store.touched._MOST_KEYS", most_keys),
         patch("cortexd.search.postings._COMMON", 1),
+        patch("cortexd.search.layout._SPARE_DEAD_ROWS", most_keys),
     ):
         layouts = Layouts(palace.store)
         for number, (step, n, when) in enumerate(steps):
             if step == "add":
-                add(palace, f"Note {number}.", f"w{n}")
+                add(palace, f"Note {number}.\n\n{paragraphs(3 * n)}", f"w{n}")
                 continue
             with palace.store.write() as db:
                 db.execute(step, {"n": n})

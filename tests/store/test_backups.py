@@ -23,7 +23,7 @@ from cortexd.layers import backing_up, intake, purging, recall
 from cortexd.layers.forgetting import Target
 from cortexd.layers.rollback import roll_back
 from cortexd.mining.miner import no_progress
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.store import rows
 from cortexd.store.backups import rows_file
 from cortexd.store.drawers import Filters

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from cortexd.mining.extraction.vocabulary import stem
 from cortexd.mining.words import STOP_WORDS, space_cjk
-from cortexd.search.keywords import as_phrase, count_holding
+from cortexd.search.keywords import count_holding
+from cortexd.search.stemming import as_phrase
 from cortexd.store.database import column
 
 _MOST_LINKS = 3

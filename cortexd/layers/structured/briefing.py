@@ -13,7 +13,7 @@ from cortexd.layers.structured import framing, lore
 from cortexd.mining import projects, tone
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
 from cortexd.search.budget import tokens_of
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.search.standing import standings
 from cortexd.store import drawers, facts, links, memories
 from cortexd.store.drawers import Filters

@@ -13,7 +13,7 @@ from cortexd.layers import recall
 from cortexd.layers.palace import Palace
 from cortexd.mining import projects
 from cortexd.search.fusion import freshness
-from cortexd.search.searcher import Request
+from cortexd.search.request import Request
 from cortexd.search.standing import standings
 from cortexd.store import drawers, links, memories
 from cortexd.store.database import IN_LIST, as_list

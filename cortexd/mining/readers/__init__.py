@@ -8,6 +8,7 @@ from cortexd.mining.chunking import CODE_CUTS, PROSE_CUTS, ROW_CUTS
 from cortexd.mining.noise import is_minified, noisy_name
 from cortexd.mining.readers.base import Outline, Reader, SkipFileError, one_section
 from cortexd.mining.readers.data import JSON, YAML
+from cortexd.mining.readers.dialogue import in_turns
 from cortexd.mining.readers.markdown import MARKDOWN
 from cortexd.mining.readers.rst import RST
 
@@ -18,7 +19,7 @@ def _code_outline(text: str) -> Outline:
     return one_section(text)
 
 
-TEXT = Reader("text/1", "document", PROSE_CUTS)
+TEXT = Reader("text/2", "document", PROSE_CUTS, lambda text: in_turns(text, one_section(text)))
 NOTE = Reader("note/1", "memory", PROSE_CUTS)
 CODE = Reader("code/1", "code", CODE_CUTS, _code_outline)
 AGENT_LOG = replace(MARKDOWN, version="talk/2", kind="conversation", outline=one_section)
@@ -36,7 +37,7 @@ _BY_ENDING = {
         "pdf": Reader("pdf/1", "document", PROSE_CUTS, parser="pdf"),
         "docx docm dotx": replace(MARKDOWN, version="docx/1", outline=one_section, parser="docx"),
         "html htm xhtml": replace(MARKDOWN, version="html/1", outline=one_section, parser="html"),
-        "ipynb": replace(MARKDOWN, version="notebook/1", parser="notebook"),
+        "ipynb": replace(MARKDOWN, version="notebook/2", parser="notebook"),
         "jsonl": AGENT_LOG,
         "zip": CHAT_EXPORT,
     }.items()

@@ -32,6 +32,7 @@ class Section:
     heading: str = ""
     timestamp: int | None = None
     page: int | None = None
+    tags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import yaml
@@ -12,27 +13,28 @@ from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_NAME_CHARS, MAX_TAGS
 from cortexd.mining.chunking import PROSE_CUTS
 from cortexd.mining.readers.base import Outline, Reader, collapse_spaces
+from cortexd.mining.readers.dialogue import in_turns
 from cortexd.mining.readers.headings import Heading, sections_under
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _STRUCTURE = re.compile(
-    r"^[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>.*)"
-    r"|^[ ]{0,3}(?P<hashes>\#{1,6})[ \t\xa0](?P<title>.*)"
-    r"|(?:(?<=\n\n)|\A|(?<=\A\n))(?P<underlined>\w.{0,200})\n(?P<rule>={3,}|-{3,})[ \t]*$",
+    r"^(?:[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>.*)"
+    r"|[ ]{0,3}(?P<hashes>\#{1,6})[ \t\xa0](?P<title>.*)"
+    r"|(?:(?<=\n\n)|\A|(?<=\A\n))(?P<underlined>\w.{0,200}+)\n(?P<rule>={3,}|-{3,})[ \t]*$)",
     re.MULTILINE,
 )
 _LINK = re.compile(r"!?\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\([^)\s]{0,1000}+(?: \"[^\"\n]{0,200}\")?\)")
-_MARKUP = re.compile(
-    r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>"
-    r"|^[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)|\*\*|`",
-    re.MULTILINE,
-)
+# Each of these starts with a literal, which lets the regex engine skip ahead quickly.
+_LINE_MARKUP = re.compile(r"\n[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)", re.MULTILINE)
+_TAG = re.compile(r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>")
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def plain(text: str) -> str:
-    unmarked = _MARKUP.sub("", _LINK.sub(r"\1", text))
-    return collapse_spaces(_ESCAPE.sub(r"\1", re.sub(r"&#?\w{1,8};", _entity, unmarked)))
+    unlinked = _LINK.sub(itemgetter(1), text) if "](" in text else text
+    unmarked = _TAG.sub("", _LINE_MARKUP.sub("\n", f"\n{unlinked}")).replace("**", "").replace("`", "")
+    return collapse_spaces(_ESCAPE.sub(itemgetter(1), _ENTITY.sub(_entity, unmarked)))
 
 
 def _entity(match: re.Match[str]) -> str:
@@ -93,4 +95,4 @@ def _tags(value: object) -> list[str]:
     return [tag for tag in dict.fromkeys(tags) if tag and tag.isprintable()][:MAX_TAGS]
 
 
-MARKDOWN = Reader("markdown/1", "document", PROSE_CUTS, outline, plain)
+MARKDOWN = Reader("markdown/2", "document", PROSE_CUTS, lambda text: in_turns(text, outline(text)), plain)

@@ -1,0 +1,165 @@
+"""Puts candidates in order.
+
+All are scored on what the layout and the indexes know. What only the store knows can only lower a score, or hand it on
+to a successor, so it is read for no more of them than could still get a place.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from cortexd.common.settings import Weights
+from cortexd.common.wire import Layer
+from cortexd.search import exact, folding, fusion, router, talk
+from cortexd.search.arrays import Rows, Scores
+from cortexd.search.candidates import Candidates
+from cortexd.search.fusion import Parts
+from cortexd.search.query import Query
+from cortexd.search.request import Request
+from cortexd.search.succession import Succession
+from cortexd.store import fades, folds
+from cortexd.store.database import IN_LIST, as_list
+
+_CANDIDATES_PER_SIGNAL = 60
+_ROUNDING = 0.0001
+_USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file, text
+           FROM drawers JOIN documents ON documents.key = document WHERE drawers.key {IN_LIST}"""
+
+
+class Ranked(NamedTuple):
+    key: int
+    score: float
+    parts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Scored:
+    rows: Rows
+    parts: Parts
+    losses: Parts
+    cosine: Scores
+    ceiling: Scores
+    """The most that each can score. 0 for one that may not be returned."""
+
+    def at(self, places: Rows) -> "_Scored":
+        parts, losses = ({name: part[places] for name, part in whole.items()} for whole in (self.parts, self.losses))
+        return _Scored(self.rows[places], parts, losses, self.cosine[places], self.ceiling[places])
+
+
+def candidates_wanted(request: Request) -> int:
+    return max(_CANDIDATES_PER_SIGNAL, request.limit)
+
+
+class Ranking:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        request: Request,
+        query: Query,
+        layers: Sequence[Candidates],
+        weights: Weights,
+        now: int,
+    ) -> None:
+        self._db, self._request, self._query, self._layers = db, request, query, layers
+        self._weights, self._now = weights, now
+        self._layout = layers[0].scope.layout
+        self._literals = exact.find(db, query, request.filters)
+
+    def best(self, *, layers_compete: bool) -> list[Ranked]:
+        limit, weights = self._request.limit, self._weights
+        scored, fold_of = self._candidates(layers_compete=layers_compete)
+        ceiling = scored.ceiling
+        order = np.argsort(-ceiling)[: np.count_nonzero(ceiling > max(self._request.min_score - _ROUNDING, 0))]
+        if not len(order):
+            return []
+        at_least = ceiling[order[:limit][-1]] * (1 - weights.freshness - weights.importance)
+        taken = int(np.count_nonzero(ceiling[order] >= at_least))
+        keys = self._layout.columns.key[scored.rows[order]].tolist()
+        while True:
+            their_folds = {fold_of[key] for key in keys[:taken] if key in fold_of}
+            copies = [at for at in range(taken, len(keys)) if fold_of.get(keys[at]) in their_folds]
+            ranked = self._final(scored.at(np.append(order[:taken], order[copies])))
+            if taken >= len(order) or (len(ranked) == limit and ranked[-1].score >= ceiling[order[taken]]):
+                return ranked
+            taken *= 2
+
+    def _candidates(self, *, layers_compete: bool) -> tuple[_Scored, dict[int, str]]:
+        """With the names of their folds, by key."""
+
+        def gather(count: int) -> tuple[Rows, dict[int, str]]:
+            found = [layer.gather(count, layers_compete=layers_compete) for layer in self._layers]
+            rows = np.unique(np.concatenate([*found, self._layout.rows(list(self._literals.scores))]))
+            keys = self._layout.columns.key[rows].tolist()
+            return rows, folds.of_drawers(self._db, keys) if self._request.fold else {}
+
+        rows, fold_of = gather(count := candidates_wanted(self._request))
+        if (crowding := folding.crowding(len(rows), fold_of)) > 1:
+            rows, fold_of = gather(count * crowding)
+        return self._scored(rows), fold_of
+
+    def _scored(self, rows: Rows) -> _Scored:
+        parts: Parts = {}
+        cosine, by_layer = np.full(len(rows), np.nan), np.zeros(len(rows))
+        for layer, kept in zip(self._layers, self._shares_kept(), strict=True):
+            inside = layer.scope.is_inside[rows]
+            signals = layer.signals(rows[inside], self._literals)
+            for name, part in fusion.relevance(signals, self._weights, self._query.period).items():
+                parts.setdefault(name, np.zeros(len(rows)))[inside] = part
+            cosine[inside], by_layer[inside] = signals.own.cosine, 1 - kept
+        losses: Parts = {"layer": by_layer} if len(self._layers) > 1 else {}
+        if (by_others := talk.by_other_speakers(self._layout, self._request.filters, self._query)) is not None:
+            losses["speaker"] = self._weights.speaker * by_others[rows]
+        # Its surroundings can lift a passage, but cannot make one relevant.
+        is_relevant = sum(parts.get(name, 0) for name in ("meaning", "focus", "words", "exact", "date")) > 0.001
+        return _Scored(rows, parts, losses, cosine, fusion.total_of(fusion.with_losses(parts, losses)) * is_relevant)
+
+    def _shares_kept(self) -> list[float]:
+        if len(self._layers) == 1:
+            return [1.0]
+        query, searched = self._query, [cast(Layer, layer.scope.filters.layer) for layer in self._layers]
+        kept = router.shares_kept(query.text, self._weights.layer, searched, names_a_date=query.period is not None)
+        return [kept[layer] for layer in searched]
+
+    def _final(self, scored: _Scored) -> list[Ranked]:
+        db, request, layout = self._db, self._request, self._layout
+        succession = Succession(db, layout.columns.key[scored.rows].tolist(), self._now)
+        if succession.newcomers:
+            scored = self._scored(np.append(scored.rows, layout.rows(list(succession.newcomers))))
+        keys = layout.columns.key[scored.rows]
+        by_key = {row["key"]: row for row in db.execute(_USE, [as_list(keys.tolist())])}
+        stored = [by_key[key] for key in keys.tolist()]
+
+        parts = fusion.with_losses(self._with_use(scored.parts, stored), scored.losses | self._for_time(scored, stored))
+        floors = np.where([row["is_in_a_file"] for row in stored], request.min_cosine_in_files, -1.0)
+        is_near = ~(scored.cosine < np.maximum(floors, request.min_cosine)) | (parts["exact"] > 0)
+        own = fusion.total_of(parts)
+        final = succession.applied(keys, own * (is_near & (scored.ceiling > 0)))
+        parts["succession"] = final - own
+
+        inside = np.any([layer.scope.is_inside[scored.rows] for layer in self._layers], axis=0)
+        eligible = np.flatnonzero(inside & (final > 0) & (np.round(final, 4) >= request.min_score)).tolist()
+        scores = np.round(final, 6).tolist()
+        best = sorted(eligible, key=lambda at: (-scores[at], -stored[at]["timestamp"], stored[at]["key"]))
+        if request.fold:
+            shown = folding.one_of_each(db, [stored[at] for at in best], succession.superseded)
+            best = [at for at in best if stored[at]["key"] in shown]
+        explained = parts.items() if request.explain else ()
+        return [
+            Ranked(stored[at]["key"], float(final[at]), {name: float(part[at]) for name, part in explained})
+            for at in best[: request.limit]
+        ]
+
+    def _with_use(self, parts: Parts, stored: list[sqlite3.Row]) -> Parts:
+        faded, now = fades.among(self._db, (row["key"] for row in stored)), self._now
+        last_used = [now if row["pinned"] else max(row["timestamp"], row["accessed_at"] or 0) for row in stored]
+        importance = [1.0 if row["pinned"] else row["importance"] * (row["key"] not in faded) for row in stored]
+        return fusion.with_use(parts, self._weights, fusion.freshness(np.array(last_used), now), np.array(importance))
+
+    def _for_time(self, scored: _Scored, stored: list[sqlite3.Row]) -> Parts:
+        if not talk.asks_when(self._query):
+            return {}
+        tells_none = [not talk.tells_a_time(row["text"]) for row in stored]
+        return {"time": self._weights.time * (self._layout.is_talk[scored.rows] & tells_none)}

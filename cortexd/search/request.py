@@ -1,0 +1,19 @@
+"""What a search is asked for."""
+
+from dataclasses import dataclass
+
+from cortexd.store.drawers import Filters
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    filters: Filters
+    limit: int = 10
+    budget: int | None = None
+    min_score: float = 0.0
+    explain: bool = False
+    min_cosine: float = -1.0
+    """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
+    min_cosine_in_files: float = -1.0
+    fold: bool = True
