@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+PEER_VENV ?= $(VENV)/peer
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet
 
@@ -7,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet
 export RUN_DIR := $(value DIR)
 export DATA
 
-.PHONY: run test test-setup test-packaging test-full-size lint docs
+.PHONY: run test test-setup test-packaging test-full-size lint docs bench
 
 # Watch DIR; with none, watch docs/ and show a first search.
 run: $(VENV)/.cortexd
@@ -38,6 +39,16 @@ lint: $(VENV)/.dev
 
 docs: $(VENV)/.cortexd
 	$(BIN)/python -m scripts.reference
+
+# About half an hour. PARTS=peer, signals or growth runs just those.
+bench:
+	@[ -d "$$DATA" ] || { echo "Name the data: make bench DATA=FOLDER. docs/benchmarks.md says where to get it."; exit 1; }
+	@$(MAKE) --no-print-directory $(VENV)/.dev $(PEER_VENV)/bin/mempalace
+	$(BIN)/python -m benchmarks.bench "$$DATA" $(PEER_VENV) $(PARTS)
+
+$(PEER_VENV)/bin/mempalace:
+	$(PYTHON) -m venv $(PEER_VENV)
+	$(PEER_VENV)/bin/python -m pip install --quiet mempalace==3.11.0 'tokenizers<1'
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -11,7 +11,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.beside_peer import seconds
+from benchmarks.measuring import seconds
 from benchmarks.peer import Peer
 from benchmarks.questions import pages_found, read_questions
 from tests.harness import Cortex

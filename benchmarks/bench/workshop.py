@@ -1,0 +1,83 @@
+"""What the parts of one run share: copies of the data, and a running cortexd for each set."""
+
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.questions import code_questions, evidence_found, files_found, labelled_questions
+from cortexd import CortexError
+from tests.harness import ROOT, Cortex
+
+TUNING_CONVERSATIONS = {"conv-26", "conv-41", "conv-47"}
+RESULTS = 50
+
+
+@dataclass
+class Mined:
+    cortex: Cortex
+    folders: list[Path]
+    questions: list[dict]
+    """Each says whether it is `held_out`."""
+    keyword_seconds: float
+    seconds: float
+
+    def answers(self, questions):
+        search = self.cortex.client.search
+        return [search(one["question"], limit=RESULTS, wing=one.get("wing"))["results"] for one in questions]
+
+
+def percent(questions, answers, first=None, *, held_out=False):
+    """Of the evidence, or with `first` of the files."""
+    pairs = [(one, hits) for one, hits in zip(questions, answers, strict=True) if one["held_out"] or not held_out]
+    return 100 * mean(files_found(*pair, first) if first else evidence_found(*pair) for pair in pairs)
+
+
+class Workshop:
+    def __init__(self, data, peer_venv, scratch, running):
+        self.data, self.peer_venv, self.scratch, self.running = data, peer_venv, scratch, running
+
+    def copy(self, folders, name):
+        options = {"copy_function": shutil.copyfile, "ignore": shutil.ignore_patterns("__pycache__", "benchmarks.*")}
+        return [shutil.copytree(folder, self.scratch / name / folder.name, **options) for folder in folders]
+
+    def corpus(self, data_set, name):
+        return self.copy(sorted(path for path in (self.data / data_set / "corpus").iterdir() if path.is_dir()), name)
+
+    def mine(self, name, folders, questions):
+        """The times include the daemon's start, but not the model's download."""
+        print(f"cortexd mines {name}", flush=True)
+        cortex = self.running.enter_context(Cortex(self.scratch / f"palace-{name}"))
+        cortex.json("init")
+        cortex.stop()
+        began, seen = time.perf_counter(), {}
+        with ThreadPoolExecutor() as pool:
+            init = pool.submit(lambda: (cortex.json("init", *folders), time.perf_counter() - began))
+            while not init.done():
+                with suppress(CortexError):
+                    status = cortex.client.status()
+                    seen.setdefault(status["drawers"], time.perf_counter() - began)
+                time.sleep(0.2 if time.perf_counter() - began < 20 else 2)
+        _, seconds = init.result()
+        return Mined(cortex, folders, questions, seen.get(cortex.settle()["drawers"], seconds), seconds)
+
+    @cached_property
+    def talk(self):
+        questions = labelled_questions(self.data / "locomo")
+        marked = [one | {"held_out": one["wing"] not in TUNING_CONVERSATIONS} for one in questions]
+        return self.mine("talk", self.corpus("locomo", "talk"), marked)
+
+    @cached_property
+    def manuals(self):
+        questions = labelled_questions(self.data / "aws-docs")
+        marked = [one | {"held_out": number % 2 == 1, "wing": None} for number, one in enumerate(questions)]
+        return self.mine("manuals", self.corpus("aws-docs", "manuals"), marked)
+
+    @cached_property
+    def code(self):
+        folders = self.copy([ROOT / name for name in ("cortexd", "docs", "backups")], "code")
+        return self.mine("code", folders, [one | {"held_out": False} for one in code_questions()])

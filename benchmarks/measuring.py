@@ -1,0 +1,37 @@
+"""Times and sizes."""
+
+import time
+
+import psutil
+
+from tests.harness import eventually
+
+
+def seconds(action, *arguments, **options):
+    began = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def processes(pid):
+    process = psutil.Process(pid)
+    return [process, *process.children(recursive=True)]
+
+
+def megabytes(pid):
+    """Resident, with its children. What they share counts twice."""
+    return sum(process.memory_info().rss for process in processes(pid)) / 2**20
+
+
+def insert_line(path, marker, rng):
+    lines = path.read_text().split("\n")
+    lines.insert(rng.randrange(1, len(lines)), f"A new line about {marker}.")
+    path.write_text("\n".join(lines))
+
+
+def edit_until_found(cortex, path, marker, rng):
+    """The seconds until a search finds a new line in a watched file, and the passages that were embedded for it."""
+    before = cortex.settle()["index"]["embedded"]
+    insert_line(path, marker, rng)
+    delay = seconds(eventually, lambda: any(marker in hit["text"] for hit in cortex.client.search(marker)["results"]))
+    return delay, cortex.settle()["index"]["embedded"] - before
