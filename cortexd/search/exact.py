@@ -2,13 +2,20 @@
 
 import re
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cortexd.mining.words import space_cjk
-from cortexd.search.query import Query
-from cortexd.search.stemming import as_phrase, stems
-from cortexd.store.drawers import Filters
+import numpy as np
 
+from cortexd.mining.words import space_cjk
+from cortexd.search.arrays import parse_keys
+from cortexd.search.postings import Term
+from cortexd.search.query import Query
+from cortexd.search.scope import Scope
+from cortexd.search.stemming import stems
+from cortexd.store.database import IN_LIST, as_list, scalar
+
+_PAGE = 120
 _RARE_HOLDERS = 10
 _MAX_HOLDERS_IN_A_QUESTION = 100
 _MAX_HOLDERS_IN_A_LOOKUP = 2000
@@ -29,11 +36,11 @@ class ExactMatches:
     scores: dict[int, float] = field(default_factory=dict)
 
 
-def find(db: sqlite3.Connection, query: Query, filters: Filters) -> ExactMatches:
+def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     limit = _MAX_HOLDERS_IN_A_LOOKUP if query.is_lookup else _MAX_HOLDERS_IN_A_QUESTION
     found = []
     for literal in query.literals:
-        holders = _holders(db, literal, filters, limit, in_markup=query.is_lookup)
+        holders = _holders(_possible_holders(db, literal, scope), literal, limit, in_markup=query.is_lookup)
         if holders and (query.is_lookup or len(holders) < limit):
             found.append((1.0 if query.is_lookup else min(1.0, _RARE_HOLDERS / len(holders)), holders))
     matches = ExactMatches(max((strength for strength, _ in found), default=0.0))
@@ -44,21 +51,22 @@ def find(db: sqlite3.Connection, query: Query, filters: Filters) -> ExactMatches
     return matches
 
 
-def _holders(
-    db: sqlite3.Connection, literal: str, filters: Filters, limit: int, *, in_markup: bool
-) -> dict[int, float]:
-    """`in_markup` also counts what a reader does not see, such as a link's target."""
-    condition, parameters = filters.sql()
-    tokens = space_cjk(literal)
-    columns = "drawers.key, kind, text, drawers.plain, drawers.extra_words"
+def _possible_holders(db: sqlite3.Connection, literal: str, scope: Scope) -> Iterator[sqlite3.Row]:
+    """The newest first."""
+    layout, tokens = scope.layout, space_cjk(literal)
     if stems([tokens]) and any(character.isalnum() for character in literal):
-        sql = f"""SELECT {columns} FROM keywords CROSS JOIN drawers ON drawers.key = keywords.rowid
-                  WHERE keywords MATCH ? AND {condition} ORDER BY keywords.rowid DESC"""
-        rows = db.execute(sql, [as_phrase(tokens), *parameters])
+        rows = layout.postings.of(db, Term(tokens, is_phrase=True), layout.row_of).rows
     else:  # symbols and emoji are not in the keyword index
-        sql = f"SELECT {columns} FROM drawers WHERE instr(text, ?) AND {condition} ORDER BY key DESC"
-        rows = db.execute(sql, [literal, *parameters])
+        sql = "SELECT group_concat(key) FROM drawers WHERE instr(text, ?)"
+        rows = layout.rows(parse_keys(scalar(db, sql, [literal])))
+    keys = np.sort(layout.columns.key[scope.among(rows)])[::-1]
+    sql = f"SELECT key, kind, text, plain, extra_words FROM drawers WHERE key {IN_LIST} ORDER BY key DESC"
+    for start in range(0, len(keys), _PAGE):
+        yield from db.execute(sql, [as_list(keys[start : start + _PAGE].tolist())]).fetchall()
 
+
+def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup: bool) -> dict[int, float]:
+    """`in_markup` also counts what a reader does not see, such as a link's target."""
     whole = _as_whole_word(literal)
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
     holders, declaring = {}, set()

@@ -19,6 +19,7 @@ from cortexd.search.candidates import Candidates
 from cortexd.search.fusion import Parts
 from cortexd.search.query import Query
 from cortexd.search.request import Request
+from cortexd.search.scope import Scope
 from cortexd.search.succession import Succession
 from cortexd.store import fades, folds
 from cortexd.store.database import IN_LIST, as_list
@@ -66,7 +67,8 @@ class Ranking:
         self._db, self._request, self._query, self._layers = db, request, query, layers
         self._weights, self._now = weights, now
         self._layout = layers[0].scope.layout
-        self._literals = exact.find(db, query, request.filters)
+        self._scope = Scope(self._layout, request.filters, np.any([layer.scope.is_inside for layer in layers], axis=0))
+        self._literals = exact.find(db, query, self._scope)
 
     def best(self, *, layers_compete: bool) -> list[Ranked]:
         limit, weights = self._request.limit, self._weights
@@ -139,7 +141,7 @@ class Ranking:
         final = succession.applied(keys, own * (is_near & (scored.ceiling > 0)))
         parts["succession"] = final - own
 
-        inside = np.any([layer.scope.is_inside[scored.rows] for layer in self._layers], axis=0)
+        inside = self._scope.is_inside[scored.rows]
         eligible = np.flatnonzero(inside & (final > 0) & (np.round(final, 4) >= request.min_score)).tolist()
         scores = np.round(final, 6).tolist()
         best = sorted(eligible, key=lambda at: (-scores[at], -stored[at]["timestamp"], stored[at]["key"]))
