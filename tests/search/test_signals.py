@@ -37,7 +37,7 @@ def embed_all(palace):
 
 
 def test_a_named_speaker_wins_over_one_who_speaks_of_them(palace, notes, mine):
-    turns = ["Ana: Bo adopted a greyhound?", "Bo: I adopted a cat from the shelter."]
+    turns = ["Ana: I adopted a greyhound, Bo. I adopted him.", "Bo: I adopted a cat from the shelter."]
     mine(write(notes / "a.md", "".join(f"{SMALL_TALK}{turn}\n" for turn in turns) + SMALL_TALK))
     assert "cat" in first(palace, "what has bo adopted?")
     assert "greyhound" in first(palace, "what has bo adopted?", speaker=0)
