@@ -26,10 +26,10 @@ watch:
   poll_seconds: 5
 
 search:
+  focus: true # embed a question without the words that are everywhere, such as the name of the product
   weights:
-    # These seven are weighed against each other.
-    meaning: 0.3 # similarity of the embeddings
-    focus: 0.5 # the same, for the question without words that are everywhere
+    # These six are weighed against each other.
+    meaning: 0.8 # similarity of the embeddings
     words: 1.0 # BM25 of the passage
     neighbours: 0.2 # meaning of the better of the passages before and after it
     lead: 0.4 # the opening of its file; in talk, the question that it answers

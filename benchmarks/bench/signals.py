@@ -6,7 +6,7 @@ import re
 from benchmarks.bench.report import Result, table
 from benchmarks.bench.workshop import percent
 
-SIGNALS = ("meaning", "focus", "words", "turns", "neighbours", "lead", "document", "speaker", "time", "date", "exact")
+SIGNALS = ("meaning", "words", "turns", "neighbours", "lead", "document", "speaker", "time", "date", "exact")
 
 
 def evidence(talk):
@@ -30,15 +30,15 @@ def as_prose(workshop):
 def measure(workshop):
     talk, manuals, code = workshop.talk, workshop.manuals, workshop.code
 
-    def recall_with(weights):
+    def recall_with(settings):
         for mined in (talk, manuals, code):
-            mined.cortex.configure(json.dumps({"search": {"weights": weights}}))
+            mined.cortex.configure(json.dumps({"search": settings}))
             mined.cortex.json("daemon", "reload")
             mined.cortex.settle()
         return [*evidence(talk), pages(manuals), pages(code)]
 
-    off = {f"`{signal}`": {signal: 0} for signal in SIGNALS} | {"`meaning` and `focus`": {"meaning": 0, "focus": 0}}
-    rows = [[label, *recall_with(weights)] for label, weights in off.items()]
+    off = {f"`{signal}`": {"weights": {signal: 0}} for signal in SIGNALS} | {"`focus`": {"focus": False}}
+    rows = [[label, *recall_with(settings)] for label, settings in off.items()]
     rows = [["**nothing**", *recall_with({})], *rows, ["reading talk as turns", *evidence(as_prose(workshop)), "", ""]]
     head = ["Turned off", "LoCoMo: evidence", "held out", "Manuals: first / in five", "Own code: first / in five"]
     return Result(table(head, rows))

@@ -42,8 +42,7 @@ class Watch(_Section):
 
 @dataclass(frozen=True)
 class Weights(_Section):
-    meaning: float = _between(0.3, 0, 100)
-    focus: float = _between(0.5, 0, 100)
+    meaning: float = _between(0.8, 0, 100)
     words: float = _between(1.0, 0, 100)
     neighbours: float = _between(0.2, 0, 100)
     lead: float = _between(0.4, 0, 100)
@@ -60,6 +59,7 @@ class Weights(_Section):
 
 @dataclass(frozen=True)
 class Search(_Section):
+    focus: bool = True
     weights: Weights = Weights()
 
 

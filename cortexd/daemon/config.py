@@ -39,8 +39,8 @@ def load(path: str) -> Settings:
         except ValueError as error:
             raise CortexError("config", f"{path}: bad value {line!r} for dmn.{name}: {error}.") from error
     weights = settings.search.weights
-    if weights.meaning + weights.focus + weights.words == 0:
-        raise CortexError("config", f"{path}: meaning, focus and words under search.weights cannot all be 0.")
+    if weights.meaning + weights.words == 0:
+        raise CortexError("config", f"{path}: search.weights.meaning and search.weights.words cannot both be 0.")
     return settings
 
 

@@ -33,7 +33,7 @@ class Palace:
         self.accesses = Accesses(self.store)
         self.indexer = Indexer(self.store, places, settings.embedding)
         self.miner = Miner(self.store, places, settings.mining, self._learn)
-        self.searcher = Searcher(self.store, self.indexer, settings.search.weights)
+        self.searcher = Searcher(self.store, self.indexer, settings.search)
         self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
         """Called after a decision on what to mine. The argument asks for watched sources to be rescanned."""
 
@@ -44,7 +44,7 @@ class Palace:
         self.settings = settings
         self.indexer.configure(settings.embedding)
         self.miner.settings = settings.mining
-        self.searcher.weights = settings.search.weights
+        self.searcher.settings = settings.search
 
     def close(self) -> None:
         self.miner.stop()

@@ -17,11 +17,17 @@ _STRETCH = np.array([0.3, 0.5, 1.0, 0.3, 0.2])
 
 
 class Candidates:
-    def __init__(self, query: Query, scope: Scope, occurrences: Occurrences, meaning: Meaning | None) -> None:
+    def __init__(
+        self, query: Query, scope: Scope, occurrences: Occurrences, meaning: Meaning | None, *, focus: bool
+    ) -> None:
         self.scope = scope
         self._query, self._occurrences, self._meaning = query, occurrences, meaning
-        self.focus = without(query, occurrences.commonplace(scope))
-        """Words that are everywhere pull a query's vector towards passages that say little else."""
+        # Words that are everywhere pull a query's vector towards passages that say little else.
+        self._embedded = without(query, occurrences.commonplace(scope)) if focus else query.text
+
+    def look_ahead(self, count: int, *, layers_compete: bool) -> None:
+        if self._meaning:
+            self._meaning.look_ahead(count, self.scope, self._embedded, layers_compete=layers_compete)
 
     @cached_property
     def _keywords(self) -> KeywordMatches:
@@ -31,11 +37,11 @@ class Candidates:
         scope, meaning, columns = self.scope, self._meaning, self.scope.layout.columns
         found = [self._keywords.best(count, scope)]
         if meaning:
-            found.append((meaning.best_of_layer if layers_compete else meaning.best)(count, scope, self.focus))
+            found.append((meaning.best_of_layer if layers_compete else meaning.best)(count, scope, self._embedded))
         if period := self._query.period:
             part = scope.during(period.start, period.end)
             found += [highest(part.rows, columns.timestamp[part.rows], count), self._keywords.best(count, part)]
-            found += [meaning.best(count, part, self.focus)] if meaning else []
+            found += [meaning.best(count, part, self._embedded)] if meaning else []
         rows = np.concatenate(found)
         turns = rows[scope.layout.is_talk[rows]]  # a reply need not repeat what it is about
         return scope.among(np.concatenate([rows, columns.before[turns], columns.after[turns]]))
@@ -45,7 +51,7 @@ class Candidates:
         before, after = columns.before[rows], columns.after[rows]
         lead = np.where(is_talk, before * columns.asks[before], columns.opening[rows])
         read = np.stack([rows, before, after, lead])
-        cosines = self._meaning.cosines(read, self._query.text) if self._meaning else np.full(read.shape, np.nan)
+        cosines = self._meaning.cosines(read, self._embedded) if self._meaning else np.full(read.shape, np.nan)
         matches = list(map(Match, cosines, self._keywords.of_passages(read), read > 0))
 
         words_around = matches[0].words.copy()
@@ -57,7 +63,6 @@ class Candidates:
             before=matches[1],
             after=matches[2],
             lead=matches[3],
-            focus_cosine=self._meaning.cosines(rows, self.focus) if self._meaning else cosines[0],
             words_around=words_around,
             document=self._keywords.of_documents(rows),
             exact=np.array([literals.scores.get(key, 0.0) for key in columns.key[rows].tolist()]),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cortexd.mining.words import space_cjk
-from cortexd.search.arrays import parse_keys
+from cortexd.search.arrays import Keys, parse_keys
 from cortexd.search.postings import Term
 from cortexd.search.query import Query
 from cortexd.search.scope import Scope
@@ -40,7 +40,10 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     limit = _MAX_HOLDERS_IN_A_LOOKUP if query.is_lookup else _MAX_HOLDERS_IN_A_QUESTION
     found = []
     for literal in query.literals:
-        holders = _holders(_possible_holders(db, literal, scope), literal, limit, in_markup=query.is_lookup)
+        keys = _possible_holders(db, literal, scope)
+        if literal.isalnum() and len(keys) > 3 * limit and not query.is_lookup:
+            continue  # the index finds such a word nearly exactly, so it is too common without a look
+        holders = _holders(_newest_first(db, keys), literal, limit, in_markup=query.is_lookup)
         if holders and (query.is_lookup or len(holders) < limit):
             found.append((1.0 if query.is_lookup else min(1.0, _RARE_HOLDERS / len(holders)), holders))
     matches = ExactMatches(max((strength for strength, _ in found), default=0.0))
@@ -51,15 +54,18 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
     return matches
 
 
-def _possible_holders(db: sqlite3.Connection, literal: str, scope: Scope) -> Iterator[sqlite3.Row]:
-    """The newest first."""
+def _possible_holders(db: sqlite3.Connection, literal: str, scope: Scope) -> Keys:
     layout, tokens = scope.layout, space_cjk(literal)
     if stems([tokens]) and any(character.isalnum() for character in literal):
         rows = layout.postings.of(db, Term(tokens, is_phrase=True), layout.row_of).rows
     else:  # symbols and emoji are not in the keyword index
         sql = "SELECT group_concat(key) FROM drawers WHERE instr(text, ?)"
         rows = layout.rows(parse_keys(scalar(db, sql, [literal])))
-    keys = np.sort(layout.columns.key[scope.among(rows)])[::-1]
+    return layout.columns.key[scope.among(rows)]
+
+
+def _newest_first(db: sqlite3.Connection, keys: Keys) -> Iterator[sqlite3.Row]:
+    keys = np.sort(keys)[::-1]
     sql = f"SELECT key, kind, text, plain, extra_words FROM drawers WHERE key {IN_LIST} ORDER BY key DESC"
     for start in range(0, len(keys), _PAGE):
         yield from db.execute(sql, [as_list(keys[start : start + _PAGE].tolist())]).fetchall()

@@ -40,7 +40,6 @@ class Signals:
     after: Match
     lead: Match
     """The opening of its document, or in talk the question that it replies to."""
-    focus_cosine: Scores
     words_around: Scores
     """In talk, the words of a stretch of turns. Elsewhere, its own."""
     document: Scores
@@ -68,8 +67,7 @@ def _likeness(cosine: Scores) -> Scores:
 
 
 def relevance(signals: Signals, weights: Weights, period: Period | None) -> Parts:
-    by_meaning = weights.meaning + weights.focus
-    meaning_share = by_meaning / max(by_meaning + weights.words, 1e-9)
+    meaning_share = weights.meaning / max(weights.meaning + weights.words, 1e-9)
 
     def by_meaning_alone(match: Match) -> Scores:
         # A passage that awaits its vector is judged by its words, and is not marked down for it.
@@ -80,10 +78,9 @@ def relevance(signals: Signals, weights: Weights, period: Period | None) -> Part
 
     own, before, after = signals.own, signals.before, signals.after
     beside = np.maximum(by_meaning_alone(before), by_meaning_alone(after))
-    words_weight = weights.words + by_meaning * np.isnan(own.cosine)
+    words_weight = weights.words + weights.meaning * np.isnan(own.cosine)
     parts = {
         "meaning": weights.meaning * _likeness(own.cosine),
-        "focus": weights.focus * _likeness(signals.focus_cosine),
         "words": words_weight * own.words,
         "turns": words_weight * weights.turns * (signals.words_around - own.words),
         # A one-passage note has nothing around it to speak for it, and must not lose for that.
@@ -91,7 +88,7 @@ def relevance(signals: Signals, weights: Weights, period: Period | None) -> Part
         "lead": weights.lead * np.where(signals.lead.exists, score(signals.lead), _WITHOUT_A_LEAD * score(own)),
         "document": weights.document * signals.document,
     }
-    total = by_meaning + weights.words + weights.neighbours + weights.lead + weights.document
+    total = weights.meaning + weights.words + weights.neighbours + weights.lead + weights.document
     if period:
         parts["date"] = weights.date * _nearness(signals.timestamp, period)
         total += weights.date

@@ -36,18 +36,18 @@ class Meaning:
         self._vectors: dict[str, Future[Vectors]] = {}
         self._answers: dict[tuple[str, int], Future[list[int]]] = {}
 
-    def embed(self, text: str) -> Future[Vectors]:
+    def _vector(self, text: str) -> Future[Vectors]:
         if text not in self._vectors:
             self._vectors[text] = self._asker.submit(self._at_hand.session.embed_query, text)
         return self._vectors[text]
 
     def cosines(self, rows: Rows, text: str) -> Scores:
         """NaN where there is no vector."""
-        vector = self.embed(text).result()
+        vector = self._vector(text).result()
         return self._at_hand.cosines(self._db, self._layout, rows.ravel(), vector).reshape(rows.shape).astype(float)
 
     def look_ahead(self, count: int, scope: Scope, text: str, *, layers_compete: bool) -> None:
-        self.embed(text)
+        self._vector(text)
         if fetch := self._to_fetch(count, scope):
             self._nearest(2 * count if layers_compete else fetch, text)
 
@@ -72,7 +72,7 @@ class Meaning:
 
     def _nearest(self, count: int, text: str) -> Future[list[int]]:
         if (text, count) not in self._answers:
-            session, vector = self._at_hand.session, self.embed(text)
+            session, vector = self._at_hand.session, self._vector(text)
             self._answers[text, count] = self._asker.submit(lambda: session.nearest(vector.result(), count))
         return self._answers[text, count]
 

@@ -50,10 +50,6 @@ class _Scored:
         return _Scored(self.rows[places], parts, losses, self.cosine[places], self.ceiling[places])
 
 
-def candidates_wanted(request: Request) -> int:
-    return max(_CANDIDATES_PER_SIGNAL, request.limit)
-
-
 class Ranking:
     def __init__(
         self,
@@ -67,12 +63,16 @@ class Ranking:
         self._db, self._request, self._query, self._layers = db, request, query, layers
         self._weights, self._now = weights, now
         self._layout = layers[0].scope.layout
+        self._count = max(_CANDIDATES_PER_SIGNAL, request.limit)
+        self._layers_compete = len(layers) > 1 and not request.filters.narrows
+        for layer in layers:
+            layer.look_ahead(self._count, layers_compete=self._layers_compete)
         self._scope = Scope(self._layout, request.filters, np.any([layer.scope.is_inside for layer in layers], axis=0))
         self._literals = exact.find(db, query, self._scope)
 
-    def best(self, *, layers_compete: bool) -> list[Ranked]:
+    def best(self) -> list[Ranked]:
         limit, weights = self._request.limit, self._weights
-        scored, fold_of = self._candidates(layers_compete=layers_compete)
+        scored, fold_of = self._candidates()
         ceiling = scored.ceiling
         order = np.argsort(-ceiling)[: np.count_nonzero(ceiling > max(self._request.min_score - _ROUNDING, 0))]
         if not len(order):
@@ -88,18 +88,18 @@ class Ranking:
                 return ranked
             taken *= 2
 
-    def _candidates(self, *, layers_compete: bool) -> tuple[_Scored, dict[int, str]]:
+    def _candidates(self) -> tuple[_Scored, dict[int, str]]:
         """With the names of their folds, by key."""
 
         def gather(count: int) -> tuple[Rows, dict[int, str]]:
-            found = [layer.gather(count, layers_compete=layers_compete) for layer in self._layers]
+            found = [layer.gather(count, layers_compete=self._layers_compete) for layer in self._layers]
             rows = np.unique(np.concatenate([*found, self._layout.rows(list(self._literals.scores))]))
             keys = self._layout.columns.key[rows].tolist()
             return rows, folds.of_drawers(self._db, keys) if self._request.fold else {}
 
-        rows, fold_of = gather(count := candidates_wanted(self._request))
+        rows, fold_of = gather(self._count)
         if (crowding := folding.crowding(len(rows), fold_of)) > 1:
-            rows, fold_of = gather(count * crowding)
+            rows, fold_of = gather(self._count * crowding)
         return self._scored(rows), fold_of
 
     def _scored(self, rows: Rows) -> _Scored:
@@ -115,7 +115,7 @@ class Ranking:
         if (by_others := talk.by_other_speakers(self._layout, self._request.filters, self._query)) is not None:
             losses["speaker"] = self._weights.speaker * by_others[rows]
         # Its surroundings can lift a passage, but cannot make one relevant.
-        is_relevant = sum(parts.get(name, 0) for name in ("meaning", "focus", "words", "exact", "date")) > 0.001
+        is_relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
         return _Scored(rows, parts, losses, cosine, fusion.total_of(fusion.with_losses(parts, losses)) * is_relevant)
 
     def _shares_kept(self) -> list[float]:

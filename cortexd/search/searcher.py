@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
 from cortexd.common import wire
-from cortexd.common.settings import Weights
+from cortexd.common.settings import Search
 from cortexd.common.wording import counted
 from cortexd.index.indexer import Indexer
 from cortexd.index.session import Session
@@ -16,7 +16,7 @@ from cortexd.search.keywords import Occurrences
 from cortexd.search.layout import Layout, Layouts
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
-from cortexd.search.ranking import Ranked, Ranking, candidates_wanted
+from cortexd.search.ranking import Ranked, Ranking
 from cortexd.search.request import Request
 from cortexd.search.scope import by_layer
 from cortexd.search.standing import relations, standings
@@ -29,13 +29,13 @@ _RELATED_SHOWN = 10
 
 
 class Searcher:
-    def __init__(self, store: Store, indexer: Indexer, weights: Weights) -> None:
+    def __init__(self, store: Store, indexer: Indexer, settings: Search) -> None:
         self._store = store
         self._indexer = indexer
         self._layouts = Layouts(store)
         self._at_hand: VectorsAtHand | None = None
         self._asker = ThreadPoolExecutor(1, "meaning")
-        self.weights = weights
+        self.settings = settings
         self.traffic = Traffic()
 
     def search(self, request: Request) -> tuple[wire.SearchResult, list[int]]:
@@ -75,14 +75,9 @@ class Searcher:
         with self._layouts.snapshot() as (db, layout):
             meaning = Meaning(db, layout, self._vectors(session, layout), self._asker, pending) if session else None
             occurrences, now = Occurrences(db, layout, query), self._store.now()
-            layers = [Candidates(query, scope, occurrences, meaning) for scope in by_layer(db, layout, request.filters)]
-            layers_compete = len(layers) > 1 and not request.filters.narrows
-            if meaning:
-                for layer in layers:
-                    count = candidates_wanted(request)
-                    meaning.look_ahead(count, layer.scope, layer.focus, layers_compete=layers_compete)
-                meaning.embed(query.text)
-            ranked = Ranking(db, request, query, layers, self.weights, now).best(layers_compete=layers_compete)
+            settings, scopes = self.settings, by_layer(db, layout, request.filters)
+            layers = [Candidates(query, scope, occurrences, meaning, focus=settings.focus) for scope in scopes]
+            ranked = Ranking(db, request, query, layers, settings.weights, now).best()
             return self._as_hits(db, ranked, now)
 
     def _vectors(self, session: Session, layout: Layout) -> VectorsAtHand:

@@ -40,7 +40,7 @@ def test_no_settings_mean_the_defaults(tmp_path, content):
         ("dmn:\n  nightly: at three\n", "for dmn.nightly"),
         ("dmn:\n  weekly: 0 6 * * 9\n", "for dmn.weekly"),
         ("dmn:\n  skip: [backup]\n", "for dmn.skip"),
-        ("search:\n  weights: {words: 0, meaning: 0, focus: 0}\n", "cannot all be 0"),
+        ("search:\n  weights: {words: 0, meaning: 0}\n", "cannot both be 0"),
         ("log:\n\tlevel: info\n", "line 2 is not valid YAML"),
         ("- a list\n", "key: value"),
         ("version: 2\nnew_key: 1\n", "Upgrade cortexd"),

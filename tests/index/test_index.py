@@ -203,8 +203,7 @@ def test_a_change_of_model_re_embeds_and_never_mixes_vectors(filled, tmp_path, m
     eventually(lambda: seen.add(meaning()) or filled.client.status()["index"]["embedded"] == 2 * 102)
     filled.settle()
     assert seen | {meaning()} <= {0, same_model}  # no vector yet, or one from the query's own model
-    shares = filled.top("violin", wing="words", explain=True)["explain"]
-    assert shares["meaning"] + shares["focus"] > 0.1
+    assert filled.top("violin", wing="words", explain=True)["explain"]["meaning"] > 0.1
 
     filled.configure("")
     filled.client.reload()

@@ -1,13 +1,12 @@
 """Each signal decides a case that the others would get wrong. Keywords alone, unless a test starts the worker."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortexd.common.settings import Weights
+from cortexd.common.settings import Search, Weights
 from cortexd.layers.intake import Caller, await_vectors
 from cortexd.search.layout import Layouts
 from cortexd.search.query import parse, without
@@ -22,8 +21,8 @@ pytestmark = pytest.mark.usefixtures("model_folder")
 SMALL_TALK = "Ana: How are you?\nBo: I am well.\nAna: I like the weather.\nBo: Me too.\n"
 
 
-def hits(palace, text, limit=10, **weights):
-    palace.searcher.weights = replace(Weights(), **weights)
+def hits(palace, text, limit=10, focus=True, **weights):
+    palace.searcher.settings = Search(focus=focus, weights=Weights(**weights))
     return palace.searcher.search(Request(text, Filters(), limit, explain=True))[0]["results"]
 
 
@@ -88,8 +87,11 @@ def test_words_that_are_everywhere_are_left_out_of_the_focus(palace, notes, mine
     write(notes / "a.md", paragraphs(60, "Zentrix"))
     mine(write(notes / "b.md", "The kitten was taken to the veterinarian.").parent)
     embed_all(palace)
-    kitten = next(hit for hit in hits(palace, "Zentrix's cat doctor", 100, meaning=0.5) if "kitten" in hit["text"])
-    assert kitten["explain"]["focus"] > kitten["explain"]["meaning"] > 0
+    focused, whole = (
+        next(hit for hit in hits(palace, "Zentrix's cat doctor", 100, focus) if "kitten" in hit["text"])
+        for focus in (True, False)
+    )
+    assert focused["explain"]["meaning"] > whole["explain"]["meaning"] > 0
     assert without(parse("Is Zentrix's cat ill?", 0), {"zentrix"}) == "Is cat ill?"
     assert without(parse("What is Zentrix?", 0), {"zentrix"}) == "What is Zentrix?"
 

@@ -91,7 +91,7 @@ def _is_worth_telling(
     if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
         return False
     # With no vector to confirm it, a word in common is mostly chance.
-    is_by_words_alone = not any(hit["explain"][signal] for signal in ("meaning", "focus", "exact"))
+    is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
     if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
         return False
     if hit["kind"] != "conversation":
