@@ -26,19 +26,18 @@ watch:
   poll_seconds: 5
 
 search:
-  focus: true # embed a question without the words that are everywhere, such as the name of the product
+  focus: true # also embed a question without the words that are everywhere, such as the name of the product
   weights:
     # These six are weighed against each other.
     meaning: 0.8 # similarity of the embeddings
     words: 1.0 # BM25 of the passage
     neighbours: 0.2 # meaning of the better of the passages before and after it
-    lead: 0.4 # the opening of its file; in talk, the question that it answers
+    lead: 0.2 # meaning and words of the first passage of its file
     document: 0.6 # BM25 of its whole file
     date: 0.3 # nearness to a date in the question, if there is one
-    # These three are for talk.
+    # These two are for talk.
     turns: 1.0 # how far the words of the turns around a turn count with its own; 0 to 1
     speaker: 0.3 # the share that a turn loses if the question names another speaker; 0 to 0.9
-    time: 0.2 # the share that it loses if the question asks when, and it tells no time; 0 to 0.9
     # These four are shares of the final score.
     exact: 0.5 # holding a rare identifier from the question; 0 to 1
     freshness: 0.03 # 0 to 0.5

@@ -6,7 +6,7 @@ import re
 from benchmarks.bench.report import Result, table
 from benchmarks.bench.workshop import percent
 
-SIGNALS = ("meaning", "words", "turns", "neighbours", "lead", "document", "speaker", "time", "date", "exact")
+SIGNALS = ("meaning", "words", "turns", "neighbours", "lead", "document", "speaker", "date", "exact")
 
 
 def evidence(talk):
@@ -19,26 +19,31 @@ def pages(mined):
     return " / ".join(f"{percent(mined.questions, answers, first):.0f}" for first in (1, 5))
 
 
-def as_prose(workshop):
-    """With no colon after the names, the same talk is cut and ranked like any text."""
-    folders = workshop.corpus("locomo", "prose")
+def rewritten(workshop, name, pattern, replacement):
+    folders = workshop.corpus("locomo", name)
     for path in (path for folder in folders for path in folder.glob("*.md")):
-        path.write_text(re.sub(r"(?m)^(\w+): ", r"\1, ", path.read_text()))
-    return workshop.mine("prose", folders, workshop.talk.questions)
+        path.write_text(re.sub(pattern, replacement, path.read_text(), flags=re.MULTILINE))
+    return workshop.mine(name, folders, workshop.talk.questions)
+
+
+def configured(mined, settings):
+    mined.cortex.configure(json.dumps({"search": settings}))
+    mined.cortex.json("daemon", "reload")
+    mined.cortex.settle()
+    return mined
 
 
 def measure(workshop):
-    talk, manuals, code = workshop.talk, workshop.manuals, workshop.code
-
     def recall_with(settings):
-        for mined in (talk, manuals, code):
-            mined.cortex.configure(json.dumps({"search": settings}))
-            mined.cortex.json("daemon", "reload")
-            mined.cortex.settle()
-        return [*evidence(talk), pages(manuals), pages(code)]
+        talk, *paged = (configured(mined, settings) for mined in (workshop.talk, workshop.manuals, workshop.code))
+        return [*evidence(talk), *map(pages, paged)]
 
     off = {f"`{signal}`": {"weights": {signal: 0}} for signal in SIGNALS} | {"`focus`": {"focus": False}}
-    rows = [[label, *recall_with(settings)] for label, settings in off.items()]
-    rows = [["**nothing**", *recall_with({})], *rows, ["reading talk as turns", *evidence(as_prose(workshop)), "", ""]]
+    rows = [[label, *recall_with(settings)] for label, settings in ({"**nothing**": {}} | off).items()]
+    # With no colon after the names, the same talk is cut and ranked like any text.
+    rows.append(["reading talk as turns", *evidence(rewritten(workshop, "prose", r"^(\w+): ", r"\1, ")), "", ""])
+    undated = rewritten(workshop, "undated", r"^# .*", "")
+    for label, settings in (("nothing", {}), ("`date`", off["`date`"])):
+        rows.append([f"{label}, with dates in file names alone", *evidence(configured(undated, settings)), "", ""])
     head = ["Turned off", "LoCoMo: evidence", "held out", "Manuals: first / in five", "Own code: first / in five"]
     return Result(table(head, rows))

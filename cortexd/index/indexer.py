@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import structlog
 
-from cortexd.common import wire
+from cortexd.common import heap, wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
@@ -31,6 +31,7 @@ _RETRY_SECONDS = 15
 _CRASHES_WAITED_FOR = 3
 _HEALTHY_AFTER_SECONDS = 60
 _WARM_UP_SECONDS = 8
+_BATCHES_BEFORE_A_REST = 20
 _LONGEST_START_SECONDS = 60
 
 
@@ -258,13 +259,19 @@ class Indexer:
             raise WorkerError(str(error)) from error
 
     def _follow_queue(self, session: Session) -> None:
+        batches = _BATCHES_BEFORE_A_REST
         while not self._interrupted.is_set():
             self._wake.clear()
             worked = self._work(session)
             with self._changed:
                 self._changed.notify_all()
             if worked:
+                batches += 1
                 continue
+            if batches >= _BATCHES_BEFORE_A_REST:
+                batches = 0
+                session.worker.bulk.call("rest")
+                heap.trim()
             if self.generations.is_bloated():
                 log.info("index_compacting")
                 self._enter("starting")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from cortexd.common import heap
 from cortexd.common.errors import CortexError
 from cortexd.index import embedders
 from cortexd.index.vectors import Vectors
@@ -36,6 +37,10 @@ class _Service:
         self._begun = {text: tasks[text] for text in ahead}
         return np.stack([tasks[text].result() for text in texts])
 
+    def rest(self) -> None:
+        self._begun = {}
+        heap.trim()
+
     def open(self, folder: str) -> None:
         from cortexd.index.chroma import ChromaIndex
 
@@ -45,7 +50,7 @@ class _Service:
         while True:
             name, arguments = channel.recv()
             try:
-                target = self if name in ("embed", "open") else self._index
+                target = self if name in ("embed", "rest", "open") else self._index
                 reply: tuple[str, Any] = ("ok", getattr(target, name)(*arguments))
             except Exception as error:
                 reply = ("failed", f"{type(error).__name__}: {error}"[:300])

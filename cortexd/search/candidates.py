@@ -23,7 +23,7 @@ class Candidates:
         self.scope = scope
         self._query, self._occurrences, self._meaning = query, occurrences, meaning
         # Words that are everywhere pull a query's vector towards passages that say little else.
-        self._embedded = without(query, occurrences.commonplace(scope)) if focus else query.text
+        self._embedded = (query.text, without(query, occurrences.commonplace(scope) if focus else ()))
 
     def look_ahead(self, count: int, *, layers_compete: bool) -> None:
         if self._meaning:
@@ -49,7 +49,7 @@ class Candidates:
     def signals(self, rows: Rows, literals: ExactMatches) -> Signals:
         columns, is_talk = self.scope.layout.columns, self.scope.layout.is_talk[rows]
         before, after = columns.before[rows], columns.after[rows]
-        lead = np.where(is_talk, before * columns.asks[before], columns.opening[rows])
+        lead = np.where(is_talk, rows, columns.opening[rows])
         read = np.stack([rows, before, after, lead])
         cosines = self._meaning.cosines(read, self._embedded) if self._meaning else np.full(read.shape, np.nan)
         matches = list(map(Match, cosines, self._keywords.of_passages(read), read > 0))

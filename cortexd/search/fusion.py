@@ -17,8 +17,6 @@ Parts = dict[str, Scores]
 _UNRELATED_COSINE = 0.1
 _SAME_MEANING_COSINE = 0.85
 _FRESHNESS_PER_DAY = 0.01
-_WITHOUT_A_LEAD = 0.5
-"""The share of its own match that stands in, for a turn that answers no question."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Signals:
     before: Match
     after: Match
     lead: Match
-    """The opening of its document, or in talk the question that it replies to."""
+    """The opening of its document. Talk opens with greetings, so a turn is its own lead."""
     words_around: Scores
     """In talk, the words of a stretch of turns. Elsewhere, its own."""
     document: Scores
@@ -85,7 +83,7 @@ def relevance(signals: Signals, weights: Weights, period: Period | None) -> Part
         "turns": words_weight * weights.turns * (signals.words_around - own.words),
         # A one-passage note has nothing around it to speak for it, and must not lose for that.
         "neighbours": weights.neighbours * np.where(before.exists | after.exists, beside, by_meaning_alone(own)),
-        "lead": weights.lead * np.where(signals.lead.exists, score(signals.lead), _WITHOUT_A_LEAD * score(own)),
+        "lead": weights.lead * score(signals.lead),
         "document": weights.document * signals.document,
     }
     total = weights.meaning + weights.words + weights.neighbours + weights.lead + weights.document

@@ -41,7 +41,7 @@ class _Bm25:
         return shares
 
 
-_PASSAGES = _Bm25(saturation=0.6, length_penalty=0.3, typical_chars=400, good_match=0.8)
+_PASSAGES = _Bm25(saturation=0.3, length_penalty=0.3, typical_chars=400, good_match=1.0)
 _STRETCHES = _Bm25(saturation=1.2, length_penalty=0.75, typical_chars=400, good_match=0.65)
 _DOCUMENTS = _Bm25(saturation=2.5, length_penalty=0.9, typical_chars=4000, good_match=0.65)
 _PAIR_WEIGHT = 0.5

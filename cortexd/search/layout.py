@@ -25,11 +25,11 @@ _IN_THE_SMALLEST_ROOMS = 1500
 _SPARE_DEAD_ROWS = 5000
 # The LIMIT keeps the texts out of the sort.
 _BY_SPOT = """SELECT wing, room, layer, kind, is_stale, tags, group_concat(numbers) FROM (
-                  SELECT wing, room, layer, kind, stale != 0 AS is_stale, tags, printf('%d,%d,%d,%d,%d,%d,%d',
-                      key, document, chapter, position, length(text), timestamp, instr(text, '?') > 0) AS numbers
+                  SELECT wing, room, layer, kind, stale != 0 AS is_stale, tags, printf('%d,%d,%d,%d,%d,%d',
+                      key, document, chapter, position, length(text), timestamp) AS numbers
                   FROM drawers NOT INDEXED WHERE {} LIMIT -1)
               GROUP BY 1, 2, 3, 4, 5, 6"""
-_NUMBERS = 7
+_NUMBERS = 6
 
 
 class Spot(NamedTuple):
@@ -54,7 +54,7 @@ class Spot(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """By row. The first seven are as the store has them."""
+    """By row. The first six are as the store has them."""
 
     key: Keys = np.zeros(1, np.int64)
     document: Keys = np.zeros(1, np.int64)
@@ -62,7 +62,6 @@ class Columns(NamedTuple):
     position: NDArray[np.int32] = np.zeros(1, np.int32)
     length: NDArray[np.float32] = np.zeros(1, np.float32)
     timestamp: Keys = np.zeros(1, np.int64)
-    asks: Mask = np.zeros(1, np.bool_)
     spot: NDArray[np.int32] = np.zeros(1, np.int32)
     """0 in a dead row."""
     before: NDArray[np.int32] = np.zeros(1, np.int32)

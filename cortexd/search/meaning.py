@@ -18,6 +18,9 @@ from cortexd.search.layout import Layout
 from cortexd.search.scope import Scope
 from cortexd.search.vectors_at_hand import VectorsAtHand
 
+Wordings = tuple[str, ...]
+"""Of one question. A passage's cosine is the mean of those with each."""
+
 _SCANNED_EXACTLY = 20_000
 _SCANNED_WHILE_INDEXING = 3000
 """A scan looks for each missing vector anew."""
@@ -34,56 +37,63 @@ class Meaning:
         self._db, self._layout, self._at_hand, self._asker, self._pending = db, layout, at_hand, asker, pending
         self._most_scanned = _SCANNED_WHILE_INDEXING if pending > _SCANNED_WHILE_INDEXING else _SCANNED_EXACTLY
         self._vectors: dict[str, Future[Vectors]] = {}
-        self._answers: dict[tuple[str, int], Future[list[int]]] = {}
+        self._answers: dict[tuple[Wordings, int], Future[list[int]]] = {}
 
-    def _vector(self, text: str) -> Future[Vectors]:
+    def begin(self, text: str) -> Future[Vectors]:
         if text not in self._vectors:
             self._vectors[text] = self._asker.submit(self._at_hand.session.embed_query, text)
         return self._vectors[text]
 
-    def cosines(self, rows: Rows, text: str) -> Scores:
+    def _vector(self, wordings: Wordings) -> Vectors:
+        mean: Vectors = np.mean([self.begin(text).result() for text in wordings], axis=0)
+        return mean
+
+    def cosines(self, rows: Rows, wordings: Wordings) -> Scores:
         """NaN where there is no vector."""
-        vector = self._vector(text).result()
+        vector = self._vector(wordings)
         return self._at_hand.cosines(self._db, self._layout, rows.ravel(), vector).reshape(rows.shape).astype(float)
 
-    def look_ahead(self, count: int, scope: Scope, text: str, *, layers_compete: bool) -> None:
-        self._vector(text)
+    def look_ahead(self, count: int, scope: Scope, wordings: Wordings, *, layers_compete: bool) -> None:
+        for text in wordings:
+            self.begin(text)
         if fetch := self._to_fetch(count, scope):
-            self._nearest(2 * count if layers_compete else fetch, text)
+            self._nearest(2 * count if layers_compete else fetch, wordings)
 
-    def best(self, count: int, scope: Scope, text: str) -> Rows:
+    def best(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
         if fetch := self._to_fetch(count, scope):
-            inside = self._among_the_nearest(fetch, scope, text)[:count]
-            if len(inside) >= count // 2 or (len(self._nearest(fetch, text).result()) < fetch and self._pending):
-                return np.append(inside, self._in_small_rooms(count, scope, text))
-        return self._scan(count, scope.rows, text)
+            inside = self._among_the_nearest(fetch, scope, wordings)[:count]
+            if len(inside) >= count // 2 or (len(self._nearest(fetch, wordings).result()) < fetch and self._pending):
+                return np.append(inside, self._in_small_rooms(count, scope, wordings))
+        return self._scan(count, scope.rows, wordings)
 
-    def best_of_layer(self, count: int, scope: Scope, text: str) -> Rows:
+    def best_of_layer(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
         """When whole layers compete, a passage far behind those of the other can only win by its words.
 
         So a large layer is never scanned. Notes are sought much further than manuals, as the router favours them.
         """
         if scope.size <= self._most_scanned:
-            return self._scan(count, scope.rows, text)
-        inside = self._among_the_nearest(2 * count, scope, text)
+            return self._scan(count, scope.rows, wordings)
+        inside = self._among_the_nearest(2 * count, scope, wordings)
         if scope.filters.layer != "knowledge" and len(inside) < count // 2:
-            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope, text)
-        return np.append(inside[:count], self._in_small_rooms(count, scope, text))
+            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope, wordings)
+        return np.append(inside[:count], self._in_small_rooms(count, scope, wordings))
 
-    def _nearest(self, count: int, text: str) -> Future[list[int]]:
-        if (text, count) not in self._answers:
-            session, vector = self._at_hand.session, self._vector(text)
-            self._answers[text, count] = self._asker.submit(lambda: session.nearest(vector.result(), count))
-        return self._answers[text, count]
+    def _nearest(self, count: int, wordings: Wordings) -> Future[list[int]]:
+        if (wordings, count) not in self._answers:
+            for text in wordings:  # first, or the one thread would wait for what stands behind it
+                self.begin(text)
+            nearest = self._at_hand.session.nearest
+            self._answers[wordings, count] = self._asker.submit(lambda: nearest(self._vector(wordings), count))
+        return self._answers[wordings, count]
 
-    def _among_the_nearest(self, fetch: int, scope: Scope, text: str) -> Rows:
-        return scope.among(self._layout.rows(self._nearest(fetch, text).result()))
+    def _among_the_nearest(self, fetch: int, scope: Scope, wordings: Wordings) -> Rows:
+        return scope.among(self._layout.rows(self._nearest(fetch, wordings).result()))
 
-    def _in_small_rooms(self, count: int, scope: Scope, text: str) -> Rows:
-        return self._scan(count // 3, scope.among(self._layout.in_the_smallest_rooms), text)
+    def _in_small_rooms(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
+        return self._scan(count // 3, scope.among(self._layout.in_the_smallest_rooms), wordings)
 
-    def _scan(self, count: int, rows: Rows, text: str) -> Rows:
-        embedded = ~np.isnan(cosines := self.cosines(rows, text))
+    def _scan(self, count: int, rows: Rows, wordings: Wordings) -> Rows:
+        embedded = ~np.isnan(cosines := self.cosines(rows, wordings))
         return highest(rows[embedded], cosines[embedded], count)
 
     def _to_fetch(self, count: int, scope: Scope) -> int | None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from cortexd.common.settings import Weights
 from cortexd.common.wire import Layer
-from cortexd.search import exact, folding, fusion, router, talk
+from cortexd.search import exact, folding, fusion, router, speakers
 from cortexd.search.arrays import Rows, Scores
 from cortexd.search.candidates import Candidates
 from cortexd.search.fusion import Parts
@@ -26,7 +26,7 @@ from cortexd.store.database import IN_LIST, as_list
 
 _CANDIDATES_PER_SIGNAL = 60
 _ROUNDING = 0.0001
-_USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file, text
+_USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file
            FROM drawers JOIN documents ON documents.key = document WHERE drawers.key {IN_LIST}"""
 
 
@@ -112,7 +112,7 @@ class Ranking:
                 parts.setdefault(name, np.zeros(len(rows)))[inside] = part
             cosine[inside], by_layer[inside] = signals.own.cosine, 1 - kept
         losses: Parts = {"layer": by_layer} if len(self._layers) > 1 else {}
-        if (by_others := talk.by_other_speakers(self._layout, self._request.filters, self._query)) is not None:
+        if (by_others := speakers.by_others(self._layout, self._request.filters, self._query)) is not None:
             losses["speaker"] = self._weights.speaker * by_others[rows]
         # Its surroundings can lift a passage, but cannot make one relevant.
         is_relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
@@ -134,7 +134,7 @@ class Ranking:
         by_key = {row["key"]: row for row in db.execute(_USE, [as_list(keys.tolist())])}
         stored = [by_key[key] for key in keys.tolist()]
 
-        parts = fusion.with_losses(self._with_use(scored.parts, stored), scored.losses | self._for_time(scored, stored))
+        parts = fusion.with_losses(self._with_use(scored.parts, stored), scored.losses)
         floors = np.where([row["is_in_a_file"] for row in stored], request.min_cosine_in_files, -1.0)
         is_near = ~(scored.cosine < np.maximum(floors, request.min_cosine)) | (parts["exact"] > 0)
         own = fusion.total_of(parts)
@@ -159,9 +159,3 @@ class Ranking:
         last_used = [now if row["pinned"] else max(row["timestamp"], row["accessed_at"] or 0) for row in stored]
         importance = [1.0 if row["pinned"] else row["importance"] * (row["key"] not in faded) for row in stored]
         return fusion.with_use(parts, self._weights, fusion.freshness(np.array(last_used), now), np.array(importance))
-
-    def _for_time(self, scored: _Scored, stored: list[sqlite3.Row]) -> Parts:
-        if not talk.asks_when(self._query):
-            return {}
-        tells_none = [not talk.tells_a_time(row["text"]) for row in stored]
-        return {"time": self._weights.time * (self._layout.is_talk[scored.rows] & tells_none)}

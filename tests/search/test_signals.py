@@ -1,6 +1,5 @@
 """Each signal decides a case that the others would get wrong. Keywords alone, unless a test starts the worker."""
 
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -43,18 +42,10 @@ def test_a_named_speaker_wins_over_one_who_speaks_of_them(palace, notes, mine):
     assert "speaker" not in hits(palace, "who adopted?")[0]["explain"]
 
 
-def test_a_note_loses_nothing_for_a_named_speaker_or_a_missing_time(palace, notes, mine):
+def test_a_note_loses_nothing_for_a_named_speaker(palace, notes, mine):
     mine(write(notes / "a.md", SMALL_TALK * 2))
     add(palace, "The ferry was booked.")
-    shares = hits(palace, "when did Bo book the ferry?")[0]["explain"]
-    assert (shares["speaker"], shares["time"]) == (0, 0)
-
-
-def test_a_question_for_a_time_prefers_the_turn_that_tells_one(palace, notes, mine):
-    mine(write(notes / "a.md", f"Bo: I ran the marathon.\n{SMALL_TALK * 2}Bo: I ran the marathon two weeks ago."))
-    assert "weeks ago" in first(palace, "when was the marathon?")
-    assert "weeks ago" not in first(palace, "when was the marathon?", time=0)
-    assert "weeks ago" not in first(palace, "how was the marathon?")
+    assert hits(palace, "did Bo book the ferry?")[0]["explain"]["speaker"] == 0
 
 
 def test_a_reply_is_found_by_the_words_of_its_question(palace, notes, mine):
@@ -63,7 +54,7 @@ def test_a_reply_is_found_by_the_words_of_its_question(palace, notes, mine):
     question, reply = sorted(hits(palace, "which broker does billing use?", 2), key=lambda hit: hit["text"])
     assert (question["text"][:10], reply["text"]) == ("Ana: Which", "Bo: Kafka.")
     assert reply["explain"]["words"] == 0
-    assert reply["explain"]["turns"] > 0.05 < reply["explain"]["lead"]
+    assert reply["explain"]["turns"] > 0.05
     assert sum(reply["explain"].values()) == pytest.approx(reply["score"], abs=0.001)
 
 
