@@ -40,7 +40,7 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.cortexd
 	$(BIN)/python -m scripts.reference
 
-# About half an hour. PARTS=peer, signals or growth runs just those.
+# About 35 minutes. PARTS=peer, signals or growth runs just those.
 bench:
 	@[ -d "$$DATA" ] || { echo "Name the data: make bench DATA=FOLDER. docs/benchmarks.md says where to get it."; exit 1; }
 	@$(MAKE) --no-print-directory $(VENV)/.dev $(PEER_VENV)/bin/mempalace

@@ -68,7 +68,6 @@ def growth(palaces, questions):
     times = defaultdict(lambda: {palace: [] for palace in palaces})
     warm_up, *blocks = (questions[start :: ROUNDS + 1] for start in range(ROUNDS + 1))
     for palace in palaces:
-        times["the first search after a start"][palace] += [seconds(palace.cortex.client.search, "the first search")]
         for filters in palace.filters().values():
             for question in warm_up:
                 palace.cortex.client.search(question, **filters)

@@ -12,6 +12,7 @@ from cortexd.common.dates import DAY
 from cortexd.common.wire import Kind, Layer
 from cortexd.mining.chapters import chapters
 from cortexd.mining.passages import Passage, text_hash
+from cortexd.mining.readers.dialogue import as_label
 from cortexd.mining.words import extra_words
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 
@@ -86,7 +87,7 @@ def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
         "layer": filing.layer,
         "kind": filing.kind,
         "tags": json.dumps(tags, ensure_ascii=False),
-        "extra_words": extra_words(passage.plain, [filing.name, *tags]),
+        "extra_words": extra_words(passage.plain, [filing.name, *map(as_label, tags)]),
     }
     stated = passage.timestamp or filing.dated
     if stated and stated < filing.now + DAY:  # a date in the future is a plan, not a time of writing

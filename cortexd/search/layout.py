@@ -23,8 +23,8 @@ from cortexd.store.store import Store
 
 _IN_THE_SMALLEST_ROOMS = 1500
 _SPARE_DEAD_ROWS = 5000
-# The LIMIT keeps the texts out of the sort.
-_BY_SPOT = """SELECT wing, room, layer, kind, is_stale, tags, group_concat(numbers) FROM (
+# The LIMIT keeps the texts out of the sort. One garbled row must not fail every search.
+_BY_SPOT = """SELECT wing, room, layer, kind, is_stale, iif(json_valid(tags), tags, '[]'), group_concat(numbers) FROM (
                   SELECT wing, room, layer, kind, stale != 0 AS is_stale, tags, printf('%d,%d,%d,%d,%d,%d',
                       key, document, chapter, position, length(text), timestamp) AS numbers
                   FROM drawers NOT INDEXED WHERE {} LIMIT -1)

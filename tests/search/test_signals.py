@@ -148,3 +148,17 @@ def test_chroma_gives_a_large_scope_the_hits_of_a_scan(palace, notes, mine, monk
     monkeypatch.setattr("cortexd.search.meaning.Meaning._scan", lambda *_: np.zeros(0, np.intp))
     assert palace.searcher.search(request) == scanned
     assert "kitten" in scanned[0]["results"][0]["text"]
+
+
+def test_the_mark_of_a_turn_is_a_filter_and_no_keyword(palace, notes, mine):
+    mine(write(notes / "a.md", SMALL_TALK * 2))
+    assert hits(palace, "speaker") == []
+    result, _ = palace.searcher.search(Request("well or weather", Filters(tags=["speaker:bo"])))
+    assert {hit["text"] for hit in result["results"]} == {"Bo: I am well."}
+
+
+def test_garbled_tags_of_one_drawer_fail_no_search_for_another(palace):
+    garbled, _ = add(palace, "An otter."), add(palace, "A beaver.")
+    with palace.store.write() as db:
+        db.execute("UPDATE drawers SET tags = '[' WHERE id = ?", [garbled["id"]])
+    assert first(palace, "beaver") == "A beaver."

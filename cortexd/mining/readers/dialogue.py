@@ -35,6 +35,11 @@ def speaker_in(tags: Iterable[str]) -> str | None:
     return next((tag.removeprefix(_SPEAKER_TAG) for tag in tags if tag.startswith(_SPEAKER_TAG)), None)
 
 
+def as_label(tag: str) -> str:
+    """For the keyword index, or a search for "speaker" would find every turn."""
+    return tag.removeprefix(_SPEAKER_TAG)
+
+
 def in_turns(text: str, outline: Outline) -> Outline:
     return replace(outline, sections=[part for section in outline.sections for part in _divided(text, section)])
 
