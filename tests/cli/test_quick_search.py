@@ -72,9 +72,11 @@ def test_a_full_disk_and_an_interrupt_are_reported(cortex):
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, env=cortex.env())
     assert (done.returncode > 0, done.stderr.startswith("Error:")) == (True, True)
 
+    # A test run in the background would hand down that interrupts are ignored.
+    options = {"env": cortex.env(), "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     cortex.process.send_signal(signal.SIGSTOP)
     try:
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=cortex.env()) as search:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as search:
             eventually(lambda: psutil.Process(search.pid).net_connections("unix"))
             search.send_signal(signal.SIGINT)
             assert (search.wait(), search.stderr.read()[:18]) == (130, "Error: Interrupted")
