@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import measuring
 from benchmarks.questions import read_questions
 from benchmarks.synthetic import Writer, build, ten_wings
 from cortexd import Client
@@ -32,12 +33,7 @@ def change(cortex, folders, writer, drawers):
 
 
 def search_times(client, questions):
-    times = []
-    for question in questions:
-        began = time.perf_counter()
-        client.search(question)
-        times.append(time.perf_counter() - began)
-    return times
+    return [measuring.seconds(client.search, question) for question in questions]
 
 
 def night(cortex, label, questions=()):

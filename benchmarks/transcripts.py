@@ -7,12 +7,12 @@ import argparse
 import itertools
 import statistics
 import tempfile
-import time
 from datetime import datetime
 from pathlib import Path
 
 import psutil
 
+from benchmarks.measuring import seconds
 from benchmarks.peer import Peer
 from benchmarks.questions import evidence_found, labelled_questions
 from tests.harness import Cortex, eventually, write
@@ -35,12 +35,6 @@ def with_tool_output(turns, megabytes):
     return "".join(lines(claude(role, text, next(numbers)), tool_result(dump, 0)) for role, text in turns)
 
 
-def timed(work, *arguments):
-    began = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - began
-
-
 def add_a_turn(path):
     marker = f"TURN-{next(numbers)}"
     append(path, lines(claude("user", f"Please remember the ticket {marker}, which is new today.", next(numbers))))
@@ -48,21 +42,21 @@ def add_a_turn(path):
 
 
 def follow(cortex, path):
-    first = timed(cortex.client.watch, path.parent)
+    first = seconds(cortex.client.watch, path.parent)
     daemon, delays = psutil.Process(cortex.process.pid), []
     for _ in range(APPENDS):
         cortex.settle()
         marker = add_a_turn(path)
-        delays.append(timed(eventually, lambda m=marker: m in cortex.client.list(limit=1)["results"][0]["text"]))
+        delays.append(seconds(eventually, lambda m=marker: m in cortex.client.list(limit=1)["results"][0]["text"]))
     print(f"{path.stat().st_size / 2**20:.1f} MB: fully indexed in {first:.1f} s", end="; ")
     print(f"a new turn is stored after {statistics.median(delays):.2f} s; daemon {daemon.memory_info().rss >> 20} MB")
 
 
 def beside_peer(cortex, peer, path):
     commands = {"cortexd": cortex.json, "MemPalace": lambda *both: peer.run(*both, "--mode", "convos")}
-    first = {name: timed(run, "mine", path.parent) for name, run in commands.items()}
+    first = {name: seconds(run, "mine", path.parent) for name, run in commands.items()}
     add_a_turn(path)
-    again = {name: timed(run, "mine", path.parent) for name, run in commands.items()}
+    again = {name: seconds(run, "mine", path.parent) for name, run in commands.items()}
     for what, times in (("mine", first), ("mine again after a turn", again)):
         ours, theirs = times.values()
         print(f"{what}: cortexd {ours:.2f} s, MemPalace {theirs:.1f} s, {theirs / ours:.1f} times")

@@ -71,6 +71,18 @@ def on_a_terminal(cortex, *arguments, typed=b"", **environment):
     return screen.decode()
 
 
+def imported_by(cortex, *arguments, stdin=""):
+    """The modules that the command loads beyond a bare interpreter's."""
+    command = [sys.executable, "-X", "importtime", "-c", "from cortexd.cli.entry import main; main()", *arguments]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, env=cortex.env())
+    modules = [line.rpartition("|")[2].strip() for line in done.stderr.splitlines()]
+    return set(modules[modules.index("site") + 1 :])
+
+
+def not_ours(modules):
+    return {name for name in modules if not name.startswith("cortexd")}
+
+
 def is_running(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE

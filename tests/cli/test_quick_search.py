@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from tests.harness import BIN, eventually, on_a_terminal
+from tests.harness import BIN, eventually, imported_by, not_ours, on_a_terminal
 
 FULL = "--fold"  # changes nothing, but only the full command knows it
 
@@ -18,13 +18,6 @@ def _notes(shared):
     shared.client.add("A kitten needs food.", wing="shop")
     for hit in shared.client.search("kitten")["results"]:
         shared.client.pin(hit["id"])  # or an access would change a score between two runs
-
-
-def imported_by(cortex, *arguments):
-    command = [sys.executable, "-X", "importtime", "-c", "from cortexd.cli.entry import main; main()", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, env=cortex.env())
-    modules = [line.rpartition("|")[2].strip() for line in done.stderr.splitlines()]
-    return {name for name in modules[modules.index("site") + 1 :] if not name.startswith("cortexd")}
 
 
 @pytest.mark.parametrize(
@@ -61,7 +54,8 @@ def test_a_terminal_gets_the_same_colours(shared):
 
 
 def test_it_imports_next_to_nothing(shared):
-    assert imported_by(shared, "search", "kitten", "--limit", "3") <= {"__future__", "_json", "_socket", "fcntl"}
+    modules = imported_by(shared, "search", "kitten", "--limit", "3")
+    assert not_ours(modules) <= {"__future__", "_json", "_socket", "fcntl"}
     assert "click" in imported_by(shared, "search", "kitten", FULL)
 
 

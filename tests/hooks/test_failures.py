@@ -13,7 +13,7 @@ from cortexd import CortexError
 from cortexd.common import inbox
 from cortexd.layers.hooks import conversations
 from tests.agent import Conversation
-from tests.harness import BIN, eventually, files_under, write
+from tests.harness import BIN, eventually, files_under, imported_by, not_ours, write
 from tests.in_process import run_dmn
 
 LOCKED = "sqlite3.OperationalError: database is locked"
@@ -53,12 +53,9 @@ def test_garbage_gets_silence_and_status_0(connected):
 
 
 def test_the_hook_imports_next_to_nothing(connected):
-    command = [sys.executable, "-X", "importtime", "-c", "from cortexd.cli.entry import main; main()", "hook"]
-    done = subprocess.run(command, input=json.dumps(EVENT), capture_output=True, text=True, env=connected.env())
-    modules = [line.rpartition("|")[2].strip() for line in done.stderr.splitlines()]
-    others = {name for name in modules[modules.index("site") + 1 :] if not name.startswith("cortexd")}
+    modules = imported_by(connected, "hook", stdin=json.dumps(EVENT))
     assert "cortexd.hooks.main" in modules
-    assert others <= {"_json", "_socket", "fcntl"}
+    assert not_ours(modules) <= {"_json", "_socket", "fcntl"}
 
 
 def test_the_deadline_holds_when_stdin_never_ends(connected):
