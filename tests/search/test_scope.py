@@ -37,6 +37,13 @@ def test_a_manual_in_another_wing_does_not_change_a_ranking(palace, tmp_path, no
     assert found(palace, "gearbox oil", wing="notes") == before != []
 
 
+def test_a_word_that_is_everywhere_is_still_found_when_it_is_all_there_is(palace, notes, mine):
+    write(notes / "a.md", paragraphs(50, "gearbox"))
+    mine(write(notes / "last" / "b.md", "One more gearbox.").parent.parent)
+    assert len(found(palace, "gearbox unheard")) == 10
+    assert len(found(palace, "gearbox paragraph", room="last")) == 1
+
+
 _LAYOUT_WRITES = [
     "UPDATE drawers SET wing = 'w' || (key % :n) WHERE key % 2",
     "UPDATE drawers SET room = 'r' || :n, layer = 'knowledge' WHERE key % :n = 0",
