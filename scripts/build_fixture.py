@@ -84,7 +84,8 @@ def keep_structure(client, notes):
     client.diary_add("Started on the tax.", cwd=notes)
     fact = client.kg_add("tax", "is", "19%", valid_from="2020", cwd=notes)["id"]
     client.kg_invalidate("tax", "is", "19%", at="2024-03", replace="20%", cwd=notes)
-    client.memory_link(task, fact, "about")
+    client.memory_update(task, metadata={"ticket": {"id": 7}})
+    client.memory_link(task, fact, "about", metadata={"by": "import"})
 
 
 def learn_from_errors(client, notes):

@@ -48,7 +48,7 @@ def rolled_back(result: wire.RolledBack) -> Iterator[str]:
         yield from _indented([*map(views.drawer_line, result["lost_drawers"][:_LOST_SHOWN])], of=result["removed"])
     if operations := result["lost_operations"]:
         yield f"Taken out of history: {counted(len(operations), 'operation')}."
-        yield from _indented([*views.history({"operations": operations[:_LOST_SHOWN]})], of=len(operations))
+        yield from _indented([*views.operation_lines(operations[:_LOST_SHOWN])], of=len(operations))
     if result["backup"]:
         yield styled(f"To take it back: cortex rollback {result['backup']}", dim=True)
     if result["set_aside"]:

@@ -189,10 +189,12 @@ def health(result: wire.Health) -> Iterator[str]:
         yield from (f"    {line}" for line in _skipped(check.get("files", [])))
 
 
-def history(result: wire.History) -> Iterator[str]:
-    for operation in result["operations"]:
+def operation_lines(operations: Sequence[wire.Operation]) -> Iterator[str]:
+    for operation in operations:
         undone = styled(" (undone)", fg="yellow") if operation["undone"] else ""
         when = styled(short_time(operation["timestamp"]), dim=True)
         yield f"{operation['id']}  {when}  {one_line(operation['summary'])}{undone}"
-    if not result["operations"]:
-        yield "No operations yet."
+
+
+def history(result: wire.History) -> Iterator[str]:
+    yield from operation_lines(result["operations"]) if result["operations"] else ["No operations yet."]

@@ -101,11 +101,15 @@ class Client(StructuredCalls, EvolutionCalls, DmnCalls):
         min_score: float = 0,
         explain: bool = False,
         fold: bool = True,
+        marks: bool = False,
+        memories: bool = False,
         **filters: Unpack[_Filters],
     ) -> wire.SearchResult:
         """Finds drawers by meaning and by their words, best first."""
         options = {"limit": limit, "budget": budget, "min_score": min_score, "explain": explain, "fold": fold}
-        return cast(wire.SearchResult, self.call("search", query=query, **options, **filters))
+        return cast(
+            wire.SearchResult, self.call("search", query=query, marks=marks, memories=memories, **options, **filters)
+        )
 
     def list(self, *, limit: int = 20, offset: int = 0, **filters: Unpack[_Filters]) -> wire.Listing:
         """Lists drawers, newest first."""
@@ -157,9 +161,13 @@ class Client(StructuredCalls, EvolutionCalls, DmnCalls):
         """Ends a pause and catches up."""
         return cast(wire.Changed, self.call("resume", path=path))
 
-    def history(self, *, limit: int = 20) -> wire.History:
+    def history(self, *, limit: int = 20, offset: int = 0, ids: Sequence[str] | None = None) -> wire.History:
         """Lists operations, newest first."""
-        return cast(wire.History, self.call("history", limit=limit))
+        return cast(wire.History, self.call("history", limit=limit, offset=offset, ids=ids))
+
+    def history_show(self, operation: str, *, limit: int = 20) -> wire.OperationDetail:
+        """One operation, with the drawers and links that it touched."""
+        return cast(wire.OperationDetail, self.call("history_show", operation=operation, limit=limit))
 
     def undo(self, operation: str | None = None) -> wire.Changed:
         """Reverses one operation, by default the newest, and keeps the later ones."""

@@ -7,9 +7,9 @@ from cortexd.common import wire
 
 
 class DmnCalls(Caller):
-    def dmn_status(self, *, limit: int = 5) -> wire.DmnStatus:
+    def dmn_status(self, *, limit: int = 5, offset: int = 0) -> wire.DmnStatus:
         """The schedules, and the record of the last runs."""
-        return cast(wire.DmnStatus, self.call("dmn_status", limit=limit))
+        return cast(wire.DmnStatus, self.call("dmn_status", limit=limit, offset=offset))
 
     def dmn_run(self, name: wire.RunName | None = None, *, due: bool = False, dry_run: bool = False) -> wire.Runs:
         """Runs a schedule, a job, or whatever is due. A job that fails is reported, not raised."""
@@ -22,3 +22,7 @@ class DmnCalls(Caller):
     def report_list(self) -> wire.Reports:
         """Lists the weekly reports, newest first."""
         return cast(wire.Reports, self.call("report_list"))
+
+    def trends(self, *, days: int = 90) -> wire.Trends:
+        """How the palace has grown, and what each weekly report found."""
+        return cast(wire.Trends, self.call("trends", days=days))

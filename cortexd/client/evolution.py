@@ -41,9 +41,16 @@ class EvolutionCalls(Caller):
         """Tells of a command that an agent ran, or of a file that it edited, so that fixes are learned."""
         return cast(wire.Observed, self.call("observe", conversation=conversation, cwd=here(cwd), **step))
 
-    def evolve_review(self, *, wing: str | None = None) -> wire.Review:
+    def evolve_review(
+        self,
+        *,
+        wing: str | None = None,
+        state: wire.PatternState | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> wire.Review:
         """All patterns, and the ones that are ready to become rules."""
-        return cast(wire.Review, self.call("evolve_review", wing=wing))
+        return cast(wire.Review, self.call("evolve_review", wing=wing, state=state, limit=limit, offset=offset))
 
     def promote(
         self,

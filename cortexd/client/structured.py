@@ -1,10 +1,10 @@
 """The methods of `Client` for typed memories, facts, the diary and context."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict, Unpack, cast
+from typing import Any, TypedDict, Unpack, cast
 
 from cortexd.client.caller import AnyPath, Caller, here
-from cortexd.common import wire
+from cortexd.common import limits, wire
 
 
 class _Fields(TypedDict, total=False):
@@ -18,6 +18,7 @@ class _Fields(TypedDict, total=False):
     tags: Sequence[str] | None
     importance: float | None
     files: Sequence[AnyPath] | None
+    metadata: dict[str, Any] | None
 
 
 class _Filters(TypedDict, total=False):
@@ -62,9 +63,9 @@ class StructuredCalls(Caller):
         """Marks stale the memories that were not used for `days`."""
         return cast(wire.Decayed, self.call("memory_decay", days=days, wing=wing, dry_run=dry_run))
 
-    def memory_show(self, id: str) -> wire.MemoryDetail:
+    def memory_show(self, id: str, *, peek: bool = False) -> wire.MemoryDetail:
         """One memory, whole, with its links."""
-        return cast(wire.MemoryDetail, self.call("memory_show", id=id))
+        return cast(wire.MemoryDetail, self.call("memory_show", id=id, peek=peek))
 
     def memory_list(self, *, limit: int = 50, offset: int = 0, **filters: Unpack[_Filters]) -> wire.Memories:
         """Lists memories, newest first."""
@@ -74,17 +75,26 @@ class StructuredCalls(Caller):
         """As `search`, but among memories alone, and each one whole."""
         return cast(wire.Memories, self.call("memory_query", query=query, limit=limit, **filters))
 
-    def memory_link(self, from_id: str, to_id: str, type: wire.LinkType) -> wire.Changed:
+    def memory_link(
+        self, from_id: str, to_id: str, type: wire.LinkType, *, metadata: dict[str, Any] | None = None
+    ) -> wire.Linked:
         """Links two drawers of any kind."""
-        return cast(wire.Changed, self.call("memory_link", from_id=from_id, to_id=to_id, type=type))
+        return cast(wire.Linked, self.call("memory_link", from_id=from_id, to_id=to_id, type=type, metadata=metadata))
 
     def memory_unlink(self, from_id: str, to_id: str, type: wire.LinkType | None = None) -> wire.Changed:
         """Removes the link of that type, or all, from one drawer to another."""
         return cast(wire.Changed, self.call("memory_unlink", from_id=from_id, to_id=to_id, type=type))
 
-    def memory_graph(self, id: str | None = None, *, depth: int | None = None, wing: str | None = None) -> wire.Graph:
+    def memory_graph(
+        self,
+        id: str | None = None,
+        *,
+        depth: int | None = None,
+        wing: str | None = None,
+        limit: int = limits.MAX_GRAPH_NODES,
+    ) -> wire.Graph:
         """What is linked to `id`. Without it, all memories or a wing's."""
-        return cast(wire.Graph, self.call("memory_graph", id=id, depth=depth, wing=wing))
+        return cast(wire.Graph, self.call("memory_graph", id=id, depth=depth, wing=wing, limit=limit))
 
     def memory_children(self, id: str, *, kind: wire.Kind | None = None, stale: bool = False) -> wire.Children:
         """What `id` contains, and its subtasks."""
@@ -170,9 +180,20 @@ class StructuredCalls(Caller):
         """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
         return cast(wire.Facts, self.call("kg_query", entity=entity, as_of=as_of, wing=wing))
 
-    def kg_timeline(self, entity: str | None = None, *, wing: str | None = None) -> wire.Facts:
+    def kg_timeline(
+        self,
+        entity: str | None = None,
+        *,
+        wing: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        newest_first: bool = False,
+    ) -> wire.Timeline:
         """All facts, or those about `entity`, by their start."""
-        return cast(wire.Facts, self.call("kg_timeline", entity=entity, wing=wing))
+        result = self.call(
+            "kg_timeline", entity=entity, wing=wing, limit=limit, offset=offset, newest_first=newest_first
+        )
+        return cast(wire.Timeline, result)
 
     def kg_changes(self, since: str, *, until: str | None = None, wing: str | None = None) -> wire.FactChanges:
         """What began or ended in a period."""

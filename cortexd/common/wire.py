@@ -3,7 +3,7 @@
 Fields are only ever added. Times are ISO 8601 with the local offset.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Reason = Literal[
     "invalid",
@@ -104,6 +104,7 @@ class Edge(Link):
     """`strength` is null unless the DMN made the link."""
 
     strength: float | None
+    metadata: dict[str, Any]
 
 
 class Neighbour(Edge):
@@ -131,6 +132,8 @@ class Related(TypedDict):
 class Hit(Drawer, Standing, Related):
     score: float
     explain: NotRequired[dict[str, float]]
+    marks: NotRequired[list[list[int]]]
+    memory: NotRequired["Memory"]
 
 
 class SearchResult(TypedDict):
@@ -314,6 +317,19 @@ class Operation(TypedDict):
 
 class History(TypedDict):
     operations: list[Operation]
+    total: int
+
+
+class LinkedNodes(TypedDict):
+    origin: Node
+    type: LinkType
+    target: Node
+
+
+class OperationDetail(Operation):
+    drawers: list[Node]
+    links: list[LinkedNodes]
+    left_out: int
 
 
 class Reloaded(TypedDict):
@@ -391,9 +407,12 @@ class Origin(TypedDict):
 
 
 class Memory(Standing):
+    """Unless it is `titled`, its `title` is the start of its text."""
+
     id: str
     kind: MemoryKind
     title: str
+    titled: bool
     content: str
     sections: list[Section]
     rationale: str | None
@@ -412,6 +431,7 @@ class Memory(Standing):
     mentions: int
     accepted: bool
     origin: Origin | None
+    metadata: dict[str, Any]
     score: float | None
 
 
@@ -431,6 +451,10 @@ class Written(Changed):
     wing: str
 
 
+class Linked(Changed):
+    link: Edge
+
+
 class Decayed(Changed):
     memories: list[Node]
 
@@ -443,6 +467,7 @@ class Graph(TypedDict):
     root: str | None
     nodes: list[Node]
     edges: list[Edge]
+    truncated: bool
     notices: list[str]
 
 
@@ -485,6 +510,10 @@ class Fact(TypedDict):
 class Facts(TypedDict):
     facts: list[Fact]
     notices: list[str]
+
+
+class Timeline(Facts):
+    total: int
 
 
 class Conflict(Fact):
@@ -572,6 +601,7 @@ class Pattern(TypedDict):
     since_promotion: int | None
     files: list[str]
     wing: str
+    project: str | None
 
 
 class Evolved(Changed, Pattern):
@@ -581,6 +611,7 @@ class Evolved(Changed, Pattern):
 class Review(TypedDict):
     patterns: list[Pattern]
     ready: list[Pattern]
+    counts: dict[PatternState, int]
     promote_after: int
     notices: list[str]
 
@@ -646,6 +677,7 @@ class DmnStatus(TypedDict):
     schedules: list[Schedule]
     running: Job | None
     runs: list[Run]
+    total: int
 
 
 class Action(TypedDict):
@@ -701,3 +733,24 @@ class ReportFile(TypedDict):
 
 class Reports(TypedDict):
     reports: list[ReportFile]
+
+
+class DrawerCount(TypedDict):
+    """How many of today's drawers had been written by then, in each layer."""
+
+    timestamp: str
+    recall: int
+    knowledge: int
+    evolution: int
+
+
+class Week(TypedDict):
+    week: str
+    date: str
+    healthy: bool
+    growth: Growth
+
+
+class Trends(TypedDict):
+    written: list[DrawerCount]
+    weeks: list[Week]

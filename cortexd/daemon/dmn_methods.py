@@ -4,16 +4,16 @@ from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Limit, Name
+from cortexd.daemon.parameters import Count, Days, Limit, Name
 from cortexd.dmn.job import Run
 from cortexd.dmn.report import writing
-from cortexd.layers import reports
+from cortexd.layers import reports, trends
 
 
 @method("read")
-def dmn_status(call: Call, limit: Limit = 5) -> wire.DmnStatus:
+def dmn_status(call: Call, limit: Limit = 5, offset: Count = 0) -> wire.DmnStatus:
     """The schedules, the job that is running, and the record of the last runs, newest first."""
-    return call.services.dmn.status(call.palace, limit)
+    return call.services.dmn.status(call.palace, limit, offset)
 
 
 @method("long")
@@ -46,3 +46,9 @@ def report_list(call: Call) -> wire.Reports:
     """Lists the weekly reports, newest first."""
     places = call.services.places
     return {"reports": [{"week": week, "path": reports.path_of(places, week)} for week in reports.weeks(places)]}
+
+
+@method("read", "trends")
+def show_trends(call: Call, days: Days = 90) -> wire.Trends:
+    """The last `days`, oldest first: the drawers by when they were written, and what each weekly report found."""
+    return trends.trends(call.palace, days)

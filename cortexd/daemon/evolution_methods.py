@@ -8,7 +8,7 @@ from cortexd.common.paths import printable
 from cortexd.common.wire import Outcome
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Files, FixText, Name, Path, RuleText, Text
+from cortexd.daemon.parameters import Count, Files, FixText, Name, Path, RuleText, Text
 from cortexd.layers.evolution import evolving, review
 from cortexd.layers.identity import loaded, promoting, slimming
 from cortexd.mining.errors.episodes import Action, Step, storable
@@ -68,10 +68,20 @@ def observe(
 
 
 @method("read")
-def evolve_review(call: Call, wing: Name | None = None) -> wire.Review:
-    """All patterns, those of the most conversations first, and the ones that are ready to become rules."""
+def evolve_review(
+    call: Call,
+    wing: Name | None = None,
+    state: wire.PatternState | None = None,
+    limit: Count | None = None,
+    offset: Count = 0,
+) -> wire.Review:
+    """All patterns or those in a `state`, those of the most conversations first.
+
+    `ready` are the ones among them that can become rules. `counts` has the number in each state.
+    """
+    page = slice(offset, None if limit is None else offset + limit)
     with call.palace.store.read() as db:
-        return review.review(db, wing, call.palace.settings.evolution)
+        return review.review(db, wing, call.palace.settings.evolution, state, page)
 
 
 @method("write")

@@ -5,9 +5,10 @@ from cortexd.common.dates import parse_moment, parse_period, parse_range
 from cortexd.common.wire import Category
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Entity, Name, Path, Title
+from cortexd.daemon.parameters import Count, Entity, Name, Path, Title
 from cortexd.layers.structured import facts, timeline, viewing
 from cortexd.store.drawers import Filters
+from cortexd.store.facts import Page
 
 
 def _moment(call: Call, date: str | None) -> int | None:
@@ -55,9 +56,16 @@ def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name |
 
 
 @method("read")
-def kg_timeline(call: Call, entity: Entity | None = None, wing: Name | None = None) -> wire.Facts:
-    """All facts, or those about `entity`, by their start."""
-    return timeline.timeline(call.palace, entity, wing)
+def kg_timeline(
+    call: Call,
+    entity: Entity | None = None,
+    wing: Name | None = None,
+    limit: Count | None = None,
+    offset: Count = 0,
+    newest_first: bool = False,
+) -> wire.Timeline:
+    """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`."""
+    return timeline.timeline(call.palace, entity, wing, Page(limit, offset, newest_first))
 
 
 @method("read")

@@ -14,11 +14,13 @@ from cortexd.daemon.parameters import (
     Files,
     Fraction,
     Limit,
+    Metadata,
     Name,
     Path,
     Prompt,
     QueryText,
     Sections,
+    Status,
     Tags,
     Text,
     Title,
@@ -45,7 +47,7 @@ def memory_add(
     content: Text | None = None,
     sections: Sections | None = None,
     rationale: Text | None = None,
-    status: Name | None = None,
+    status: Status | None = None,
     category: Category | None = None,
     wing: Name | None = None,
     room: Name | None = None,
@@ -53,6 +55,7 @@ def memory_add(
     importance: Fraction | None = None,
     files: Files | None = None,
     cwd: Path | None = None,
+    metadata: Metadata | None = None,
 ) -> wire.Written:
     """Stores a typed memory. The default wing is the project of `cwd`, where the files it names are looked for."""
     return editing.add(call.palace, _edit(locals()), cwd)
@@ -67,7 +70,7 @@ def memory_update(
     content: Text | None = None,
     sections: Sections | None = None,
     rationale: Text | None = None,
-    status: Name | None = None,
+    status: Status | None = None,
     category: Category | None = None,
     wing: Name | None = None,
     room: Name | None = None,
@@ -78,8 +81,12 @@ def memory_update(
     accepted: bool | None = None,
     refresh_files: bool = False,
     cwd: Path | None = None,
+    metadata: Metadata | None = None,
 ) -> wire.Written:
-    """Changes what is given, and keeps the id. A section replaces the one with its label; an empty one removes it."""
+    """Changes what is given, and keeps the id. A section replaces the one with its label; an empty one removes it.
+
+    An empty `status` removes the status. `metadata` replaces all that was there.
+    """
     return editing.update(call.palace, id, _edit(locals()), cwd, refresh_files=refresh_files)
 
 
@@ -96,9 +103,9 @@ def memory_decay(call: Call, days: Count = 180, wing: Name | None = None, dry_ru
 
 
 @method("read")
-def memory_show(call: Call, id: Name) -> wire.MemoryDetail:
-    """One memory, whole, with its links. This is an access."""
-    return viewing.show(call.palace, id)
+def memory_show(call: Call, id: Name, peek: bool = False) -> wire.MemoryDetail:
+    """One memory, whole, with its links. This is an access, unless it is a `peek`."""
+    return viewing.show(call.palace, id, peek=peek)
 
 
 @method("read")
@@ -134,9 +141,11 @@ def memory_query(
 
 
 @method("write")
-def memory_link(call: Call, from_id: Name, to_id: Name, type: LinkType) -> wire.Changed:
+def memory_link(
+    call: Call, from_id: Name, to_id: Name, type: LinkType, metadata: Metadata | None = None
+) -> wire.Linked:
     """Links two drawers of any kind. It reads as a sentence: `from_id` depends_on `to_id`."""
-    return graph.link(call.palace, from_id, to_id, type)
+    return graph.link(call.palace, from_id, to_id, type, metadata)
 
 
 @method("write")
@@ -147,12 +156,16 @@ def memory_unlink(call: Call, from_id: Name, to_id: Name, type: LinkType | None 
 
 @method("read")
 def memory_graph(
-    call: Call, id: Name | None = None, depth: Limit | None = None, wing: Name | None = None
+    call: Call,
+    id: Name | None = None,
+    depth: Limit | None = None,
+    wing: Name | None = None,
+    limit: Limit = limits.MAX_GRAPH_NODES,
 ) -> wire.Graph:
-    """What is linked to `id`, up to `depth` links away. Without `id`, all memories or a wing's."""
+    """Up to `limit` nodes: what is linked to `id`, up to `depth` links away, or else all memories or a wing's."""
     if (id and wing) or (depth and not id):
         raise CortexError("invalid", "A depth counts from an id, and a wing stands in for one. Give one or the other.")
-    return graph.around(call.palace, id, depth) if id else graph.whole(call.palace, wing)
+    return graph.around(call.palace, id, depth, limit) if id else graph.whole(call.palace, wing, limit)
 
 
 @method("read")

@@ -13,8 +13,9 @@ from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryT
 from cortexd.daemon.services import Services
 from cortexd.layers import capture, forgetting, intake, purging, recall, rollback
 from cortexd.layers.intake import Caller
+from cortexd.layers.structured import viewing
 from cortexd.search.request import Request
-from cortexd.store import drawers, operations
+from cortexd.store import drawers, effects, operations
 from cortexd.store.drawers import Filters
 
 # The table is full once this module is loaded.
@@ -131,10 +132,20 @@ def search(
     min_score: Fraction = 0,
     explain: bool = False,
     fold: bool = True,
+    marks: bool = False,
+    memories: bool = False,
 ) -> wire.SearchResult:
-    """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own."""
+    """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own.
+
+    `marks` adds the start and end, in code points, of each place where a `text` holds a word of the query.
+    `memories` adds the whole `memory` to each hit that is a passage of one.
+    """
     filters = _filters(call, source, since, until, tags, wing=wing, room=room, layer=layer, kind=kind, stale=stale)
-    return recall.search(call.palace, Request(query, filters, limit, budget, min_score, explain, fold=fold))
+    request = Request(query, filters, limit, budget, min_score, explain, fold=fold, marks=marks)
+    result = recall.search(call.palace, request)
+    if memories:
+        viewing.add_memories(call.palace, result["results"])
+    return result
 
 
 @method("read", "list")
@@ -223,10 +234,17 @@ def resume(call: Call, path: Path | None = None) -> wire.Changed:
 
 
 @method("read")
-def history(call: Call, limit: Count = 20) -> wire.History:
-    """Lists operations, newest first."""
+def history(call: Call, limit: Count = 20, offset: Count = 0, ids: list[Name] | None = None) -> wire.History:
+    """Lists operations, newest first: all, or those with these whole `ids`."""
     with call.palace.store.read() as db:
-        return {"operations": operations.history(db, limit)}
+        return operations.page(db, limit, offset, ids)
+
+
+@method("read")
+def history_show(call: Call, operation: Name, limit: Limit = 20) -> wire.OperationDetail:
+    """One operation, with up to `limit` of the drawers that it touched and as many links, as they are now."""
+    with call.palace.store.read() as db:
+        return effects.of_operation(db, operation, limit)
 
 
 @method("write")

@@ -1,13 +1,14 @@
 """The kinds of parameter that methods take. Text is made safe here, before any layer sees it."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
 
 from cortexd.common import limits
 from cortexd.common.cleaning import clean_name, clean_tags, storable
 from cortexd.common.errors import CortexError
+from cortexd.common.metadata import TooLargeError, clean_metadata
 from cortexd.common.wire import Speaker
 
 
@@ -36,6 +37,17 @@ def _query(value: object) -> str:
 
 def _name(value: object) -> str:
     return clean_name(_string(value, limits.MAX_NAME_CHARS, "A name"))
+
+
+def _status(value: object) -> str:
+    return "" if value == "" else _name(value)
+
+
+def _metadata(value: object) -> dict[str, Any]:
+    try:
+        return clean_metadata(value)
+    except TooLargeError as error:
+        raise CortexError("too_large", f"Bad metadata: {error}. Put long text in the content.") from error
 
 
 def _title(value: object) -> str:
@@ -72,11 +84,14 @@ FixText = Annotated[str, PlainValidator(_fix)]
 RuleText = Annotated[str, PlainValidator(_rule)]
 Entity = Annotated[str, PlainValidator(_entity)]
 Name = Annotated[str, PlainValidator(_name)]
+Status = Annotated[str, PlainValidator(_status)]
+Metadata = Annotated[dict[str, Any], PlainValidator(_metadata)]
 Path = Annotated[str, PlainValidator(_path)]
 Tags = Annotated[list[Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=limits.MAX_RESULTS)]
 Count = Annotated[int, Field(ge=0, le=2**31)]
+Days = Annotated[int, Field(ge=1, le=18_000)]
 Files = Annotated[list[Path], Field(max_length=limits.MAX_NAMED_FILES)]
 
 

@@ -41,10 +41,11 @@ class Runner:
         self._unrecorded: dict[wire.RunName, int] = {}
         """When each run ended that the store could not take note of."""
 
-    def status(self, palace: Palace, limit: int) -> wire.DmnStatus:
+    def status(self, palace: Palace, limit: int, offset: int) -> wire.DmnStatus:
         with palace.store.read() as db:
             listed = [standing.to_wire() for standing in schedules.standings(palace)]
-            return {"schedules": listed, "running": self.running, "runs": runs.newest(db, limit)}
+            page = runs.newest(db, limit, offset)
+            return {"schedules": listed, "running": self.running, "runs": page, "total": runs.count(db)}
 
     def tick(self, run: Run) -> None:
         """On a full disk a run is tried once an hour, and not every minute."""

@@ -5,7 +5,9 @@ from typing import Any
 
 from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
 
-_BOOKKEEPING = frozenset("accessed_at accesses copies conversation freshness importance mode tokens".split())
+_BOOKKEEPING = frozenset(
+    "accessed_at accesses copies conversation freshness importance metadata mode titled tokens".split()
+)
 _ALWAYS_SHOWN = ("results", "matches", "facts", "current", "accepted")
 _WHOLE_PASSAGE_CHARS = 2000
 _SHORTENED = "Shortened to fit. Ask for less, or for one id."

@@ -73,7 +73,7 @@ def _newest_first(db: sqlite3.Connection, keys: Keys) -> Iterator[sqlite3.Row]:
 
 def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup: bool) -> dict[int, float]:
     """`in_markup` also counts what a reader does not see, such as a link's target."""
-    whole = _as_whole_word(literal)
+    whole = as_whole_word(literal)
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
     holders, declaring = {}, set()
     for key, kind, text, plain, extra_words in rows:
@@ -88,7 +88,7 @@ def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup
     return {key: score * (_USED_ONLY if declaring and key not in declaring else 1) for key, score in holders.items()}
 
 
-def _as_whole_word(literal: str) -> str:
+def as_whole_word(literal: str) -> str:
     """ABC-123 is not in ABC-1234, nor -x in a-x. Scripts without spaces have no such edges."""
     pattern = r"\s+".join(map(re.escape, literal.split()))
     before = r"(?<![A-Za-z0-9_])" if re.match(r"[\w-]", literal, re.ASCII) else ""

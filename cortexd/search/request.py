@@ -17,3 +17,4 @@ class Request:
     """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
     min_cosine_in_files: float = -1.0
     fold: bool = True
+    marks: bool = False

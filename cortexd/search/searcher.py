@@ -14,6 +14,7 @@ from cortexd.search import budget
 from cortexd.search.candidates import Candidates
 from cortexd.search.keywords import Occurrences
 from cortexd.search.layout import Layout, Layouts
+from cortexd.search.marks import marks
 from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, parse
 from cortexd.search.ranking import Ranked, Ranking
@@ -62,6 +63,9 @@ class Searcher:
             hits = budget.within(hits, request.budget)
             if keyed and not hits:
                 notices.append(f"No matching passage fits into {request.budget} tokens. Raise the budget.")
+        if request.marks:
+            for hit, spans in zip(hits, marks(query, [hit["text"] for hit in hits]), strict=True):
+                hit["marks"] = spans
         result: wire.SearchResult = {
             "results": hits,
             "mode": "keyword" if ranked is None else "hybrid",

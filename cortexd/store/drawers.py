@@ -160,8 +160,10 @@ def matching(db: sqlite3.Connection, filters: Filters) -> list[int]:
 
 def newest(db: sqlite3.Connection, filters: Filters, limit: int, offset: int) -> wire.Listing:
     condition, parameters = filters.sql()
-    order = "ORDER BY timestamp DESC, document DESC, position LIMIT ? OFFSET ?"
-    rows = db.execute(f"{_SELECT} WHERE {condition} {order}", [*parameters, limit, offset])
+    order = "ORDER BY timestamp DESC, document DESC, position"
+    # By key first, so that a late page does not sort the texts of all before it.
+    page = f"SELECT key FROM drawers WHERE {condition} {order} LIMIT ? OFFSET ?"
+    rows = db.execute(f"{_SELECT} WHERE drawers.key IN ({page}) {order}", [*parameters, limit, offset])
     return {
         "results": [to_wire(row) for row in rows],
         "total": scalar(db, f"SELECT count(*) FROM drawers WHERE {condition}", parameters),

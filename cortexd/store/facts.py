@@ -7,9 +7,20 @@ from dataclasses import dataclass
 
 from cortexd.common import wire
 from cortexd.common.dates import iso, iso_or_none, shortest
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.database import IN_LIST, as_list, scalar
 
 _SELECT = "SELECT facts.*, wing FROM facts JOIN drawers ON drawers.id = drawer"
+_IN_WING = "(? IS NULL OR +wing = ?)"
+# As `Fact.span`. A start that is unknown is NULL, which comes first.
+_BY_SPAN = """coalesce(valid_from, iif(learned_at > valid_to, NULL, learned_at)) {0},
+              coalesce(valid_to, 1 << 62) {0}, facts.key {0}"""
+
+
+@dataclass(frozen=True)
+class Page:
+    limit: int | None
+    offset: int
+    newest_first: bool
 
 
 def entity_key(name: str) -> str:
@@ -91,21 +102,36 @@ class Stored:
         }
 
 
+def _stored(row: sqlite3.Row) -> Stored:
+    return Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
+
+
 def _where(db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str) -> list[Stored]:
     """By their start."""
-    sql = f"{_SELECT} WHERE ({condition}) AND (? IS NULL OR +wing = ?) ORDER BY facts.key"
-    found = [
-        Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
-        for row in db.execute(sql, [*parameters, wing, wing])
-    ]
-    return sorted(found, key=lambda stored: stored.fact.span)
+    sql = f"{_SELECT} WHERE ({condition}) AND {_IN_WING} ORDER BY {_BY_SPAN.format('ASC')}"
+    return [_stored(row) for row in db.execute(sql, [*parameters, wing, wing])]
+
+
+def _naming(entity: str | None) -> list[str]:
+    """A condition, and its parameters."""
+    return ["1"] if entity is None else ["subject_key = ? OR object_key = ?", entity_key(entity), entity_key(entity)]
 
 
 def about(db: sqlite3.Connection, entity: str | None, wing: str | None) -> list[Stored]:
     """With the entity on either side. None is any entity, and any wing."""
-    if entity is None:
-        return _where(db, wing, "1")
-    return _where(db, wing, "subject_key = ? OR object_key = ?", entity_key(entity), entity_key(entity))
+    return _where(db, wing, *_naming(entity))
+
+
+def page_about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: Page) -> tuple[list[Stored], int]:
+    """Part of `about`, and the length of the whole."""
+    condition, *keys = _naming(entity)
+    sql, order = (
+        f"{_SELECT} WHERE ({condition}) AND {_IN_WING}",
+        _BY_SPAN.format("DESC" if page.newest_first else "ASC"),
+    )
+    limit = -1 if page.limit is None else page.limit
+    rows = db.execute(f"{sql} ORDER BY {order} LIMIT ? OFFSET ?", [*keys, wing, wing, limit, page.offset])
+    return [*map(_stored, rows)], scalar(db, f"SELECT count(*) FROM ({sql})", [*keys, wing, wing])
 
 
 def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[Stored]:

@@ -1,13 +1,16 @@
 """The links between drawers. One counts only while both of its ends are there."""
 
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from cortexd.common import wire
+from cortexd.common.metadata import as_json
 from cortexd.store import memories
 from cortexd.store.database import IN_LIST, as_list, scalar
 
 _BOTH_ENDS = "links JOIN drawers AS origin ON origin.id = from_id JOIN drawers AS target ON target.id = to_id"
+_WEIGHT = "strength NOT NULL, strength DESC, links.key"
 
 
 def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, now: int) -> bool:
@@ -21,19 +24,29 @@ def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: s
     return True
 
 
-def to_wire(row: sqlite3.Row) -> wire.Link:
-    return {"from_id": row["from_id"], "type": row["type"], "to_id": row["to_id"]}
+def set_metadata(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, metadata: object) -> bool:
+    """False if it was like that."""
+    sql = "UPDATE links SET metadata = ?4 WHERE (from_id, type, to_id) = (?1, ?2, ?3) AND metadata != ?4"
+    return db.execute(sql, [from_id, link_type, to_id, as_json(metadata)]).rowcount > 0
 
 
 def _edge(row: sqlite3.Row) -> wire.Edge:
-    return {**to_wire(row), "strength": row["strength"]}
+    return {
+        "from_id": row["from_id"],
+        "type": row["type"],
+        "to_id": row["to_id"],
+        "strength": row["strength"],
+        "metadata": json.loads(row["metadata"]),
+    }
 
 
-def of_wing(db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False) -> list[sqlite3.Row]:
-    """Those with an end in the wing, oldest first. None is all wings."""
+def of_wing(
+    db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False, newest_first: bool = False
+) -> Iterator[wire.Edge]:
+    """Those with an end in the wing. None is all wings."""
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE (?1 IS NULL OR ?1 IN (origin.wing, target.wing))
-              AND (strength NOT NULL) = ?2 ORDER BY links.key"""
-    return db.execute(sql, [wing, by_the_dmn]).fetchall()
+              AND (strength NOT NULL) = ?2 ORDER BY links.key {"DESC" * newest_first}"""
+    return map(_edge, db.execute(sql, [wing, by_the_dmn]))
 
 
 def count_connections(db: sqlite3.Connection) -> int:
@@ -51,14 +64,24 @@ def touching(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Edge]:
     return [_edge(row) for row in db.execute(sql, [as_list(ids)] * 2)]
 
 
+def among(db: sqlite3.Connection, ids: Iterable[str]) -> list[wire.Edge]:
+    sql = f"SELECT * FROM links WHERE from_id {IN_LIST} AND +to_id {IN_LIST} ORDER BY key"
+    return [_edge(row) for row in db.execute(sql, [as_list(ids)] * 2)]
+
+
+def ends_near(db: sqlite3.Connection, ids: Iterable[str]) -> Iterator[str]:
+    """Both ends of each link that touches these, in the order of `neighbours`."""
+    sql = f"SELECT from_id, to_id FROM {_BOTH_ENDS} WHERE from_id {IN_LIST} OR to_id {IN_LIST} ORDER BY {_WEIGHT}"
+    return (end for ends in db.execute(sql, [as_list(ids)] * 2) for end in ends)
+
+
 def other_end(link: wire.Link, drawer_id: str) -> str:
     return link["to_id"] if link["from_id"] == drawer_id else link["from_id"]
 
 
 def neighbours(db: sqlite3.Connection, drawer_id: str, most: int | None = None) -> list[wire.Neighbour]:
     """Those that people made come first, and then the DMN's, the strongest first."""
-    sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE from_id = ?1 OR to_id = ?1
-              ORDER BY strength NOT NULL, strength DESC, links.key LIMIT ?2"""
+    sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE from_id = ?1 OR to_id = ?1 ORDER BY {_WEIGHT} LIMIT ?2"""
     found = [_edge(row) for row in db.execute(sql, [drawer_id, most or -1])]
     nodes = memories.nodes(db, (other_end(link, drawer_id) for link in found)) if found else {}
     return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]

@@ -6,9 +6,11 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
+from cortexd.common.metadata import as_json
 from cortexd.common.wording import excerpt
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
@@ -34,6 +36,7 @@ class Memory:
     speaker: wire.Speaker | None = None
     conversation: str | None = None
     passage: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -49,7 +52,8 @@ class Memory:
         return next((body for label, body in self.sections.items() if label.lower() == RATIONALE.lower()), None)
 
     def columns(self) -> dict[str, object]:
-        return {**vars(self), "sections": json.dumps(self.sections, ensure_ascii=False)}
+        sections = json.dumps(self.sections, ensure_ascii=False)
+        return {**vars(self), "sections": sections, "metadata": as_json(self.metadata)}
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def load(db: sqlite3.Connection, document: int) -> Stored:
     if row is None:
         return Stored(Memory(content=_joined(passages)), passages, passages[0]["timestamp"])
     fields = {name: row[name] for name in Memory.__dataclass_fields__}
-    fields |= {"sections": json.loads(row["sections"]), "accepted": bool(row["accepted"])}
+    fields |= {name: json.loads(row[name]) for name in ("sections", "metadata")} | {"accepted": bool(row["accepted"])}
     return Stored(Memory(**fields), passages, row["updated_at"])
 
 

@@ -374,4 +374,10 @@ END"""
     for event, side in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
 )
 
-MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE]
+_METADATA = """
+-- A JSON object that a program keeps with a memory or a link. It is not searched.
+ALTER TABLE memories ADD metadata TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE links ADD metadata TEXT NOT NULL DEFAULT '{}'
+"""
+
+MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE, _METADATA]

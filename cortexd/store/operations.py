@@ -8,13 +8,13 @@ after the revision that it starts from, so its id also names the backup of that 
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
-from cortexd.store.database import column, insert_rows, scalar
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 
 # For each recorded table, the columns that follow a file, count accesses or date an edit. They change outside
 # operations or with every one, so a difference in them is no conflict.
@@ -141,19 +141,26 @@ def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[Operation
         db.execute("DELETE FROM operations WHERE key = ?", [operation.key])
 
 
+def to_wire(row: sqlite3.Row) -> wire.Operation:
+    return {
+        "id": row["id"],
+        "timestamp": iso(row["timestamp"]),
+        "kind": row["kind"],
+        "summary": row["summary"],
+        "undoes": row["undoes"],
+        "undone": bool(row["undone"]),
+    }
+
+
 def history(db: sqlite3.Connection, limit: int) -> list[wire.Operation]:
     """Newest first. A limit of -1 is none."""
-    return [
-        {
-            "id": row["id"],
-            "timestamp": iso(row["timestamp"]),
-            "kind": row["kind"],
-            "summary": row["summary"],
-            "undoes": row["undoes"],
-            "undone": bool(row["undone"]),
-        }
-        for row in db.execute("SELECT * FROM operations ORDER BY key DESC LIMIT ?", [limit])
-    ]
+    return page(db, limit, 0, None)["operations"]
+
+
+def page(db: sqlite3.Connection, limit: int, offset: int, ids: Iterable[str] | None) -> wire.History:
+    chosen, parameters = ("operations", []) if ids is None else (f"operations WHERE id {IN_LIST}", [as_list(ids)])
+    rows = db.execute(f"SELECT * FROM {chosen} ORDER BY key DESC LIMIT ? OFFSET ?", [*parameters, limit, offset])
+    return {"operations": [*map(to_wire, rows)], "total": scalar(db, f"SELECT count(*) FROM {chosen}", parameters)}
 
 
 def touched_drawers(db: sqlite3.Connection, operation: int) -> list[int]:

@@ -6,14 +6,15 @@ before anything is erased, so that a purge which is cut short can be finished.
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from pydantic import BaseModel, ConfigDict
 
 from cortexd.common.errors import CortexError, newer_format
 from cortexd.common.saving import explaining_faults, write_atomically
 from cortexd.store.database import IN_LIST, as_list
-from cortexd.store.rows import Fields, Row
+from cortexd.store.rows import Fields, Row, read_table
 
 PURGES_FORMAT = 1
 
@@ -48,10 +49,12 @@ class Purges(BaseModel):
     def matcher(self) -> Callable[[Row], bool]:
         """Tells the rows that hold purged text."""
         ids = {drawer.id for drawer in self.drawers}
-        return lambda row: (
-            bool(ids)
-            and any(state[owner] in ids for table, owner in _OWNER_COLUMNS.items() for state in states_in(row, table))
-        )
+
+        def holds_purged_text(row: Row) -> bool:
+            owners = (state[owner] for table, owner in _OWNER_COLUMNS.items() for state in states_in(row, table))
+            return not ids.isdisjoint(chain(owners, _annotated_ends(row)))
+
+        return lambda row: bool(ids) and holds_purged_text(row)
 
     def erase_from(self, db: sqlite3.Connection) -> None:
         """Remove the drawers and their history, and keep them from being mined again. Safe to repeat."""
@@ -69,6 +72,7 @@ class Purges(BaseModel):
                 [ids],
             )
             db.execute(f"DELETE FROM changes WHERE {journalled}", [ids])
+        self._erase_annotated_links(db)
         tombstones = [drawer.model_dump() for drawer in self.drawers if drawer.path]
         db.executemany(
             f"""INSERT INTO tombstones (path, wing, text_hash, length, opening)
@@ -78,6 +82,19 @@ class Purges(BaseModel):
         # Or undoing an earlier `forget` of the same text would lift its tombstone.
         keys = [key for tombstone in tombstones for (key,) in db.execute(_SAME_TOMBSTONE, tombstone)]
         db.execute(f"DELETE FROM changes WHERE table_name = 'tombstones' AND row_key {IN_LIST}", [as_list(keys)])
+
+    def _erase_annotated_links(self, db: sqlite3.Connection) -> None:
+        ids = {drawer.id for drawer in self.drawers}
+        for table, condition in (("links", "metadata != '{}'"), ("changes", "table_name = 'links'")):
+            keys = [row.key for row in read_table(db, table, condition) if not ids.isdisjoint(_annotated_ends(row))]
+            db.execute(f"DELETE FROM {table} WHERE key {IN_LIST}", [as_list(keys)])
+
+
+def _annotated_ends(row: Row) -> Iterator[str]:
+    """The metadata of a link may quote either of its ends."""
+    for link in states_in(row, "links"):
+        if link.get("metadata", "{}") != "{}":
+            yield from (link["from_id"], link["to_id"])
 
 
 def states_in(row: Row, table: str) -> list[Fields]:

@@ -14,7 +14,7 @@ from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 SEQUENCES = "sqlite_sequence"
 """The last key of each table. It travels with the rows, so that no key in history is ever used again."""
 
-JSON_COLUMNS = {"tags", "sections", "before", "after"}
+JSON_COLUMNS = {"tags", "sections", "metadata", "before", "after"}
 
 # These describe the vector index, which is rebuilt and not restored.
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}

@@ -37,9 +37,13 @@ def failures(db: sqlite3.Connection) -> dict[str, str]:
     return dict(db.execute(sql))
 
 
-def newest(db: sqlite3.Connection, limit: int) -> list[wire.Run]:
+def count(db: sqlite3.Connection) -> int:
+    return int(scalar(db, "SELECT count(*) FROM runs"))
+
+
+def newest(db: sqlite3.Connection, limit: int, offset: int) -> list[wire.Run]:
     found: list[wire.Run] = []
-    for run in db.execute("SELECT * FROM runs ORDER BY key DESC LIMIT ?", [limit]).fetchall():
+    for run in db.execute("SELECT * FROM runs ORDER BY key DESC LIMIT ? OFFSET ?", [limit, offset]).fetchall():
         jobs = [_job(row) for row in db.execute("SELECT * FROM job_runs WHERE run = ? ORDER BY key", [run["key"]])]
         found.append(
             {

@@ -1,7 +1,6 @@
 """The report's sections on patterns: which are ready to become rules, and whether earlier rules worked."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -11,7 +10,6 @@ from cortexd.common.wording import counted
 from cortexd.dmn.report.items import for_a_shell, item, quoted, shown
 from cortexd.layers.identity import loaded
 from cortexd.mining.errors.messages import gist
-from cortexd.store.database import scalar
 
 _LEAST_DAYS_ON_TRIAL = 7
 _CLEARLY_RARER = 0.5
@@ -21,7 +19,7 @@ def _what(pattern: wire.Pattern) -> str:
     return quoted(gist(pattern["error"]) if pattern["kind"] == "error" else pattern["error"])
 
 
-def promotions(db: sqlite3.Connection, ready: list[wire.Pattern], least_confidence: float) -> Iterator[wire.ReportItem]:
+def promotions(ready: list[wire.Pattern], least_confidence: float) -> Iterator[wire.ReportItem]:
     """Those that one command can accept come first."""
 
     def lacks_a_fix(pattern: wire.Pattern) -> bool:
@@ -32,7 +30,7 @@ def promotions(db: sqlite3.Connection, ready: list[wire.Pattern], least_confiden
         when = " to ".join(dict.fromkeys((pattern[end] or "")[:10] for end in ("first_seen", "last_seen")))
         often = f"{counted(pattern['count'], 'time')} in {counted(pattern['conversations'], 'conversation')}"
         evidence = [f"{'Seen' if is_error else 'Said'} {often}, {when}, in {quoted(pattern['wing'])}."]
-        command = f"cortex promote {its_id}{_target(db, pattern['wing'])}"
+        command = f"cortex promote {its_id}{_target(pattern['project'])}"
         actions = {"Accept": command}
         if lacks_a_fix(pattern):
             evidence.append("No fix that helps is known.")
@@ -43,9 +41,8 @@ def promotions(db: sqlite3.Connection, ready: list[wire.Pattern], least_confiden
         yield item([its_id], pattern["wing"], title, evidence, actions | {"Decline": f"cortex dismiss {its_id}"})
 
 
-def _target(db: sqlite3.Connection, wing: str) -> str:
+def _target(project: str | None) -> str:
     """A report is read from any folder, and the rule belongs in its project's file."""
-    project = scalar(db, "SELECT project FROM wings WHERE name = ?", [wing])
     path = project and os.path.isdir(project) and for_a_shell(loaded.file_for_rules(project))
     return f" --to {path}" if path else ""
 

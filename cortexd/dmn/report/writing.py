@@ -1,6 +1,5 @@
 """The job: gathers the sections and writes the week's files. The same palace on the same day gives the same bytes."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -13,11 +12,9 @@ from cortexd.common.wording import code_span, counted
 from cortexd.dmn.job import EXAMPLES, Outcome, Run
 from cortexd.dmn.report import doubts, rules
 from cortexd.dmn.report.items import day, item
-from cortexd.layers import reports
+from cortexd.layers import reports, trends
 from cortexd.layers.evolution import review
 from cortexd.layers.palace import Palace
-from cortexd.store import drawers, links
-from cortexd.store.database import scalar
 
 _MOST_ITEMS = 100
 _CURES = {
@@ -53,7 +50,7 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
             "week": week,
             "date": day(now),
             "sections": [
-                _section("promotions", rules.promotions(db, patterns["ready"], settings.evolution.min_confidence)),
+                _section("promotions", rules.promotions(patterns["ready"], settings.evolution.min_confidence)),
                 _section("rules", rules.verdicts(patterns["patterns"], now)),
                 _section("contradictions", doubts.contradicting(db)),
                 _section("files", doubts.with_changed_files(db, now, palace.places.data)),
@@ -61,7 +58,7 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
                 _section("health", _problems(health)),
             ],
             "healthy": health["ok"],
-            "growth": _growth(db),
+            "growth": trends.growth(db),
             "previous_week": previous["week"] if previous else None,
             "previous_growth": previous["growth"] if previous else None,
         }
@@ -85,13 +82,3 @@ def _problems(health: wire.Health) -> Iterator[wire.ReportItem]:
             detail = code_span(" ".join(check["detail"].replace("`", "").split()))
             actions = {"Run": _CURES.get(check["name"], "cortex health --repair")}
             yield item([], None, f"The check of the {check['name']} failed", [detail], actions)
-
-
-def _growth(db: sqlite3.Connection) -> wire.Growth:
-    return {
-        "drawers": drawers.count(db),
-        "wings": len(drawers.wings(db)),
-        "folded": scalar(db, "SELECT count(*) - count(DISTINCT fold) FROM folds"),
-        "connections": links.count_connections(db),
-        "stale": scalar(db, "SELECT count(*) FROM drawers WHERE stale"),
-    }

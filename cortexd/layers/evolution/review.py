@@ -10,15 +10,23 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import NamedTuple, get_args
 
 from cortexd.common import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.settings import Evolution
 from cortexd.layers.identity import block
 from cortexd.mining.files import read_small_text
+from cortexd.mining.projects import EVERYTHING
 from cortexd.store import patterns
 from cortexd.store.database import scalar
 from cortexd.store.patterns import Stored, Tally
+
+
+class _Standing(NamedTuple):
+    stored: Stored
+    tally: Tally
+    state: wire.PatternState
 
 
 def has_a_rule(stored: Stored) -> bool:
@@ -63,20 +71,39 @@ def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, settings: Ev
         "since_promotion": tally.since_promotion if is_rule else None,
         "files": pattern.files.splitlines(),
         "wing": stored.wing,
+        "project": scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, stored.wing]),
     }
 
 
-def review(db: sqlite3.Connection, wing: str | None, settings: Evolution) -> wire.Review:
-    found = describe(db, patterns.every(db, wing)[::-1], settings)
-    found.sort(key=lambda pattern: (-pattern["conversations"], -pattern["count"]))
-    ready = [pattern for pattern in found if pattern["state"] == "ready"]
-    return {"patterns": found, "ready": ready, "promote_after": settings.promote_after, "notices": []}
+def _standings(db: sqlite3.Connection, wing: str | None, settings: Evolution) -> list[_Standing]:
+    """Those of the most conversations first."""
+    every = patterns.every(db, wing)[::-1]
+    tallies = patterns.tallies(db, (stored.id for stored in every))
+    found = [_Standing(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in every]
+    return sorted(found, key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
+
+
+def review(
+    db: sqlite3.Connection,
+    wing: str | None,
+    settings: Evolution,
+    state: wire.PatternState | None = None,
+    page: slice = slice(None),
+) -> wire.Review:
+    standings = _standings(db, wing, settings)
+    chosen = [one for one in standings if state in (None, one.state)][page]
+    found = [_describe(db, one.stored, one.tally, settings) for one in chosen]
+    return {
+        "patterns": found,
+        "ready": [pattern for pattern in found if pattern["state"] == "ready"],
+        "counts": {name: sum(one.state == name for one in standings) for name in get_args(wire.PatternState)},
+        "promote_after": settings.promote_after,
+        "notices": [],
+    }
 
 
 def counts(db: sqlite3.Connection, settings: Evolution) -> wire.PatternCounts:
-    every = patterns.every(db)
-    tallies = patterns.tallies(db, (stored.id for stored in every))
-    states = [_state(stored, tallies[stored.id], settings) for stored in every]
+    states = [one.state for one in _standings(db, None, settings)]
     return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
 
 

@@ -42,6 +42,7 @@ class Edit:
     files: Sequence[str] | None = None
     stale: bool | None = None
     accepted: bool | None = None
+    metadata: Mapping[str, Any] | None = None
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
@@ -61,7 +62,7 @@ def edited(memory: Memory, label: Label, edit: Edit) -> tuple[Memory, Label]:
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
         label = replace(label, stale=REMOVED if edit.stale else 0)
-    memory = replace(memory, **edit.given("title", "content", "status", "category", "accepted"))
+    memory = replace(memory, **edit.given("title", "content", "status", "category", "accepted", "metadata"))
     memory = replace(
         memory,
         title=" ".join(clean(memory.title).split()),
@@ -126,7 +127,7 @@ def _noun(kind: str) -> str:
 
 
 def _says_no_more(memory: Memory, label: Label, other: Stored) -> bool:
-    if memory.text != other.memory.text:
+    if memory.text != other.memory.text or memory.metadata not in ({}, other.memory.metadata):
         return False
     its_label = Label.of(other.passages)
     ours = (label.kind, memory.status, memory.category, set(label.tags))

@@ -1,14 +1,16 @@
 """Linking drawers, and walking the links."""
 
 import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from cortexd.common import limits, wire
+from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.layers.palace import Palace
 from cortexd.store import drawers, links, memories
 
 
-def link(palace: Palace, first: str, second: str, link_type: wire.LinkType) -> wire.Changed:
+def link(palace: Palace, first: str, second: str, link_type: wire.LinkType, metadata: object) -> wire.Linked:
     with palace.store.operation("link") as operation:
         db, now = operation.db, palace.store.now()
         from_id, to_id = _ends(db, first, second)
@@ -21,8 +23,15 @@ def link(palace: Palace, first: str, second: str, link_type: wire.LinkType) -> w
                 "and `cortex memory unlink` takes a link away.",
             )
         verb = "Linked" if links.add(db, from_id, link_type, to_id, now) else "Already linked"
+        if metadata is not None and links.set_metadata(db, from_id, link_type, to_id, metadata):
+            verb = "Linked"
         operation.summary = f"{verb}: {from_id} {link_type} {to_id}"
-    return operation.result()
+        [edge] = (
+            edge
+            for edge in links.among(db, [from_id, to_id])
+            if (edge["from_id"], edge["type"]) == (from_id, link_type)
+        )
+    return {**operation.result(), "link": edge}
 
 
 def unlink(palace: Palace, first: str, second: str, link_type: wire.LinkType | None) -> wire.Changed:
@@ -56,40 +65,54 @@ def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool
     }
 
 
-def around(palace: Palace, prefix: str, depth: int | None) -> wire.Graph:
+def around(palace: Palace, prefix: str, depth: int | None, limit: int) -> wire.Graph:
     """What links lead to from one drawer, in either direction, the nearest first."""
     with palace.store.read() as db:
         root = drawers.owner_id(db, prefix)
-        reached, rim, steps = {root: None}, [root], 0
-        while rim and steps != depth and len(reached) <= limits.MAX_GRAPH_NODES:
-            ends = (end for near in links.touching(db, rim) for end in (near["from_id"], near["to_id"]))
-            rim = list(dict.fromkeys(end for end in ends if end not in reached))
-            reached |= dict.fromkeys(rim)
+        reached, rim, steps = [root], [root], 0
+        while rim and steps != depth and len(reached) <= limit:
+            rim = _first_distinct(chain(reached, links.ends_near(db, rim)), limit + 1)[len(reached) :]
+            reached += rim
             steps += 1
-        return _graph(db, root, list(reached), "Give a --depth, or start from another id.")
+        return _graph(db, root, reached, limit, "Give a --depth, or start from another id.")
 
 
-def whole(palace: Palace, wing: str | None) -> wire.Graph:
+def whole(palace: Palace, wing: str | None, limit: int) -> wire.Graph:
     """All that is linked, and the memories that are not. What only the DMN linked is the first to be left out."""
     with palace.store.read() as db:
         if wing is not None:
             drawers.check_wing(db, wing)
-        linked, connected = (
-            [end for row in links.of_wing(db, wing, by_the_dmn=by_the_dmn) for end in (row["from_id"], row["to_id"])]
-            for by_the_dmn in (False, True)
-        )
-        condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
-        sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
-                  WHERE {condition} GROUP BY document ORDER BY document DESC"""
-        ids = dict.fromkeys([*linked, *(its_id for (its_id,) in db.execute(sql, parameters)), *connected])
-        return _graph(db, None, list(ids), "Give an id or a wing to see the rest.")
+
+        def ends(*, by_the_dmn: bool) -> Iterator[str]:
+            for edge in links.of_wing(db, wing, by_the_dmn=by_the_dmn, newest_first=True):
+                yield from (edge["from_id"], edge["to_id"])
+
+        def memory_ids() -> Iterator[str]:
+            condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
+            sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
+                      WHERE {condition} GROUP BY document ORDER BY document DESC"""
+            yield from (its_id for (its_id,) in db.execute(sql, parameters))
+
+        ids = _first_distinct(chain(ends(by_the_dmn=False), memory_ids(), ends(by_the_dmn=True)), limit + 1)
+        return _graph(db, None, ids, limit, "Give an id or a wing to see the rest.")
 
 
-def _graph(db: sqlite3.Connection, root: str | None, ids: list[str], advice: str) -> wire.Graph:
-    nodes = memories.nodes(db, ids[: limits.MAX_GRAPH_NODES])
+def _first_distinct(ids: Iterable[str], most: int) -> list[str]:
+    """Reads no further than it must."""
+    found: dict[str, None] = {}
+    for its_id in ids:
+        found[its_id] = None
+        if len(found) == most:
+            break
+    return list(found)
+
+
+def _graph(db: sqlite3.Connection, root: str | None, ids: list[str], limit: int, advice: str) -> wire.Graph:
+    nodes = memories.nodes(db, ids[:limit])
     return {
         "root": root,
         "nodes": list(nodes.values()),
-        "edges": [edge for edge in links.touching(db, nodes) if edge["from_id"] in nodes and edge["to_id"] in nodes],
-        "notices": [f"Only {len(nodes):,} memories are shown. {advice}"] if len(ids) > len(nodes) else [],
+        "edges": links.among(db, nodes),
+        "truncated": len(ids) > limit,
+        "notices": [f"Only {len(nodes):,} memories are shown. {advice}"] if len(ids) > limit else [],
     }

@@ -32,11 +32,11 @@ def query(palace: Palace, entity: str, as_of: Period | None, wing: str | None) -
     }
 
 
-def timeline(palace: Palace, entity: str | None, wing: str | None) -> wire.Facts:
+def timeline(palace: Palace, entity: str | None, wing: str | None, page: facts.Page) -> wire.Timeline:
     with palace.store.read() as db:
-        known = facts.about(db, entity, wing)
-        notices = [] if known or entity is None else _why_none(db, entity, wing)
-    return {"facts": [stored.to_wire(palace.store.now()) for stored in known], "notices": notices}
+        known, total = facts.page_about(db, entity, wing, page)
+        notices = [] if total or entity is None else _why_none(db, entity, wing)
+    return {"facts": [stored.to_wire(palace.store.now()) for stored in known], "total": total, "notices": notices}
 
 
 def changes(palace: Palace, since: int, until: int | None, wing: str | None) -> wire.FactChanges:

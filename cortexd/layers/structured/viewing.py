@@ -39,6 +39,7 @@ def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int)
         "id": stored.id,
         "kind": cast(wire.MemoryKind, drawer["kind"]),
         "title": memory.name,
+        "titled": bool(memory.title),
         "content": memory.content,
         "sections": [{"label": label, "body": body} for label, body in memory.sections.items()],
         "rationale": memory.rationale,
@@ -57,20 +58,36 @@ def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int)
         "mentions": memory.mentions,
         "accepted": memory.accepted,
         "origin": origin,
+        "metadata": dict(memory.metadata),
         "score": None,
         **standing,
     }
 
 
-def show(palace: Palace, prefix: str) -> wire.MemoryDetail:
+def show(palace: Palace, prefix: str, *, peek: bool) -> wire.MemoryDetail:
     """Its freshness and staleness are as this access found them."""
     with palace.store.read() as db:
         stored = memories.by_id(db, prefix)
         [memory], neighbours = describe(palace, db, [stored]), links.neighbours(db, stored.id)
+    if peek:
+        return {**memory, "links": neighbours, "notices": []}
     recall.open_drawer(palace, stored.head)
     memory["accesses"], memory["accessed_at"] = memory["accesses"] + 1, iso(palace.store.now())
     notices = ["It had decayed. This access has revived it."] if stored.head["stale"] == DECAYED else []
     return {**memory, "links": neighbours, "notices": notices}
+
+
+def add_memories(palace: Palace, hits: Sequence[wire.Hit]) -> None:
+    """Gives each hit that is a passage of a memory that memory, whole."""
+    condition, parameters = Filters(only_memories=True, stale=True).sql()
+    sql = f"SELECT id, document FROM drawers WHERE id {IN_LIST} AND {condition}"
+    with palace.store.read() as db:
+        documents = dict(db.execute(sql, [as_list(hit["id"] for hit in hits), *parameters]).fetchall())
+        found = {document: memories.load(db, document) for document in set(documents.values())}
+        described = dict(zip(found, describe(palace, db, list(found.values())), strict=True))
+    for hit in hits:
+        if hit["id"] in documents:
+            hit["memory"] = described[documents[hit["id"]]]
 
 
 def _page(palace: Palace, db: sqlite3.Connection, filters: Filters, limit: int, offset: int) -> wire.Memories:

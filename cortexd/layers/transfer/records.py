@@ -2,17 +2,18 @@
 
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from cortexd.common import limits
 from cortexd.common.cleaning import clean, clean_name, clean_tags
+from cortexd.common.metadata import clean_metadata
 from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
 from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 
-EXPORT_FORMAT = 4
+EXPORT_FORMAT = 5
 
 
 def _seconds(value: object) -> int:
@@ -31,6 +32,7 @@ _Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARS)]
 _Title = Annotated[str, Field(max_length=limits.MAX_TITLE_CHARS)]
 _Error = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS), AfterValidator(clean)]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{16,32}$")]
+_Metadata = Annotated[dict[str, Any], AfterValidator(clean_metadata)]
 _Time = Annotated[int, PlainValidator(_seconds)]
 
 
@@ -125,6 +127,7 @@ class Memory(Filed):
     conversation: _Name | None = None
     passage: _Text | None = None
     updated_at: _Time | None = None
+    metadata: _Metadata = {}
 
 
 class Fact(Filed):
@@ -183,6 +186,7 @@ class Link(_Record):
     from_id: _Id
     link: LinkType
     to_id: _Id
+    metadata: _Metadata = {}
 
 
 class File(_Record):

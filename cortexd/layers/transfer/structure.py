@@ -19,8 +19,9 @@ _FACT_TIMES = ("valid_from", "valid_to", "learned_at", "invalidated_at")
 
 
 def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
-    for row in links.of_wing(db, wing):
-        yield {"type": "link", "from_id": row["from_id"], "link": row["type"], "to_id": row["to_id"]}
+    for edge in links.of_wing(db, wing):
+        ends = {"from_id": edge["from_id"], "link": edge["type"], "to_id": edge["to_id"]}
+        yield {"type": "link", **ends, "metadata": edge["metadata"]}
     sql = """SELECT drawer, name, path, size, modified, content_hash, checkout, project FROM named_files
              JOIN drawers ON drawers.id = drawer WHERE ?1 IS NULL OR wing = ?1 ORDER BY named_files.key"""
     for row in db.execute(sql, [wing]):
@@ -55,7 +56,9 @@ def take(
         stale=record.stale_value,
         **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
     )
-    its_id = record.id or text_hash(record.model_dump_json())[:ID_CHARS]
+    # A line without metadata keeps the id that earlier releases gave it.
+    unused = set() if getattr(record, "metadata", None) else {"metadata"}
+    its_id = record.id or text_hash(record.model_dump_json(exclude=unused))[:ID_CHARS]
     if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id]):
         return "present", None
     if isinstance(record, records.Pattern):
@@ -104,6 +107,6 @@ def take_links(db: sqlite3.Connection, given: Collection[records.Link], now: int
         is_circle = link.link == "supersedes" and links.would_close_a_circle(db, link.from_id, link.to_id, now)
         if is_circle or len(here & {link.from_id, link.to_id}) < 2:
             left_out += 1
-        else:
-            links.add(db, link.from_id, link.link, link.to_id, now)
+        elif links.add(db, link.from_id, link.link, link.to_id, now):
+            links.set_metadata(db, link.from_id, link.link, link.to_id, link.metadata)
     return left_out

@@ -1,0 +1,60 @@
+"""How the palace has grown and fared over time."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cortexd.common import wire
+from cortexd.common.dates import DAY, iso
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.layers import reports
+from cortexd.layers.palace import Palace
+from cortexd.store import drawers, links
+from cortexd.store.database import scalar
+
+_POINTS = 60
+
+
+def growth(db: sqlite3.Connection) -> wire.Growth:
+    return {
+        "drawers": drawers.count(db),
+        "wings": len(drawers.wings(db)),
+        "folded": scalar(db, "SELECT count(*) - count(DISTINCT fold) FROM folds"),
+        "connections": links.count_connections(db),
+        "stale": scalar(db, "SELECT count(*) FROM drawers WHERE stale"),
+    }
+
+
+def trends(palace: Palace, days: int) -> wire.Trends:
+    now = palace.store.now()
+    with palace.store.read() as db:
+        written = list(_written(db, now, days))
+    return {
+        "written": written,
+        "weeks": [week for week in _weeks(palace.places) if week["date"] >= written[0]["timestamp"][:10]],
+    }
+
+
+def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.DrawerCount]:
+    """Oldest first. What is dated in the future counts as of now."""
+    step = days * DAY // _POINTS
+    sql = """SELECT min(max(? - timestamp, 0) / ?, ?), layer, count(*) FROM drawers NOT INDEXED GROUP BY 1, 2"""
+    new = {(ago, layer): count for ago, layer, count in db.execute(sql, [now, step, _POINTS])}
+    total = Counter[str]()
+    for ago in range(_POINTS, -1, -1):
+        total.update({layer: count for (when, layer), count in new.items() if when == ago})
+        yield {
+            "timestamp": iso(now - ago * step),
+            "recall": total["recall"],
+            "knowledge": total["knowledge"],
+            "evolution": total["evolution"],
+        }
+
+
+def _weeks(places: Places) -> Iterator[wire.Week]:
+    for week in reversed(reports.weeks(places)):
+        with suppress(CortexError):  # `cortex report` says what is wrong with it
+            report = reports.load(places, week)
+            yield {"week": week, "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}
