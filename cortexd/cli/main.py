@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import dmn, evolution, facts, install, memories, mining, output, running, safety, typed
+from cortexd.cli import dmn, evolution, facts, install, memories, mining, output, running, safety, serving, typed
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -21,7 +21,7 @@ _INTERRUPTED = 130
     invoke_without_command=True,
     context_settings={"max_content_width": 100},
     commands=[
-        *(install.setup, running.init, running.status, running.health, running.daemon),
+        *(install.setup, running.init, running.status, running.health, serving.serve, running.daemon),
         *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
         *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
         *(typed.memory, facts.kg, typed.diary, typed.context),
@@ -41,6 +41,7 @@ def cortex(context: click.Context) -> None:
     cortex init ~/notes                 watch a folder
     cortex search "why did we drop X?"  ask
     cortex add "We decided to ..."      remember
+    cortex serve                        look at it all in a browser
 
     The daemon starts by itself when needed. Exit status: 0 done, 1 failed, 2 bad usage.
     """

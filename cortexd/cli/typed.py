@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from cortexd.cli import typed_views, views
+from cortexd.cli import serving, typed_views, views
 from cortexd.cli.framework import (
     PATH,
     Group,
@@ -229,6 +229,9 @@ def extract(session: Session, /, text: tuple[str, ...], **options: Any) -> None:
     cortex memory extract - --dry-run < chat.txt
     """
     session.show(session.client.memory_extract(text_of(text), **options), typed_views.extracted)
+
+
+memory.add_command(serving.serve)
 
 
 @click.command(cls=TextCommand)

@@ -1,0 +1,1 @@
+"""`cortex serve`: the REST routes and the portal, both clients of the socket."""

@@ -1,0 +1,63 @@
+// The address after # says what is shown, so reloading, going back and bookmarks all work.
+
+import { h, put } from "./dom.js";
+
+let pages = {};
+let onFailure = null;
+let latest = 0;
+let shownPath = null;
+
+export function href(path, parameters = {}) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
+  return `#/${path}${query && `?${query}`}`;
+}
+
+export function route() {
+  const [path, query = ""] = location.hash.slice(2).split(/\?(.*)/s);
+  const [name, id] = (path || "search").split("/");
+  return { path: path || "search", name, id, parameters: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export function go(address) {
+  if (address !== location.hash) history.pushState(null, "", address);
+  return show({ moved: true });
+}
+
+export function refresh() {
+  return show({ moved: false });
+}
+
+// A page is a function from the route to its title, its content, and any tools beside the title.
+export function start(table, failurePage) {
+  [pages, onFailure] = [table, failurePage];
+  addEventListener("hashchange", () => show({ moved: true }));
+  return show({ moved: true });
+}
+
+async function show({ moved }) {
+  const [turn, here, main] = [++latest, route(), document.querySelector("main")];
+  const valueBefore = document.activeElement.value;
+  const [draw, section = here.name] = Object.hasOwn(pages, here.name) ? pages[here.name] : pages.search;
+  main.ariaBusy = "true";
+  const page = await draw(here).catch(onFailure);
+  if (turn !== latest) return;
+
+  const focused = document.activeElement;
+  const heading = h("h1", { tabindex: -1 }, page.title);
+  put(document.getElementById("page"), h("div.title", heading, page.tools && h("div.tools", page.tools)), page.content);
+  document.title = `${page.title} · cortexd`;
+  for (const link of document.querySelectorAll("header nav a")) {
+    link.ariaCurrent = link.hash === href(section) ? "page" : null;
+  }
+  const successor = here.path === shownPath && focused.id && document.getElementById(focused.id);
+  if (successor && focused.value !== valueBefore) successor.value = focused.value; // typed while the page loaded
+  placeFocus(successor || main.querySelector("[data-focus]") || heading);
+  if (moved) scrollTo(0, 0);
+  shownPath = here.path;
+  main.ariaBusy = "false";
+}
+
+function placeFocus(element) {
+  element.focus({ preventScroll: true });
+  if (element.selectionStart === 0) element.selectionStart = element.value.length;
+}
