@@ -23,7 +23,7 @@ run: $(VENV)/.cortexd
 test: test-setup
 	$(BIN)/pytest -m "not packaging and not full_size" --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-test-setup: $(VENV)/.dev $(EXTRAS:%=$(VENV)/.%)
+test-setup: $(VENV)/.dev $(VENV)/.browser $(EXTRAS:%=$(VENV)/.%)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging
@@ -64,6 +64,10 @@ $(VENV)/.cortexd: pyproject.toml | $(BIN)/python
 $(VENV)/.dev: $(VENV)/.cortexd
 	$(INSTALL) -e '.[dev]'
 	@touch $@
+
+# The portal's tests take a Chromium that is there, or else Playwright's. Without either they skip, and say so.
+$(VENV)/.browser: $(VENV)/.dev
+	@if $(BIN)/python -m tests.portal; then touch $@; else echo "Found no Chromium, so the browser tests will skip."; fi
 
 $(VENV)/.models: $(VENV)/.cortexd
 	$(INSTALL) torch==2.13.0

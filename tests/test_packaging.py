@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from tests.harness import ROOT, git, write
+from tests.portal import Portal
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1200)]
 
@@ -55,6 +56,11 @@ def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout
     assert json.loads(run(programs / "cortex", "init", ".", "--json", **options))["embedded"] == 1
     assert "kitten" in run(programs / "cortex", "search", "animal doctor", **options)
     assert run(programs / "cortexd", "--version", **options).startswith("cortexd ")
+
+    unstarted.programs = programs
+    with Portal(unstarted) as portal:
+        assert b"export" in portal.ok("GET", "/portal/pages/search.js")
+        assert portal.ok("POST", "/api/search", {"text": "animal doctor"})["results"]
 
     options["env"] |= {"HOME": str(home := tmp_path / "home")}
     home.mkdir()
