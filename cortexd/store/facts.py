@@ -9,7 +9,7 @@ from cortexd.common import wire
 from cortexd.common.dates import iso, iso_or_none, shortest
 from cortexd.store.database import IN_LIST, as_list, scalar
 
-_SELECT = "SELECT facts.*, wing FROM facts JOIN drawers ON drawers.id = drawer"
+_SELECT = "SELECT facts.*, wing FROM facts CROSS JOIN drawers ON drawers.id = drawer"  # facts are far fewer
 _IN_WING = "(? IS NULL OR +wing = ?)"
 # As `Fact.span`. A start that is unknown is NULL, which comes first.
 _BY_SPAN = """coalesce(valid_from, iif(learned_at > valid_to, NULL, learned_at)) {0},

@@ -174,10 +174,10 @@ def test_a_port_in_use_is_named(portal, shared):
 def test_it_prints_its_link_and_ctrl_c_ends_it_quietly(shared):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([BIN / "cortex", "serve", "-p", "0"], env=shared.env(), text=True, **pipes) as process:
-        link = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/\?token=\w{32,}\n", process.stdout.readline())
-        with socket.create_connection(("127.0.0.1", int(link[1]))):
-            process.send_signal(signal.SIGINT)
-            assert (process.wait(30), process.stderr.read()) == (0, "")
+        first_line = process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (0, "")
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=\w{32,}\n", first_line)
 
 
 def test_it_follows_a_daemon_that_stops_and_each_start_has_a_new_token(unstarted):

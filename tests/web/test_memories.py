@@ -1,11 +1,13 @@
 """Promise: in a real browser, memories are found, written, linked and paged through, and stored text stays text."""
 
 import re
+from typing import get_args
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import paragraphs, write
+from cortexd.common import wire
+from tests.harness import ROOT, paragraphs, write
 from tests.portal import press, settled, visit
 
 
@@ -126,12 +128,15 @@ def test_an_edit_changes_only_what_was_edited_and_nothing_typed_is_lost(page, sh
     assert client.memory_show(note).items() >= expected.items()
 
 
-def test_a_double_click_saves_once(page, shared):
+def test_a_double_click_acts_once(page, shared):
     visit(page, "edit?wing=twice").get_by_label("Title").fill("Once")
     page.evaluate(
         "() => { const form = document.querySelector('.editor'); form.requestSubmit(); form.requestSubmit(); }"
     )
     expect(page.locator("#notice")).to_contain_text("Added")
+    page.get_by_role("button", name="Undo").dispatch_event("click", {"detail": 2})
+    page.get_by_role("button", name="Pin").click()
+    expect(page.locator("#notice")).to_contain_text("Pinned")
     assert shared.texts(wing="twice") == ["Once"]
 
 
@@ -175,6 +180,21 @@ def test_the_graph_shows_a_neighbourhood_and_survives_cycles(page, shared):
     expect(page.locator(".node")).to_have_count(3)
     visit(page, f"drawer/{hub}").get_by_role("button", name="Show more").click()
     expect(page.locator(".row")).to_have_count(45)
+
+
+@pytest.mark.parametrize(
+    ("module", "table", "names"),
+    [
+        ("format.js", "MEMORY_KINDS", wire.MemoryKind),
+        ("format.js", "LAYERS", wire.Layer),
+        ("parts/links.js", "BACKWARDS", wire.LinkType),
+        ("parts/memory_form.js", "CATEGORIES", wire.Category),
+        ("pages/promotions.js", "STATES", wire.PatternState),
+    ],
+)
+def test_the_portal_knows_each_choice_that_the_daemon_has(module, table, names):
+    listed = re.search(rf"const {table} = (.*?);", (ROOT / "cortexd/web/portal" / module).read_text(), re.DOTALL)[1]
+    assert set(re.findall(r"(\w+):", listed) or re.findall(r"\w+", listed)) == set(get_args(names))
 
 
 MARKUP = """<img src=x onerror="window.ran=1"><script>window.ran=1</script>'"`&amp;</textarea><a href=//x.test>"""

@@ -38,7 +38,8 @@ export async function whileBusy(element, work, onFailure) {
 
 export function button(text, work, attributes = {}) {
   const complain = (error) => notify([error.message], { tone: "bad" });
-  const onclick = (event) => whileBusy(event.currentTarget, work, complain);
+  // The second half of a double click may land on another button, once the first has changed the page.
+  const onclick = (event) => event.detail > 1 || whileBusy(event.currentTarget, work, complain);
   return h("button", { type: "button", onclick, ...attributes }, text);
 }
 

@@ -65,7 +65,9 @@ function arrows(frame, places) {
 function toChild(from, to) {
   const isBelow = to.left < from.right; // in a narrow window
   if (isBelow) return `M${from.left + 10},${from.bottom}V${to.middle}H${to.left}`;
-  return `M${from.right},${from.middle}C${from.right + 24},${from.middle} ${from.right + 8},${to.middle} ${from.right + 36},${to.middle}H${to.left}`;
+  const [trunk, drop] = [from.right + 18, to.middle - from.middle];
+  const bend = Math.sign(drop) * Math.min(Math.abs(drop) / 2, 10);
+  return `M${from.right},${from.middle}H${trunk - 10}q10,0 10,${bend}v${drop - 2 * bend}q0,${bend} 10,${bend}H${to.left}`;
 }
 
 function across(from, to) {
