@@ -1,12 +1,12 @@
 """Typed memories, their graph, the diary and context as lines for people. No I/O."""
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from cortexd.cli import views
 from cortexd.cli.output import one_line, safe, short_path, short_time, styled
 from cortexd.common import wire
-from cortexd.common.metadata import as_json
 
 _DECAYED_SHOWN = 20
 
@@ -60,7 +60,8 @@ def detail(memory: wire.MemoryDetail) -> Iterator[str]:
         yield "\n" + styled(f"The {origin['speaker']} said{where}:", bold=True)
         yield views.indented(origin["passage"], 2)
     if memory["metadata"]:
-        yield f"\n{styled('Metadata:', bold=True)} {one_line(as_json(memory['metadata']))}"
+        metadata = json.dumps(memory["metadata"], ensure_ascii=False, separators=(",", ":"))
+        yield f"\n{styled('Metadata:', bold=True)} {one_line(metadata)}"
     if memory["files"]:
         yield "\n" + styled("Files:", bold=True)
         yield from (f"  {file['state']:<7}  {short_path(file['path'])}" for file in memory["files"])

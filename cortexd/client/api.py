@@ -107,9 +107,8 @@ class Client(StructuredCalls, EvolutionCalls, DmnCalls):
     ) -> wire.SearchResult:
         """Finds drawers by meaning and by their words, best first."""
         options = {"limit": limit, "budget": budget, "min_score": min_score, "explain": explain, "fold": fold}
-        return cast(
-            wire.SearchResult, self.call("search", query=query, marks=marks, memories=memories, **options, **filters)
-        )
+        options |= {"marks": marks, "memories": memories}
+        return cast(wire.SearchResult, self.call("search", query=query, **options, **filters))
 
     def list(self, *, limit: int = 20, offset: int = 0, **filters: Unpack[_Filters]) -> wire.Listing:
         """Lists drawers, newest first."""

@@ -44,7 +44,8 @@ def _cleaned(label: str, value: object, levels_left: int) -> Any:
     if isinstance(value, dict | list) and not levels_left:
         raise _too_deep()
     if isinstance(value, dict):
-        return {clean(key): _cleaned(clean(key), item, levels_left - 1) for key, item in value.items()}
+        pairs = zip(map(clean, value), value.values(), strict=True)
+        return {key: _cleaned(key, item, levels_left - 1) for key, item in pairs}
     if isinstance(value, list):
         return [_cleaned(label, item, levels_left - 1) for item in value]
     if isinstance(value, float) and not math.isfinite(value):

@@ -237,7 +237,7 @@ def resume(call: Call, path: Path | None = None) -> wire.Changed:
 def history(call: Call, limit: Count = 20, offset: Count = 0, ids: list[Name] | None = None) -> wire.History:
     """Lists operations, newest first: all, or those with these whole `ids`."""
     with call.palace.store.read() as db:
-        return operations.page(db, limit, offset, ids)
+        return {"operations": operations.history(db, limit, offset, ids), "total": operations.count(db, ids)}
 
 
 @method("read")

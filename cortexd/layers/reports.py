@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import cast
 
@@ -64,6 +64,13 @@ def load(places: Places, week: str) -> wire.Report:
         advice = "`cortex dmn run report` writes this week's anew."
         raise CortexError("damaged", f"The report {path} cannot be read. {advice}") from error
     return report
+
+
+def readable(places: Places, chosen: Iterable[str]) -> Iterator[wire.Report]:
+    """Of these weeks, each read only when it is asked for. `cortex report` says what is wrong with the others."""
+    for week in chosen:
+        with suppress(CortexError):
+            yield load(places, week)
 
 
 def _check_shape(report: wire.Report) -> None:

@@ -3,38 +3,22 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import takewhile
 
 from cortexd.common import wire
 from cortexd.common.dates import DAY, iso
-from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.layers import reports
 from cortexd.layers.palace import Palace
-from cortexd.store import drawers, links
-from cortexd.store.database import scalar
 
 _POINTS = 60
-
-
-def growth(db: sqlite3.Connection) -> wire.Growth:
-    return {
-        "drawers": drawers.count(db),
-        "wings": len(drawers.wings(db)),
-        "folded": scalar(db, "SELECT count(*) - count(DISTINCT fold) FROM folds"),
-        "connections": links.count_connections(db),
-        "stale": scalar(db, "SELECT count(*) FROM drawers WHERE stale"),
-    }
 
 
 def trends(palace: Palace, days: int) -> wire.Trends:
     now = palace.store.now()
     with palace.store.read() as db:
         written = list(_written(db, now, days))
-    return {
-        "written": written,
-        "weeks": [week for week in _weeks(palace.places) if week["date"] >= written[0]["timestamp"][:10]],
-    }
+    return {"written": written, "weeks": [*_weeks_since(palace.places, written[0]["timestamp"][:10])][::-1]}
 
 
 def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.DrawerCount]:
@@ -53,8 +37,7 @@ def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.Drawe
         }
 
 
-def _weeks(places: Places) -> Iterator[wire.Week]:
-    for week in reversed(reports.weeks(places)):
-        with suppress(CortexError):  # `cortex report` says what is wrong with it
-            report = reports.load(places, week)
-            yield {"week": week, "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}
+def _weeks_since(places: Places, date: str) -> Iterator[wire.Week]:
+    """Newest first."""
+    for report in takewhile(lambda report: report["date"] >= date, reports.readable(places, reports.weeks(places))):
+        yield {"week": report["week"], "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}

@@ -23,6 +23,9 @@ class Page:
     newest_first: bool
 
 
+_ALL = Page(limit=None, offset=0, newest_first=False)
+
+
 def entity_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold()).split())
 
@@ -102,14 +105,16 @@ class Stored:
         }
 
 
-def _stored(row: sqlite3.Row) -> Stored:
-    return Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
-
-
-def _where(db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str) -> list[Stored]:
+def _where(
+    db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str, page: Page = _ALL
+) -> list[Stored]:
     """By their start."""
-    sql = f"{_SELECT} WHERE ({condition}) AND {_IN_WING} ORDER BY {_BY_SPAN.format('ASC')}"
-    return [_stored(row) for row in db.execute(sql, [*parameters, wing, wing])]
+    order = _BY_SPAN.format("DESC" if page.newest_first else "ASC")
+    sql = f"{_SELECT} WHERE ({condition}) AND {_IN_WING} ORDER BY {order} LIMIT coalesce(?, -1) OFFSET ?"
+    return [
+        Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
+        for row in db.execute(sql, [*parameters, wing, wing, page.limit, page.offset])
+    ]
 
 
 def _naming(entity: str | None) -> list[str]:
@@ -117,21 +122,14 @@ def _naming(entity: str | None) -> list[str]:
     return ["1"] if entity is None else ["subject_key = ? OR object_key = ?", entity_key(entity), entity_key(entity)]
 
 
-def about(db: sqlite3.Connection, entity: str | None, wing: str | None) -> list[Stored]:
+def about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: Page = _ALL) -> list[Stored]:
     """With the entity on either side. None is any entity, and any wing."""
-    return _where(db, wing, *_naming(entity))
+    return _where(db, wing, *_naming(entity), page=page)
 
 
-def page_about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: Page) -> tuple[list[Stored], int]:
-    """Part of `about`, and the length of the whole."""
+def count_about(db: sqlite3.Connection, entity: str | None, wing: str | None) -> int:
     condition, *keys = _naming(entity)
-    sql, order = (
-        f"{_SELECT} WHERE ({condition}) AND {_IN_WING}",
-        _BY_SPAN.format("DESC" if page.newest_first else "ASC"),
-    )
-    limit = -1 if page.limit is None else page.limit
-    rows = db.execute(f"{sql} ORDER BY {order} LIMIT ? OFFSET ?", [*keys, wing, wing, limit, page.offset])
-    return [*map(_stored, rows)], scalar(db, f"SELECT count(*) FROM ({sql})", [*keys, wing, wing])
+    return int(scalar(db, f"SELECT count(*) FROM ({_SELECT} WHERE ({condition}) AND {_IN_WING})", [*keys, wing, wing]))
 
 
 def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[Stored]:

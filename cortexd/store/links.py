@@ -40,6 +40,11 @@ def _edge(row: sqlite3.Row) -> wire.Edge:
     }
 
 
+def get(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str) -> wire.Edge:
+    sql = "SELECT * FROM links WHERE (from_id, type, to_id) = (?, ?, ?)"
+    return _edge(db.execute(sql, [from_id, link_type, to_id]).fetchone())
+
+
 def of_wing(
     db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False, newest_first: bool = False
 ) -> Iterator[wire.Edge]:

@@ -152,15 +152,22 @@ def to_wire(row: sqlite3.Row) -> wire.Operation:
     }
 
 
-def history(db: sqlite3.Connection, limit: int) -> list[wire.Operation]:
+def _chosen(ids: Iterable[str] | None) -> tuple[str, list[str]]:
+    return ("operations", []) if ids is None else (f"operations WHERE id {IN_LIST}", [as_list(ids)])
+
+
+def history(
+    db: sqlite3.Connection, limit: int, offset: int = 0, ids: Iterable[str] | None = None
+) -> list[wire.Operation]:
     """Newest first. A limit of -1 is none."""
-    return page(db, limit, 0, None)["operations"]
+    chosen, parameters = _chosen(ids)
+    sql = f"SELECT * FROM {chosen} ORDER BY key DESC LIMIT ? OFFSET ?"
+    return [to_wire(row) for row in db.execute(sql, [*parameters, limit, offset])]
 
 
-def page(db: sqlite3.Connection, limit: int, offset: int, ids: Iterable[str] | None) -> wire.History:
-    chosen, parameters = ("operations", []) if ids is None else (f"operations WHERE id {IN_LIST}", [as_list(ids)])
-    rows = db.execute(f"SELECT * FROM {chosen} ORDER BY key DESC LIMIT ? OFFSET ?", [*parameters, limit, offset])
-    return {"operations": [*map(to_wire, rows)], "total": scalar(db, f"SELECT count(*) FROM {chosen}", parameters)}
+def count(db: sqlite3.Connection, ids: Iterable[str] | None) -> int:
+    chosen, parameters = _chosen(ids)
+    return int(scalar(db, f"SELECT count(*) FROM {chosen}", parameters))
 
 
 def touched_drawers(db: sqlite3.Connection, operation: int) -> list[int]:

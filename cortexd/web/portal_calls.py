@@ -60,8 +60,9 @@ _IN_THE_PATTERNS_FOLDER = ("identity", "promote", "demote")
 
 def _folder_of(client: Client, wing: Any) -> AnyPath | None:
     """A rule belongs to the project whose error it is. Without one, it goes where the portal was started."""
-    projects = (pattern["project"] for pattern in client.evolve_review(wing=wing, limit=1)["patterns"] if wing)
-    return here(next((project for project in projects if project and os.path.isdir(project)), None))
+    patterns = client.evolve_review(wing=wing, limit=1)["patterns"] if wing else []
+    project = patterns[0]["project"] if patterns else None
+    return here(project if project and os.path.isdir(project) else None)
 
 
 def _call(client: Client, method: str, given: Fields) -> object:

@@ -1,20 +1,20 @@
 """The job: gathers the sections and writes the week's files. The same palace on the same day gives the same bytes."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 
 from cortexd.common import wire
 from cortexd.common.dates import iso
-from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
 from cortexd.common.wording import code_span, counted
 from cortexd.dmn.job import EXAMPLES, Outcome, Run
 from cortexd.dmn.report import doubts, rules
 from cortexd.dmn.report.items import day, item
-from cortexd.layers import reports, trends
+from cortexd.layers import reports
 from cortexd.layers.evolution import review
 from cortexd.layers.palace import Palace
+from cortexd.store import drawers, links
+from cortexd.store.database import scalar
 
 _MOST_ITEMS = 100
 _CURES = {
@@ -41,7 +41,8 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
     palace.accesses.save()
     now, settings = palace.store.now(), palace.settings
     week = f"{datetime.fromisoformat(iso(now)):%G-W%V}"
-    previous = next(_earlier(palace.places, week), None)
+    earlier = (other for other in reports.weeks(palace.places) if other < week)
+    previous = next(reports.readable(palace.places, earlier), None)
     with palace.store.read() as db:
         patterns = review.review(db, None, settings.evolution)
         fading = () if "decay" in settings.dmn.skip else doubts.near_decay(db, now, settings.dmn.decay_days)
@@ -58,17 +59,10 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
                 _section("health", _problems(health)),
             ],
             "healthy": health["ok"],
-            "growth": trends.growth(db),
+            "growth": _growth(db),
             "previous_week": previous["week"] if previous else None,
             "previous_growth": previous["growth"] if previous else None,
         }
-
-
-def _earlier(places: Places, week: str) -> Iterator[wire.Report]:
-    for other in reports.weeks(places):
-        with suppress(CortexError):
-            if other < week:
-                yield reports.load(places, other)
 
 
 def _section(name: wire.SectionName, items: Iterable[wire.ReportItem]) -> wire.ReportSection:
@@ -82,3 +76,13 @@ def _problems(health: wire.Health) -> Iterator[wire.ReportItem]:
             detail = code_span(" ".join(check["detail"].replace("`", "").split()))
             actions = {"Run": _CURES.get(check["name"], "cortex health --repair")}
             yield item([], None, f"The check of the {check['name']} failed", [detail], actions)
+
+
+def _growth(db: sqlite3.Connection) -> wire.Growth:
+    return {
+        "drawers": drawers.count(db),
+        "wings": len(drawers.wings(db)),
+        "folded": scalar(db, "SELECT count(*) - count(DISTINCT fold) FROM folds"),
+        "connections": links.count_connections(db),
+        "stale": scalar(db, "SELECT count(*) FROM drawers WHERE stale"),
+    }

@@ -43,13 +43,17 @@ def _state(stored: Stored, tally: Tally, settings: Evolution) -> wire.PatternSta
     return "ready" if tally.conversations >= settings.promote_after else "tracked"
 
 
-def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[wire.Pattern]:
+def _standings(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[_Standing]:
     tallies = patterns.tallies(db, (stored.id for stored in chosen))
-    return [_describe(db, stored, tallies[stored.id], settings) for stored in chosen]
+    return [_Standing(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in chosen]
 
 
-def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, settings: Evolution) -> wire.Pattern:
-    pattern, state = stored.pattern, _state(stored, tally, settings)
+def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[wire.Pattern]:
+    return [_describe(db, *standing) for standing in _standings(db, chosen, settings)]
+
+
+def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, state: wire.PatternState) -> wire.Pattern:
+    pattern = stored.pattern
     fix, confidence = patterns.best_fix(db, stored.id) or (None, None)
     is_rule = state == "promoted"
     return {
@@ -75,14 +79,6 @@ def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, settings: Ev
     }
 
 
-def _standings(db: sqlite3.Connection, wing: str | None, settings: Evolution) -> list[_Standing]:
-    """Those of the most conversations first."""
-    every = patterns.every(db, wing)[::-1]
-    tallies = patterns.tallies(db, (stored.id for stored in every))
-    found = [_Standing(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in every]
-    return sorted(found, key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
-
-
 def review(
     db: sqlite3.Connection,
     wing: str | None,
@@ -90,9 +86,10 @@ def review(
     state: wire.PatternState | None = None,
     page: slice = slice(None),
 ) -> wire.Review:
-    standings = _standings(db, wing, settings)
+    standings = _standings(db, patterns.every(db, wing)[::-1], settings)
+    standings.sort(key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
     chosen = [one for one in standings if state in (None, one.state)][page]
-    found = [_describe(db, one.stored, one.tally, settings) for one in chosen]
+    found = [_describe(db, *one) for one in chosen]
     return {
         "patterns": found,
         "ready": [pattern for pattern in found if pattern["state"] == "ready"],
@@ -103,7 +100,7 @@ def review(
 
 
 def counts(db: sqlite3.Connection, settings: Evolution) -> wire.PatternCounts:
-    states = [one.state for one in _standings(db, None, settings)]
+    states = [one.state for one in _standings(db, patterns.every(db), settings)]
     return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
 
 

@@ -26,11 +26,7 @@ def link(palace: Palace, first: str, second: str, link_type: wire.LinkType, meta
         if metadata is not None and links.set_metadata(db, from_id, link_type, to_id, metadata):
             verb = "Linked"
         operation.summary = f"{verb}: {from_id} {link_type} {to_id}"
-        [edge] = (
-            edge
-            for edge in links.among(db, [from_id, to_id])
-            if (edge["from_id"], edge["type"]) == (from_id, link_type)
-        )
+        edge = links.get(db, from_id, link_type, to_id)
     return {**operation.result(), "link": edge}
 
 

@@ -6,7 +6,7 @@ const NO_TOKEN = "This page needs the link that `cortex serve` printed. Its toke
 let linkToken = null;
 let knownWings = null;
 
-export class Failure extends Error {
+class Failure extends Error {
   constructor(reason, message) {
     super(message);
     this.reason = reason;

@@ -11,6 +11,13 @@ export const words = (name) => name.replaceAll("_", " ");
 export const day = (time) => time.slice(0, 10);
 export const minute = (time) => time.slice(0, 16).replace("T", " ");
 
+export const filing = ({ wing, room, timestamp, tags }) => [
+  `${wing}/${room}`,
+  day(timestamp),
+  ...tags.map((tag) => `#${tag}`),
+];
+export const secondsOf = (run) => run.jobs.reduce((sum, job) => sum + job.seconds, 0);
+
 export function counted(count, noun) {
   return `${number(count)} ${count === 1 ? noun : `${noun.replace(/ry$/, "rie")}s`}`;
 }

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { counted, day, excerpt, origin, percent } from "../format.js";
+import { counted, excerpt, filing, origin, percent } from "../format.js";
 import { button, change, changed } from "../parts/actions.js";
 import { PAGE_SIZE, dialog } from "../parts/forms.js";
 import { links } from "../parts/links.js";
@@ -28,20 +28,9 @@ function commonTools({ id, pinned }) {
 }
 
 function summary(drawer, ...more) {
-  const { id, wing, room, timestamp, tags, importance, accesses } = drawer;
+  const { id, importance, accesses } = drawer;
   const figures = [`importance ${percent(importance)}`, `used ${counted(accesses, "time")}`];
-  return [
-    h("p.heading", labels(drawer)),
-    details(
-      id,
-      `${wing}/${room}`,
-      day(timestamp),
-      tags.map((tag) => `#${tag}`),
-      figures,
-      more,
-    ),
-    cautions(drawer),
-  ];
+  return [h("p.heading", labels(drawer)), details(id, filing(drawer), figures, more), cautions(drawer)];
 }
 
 function memoryPage(memory) {

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h, put } from "../dom.js";
-import { LAYERS, counted, day, minute, number, size } from "../format.js";
+import { LAYERS, counted, day, minute, number, secondsOf, size } from "../format.js";
 import { button } from "../parts/actions.js";
 import { bars, columns, figure } from "../parts/charts.js";
 import { filter, filters } from "../parts/forms.js";
@@ -55,9 +55,9 @@ function wings(status) {
 }
 
 function nights({ runs }) {
-  const point = ({ started_at: start, ok, jobs }) => {
-    const seconds = Math.round(100 * jobs.reduce((sum, job) => sum + job.seconds, 0)) / 100;
-    return { label: day(start), values: ok ? [seconds, 0] : [0, seconds] };
+  const point = (run) => {
+    const seconds = Math.round(100 * secondsOf(run)) / 100;
+    return { label: day(run.started_at), values: run.ok ? [seconds, 0] : [0, seconds] };
   };
   const points = runs
     .filter((run) => run.name === "nightly" && run.finished_at)

@@ -2,7 +2,7 @@
 
 import { call, wingNames } from "../api.js";
 import { h } from "../dom.js";
-import { MEMORY_KINDS, counted, day, excerpt } from "../format.js";
+import { MEMORY_KINDS, counted, excerpt, filing } from "../format.js";
 import { filter, filters, pageOf, pager, splitTags, submit } from "../parts/forms.js";
 import { cautions, details, drawerLink, empty, labels } from "../parts/text.js";
 import { href } from "../router.js";
@@ -13,11 +13,7 @@ function card(memory) {
     h("div.heading", h("h2", drawerLink(memory.id, memory.title)), labels(memory)),
     memory.titled && memory.content && h("p", h("bdi", excerpt(memory.content, 200))),
     cautions(memory),
-    details(
-      `${memory.wing}/${memory.room}`,
-      day(memory.timestamp),
-      memory.tags.map((tag) => `#${tag}`),
-    ),
+    details(filing(memory)),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { minute } from "../format.js";
+import { minute, secondsOf } from "../format.js";
 import { button, changed, notify, undo } from "../parts/actions.js";
 import { effects } from "../parts/effects.js";
 import { pageOf, pager } from "../parts/forms.js";
@@ -17,9 +17,11 @@ async function runNow(name) {
 }
 
 // `known` holds the operations that history still has.
+const inForceOf = (job, known) => job.operations.filter((id) => known.get(id)?.undone === false);
+
 function jobRow(job, known) {
   const remembered = job.operations.filter((id) => known.has(id));
-  const inForce = remembered.filter((id) => !known.get(id).undone);
+  const inForce = inForceOf(job, known);
   const gone =
     job.operations.length > 0 && !inForce.length && chip(remembered.length ? "undone" : "no longer in history", "warn");
   return h(
@@ -36,17 +38,14 @@ function jobRow(job, known) {
 }
 
 function runCard(run, known, isRunning) {
-  const inForce = run.jobs
-    .map((job) => job.operations.filter((id) => known.get(id)?.undone === false))
-    .filter((ids) => ids.length);
-  const seconds = run.jobs.reduce((sum, job) => sum + job.seconds, 0);
+  const inForce = run.jobs.map((job) => inForceOf(job, known)).filter((ids) => ids.length);
   return h(
     "li.card",
     h(
       "div.heading",
       h("h2", `${minute(run.started_at)}, ${run.name}`),
       run.finished_at ? verdict(run.ok) : chip(isRunning ? "running" : "cut short", "warn"),
-      h("span.muted.grow", `${seconds.toFixed(1)} s${run.trigger === "manual" ? ", by hand" : ""}`),
+      h("span.muted.grow", `${secondsOf(run).toFixed(1)} s${run.trigger === "manual" ? ", by hand" : ""}`),
       inForce.length > 1 && button("Undo all of it", () => undo(inForce.flat())),
     ),
     h(

@@ -2,7 +2,7 @@
 
 import { call, wingNames } from "../api.js";
 import { h } from "../dom.js";
-import { LAYERS, MEMORY_KINDS, counted, day, origin, percent } from "../format.js";
+import { LAYERS, MEMORY_KINDS, counted, filing, origin, percent } from "../format.js";
 import { filter, filters, pageOf, pager, submit } from "../parts/forms.js";
 import { reasons } from "../parts/reasons.js";
 import { callouts, cautions, details, drawerLink, empty, labels, marked, problem, stored } from "../parts/text.js";
@@ -35,9 +35,7 @@ function card(drawer) {
     text,
     cautions(drawer),
     details(
-      `${drawer.wing}/${drawer.room}`,
-      day(drawer.timestamp),
-      drawer.tags.map((tag) => `#${tag}`),
+      filing(drawer),
       drawer.copies > 1 && `in ${counted(drawer.copies, "place")}`,
       drawer.links?.length > 0 && "has links",
     ),

@@ -13,7 +13,7 @@ export const callouts = (messages) => messages.map((message) => h("p.callout", p
 export const empty = (message) => h("p.empty", prose(message));
 export const chip = (text, tone) => h("span.chip", { "data-tone": tone }, text);
 export const kindChip = (kind) => h("span.chip", { "data-kind": kind }, kind);
-export const verdict = (ok, good = "ok", bad = "failed") => chip(ok ? good : bad, ok ? "good" : "bad");
+export const verdict = (ok) => (ok ? chip("ok", "good") : chip("failed", "bad"));
 
 export function details(...items) {
   return h(
