@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import newer_format
 from cortexd.common.limits import MAX_KEPT_EVENTS
-from cortexd.common.masking import holds_credentials
+from cortexd.common.masking.files import holds_credentials
 from cortexd.common.paths import Places
 from cortexd.common.saving import explaining_faults, write_atomically
 

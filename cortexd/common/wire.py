@@ -29,7 +29,8 @@ LinkType = Literal[
     "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
 ]
 Speaker = Literal["user", "agent"]
-Voice = Literal[Speaker, "tool"]
+Voice = Literal[Speaker, "tool", "script", "pasted"]
+FixAuthor = Literal["person", "instructions", "agent", "unknown", "elsewhere"]
 Maker = Literal["cortexd", "mempalace"]
 ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
 Tone = Literal["frustrated", "urgent", "confused", "satisfied"]

@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
 
 from cortexd.common.cleaning import clean
-from cortexd.common.masking import holds_credentials
+from cortexd.common.masking.files import holds_credentials
 from cortexd.common.wire import Outcome
 from cortexd.common.wording import code_span, excerpt
 from cortexd.mining.errors import commands

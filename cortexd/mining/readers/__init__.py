@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from cortexd.common.masking import holds_credentials
+from cortexd.common.masking.files import holds_credentials
 from cortexd.mining.chunking import CODE_CUTS, PROSE_CUTS, ROW_CUTS
 from cortexd.mining.noise import is_minified, noisy_name
 from cortexd.mining.readers.base import Outline, Reader, SkipFileError, one_section
@@ -62,7 +62,7 @@ def reader_for(path: str) -> Reader:
     ending = name.rpartition(".")[2]
     if reason := noisy_name(name):
         raise SkipFileError(reason)
-    if holds_credentials(name):
+    if holds_credentials(path):
         raise SkipFileError("holds credentials")
     if name.endswith(".jsonl.zst"):
         return PACKED_AGENT_LOG

@@ -1,0 +1,43 @@
+"""Made-up secrets, in the forms of fixtures/secret-forms.txt."""
+
+import base64
+import gzip
+import random
+import re
+import string
+from pathlib import Path
+
+_LINES = (Path(__file__).parent / "fixtures" / "secret-forms.txt").read_text().splitlines()
+FORMS = [line.replace("\\n", "\n") for line in _LINES if not line.startswith("#")]
+_LETTERS_AND_DIGITS = string.ascii_letters + string.digits
+
+
+def _made_up(kind, chance):
+    def of(characters, length):
+        return "".join(chance.choices(characters, k=length))
+
+    return {
+        "P": of(_LETTERS_AND_DIGITS, 3) + of("!#%*+^(", 1) + of(_LETTERS_AND_DIGITS, 8),
+        "W": of(_LETTERS_AND_DIGITS, 12),
+        "L": "".join(of("bdfgklmnprstvz", 1) + of("aeiou", 1) for _ in range(6)),
+        "T": of(_LETTERS_AND_DIGITS, 36),
+        "H": of("0123456789abcdef", 32),
+        "B": base64.b64encode(chance.randbytes(30)).decode(),
+    }[kind]
+
+
+def planted(seed):
+    """Each form filled in, with its secret."""
+    chance = random.Random(seed)
+    for form in FORMS:
+        slot = re.search(r"\{([PWLTHB])\}", form)
+        secret = _made_up(slot[1], chance)
+        yield form.replace(slot[0], secret), secret
+
+
+def on_disk(folder, secrets):
+    """Those that some file below `folder` holds, packed or not. The keyword index has them in lower case."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    contents = [(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()) for path in files]
+    whole = b"\n".join(contents).lower()
+    return [secret for secret in secrets if secret.lower().encode() in whole]
