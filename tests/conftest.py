@@ -12,7 +12,10 @@ from cortexd.store import drawers
 from tests.harness import ROOT, Cortex, git, write
 from tests.in_process import Clock, LocalClient, open_palace
 
-_THE_USERS_OWN = tuple("XDG_ CORTEX_ CLAUDE_ CODEX_ GEMINI_ DBUS_ GIT_DIR GIT_WORK NOTIFY_SOCKET NO_COLOR".split())
+_THE_USERS_OWN = tuple(
+    """XDG_ CORTEX_ CLAUDE CODEX_ GEMINI_ CURSOR_ COPILOT_ OPENCODE AI_AGENT DBUS_ GIT_DIR GIT_WORK GIT_CONFIG
+    NOTIFY_SOCKET NO_COLOR""".split()
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

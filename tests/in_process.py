@@ -24,6 +24,7 @@ DECIDED = (
     "file_edits",
     "fixes",
     "folds",
+    "forgotten",
     "links",
     "memories",
     "named_files",

@@ -110,9 +110,11 @@ def export(session: Session, file: str, wing: str | None, markdown: bool) -> Non
     default="cortexd",
     help="The program that made it. For mempalace, FILE is its palace or config folder.",
 )
+@click.option("--include-forgotten", is_flag=True, help="Also take the notes and memories that you forgot here.")
+@click.option("--merge-wings", is_flag=True, help="Take a wing for the same project as its namesake here.")
 @needless_yes_option
 @click.pass_obj
-def import_file(session: Session, file: str, made_by: Maker) -> None:
+def import_file(session: Session, /, file: str, made_by: Maker, **options: bool) -> None:
     """Add the memories in FILE, which `cortex export` wrote, or those of a MemPalace.
 
     What is here already stays as it is, so importing twice adds nothing. `cortex undo` takes it back.
@@ -121,4 +123,4 @@ def import_file(session: Session, file: str, made_by: Maker) -> None:
     cortex import all.jsonl
     cortex import --from mempalace ~/.config/mempalace
     """
-    session.show(session.client.import_(file, made_by=made_by), safety_views.imported)
+    session.show(session.client.import_(file, made_by=made_by, **options), safety_views.imported)

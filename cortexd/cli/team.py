@@ -94,13 +94,19 @@ def user() -> None:
     """Add or remove a user."""
 
 
+_take_over = click.option(
+    "--take-over", is_flag=True, help="Give it the palace that a lost roster left under this name."
+)
+
+
 @user.command("add")
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="May name the server's paths, back up, roll back and manage the team.")
+@_take_over
 @click.pass_obj
-def add_user(session: Session, name: str, admin: bool) -> None:
+def add_user(session: Session, name: str, admin: bool, take_over: bool) -> None:
     """Add a user, and print their token."""
-    session.show(session.client.team_user_add(name, admin=admin), _with_token)
+    session.show(session.client.team_user_add(name, admin=admin, take_over=take_over), _with_token)
 
 
 @user.command("remove")
@@ -146,16 +152,17 @@ _members = click.argument("members", metavar="[USER]...", nargs=-1)
 @project.command("add")
 @click.argument("name")
 @_members
+@_take_over
 @click.pass_obj
-def add_project(session: Session, name: str, members: tuple[str, ...]) -> None:
+def add_project(session: Session, name: str, members: tuple[str, ...], take_over: bool) -> None:
     """Add a project, or users to one.
 
-    Name it as its repository is named, so that hooks find its manuals. To fill it:
+    Name it as its repository is named, so that hooks find its manuals and share its fixes. To fill it:
 
     \b
     cortex watch /srv/docs/api --layer knowledge --wing NAME
     """
-    session.show(session.client.team_project_add(name, members), _changed)
+    session.show(session.client.team_project_add(name, members, take_over=take_over), _changed)
 
 
 @project.command("remove")

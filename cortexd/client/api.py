@@ -202,6 +202,14 @@ class Client(StructuredCalls, EvolutionCalls, DmnCalls, TeamCalls):
         """Writes the drawers to a file of JSON lines, or to a new folder of Markdown."""
         return cast(wire.Exported, self.call("export", path=path, wing=wing, markdown=markdown))
 
-    def import_(self, path: AnyPath, *, made_by: wire.Maker = "cortexd") -> wire.Imported:
+    def import_(
+        self,
+        path: AnyPath,
+        *,
+        made_by: wire.Maker = "cortexd",
+        include_forgotten: bool = False,
+        merge_wings: bool = False,
+    ) -> wire.Imported:
         """The socket's `import`: adds the drawers of an export, or of a MemPalace, that are not here yet."""
-        return cast(wire.Imported, self.call("import", path=path, made_by=made_by))
+        options = {"include_forgotten": include_forgotten or None, "merge_wings": merge_wings or None}
+        return cast(wire.Imported, self.call("import", path=path, made_by=made_by, **options))

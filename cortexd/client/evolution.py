@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
 from cortexd.client.caller import AnyPath, Caller, here
-from cortexd.common import wire
+from cortexd.common import attendance, wire
 
 
 class _Occurrence(TypedDict, total=False):
@@ -14,6 +14,7 @@ class _Occurrence(TypedDict, total=False):
     files: Sequence[AnyPath] | None
     conversation: str | None
     did_not_help: bool
+    by_agent: bool | None
     wing: str | None
 
 
@@ -30,12 +31,15 @@ class _Step(TypedDict, total=False):
 
 class EvolutionCalls(Caller):
     def evolve(self, error: str, *, cwd: AnyPath | None = None, **occurrence: Unpack[_Occurrence]) -> wire.Evolved:
-        """Logs one occurrence of an error, with its fix if that is known."""
+        """Logs one occurrence of an error, with its fix if that is known. In an agent's shell it is `by_agent`."""
+        occurrence.setdefault("by_agent", attendance.is_run_by_an_agent() or None)
         return cast(wire.Evolved, self.call("evolve", error=error, cwd=here(cwd), **occurrence))
 
-    def fix(self, error: str, *, command: str | None = None, cwd: AnyPath | None = None) -> wire.Fixes:
+    def fix(
+        self, error: str, *, command: str | None = None, wing: str | None = None, cwd: AnyPath | None = None
+    ) -> wire.Fixes:
         """The known fixes for an error, best first, or none when unsure."""
-        return cast(wire.Fixes, self.call("fix", error=error, command=command, cwd=here(cwd)))
+        return cast(wire.Fixes, self.call("fix", error=error, command=command, wing=wing, cwd=here(cwd)))
 
     def observe(self, conversation: str, *, cwd: AnyPath | None = None, **step: Unpack[_Step]) -> wire.Observed:
         """Tells of a command that an agent ran, or of a file that it edited, so that fixes are learned."""

@@ -21,7 +21,9 @@ class RemoteConnection(TeamConnection):
         if method == "export" and "path" in params and not params.get("markdown"):
             return self._download(params["path"], params.get("wing"), timeout)
         if method == "import" and "path" in params and params.get("made_by", "cortexd") == "cortexd":
-            return self._upload(params["path"], timeout, on_progress)
+            return self._upload(
+                params["path"], [name for name, value in params.items() if value is True], timeout, on_progress
+            )
         if method == "pause" and "path" in params and not os.path.isdir(params["path"]):
             shown = printable(params["path"])
             raise CortexError("not_found", f"{shown} is not a folder. Give a project's folder, or none.")
@@ -44,7 +46,7 @@ class RemoteConnection(TeamConnection):
         summary = f"Exported {counted(int(count), 'drawer')} of your own to {shown}"
         return {"summary": summary, "path": shown, "drawers": int(count)}
 
-    def _upload(self, path: str, timeout: float | None, on_progress: _OnProgress) -> Any:
+    def _upload(self, path: str, flags: list[str], timeout: float | None, on_progress: _OnProgress) -> Any:
         shown = printable(path)
         try:
             size = os.stat(path).st_size
@@ -54,7 +56,9 @@ class RemoteConnection(TeamConnection):
                 limit = f"the limit of {limits.MAX_UPLOAD_BYTES // 2**20} MB"
                 raise CortexError("too_large", f"{shown} is over {limit}. Export one wing at a time.")
             with open(path, "rb") as file:
-                response = self.send("POST", f"/import?{urlencode({'name': shown})}", timeout, file)
+                response = self.send(
+                    "POST", f"/import?{urlencode(dict.fromkeys(flags, 'true') | {'name': shown})}", timeout, file
+                )
         except OSError as error:
             raise CortexError("not_found", f"Cannot read {shown}: {error.strerror}. Check the path.") from error
         return self.result(response, on_progress)

@@ -12,9 +12,9 @@ class TeamCalls(Caller):
         """The team's users and projects."""
         return cast(wire.Team, self.call("team_list"))
 
-    def team_user_add(self, name: str, *, admin: bool = False) -> wire.Token:
+    def team_user_add(self, name: str, *, admin: bool = False, take_over: bool = False) -> wire.Token:
         """Adds a user, and gives their token this once."""
-        return cast(wire.Token, self.call("team_user_add", name=name, admin=admin))
+        return cast(wire.Token, self.call("team_user_add", name=name, admin=admin, take_over=take_over or None))
 
     def team_user_remove(self, name: str) -> wire.TeamChanged:
         """Removes a user, and sets their private palace aside."""
@@ -28,9 +28,13 @@ class TeamCalls(Caller):
         """Locks a user out."""
         return cast(wire.TeamChanged, self.call("team_token_revoke", name=name))
 
-    def team_project_add(self, name: str, members: Sequence[str] | None = None) -> wire.TeamChanged:
+    def team_project_add(
+        self, name: str, members: Sequence[str] | None = None, *, take_over: bool = False
+    ) -> wire.TeamChanged:
         """Adds a project, or members to one."""
-        return cast(wire.TeamChanged, self.call("team_project_add", name=name, members=members))
+        return cast(
+            wire.TeamChanged, self.call("team_project_add", name=name, members=members, take_over=take_over or None)
+        )
 
     def team_project_remove(self, name: str, members: Sequence[str] | None = None) -> wire.TeamChanged:
         """Takes members out of a project, or with None removes the project."""

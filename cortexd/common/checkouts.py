@@ -2,27 +2,62 @@
 
 import os
 
-_MOST_BYTES = 8192
+from cortexd.common.paths import is_within
+
+_MOST_BYTES = 2**16
+_MOST_INDEX_BYTES = 2**24
+_OF_A_HOME = (".bashrc", ".zshrc", ".bash_profile", ".vimrc")
 
 
 def checkout_of(folder: str) -> str | None:
-    """The top of the git working tree that holds `folder`."""
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
+    """The top of the git working tree that holds `folder`. A repository of dotfiles holds only what it tracks."""
+    top = folder
+    while not os.path.lexists(os.path.join(top, ".git")):
+        if top == os.path.dirname(top):
             return None
-        folder = os.path.dirname(folder)
-    return folder
+        top = os.path.dirname(top)
+    return None if top != folder and _holds_dotfiles(top) and not _tracks(top, folder) else top
+
+
+def _holds_dotfiles(top: str) -> bool:
+    is_a_home = is_within(os.path.expanduser("~"), top) or os.path.dirname(top) in ("/home", "/Users")
+    if is_a_home or any(os.path.lexists(os.path.join(top, name)) for name in _OF_A_HOME):
+        return True
+    rules = (line.strip() for name in (".gitignore", ".git/info/exclude") for line in _text_of(top, name).split("\n"))
+    return any(rule in ("*", "/*", "*/", "/*/") for rule in rules)
+
+
+def _tracks(top: str, folder: str) -> bool:
+    """git's index spells out the path of each file."""
+    return f"{os.path.relpath(folder, top)}/" in _text_of(git_folder_of(top), "index", _MOST_INDEX_BYTES)
+
+
+def git_folder_of(checkout: str) -> str:
+    return os.path.join(checkout, _text_of(checkout, ".git").removeprefix("gitdir:").strip() or ".git")
+
+
+def common_folder_of(checkout: str) -> str:
+    """The git folder that all worktrees of a repository share."""
+    own = git_folder_of(checkout)
+    return os.path.realpath(os.path.join(own, _text_of(own, "commondir")))
 
 
 def repository_of(checkout: str) -> str:
-    """Worktrees lead back to their main checkout. A submodule is a project of its own."""
-    pointer = _line_in(os.path.join(checkout, ".git")).removeprefix("gitdir:").strip()
-    git_folder = os.path.join(checkout, pointer)
-    common = _line_in(os.path.join(git_folder, "commondir")) if pointer else ""
-    if not common:
+    """Worktrees lead back to their main checkout, or to their bare clone. A submodule is a project of its own."""
+    if not _text_of(git_folder_of(checkout), "commondir"):
         return checkout
-    shared = os.path.realpath(os.path.join(git_folder, common))
-    return os.path.dirname(shared) if os.path.basename(shared).startswith(".") else shared
+    shared = common_folder_of(checkout)
+    return os.path.dirname(shared) if os.path.basename(shared) in (".git", ".bare", ".repo") else shared
+
+
+def origin_of(repository: str) -> str | None:
+    """Its remote, in one spelling for all protocols and without credentials."""
+    config = _text_of(common_folder_of(repository), "config") or _text_of(repository, "config")
+    lines = config.partition('[remote "origin"]')[2].partition("\n[")[0].split("\n")
+    url = next((line.partition("=")[2].strip() for line in lines if line.strip().startswith("url")), "")
+    return (
+        url.rpartition("://")[2].rpartition("@")[2].replace(":", "/").rstrip("/").removesuffix(".git").lower() or None
+    )
 
 
 def repository_around(folder: str) -> str | None:
@@ -30,11 +65,11 @@ def repository_around(folder: str) -> str | None:
     return checkout and repository_of(checkout)
 
 
-def _line_in(path: str) -> str:
+def _text_of(folder: str, name: str, most: int = _MOST_BYTES) -> str:
     try:
-        if os.path.isfile(path):  # a pipe would never answer
+        if os.path.isfile(path := os.path.join(folder, name)):  # a pipe would never answer
             with open(path, "rb") as file:
-                return os.fsdecode(file.read(_MOST_BYTES)).replace("\0", "").removeprefix("\ufeff").strip()
+                return os.fsdecode(file.read(most)).replace("\0", "").removeprefix("\ufeff").strip()
     except OSError:
         pass
     return ""

@@ -33,7 +33,7 @@ def _masked(value: object, name: str = "") -> Any:
     if isinstance(value, list):
         return [_masked(item) for item in value]
     if isinstance(value, dict):
-        if holds_credentials(os.path.basename(path := str(value.get("file_path")))):
+        if holds_credentials(path := str(value.get("file_path"))):
             return {"file_path": path}
         return {key: _masked(item, key) for key, item in value.items()}
     if not (isinstance(value, str) and name in _TEXTS):

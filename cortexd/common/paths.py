@@ -42,6 +42,10 @@ class Places:
         self.socket = os.path.join(self.data, "cortexd.sock")
         self.events = os.path.join(self.data, "events")
         self.conversations = os.path.join(self.data, "conversations")
+        self.attendance = os.path.join(self.data, "attendance")
+        self.upgrade_report = os.path.join(self.data, "upgrade-report.txt")
+        self.upgrade_notice = os.path.join(self.data, "upgrade-notice")
+        self.upgrade_notice_for_agents = os.path.join(self.data, "upgrade-notice-for-agents")
         self.setup = os.path.join(self.data, "setup.json")
         self.setup_lock = os.path.join(self.data, "setup.lock")
         self.source_orders = os.path.join(self.data, "source-orders.json")
@@ -79,14 +83,21 @@ class Places:
             return self.socket
         import hashlib
 
-        folder = f"/tmp/cortexd-{os.getuid()}"
+        name = hashlib.sha256(os.fsencode(self.data)).hexdigest()[:24]
+        return os.path.join(private_folder(create=True), f"{name}.sock")
+
+
+def private_folder(*, create: bool = False) -> str:
+    """For what cannot lie in a palace."""
+    folder = f"/tmp/cortexd-{os.getuid()}"
+    if create:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         info = os.lstat(folder)
         if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
             raise CortexError(
                 "storage", f"{folder} is not a private folder of yours. Remove it, or shorten CORTEX_HOME."
             )
-        return os.path.join(folder, hashlib.sha256(os.fsencode(self.data)).hexdigest()[:24] + ".sock")
+    return folder
 
 
 def _xdg_folder(variable: str, default: str) -> str:

@@ -25,21 +25,26 @@ def evolve(
     files: Files | None = None,
     conversation: Name | None = None,
     did_not_help: bool = False,
+    by_agent: bool = False,
     wing: Name | None = None,
     cwd: Path | None = None,
 ) -> wire.Evolved:
     """Logs one occurrence of an error, and files it under a pattern.
 
-    With `did_not_help`, `fix` loses confidence, or else the fix that would be offered does.
+    With `did_not_help`, `fix` loses confidence, or else the fix that would be offered does. A fix that is given
+    `by_agent` stays in its project unless it is a general command, and is never offered if it destroys something.
     """
-    told = evolving.Told(error, command, cause, fix, [*map(printable, files or ())], conversation, did_not_help)
+    named = [*map(printable, files or ())]
+    told = evolving.Told(error, command, cause, fix, named, conversation, did_not_help, by_agent)
     return evolving.evolve(call.palace, told, wing, cwd)
 
 
 @method("read")
-def fix(call: Call, error: Text, command: Text | None = None, cwd: Path | None = None) -> wire.Fixes:
+def fix(
+    call: Call, error: Text, command: Text | None = None, wing: Name | None = None, cwd: Path | None = None
+) -> wire.Fixes:
     """The known fixes for an error, best first, or none when unsure. It stores nothing, and runs nothing."""
-    return evolving.known_fixes(call.palace, error, command, cwd)
+    return evolving.known_fixes(call.palace, error, command, evolving.wing_for(call.palace, wing, cwd))
 
 
 @method("write")

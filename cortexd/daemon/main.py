@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cortexd.common import instance
+from cortexd.common import instance, uninstalled
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.version import __version__
@@ -62,6 +62,7 @@ def _prepare_process() -> None:
 def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
     _prepare_process()
     places.create()
+    uninstalled.lift(places)
     reserve.release_if_needed(places)
     instance.acquire_lock(places)
     with suppress(FileNotFoundError):

@@ -23,6 +23,7 @@ from cortexd.layers import capture, forgetting, intake, purging, recall, rollbac
 from cortexd.layers.intake import Caller
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured import viewing
+from cortexd.layers.upgrade import notice
 from cortexd.search.request import Request
 from cortexd.store import drawers, effects, operations
 from cortexd.store.drawers import Filters
@@ -74,6 +75,7 @@ def init(call: Call, paths: list[Path] | None = None) -> wire.InitResult:
     index = indexer.status()
     if index["state"] == "unavailable" and not result["pending"]:
         result["notices"].append(intake.keyword_only_notice(call.palace))
+    result["notices"] += notice.take(call.palace.places)
     return {**result, "home": call.palace.places.data, "index": index}
 
 

@@ -11,6 +11,7 @@ from cortexd.dmn.schedules import standings
 from cortexd.layers.evolution import review
 from cortexd.layers.identity import loaded
 from cortexd.layers.intake import keyword_only_notice, missing_notice
+from cortexd.layers.upgrade import notice
 from cortexd.mining import presence, projects
 from cortexd.store import drawers, facts, sources
 from cortexd.store.store import get_meta
@@ -35,6 +36,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
     damage = palace.store.damage and palace.store.damaged(palace.store.damage).message
     backups = palace.backups.ids()
     notices += filter(None, [damage, services.config_problem, services.watcher.problem])
+    notices += notice.take(palace.places)
     return {
         **services.identity,
         "started_at": iso(palace.opened_at),

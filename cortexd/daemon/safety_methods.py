@@ -10,12 +10,15 @@ from cortexd.daemon.parameters import Name, Path
 from cortexd.layers import backing_up
 from cortexd.layers.rollback import roll_back
 from cortexd.layers.transfer import exporting, importing
+from cortexd.layers.transfer.arrival import Options
+from cortexd.layers.upgrade import notice
 
 
 @method("long")
 def health(call: Call, repair: bool = False) -> wire.Health:
     """Checks the store, the index, the backups and more. With `repair`, mends what it can and checks again."""
-    return checkup.repair(call.services, call.caller) if repair else call.services.health()
+    result = checkup.repair(call.services, call.caller) if repair else call.services.health()
+    return {**result, "notices": [*result["notices"], *notice.take(call.services.places)]}
 
 
 @method("long")
@@ -66,10 +69,13 @@ def export(call: Call, path: Path, wing: Name | None = None, markdown: bool = Fa
 
 
 @method("long", "import")
-def import_file(call: Call, path: Path, made_by: wire.Maker = "cortexd") -> wire.Imported:
+def import_file(
+    call: Call, path: Path, made_by: wire.Maker = "cortexd", include_forgotten: bool = False, merge_wings: bool = False
+) -> wire.Imported:
     """Adds the drawers of an export, or of a MemPalace's folder, that are not here yet.
 
-    It returns when they are fully indexed.
+    It returns when they are fully indexed. Notes that were forgotten here stay out, unless `include_forgotten`. A wing
+    that has the name of another project here gets a new one, unless `merge_wings`.
     """
     bring_in = importing.import_mempalace if made_by == "mempalace" else importing.import_file
-    return bring_in(call.palace, call.caller, path)
+    return bring_in(call.palace, call.caller, path, Options(include_forgotten, merge_wings))

@@ -25,6 +25,7 @@ from cortexd.layers import capture, purging
 from cortexd.layers.palace import Palace
 from cortexd.layers.recovery import Recovery
 from cortexd.layers.sharing import Sharing
+from cortexd.layers.upgrade import mending
 from cortexd.store import reserve
 from cortexd.store.backups.shelf import Shelf
 
@@ -133,6 +134,7 @@ class Services:
     def _start_palace(self) -> None:
         if isinstance(state := self._state, _Open):
             self._job(purging.finish_if_cut_short)()
+            self._job(mending.mend_if_due)()
             self._job(capture.follow_orders)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()

@@ -28,9 +28,12 @@ def team_list(call: Call) -> wire.Team:
 
 
 @method("long")
-def team_user_add(call: Call, name: Name, admin: bool = False) -> wire.Token:
-    """Adds a user. Only a hash of the `token` is kept, so it cannot be shown again."""
-    return _team(call).add_user(name, admin=admin)
+def team_user_add(call: Call, name: Name, admin: bool = False, take_over: bool = False) -> wire.Token:
+    """Adds a user. Only a hash of the `token` is kept, so it cannot be shown again.
+
+    A palace that is left under that name is given to them only with `take_over`, on the server's own socket.
+    """
+    return _team(call).add_user(name, admin=admin, take_over=take_over)
 
 
 @method("long")
@@ -52,9 +55,12 @@ def team_token_revoke(call: Call, name: Name) -> wire.TeamChanged:
 
 
 @method("long")
-def team_project_add(call: Call, name: Name, members: Users | None = None) -> wire.TeamChanged:
-    """Adds a project, or further `members` to one. Its name is the wing of its manuals."""
-    return _team(call).add_to_project(name, members or [])
+def team_project_add(call: Call, name: Name, members: Users | None = None, take_over: bool = False) -> wire.TeamChanged:
+    """Adds a project, or further `members` to one. Its name is the wing of its manuals and fixes.
+
+    A palace that is left under that name becomes its own only with `take_over`.
+    """
+    return _team(call).add_to_project(name, members or [], take_over=take_over)
 
 
 @method("long")

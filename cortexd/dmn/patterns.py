@@ -16,9 +16,10 @@ from cortexd.layers.structured.records import Label
 from cortexd.mining.errors.lines import Report, report_of
 from cortexd.mining.extraction.corrections import corrections
 from cortexd.mining.passages import text_hash
-from cortexd.mining.talk.passages import LABELS
+from cortexd.mining.talk.passages import without_label
 from cortexd.store import examined
 from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.drawers import REMOVED
 from cortexd.store.examined import By
 from cortexd.store.operations import DryRunError, recording
 from cortexd.store.patterns import CORRECTIONS, Pattern, Stored
@@ -45,7 +46,7 @@ def work(run: Run) -> Outcome:
     store = run.palace.store
     with store.read() as db:
         waiting = examined.waiting(db, By.PATTERNS)
-        sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker != 'agent'"
+        sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker IN ('user', 'tool')"
         turns = column(db, sql, [as_list(waiting)])
     seen: list[_Sighting] = []
     for page in examined.pages(store, turns):
@@ -72,7 +73,9 @@ def work(run: Run) -> Outcome:
 
 
 def _sightings(turn: sqlite3.Row) -> Iterator[_Sighting]:
-    text = turn["text"].removeprefix(LABELS[turn["speaker"]])
+    text = without_label(turn["text"])
+    if turn["stale"] == REMOVED:  # it was rewound
+        return
     if turn["speaker"] == "user":
         yield from (_Sighting(text_hash(gist)[:16], rule, turn) for gist, rule in corrections(text))
     elif not (report := report_of(text)).is_vague:
@@ -101,7 +104,8 @@ def _file(db: sqlite3.Connection, seen: list[_Sighting]) -> _Filed:
         ).fetchone()
         if conversations < _RECURS_AFTER:
             continue
-        stored = lookup.pattern_of(db, one.report, lookup.applying(db, one.report, "")) if one.report else None
+        wing, report = one.turn["wing"], one.report
+        stored = lookup.pattern_of(db, report, lookup.applying(db, report, "", wing), wing) if report else None
         if stored is None:
             stored = _create(db, one, first)
             filed.created.append(stored)

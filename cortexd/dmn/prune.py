@@ -1,5 +1,6 @@
 """Keeps backups, history, reports, the record of runs, conversations and the embedding cache within their limits."""
 
+from cortexd.common import attendance
 from cortexd.common.dates import DAY
 from cortexd.common.wording import counted
 from cortexd.dmn import contradictions
@@ -28,6 +29,7 @@ def work(run: Run) -> Outcome:
         contradictions.prune(db)
         runs.prune(db)
     conversations.prune(palace.places)
+    attendance.prune(palace.places)
     upkeep.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     return Outcome(f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from cortexd.common import inbox
 from cortexd.common.paths import Places
+from cortexd.hooks.event import without_private_edit
 
 _SECONDS_AFTER_A_FAILED_START = 10
 
@@ -14,7 +15,7 @@ _SECONDS_AFTER_A_FAILED_START = 10
 def keep_for_later(places: Places, event: dict[str, object], its_id: str, when: float, *, start_daemon: bool) -> None:
     places.create()
     try:
-        inbox.put(places, inbox.Kept(event, its_id, when))
+        inbox.put(places, inbox.Kept(without_private_edit(event), its_id, when))
     finally:
         if start_daemon and not _has_just_failed(places):
             _start_in_the_background(places)

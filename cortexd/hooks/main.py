@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-from cortexd.common import quick_call, quick_json, team_link
+from cortexd.common import attendance, quick_call, quick_json, team_link, uninstalled
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import Places
@@ -53,6 +53,8 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if not event:
         return {}
     places, its_id, name = Places(), os.urandom(8).hex(), event["hook_event_name"]
+    if not _takes_part(places, event):
+        return {}
     until = began + deadline * _WAITING_SHARE * (_AT_THE_END if name == "SessionEnd" else 1)
     if link := team_link.read(places):
         from cortexd.hooks.remote import Delivery
@@ -61,6 +63,17 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     else:
         text = _from_our_daemon(places, event, its_id, began, until)
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+
+
+def _takes_part(places: Places, event: dict[str, object]) -> bool:
+    """Heeds what the agent's environment says, and adds to the event what only that tells."""
+    if uninstalled.is_marked(places):
+        return False
+    for variable in filter(attendance.is_set, (attendance.DISABLED, attendance.ATTENDED)):
+        attendance.mark(places, variable, str(event["session_id"]))
+    if (entrypoint := os.environ.get("CLAUDE_CODE_ENTRYPOINT")) and not attendance.is_set(attendance.ATTENDED):
+        event["entrypoint"] = entrypoint
+    return not attendance.is_set(attendance.DISABLED)
 
 
 def _from_our_daemon(places: Places, event: dict[str, object], its_id: str, began: float, until: float) -> str:

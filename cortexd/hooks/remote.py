@@ -10,7 +10,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.team_connection import TeamConnection
 from cortexd.common.team_link import Link
-from cortexd.hooks.event import REFUSED_FOR_GOOD
+from cortexd.hooks.event import REFUSED_FOR_GOOD, without_private_edit
 
 _OTHERS_SENT = 50
 _SECONDS_AFTER_SILENCE = 15
@@ -22,7 +22,7 @@ class Delivery:
         self._link, self._id, self._until = link, its_id, until
         self._outbox = Places(places.team_outbox)
         self._silence = os.path.join(places.team_outbox, "silence")
-        self._event = _for_another_machine(event)
+        self._event = _for_another_machine(without_private_edit(event))
         self._is_connected = False
         self._text: str | None = None
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from cortexd.client import launcher
-from cortexd.common import source_orders
+from cortexd.common import source_orders, uninstalled
 from cortexd.common.instance import running_pid
 from cortexd.common.locking import alone
 from cortexd.common.paths import Places
@@ -74,6 +74,7 @@ def apply(places: Places, *, purge: bool) -> Report:
 
 def _delete(places: Places, report: Report) -> None:
     """Only what cortexd made: CORTEX_HOME may be a folder that holds other things too."""
+    uninstalled.mark(places)
     for place in places.own_files():
         for path in (place, f"{place}-wal", f"{place}-shm", *glob.glob(f"{glob.escape(place)}.*.tmp")):
             if os.path.isdir(path) and not os.path.islink(path):

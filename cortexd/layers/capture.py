@@ -95,6 +95,9 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
         db.execute("UPDATE sources SET mode = 'retired' WHERE key = ?", [source.key])
         is_covered = sources.owner(sources.active(db), path) is not None
         if forget:
+            found = forgetting.traces_of(db, _drawers_of(db, source), path)
+            forgetting.remove_for_good(db, forgetting.keys_of(db, found))
+            forgetting.cut_out(db, found)
             if is_covered:  # or the source around it would mine it again
                 forgetting.remove_for_good(db, _drawers_of(db, source))
             db.execute("DELETE FROM sources WHERE key = ?", [source.key])

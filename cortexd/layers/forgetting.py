@@ -2,16 +2,19 @@
 
 import sqlite3
 from dataclasses import dataclass
+from functools import cache
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.wording import counted, first_few
+from cortexd.layers import cutting, traces
+from cortexd.layers.evolution import filing
 from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
 from cortexd.layers.recall import meant_by
 from cortexd.mining import tombstones
-from cortexd.store import drawers, folds, operations, patterns, reversal, sources
-from cortexd.store.database import IN_LIST, as_list, under
+from cortexd.store import drawers, folds, forgotten, operations, reversal, rewriting, rows, sources
+from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.drawers import Filters
 from cortexd.store.store import resolve_id
 
@@ -37,22 +40,35 @@ class Target:
         return self.source or f"the wing {self.wing}"
 
     def keys(self, db: sqlite3.Connection) -> list[int]:
-        """What was learned from a transcript goes with it."""
-        return [*drawers.matching(db, self.filters), *(patterns.learned_from(db, self.source) if self.source else ())]
+        return drawers.matching(db, self.filters)
 
     def not_found(self) -> CortexError:
         hint = "`cortex sources` lists the sources." if self.source else "`cortex status` lists the wings."
         return CortexError("not_found", f"No drawer comes from {self.name}. {hint}")
 
 
-def _select(db: sqlite3.Connection, target: Target) -> tuple[list[int], str]:
-    """The drawers that are meant, and how to name them."""
-    if target.id is not None:
-        row = drawers.by_id(db, target.id)
-        return meant_by(db, row), row["id"]
-    if keys := target.keys(db):
-        return keys, target.name
-    raise target.not_found()
+def _select(db: sqlite3.Connection, target: Target) -> tuple[list[int], traces.Traces, str]:
+    """The drawers that are meant with those that were made of them, and how to name them."""
+    row = None if target.id is None else drawers.by_id(db, target.id)
+    keys = meant_by(db, row) if row else target.keys(db)
+    found = traces_of(db, keys, target.source)
+    if not (keys := [*keys, *keys_of(db, found)]):
+        raise target.not_found()
+    return keys, found, row["id"] if row else target.name
+
+
+def traces_of(db: sqlite3.Connection, keys: list[int], source: str | None) -> traces.Traces:
+    """A pattern that somebody has taken up with `evolve` keeps its fixes. Only a purge takes them."""
+    states = {table: [row.fields for row in rows.read_table(db, table)] for table in traces.TABLES}
+    told = {pattern["drawer"] for pattern in states["patterns"] if pattern["told"]}
+    states["fixes"] = [fix for fix in states["fixes"] if fix["drawer"] not in told]
+    wing_of = cache(lambda its_id: scalar(db, "SELECT wing FROM drawers WHERE id = ?", [its_id]))
+    return traces.find(db, [dict(row) for row in drawers.by_keys(db, keys).values()], source, states, wing_of)
+
+
+def keys_of(db: sqlite3.Connection, found: traces.Traces) -> list[int]:
+    sql = f"SELECT key FROM drawers WHERE document IN (SELECT document FROM drawers WHERE id {IN_LIST})"
+    return column(db, sql, [as_list(found.records)])
 
 
 def forget(
@@ -66,15 +82,28 @@ def forget(
     target = Target(drawer_id, source, wing)
     if dry_run:
         with palace.store.read() as db:
-            keys, name = _select(db, target)
-        summary = f"Would forget {name} ({counted(len(keys), 'drawer')})"
-        return operations.outcome(summary, len(keys))
+            keys, found, name = _select(db, target)
+        result = operations.outcome(f"Would forget {name} ({counted(len(keys), 'drawer')})", len(keys))
+        return {**result, "notices": along_with_it(found.records)}
     with palace.miner.turn, palace.store.operation("forget") as operation:
-        keys, name = _select(operation.db, target)
+        keys, found, name = _select(operation.db, target)
         notices = _copies_notice(operation.db, keys) if drawer_id else []
         remove_for_good(operation.db, keys)
+        cut_out(operation.db, found)
         operation.summary = f"Forgot {name} ({counted(len(keys), 'drawer')})"
-    return {**operation.result(len(keys)), "notices": notices}
+    return {**operation.result(len(keys)), "notices": [*notices, *along_with_it(found.records)]}
+
+
+def along_with_it(records: set[str]) -> list[str]:
+    return [f"That includes what was learned from it: {first_few(sorted(records))}."] if records else []
+
+
+def cut_out(db: sqlite3.Connection, found: traces.Traces) -> None:
+    """Of the memories and patterns that stay."""
+    for pattern, text in found.fixes:
+        filing.drop_fix(db, pattern, text)
+    if found.sentences:
+        rewriting.apply(db, {"memories": cutting.rewrites(found.sentences)["memories"]}, to_history=False)
 
 
 def _copies_notice(db: sqlite3.Connection, keys: list[int]) -> list[str]:
@@ -86,13 +115,19 @@ def _copies_notice(db: sqlite3.Connection, keys: list[int]) -> list[str]:
 
 def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:
     """Remove drawers so that no remine brings them back."""
-    rows = drawers.by_keys(db, keys).values()
-    tombstones.bury(db, rows)
+    going = drawers.by_keys(db, keys).values()
+    tombstones.bury(db, going)
+    forgotten.add(db, (row["id"] for row in going if not row["path"]))
+    sql = (
+        f"SELECT wing, title FROM memories JOIN drawers ON id = drawer WHERE memories.speaker NOT NULL AND id {IN_LIST}"
+    )
+    statements = db.execute(sql, [as_list(row["id"] for row in going)])
+    forgotten.add(db, [tombstones.mark_of_statement(*statement) for statement in statements])
     db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(keys)])
     db.execute(
         f"""DELETE FROM documents WHERE key {IN_LIST} AND path IS NULL
             AND NOT EXISTS (SELECT 1 FROM drawers WHERE document = documents.key)""",
-        [as_list({row["document"] for row in rows})],
+        [as_list({row["document"] for row in going})],
     )
 
 

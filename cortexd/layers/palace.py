@@ -8,12 +8,13 @@ from collections.abc import Callable
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
 from cortexd.index.indexer import Indexer
+from cortexd.layers import derived
 from cortexd.layers.evolution import learning
 from cortexd.layers.sharing import Sharing
 from cortexd.mining.miner import Miner
 from cortexd.mining.saving import Work
 from cortexd.search.searcher import Searcher
-from cortexd.store import drafts
+from cortexd.store import drafts, drawers
 from cortexd.store.accesses import Accesses
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.store import Clock, Store
@@ -45,6 +46,7 @@ class Palace:
         """Called after a decision on what to mine. The argument asks for watched sources to be rescanned."""
 
     def _learn(self, db: sqlite3.Connection, work: Work) -> int:
+        derived.retract(db, derived.memories_from(db, derived.Disowned.of(drawers.by_keys(db, work.rewound).values())))
         return learning.from_transcript(db, work, self.places, self.settings.evolution, self.store.now())
 
     def configure(self, settings: Settings) -> None:

@@ -3,18 +3,21 @@
 import sqlite3
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from cortexd.common.paths import is_within
+from cortexd.layers import cutting, traces
 from cortexd.layers.forgetting import Target
+from cortexd.mining.passages import text_hash
+from cortexd.mining.tombstones import mark_of_statement
 from cortexd.store import rows
 from cortexd.store.backups.manifest import Manifest
 from cortexd.store.backups.shelf import Shelf
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.store.purges import drawers_in, states_in
+from cortexd.store.purges import Cut, Purged, drawers_in, states_in
 from cortexd.store.rows import Row
 from cortexd.store.store import ids_starting, only_id
 
@@ -34,6 +37,9 @@ class Copy(NamedTuple):
     vector_hash: str
     part_of: str | None
     kind: str
+    heading: str
+    speaker: str | None
+    conversation: str | None
     path: str | None
 
 
@@ -43,6 +49,14 @@ class Found:
     copies: set[Copy]
     holders: list[str]
     """Ids of drawers that stay, though they hold the text too."""
+    learned: set[str] = field(default_factory=set)
+    """Ids of the memories and patterns among the copies that were made of the others."""
+    cuts: set[Cut] = field(default_factory=set)
+    headings: set[Purged] = field(default_factory=set)
+    statements: set[str] = field(default_factory=set)
+    """The marks of the extracted memories among the copies."""
+    vectors: set[str] = field(default_factory=set)
+    """The hashes of those of the copies, and of the drawers that are cut."""
 
 
 class Finder:
@@ -53,15 +67,56 @@ class Finder:
         self._live = set(column(db, "SELECT id FROM drawers"))
 
     def find(self, target: Target) -> Found:
-        return self._by_place(target) if target.id is None else self._by_id(target.id)
+        named = self._by_place(target) if target.id is None else self._by_id(target.id)
+        going = [copy._asdict() for copy in named.copies]
+        found = traces.find(self._db, going, target.source, self._states, self._wing_of)
+        if not (copies := named.copies.union(*(self._records[record] for record in found.records))):
+            raise target.not_found()
+        ids, titles = {copy.id for copy in copies}, defaultdict[tuple[str | None, str], set[str]](set)
+        for copy in copies if target.id else ():
+            titles[copy.path, copy.wing].update(cutting.titles_in(copy.text, copy.heading) if copy.path else ())
+        cuts = found.sentences.union(
+            *(
+                cutting.fix_in(its_id, fix, ((c.id, c.text) for c in self._records[its_id]))
+                for its_id, fix in found.fixes
+            )
+        )
+        vectors = {copy.vector_hash for copy in copies}
+        vectors |= {copy.vector_hash for its_id, _ in found.fixes for copy in self._records[its_id]}
+        for copy in self._all() if any(titles.values()) else ():
+            if own := set(cutting.titles_above(copy.id, copy.heading, titles.get((copy.path, copy.wing), ()))):
+                cuts, vectors = cuts | own, vectors | {copy.vector_hash}
+        headings = {
+            Purged(id="", path=path, wing=wing, text_hash=text_hash(title), length=0, opening=0)
+            for (path, wing), its_titles in titles.items()
+            for title in its_titles
+        }
+        extracted = (memory for memory in self._states["memories"] if memory["speaker"] and memory["drawer"] in ids)
+        statements = {mark_of_statement(self._wing_of(memory["drawer"]), memory["title"]) for memory in extracted}
+        rid = ids | {cut.id for cut in found.sentences}
+        holders = [holder for holder in named.holders if holder not in rid]
+        return Found(named.name, copies, holders, found.records, cuts, headings, statements, vectors)
+
+    @cached_property
+    def _states(self) -> dict[str, list[rows.Fields]]:
+        """Each version of each memory, pattern and fix: in the store, its history and its backups."""
+        live = (row for table in ("changes", *traces.TABLES) for row in rows.read_table(self._db, table))
+        found: dict[str, dict[object, rows.Fields]] = {table: {} for table in traces.TABLES}
+        for row in chain(live, *map(self._backups.own_rows, self._manifests)):
+            for table, states in found.items():
+                states |= {tuple(state.values()): state for state in states_in(row, table)}
+        return {table: list(states.values()) for table, states in found.items()}
+
+    def _wing_of(self, record: str) -> str:
+        return min((copy.wing for copy in self._records[record]), default="")
+
+    def known(self) -> set[tuple[str, str]]:
+        """The id and text of each drawer that any place holds."""
+        return {(copy.id, copy.text) for copy in self._all()}
 
     def _by_place(self, target: Target) -> Found:
-        learned = self._learned_from(target.source) if target.source else set()
-
         def was_there(copy: Copy) -> bool:
-            if not target.source:
-                return copy.wing == target.wing
-            return is_within(copy.path or "", target.source) or copy.part_of in learned
+            return is_within(copy.path or "", target.source) if target.source else copy.wing == target.wing
 
         keys = as_list(target.keys(self._db))
         there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
@@ -72,21 +127,9 @@ class Finder:
             if copy.id in there or (self._live.isdisjoint([copy.id, copy.part_of]) and was_there(copy))
         }
         copies = copies.union(*(self._records[record] for record in self._records_among(copies)))
-        if not copies:
-            raise target.not_found()
         texts = {copy.text.strip() for copy in copies}
         others = self._db.execute("SELECT id, text FROM drawers")
         return Found(target.name, copies, [i for i, text in others if i not in there and text.strip() in texts])
-
-    def _learned_from(self, source: str) -> set[str]:
-        """The ids of patterns, in the store, its history and its backups."""
-        live = (row for table in ("changes", "patterns") for row in rows.read_table(self._db, table))
-        states = (
-            state
-            for row in chain(live, *map(self._backups.own_rows, self._manifests))
-            for state in states_in(row, "patterns")
-        )
-        return {state["drawer"] for state in states if is_within(state["transcript"] or "", source)}
 
     def _by_id(self, prefix: str) -> Found:
         ids = ids_starting(self._db, "drawers", prefix)

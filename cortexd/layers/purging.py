@@ -8,15 +8,13 @@ from cortexd.common.paths import is_within
 from cortexd.common.saving import explaining_faults
 from cortexd.common.wording import counted, first_few
 from cortexd.index import upkeep
-from cortexd.layers import reports
-from cortexd.layers.forgetting import Target
+from cortexd.layers import cutting, reports, rescue
+from cortexd.layers.forgetting import Target, along_with_it
 from cortexd.layers.palace import Palace
 from cortexd.layers.purge_targets import Finder
 from cortexd.mining import tombstones
 from cortexd.mining.miner import Progress, no_progress
-from cortexd.store import drafts, operations, purges
-from cortexd.store.backups.manifest import BadBackupError, Manifest
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store import drafts, operations, purges, rewriting
 from cortexd.store.purges import Purged, Purges
 
 
@@ -24,7 +22,8 @@ def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Pr
     store, path = palace.store, palace.places.purged
     with palace.backups.turn:
         listed = purges.load(path)
-        sound, damaged = _sort_backups(palace.backups)
+        salvaged = rescue.rescue(palace, dry_run=dry_run)
+        sound, damaged = palace.backups.sorted_by_health()
         with palace.miner.turn:
             progress("looking through history and backups", 0, 0)
             with store.read() as db:
@@ -32,13 +31,19 @@ def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Pr
             count = len({copy.id for copy in found.copies})
             what = f"{found.name} ({counted(count, 'drawer')})"
             result = operations.outcome(f"Purged {what}", count)
-            result["notices"] = _notices(palace, found.holders, damaged, dry_run=dry_run)
+            result["notices"] = [
+                *along_with_it(found.learned),
+                *salvaged,
+                *_notices(palace, found.holders, damaged, dry_run=dry_run),
+            ]
             if dry_run:
                 result["summary"] = f"Would erase {what} from the palace, its history and its backups"
                 return result
             marks = (Purged(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
-            listed.drawers = list(dict.fromkeys([*listed.drawers, *marks]))
-            listed.unfinished = sorted({*listed.unfinished, *(copy.vector_hash for copy in found.copies)})
+            listed.drawers = list(dict.fromkeys([*listed.drawers, *marks, *found.headings]))
+            listed.cuts = list(dict.fromkeys([*listed.cuts, *found.cuts]))
+            listed.statements = sorted({*listed.statements, *found.statements})
+            listed.unfinished = sorted({*listed.unfinished, *found.vectors})
             listed.save(path)
             _finish(palace, listed, progress, summary=result["summary"])
     return result
@@ -48,6 +53,7 @@ def finish_if_cut_short(palace: Palace) -> bool:
     with palace.backups.turn:
         listed = purges.load(palace.places.purged)
         if was_cut_short := bool(listed.unfinished):
+            rescue.rescue(palace, dry_run=False)
             with palace.miner.turn:
                 _finish(palace, listed, no_progress, summary=None)
         return was_cut_short
@@ -58,7 +64,7 @@ def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str 
     try:
         with palace.store.write() as db:
             revision = operations.revision(db)
-            listed.erase_from(db)
+            cutting.keep_purges(listed, db)
             db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")  # a plain delete leaves the words behind
             if summary:
                 operations.note(db, "purge", summary, palace.store.now(), started_from=revision)
@@ -75,12 +81,12 @@ def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str 
 
 
 def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> None:
-    sound, damaged = _sort_backups(palace.backups)
-    is_purged = listed.matcher()
+    sound, damaged = palace.backups.sorted_by_health()
+    is_purged, rewrites = listed.matcher(), cutting.rewrites(listed.cuts)
     for done, manifest in enumerate(sound):
         progress("rewriting backups", done, len(sound))
-        palace.backups.reissue(manifest, is_purged)
-    reports.erase(palace.places, {drawer.id for drawer in listed.drawers})
+        palace.backups.reissue(manifest, lambda row: None if is_purged(row) else rewriting.rewritten(row, rewrites))
+    reports.erase(palace.places, {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts})
     # What is damaged cannot be searched for the text, so it cannot stay.
     for backup_id in damaged:
         palace.backups.remove(backup_id)
@@ -89,17 +95,6 @@ def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> No
         drafts.discard(palace.places)
         for folder in drafts.set_aside(palace.places):
             shutil.rmtree(folder)
-
-
-def _sort_backups(backups: Shelf) -> tuple[list[Manifest], list[str]]:
-    """Those whose own files can be rewritten, and the ids of the rest. One of a newer format is an error."""
-    sound, damaged = [], []
-    for backup_id in backups.ids():
-        try:
-            sound.append(backups.own_files_verified(backup_id))
-        except BadBackupError:
-            damaged.append(backup_id)
-    return sound, damaged
 
 
 def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run: bool) -> list[str]:
@@ -122,7 +117,9 @@ def lift(palace: Palace, folder: str) -> None:
     """The user has asked for all that the files hold."""
     with palace.backups.turn:
         finish_if_cut_short(palace)
-        listed = purges.load(palace.places.purged).drawers
-        remaining = [drawer for drawer in listed if not is_within(drawer.path or "", folder)]
-        if len(remaining) < len(listed):
-            Purges(drawers=remaining).save(palace.places.purged)
+        listed = purges.load(palace.places.purged)
+        remaining = [drawer for drawer in listed.drawers if not is_within(drawer.path or "", folder)]
+        if len(remaining) < len(listed.drawers):
+            lifted = {drawer.text_hash for drawer in listed.drawers} - {drawer.text_hash for drawer in remaining}
+            listed.drawers, listed.cuts = remaining, [cut for cut in listed.cuts if cut.text_hash not in lifted]
+            listed.save(palace.places.purged)

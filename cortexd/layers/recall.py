@@ -9,6 +9,7 @@ from cortexd.common import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.errors import CortexError, nearest
 from cortexd.common.masking import MASK
+from cortexd.common.masking.private import unclosed_notice
 from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
 from cortexd.mining import named_files, projects
@@ -83,8 +84,8 @@ def make_searchable(palace: Palace, documents: Sequence[int]) -> None:
 
 
 def masking_notices(given: str, stored: str) -> list[str]:
-    masked = stored.count(MASK) - given.count(MASK)
-    return [f"Masked {counted(masked, 'secret')}."] if masked > 0 else []
+    masked, unclosed = stored.count(MASK) - given.count(MASK), unclosed_notice(given)
+    return [f"Masked {counted(masked, 'secret')}."] * (masked > 0) + [f"{unclosed}."] * bool(unclosed)
 
 
 def search(palace: Palace, request: Request) -> wire.SearchResult:

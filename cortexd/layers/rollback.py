@@ -10,9 +10,10 @@ from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.wording import counted, first_few
-from cortexd.layers import backing_up
+from cortexd.layers import backing_up, cutting
 from cortexd.layers.identity import edits
 from cortexd.layers.palace import Palace
+from cortexd.layers.upgrade import mending
 from cortexd.store import drafts, drawers, examined, operations, purges, reversal, rows, sources
 from cortexd.store.backups.manifest import Manifest
 from cortexd.store.backups.shelf import Shelf
@@ -82,6 +83,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                 if as_undo:  # so that the next undo goes further back
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
                 result["notices"] += _follow_in_files(steps)
+        mending.mend_if_due(palace)  # the backup may be of an earlier format
     palace.on_sources_changed(True)
     result["backup"] = saved.id
     return result
@@ -182,7 +184,7 @@ def _copy_of_present(palace: Palace) -> Iterator[sqlite3.Connection]:
 
 
 def keep_purges(places: Places, draft: sqlite3.Connection) -> None:
-    purges.load(places.purged).erase_from(draft)
+    cutting.keep_purges(purges.load(places.purged), draft)
 
 
 def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:

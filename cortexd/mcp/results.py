@@ -4,11 +4,13 @@ import json
 from typing import Any
 
 from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
+from cortexd.common.masking import mask_secrets
 
 _BOOKKEEPING = frozenset(
     "accessed_at accesses copies conversation freshness importance metadata mode titled tokens".split()
 )
 _ALWAYS_SHOWN = ("results", "matches", "facts", "current", "accepted")
+_ID_CHARS = 12
 _WHOLE_PASSAGE_CHARS = 2000
 _SHORTENED = "Shortened to fit. Ask for less, or for one id."
 
@@ -25,8 +27,18 @@ def _lean(value: Any, most_items: int, most_chars: int) -> Any:
     return f"{value[:most_chars]}…" if isinstance(value, str) and len(value) > most_chars else value
 
 
+def _masked(value: Any) -> Any:
+    """An upgrade leaves a suspected secret in what a person stored on purpose."""
+    if isinstance(value, list):
+        return [*map(_masked, value)]
+    if isinstance(value, dict):
+        return {name: _masked(item) for name, item in value.items()}
+    return mask_secrets(value) if isinstance(value, str) and len(value) > _ID_CHARS else value
+
+
 def as_text(result: dict[str, Any]) -> str:
     """One JSON object. Long texts are cut before results are dropped, and the worst results go first."""
+    result = _masked(result)
     most_items = most_chars = MAX_TOOL_RESULT_CHARS
     while True:
         text = json.dumps(_lean(result, most_items, most_chars), ensure_ascii=False, separators=(",", ":"))

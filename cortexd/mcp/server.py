@@ -10,7 +10,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from cortexd.client import Client
+from cortexd.common import attendance, uninstalled
 from cortexd.common.errors import CortexError, nearest
+from cortexd.common.paths import Places
 from cortexd.common.version import __version__
 from cortexd.mcp import results, tools
 from cortexd.mcp.tools import Tool
@@ -30,8 +32,16 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
+def _check_wanted() -> None:
+    if attendance.is_set(attendance.DISABLED):
+        raise CortexError("unavailable", f"cortexd is off for this process, since {attendance.DISABLED} is set.")
+    if uninstalled.is_marked(Places()):
+        raise CortexError("unavailable", "cortexd was uninstalled. `cortex setup` installs it again.")
+
+
 def _answer(tool: Tool, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
+        _check_wanted()
         with Client(timeout=_ANSWER_SECONDS) as client:
             text, is_error = results.as_text(tool.call(client, arguments)), False
     except (CortexError, OSError) as error:

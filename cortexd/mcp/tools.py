@@ -119,6 +119,7 @@ DEFAULT = (
         {"error": _text()},
         {"fix": _text(), "cause": _text(), "command": _text(), "conversation": _text()},
         "adds",
+        defaults={"by_agent": True},
         takes_folder=True,
     ),
     Tool(

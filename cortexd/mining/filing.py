@@ -12,8 +12,9 @@ from cortexd.common.dates import DAY
 from cortexd.common.wire import Kind, Layer
 from cortexd.mining.chapters import chapters
 from cortexd.mining.passages import Passage, text_hash
+from cortexd.mining.readers.base import collapse_spaces
 from cortexd.mining.readers.dialogue import as_label
-from cortexd.mining.words import extra_words
+from cortexd.mining.words import extra_words, labels_in
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 
 ID_CHARS = 12
@@ -93,6 +94,22 @@ def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
     if stated and stated < filing.now + DAY:  # a date in the future is a plan, not a time of writing
         columns["timestamp"] = stated
     return columns
+
+
+def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> _Row:
+    """A stored drawer that has lost some words, with what the indexes read. `body` is its text without a label."""
+    if (text, heading) == (drawer["text"], drawer["heading"]):
+        return drawer
+    kept = drawer["plain"].removeprefix(drawer["heading"]) if text == drawer["text"] else collapse_spaces(body or text)
+    plain = f"{heading}\n{kept.strip()}".strip() or text
+    words = extra_words(plain, [labels_in(drawer["extra_words"])])
+    return drawer | {
+        "text": text,
+        "heading": heading,
+        "plain": plain,
+        "extra_words": words,
+        "vector_hash": text_hash(plain),
+    }
 
 
 def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:

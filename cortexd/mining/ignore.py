@@ -1,6 +1,7 @@
 """What is left out of a folder: git's rules, .cortexignore, the config, and a few defaults."""
 
 import os
+import subprocess
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,11 +9,14 @@ from dataclasses import dataclass
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from cortexd.common import checkouts
 from cortexd.mining.files import read_small_text
 from cortexd.mining.projects import checkout_of
 
 IGNORE_FILES = (".gitignore", ".cortexignore")
 
+_GLOBAL, _EXCLUDE = "git's global ignore file", ".git/info/exclude"
+_GIT_SECONDS = 5
 _DEFAULTS = (
     *(".git", ".hg/", ".svn/", *IGNORE_FILES),
     *("node_modules/", "__pycache__/", ".venv/", "site-packages/", "*.egg-info/", ".tox/", ".terraform/"),
@@ -39,6 +43,15 @@ def _rule_sets(folder: str, origin: str, lines: Iterable[str]) -> tuple[_RuleSet
     return (_RuleSet(folder, origin, GitIgnoreSpec(patterns, backend="simple")),) if patterns else ()
 
 
+def _global_ignore_file(checkout: str) -> str:
+    """git knows best, since its config files include each other."""
+    with suppress(OSError, subprocess.SubprocessError):
+        asking = ["git", "-C", checkout, "config", "--path", "core.excludesFile"]
+        if named := subprocess.run(asking, capture_output=True, timeout=_GIT_SECONDS, check=True).stdout.strip():
+            return os.path.join(checkout, os.fsdecode(named))
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+
+
 _DEFAULT_SPEC = GitIgnoreSpec.from_lines(_DEFAULTS, backend="simple")
 
 
@@ -63,10 +76,14 @@ class IgnoreRules:
         return cls((defaults, *inherited._sets, *_rule_sets(root, "mining.ignore", configured)))
 
     def entering(self, folder: str) -> "IgnoreRules":
-        sets = self._sets
-        for name in (".git/info/exclude", *IGNORE_FILES):
-            if os.path.isfile(path := os.path.join(folder, name)):
-                sets += _rule_sets(folder, name, read_small_text(path).splitlines())
+        sets, paths = self._sets, {name: os.path.join(folder, name) for name in IGNORE_FILES}
+        if os.path.lexists(os.path.join(folder, ".git")):  # the rules of a repository end at the next one
+            sets = tuple(rules for rules in sets if rules.origin not in (_GLOBAL, _EXCLUDE, ".gitignore"))
+            exclude = os.path.join(checkouts.common_folder_of(folder), "info", "exclude")
+            paths = {_GLOBAL: _global_ignore_file(folder), _EXCLUDE: exclude, **paths}
+        for origin, path in paths.items():
+            if os.path.isfile(path):
+                sets += _rule_sets(folder, origin, read_small_text(path).splitlines())
         return IgnoreRules(sets)
 
     def reason(self, path: str, *, is_folder: bool) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
+from cortexd.mining import agent_notes
 from cortexd.mining.presence import anchor
 from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
 from cortexd.mining.talk.turns import Turn
@@ -53,10 +54,13 @@ class Placer:
 
     def _place_folder(self, folder: str) -> Placement:
         checkout = checkout_of(folder)
-        project = project_at(checkout, otherwise=self._root)
+        of_the_notes = agent_notes.project_of(folder)
+        project = of_the_notes or project_at(checkout, otherwise=self._root)
         is_knowledge = self._source.layer == "knowledge"
         top = checkout if checkout and is_within(checkout, self._root) and not is_knowledge else self._root
         relative = scrub(printable(folder[len(top) :].strip("/")))
+        if of_the_notes:  # or the name of its folder, which spells out a path, would be its room
+            relative = "memory"
         return Placement(
             project=project,
             wing_owner=f"{self._source.path}/" if is_knowledge else project,

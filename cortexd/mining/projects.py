@@ -34,7 +34,7 @@ def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
     if known := scalar(db, "SELECT name FROM wings WHERE project = ?", [project]):
         return str(known)
     parent, name = os.path.split(scrub(project.rstrip("/")))
-    name = name.removesuffix(".git") or GENERAL
+    name = (name.removesuffix(".git").lstrip(".") if name.endswith(".git") else name) or GENERAL
     qualified = f"{name}-{os.path.basename(parent)}".rstrip("-")
     choices = itertools.chain([name, qualified], (f"{qualified}-{number}" for number in itertools.count(2)))
     wing = next(choice for choice in choices if not scalar(db, "SELECT 1 FROM wings WHERE name = ?", [choice]))
@@ -64,7 +64,7 @@ def silent_at(db: sqlite3.Connection, time: int) -> list[str]:
 
 
 def is_paused(paused: list[str], path: str, project: str) -> bool:
-    return any(project == other or is_within(path, other) for other in paused)
+    return any(is_within(project, other) or is_within(path, other) for other in paused)
 
 
 def is_wing_paused(db: sqlite3.Connection, wing: str, folder: str | None) -> bool:

@@ -11,7 +11,9 @@ from typing import BinaryIO
 
 import structlog
 
+from cortexd.common import masking
 from cortexd.common.errors import CortexError
+from cortexd.common.masking.private import unclosed_notice
 from cortexd.common.paths import printable
 from cortexd.common.settings import Mining
 from cortexd.mining import files, parsed, readers
@@ -24,6 +26,7 @@ from cortexd.mining.readers.base import Reader, SkipFileError, too_large, unread
 from cortexd.mining.readers.data import JSON
 from cortexd.mining.talk import agent_logs, chat_exports
 from cortexd.mining.talk.agent_logs import Bookmark, Stretch
+from cortexd.mining.talk.attending import as_attended
 from cortexd.mining.talk.filing import Said
 from cortexd.mining.talk.passages import passages_of
 from cortexd.mining.talk.turns import Session
@@ -93,6 +96,8 @@ class FileReader:
             source.layer,
             self.placer.place(path),
         )
+        if reader.kind != "conversation":  # a turn is read once, and an upgrade masks it where it is stored
+            inputs += (masking.VERSION,)
         is_oversized = info.st_size > self._settings.max_file_mb * 2**20 and reader is not readers.AGENT_LOG
         if reader.parser or is_oversized:
             inputs += (replace(self._settings, ignore=()),)
@@ -164,7 +169,8 @@ class FileReader:
         if reader.parser:
             passages = parsed.passages_of(blocks, reader, tombstones.holes)
         else:
-            passages = to_passages(decode(content), reader, find_holes=tombstones.holes)
+            passages = to_passages(text := decode(content), reader, find_holes=tombstones.holes)
+            reading.skip_reason = unclosed_notice(text)
         reading.tombstones, reading.passages = tombstones, tombstones.survivors(passages)
 
     def _blocks(self, reading: Reading, on_step: OnStep) -> Iterator[Block]:
@@ -213,6 +219,7 @@ class FileReader:
             if reading.said:
                 yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
                 reading.found_hash, reading.starts_over = bookmark, False
-            reading.said = [Said(turn, passages_of(turn), self.placer.project_of(turn)) for turn in item.turns]
+            turns = as_attended(self._store.places, item.turns)
+            reading.said = [Said(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
             if item.bookmark:
                 bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

@@ -26,6 +26,10 @@ def telling_words(text: str) -> set[str]:
     return set(re.findall(r"\w+", space_cjk(text).lower())) - STOP_WORDS
 
 
+def is_a_request(text: str) -> bool:
+    return bool(_ASKS.match(text.lower())) and not text.lower().startswith(("why ", "how ", "what "))
+
+
 def what_it_states(turn: str) -> str:
     """Without its questions, orders and remarks of a word or two."""
     return " ".join(

@@ -46,6 +46,8 @@ class Work(NamedTuple):
     document: int
     starts_over: bool
     turns: list[tuple[Turn, str]]
+    rewound: list[int]
+    """The keys of the drawers that the user has taken back."""
 
 
 Learner = Callable[[sqlite3.Connection, Work], int]
@@ -106,7 +108,8 @@ class Saver:
         self._tally.added += len(passages.new)
         self._tally.repeated += passages.elsewhere + passages.forgotten
         steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
-        work = Work(printable(reading.path), self._source.key, document, reading.starts_over, steps)
+        rewound = [key for one, _ in filed if one.turn.rewinds_to for key in talk.rewind(db, document, one.turn)]
+        work = Work(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
         self._tally.learned += self._learner(db, work)
 
     def preview(self, db: sqlite3.Connection, reading: Reading, now: int) -> list[str]:

@@ -5,16 +5,21 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TypedDict
 from zlib import crc32
 
 from cortexd.mining.chunking import Span
 from cortexd.mining.passages import Passage, text_hash
+from cortexd.mining.readers.base import HEADING_JOINT
+from cortexd.mining.talk.quoting import words_of
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 
 # Shorter text is kept out only as a whole passage: "Done." may also be a part of something else.
 _MIN_CHARS_TO_FIND_ANYWHERE = 24
 _OPENING_CHARS = 12
+_REMASKED_CHARS = 100
+"""How much longer or shorter a passage may be, once other rules have masked it."""
 
 
 def _opening(text: str, start: int = 0) -> int:
@@ -35,6 +40,10 @@ def mark(text: str) -> Mark:
     return {"text_hash": text_hash(core), "length": len(core), "opening": _opening(core)}
 
 
+def mark_of_statement(wing: str, title: str) -> str:
+    return text_hash(f"{wing}\0{words_of(title)}")
+
+
 def bury(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
     graves = [{"path": row["path"], "wing": row["wing"], **mark(row["text"])} for row in drawers if row["path"]]
     insert_rows(db, "tombstones", graves)
@@ -48,7 +57,9 @@ def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:
 
 def covers_talk(db: sqlite3.Connection, text: str) -> bool:
     """What was forgotten from one conversation stays out of all, since forks and exports repeat it."""
-    return bool(scalar(db, "SELECT 1 FROM tombstones WHERE text_hash = ?", [text_hash(text.strip())]))
+    as_the_users = re.sub(r"^(?:Script|Pasted): ", "User: ", text)  # as store format 6 has them
+    sql = "SELECT 1 FROM tombstones WHERE text_hash IN (?, ?) AND length"
+    return bool(scalar(db, sql, [text_hash(text.strip()), text_hash(as_the_users.strip())]))
 
 
 def _state(db: sqlite3.Connection) -> tuple[int, int]:
@@ -63,7 +74,13 @@ class Tombstones:
         self.met: set[int] = set()
         self._keys: dict[str, list[int]] = defaultdict(list)
         self._lengths: dict[int, set[int]] = defaultdict(set)
+        self._outdated: list[sqlite3.Row] = []
+        self._headings: dict[str, int] = {}
         for row in db.execute(f"SELECT * FROM tombstones WHERE path {IN_LIST}", [as_list(paths)]):
+            if not row["length"]:
+                self._headings[row["text_hash"]] = row["key"]
+                continue
+            self._outdated += [row] * bool(row["outdated_at"])
             self._keys[row["text_hash"]].append(row["key"])
             if row["length"] >= _MIN_CHARS_TO_FIND_ANYWHERE:
                 self._lengths[row["opening"]].add(row["length"])
@@ -86,7 +103,25 @@ class Tombstones:
         ]
 
     def survivors(self, passages: list[Passage]) -> list[Passage]:
-        return [passage for passage in passages if not (self._keys and self._covers(passage.text.strip()))]
+        kept = [passage for passage in passages if not (self._keys and self._covers(passage.text.strip()))]
+        unmet = [row for row in self._outdated if row["key"] not in self.met]
+        return [self._headed(passage) for passage in kept if not self._was_remasked(passage.text.strip(), unmet)]
+
+    def _was_remasked(self, text: str, unmet: list[sqlite3.Row]) -> bool:
+        alike = [row for row in unmet if abs(row["length"] - len(text)) <= _REMASKED_CHARS]
+        keys = [row["key"] for row in alike if row["opening"] == _opening(text)]
+        self.met.update(keys)
+        return bool(keys)
+
+    def _headed(self, passage: Passage) -> Passage:
+        """Without the headings that were purged."""
+        if not self._headings:
+            return passage
+        titles = passage.heading.split(HEADING_JOINT)
+        self.met.update(filter(None, (self._headings.get(text_hash(title)) for title in titles)))
+        heading = HEADING_JOINT.join(title for title in titles if text_hash(title) not in self._headings)
+        body = passage.plain.removeprefix(passage.heading).strip()
+        return replace(passage, heading=heading, plain=f"{heading}\n{body}".strip() or passage.text)
 
     def follow(self, db: sqlite3.Connection, path: str) -> None:
         if self.met:

@@ -380,4 +380,29 @@ ALTER TABLE memories ADD metadata TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE links ADD metadata TEXT NOT NULL DEFAULT '{}'
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE, _METADATA]
+_WALLS = """
+-- Who gave the fix, which decides where it is offered.
+ALTER TABLE fixes ADD author TEXT NOT NULL DEFAULT 'unknown';
+UPDATE fixes SET author = 'agent' WHERE learned;
+
+-- When the rules changed by which this text was masked and cut. Its hash may no longer find it.
+ALTER TABLE tombstones ADD outdated_at INTEGER;
+UPDATE tombstones SET outdated_at = strftime('%s', 'now');
+
+-- The id of a forgotten drawer that came from no file, or the hash of a forgotten statement.
+CREATE TABLE forgotten (key INTEGER PRIMARY KEY AUTOINCREMENT, mark TEXT NOT NULL);
+CREATE INDEX forgotten_by_mark ON forgotten (mark);
+INSERT INTO forgotten (mark)
+SELECT json_extract(before, '$.id') FROM changes JOIN operations ON operations.key = operation
+WHERE kind = 'forget' AND NOT undone AND table_name = 'drawers' AND after IS NULL
+AND json_extract(before, '$.document') NOT IN (SELECT key FROM documents WHERE path NOT NULL);
+
+-- What an earlier format holds is yet to be mended, and its turns were cut by other rules.
+INSERT INTO meta SELECT 'unmended', '1' FROM meta WHERE name = 'created_at';
+INSERT INTO meta SELECT 'last_uncut_turn', key FROM drawers WHERE speaker NOT NULL ORDER BY key DESC LIMIT 1
+"""
+
+MIGRATIONS = [
+    *(_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE, _METADATA),
+    _WALLS,
+]

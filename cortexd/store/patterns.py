@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cortexd.store.database import IN_LIST, as_list, column, under
+from cortexd.common.wire import FixAuthor
+from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.store import only_id
 
 # A fix starts as if it had helped so often and failed once. A failure weighs as much as two successes.
@@ -25,6 +26,7 @@ class Fix:
     cause: str | None = None
     learned: bool = False
     edited: str = ""
+    author: FixAuthor = "agent"
 
     @property
     def mark(self) -> str:
@@ -82,10 +84,6 @@ def every(db: sqlite3.Connection, wing: str | None = None) -> list[Stored]:
     return _where(db, "?1 IS NULL OR +wing = ?1", wing)
 
 
-def without_a_fix(db: sqlite3.Connection) -> list[Stored]:
-    return _where(db, "patterns.document NOT IN (SELECT document FROM fixes) AND room != ?", CORRECTIONS)
-
-
 def find(db: sqlite3.Connection, its_id: str | None) -> Stored | None:
     return next(iter(_where(db, "drawer = ?", its_id)), None)
 
@@ -101,7 +99,7 @@ def by_prefix(db: sqlite3.Connection, prefix: str) -> Stored:
 
 def fixes(db: sqlite3.Connection, of: str | None = None) -> list[tuple[str, Fix]]:
     """Each with its pattern's id, oldest first."""
-    sql = "SELECT drawer, text, error, site, cause, learned, edited FROM fixes"
+    sql = "SELECT drawer, text, error, site, cause, learned, edited, author FROM fixes"
     theirs = "WHERE document = (SELECT document FROM patterns WHERE drawer = ?)"
     rows = db.execute(f"{sql} {theirs} ORDER BY key", [of]) if of else db.execute(f"{sql} ORDER BY key")
     return [(its_id, Fix(*fields)) for its_id, *fields in rows]
@@ -114,10 +112,11 @@ def trust(db: sqlite3.Connection, its_id: str, fix: Fix) -> float:
     return float(helped / (helped + 1 + 2 * failed))
 
 
-def best_fix(db: sqlite3.Connection, its_id: str) -> tuple[Fix, float] | None:
-    """The newest among equals."""
-    rated = [(fix, trust(db, its_id, fix)) for _, fix in reversed(fixes(db, its_id))]
-    return max(rated, key=lambda pair: pair[1], default=None)
+def may_be_chance(db: sqlite3.Connection, its_id: str, fix: Fix) -> bool:
+    """The error has passed by itself as often as after this fix."""
+    sql = "SELECT total(helped = ?), total(ending = 'flaky') FROM occurrences WHERE pattern = ?"
+    helped, flaky = db.execute(sql, [fix.mark, its_id]).fetchone()
+    return bool(fix.learned and flaky and flaky >= helped)
 
 
 def tallies(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Tally]:
@@ -129,14 +128,6 @@ def tallies(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Tally]:
     wanted = list(ids)
     found = {its_id: Tally(*figures) for its_id, *figures in db.execute(sql, [as_list(wanted)])}
     return {its_id: found.get(its_id, Tally()) for its_id in wanted}
-
-
-def learned_from(db: sqlite3.Connection, path: str) -> list[int]:
-    """The drawers of the patterns that only transcripts under `path` have taught."""
-    condition, bounds = under("transcript", path)
-    return column(
-        db, f"SELECT key FROM drawers WHERE document IN (SELECT document FROM patterns WHERE {condition})", bounds
-    )
 
 
 def prune(db: sqlite3.Connection, trails_older_than: int) -> None:

@@ -13,16 +13,17 @@ from pydantic import BaseModel, ConfigDict
 
 from cortexd.common.errors import CortexError, newer_format
 from cortexd.common.saving import explaining_faults, write_atomically
+from cortexd.store import forgotten
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.rows import Fields, Row, read_table
 
-PURGES_FORMAT = 1
+PURGES_FORMAT = 2
 
 # Each table that holds memory text or hangs on a drawer, with the column that says which drawer that is.
 _OWNER_COLUMNS = {"drawers": "id"} | dict.fromkeys(
     ("memories", "facts", "named_files", "patterns", "fixes", "file_edits", "folds", "fades"), "drawer"
 )
-_SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash"
+_SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash AND length = :length"
 
 
 class Purged(BaseModel):
@@ -33,18 +34,31 @@ class Purged(BaseModel):
     wing: str
     text_hash: str
     length: int
+    """0 for a heading, which stays out of the passages below it."""
     opening: int
+
+
+class Cut(BaseModel):
+    """A piece that goes out of a drawer which stays: a heading, a fix, or a sentence that a memory quotes."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    text_hash: str
 
 
 class Purges(BaseModel):
     format: int = PURGES_FORMAT
     drawers: list[Purged] = []
+    cuts: list[Cut] = []
+    statements: list[str] = []
+    """The marks of extracted memories, so that the turn which said one is not told in its place."""
     unfinished: list[str] = []
     """The vector hashes of a purge that has yet to reach every file."""
 
     def save(self, path: str) -> None:
         with explaining_faults(path):
-            write_atomically(path, self.model_dump_json().encode())
+            write_atomically(path, self.model_copy(update={"format": PURGES_FORMAT}).model_dump_json().encode())
 
     def matcher(self) -> Callable[[Row], bool]:
         """Tells the rows that hold purged text."""
@@ -73,6 +87,11 @@ class Purges(BaseModel):
             )
             db.execute(f"DELETE FROM changes WHERE {journalled}", [ids])
         self._erase_annotated_links(db)
+        db.execute(
+            f"DELETE FROM changes WHERE table_name = 'forgotten' AND json_extract(after, '$.mark') {IN_LIST}",
+            [as_list(self.statements)],
+        )
+        forgotten.add(db, set(self.statements) - forgotten.among(db, self.statements))
         tombstones = [drawer.model_dump() for drawer in self.drawers if drawer.path]
         db.executemany(
             f"""INSERT INTO tombstones (path, wing, text_hash, length, opening)

@@ -94,7 +94,7 @@ def test_errors_that_nobody_fixed_are_grouped_and_a_later_fix_joins_them(palace,
     [pattern] = client.evolve_review()["patterns"]
     assert (pattern["error"], pattern["conversations"], pattern["fix"]) == (REFUSED, 3, None)
     assert client.fix(REFUSED)["matches"] == []
-    taught = client.evolve(REFUSED, fix="Start the database with `make up`.")
+    taught = client.evolve(REFUSED, fix="Start the database with `make up`.", cwd="/srv/shop")
     assert (taught["pattern"], taught["count"]) == (pattern["pattern"], 4)
 
 

@@ -84,7 +84,7 @@ def test_events_wait_masked_for_a_daemon_that_is_down_and_keep_their_order(unatt
     talk = Conversation(unattended, shop, has_transcript=False)
     talk.prompt(f"We always use pnpm in this repo. My token is {SECRET} <private>narwhal</private>")
     talk.run(f"TOKEN={SECRET} make seed", f"{LOCKED}\n")
-    talk.run("pkill -f devserver")
+    talk.run("make stop-devserver")
     talk.edit(".env", "A=1", "A=narwhal")
     talk.run(f"TOKEN={SECRET} make seed")
     talk.answer("Done.")
@@ -93,7 +93,7 @@ def test_events_wait_masked_for_a_daemon_that_is_down_and_keep_their_order(unatt
     write(unattended.home / "events" / "0-garbled-x.json", "{")
 
     unattended.start().settle()
-    assert "pkill -f devserver" in unattended.client.fix(LOCKED, cwd=shop)["matches"][0]["fix"]
+    assert "make stop-devserver" in unattended.client.fix(LOCKED, cwd=shop)["matches"][0]["fix"]
     assert (len(unattended.drawers(kind="convention")), kept(unattended)) == (1, [])
 
 

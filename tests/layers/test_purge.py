@@ -59,7 +59,11 @@ def test_no_byte_and_no_vector_is_left_of_a_real_palace(cortex, notes):
         assert cortex.json("forget", hit["id"], "--purge", "--yes")["drawers"] == 1
     assert not index_folders & set((cortex.home / "index").iterdir())
     embedded = cortex.settle()["index"]["embedded"]
-    assert (traces(cortex.home), traces(cortex.home, vector[:32]), embedded) == ([], [], 0)
+    assert (traces(cortex.home), traces(cortex.home, vector[:32]), embedded) == (
+        [],
+        [],
+        3,
+    )  # with no heading now
     for point in (first, second):
         assert ("stays erased" in cortex.client.rollback(point)["notices"][0]) == (point == first)
         cortex.client.remine(full=True)

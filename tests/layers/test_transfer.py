@@ -12,6 +12,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_REQUEST_BYTES
 from cortexd.common.masking import MASK
 from cortexd.layers import forgetting, intake, purging, recall
+from cortexd.layers.transfer.arrival import Options
 from cortexd.layers.transfer.exporting import export
 from cortexd.layers.transfer.importing import import_file
 from tests.harness import Cortex, files_under, paragraphs, write
@@ -26,7 +27,7 @@ def export_to(palace, path, wing=None, markdown=False):
 
 
 def bring_in(palace, path):
-    return import_file(palace, intake.Caller(), str(path))
+    return import_file(palace, intake.Caller(), str(path), Options())
 
 
 def lines(path, *records):
@@ -136,7 +137,7 @@ def test_an_old_export_brings_back_no_purged_or_outdated_text(palace, notes, min
     forgetting.forget(palace, forgotten["id"])
     mine(write(notes / "b.md", "as it now is"))
     result = bring_in(palace, path)
-    assert (stored(), result["left_out"], len(result["notices"])) == (["only forgotten", "as it now is"], 3, 2)
+    assert (stored(), result["left_out"], len(result["notices"])) == (["as it now is"], 4, 3)
 
 
 def test_a_wing_is_exported_alone(palace, notes, mine, tmp_path):

@@ -9,7 +9,10 @@ from itertools import chain
 from cortexd.common.masking import commands, named, private, shapes, tables
 from cortexd.common.masking.values import MASK, Span
 
-__all__ = ["MASK", "mask_secrets", "scrub", "secrets_in"]
+__all__ = ["MASK", "VERSION", "mask_secrets", "scrub", "secrets_in"]
+
+VERSION = 2
+"""A new one has all files read again."""
 
 _MOST_PASSES = 8
 

@@ -40,7 +40,9 @@ _TAKES = {
     "unlock-keychain create-keychain": [_long_flags("-p")],
     "ssh-keygen": [_long_flags("-N"), _long_flags("-P")],
     "openssl": [rf"""{_SKIP}-pass\w*{_GAP}["']?pass:{_SECRET}""", _long_flags("-k")],
-    "curl http https xh lftp": [rf"""{_SKIP}(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user|-a|--auth)[= ]*["']?[^\s:,'"]*[:,](?!//){_SECRET}"""],
+    "curl http https xh lftp": [
+        rf"""{_SKIP}(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user|-a|--auth)[= ]*["']?[^\s:,'"]*[:,](?!//){_SECRET}"""
+    ],
     "smbclient rpcclient": [rf"""{_SKIP}-U ?["']?[^\s%]+%{_SECRET}"""],
     "sqlplus expdp impdp": [rf"{_OPTIONS}\w+/(?P<secret>[^\s@]{{1,200}})"],
     "htpasswd": [rf"{_GAP}-\w*b\w*(?:{_GAP}{_WORD}){{1,4}}{_GAP}{_SECRET}"],
@@ -61,7 +63,9 @@ for _programs, _rules in _TAKES.items():
         _RULES.setdefault(_program, []).extend(map(re.compile, _rules))
 
 # Commands that store each NAME=value that follows.
-_SETS_PAIRS = re.compile(r"(?:secrets?[ :](?:set|import|create|generic)|kv (?:put|patch)|vault write)((?:\\\n|[^\n|;]){1,4000})")
+_SETS_PAIRS = re.compile(
+    r"(?:secrets?[ :](?:set|import|create|generic)|kv (?:put|patch)|vault write)((?:\\\n|[^\n|;]){1,4000})"
+)
 _PAIR = re.compile(rf"""(?:\s|--from-literal[= ])["']?\w[\w.-]*={_SECRET}""")
 _COOKIE_FLAG = re.compile(r""" (?:-b|--cookie)[ =]["']?([\w.-]+=[^\n"']{1,4000})""")
 
@@ -69,10 +73,15 @@ _READS_A_SECRET = (
     r"(?:-stdin\b|--with-token|\bsecrets? (?:set|put|create|versions add)|\b(?:ch|smb)?passwd\b"
     r"|\bsudo -\w*S|\benv add\b|\bpass insert\b|\bsecret-tool store\b|\bcryptsetup\b|--passphrase-fd|\blogin\b)"
 )
-_PIPED = re.compile(rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)? {_SECRET} ?\|[^\n|;&]{{0,300}}?{_READS_A_SECRET}""")
+_PIPED = re.compile(
+    rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)? {_SECRET} ?\|[^\n|;&]{{0,300}}?{_READS_A_SECRET}"""
+)
 _HERE_STRING = re.compile(rf"<<< ?{_SECRET}")
 _IS_A_READER = re.compile(_READS_A_SECRET)
-_REDIRECTED = re.compile(rf"(?:echo|printf)(?: -\w+)? (?P<secret>{_WORD}(?: {_WORD}){{0,8}}) ?(?:>>?|\| ?(?:sudo )?tee(?: -a)?) ?(?P<file>{_WORD})")
+_REDIRECTED = re.compile(
+    rf"(?:echo|printf)(?: -\w+)? (?P<secret>{_WORD}(?: {_WORD}){{0,8}}) ?(?:>>?"
+    rf"|\| ?(?:sudo )?tee(?: -a)?) ?(?P<file>{_WORD})"
+)
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?(\w{1,40})["']?[^\n]{0,500}\n""")
 _EDITED_IN_PLACE = re.compile(rf"""sed -i\S*(?: ''| -[eE])* (?P<secret>{_WORD}) (?P<file>{_WORD})""")
 _SETTING = re.compile(r"""= ?\\?["']?(?P<secret>[^\s"']+)""")

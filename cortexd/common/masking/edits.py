@@ -1,4 +1,4 @@
-"""Whether an edit may be quoted. Its few lines do not show that they stand in a private section, or under a secret's name."""
+"""Whether an edit may be quoted. Its lines may stand in a private section, or under a secret's name."""
 
 import os
 from contextlib import suppress

@@ -16,7 +16,9 @@ _SHORT_NAMES = ("pass", "pass.", "pw", "pwd")
 """These are a verb and a folder too."""
 _NAME_START = re.compile(r"[\w.-]*$")
 _NAME_END = re.compile(r"[\w.-]{0,80}")
-_QUOTED = r"""(?:[bruLN@]?(?P<quote>\\?["'`])(?P<quoted>(?:\\(?!["'`])|(?!(?P=quote))(?:\\.|[^\n\\])){1,2000}+)(?P=quote))"""
+_QUOTED = (
+    r"""(?:[bruLN@]?(?P<quote>\\?["'`])(?P<quoted>(?:\\(?!["'`])|(?!(?P=quote))(?:\\.|[^\n\\])){1,2000}+)(?P=quote))"""
+)
 _VALUE = rf"""(?:{_QUOTED}|(?P<bare>[^\s"'`]{{1,2000}}))"""
 _CLOSING = r"""(?:\\?["'`]|\*\*)?\]?"""
 _TYPE = r"(?:[ \t]*:[ \t]*[&\w\[\]|.? ']{1,40}?(?= = )|[ \t]+string|\[\])?"
@@ -29,14 +31,27 @@ _FORMS: list[tuple[re.Pattern[str], Setting | None]] = [
         ),
         "config",
     ),
-    (re.compile(rf"{_CLOSING}{_TYPE}(?P<joint>[ \t]{{0,40}}(?::=|=>|\?=|[:：](?!:)|=(?![=~]))(?:\*\*(?= ))?[ \t]{{0,40}}){_VALUE}"), None),
-    (re.compile(rf"""(?:["'],[ \t]*|\(){_QUOTED}(?=[ \t]*[)\]]|,[ \t]*["']-)"""), "code"),  # define("X", "Y"), setX("Y")
-    (re.compile(r"(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<bare>[^<\s\]]{1,2000})(?:\]\]>)?\s{0,40}</"), "literal"),
+    (
+        re.compile(
+            rf"{_CLOSING}{_TYPE}(?P<joint>[ \t]{{0,40}}(?::=|=>|\?=|[:：](?!:)"
+            rf"|=(?![=~]))(?:\*\*(?= ))?[ \t]{{0,40}}){_VALUE}"
+        ),
+        None,
+    ),
+    (
+        re.compile(rf"""(?:["'],[ \t]*|\(){_QUOTED}(?=[ \t]*[)\]]|,[ \t]*["']-)"""),
+        "code",
+    ),  # define("X", "Y"), setX("Y")
+    (
+        re.compile(r"(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<bare>[^<\s\]]{1,2000})(?:\]\]>)?\s{0,40}</"),
+        "literal",
+    ),
     (re.compile(rf"(?: (?:for|of|on|to)(?: [\w.@-]+){{1,3}})?(?: (?:is|was)(?: now)?:?|:) {_VALUE}"), "prose"),
 ]
 _AFTER_A_SPACE = re.compile(rf"(?:[ \t]+|[ \t]*\\\n[ \t]*){_VALUE}")
 _SETS_THE_NEXT_WORD = re.compile(
-    r"""(?:\b(?:ENV|setenv|setx|SET|set(?: -[\w-]+){0,3}|config|login \S+|user(?:name)? \S+|put)[ \t]+(?:/\S*:)?["']?)$"""
+    r"""(?:\b(?:ENV|setenv|setx|SET|set(?: -[\w-]+){0,3}|config|login \S+|user(?:name)? \S+"""
+    r"""|put)[ \t]+(?:/\S*:)?["']?)$"""
 )
 _BLOCK = re.compile(r"[|>][+-]?[ \t]*\n(?P<indent>[ \t]+)(?P<secret>\S[^\n]*(?:\n(?P=indent)[^\n]*){0,200})")
 _ENDS_A_BARE_VALUE = re.compile(r"[;,](?:$|(?=[A-Za-z][\w ]{1,30}=))|&(?=\w+=|&)|</|\\n|\\$")
@@ -81,7 +96,9 @@ def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[
 def _setting_of(match: re.Match[str], name: str, before: str) -> Setting:
     """NAME=word is a shell line, and `name: word` alone on its line is YAML. Anything else may be code."""
     joint, bare = match["joint"], match["bare"] or ""
-    is_alone = not before.rpartition(" | ")[2].strip(" \t-\"'*") and bool(_COMMENT_OR_END.match(match.string, match.end()))
+    is_alone = not before.rpartition(" | ")[2].strip(" \t-\"'*") and bool(
+        _COMMENT_OR_END.match(match.string, match.end())
+    )
     if bare.endswith((",", ")", "):")) or (bare.endswith(";") and joint != "="):
         return "code"
     if joint == "=":
@@ -111,7 +128,9 @@ def _judged(name: str, match: re.Match[str], setting: Setting) -> Iterator[Span]
     if quoted := found.get("quoted"):
         # Two strings in a row may be a list of names, and backticks hold code more often than not.
         is_in_a_list = setting == "code" and not found.get("joint") and name.isalpha() and name.islower()
-        is_a_name = (is_in_a_list and not values.is_irregular(quoted)) or (found["quote"] == "`" and values.is_code(quoted))
+        is_a_name = (is_in_a_list and not values.is_irregular(quoted)) or (
+            found["quote"] == "`" and values.is_code(quoted)
+        )
         if not is_a_name and is_secret(name, quoted, "literal" if setting != "prose" else setting):
             yield match.span("quoted")
         return
@@ -155,7 +174,9 @@ def _is_a_password(name: str, value: str, setting: Setting) -> bool:
         is_sentence = value[0].isupper() or value.endswith((".", ":", " ")) or any(map(values.is_usual_word, words))
         return not (is_sentence or names_a_secret(value) or re.search(r"[{}%<>(),]", value))
     if setting == "prose":
-        return name.lower() not in _SHORT_NAMES and values.is_irregular(value) and bool(re.match(r"\w.*[A-Za-z]", value))
+        return (
+            name.lower() not in _SHORT_NAMES and values.is_irregular(value) and bool(re.match(r"\w.*[A-Za-z]", value))
+        )
     if values.is_irregular(value):
         return setting != "code" or not re.match(r"[(\[]|[\W\d]+$", value)
     is_variable = name.isupper() and setting == "config"

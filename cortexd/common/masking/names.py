@@ -18,32 +18,34 @@ _PASSWORD = re.compile(
 _TOKEN = re.compile(r".*(?:secret|token)|credentials?|(?:access|account|api|app|auth|license|master|private|secret)key")
 _KEY = re.compile(r"key|auth|authorization|cookie|salt|pat|[a-z]*sess(?:ion)?id")
 _SECRET_KEYS = frozenset(
-    "access account admin api app application auth client consumer crypto decryption deploy encryption hmac jwt licence "
-    "license master preshared private role secret session shared signing subscription unseal".split()
+    """access account admin api app application auth client consumer crypto decryption deploy encryption hmac
+    jwt licence license master preshared private role secret session shared signing subscription unseal""".split()
 )
 _HARMLESS_KEYS = frozenset(
-    "cache composite dedup foreign gpg hash hot idempotency index item kms lookup map meta metadata object pair partition "
-    "primary pub public publishable range routing row s sort storage tag translation unique".split()
+    """cache composite dedup foreign gpg hash hot idempotency index item kms lookup map meta metadata object
+    pair partition primary pub public publishable range routing row s sort storage tag translation
+    unique""".split()
 )
 _HARMLESS_TOKENS = frozenset(
-    "bos cancel cancellation cls continuation eos idempotency marker mask max min next num pad page pagination per "
-    "request sep start starting sync total unk".split()
+    """bos cancel cancellation cls continuation eos idempotency marker mask max min next num pad page
+    pagination per request sep start starting sync total unk""".split()
 )
 _HARMLESS_PASSES = frozenset("all by first high last low multi one render second single test tests to two".split())
 # Where a secret is for, or how it is written.
 _QUALIFIERS = frozenset(
-    "admin b backup base bytes ci clear confirm confirmation current data dev development encoded hex live local new old "
-    "plain plaintext primary prod production qa raw replica ro rw secondary stage staging str string test text v "
-    "value".split()
+    """admin b backup base bytes ci clear confirm confirmation current data dev development encoded hex live
+    local new old plain plaintext primary prod production qa raw replica ro rw secondary stage staging
+    str string test text v value""".split()
 )
 # What is about a secret, and is none.
 _ABOUT_A_SECRET = frozenset(
-    "age algorithm alias arn attempts attr budget changed chars class cmd code column command count days dir directory "
-    "duration enabled endpoint env err error expiration expired expires expiry field file filename flag format hasher "
-    "hashers header hint id ids in index input invalid issuer key keys kind label len length lifetime limit location login "
-    "manager max message method min mode msg name names param path pattern policy prefix prompt provider rate re ref "
-    "regex region required reset rounds scope seconds service size source status stdin store strength suffix template "
-    "time timeout ttl type uri url usage user username validator validators var version".split()
+    """age algorithm alias arn attempts attr budget changed chars class cmd code column command count days dir
+    directory duration enabled endpoint env err error expiration expired expires expiry field file
+    filename flag format hasher hashers header hint id ids in index input invalid issuer key keys kind
+    label len length lifetime limit location login manager max message method min mode msg name names
+    param path pattern policy prefix prompt provider rate re ref regex region required reset rounds
+    scope seconds service size source status stdin store strength suffix template time timeout ttl type
+    uri url usage user username validator validators var version""".split()
 )
 
 

@@ -69,5 +69,5 @@ def _is_only_mentioned(tag: re.Match[str]) -> bool:
     before = tag.string[max(0, tag.start() - 80) : tag.start()].rpartition("\n")[2].strip()
     if tag[2].lower() == "cortex-memory":
         return bool(before) or bool(_GOES_ON_AS_A_WORD.match(tag.string, tag.end()))
-    is_in_a_sentence = bool(before) and not before.endswith((":", ".", "=")) 
+    is_in_a_sentence = bool(before) and not before.endswith((":", ".", "="))
     return tag[2].istitle() or (is_in_a_sentence and bool(_GOES_ON_AS_A_WORD.match(tag.string, tag.end())))

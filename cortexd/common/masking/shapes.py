@@ -7,7 +7,8 @@ from cortexd.common.masking.values import Span, is_stand_in, looks_random
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?=[^-]{0,200}?[A-Za-z0-9+/]{16}|\s*(?:Proc-Type|Version|Comment):)(?:(?:(?!-----BEGIN ).){0,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?=[^-]{0,200}?[A-Za-z0-9+/]{16}|\s*(?:Proc-Type|Version"
+    r"|Comment):)(?:(?:(?!-----BEGIN ).){0,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"|(?:(?:\s|\\n){1,40}[A-Za-z0-9+/=]{16,})+)",  # a key whose end was cut off
     re.DOTALL,
 )
@@ -78,7 +79,9 @@ _IF_RANDOM = [
     re.compile(r"://(?P<secret>[\w.~%+-]{16,300})(?::|:x-oauth-basic)?@(?=\w)"),
     re.compile(r"[?&](?i:sig|signature|x-amz-signature|key|code)=(?P<secret>[\w%.~+/=-]{16,})"),
 ]
-_COOKIES = re.compile(r"ookie(?<=\b[Cc]ookie)s?[\"']?(?::[ \t]*[\"']?|[ \t]*=[ \t]*[\"'])(?=[\w.-]+=)([^\n\"']{1,4000})")
+_COOKIES = re.compile(
+    r"ookie(?<=\b[Cc]ookie)s?[\"']?(?::[ \t]*[\"']?|[ \t]*=[ \t]*[\"'])(?=[\w.-]+=)([^\n\"']{1,4000})"
+)
 _COOKIE = re.compile(r"(?:^|[; ])(?!(?i:path|domain|expires|max-age|samesite)=)[\w.-]+=(?P<secret>[^\s;]{6,})")
 
 

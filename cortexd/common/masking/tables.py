@@ -65,7 +65,15 @@ def _cells(line: str, start: int) -> Iterator[Span]:
 
 def _in_manifest(text: str, start: int, end: int) -> Iterator[Span]:
     entries = [
-        *(entry for data in _YAML_DATA.finditer(text, start, end) for entry in _YAML_ENTRY.finditer(text, *data.span(2))),
-        *(entry for data in _JSON_DATA.finditer(text, start, end) for entry in _JSON_ENTRY.finditer(text, *data.span(1))),
+        *(
+            entry
+            for data in _YAML_DATA.finditer(text, start, end)
+            for entry in _YAML_ENTRY.finditer(text, *data.span(2))
+        ),
+        *(
+            entry
+            for data in _JSON_DATA.finditer(text, start, end)
+            for entry in _JSON_ENTRY.finditer(text, *data.span(1))
+        ),
     ]
     yield from (entry.span(1) for entry in entries if not values.is_placeholder(entry[1].strip("\"'")))

@@ -8,15 +8,20 @@ Span = tuple[int, int]
 
 _PLACEHOLDER = re.compile(
     r"\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?:$|[\\/:.\[-])|\\?\$[({]|\{\{|\#\{|<%|%\(|\[?REDACTED"
-    r"|(?:<[^<>]*>?|\{[\w.\[\]'\" !:()-]*\}?|\[[A-Za-z _.-]*\]?|%\w+%|%[sdvq]|__\w+__|@\w+@|[\W_]+|[\W_]*[xX*]{3,}[\W_xX]*)\W*$"
+    r"|(?:<[^<>]*>?|\{[\w.\[\]'\" !:()-]*\}?|\[[A-Za-z _.-]*\]?|%\w+%|%[sdvq]|__\w+__|@\w+@|[\W_]+"
+    r"|[\W_]*[xX*]{3,}[\W_xX]*)\W*$"
     r"|(?i:(?:your|my|the|an?|some|enter|insert|replace|put|new|old)[ _-]?(?:[a-z]+[ _-]?){0,4}?"
     r"(?:password|passwd|pass|secret|token|key|here|me)\W*$|change[ _-]?me$|.*\.\.\.$|.*…$)"
     r"|(?:op|vault|ref\+\w+)://|arn:aws|ENC[\[(]|!(?:Ref|Sub|GetAtt|secret|vault|env)\b"
 )
-_PATH = re.compile(r"(?:~|\.{0,2})(?:/[a-z_.][\w.@-]*){2,}/?$|(?:~|\.{1,2})/|[A-Za-z]:\\|\w+://|[\w./-]+\.(?:pem|key|json|txt|ya?ml)$")
+_PATH = re.compile(
+    r"(?:~|\.{0,2})(?:/[a-z_.][\w.@-]*){2,}/?$|(?:~|\.{1,2})/|[A-Za-z]:\\|\w+://|[\w./-]+\.(?:pem|key|json|txt|ya?ml)$"
+)
 _CODE = re.compile(r"[*&!(@-]{0,2}([A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*)(?:([(\[{<].*)|[)\]}:.?!\\]*)$")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_ALGORITHM = re.compile(r"(?i)(?:sha|md|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|oauth|x|ed|u?int|v)[-_.]?\d+(?:id|[-_.]\w{1,4})*$")
+_ALGORITHM = re.compile(
+    r"(?i)(?:sha|md|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|oauth|x|ed|u?int|v)[-_.]?\d+(?:id|[-_.]\w{1,4})*$"
+)
 _USUAL_WORDS = frozenset(
     """a about above after again against all also always an and any anystr are argument arguments array as at auth
     authentication auto automatically be because before below between bool boolean both but by bytes can cannot
@@ -25,7 +30,8 @@ _USUAL_WORDS = frozenset(
     hidden if in include included incorrect input instead int integer into invalid is it its list login masked may
     missing must name needed never new nil no none not null number object of off omit on only option optional options or
     parameter parameters pass passphrase passwd password plaintext prompt protected provided pwd random redacted
-    required requires reset same secret secrets self set should so specified stdin still stored str string supplied switch text that
+    required requires reset same secret secrets self set should so specified stdin still stored
+    str string supplied switch text that
     the then this to todo token true type undefined unknown unset use used user username using valid value varchar via
     void was when which will with without would wrong yes you your""".split()
 )
@@ -66,7 +72,9 @@ def looks_random(value: str) -> bool:
 
 
 def _is_a_word(run: str) -> bool:
-    return len(run) > 3 and not run.isupper() and not re.search(r"[^aeiouy]{4}", run.lower()) and bool(run.strip("abcdef"))
+    return (
+        len(run) > 3 and not run.isupper() and not re.search(r"[^aeiouy]{4}", run.lower()) and bool(run.strip("abcdef"))
+    )
 
 
 def is_code(value: str) -> bool:
@@ -78,7 +86,9 @@ def is_code(value: str) -> bool:
     if brackets:
         is_a_call = "." in name or re.search(r"[(\[{<]$|[)\]}>=]", brackets) or not re.search(r"\d", name + brackets)
         return bool(is_a_call) and ("." in name or not looks_random(name + brackets))
-    return bool(re.search(r"\.[A-Za-z_]|->|::", name) or re.fullmatch(r"_*[A-Za-z]+(?:_[A-Za-z]+)+(?:_v?\d)?|_\w+", name))
+    return bool(
+        re.search(r"\.[A-Za-z_]|->|::", name) or re.fullmatch(r"_*[A-Za-z]+(?:_[A-Za-z]+)+(?:_v?\d)?|_\w+", name)
+    )
 
 
 def is_irregular(value: str) -> bool:

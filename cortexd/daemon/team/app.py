@@ -23,6 +23,7 @@ from cortexd.daemon.dispatch import Dispatcher, Peer, explained
 from cortexd.daemon.team import gateway, transfers
 from cortexd.daemon.team.roster import User
 from cortexd.daemon.team.team import Team
+from cortexd.layers.transfer.arrival import Options
 
 _Reply = rpc.Message | list[rpc.Message] | None
 _STATUS = {"invalid": 400, "unauthorized": 401, "not_found": 404, "too_large": 413, "unavailable": 503}
@@ -67,7 +68,8 @@ class App:
                 async with self._turns[user.name]:
                     await _save(_body(request, limits.MAX_UPLOAD_BYTES), scratch)
                 name = scrub(storable(request.query_params.get("name", "an upload")[: limits.MAX_PATH_CHARS]))
-                return await self._answer(request, user, partial(self._import, user, scratch, name))
+                options = Options(*(flag in request.query_params for flag in Options.__dataclass_fields__))
+                return await self._answer(request, user, partial(self._import, user, scratch, name, options))
         raise CortexError("not_found", "This is a cortexd team's daemon. It takes JSON-RPC 2.0 by POST to /rpc.")
 
     async def _export(self, user: User, path: str, wing: str | None) -> Response:
@@ -76,11 +78,11 @@ class App:
             count = await asyncio.get_running_loop().run_in_executor(self._dispatcher.pools["long"], work)
         return FileResponse(path, media_type=WITH_PROGRESS, headers={DRAWERS_HEADER: str(count)})
 
-    async def _import(self, user: User, path: str, name: str, peer: Peer) -> _Reply:
+    async def _import(self, user: User, path: str, name: str, options: Options, peer: Peer) -> _Reply:
         request = rpc.Request(None, "import", {}, wants_reply=True)
         try:
             caller = self._dispatcher.caller(request, peer)
-            work = partial(transfers.import_file, self._team.view_of(user), caller, path, name)
+            work = partial(transfers.import_file, self._team.view_of(user), caller, path, name, options)
             result = await asyncio.get_running_loop().run_in_executor(self._dispatcher.pools["long"], work)
         except Exception as error:
             return rpc.failure(None, explained(error, "import"))

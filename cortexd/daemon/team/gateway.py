@@ -19,6 +19,8 @@ def invoke(team: Team, user: User, method: Method, caller: Caller, given: Any) -
     is_local = user == OWNER or (user.is_admin and rule.on_the_server)
     with reach.paths_are(remote=not is_local):
         asking = Asking(team.view_of(user), method, caller, method.validate(given), team.roster, team)
+        if method.name == "team_user_add" and asking.params["take_over"]:
+            _check_owner(user)
         if not is_local:
             _keep_off_the_server(asking, rule)
         elif rule.on_the_server:
@@ -32,11 +34,16 @@ def invoke(team: Team, user: User, method: Method, caller: Caller, given: Any) -
 def _rule_for(user: User, method: Method) -> Rule:
     if not (rule := RULES.get(method.name)):
         raise CortexError("forbidden", f"A team's daemon does not offer {method.name}.")
-    if rule.who == "owner" and user != OWNER:
-        raise CortexError("forbidden", "That opens a user's notes, so it must be run on the server, by its account.")
+    if rule.who == "owner":
+        _check_owner(user)
     if rule.who == "admin" and not user.is_admin:
         raise forbidden(rule.deed)
     return rule
+
+
+def _check_owner(user: User) -> None:
+    if user != OWNER:
+        raise CortexError("forbidden", "That opens a user's notes, so it must be run on the server, by its account.")
 
 
 def _keep_off_the_server(asking: Asking, rule: Rule) -> None:

@@ -68,7 +68,7 @@ class Roster(Database):
         super().__init__(path, _MIGRATIONS)
 
     def _way_out(self) -> str:
-        return "Move it away, and add the users and projects again by their old names; their memories stay."
+        return "Move it away, and add the users and projects again with --take-over; their memories stay."
 
     def holder_of(self, token: str) -> User | None:
         with self.read() as db:

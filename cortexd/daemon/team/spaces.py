@@ -4,8 +4,8 @@
 |---------------|-------------------------------------------|
 | users/NAME    | that user's L2                            |
 | owner         | the same, for the server's own account    |
-| projects/NAME | that project's L3                         |
-| errors        | the team's L4                             |
+| projects/NAME | that project's L3 and L4                  |
+| errors        | the fixes that people taught              |
 """
 
 import os

@@ -1,5 +1,6 @@
 """The team: its roster, its open palaces, and the changes to both."""
 
+import glob
 import os
 import shutil
 import threading
@@ -12,8 +13,9 @@ import structlog
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.saving import explaining_faults
+from cortexd.common.wording import first_few
 from cortexd.daemon.services import Services
-from cortexd.daemon.team import visibility
+from cortexd.daemon.team import sorting_out, visibility
 from cortexd.daemon.team.roster import OWNER, Roster, User
 from cortexd.daemon.team.routes import fixes
 from cortexd.daemon.team.spaces import ERRORS, Space, Spaces, key_of_project, key_of_user
@@ -64,6 +66,39 @@ class Team:
     def start(self) -> None:
         for services in self._spaces.others():
             services.start()
+        self.sort_out()
+
+    def sort_out(self) -> None:
+        try:
+            sorting_out.sort_out(self._spaces.by_key.values(), self.places.team)
+        except CortexError as error:  # a palace is damaged, and the next start tries again
+            log.warning("team_fixes_unsorted", cause=error.message)
+
+    def orphans(self) -> list[str]:
+        """The palaces that nobody in the roster owns, as after team.db was lost."""
+        stores = (glob.glob(f"{kind}/*/cortex.db", root_dir=self.places.team) for kind in ("users", "projects"))
+        return sorted({os.path.dirname(path) for paths in stores for path in paths} - self._spaces.by_key.keys())
+
+    def problem(self) -> str | None:
+        """With the roster."""
+        path = self.roster.path
+        if not os.path.exists(path):
+            return f"{path} is gone. Put it back, or run `cortex daemon restart` and `cortex health` again."
+        if orphans := self.orphans():
+            return (
+                f"{path} does not know who owns {first_few(orphans)}, so it may have been lost. Put it back; or give "
+                "each to its owner with `cortex team user add NAME --take-over` or `cortex team project add NAME "
+                "--take-over`; or move its folder away."
+            )
+        return None
+
+    def _check_vacant(self, key: str, *, take_over: bool) -> None:
+        if not take_over and key.lower() in map(str.lower, self.orphans()):
+            raise CortexError(
+                "conflict",
+                f"{os.path.join(self.places.team, key)} holds the palace of an earlier {os.path.basename(key)}. "
+                "If that is who you are adding, repeat this on the server with --take-over. If not, move it away.",
+            )
 
     def follow_clock(self) -> None:
         for services in self._spaces.others():
@@ -95,8 +130,9 @@ class Team:
             "projects": [{"name": name, "members": members} for name, members in self.roster.projects().items()],
         }
 
-    def add_user(self, name: str, *, admin: bool) -> wire.Token:
+    def add_user(self, name: str, *, admin: bool, take_over: bool) -> wire.Token:
         with self._changing:
+            self._check_vacant(key_of_user(name), take_over=take_over)
             self.roster.add_user(user := User(name, admin))
             try:
                 self._open_for(user).services.start()
@@ -123,8 +159,9 @@ class Team:
             self.roster.remove_user(name)
         return _logged(f"Removed the user {name}, whose palace is now in {folder}")
 
-    def add_to_project(self, name: str, members: Sequence[str]) -> wire.TeamChanged:
+    def add_to_project(self, name: str, members: Sequence[str], *, take_over: bool) -> wire.TeamChanged:
         with self._changing:
+            self._check_vacant(key_of_project(name), take_over=take_over)
             name = self.roster.add_to_project(name, members)
             if key_of_project(name) not in self._spaces.by_key:
                 self._spaces.open(key_of_project(name)).services.start()

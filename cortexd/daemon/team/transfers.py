@@ -7,6 +7,7 @@ from cortexd.common.errors import CortexError
 from cortexd.daemon.team.visibility import View
 from cortexd.layers.intake import Caller
 from cortexd.layers.transfer import exporting, importing, records
+from cortexd.layers.transfer.arrival import Options
 from cortexd.mining import reach
 
 
@@ -14,11 +15,11 @@ def export(view: View, path: str, wing: str | None) -> int:
     return exporting.export(view.own.palace, path, wing, as_markdown=False)["drawers"]
 
 
-def import_file(view: View, caller: Caller, path: str, name: str) -> wire.Imported:
+def import_file(view: View, caller: Caller, path: str, name: str, options: Options) -> wire.Imported:
     """`name` is what the user calls the file."""
     try:
         with reach.paths_are(remote=True):
-            return importing.import_file(view.own.palace, caller, path, name, _without_files)
+            return importing.import_file(view.own.palace, caller, path, options, name, _without_files)
     except CortexError as error:
         raise CortexError(error.reason, error.message.replace(path, name)) from error
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.roster import Roster, User
 from cortexd.daemon.team.spaces import ERRORS, Space, key_of_project, key_of_user
+from cortexd.store.database import scalar
 from cortexd.store.store import only_id
 
 IdFinder = Callable[[sqlite3.Connection], list[str]]
@@ -30,8 +31,13 @@ class View:
     def readable(self) -> list[Space]:
         return [self.own, *self.shared]
 
-    def check_may_change(self, space: Space) -> None:
-        if not (space in (self.own, self.errors) or self.user.is_admin):
+    def check_may_change(self, space: Space, its_id: str) -> None:
+        """Of a project, its members may change the patterns."""
+        if space in (self.own, self.errors) or self.user.is_admin:
+            return
+        with space.palace.store.read() as db:
+            is_pattern = scalar(db, "SELECT kind = 'pattern' FROM drawers WHERE id = ?", [its_id])
+        if not is_pattern:
             raise forbidden(f"change the manuals of {space.key}")
 
     def check_admin(self, what: str) -> None:

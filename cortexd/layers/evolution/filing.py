@@ -3,7 +3,7 @@
 import sqlite3
 from dataclasses import replace
 
-from cortexd.layers.evolution import lookup
+from cortexd.layers.evolution import lookup, walls
 from cortexd.layers.evolution.lookup import Found, advice_in, match_fix, report_in
 from cortexd.layers.structured.records import Label, Place, new_place, write_record
 from cortexd.mining.errors.lines import Report
@@ -31,7 +31,7 @@ def create(db: sqlite3.Connection, pattern: Pattern, label: Label, its_id: str |
 
 def save(db: sqlite3.Connection, stored: Stored, **changes: object) -> Stored:
     pattern = replace(stored.pattern, **changes)  # type: ignore[arg-type]
-    text = _text(pattern, [fix for _, fix in patterns.fixes(db, stored.id)])
+    text = _text(pattern, [fix for _, fix in patterns.fixes(db, stored.id) if walls.at_home(fix)])
     label = Label.of(drawers.of_document(db, stored.document))
     write_record(db, Place(stored.id, stored.document), "patterns", vars(pattern), text, label)
     return stored._replace(pattern=pattern)
@@ -50,26 +50,33 @@ def _text(pattern: Pattern, fixes: list[Fix]) -> str:
     return "\n".join([*lines, *[f"Command: {pattern.command}"] * bool(pattern.command)])
 
 
-def home_for(db: sqlite3.Connection, fix: Fix, report: Report, found: list[Found]) -> Stored | None:
-    """The pattern that a fix for this error belongs to. Look-alikes with other fixes are patterns of their own."""
+def home_for(db: sqlite3.Connection, fix: Fix, report: Report, found: list[Found], wing: str) -> Stored | None:
+    """The wing's pattern that a fix for this error belongs to. Look-alikes with other fixes have their own."""
     for its_id, known in patterns.fixes(db):
-        if known.mark == fix.mark and has_same_wording(report_in(known.error), report):
-            return patterns.find(db, its_id)
-    for stored, known, matched in found:
-        back = match(report, advice_in(fix), report_in(known.error, known.site))
+        is_same = known.mark == fix.mark and has_same_wording(report_in(known.error), report)
+        if is_same and (stored := patterns.find(db, its_id)) and stored.wing == wing:
+            return stored
+    for stored, known, matched, _ in found:
+        back = stored.wing == wing and match(report, advice_in(fix), report_in(known.error, known.site))
         if back and min(matched.closeness, back.closeness) >= OTHER_PLACE:
             return stored
-    return next((stored for stored, _ in lookup.fixless(db, report)), None)
+    return next((stored for stored, _ in lookup.fixless(db, report, wing)), None)
+
+
+def _is_as_good(known: Fix, fix: Fix) -> bool:
+    return (
+        known.mark == fix.mark and known.learned <= fix.learned and walls.RANK[known.author] >= walls.RANK[fix.author]
+    )
 
 
 def add_fix(db: sqlite3.Connection, stored: Stored, fix: Fix, report: Report) -> bool:
     """False if the pattern has it already, and it covers this error."""
     own = [known for _, known in patterns.fixes(db, stored.id)]
-    same = (known for known in own if known.mark == fix.mark and known.learned <= fix.learned)
+    same = (known for known in own if _is_as_good(known, fix))
     if any(match_fix(known, report) for known in same):
         return False
     if len(own) >= MOST_FIXES:
-        weakest = min(own, key=lambda known: patterns.trust(db, stored.id, known))
+        weakest = min(own, key=lambda known: (known.author == "person", patterns.trust(db, stored.id, known)))
         sql = "DELETE FROM fixes WHERE document = ? AND text = ? AND error = ?"
         db.execute(sql, [stored.document, weakest.text, weakest.error])
     insert_rows(db, "fixes", [{"drawer": stored.id, "document": stored.document, **vars(fix)}])
@@ -79,7 +86,10 @@ def add_fix(db: sqlite3.Connection, stored: Stored, fix: Fix, report: Report) ->
 
 def teach(db: sqlite3.Connection, fix: Fix, report: Report, new: Pattern, label: Label) -> tuple[Stored, bool]:
     """Its pattern, which is `new` if none fits, and whether the fix was news."""
-    stored = keep(db, home_for(db, fix, report, lookup.applying(db, report, new.command)) or create(db, new, label))
+    found = lookup.applying(db, report, new.command, label.wing)
+    if same := next((one for one in found if one.fix.author == "person" and one.fix.mark == fix.mark), None):
+        return same.stored, False
+    stored = keep(db, home_for(db, fix, report, found, label.wing) or create(db, new, label))
     return stored, add_fix(db, stored, fix, report)
 
 
@@ -89,3 +99,9 @@ def count(db: sqlite3.Connection, mark: str, report: Report, conversation: str |
     insert_rows(
         db, "occurrences", [{"mark": mark, "signature": signature_of(report), "conversation": conversation, **columns}]
     )
+
+
+def drop_fix(db: sqlite3.Connection, its_id: str, text: str) -> None:
+    if stored := patterns.find(db, its_id):
+        db.execute("DELETE FROM fixes WHERE document = ? AND text = ? AND learned", [stored.document, text])
+        save(db, stored)

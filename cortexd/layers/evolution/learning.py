@@ -13,6 +13,7 @@ from cortexd.common.paths import Places
 from cortexd.common.settings import Evolution
 from cortexd.layers.evolution import filing, lookup
 from cortexd.layers.evolution.lookup import Found
+from cortexd.layers.evolution.screening import Screen
 from cortexd.layers.structured.records import Label
 from cortexd.mining.errors.episodes import Episode, Event, Step, Trail
 from cortexd.mining.filing import ID_CHARS
@@ -31,10 +32,14 @@ class Sighting:
     conversation: str
     agent: str | None
     folder: str | None
-    wing: str | None = None
-    """By default that of the folder."""
+    project: str | None = None
+    """A folder of the project that it belongs to, if that is not `folder`."""
     time: int | None = None
     offering: bool = True
+    wing: str | None = None
+    """If it is not that of the project."""
+    only_counts: bool = False
+    """Nothing new is learned from it."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,17 @@ class Learner:
     work: Work | None = None
     """None for steps that are told live."""
     offering: bool = False
+    only_counts: bool = False
     offered: list[wire.KnownFix] = field(default_factory=list)
     learned: list[Stored] = field(default_factory=list)
 
     def follow(self, name: str, steps: list[tuple[Step, Scene]], now: int) -> None:
         state = scalar(self.db, "SELECT state FROM trails WHERE name = ?", [name])
         trail = Trail.load(None if self.work and self.work.starts_over else state)
+        screen = Screen()
         for step, scene in steps:
-            for event in trail.take(step, scene.folder, scene.time):
+            screened = screen.passed(step, scene.folder, may_be_a_fix=not trail.is_empty)
+            for event in trail.take(screened, scene.folder, scene.wing, scene.time):
                 self._take(event, scene)
         if not trail.is_empty:
             self.db.execute("REPLACE INTO trails VALUES (?, ?, ?)", [name, now, trail.dump()])
@@ -78,7 +86,7 @@ class Learner:
             "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark", marks
         ).fetchone()
         # It scans every fix, so it runs once, and only if it is needed.
-        known = cache(partial(lookup.applying, self.db, event.report, episode.command))
+        known = cache(partial(lookup.applying, self.db, event.report, episode.command, scene.wing))
         if event.kind == "failed" and not seen:
             self._count(event, scene, known(), mark, marks["fork_mark"])
         elif seen and event.kind == "failed":
@@ -88,10 +96,10 @@ class Learner:
             outcome = {"ending": "flaky"} if event.kind == "flaky" else self._outcome(event, scene, seen, known())
             update_row(self.db, "occurrences", seen, outcome)
         if self.offering and event.kind in ("failed", "persisted", "repeated"):
-            self._offer(episode, known(), scene.wing)
+            self._offer(event, known(), scene.wing)
 
     def _count(self, event: Event, scene: Scene, known: list[Found], mark: str, fork_mark: str | None) -> None:
-        stored = lookup.pattern_of(self.db, event.report, known)
+        stored = lookup.pattern_of(self.db, event.report, known, scene.wing)
         if stored and stored.pattern.transcript != (self.work and self.work.path):
             self._share(stored)
         filing.count(
@@ -111,10 +119,10 @@ class Learner:
         if not self.work or self.work.source != source:
             filing.keep(self.db, stored)
 
-    def _offer(self, episode: Episode, known: list[Found], wing: str) -> None:
-        offers = lookup.offers(self.db, known, wing, self.settings.min_confidence)
+    def _offer(self, event: Event, known: list[Found], wing: str) -> None:
+        offers = lookup.offers(self.db, known, event.report, wing, self.settings.min_confidence)
         self.offered = [offer for _, offer in offers]
-        episode.offered = offers[0][0].mark if offers else None
+        event.episode.offered = offers[0][0].mark if offers else None
 
     def _outcome(self, event: Event, scene: Scene, seen: sqlite3.Row, known: list[Found]) -> dict[str, object]:
         episode = event.episode
@@ -125,7 +133,9 @@ class Learner:
             failed = None if seen["failed"] == tried.fix.mark else seen["failed"]
             return {"ending": "cured", "pattern": tried.stored.id, "helped": tried.fix.mark, "failed": failed}
         is_forgotten = seen["pattern"] and not patterns.find(self.db, seen["pattern"])
-        return {"ending": "cured"} | ({} if is_forgotten else self._learn(episode, scene, seen, known))
+        return {"ending": "cured"} | (
+            {} if is_forgotten or self.only_counts else self._learn(episode, scene, seen, known)
+        )
 
     def _learn(self, episode: Episode, scene: Scene, seen: sqlite3.Row, known: list[Found]) -> dict[str, object]:
         its_id = (seen["fork_mark"] or seen["mark"])[:ID_CHARS]
@@ -134,8 +144,8 @@ class Learner:
         report, db = episode.report, self.db
         edited = "\n".join(dict.fromkeys(os.path.basename(change.file) for change in episode.changes if change.file))
         fix = Fix(text[0].upper() + text[1:], report.text, report.site, learned=True, edited=edited)
-        stored = filing.home_for(db, fix, report, known) or patterns.find(db, seen["pattern"])
-        if stored is None:
+        stored = filing.home_for(db, fix, report, known, scene.wing) or patterns.find(db, seen["pattern"])
+        if stored is None or stored.wing != scene.wing:
             pattern = Pattern(report.text, episode.command, transcript=self.work.path if self.work else None)
             is_free = not scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id])
             stored = filing.create(

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cortexd.common import wire
+from cortexd.common.masking import mask_secrets
+from cortexd.layers.evolution import walls
+from cortexd.mining.errors import causes
 from cortexd.mining.errors.advice import Advice
 from cortexd.mining.errors.lines import Report
 from cortexd.mining.errors.matching import SAME, Match, has_same_wording, match
 from cortexd.mining.errors.messages import parse
+from cortexd.mining.projects import GENERAL
 from cortexd.store import patterns
 from cortexd.store.patterns import Fix, Stored
 
@@ -16,13 +20,13 @@ _STRICT = Advice("", is_learned=True)
 """Stands in where no fix is known: every name must be the same."""
 
 MOST_OFFERED = 3
-_EDIT_FROM_ELSEWHERE = 0.8
 
 
 class Found(NamedTuple):
     stored: Stored
     fix: Fix
     match: Match
+    is_veiled: bool
 
 
 def report_in(error: str, site: str = "") -> Report:
@@ -37,14 +41,16 @@ def match_fix(fix: Fix, report: Report) -> Match | None:
     return match(report_in(fix.error, fix.site), advice_in(fix), report)
 
 
-def applying(db: sqlite3.Connection, report: Report, command: str) -> list[Found]:
-    """Closest first, and then newest first."""
+def applying(db: sqlite3.Connection, report: Report, command: str, wing: str | None) -> list[Found]:
+    """Those that may be offered in `wing`: closest first, then its own, then newest. None is a wing with none."""
     known, found = patterns.fixes(db), []
     for its_id, fix in reversed(known):
         matched = match_fix(fix, report)
-        if matched and (stored := patterns.find(db, its_id)) and _is_in_place(stored, fix, report, command):
-            found.append(Found(stored, fix, matched))
-    found.sort(key=lambda one: -one.match.closeness)
+        if matched and (stored := patterns.find(db, its_id)):
+            form = walls.form_of(fix, report.text, is_at_home=stored.wing == wing)
+            if form and _is_in_place(stored, fix, report, command):
+                found.append(Found(stored, fix, matched, form == "veiled"))
+    found.sort(key=lambda one: (-one.match.closeness, one.stored.wing != wing))
     if sure := [one for one in found if not one.match.is_guess]:
         return [] if _are_tied(sure) else sure
     # Where one wording has had several fixes, the names in it decide, and this name is new.
@@ -69,37 +75,39 @@ def _are_tied(found: list[Found]) -> bool:
     return len({one.stored.id for one in nearest}) > 1 and len({one.fix.mark for one in nearest}) > 1
 
 
-def fixless(db: sqlite3.Connection, report: Report) -> Iterator[tuple[Stored, Match]]:
-    """The patterns of this error that have no fix yet, oldest first."""
-    for stored in patterns.without_a_fix(db):
-        if matched := match(report_in(stored.pattern.error), _STRICT, report):
+def fixless(db: sqlite3.Connection, report: Report, wing: str | None) -> Iterator[tuple[Stored, Match]]:
+    """The wing's patterns of this error that have no fix to offer, oldest first."""
+    for stored in patterns.every(db, wing) if wing else ():
+        matched = not stored.is_correction and match(report_in(stored.pattern.error), _STRICT, report)
+        if matched and not any(walls.at_home(fix) for _, fix in patterns.fixes(db, stored.id)):
             yield stored, matched
 
 
-def pattern_of(db: sqlite3.Connection, report: Report, found: list[Found]) -> Stored | None:
+def pattern_of(db: sqlite3.Connection, report: Report, found: list[Found], wing: str | None) -> Stored | None:
     if found:
         return found[0].stored
-    closest = max(fixless(db, report), key=lambda pair: pair[1].closeness, default=None)
+    closest = max(fixless(db, report, wing), key=lambda pair: pair[1].closeness, default=None)
     return closest[0] if closest else None
 
 
 def offers(
-    db: sqlite3.Connection, found: list[Found], wing: str, min_confidence: float
+    db: sqlite3.Connection, found: list[Found], report: Report, wing: str | None, min_confidence: float
 ) -> list[tuple[Fix, wire.KnownFix]]:
     offered: dict[str, tuple[Fix, wire.KnownFix]] = {}
-    for stored, fix, matched in found:
+    for stored, fix, matched, is_veiled in found:
         confidence = matched.closeness * patterns.trust(db, stored.id, fix)
-        confidence *= _EDIT_FROM_ELSEWHERE if fix.edited and stored.wing != wing else 1
-        if confidence >= min_confidence and fix.mark not in offered:
+        is_chance = patterns.may_be_chance(db, stored.id, fix) and not causes.is_a_lack(fix.error)
+        if confidence >= min_confidence and fix.mark not in offered and not is_chance:
+            cause = None if is_veiled else fix.cause or (stored.pattern.cause if stored.wing == wing else None)
             offer: wire.KnownFix = {
                 "pattern": stored.id,
-                "fix": fix.text,
-                "cause": fix.cause or stored.pattern.cause,
+                "fix": mask_secrets(fix.text),  # an upgrade leaves what a person taught as it is
+                "cause": cause and mask_secrets(cause),
                 "count": patterns.tallies(db, [stored.id])[stored.id].occurrences,
                 "confidence": round(confidence, 3),
-                "error": fix.error,
+                "error": report.text if is_veiled else mask_secrets(fix.error),
                 "learned": bool(fix.learned),
-                "wing": stored.wing,
+                "wing": GENERAL if is_veiled else stored.wing,
             }
             offered[fix.mark] = fix, offer
     return sorted(offered.values(), key=lambda pair: -pair[1]["confidence"])[:MOST_OFFERED]

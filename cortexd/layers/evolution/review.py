@@ -15,6 +15,7 @@ from typing import NamedTuple, get_args
 from cortexd.common import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.settings import Evolution
+from cortexd.layers.evolution import walls
 from cortexd.layers.identity import block
 from cortexd.mining.files import read_small_text
 from cortexd.mining.projects import EVERYTHING
@@ -54,7 +55,7 @@ def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evoluti
 
 def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, state: wire.PatternState) -> wire.Pattern:
     pattern = stored.pattern
-    fix, confidence = patterns.best_fix(db, stored.id) or (None, None)
+    fix, confidence = walls.best_fix(db, stored.id) or (None, None)
     is_rule = state == "promoted"
     return {
         "pattern": stored.id,

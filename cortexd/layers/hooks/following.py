@@ -3,11 +3,13 @@
 import sqlite3
 from collections.abc import Callable
 
+from cortexd.common import attendance
 from cortexd.layers.evolution import evolving
 from cortexd.layers.evolution.learning import Sighting
-from cortexd.layers.hooks import conversations, listening, telling
+from cortexd.layers.hooks import conversations, diary, telling
 from cortexd.layers.hooks.conversations import Conversation
-from cortexd.layers.hooks.listening import Overheard
+from cortexd.layers.hooks.hearing import Overheard
+from cortexd.layers.hooks.listening import Listener
 from cortexd.layers.hooks.telling import Message
 from cortexd.layers.palace import Palace
 from cortexd.mining import projects, reach
@@ -24,7 +26,7 @@ class Follower:
     def take(self, palace: Palace, event: Event, its_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
         """What to tell the agent. Nothing counts as told unless the hook is still waiting."""
         known = conversations.load(palace.places, self._key)
-        if its_id in known.events:
+        if its_id in known.events or attendance.is_marked(palace.places, attendance.DISABLED, event.conversation):
             return ""
         if event.moment == "start" and event.wipes_context:
             known.told = []
@@ -36,7 +38,7 @@ class Follower:
         is_delivered = is_awaited()
         if is_delivered:
             known.told += message.marks
-        if event.moment == "start" or (event.moment == "prompt" and event.said and is_delivered):
+        if event.moment == "start" or (event.moment == "prompt" and event.asked and is_delivered):
             known.missed_its_start = not is_delivered
         known.events.append(its_id)
         conversations.save(palace.places, self._key, known)
@@ -52,19 +54,19 @@ class Follower:
         time: int,
         is_awaited: bool,
     ) -> Message:
-        self._overheard.add(event, time)
+        self._overheard.add(event, time, folder)
         if event.step:
-            where, its_wing = event.folder and reach.resolved(event.folder), event.project and wing
-            seen = Sighting(event.step, event.conversation, event.agent, where, its_wing, time, is_awaited)
+            where = event.folder and reach.resolved(event.folder)
+            seen = Sighting(event.step, event.conversation, event.agent, where, folder, time, is_awaited)
             return telling.on_a_failure(event, known, evolving.observe(palace, seen)["matches"])
         if event.moment == "start" and is_awaited:
             return telling.at_the_start(palace, event, known, wing)
-        if event.moment == "prompt" and event.said and is_awaited:
+        if event.moment == "prompt" and event.asked and is_awaited:
             return telling.on_a_prompt(palace, event, known, wing)
         if event.moment in ("pause", "end"):
-            listening.extract(palace, event, known, self._overheard, folder)
+            Listener(palace, event, known, self._overheard).extract()
         if event.moment == "end":
-            listening.write_diary(palace, event, known, self._overheard, folder)
+            diary.write(palace, event, known, self._overheard)
         return Message()
 
 

@@ -12,6 +12,7 @@ from cortexd.common.wording import counted, excerpt
 from cortexd.layers.hooks.conversations import Conversation
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured import briefing, framing
+from cortexd.layers.upgrade import notice
 from cortexd.mining import requests
 from cortexd.mining.passages import text_hash
 from cortexd.mining.talk.hook_events import Event
@@ -64,18 +65,20 @@ def _budget(palace: Palace) -> int:
 
 def at_the_start(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
     standing, _ = briefing.standing(palace, wing, _budget(palace))
-    return _message(palace, event, known, standing, None)
+    message = _message(palace, event, known, standing, None)
+    news = None if event.is_headless else notice.take_for_an_agent(palace.places)
+    return message._replace(text=f"{framing.remark(news)}\n{message.text}".strip()) if news else message
 
 
 def on_a_prompt(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
-    prompt, half = clean(event.said), limits.MAX_QUERY_CHARS // 2
+    prompt, half = clean(event.asked), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
     asked = _stems(prompt)
     is_worth_telling = partial(_is_worth_telling, event.conversation, wing, asked, palace.settings.context.min_score)
     items = briefing.bearing_on(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
     if known.missed_its_start:
         items += briefing.standing(palace, wing, _budget(palace))[0]
-    return _message(palace, event, known, items, briefing.mood_of(palace, prompt))
+    return _message(palace, event, known, items, briefing.mood_of(palace, event.typed[: limits.MAX_QUERY_CHARS]))
 
 
 def _stems(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.text_file import TextFile, lines_of
 from cortexd.common.wording import code_span, counted, excerpt
-from cortexd.layers.evolution import filing, review
+from cortexd.layers.evolution import filing, review, walls
 from cortexd.layers.identity import block, edits, loaded
 from cortexd.layers.identity.edits import Edit
 from cortexd.layers.palace import Palace
@@ -43,7 +43,7 @@ def _inert(text: str) -> str:
 def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
     if stored.is_correction:
         return stored.pattern.error
-    fix, confidence = patterns.best_fix(db, stored.id) or (None, 0)
+    fix, confidence = walls.best_fix(db, stored.id) or (None, 0)
     way_out = 'Teach one with `cortex evolve --fix`, or write the rule yourself with --text "…".'
     if fix is None or confidence < least:
         raise CortexError("conflict", f"{stored.id} has no fix{' that still helps' if fix else ''}. {way_out}")

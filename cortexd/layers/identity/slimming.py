@@ -140,13 +140,14 @@ def _store(db: sqlite3.Connection, plan: _Plan, folder: str | None, now: int) ->
     """Yields each move's first drawer."""
     file = plan.source.file
     wing = projects.wing_for(db, None, None if plan.source.is_global else folder, claim=True)
+    author: wire.FixAuthor = "person" if plan.source.is_global else "instructions"
     owners: dict[tuple[int, int], str] = {}
     for move in plan.moves:
         its_id = _file(db, move, Filing(secrets.token_hex(), wing, ROOM, move.layer, "document", now, now))
         owners |= dict.fromkeys(move.ranges, its_id)
         for known in _fixes_in(move):
             report = report_of(known.error)
-            fix = Fix(clean(known.fix), report.text, report.site, known.cause and clean(known.cause))
+            fix = Fix(clean(known.fix), report.text, report.site, known.cause and clean(known.cause), author=author)
             filing.teach(db, fix, report, Pattern(report.text), Label("pattern", wing, now))
         yield its_id
     lines = lines_of(file.text)

@@ -7,15 +7,21 @@ from itertools import chain, zip_longest
 
 from cortexd.common import wire
 from cortexd.common.cleaning import clean
+from cortexd.common.masking import mask_secrets
 from cortexd.common.wording import excerpt
 from cortexd.layers.palace import Palace
 from cortexd.layers.structured import framing, lore
 from cortexd.mining import projects, tone
 from cortexd.mining.chunking import MAX_PASSAGE_CHARS
+from cortexd.mining.extraction.permissions import may_be_told_again
+from cortexd.mining.extraction.statements import statements
+from cortexd.mining.talk import authorship
+from cortexd.mining.talk.passages import without_label
+from cortexd.mining.tombstones import mark_of_statement
 from cortexd.search.budget import tokens_of
 from cortexd.search.request import Request
 from cortexd.search.standing import standings
-from cortexd.store import drawers, facts, links, memories
+from cortexd.store import drawers, facts, forgotten, links, memories
 from cortexd.store.drawers import Filters
 from cortexd.store.memories import Stored
 
@@ -50,7 +56,7 @@ def context(
     relevant = bearing_on(palace, prompt, wing) if prompt and prompt.strip() else []
     total = len(ids | {item["id"] for item in relevant})
     candidates = [*(by_id.pop(item["id"], item) for item in relevant), *by_id.values()]
-    items, mood = framing.within(candidates, mood_of(palace, clean(prompt or "")), budget)
+    items, mood = framing.within(candidates, mood_of(palace, authorship.own_words(clean(prompt or ""))), budget)
     too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
     return _result(wing, items, total - len(items), too_small, mood)
 
@@ -111,9 +117,9 @@ def _items_of(palace: Palace, db: sqlite3.Connection, rows: Sequence[sqlite3.Row
 
 def _brief(stored: Stored) -> str:
     memory = stored.memory
-    sections = (f"{label}: {body}" for label, body in memory.sections.items())
+    sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
     most = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
-    return excerpt(" | ".join(filter(None, [memory.title, memory.content[: 2 * most], *sections])), most)
+    return excerpt(" | ".join(filter(None, [memory.title, mask_secrets(memory.content[: 2 * most]), *sections])), most)
 
 
 def bearing_on(
@@ -153,14 +159,23 @@ def _relevant_in(
         withheld |= memories.unaccepted(db, owners.values())
         for key, hit in zip(keys, result["results"], strict=True):
             owner = owners.get(key)
-            is_hearsay = hit["kind"] == "conversation" and hit["speaker"] != "user"
-            is_withheld = owner in withheld or is_hearsay or hit["superseded_by"]
-            if owner and not is_withheld and _is_wanted(palace, hit["kind"]) and is_apt(db, hit):
-                text = hit["text"] if hit["heading"] in hit["text"] else f"{hit['heading']} | {hit['text']}"
+            is_withheld = owner in withheld or hit["superseded_by"] or not _is_wanted(palace, hit["kind"])
+            if owner and not is_withheld and is_apt(db, hit) and _may_be_repeated(db, hit):
+                text = mask_secrets(hit["text"])  # while it has its lines
+                text = text if hit["heading"] in text else f"{hit['heading']} | {text}"
                 items.setdefault(owner, (hit["score"], _item("relevant", owner, hit, " ".join(text.split()), hit)))
             if len(items) == _MOST_RELEVANT:
                 break
     return list(items.values())
+
+
+def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
+    """Of a conversation, only the user's own words are, and not those whose memory was forgotten."""
+    if hit["kind"] != "conversation":
+        return True
+    if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):
+        return False
+    return not forgotten.among(db, (mark_of_statement(hit["wing"], one.title) for one in statements(text)))
 
 
 def _item(
@@ -170,7 +185,7 @@ def _item(
         "id": its_id,
         "group": group,
         "kind": drawer["kind"],
-        "text": text,
+        "text": mask_secrets(text),  # what a person stored on purpose is kept whole by an upgrade
         "status": standing["status"],
         "source": drawer["source"],
         "timestamp": drawer["timestamp"],

@@ -43,6 +43,7 @@ class Edit:
     stale: bool | None = None
     accepted: bool | None = None
     metadata: Mapping[str, Any] | None = None
+    conversation: str | None = None
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
@@ -62,7 +63,9 @@ def edited(memory: Memory, label: Label, edit: Edit) -> tuple[Memory, Label]:
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
         label = replace(label, stale=REMOVED if edit.stale else 0)
-    memory = replace(memory, **edit.given("title", "content", "status", "category", "accepted", "metadata"))
+    memory = replace(
+        memory, **edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
+    )
     memory = replace(
         memory,
         title=" ".join(clean(memory.title).split()),

@@ -22,6 +22,7 @@ from cortexd.mining.extraction.statements import Statement, statements
 from cortexd.mining.extraction.turns import accepts
 from cortexd.mining.extraction.vocabulary import category_of
 from cortexd.mining.passages import text_hash
+from cortexd.mining.talk import authorship
 from cortexd.store import links, memories, operations
 from cortexd.store.memories import RATIONALE, Memory, Stored
 
@@ -50,7 +51,7 @@ def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Ex
         if not auto:
             raise CortexError("config", f"{reason} Set it to true and run `cortex daemon reload`.")
         return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
-    said = list(islice(_said_in(palace, talk), limits.MAX_STATEMENTS + 1))
+    said = list(islice(_said_in(palace, talk, auto=auto), limits.MAX_STATEMENTS + 1))
     if len(said) > limits.MAX_STATEMENTS:
         raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
     if not said:
@@ -84,8 +85,8 @@ def _why_not(palace: Palace, talk: Talk, *, auto: bool) -> str | None:
         return "The project is paused." if projects.is_wing_paused(db, wing, talk.folder) else None
 
 
-def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:
-    now, texts = palace.store.now(), [clean(turn["text"]) for turn in talk.turns]
+def _said_in(palace: Palace, talk: Talk, *, auto: bool) -> Iterator[_Said]:
+    now, texts = palace.store.now(), [_spoken(turn, auto=auto) for turn in talk.turns]
     if not any(turn["text"].strip() for turn in talk.turns):
         raise CortexError("invalid", "The text is empty. Give what was said.")
     times: Counter[tuple[str | None, ...]] = Counter()
@@ -98,6 +99,12 @@ def _said_in(palace: Palace, talk: Talk) -> Iterator[_Said]:
             times[said := (place, turn["speaker"], statement.title)] += 1
             files = recall.files_named(palace, f"{statement.title} {statement.rationale or ''}", talk.folder)
             yield _Said(statement, turn["speaker"], accepted, timestamp, place and f"{place}#{times[said]}", files)
+
+
+def _spoken(turn: wire.Turn, *, auto: bool) -> str:
+    """A document that somebody hands in on purpose is not pasted just for looking like one."""
+    text = clean(turn["text"])
+    return authorship.own_words(text, by_layout=auto) if turn["speaker"] == "user" else text
 
 
 class _Keeper:

@@ -31,6 +31,11 @@ def _line(item: wire.ContextItem) -> str:
     return _quoted(item["text"], [item["id"], source, item["timestamp"][:10], item["status"], *item["cautions"]])
 
 
+def remark(text: str) -> str:
+    """In cortexd's own words."""
+    return "\n".join([_OPENING, text, _CLOSING])
+
+
 def known_fix(text: str, facts: Iterable[str]) -> str:
     return "\n".join([_OPENING, _FIX_PREFACE, _quoted(text, facts), _CLOSING])
 

@@ -32,7 +32,12 @@ def take(db: sqlite3.Connection, record: records.Pattern, its_id: str, label: La
     if not record.error.strip():
         return "empty", None
     stored = filing.create(db, patterns.Pattern(**record.model_dump(include=set(_OWN_FIELDS))), label, its_id)
-    given = [fix.model_dump() | {"text": clean(fix.text), "error": fix.error or record.error} for fix in record.fixes]
+    given = [
+        fix.model_dump()
+        | {"text": clean(fix.text), "error": fix.error or record.error}
+        | {"author": fix.author or ("agent" if fix.learned else "unknown")}
+        for fix in record.fixes
+    ]
     owner = {"drawer": its_id, "document": stored.document}
     insert_rows(db, "fixes", [owner | fix for fix in given if fix["text"].strip()])
     columns, values = ", ".join(_OCCURRENCE_FIELDS), ", ".join(f":{name}" for name in _OCCURRENCE_FIELDS)

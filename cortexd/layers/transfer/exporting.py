@@ -12,7 +12,7 @@ from cortexd.common.saving import explaining_faults, replacing
 from cortexd.common.version import __version__
 from cortexd.common.wording import counted
 from cortexd.layers.palace import Palace
-from cortexd.layers.transfer import markdown, structure
+from cortexd.layers.transfer import markdown, structure, wings
 from cortexd.layers.transfer.records import EXPORT_FORMAT, Header, staleness
 from cortexd.mining.words import labels_in
 from cortexd.store import drawers
@@ -37,7 +37,12 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
             header = Header(format=EXPORT_FORMAT, version=__version__, drawers=_lines(db, wing)).model_dump()
             with replacing(path) as file:
                 # What the header counts comes last, so that it tells a file that was cut short anywhere.
-                for records in ([header], _places(db, wing), structure.references(db, wing), _drawers(db, filters)):
+                for records in (
+                    [header],
+                    _places(db, wing),
+                    structure.references(db, wing),
+                    drawer_records(db, filters),
+                ):
                     file.writelines(json.dumps(record, ensure_ascii=False).encode() + b"\n" for record in records)
     shown = printable(path)
     return {"summary": f"Exported {counted(count, 'drawer')} to {shown}", "path": shown, "drawers": count}
@@ -52,7 +57,7 @@ def _lines(db: sqlite3.Connection, wing: str | None) -> int:
 def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
     feeding = "key IN (SELECT source FROM documents JOIN drawers ON document = documents.key WHERE wing = ?1)"
     for row in db.execute("SELECT name, project FROM wings WHERE ?1 IS NULL OR name = ?1 ORDER BY 1", [wing]):
-        yield {"type": "wing", **row}
+        yield {"type": "wing", **row, "origin": wings.origin_of(row["project"])}
     sql = f"SELECT path, is_folder, wing, layer FROM sources WHERE ?1 IS NULL OR wing = ?1 OR {feeding} ORDER BY 1"
     for row in db.execute(sql, [wing]):
         yield {"type": "source", **row, "is_folder": bool(row["is_folder"])}
@@ -62,7 +67,7 @@ def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, obje
         yield {"type": "forgotten", **row}
 
 
-def _drawers(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, object]]:
+def drawer_records(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, object]]:
     for _, passages in groupby(drawers.by_document(db, filters), key=lambda row: row["document"]):
         first_id = None
         for row in passages:

@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidato
 from cortexd.common import limits
 from cortexd.common.cleaning import clean, clean_name, clean_tags
 from cortexd.common.metadata import clean_metadata
-from cortexd.common.wire import Category, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
+from cortexd.common.wire import Category, FixAuthor, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
 from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 
-EXPORT_FORMAT = 5
+EXPORT_FORMAT = 6
 
 
 def _seconds(value: object) -> int:
@@ -51,6 +51,7 @@ class Wing(_Record):
     type: Literal["wing"] = "wing"
     name: _Name
     project: _Path
+    origin: _Hash | None = None
 
 
 class Source(_Record):
@@ -154,6 +155,7 @@ class Fix(_Record):
     cause: _Error | None = None
     learned: bool = False
     edited: _Error = ""
+    author: FixAuthor | None = None
 
 
 class Occurrence(_Record):

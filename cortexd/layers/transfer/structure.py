@@ -1,8 +1,9 @@
 """Typed memories, facts, links and named files on their way out of a palace and into another."""
 
 import sqlite3
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from dataclasses import replace
+from typing import Any
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
@@ -46,7 +47,11 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
 
 
 def take(
-    db: sqlite3.Connection, record: records.Memory | records.Fact | records.Pattern, purged: Container[object], now: int
+    db: sqlite3.Connection,
+    record: records.Memory | records.Fact | records.Pattern,
+    purged: Container[object],
+    is_forgotten: Callable[[str], bool],
+    now: int,
 ) -> tuple[str, int | None]:
     """What became of it, and its document if it is new."""
     timestamp = now if record.timestamp is None else record.timestamp
@@ -56,11 +61,13 @@ def take(
         stale=record.stale_value,
         **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
     )
-    # A line without metadata keeps the id that earlier releases gave it.
-    unused = set() if getattr(record, "metadata", None) else {"metadata"}
+    # A line keeps the id that earlier releases gave it.
+    unused: Any = {"fixes": {"__all__": {"author"}}} | ({} if getattr(record, "metadata", None) else {"metadata": True})
     its_id = record.id or text_hash(record.model_dump_json(exclude=unused))[:ID_CHARS]
     if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id]):
         return "present", None
+    if its_id not in purged and is_forgotten(its_id):
+        return "forgotten by hand", None
     if isinstance(record, records.Pattern):
         return ("forgotten", None) if its_id in purged else errors.take(db, record, its_id, label)
     content = _memory(record, label) if isinstance(record, records.Memory) else _fact(record, timestamp)

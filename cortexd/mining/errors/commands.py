@@ -51,7 +51,7 @@ def _split(line: str, joints: tuple[str, ...]) -> tuple[list[str], list[str]]:
     return [*parts, line[start:].strip()], [*found, ""]
 
 
-def _program(step: str) -> str:
+def without_launcher(step: str) -> str:
     for prefix in (_ASSIGNMENTS, _LAUNCHER):
         step = step[found.end() :] if (found := prefix.match(step)) else step
     return step
@@ -66,8 +66,14 @@ def _bare(step: str) -> str:
     return command[found.end() :] if (found := _ASSIGNMENTS.match(command)) else command
 
 
+def simple_commands(line: str) -> list[str]:
+    """Each command of a line and of its pipes, without what only silences it."""
+    parts = _split(line.replace("\\\n", " "), ("&&", "||", ";", "&", "\n", "|"))[0]
+    return [command for part in parts if (command := _QUIETING.sub("", part).strip("(){} "))]
+
+
 def changes_something(step: str) -> bool:
-    parts = [_program(_QUIETING.sub("", part)) for part in _split(step, ("|",))[0]]
+    parts = [without_launcher(_QUIETING.sub("", part)) for part in _split(step, ("|",))[0]]
     unquoted = (re.sub(r"""'[^']*'|"[^"]*\"""", "''", part) for part in parts)
     return any(part and (_WRITES.search(part) or not _LOOKS.match(part)) for part in unquoted)
 

@@ -5,10 +5,11 @@
 | passes                | cured                                   | flaky      |
 | fails in the same way | persisted: they were not the fix        | repeated   |
 | fails in another way  | cured by them, if in the end it passes  | dropped    |
+
+A fault of the network that passes is flaky, whatever came between.
 """
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
@@ -17,7 +18,7 @@ from cortexd.common.cleaning import clean
 from cortexd.common.masking.files import holds_credentials
 from cortexd.common.wire import Outcome
 from cortexd.common.wording import code_span, excerpt
-from cortexd.mining.errors import commands
+from cortexd.mining.errors import causes, commands, harm
 from cortexd.mining.errors.advice import Advice
 from cortexd.mining.errors.lines import Report, report_of
 from cortexd.mining.errors.matching import match
@@ -64,6 +65,7 @@ class Episode:
     has_moved_on: bool = False
     """Another error took this one's place."""
     offered: str | None = None
+    wing: str = ""
 
     @property
     def report(self) -> Report:
@@ -71,10 +73,17 @@ class Episode:
 
     @property
     def fix(self) -> str | None:
-        """None if too much was done, or what was done is unknown."""
+        """None if too much was done, if what was done is unknown, or if any of it destroys something."""
         if len(self.changes) > MOST_CHANGES or Action() in self.changes:
             return None
-        return "; then ".join(_told(change, self.folder) for change in self.changes) or None
+        text = "; then ".join(_told(change, self.folder) for change in self.changes)
+        return text if text and not harm.is_harmful(text, is_learned=True) else None
+
+    @property
+    def was_cured(self) -> bool:
+        """Once it has passed."""
+        done = " ".join(f"{change.command} {change.after}" for change in self.changes)
+        return bool(self.changes) and not causes.is_coincidence(self.report.text, done)
 
     def has_tried(self, fix: str, edited: str) -> bool:
         """Whether the changes hold a known fix. One in prose is known by the words that it shares with a command."""
@@ -109,7 +118,7 @@ def storable(action: Action) -> Action:
         excerpt("\n".join(line for line in ours if line not in theirs), _SHOWN_CHARS)
         for ours, theirs in ((before, set(after)), (after, set(before)))
     )
-    if holds_credentials(os.path.basename(action.file)):
+    if holds_credentials(action.file):
         removed = added = ""
     return Action(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
 
@@ -138,7 +147,7 @@ class Trail:
         except (ValueError, TypeError, KeyError):  # none, or another version's: at worst one fix goes unlearned
             return cls()
 
-    def take(self, step: Step, folder: str, now: int) -> Iterator[Event]:
+    def take(self, step: Step, folder: str, wing: str, now: int) -> Iterator[Event]:
         if step.id in self.ended:
             return
         if step.action:
@@ -150,24 +159,26 @@ class Trail:
         if not self.episodes and step.outcome != "failed":  # as with most steps
             return
         if action.command and step.outcome != "refused":
-            yield from self._ran(step, action.command, commands.read(action.command, folder), now)
+            yield from self._ran(step, action.command, commands.read(action.command, folder), wing, now)
         elif step.outcome in ("passed", "unknown"):
-            self._note([action], self.episodes)
+            self._note([action], self.episodes, wing)
 
-    def _ran(self, step: Step, line: str, run: commands.Run, now: int) -> Iterator[Event]:
+    def _ran(self, step: Step, line: str, run: commands.Run, wing: str, now: int) -> Iterator[Event]:
         own = [episode for episode in self.episodes if (episode.command, episode.folder) == (run.main, run.folder)]
         if step.outcome != "failed":
             changes = [Action(part) for part in run.steps if commands.changes_something(part)]
-            self._note(changes, [episode for episode in self.episodes if episode not in own])
+            self._note(changes, [episode for episode in self.episodes if episode not in own], wing)
         for episode in own:
-            self._note([Action(part) for part in run.before if part not in episode.setup], [episode])
+            self._note([Action(part) for part in run.before if part not in episode.setup], [episode], wing)
         if step.outcome == "failed":
-            yield from self._failed(step, run, own, report_of(step.output, line), now)
+            yield from self._failed(step, run, own, report_of(step.output, line), wing, now)
         elif step.outcome == "passed" and run.is_proof:
             self.episodes = [episode for episode in self.episodes if episode not in own]
-            yield from (Event("cured" if episode.changes else "flaky", episode, episode.report) for episode in own)
+            yield from (Event("cured" if episode.was_cured else "flaky", episode, episode.report) for episode in own)
 
-    def _failed(self, step: Step, run: commands.Run, own: list[Episode], report: Report, now: int) -> Iterator[Event]:
+    def _failed(
+        self, step: Step, run: commands.Run, own: list[Episode], report: Report, wing: str, now: int
+    ) -> Iterator[Event]:
         strict = Advice("", is_learned=True, edits=True)
         same = next((episode for episode in own if match(episode.report, strict, report)), None)
         for episode in own:
@@ -178,12 +189,18 @@ class Trail:
                 self.episodes.remove(episode)
             episode.has_moved_on = episode is not same
         if not (same or report.is_vague):
-            episode = Episode(step.id, run.main, run.folder, now, list(report.lines), report.site, run.before)
+            episode = Episode(
+                step.id, run.main, run.folder, now, list(report.lines), report.site, run.before, wing=wing
+            )
             self.episodes = [*self.episodes, episode][-_MOST_EPISODES:]
             yield Event("failed", episode, report)
 
     @staticmethod
-    def _note(changes: list[Action], episodes: list[Episode]) -> None:
+    def _note(changes: list[Action], episodes: list[Episode], wing: str) -> None:
+        """What is done in another project is not told in this one."""
         for episode in episodes:
             if not episode.has_moved_on:
-                episode.changes = list(dict.fromkeys([*episode.changes, *changes]))[: MOST_CHANGES + 1]
+                failure = f"{episode.command} {episode.report.text}"
+                apt = [change for change in changes if causes.may_bear_on(change.command, change.file, failure)]
+                seen = apt if episode.wing == wing else [Action() for _ in apt]
+                episode.changes = list(dict.fromkeys([*episode.changes, *seen]))[: MOST_CHANGES + 1]

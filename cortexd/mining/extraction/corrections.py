@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cortexd.mining.extraction import clauses
+from cortexd.mining.extraction.permissions import is_permission
 from cortexd.mining.extraction.sentences import sentences
 from cortexd.mining.extraction.stances import stance_of
 from cortexd.mining.extraction.vocabulary import stem
@@ -39,7 +40,7 @@ def corrections(text: str) -> Iterator[Correction]:
         is_reproach = after_a_no or not _ONLY_POLITE.fullmatch(shape, 0, start)
         after_a_no = is_reproach and start == len(shape)
         is_unsure = shape.endswith("?") or clauses.DOUBT.search(shape, start)
-        if is_unsure or len(shape) > _LONGEST_CHARS or _PASSING.search(shape):
+        if is_unsure or len(shape) > _LONGEST_CHARS or _PASSING.search(shape) or is_permission(sentence.text):
             continue
         if is_reproach or _FORBIDS.match(shape, start) or _CONTRASTS.match(shape, start):
             reason = clauses.REASON.search(shape, start)

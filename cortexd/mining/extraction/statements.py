@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cortexd.common.wire import MemoryKind
 from cortexd.mining.extraction import clauses, cues, vocabulary
+from cortexd.mining.extraction.permissions import is_permission
 from cortexd.mining.extraction.sentences import QUOTED, Sentence, sentences
 
 _QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
@@ -21,7 +22,7 @@ class Statement:
 
 def statements(text: str) -> Iterator[Statement]:
     for sentence in sentences(text):
-        if statement := _read(sentence):
+        if (statement := _read(sentence)) and not is_permission(sentence.text):
             yield statement
 
 

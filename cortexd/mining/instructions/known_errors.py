@@ -91,6 +91,15 @@ def _listed(entry: str) -> Iterator[KnownError]:
         yield KnownError(error.strip(), _prose(parts["fix"]))
 
 
+def has_a_label(text: str) -> bool:
+    """Such as "Cause:" or "Fix:"."""
+    return bool(_LABEL.search(text))
+
+
+def is_an_error(title: str) -> bool:
+    return bool(title) and KnownError(_message(title), "").is_sure
+
+
 def known_errors(title: str, section: str) -> Iterator[KnownError]:
     text = re.sub(r"\A(?:#+ .*\n+)+", "", section)
     entries = [entry for entry in _ENTRY_START.split(text) if entry.strip() and len(entry) <= _MOST_ENTRY_CHARS]
@@ -101,6 +110,6 @@ def known_errors(title: str, section: str) -> Iterator[KnownError]:
     else:
         found = []
     found = found or [*_tabled(text), *(known for entry in entries for known in _listed(entry))]
-    if not found and title and KnownError(_message(title), "").is_sure:
+    if not found and is_an_error(title):
         found = [KnownError(_message(title), _prose(text))]
     return (known for known in found if report_of(known.error).lines and 0 < len(known.fix) <= MAX_FIX_CHARS)

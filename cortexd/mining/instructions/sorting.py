@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from cortexd.common.dates import find_day
 from cortexd.common.wire import Layer
-from cortexd.mining.instructions import cues
+from cortexd.mining.instructions import cues, evidence
 from cortexd.mining.instructions.cues import Topic
-from cortexd.mining.instructions.known_errors import known_errors
+from cortexd.mining.instructions.known_errors import is_an_error, known_errors
 from cortexd.mining.instructions.outline import Piece, Section, imports_in, sections_of, without_code
 from cortexd.mining.readers.headings import trail_of
 from cortexd.mining.readers.markdown import plain
@@ -82,12 +82,15 @@ def _is_a_fix(text: str) -> bool:
     return bool(re.search(r"(?i)fix|solution|workaround|error|fail|→|->", text) or any(known_errors("", text)))
 
 
-def _staying(section: Section, topic: Topic) -> set[int]:
+def _staying(section: Section, topic: Topic, title: str) -> set[int]:
     """A rule keeps what it introduces, and what introduces it."""
     pieces = section.pieces
     groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
     labelled = {after.group for piece, after in pairwise(pieces) if _introduces(piece) and _is_a_fix(piece.text)}
     staying = {at for at, piece in enumerate(pieces) if _must_stay(piece, topic, is_labelled=piece.group in labelled)}
+    of_an_error = labelled | {piece.group for piece in pieces[:1] if is_an_error(title)}
+    shown = (evidence.shows(piece, topic, is_of_an_error=piece.group in of_an_error) for piece in pieces)
+    staying |= {at for at, is_shown in enumerate(shown) if not is_shown}
     introduced = set()
     for at, piece in enumerate(pieces):
         if piece.group in introduced:
@@ -114,7 +117,7 @@ def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | N
     topic = topic or (_by_content(section, title) if section.titles else None)
     if not topic or topic == "rules" or section.is_hidden or cues.obliges(title):
         return None, []
-    staying = _staying(section, topic)
+    staying = _staying(section, topic, title)
     return topic, [piece for at, piece in enumerate(section.pieces) if at not in staying]
 
 

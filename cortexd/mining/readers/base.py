@@ -10,6 +10,8 @@ UNREADABLE = "unreadable"
 TOO_LARGE = "too large"
 """`health` lists the files whose reason starts with one of these."""
 
+HEADING_JOINT = " > "
+
 
 class SkipFileError(Exception):
     """A file is not read. The message is the reason that the user sees."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cortexd.common.dates import find_day
-from cortexd.mining.readers.base import Section
+from cortexd.mining.readers.base import HEADING_JOINT, Section
 
 
 class Heading(NamedTuple):
@@ -16,7 +16,7 @@ class Heading(NamedTuple):
 
 def trail_of(names: Iterable[str]) -> str:
     titles = list(dict.fromkeys(filter(None, names)))
-    return " > ".join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
+    return HEADING_JOINT.join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
 
 
 def sections_under(

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -27,6 +28,7 @@ else:
 _AGENTS = {"claude": claude_code, "codex": codex}
 _DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_OF_A_PROMPT = re.compile(rb'"(?:user|user_message|UserMessage|session_meta|thread_rolled_back)"')
 _STEP_CHARS = 100
 _CHECKED_BYTES = 4096
 _STRETCH_BYTES = 8 * 2**20
@@ -110,6 +112,14 @@ def _turns(line: bytes, number: int, session: Session) -> list[Turn]:
     record = _record(line)
     session.agent = session.agent or next((name for name, agent in _AGENTS.items() if agent.recognises(record)), None)
     return list(_AGENTS[session.agent].turns(record, number, session)) if session.agent else []
+
+
+def prompts_in(file: BinaryIO) -> Iterator[Turn]:
+    """Just the prompts and rewinds of a plain file. That is many times quicker than to parse all of it."""
+    session = Session()
+    for number, (line, _) in enumerate(_lines(file), 1):
+        if _OF_A_PROMPT.search(line) and b'"tool_result"' not in line:
+            yield from _turns(line, number, session)
 
 
 def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:

@@ -12,6 +12,7 @@ from cortexd.mining.decoding import json_text
 from cortexd.mining.parsers import archives
 from cortexd.mining.parsers.blocks import Step
 from cortexd.mining.readers.base import SkipFileError, too_large, unreadable
+from cortexd.mining.talk import authorship
 from cortexd.mining.talk.agent_logs import Stretch
 from cortexd.mining.talk.turns import (
     STRETCH_CHARS,
@@ -104,7 +105,9 @@ def _turns(conversation: Record) -> Iterator[Turn]:
     for number, (who, text, message_id, time) in enumerate(spoken, 1):
         around = (said_at := seconds_in(time)) or around
         identity = name_in(message_id) or f"{its_id} {number}"
-        yield Turn(_VOICES[who], text[:MAX_TEXT_CHARS], identity, number, said_at, around, its_id, title=title)
+        whole = authorship.Part(_VOICES[who], text[:MAX_TEXT_CHARS])
+        for voice, words in authorship.parts_of(*whole) if whole.voice == "user" else [whole]:
+            yield Turn(voice, words, identity, number, said_at, around, its_id, title=title)
 
 
 def _stretches(stream: IO[bytes], step: Callable[[int], Step]) -> Iterator[Stretch | Step]:

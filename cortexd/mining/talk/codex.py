@@ -13,8 +13,9 @@ from cortexd.common.cleaning import clean
 from cortexd.common.wire import Outcome, Voice
 from cortexd.mining.errors.episodes import Step, storable
 from cortexd.mining.errors.lines import both_ends
+from cortexd.mining.talk import authorship
 from cortexd.mining.talk.steps import codex_actions
-from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, unwrapped, words_in
+from cortexd.mining.talk.turns import Record, Session, Turn, name_in, record_in, text_in, words_in
 
 _VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
 _CALLS = ("functioncall", "customtoolcall", "execcommandbegin", "filechange", "patchapplyend")
@@ -47,16 +48,23 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
     if record.get("type") == "session_meta":
         session.conversation = session.conversation or name_in(payload.get("id"))
         session.is_delegated |= "subagent" in record_in(payload.get("source"))
+        session.is_headless |= authorship.is_headless(payload.get("source"))
         if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
             session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
     item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
     kind = text_in(item.get("type")).replace("_", "").lower()
     if record.get("type") == "event_msg" and kind in _VOICES:
-        if text := unwrapped(words_in(item.get("message") or item.get("content") or item.get("text"))):
+        if kind == "usermessage":
+            session.note_prompt(line)
+        if text := authorship.without_boilerplate(
+            words_in(item.get("message") or item.get("content") or item.get("text"))
+        ):
             # Turns have no ids, and a fork gives them new times. What led up to one stays the same.
             session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
             voice = "agent" if session.is_delegated else _VOICES[kind]
-            yield session.turn(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+            yield from session.parts(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+    elif kind == "threadrolledback" and isinstance(count := item.get("num_turns"), int):
+        yield from session.rewind(count, line, record.get("timestamp"))
     elif kind in _CALLS or kind in _RESULTS:
         call = name_in(item.get("call_id") or item.get("id"))
         exit_code, output = _command_result(item) if kind in _RESULTS else (None, "")

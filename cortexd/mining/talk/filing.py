@@ -11,7 +11,9 @@ from cortexd.mining.chapters import MOST_CHAPTER_CHARS, chapter_key
 from cortexd.mining.filing import ID_CHARS, Filing, derived_columns
 from cortexd.mining.passages import Passage, text_hash
 from cortexd.mining.talk.turns import Turn
-from cortexd.store.database import insert_rows, scalar, update_row
+from cortexd.mining.talk.uncut import UncutTurns
+from cortexd.store.database import column, insert_rows, scalar, update_row
+from cortexd.store.drawers import REMOVED
 from cortexd.store.rows import Fields
 
 ROOM = "conversations"
@@ -56,7 +58,7 @@ def sort(
     db: sqlite3.Connection, document: int | None, filed: Iterable[tuple[Said, Filing]], seen: set[object]
 ) -> Sorted:
     """Writes nothing. `seen` stands for the new passages, until they are stored."""
-    result = Sorted()
+    result, uncut = Sorted(), UncutTurns(db, document)
     for (turn, passages, _), filing in filed:
         for number, passage in enumerate(passages):
             row = {"timestamp": min(filing.modified, filing.now)} | derived_columns(0, passage, filing)
@@ -68,11 +70,12 @@ def sort(
             if turn.said_at:
                 marks.add((turn.said_at, number, row["wing"], text_hash(passage.text)))
                 stored = stored or (None if passage.text in (p.text for p in passages[:number]) else _twin(db, row))
+            stored = stored or uncut.holder_of(row, turn)
             if stored and stored["document"] == document:
                 result.own.append((stored, row, turn))
             elif stored or not seen.isdisjoint(marks):
                 result.elsewhere += bool(stored)
-            elif tombstones.covers_talk(db, passage.text):
+            elif tombstones.covers_talk(db, passage.text) or uncut.may_be_forgotten(row, turn):
                 result.forgotten += 1
             else:
                 seen |= marks
@@ -120,3 +123,10 @@ def _in_order(db: sqlite3.Connection, document: int, rows: list[Fields], seed: s
 
 def move(db: sqlite3.Connection, stored: sqlite3.Row, wanted: Fields) -> None:
     update_row(db, "drawers", stored, {name: wanted[name] for name in ("wing", "layer")})
+
+
+def rewind(db: sqlite3.Connection, document: int, turn: Turn) -> list[int]:
+    """Marks stale what the user took back, and gives its keys."""
+    sql = f"""UPDATE drawers SET stale = {REMOVED}
+              WHERE document = ? AND first_line >= ? AND first_line < ? AND NOT pinned RETURNING key"""
+    return column(db, sql, [document, turn.rewinds_to, turn.line])

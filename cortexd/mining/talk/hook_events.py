@@ -7,9 +7,11 @@ from typing import Literal
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_PATH_CHARS, MAX_TEXT_CHARS
 from cortexd.mining.errors.episodes import Step, storable
-from cortexd.mining.talk.claude_code import outcome_of
+from cortexd.mining.talk import authorship
+from cortexd.mining.talk.authorship import Part
+from cortexd.mining.talk.claude_code import outcome_of, private_edit
 from cortexd.mining.talk.steps import claude_action
-from cortexd.mining.talk.turns import Record, name_in, record_in, text_in, unwrapped
+from cortexd.mining.talk.turns import Record, name_in, record_in, text_in
 
 Moment = Literal["start", "prompt", "step", "pause", "end"]
 _MOMENTS: dict[str, Moment] = {
@@ -33,10 +35,21 @@ class Event:
     project: str | None
     """The repository around `folder`, if the hook ran on another machine."""
     transcript: str | None
-    said: str
-    """What the user typed, or what the agent answered."""
+    parts: list[Part]
+    """Of the prompt, or of the agent's answer."""
+    is_headless: bool
     step: Step | None
     wipes_context: bool
+
+    @property
+    def typed(self) -> str:
+        """The person's own words."""
+        return "" if self.is_headless else "\n\n".join(part.text for part in self.parts if part.voice == "user")
+
+    @property
+    def asked(self) -> str:
+        """What a prompt is about, whoever wrote it. What a program adds by itself is about nothing."""
+        return "\n\n".join(part.text for part in self.parts if part.voice != "script")
 
 
 def _path_in(value: object) -> str | None:
@@ -45,11 +58,12 @@ def _path_in(value: object) -> str | None:
     return path.encode(errors="replace").decode() if is_usable else None
 
 
-def _said(record: Record) -> str:
+def _parts(record: Record) -> list[Part]:
     source, prompt = text_in(record.get("source")), text_in(record.get("prompt"))
-    if source in ("system", "poll_event") or source.endswith("_wakeup"):
-        return ""
-    return unwrapped((prompt or text_in(record.get("last_assistant_message")))[:MAX_TEXT_CHARS])
+    if not prompt:
+        return authorship.parts_of("agent", text_in(record.get("last_assistant_message")))
+    is_scheduled = source in ("system", "poll_event") or source.endswith("_wakeup")
+    return authorship.parts_of("script" if is_scheduled else "user", prompt)
 
 
 def _step(record: Record, fallback_id: str) -> Step | None:
@@ -57,7 +71,8 @@ def _step(record: Record, fallback_id: str) -> Step | None:
     if action is None:
         return None
     output, is_error = text_in(record.get("error")), record["hook_event_name"] == "PostToolUseFailure"
-    outcome = outcome_of(output, record_in(record.get("tool_response")), is_error=is_error)
+    outcome = outcome_of(output, details := record_in(record.get("tool_response")), is_error=is_error)
+    action = private_edit({**details, "filePath": action.file}) or action
     its_id = name_in(record.get("tool_use_id")) or fallback_id
     return Step(its_id, storable(action), "refused" if record.get("is_interrupt") else outcome, output[:MAX_TEXT_CHARS])
 
@@ -76,7 +91,8 @@ def read(record: Record, its_id: str) -> Event | None:
         folder=_path_in(record.get("cwd")),
         project=_path_in(record.get("project")),
         transcript=_path_in(record.get("transcript_path")),
-        said=_said(record),
+        parts=_parts(record),
+        is_headless=authorship.is_headless(record.get("entrypoint")),
         step=_step(record, its_id) if _MOMENTS[name] == "step" else None,
         wipes_context=record.get("source") in ("compact", "clear"),
     )

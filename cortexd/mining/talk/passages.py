@@ -12,12 +12,22 @@ from cortexd.mining.readers import AGENT_LOG, TEXT
 from cortexd.mining.readers.base import Outline, Reader, Section, SkipFileError
 from cortexd.mining.talk.turns import Turn
 
-LABELS: dict[Voice, str] = {"user": "User: ", "agent": "Assistant: ", "tool": "Tool error: "}
+LABELS: dict[Voice, str] = {
+    "user": "User: ",
+    "agent": "Assistant: ",
+    "tool": "Tool error: ",
+    "script": "Script: ",
+    "pasted": "Pasted: ",
+}
 """Each passage starts with one, since a search hit is read alone. Neither index holds it."""
 
 _ERROR_CHARS = 600
 _ERROR_LINE_CHARS = 200
 _TOOL_IMPORTANCE = 0.3
+
+
+def without_label(text: str) -> str:
+    return next((text.removeprefix(label) for label in LABELS.values() if text.startswith(label)), text)
 
 
 def reader_of_voice(voice: Voice | None) -> Reader:
@@ -39,7 +49,7 @@ def _gist_of_failure(output: str) -> str:
 
 
 def passages_of(turn: Turn) -> list[Passage]:
-    if not turn.text:
+    if not (turn.text and turn.is_searchable):
         return []
     is_failure = turn.voice == "tool"
     felt = tone.importance_of(turn.text) if turn.voice == "user" else 0

@@ -1,6 +1,6 @@
 """A turn of talk, whichever program recorded it. Their formats change unannounced, so no field is taken on trust."""
 
-import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from cortexd.common.limits import MAX_TEXT_CHARS
 from cortexd.common.wire import Voice
 from cortexd.mining.errors.episodes import Step
+from cortexd.mining.talk import authorship
 
 Record = dict[str, Any]
 
@@ -16,17 +17,8 @@ STRETCH_CHARS = 50_000
 """About as much talk as is stored in one transaction."""
 
 _LATEST_SECONDS = 10**11
-# What agents put into a turn besides what was said.
-_WRAPPER = re.compile(
-    r"(?<!`)<(system-reminder|command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
-    r"|task-notification|user-prompt-submit-hook|ide_\w+|environment_context|user_instructions|INSTRUCTIONS"
-    r"|turn_aborted|subagent_notification)(?: [^<>\n]{0,300})?>"
-)
-# What is typed after /cortex is meant for us, and may well be something to forget.
-_OWN_COMMAND = re.compile(
-    r"\s*(?:/cortex(?!\S)|(?:<command-message>[^<]*</command-message>\s*)?<command-name>/cortex</command-name>)"
-)
-_STOCK_TEXT = re.compile(r"</?command-args>|\[Request interrupted by user[\w ]*\]|\A# AGENTS\.md instructions .*")
+_PROMPTS_REMEMBERED = 40
+"""How far back a rewind is noticed."""
 
 
 class Turn(NamedTuple):
@@ -46,6 +38,13 @@ class Turn(NamedTuple):
     """A tool call, or its outcome. Such a turn has text only if it failed."""
     lineage: str | None = None
     """The same in a conversation and in all of its forks."""
+    is_headless: bool = False
+    is_searchable: bool = True
+    """Not so for the stock text that an agent puts before its model. It only shows that no person typed it."""
+    rewinds_to: int | None = None
+    """With no text: the user took back all from that line to this one."""
+    is_part: bool = False
+    """Whether others wrote the rest of its prompt."""
 
 
 @dataclass
@@ -63,6 +62,11 @@ class Session:
     """Whether its prompts come from another agent."""
     so_far: str = ""
     """A hash of all that was said."""
+    is_headless: bool = False
+    prompts: str = ""
+    """The last ones, each as LINE:HASH. The hash is of the record that it answers."""
+    last_prompt: str = ""
+    has_parents: bool = False
 
     def move_to(self, folder: object) -> None:
         if path := text_in(folder).replace("\\", "/").replace("\0", "").strip("/"):
@@ -75,7 +79,27 @@ class Session:
         said_at = seconds_in(timestamp)
         self.time = said_at or self.time
         where = (self.conversation, self.folder, self.first_folder)
-        return Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where, "", step, self.origin)
+        turn = Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
+        return turn._replace(step=step, lineage=self.origin, is_headless=self.is_headless)
+
+    def parts(self, voice: Voice, said: str, identity: str, line: int, timestamp: object) -> Iterator[Turn]:
+        parts = authorship.parts_of(voice, said)
+        return (self.turn(*part, identity, line, timestamp)._replace(is_part=len(parts) > 1) for part in parts)
+
+    def note_prompt(self, line: int, parent: str = "") -> None:
+        self.prompts = " ".join([*self.prompts.split(), f"{line}:{parent}"][-_PROMPTS_REMEMBERED:])
+
+    def prompts_since(self, parent: str) -> int:
+        """How many there were, from the one that answers `parent` on."""
+        parents = [prompt.partition(":")[2] for prompt in self.prompts.split()]
+        return len(parents) - parents.index(parent) if parent in parents else 0
+
+    def rewind(self, count: int, line: int, timestamp: object) -> Iterator[Turn]:
+        """Takes back the last prompts, with all that followed them."""
+        prompts = self.prompts.split()
+        if count > 0 and prompts:
+            self.prompts, first = " ".join(prompts[:-count]), prompts[-count:][0]
+            yield self.turn("user", "", "", line, timestamp)._replace(rewinds_to=int(first.partition(":")[0]))
 
 
 def record_in(value: object) -> Record:
@@ -114,18 +138,3 @@ def words_in(content: object) -> str:
         for part in (content if isinstance(content, list) else [content])
     )
     return "\n\n".join(part for part in parts if part.strip())
-
-
-def unwrapped(text: str) -> str:
-    """Without reminders, command output and instruction files."""
-    if _OWN_COMMAND.match(text):
-        return ""
-    kept, start, unclosed = [], 0, set()
-    for opening in _WRAPPER.finditer(text):
-        if opening.start() >= start and opening[1] not in unclosed:
-            if (end := text.find(closing := f"</{opening[1]}>", opening.end())) < 0:
-                unclosed.add(opening[1])
-            else:
-                kept.append(text[start : opening.start()])
-                start = end + len(closing)
-    return _STOCK_TEXT.sub("", "".join([*kept, text[start:]])).strip()

@@ -81,6 +81,16 @@ class Shelf:
                 good_bases.add(manifest.base)
         return manifest
 
+    def sorted_by_health(self) -> tuple[list[Manifest], list[str]]:
+        """Those whose own files can be rewritten, and the ids of the rest. One of a newer format is an error."""
+        sound, damaged = [], []
+        for backup_id in self.ids():
+            try:
+                sound.append(self.own_files_verified(backup_id))
+            except BadBackupError:
+                damaged.append(backup_id)
+        return sound, damaged
+
     def problems(self) -> dict[str, CortexError]:
         """Each backup that cannot be restored, with the reason."""
         found: dict[str, CortexError] = {}
@@ -207,13 +217,13 @@ class Shelf:
             move(self.folder(backup_id), self.folder(_DRAFT))
             shutil.rmtree(self.folder(_DRAFT))
 
-    def reissue(self, manifest: Manifest, is_unwanted: Callable[[Row], bool]) -> None:
-        """Write a backup anew without some rows, if it has any of them."""
+    def reissue(self, manifest: Manifest, rewrite: Callable[[Row], Row | None]) -> None:
+        """Write a backup anew, if `rewrite` changes or drops any of its rows."""
         folder = self.folder(manifest.id)
         with self.turn, explaining_faults(folder):
-            if any(map(is_unwanted, self.own_rows(manifest))):
+            if any(rewrite(row) != row for row in self.own_rows(manifest)):
                 old = manifest.rows_file
-                new = rows_file.write(folder, _without(self.own_rows(manifest), is_unwanted, manifest))
+                new = rows_file.write(folder, _rewritten(self.own_rows(manifest), rewrite, manifest))
                 others = [file for file in manifest.present if file != old]
                 files = [new, *others, old.model_copy(update={"change": "deleted"})]
                 manifest = manifest.model_copy(update={"files": files, "reissued_at": self._now()})
@@ -225,10 +235,10 @@ class Shelf:
             sync(folder)
 
 
-def _without(content: Iterator[Row], is_unwanted: Callable[[Row], bool], manifest: Manifest) -> Iterator[Row]:
+def _rewritten(content: Iterator[Row], rewrite: Callable[[Row], Row | None], manifest: Manifest) -> Iterator[Row]:
     for row in content:
-        if not is_unwanted(row):
-            yield row
+        if new := rewrite(row):
+            yield new
         elif manifest.base:  # which may hold another row under this key
             yield row._replace(verb="drop", fields={})
 

@@ -77,7 +77,7 @@ def test_what_a_transcript_taught_leaves_with_it_unless_more_speaks_for_it(clien
     client.undo()
     assert client.list()["total"] == 0
     client.mine(transcript)
-    client.evolve(ERROR)
+    client.evolve(ERROR, cwd="/srv/shop")
     client.unwatch(transcript, forget=True)
     assert [one["count"] for one in client.fix(ERROR)["matches"]] == [1]
 

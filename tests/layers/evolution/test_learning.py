@@ -23,7 +23,7 @@ EDIT = {
 
 
 def fixes(client, error=NO_YAML):
-    return [found["fix"] for found in client.fix(error)["matches"]]
+    return [found["fix"] for found in client.fix(error, cwd="/srv/shop")["matches"]]
 
 
 def observe(client, conversation, steps, first=0):
@@ -113,7 +113,7 @@ def test_three_conversations_make_a_pattern_ready_and_flaky_ones_do_not_count(cl
 
 def test_a_fix_that_was_offered_and_did_not_help_loses_confidence(client, tmp_path):
     harmful = f"touch {tmp_path}/ran"
-    client.evolve(NO_YAML, fix=harmful)
+    client.evolve(NO_YAML, fix=harmful, cwd="/srv/shop")
     [offer] = observe(client, "one", [FAIL])["matches"]
     assert observe(client, "one", [FAIL], first=1)["matches"][0]["confidence"] == offer["confidence"]
     assert observe(client, "one", [EDIT, FAIL], first=2)["matches"][0]["confidence"] < offer["confidence"]
@@ -212,7 +212,7 @@ def test_a_codex_rollout_teaches_too(client, notes, run, edit):
         *run(3, "pytest", 0, "1 passed"),
     ]
     assert "Learned a fix for 1 error" in client.mine(write(notes / "rollout.jsonl", lines(*records)))["notices"][0]
-    assert [(one["fix"], one["count"]) for one in client.fix(NO_YAML)["matches"]] == [
+    assert [(one["fix"], one["count"]) for one in client.fix(NO_YAML, cwd="/srv/shop")["matches"]] == [
         ("In `requirements.txt`, add `pyyaml`", 1)
     ]
 

@@ -209,4 +209,5 @@ def test_a_purge_leaves_other_memories_whole_and_names_them(client):
     assert long in client.forget(copy, purge=True)["notices"][0]
     assert client.memory_show(long)["content"] == paragraphs(30).strip()
     first, second = client.memory_extract("Always use tabs because they align. Never log tokens.")["statements"]
-    assert second["id"] in client.forget(first["id"], purge=True)["notices"][0]
+    client.forget(first["id"], purge=True)
+    assert client.memory_show(second["id"])["origin"]["passage"] == "Never log tokens."

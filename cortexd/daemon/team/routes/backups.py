@@ -142,7 +142,9 @@ def rollback(asking: Asking) -> wire.RolledBack:
             advice = "`cortex backup` makes one, and `cortex backup list` shows those of single palaces."
             raise CortexError("not_found", f"There is no backup of the whole team yet. {advice}")
     if _matching(listed, prefix):
-        return _to_backup(asking, *_named(listed, prefix))
+        restored = _to_backup(asking, *_named(listed, prefix))
+        asking.team.sort_out()  # the backup may be of an earlier format
+        return restored
     space, operation = view.locate(lambda db: ids_starting(db, "operations", prefix), prefix, "operation")
     result: wire.RolledBack = asking.on(space, id=operation)
     result["notices"].append(f"This concerns {space.key} alone.")

@@ -30,7 +30,7 @@ def read(asking: Asking) -> Any:
 
 def change(asking: Asking) -> Any:
     space, its_id = _drawer(asking, "id")
-    asking.view.check_may_change(space)
+    asking.view.check_may_change(space, its_id)
     return asking.on(space, id=its_id)
 
 
@@ -43,7 +43,7 @@ def forget(asking: Asking) -> Any:
     space, its_id = _drawer(asking, "id")
     if params["purge"] and space is not view.own:
         view.check_admin("purge what is shared, which rewrites its backups")
-    view.check_may_change(space)
+    view.check_may_change(space, its_id)
     return asking.on(space, id=its_id)
 
 
@@ -55,14 +55,14 @@ def link(asking: Asking) -> Any:
         if are_there:
             cause = f"{from_id} is in {space.key} and {to_id} in {other.key}, which not all the same people may read."
             raise CortexError("invalid", f"{cause} No link leads from one to the other; name the id in the text.")
-    asking.view.check_may_change(space)
+    asking.view.check_may_change(space, from_id)
     return asking.on(space, from_id=from_id, to_id=to_id)
 
 
 def to_pattern(name: str) -> Route:
     def route(asking: Asking) -> Any:
         space, its_id = _pattern(asking, name)
-        asking.view.check_may_change(space)
+        asking.view.check_may_change(space, its_id)
         return asking.on(space, **{name: its_id})
 
     return route

@@ -1,16 +1,19 @@
-"""L4. What is taught or learned goes to the team. Fixes that a user has imported stay theirs, and are offered too."""
+"""L4. A fix that a person teaches goes to the whole team. What is learned, or stored by an agent, goes to the team's
+project that it happened in, and else stays with its user."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from cortexd.common import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.asking import Asking
 from cortexd.daemon.team.routes.listing import joined, sums
+from cortexd.daemon.team.spaces import Space
 from cortexd.daemon.team.visibility import View
 from cortexd.layers.evolution import evolving, lookup
 from cortexd.layers.evolution.learning import Sighting
-from cortexd.mining import projects
 from cortexd.mining.passages import text_hash
+from cortexd.mining.projects import EVERYTHING, GENERAL
 
 
 def _disguised(view: View, conversation: str) -> str:
@@ -26,33 +29,51 @@ def _best(matches: list[wire.KnownFix]) -> list[wire.KnownFix]:
 
 
 def learn(view: View, seen: Sighting) -> wire.Observed:
-    observed = evolving.learn(view.errors.palace, replace(seen, conversation=_disguised(view, seen.conversation)))
-    own = evolving.fixes_for(view.own.palace, seen) if seen.offering else []
-    return {**observed, "matches": _best([*observed["matches"], *own])}
+    home = view.projects.get(seen.wing or "", view.own)
+    shared = replace(seen, conversation=_disguised(view, seen.conversation), project=EVERYTHING)
+    observed = evolving.learn(home.palace, seen if home is view.own else shared)
+    matches = observed["matches"]
+    for space in view.readable:
+        with suppress(CortexError):  # it is damaged
+            if space is view.errors:  # which counts how often its fixes help
+                matches += evolving.learn(space.palace, replace(shared, only_counts=True))["matches"]
+            elif space is not home and seen.offering:
+                matches += evolving.fixes_for(space.palace, seen, seen.wing)
+    return {**observed, "matches": _best(matches)}
 
 
 def evolve(asking: Asking) -> wire.Evolved:
     view, params = asking.view, asking.params
-    with view.own.palace.store.read() as db:
-        wing = projects.wing_for(db, params["wing"], params["cwd"], claim=False)
-    conversation = params["conversation"] and _disguised(view, params["conversation"])
-    try:
-        result: wire.Evolved = asking.on(view.errors, wing=wing, cwd=None, conversation=conversation)
-    except CortexError as error:
-        if not (params["did_not_help"] and error.reason == "not_found"):
-            raise
-        result = asking.on(view.own)
-    return result
+    wing = evolving.wing_for(view.own.palace, params["wing"], params["cwd"])
+    home = view.projects.get(wing, view.own)
+
+    def on(space: Space) -> wire.Evolved:
+        conversation = params["conversation"] and _disguised(view, params["conversation"])
+        outside = {"wing": GENERAL, "files": None} if home is view.own else {"wing": wing}
+        changed = {} if space is view.own else {**outside, "cwd": None, "conversation": conversation}
+        result: wire.Evolved = asking.on(space, **changed)
+        return result
+
+    if params["did_not_help"]:
+        for space in (space for space in dict.fromkeys([view.errors, home, *view.shared]) if space is not view.own):
+            with suppress(CortexError):
+                return on(space)
+        return on(view.own)
+    if params["fix"] or params["cause"] or params["files"]:
+        return on(view.errors if params["fix"] and not params["by_agent"] else home)
+    is_the_teams = evolving.known_fixes(view.errors.palace, params["error"], params["command"], None)["matches"]
+    return on(view.errors if is_the_teams else home)
 
 
 def fix(asking: Asking) -> wire.Fixes:
-    return {"matches": _best(joined(asking.answers([asking.view.errors, asking.view.own]), "matches")), "notices": []}
+    wing = evolving.wing_for(asking.view.own.palace, asking.params["wing"], asking.params["cwd"])
+    return {"matches": _best(joined(asking.answers(asking.view.readable, wing=wing), "matches")), "notices": []}
 
 
 def review(asking: Asking) -> wire.Review:
     start, limit = asking.params["offset"], asking.params["limit"]
     end = None if limit is None else start + limit
-    parts = asking.answers([asking.view.own, asking.view.errors], offset=0, limit=end)
+    parts = asking.answers(asking.view.readable, offset=0, limit=end)
     patterns = sorted(joined(parts, "patterns"), key=lambda one: (-one["conversations"], -one["count"]))[start:end]
     return {
         "patterns": patterns,

@@ -78,5 +78,6 @@ def undo(asking: Asking) -> Any:
     if entry.row["kind"] == "rollback":
         advice = "An administrator takes it back with `cortex rollback`. To undo an earlier operation, give its id."
         raise CortexError("conflict", f"{entry.row['id']} is a rollback. {advice}")
-    asking.view.check_may_change(entry.space)
+    if not entry.is_own:
+        asking.view.check_admin("undo what another has done")
     return asking.on(entry.space, operation=entry.row["id"])

@@ -70,13 +70,14 @@ def trends(asking: Asking) -> wire.Trends:
 
 
 def report(asking: Asking) -> wire.ShownReport:
-    """A user's own, with the proposed rules of the team's report for the same week."""
+    """A user's own, with the proposed rules of the shared palaces' reports for the same week."""
     shown: wire.ShownReport = asking.on(asking.view.own)
-    with suppress(CortexError):
-        theirs = reports.load(asking.view.errors.services.places, shown["week"])
-        extra = {section["name"]: section for section in theirs["sections"] if section["name"] in _FROM_THE_TEAM}
-        for section in shown["sections"]:
-            if section["name"] in extra:
-                section["items"] += extra[section["name"]]["items"]
-                section["total"] += extra[section["name"]]["total"]
+    for space in asking.view.shared:
+        with suppress(CortexError):
+            theirs = reports.load(space.services.places, shown["week"])
+            extra = {section["name"]: section for section in theirs["sections"] if section["name"] in _FROM_THE_TEAM}
+            for section in filter(lambda section: section["name"] in _FROM_THE_TEAM, shown["sections"]):
+                if its := extra.get(section["name"]):
+                    section["items"] += its["items"]
+                    section["total"] += its["total"]
     return {**shown, "markdown": reports.markdown(shown)}

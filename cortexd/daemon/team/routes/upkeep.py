@@ -29,7 +29,10 @@ def health(asking: Asking) -> wire.Health:
             lines = result[name] if is_readable or not result[name] else ["Its own `cortex health` says how it is."]
             whole[name] += [f"{space.key}: {line}" for line in lines]
         whole["ok"] &= result["ok"]
-    if others:
+    if problem := view.user.is_admin and asking.team.problem():
+        whole["checks"].append({"name": "team", "ok": False, "detail": problem})
+        whole["ok"] = False
+    elif others:
         detail = f"{len(others) + 1:,} palaces checked; the rows above are of yours, unless they name another"
         whole["checks"].append({"name": "team", "ok": True, "detail": detail})
     return whole

@@ -1,0 +1,48 @@
+"""What the environment of an agent's process says about its conversation. Hooks load this file, so it imports little.
+
+A transcript does not show that environment, so a hook leaves an empty file for the conversation, which mining heeds.
+"""
+
+import os
+
+from cortexd.common.paths import Places
+
+DISABLED = "CORTEX_DISABLE"
+ATTENDED = "CORTEX_ATTENDED"
+
+# What agents set for the commands that they run.
+_SET_BY_AGENTS = (
+    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "GEMINI_CLI"),
+    *("CURSOR_AGENT", "COPILOT_CLI", "OPENCODE", "AI_AGENT"),
+)
+_MOST_MARKS = 20_000
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
+
+
+def is_run_by_an_agent() -> bool:
+    return any(map(is_set, _SET_BY_AGENTS))
+
+
+def _path(places: Places, variable: str, conversation: str) -> str:
+    return os.path.join(places.attendance, f"{variable}-{conversation.encode(errors='replace')[:100].hex()}")
+
+
+def mark(places: Places, variable: str, conversation: str) -> None:
+    """It makes no palace where there is none."""
+    if os.path.isdir(places.data) and not is_marked(places, variable, conversation):
+        os.makedirs(places.attendance, mode=0o700, exist_ok=True)
+        open(_path(places, variable, conversation), "w").close()
+
+
+def is_marked(places: Places, variable: str, conversation: str | None) -> bool:
+    return bool(conversation and os.path.exists(_path(places, variable, conversation)))
+
+
+def prune(places: Places) -> None:
+    if os.path.isdir(places.attendance):
+        with os.scandir(places.attendance) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MOST_MARKS]:
+                os.unlink(entry.path)

@@ -1,0 +1,34 @@
+"""The mark that `uninstall --purge-data` leaves, so that the hooks and MCP servers of agents that are still open start
+no new palace. Hooks load this file, so it imports little.
+
+It lies in the temporary folder: nothing of cortexd stays in the home folder, and no agent outlives a restart.
+"""
+
+import os
+
+from cortexd.common.paths import Places, private_folder
+
+_NAME_CHARS = 200
+
+
+def _path(places: Places) -> str:
+    name = os.fsencode(places.data).replace(b"%", b"%%").replace(b"/", b"%")[-_NAME_CHARS:]
+    return os.path.join(private_folder(), f"uninstalled{os.fsdecode(name)}")
+
+
+def mark(places: Places) -> None:
+    private_folder(create=True)
+    open(_path(places), "w").close()
+
+
+def is_marked(places: Places) -> bool:
+    """A palace that somebody has started since ends it."""
+    try:
+        return os.lstat(_path(places)).st_uid == os.getuid() and not os.path.isdir(places.logs)
+    except OSError:
+        return False
+
+
+def lift(places: Places) -> None:
+    if os.path.lexists(path := _path(places)) and os.lstat(path).st_uid == os.getuid():
+        os.unlink(path)

@@ -1,0 +1,41 @@
+"""Changes or drops rows wherever they stand: in their table, in history, and in a backup."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Mapping
+
+from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.rows import Fields, Row, read_table
+
+Rewrites = Mapping[str, Callable[[Fields], Fields | None]]
+"""By table: what becomes of one of its rows. None drops it. To rewrite twice must equal to rewrite once."""
+
+
+def rewritten(row: Row, rewrites: Rewrites) -> Row | None:
+    if row.verb != "put":
+        return row
+    if row.table in rewrites:
+        fields = rewrites[row.table](row.fields)
+        return None if fields is None else row._replace(fields=fields)
+    if row.table != "changes" or not (rewrite := rewrites.get(row.fields["table_name"])):
+        return row
+    old = {side: json.loads(row.fields[side]) for side in ("before", "after") if row.fields[side]}
+    new = {side: rewrite(state) for side, state in old.items()}
+    changed = {side: json.dumps(state, ensure_ascii=False) for side, state in new.items() if state != old[side]}
+    return None if None in new.values() else row._replace(fields=row.fields | changed)
+
+
+def apply(db: sqlite3.Connection, rewrites: Rewrites, *, to_history: bool) -> bool:
+    """Whether anything changed."""
+    places = [read_table(db, table) for table in rewrites]
+    places += [read_table(db, "changes", f"table_name {IN_LIST}", as_list(rewrites))] * to_history
+    changes = [(row, new) for place in places for row in place if (new := rewritten(row, rewrites)) != row]
+    for row, new in changes:
+        if new is None:
+            db.execute(f"DELETE FROM {row.table} WHERE key = ?", [row.key])
+        else:
+            assignments = ", ".join(
+                f"{name} = :{name}" for name, value in new.fields.items() if value != row.fields[name]
+            )
+            db.execute(f"UPDATE {row.table} SET {assignments} WHERE key = :key", new.fields)
+    return bool(changes)
