@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +14,9 @@ from cortexd.daemon.methods import METHODS, invoke
 from cortexd.dmn import health
 from cortexd.dmn.runner import Runner
 from cortexd.layers import intake, recall
+from cortexd.layers.hooks.following import Follower
 from cortexd.layers.palace import Palace
+from cortexd.mining.talk import hook_events
 from cortexd.store import operations, rows
 
 DECIDED = (
@@ -102,3 +105,39 @@ def content(palace, tables=(*DECIDED, "wings")):
     palace.store.check()
     with palace.store.read() as db:
         return [row for table in tables for row in rows.read_table(db, table)]
+
+
+class Session:
+    """One conversation's hook events, applied in this process. Each method gives what the agent was told."""
+
+    def __init__(self, palace, folder, transcript=None, **common):
+        self.palace, self.id = palace, uuid.uuid4().hex
+        self._common = {"session_id": self.id, "cwd": str(folder), "transcript_path": str(transcript or ""), **common}
+        self._follower = Follower(self.id)
+
+    def send(self, name, **fields):
+        event = hook_events.read({**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex)
+        return self._follower.take(self.palace, event, its_id, self.palace.store.now(), lambda: True)
+
+    def start(self):
+        return self.send("SessionStart", source="startup")
+
+    def say(self, prompt, answer="Done.", **fields):
+        return self.send("UserPromptSubmit", prompt=prompt, **fields) + self.send("Stop", last_assistant_message=answer)
+
+    def run(self, command, error=None, **fields):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
+        return self.send("PostToolUseFailure", **call, error=error) if error else self.send("PostToolUse", **call)
+
+    def edit(self, path, old, new, **fields):
+        given = {"file_path": str(path), "old_string": old, "new_string": new}
+        return self.send("PostToolUse", tool_name="Edit", tool_input=given, **fields)
+
+    def end(self):
+        return self.send("SessionEnd")
+
+
+def told_in(palace, folder, *prompts):
+    """All that a new conversation is told at its start, and on these prompts."""
+    session = Session(palace, folder)
+    return session.start() + "".join(session.send("UserPromptSubmit", prompt=prompt) for prompt in prompts)

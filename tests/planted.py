@@ -7,6 +7,9 @@ import re
 import string
 from pathlib import Path
 
+from tests.harness import write
+from tests.transcripts import claude, lines
+
 _LINES = (Path(__file__).parent / "fixtures" / "secret-forms.txt").read_text().splitlines()
 FORMS = [line.replace("\\n", "\n") for line in _LINES if not line.startswith("#")]
 _LETTERS_AND_DIGITS = string.ascii_letters + string.digits
@@ -26,10 +29,10 @@ def _made_up(kind, chance):
     }[kind]
 
 
-def planted(seed):
+def planted(seed, forms=FORMS):
     """Each form filled in, with its secret."""
     chance = random.Random(seed)
-    for form in FORMS:
+    for form in forms:
         slot = re.search(r"\{([PWLTHB])\}", form)
         secret = _made_up(slot[1], chance)
         yield form.replace(slot[0], secret), secret
@@ -41,3 +44,23 @@ def on_disk(folder, secrets):
     contents = [(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()) for path in files]
     whole = b"\n".join(contents).lower()
     return [secret for secret in secrets if secret.lower().encode() in whole]
+
+
+def plant(cortex, folder, seed, forms=FORMS):
+    """Brings each form into a daemon in three ways, with a secret of its own each time. Gives the forms that leaked."""
+    client, ways = cortex.client, ("file", "prompt", "command")
+    batches = {way: list(planted(f"{seed} {way}", forms)) for way in ways}
+    for number, (text, _) in enumerate(batches["file"]):
+        write(folder / "files" / f"{number}.txt", f"{text}\n")
+    said = (claude("user", text, number) for number, (text, _) in enumerate(batches["prompt"]))
+    write(folder / "files" / "talk.jsonl", lines(*said))
+    client.mine(folder / "files")
+    for number, (text, _) in enumerate(batches["command"]):
+        where = {"conversation": str(number), "cwd": folder}
+        client.observe(**where, command="make", outcome="failed", output=f"KeyError: 'setting{number}'")
+        client.observe(**where, command=text)
+        client.observe(**where, command="make")
+    client.backup()
+    cortex.stop()
+    found = {way: on_disk(cortex.home, [secret for _, secret in batch]) for way, batch in batches.items()}
+    return {way: [text for text, secret in batches[way] if secret in found[way]] for way in ways}

@@ -56,7 +56,12 @@ def bo(team):
     return newcomer(team, "bo")
 
 
-def test_a_fix_that_one_agent_finds_is_told_to_another_and_its_talk_is_not(ana, bo):
+@pytest.fixture(scope="module")
+def ivy(team):
+    return newcomer(team, "ivy", "api")
+
+
+def test_a_fix_that_one_agent_finds_is_told_to_its_project_and_its_talk_is_not(ana, bo, ivy):
     hers = Conversation(ana[0], ana[1] / "src")
     assert hers.start() == ""
     hers.prompt("Always use tabs in the payroll module.")
@@ -67,11 +72,12 @@ def test_a_fix_that_one_agent_finds_is_told_to_another_and_its_talk_is_not(ana, 
     hers.end()
     ana[0].settle()
 
-    his = Conversation(*bo)
+    assert Conversation(*bo).run("python export.py", MISSING) == ""
+    his = Conversation(*ivy)
     assert his.start() == ""
     assert "pip install pyyaml" in (told := his.run("python export.py", MISSING))
     assert "learned in api" in told
-    assert bo[0].json("search", "tabs in the payroll module", "--layer", "recall")["results"] == []
+    assert ivy[0].json("search", "tabs in the payroll module", "--layer", "recall")["results"] == []
     assert "Always use tabs" in Conversation(*ana).start()
     assert "payroll" in ana[0].json("diary", cwd=ana[1] / "src")["results"][0]["content"]
     assert not (ana[0].home / "cortex.db").exists()
@@ -106,7 +112,7 @@ def test_the_router_weighs_notes_and_manuals_as_in_one_palace(team, ana):
 
 
 @pytest.mark.anyio
-async def test_mcp(ana, bo):
+async def test_mcp(ana, ivy):
     async def call(user, *calls):
         command = {"command": str(BIN / "cortex"), "args": ["mcp"], "env": user[0].env(), "cwd": user[1] / "src"}
         async with mcp.Client(mcp.StdioServerParameters(**command)) as client:
@@ -116,7 +122,7 @@ async def test_mcp(ana, bo):
     add, teach = ("cortex_add", {"text": "The dentist is on Friday."}), error | {"fix": "apt install jq"}
     added, _, found = await call(ana, add, ("cortex_evolve", teach), search)
     assert (json.loads(added)["wing"], "Friday" in found) == ("api", True)
-    fix, found = await call(bo, ("cortex_fix", error), search)
+    fix, found = await call(ivy, ("cortex_fix", error), search)
     assert ("apt install jq" in fix, "Friday" in found) == (True, False)
 
 

@@ -31,9 +31,9 @@ def unclosed_notice(text: str) -> str | None:
     _, unclosed = _paired(text)
     if unclosed is None:
         return None
-    line, name = text.count("\n", 0, unclosed.start()) + 1, unclosed[2].lower()
+    name = unclosed[2].lower()
     return (
-        f"<{name}> on line {line:,} is never closed, so the {len(text) - unclosed.end():,} characters after it are "
+        f"A <{name}> is never closed, so the {len(text) - unclosed.end():,} characters after it are "
         f"left out. Close it with </{name}>, or put it in backticks if it is no tag"
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cortexd.common.cleaning import clean
+from cortexd.common.masking.files import holds_credentials
 from cortexd.common.wording import counted, first_few
 from cortexd.layers.palace import Palace
 from cortexd.layers.transfer import structure
@@ -157,6 +158,8 @@ class Arrival:
             return "forgotten"
         if record.speaker and tombstones.covers_talk(self._db, text):
             return "forgotten"
+        if path and holds_credentials(path):
+            return "credentials"
         if not path:
             return "forgotten by hand" if self._is_forgotten(drawer_id) else None
         # A turn outlives its place in the file.
@@ -192,6 +195,7 @@ class Arrival:
             "forgotten": "forgotten or purged here",
             "forgotten by hand": "that came from no file and were forgotten here (--include-forgotten takes them)",
             "outdated": "from files that are mined here and no longer hold that text",
+            "credentials": "from files that hold credentials",
             "empty": "with no text, or only private text",
         }
         notices = [

@@ -92,12 +92,13 @@ def is_advised_in(prose: str) -> bool:
 
 
 def commands_in(fix: str) -> list[str]:
-    """What a learned fix says to run."""
+    """What a fix says to run."""
     return [found[2] for found in _SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
 
 
 def is_harmful(fix: str, *, is_learned: bool) -> bool:
     """A learned one only lists what was done, and a command that was cut short may have gone on to do anything."""
     if not is_learned:
-        return is_advised_in(fix) or (fix[:1].islower() and not fix.startswith("remove ") and is_destructive(fix))
+        is_a_command = not (fix[:1].isupper() or fix.startswith("remove "))
+        return is_advised_in(fix) or any(map(is_destructive, [*commands_in(fix), *[fix] * is_a_command]))
     return any(line.endswith("…") or "<<" in line or is_destructive(line) for line in commands_in(fix))

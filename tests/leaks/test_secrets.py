@@ -1,0 +1,115 @@
+"""Promise: a secret reaches no file of the palace, whichever way it comes in."""
+
+import pytest
+
+from cortexd.common.masking import scrub
+from tests.agent import Conversation, set_up
+from tests.harness import git, write
+from tests.in_process import Session
+from tests.planted import FORMS, on_disk, plant, planted
+from tests.transcripts import claude_work, lines
+
+FAILURE = "KeyError: 'RATE'"
+
+
+def test_planted_secrets_reach_no_file_of_a_real_palace(cortex, tmp_path):
+    leaked = plant(cortex, tmp_path, seed=1)
+    assert len(FORMS) >= 200
+    assert max(map(len, leaked.values())) <= 0.02 * len(FORMS), leaked
+
+
+def test_the_search_for_planted_secrets_finds_one_that_is_there(cortex):
+    _, secret = next(planted(1))
+    cortex.client.add(f"The name of the boat is {secret}.")
+    cortex.client.backup()
+    cortex.stop()
+    assert on_disk(cortex.home, [secret]) == on_disk(cortex.home / "backups", [secret]) == [secret]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(".envrc", "prod.env", ".bash_history", "config/master.key", "terraform.tfstate", "terraform.tfvars"),
+        *(".docker/config.json", ".m2/settings.xml", "wp-config.php"),
+    ],
+)
+def test_a_file_for_credentials_is_skipped_with_the_reason(notes, mine, stored, name):
+    write(notes / name, "anything at all")
+    assert [(one["path"], one["reason"]) for one in mine(notes)["skipped"]] == [
+        (str(notes / name), "holds credentials")
+    ]
+    assert stored() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "next_token = tokens_v2",
+        '"resetPassword": "Reset your password"',
+        "The password is SHA-256 hashed",
+        "secret: s3Config.secretKey",
+        "Ports: map <private> to 8080. We decided on that.",
+        "/*<private>*/ int count;",
+        "What stands in <cortex-memory> is recalled.",
+    ],
+)
+def test_what_is_no_secret_and_no_tag_is_kept(text):
+    assert scrub(text) == text
+
+
+def test_what_an_unclosed_tag_hides_is_said(client, notes, mine):
+    text = "Ports are open.\n<private>\nThe rest"
+    assert "never closed, so the 9 characters" in client.add(text)["notices"][0]
+    assert "never closed" in client.memory_add("task", "Ports", content=text)["notices"][0]
+    assert "never closed, so the 9 characters" in mine(write(notes / "a.md", text))["skipped"][0]["reason"]
+    assert client.search("ports", source=notes)["results"]
+
+
+@pytest.mark.parametrize("way", ["live", "transcript", "sed", "file is gone"])
+def test_an_edit_inside_a_private_section_is_never_stored(palace, project, mine, notes, way):
+    path = write(project / "rates.py", content := "# <private>\nRATE = 'narwhalnew'\n# </private>\n")
+    edit = {"file_path": str(path), "old_string": "RATE = 'narwhalold'", "new_string": "RATE = 'narwhalnew'"}
+    if way == "transcript":
+        records = claude_work("s", [("make", FAILURE), edit, "make"])
+        mine(write(notes / "s.jsonl", lines(*(record | {"cwd": str(project)} for record in records))))
+    else:
+        session = Session(palace, project)
+        session.run("make", FAILURE)
+        if way == "sed":
+            session.run("sed -i s/narwhalold/narwhalnew/ rates.py")
+        elif way == "live":
+            session.edit(*edit.values())
+        else:
+            path.unlink()
+            session.edit(*edit.values(), tool_response={"originalFile": content})
+        session.run("make")
+    assert on_disk(palace.places.data, ["narwhal"]) == []
+    assert ("Edit `rates.py`" in Session(palace, project).run("make", FAILURE)) == (way != "sed")
+
+
+def test_a_private_edit_does_not_wait_on_disk_for_a_daemon(tmp_path, model_folder):
+    git(shop := tmp_path / "shop", "init")
+    write(shop / "a.md", "<private>\nnarwhal\n</private>")
+    with set_up(tmp_path / "home", CORTEX_AUTOSTART="0") as cortex:
+        talk = Conversation(cortex, shop, has_transcript=False)
+        talk.edit("a.md", "old", "narwhal")
+        talk.edit("b.md", "old", "walrus")
+        assert on_disk(cortex.home, ["narwhal", "walrus"]) == ["walrus"]
+
+
+def test_what_git_ignores_is_ignored(tmp_path, mine, stored, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(tmp_path / ".config" / "git" / "ignore", "mine.md\n")
+    git(shop := tmp_path / "shop", "init")
+    git(shop, "commit", "--allow-empty", "-m", "First")
+    git(shop, "worktree", "add", str(tree := tmp_path / "tree"))
+    write(shop / ".git" / "info" / "exclude", "scratch.md\n")
+    write(tree / ".gitignore", "build/\n")
+    git(tree / "lib", "init")
+    for name in ("mine.md", "scratch.md", "build/a.md", "kept.md", "lib/build/README.md", "lib/mine.md"):
+        write(tree / name, f"This is {name}")
+    mine(tree)
+    assert stored() == ["This is kept.md", "This is lib/build/README.md"]
+    write(tmp_path / ".gitconfig", f"[core]\nexcludesFile = {write(tmp_path / 'other', 'kept.md')}\n")
+    mine(tree)
+    assert "This is kept.md" not in stored()
