@@ -51,6 +51,10 @@ def test_a_file_for_credentials_is_skipped_with_the_reason(notes, mine, stored, 
         "Ports: map <private> to 8080. We decided on that.",
         "/*<private>*/ int count;",
         "What stands in <cortex-memory> is recalled.",
+        "See toolu_bdrk_011N4QAxTf8Shy5sfcEaN35L and run_9f86d081884c7d659a2feaa0c55ad015a3bf4f1b.",
+        "integrity sha512-XI5MPzVNApjAyhQzphX8BkmKsKUxD4LdyK24iZeQGinBN9yTQT3bFlCBy",
+        "Open dist/chunk-XI5MPzVNApjAyhQzphX8BkmKsKUxD4Ld.js or main.XI5MPzVNApjAyhQzphX8BkmKsKUxD4Ld.css.",
+        "Key = rust_openssl.hpke.MLKEM768X25519PublicKey",
     ],
 )
 def test_what_is_no_secret_and_no_tag_is_kept(text):

@@ -21,7 +21,7 @@ _TOKENS = [
         ("gh[pousr]_", r"[A-Za-z0-9]{20,}"),
         ("ctxd_", r"[a-f0-9]{40,}"),
         ("github_pat_", r"\w{20,}"),
-        ("gl", r"(?:(?:pat|ptt|rt|dt|cbt)-[\w-]{20,}|(?:sa|c)_[\w+/=]{32,})"),
+        ("gl", r"(?:(?:pat|ptt|rt|dt|cbt|ft|imt|soat|ffct)-[\w-]{20,}|(?:sa|c)_[\w+/=]{32,})"),
         ("sk-", r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})"),
         ("[sr]k_", r"(?:live|test|prod)_[A-Za-z0-9]{10,}"),
         ("whsec_", r"[A-Za-z0-9]{20,}"),
@@ -33,7 +33,7 @@ _TOKENS = [
         ("hf_", r"[A-Za-z0-9]{30,}"),
         ("npm_", r"[A-Za-z0-9]{30,}"),
         ("pypi-", r"AgE[\w-]{30,}"),
-        ("do[por]_v1_", r"[a-f0-9]{40,}"),
+        ("do[pors]_v1_", r"[a-f0-9]{40,}"),
         (r"SG\.", r"[\w-]{16,64}\.[\w-]{16,}"),
         ("AGE-SECRET-KEY-", r"[A-Z0-9]{30,}"),
         ("eyJ", r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
@@ -44,19 +44,31 @@ _TOKENS = [
         ("dapi", r"[a-f0-9]{32}"),
         ("dckr_pat_", r"[\w-]{20,}"),
         ("tskey-", r"[a-z]{3,8}-[A-Za-z0-9-]{20,}"),
-        ("ATATT3", r"[\w=-]{40,}"),
+        ("AT[AC]TT3", r"[\w=-]{40,}"),
+        ("ATBB", r"[A-Za-z0-9]{28,}"),
+        ("EAA", r"(?<![+/]EAA)(?<!\nEAA)[\w-]{60,}+(?![+/=])"),
+        ("ABSK", r"[A-Za-z0-9+/]{36,}=*"),
+        ("AKCp", r"[A-Za-z0-9]{60,}"),
+        ("cmVmdGtuO", r"[\w-]{50,}"),
+        ("oy2", r"[a-z0-9]{43}\b"),
+        ("1//0", r"[\w-]{40,}"),
         ("PMAK-", r"[a-f0-9-]{40,}"),
         ("NRAK-", r"[A-Z0-9]{27}"),
         ("LS0tLS1CRUdJTi", r"[A-Za-z0-9+/]{0,24}?(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)[A-Za-z0-9+/=]+"),  # a key in base64
     ]
 ]
 
-
-def _after(prefixes: str, joint: str) -> str:
-    """A pattern for the rest of a token whose prefix is short enough to be a word too."""
-    is_prefixed = "|".join(rf"(?<=\b{prefix}{joint})" for prefix in prefixes.split())
-    return rf"(?=[\w+/=]{{24}})(?:{is_prefixed})(?P<secret>[\w+/=]+)"
-
+# Most services write a token as a short label, a sign and a long random body. So do a few ids and checksums.
+_LABELLED = re.compile(r"(?<![\w/+%.-])(?P<label>[A-Za-z][A-Za-z0-9]{1,9})[_.-](?P<secret>[\w+/.-]{28,}+=*)(?<!\.\.\.)")
+_LABELS_OF_IDS = re.compile(
+    r"(?i)sha\d*|md5|blake\w*|h1|id|toolu|srvtoolu|msg|msgbatch|req|call|chatcmpl|resp|file|session|event|pk|pub|price|cs"
+)
+_LABELS_OF_KEYS = re.compile(
+    r"(?i).*(?:key|pat|tok|tkn|secret|api).*|sk|sbp|sntryu|rubygems|clojars|sgp|sq[uap]|waka|hrku|akab|da2|pul|pplx|nr(?:ii|iq|js)"
+)
+_PATH_OR_ATTRIBUTE = re.compile(r"\.[a-z]{1,5}\.?$|/[a-z]{3,}[/.]|^[a-z_]{3,}\.[a-z_]{3,}\.")
+_LONGER_THAN_AN_ID = 32
+_RANDOM_RUN = re.compile(r"[A-Za-z0-9+/]{16,}|[\da-fA-F-]{36}")
 
 _IN_CONTEXT = [
     # A password may hold "/" or "@". Digits before a "/" are a port.
@@ -65,6 +77,8 @@ _IN_CONTEXT = [
     re.compile(r"://hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})"),
     re.compile(r"/api/webhooks/\d{10,25}/(?P<secret>[\w-]{20,})"),
     re.compile(r"webhook\.office\.com/webhookb2/(?P<secret>[\w@/-]{20,})"),
+    re.compile(r"[78]Q~(?P<secret>[\w.~-]{31,34})(?![\w~])"),  # Microsoft Entra
+    re.compile(r"\.atlasv1\.(?P<secret>[\w=-]{40,})"),
     re.compile(r":AA(?<=\d{8}:AA)(?P<secret>[\w-]{30,})"),  # Telegram
     re.compile(r"[Bb]earer[ \t]+(?P<secret>(?=[A-Za-z._~+/-]{0,100}\d)[\w.~+/|-]{16,}=*)"),
     re.compile(
@@ -74,8 +88,6 @@ _IN_CONTEXT = [
 ]
 _GO_DSN = re.compile(r":(?<=\w:)(?P<secret>[^\s\"':]{3,200})@tcp\(")
 _IF_RANDOM = [
-    re.compile(rf"_{_after('gsk sbp nfp fo1 rnd figd napi r8 re sntrys sntryu lin_api rubygems ntn', '_')}"),
-    re.compile(rf"-{_after('xai pul pplx tvly key', '-')}"),
     re.compile(r"://(?P<secret>[\w.~%+-]{16,300})(?::|:x-oauth-basic)?@(?=\w)"),
     re.compile(r"[?&](?i:sig|signature|x-amz-signature|key|code)=(?P<secret>[\w%.~+/=-]{16,})"),
 ]
@@ -92,8 +104,23 @@ def spans(text: str) -> Iterator[Span]:
         yield from (match.span("secret") for match in pattern.finditer(text) if not is_stand_in(match["secret"]))
     for pattern in _IF_RANDOM:
         yield from (match.span("secret") for match in pattern.finditer(text) if looks_random(match["secret"]))
+    yield from (match.span("secret") for match in _LABELLED.finditer(text) if _is_a_token(*match.groups()))
     for header in _COOKIES.finditer(text):
         yield from cookie_values(text, header.span(1))
+
+
+def _is_a_token(label: str, body: str) -> bool:
+    """Hex digits may be a hash, so they take a label that speaks of a key."""
+    runs = [run for run in _RANDOM_RUN.findall(body) if looks_random(run)]
+    if not runs or _LABELS_OF_IDS.fullmatch(label) or _PATH_OR_ATTRIBUTE.search(body):
+        return False
+    return bool(_LABELS_OF_KEYS.fullmatch(label)) or any(map(_is_no_id, runs))
+
+
+def _is_no_id(run: str) -> bool:
+    """Ids are mostly short, or hex digits, and in one case."""
+    mixes_cases = min(sum(map(str.isupper, run)), sum(map(str.islower, run))) >= len(run) / 6
+    return mixes_cases or (len(run) >= _LONGER_THAN_AN_ID and len(re.findall("(?i)[g-z]", run)) >= len(run) / 4)
 
 
 def cookie_values(text: str, within: Span) -> Iterator[Span]:
