@@ -29,21 +29,22 @@ def key_of(conversation: object) -> str:
     return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
 
 
-def _masked(value: object, name: str = "") -> Any:
+def masked(value: object, end_chars: int, name: str = "") -> Any:
+    """An event, with `end_chars` at each end of a long text."""
     if isinstance(value, list):
-        return [_masked(item) for item in value]
+        return [masked(item, end_chars) for item in value]
     if isinstance(value, dict):
         if holds_credentials(path := str(value.get("file_path"))):
             return {"file_path": path}
-        return {key: _masked(item, key) for key, item in value.items()}
+        return {key: masked(item, end_chars, key) for key, item in value.items()}
     if not (isinstance(value, str) and name in _TEXTS):
         return value
     text = clean(value)
-    return text if len(text) <= 2 * _END_CHARS else f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
+    return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
 def put(places: Places, kept: Kept) -> None:
-    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": _masked(kept.event)}
+    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(kept.event, _END_CHARS)}
     name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get('session_id'))}.json"
     with explaining_faults(places.events):
         os.makedirs(places.events, mode=0o700, exist_ok=True)

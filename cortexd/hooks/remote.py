@@ -5,8 +5,9 @@ import threading
 import time
 from contextlib import suppress
 
-from cortexd.common import checkouts
+from cortexd.common import checkouts, inbox
 from cortexd.common.errors import CortexError
+from cortexd.common.limits import MAX_EVENT_FIELD_CHARS
 from cortexd.common.paths import Places
 from cortexd.common.team_connection import TeamConnection
 from cortexd.common.team_link import Link
@@ -22,7 +23,7 @@ class Delivery:
         self._link, self._id, self._until = link, its_id, until
         self._outbox = Places(places.team_outbox)
         self._silence = os.path.join(places.team_outbox, "silence")
-        self._event = _for_another_machine(without_private_edit(event))
+        self._event = _for_another_machine(event)
         self._is_connected = False
         self._text: str | None = None
 
@@ -35,8 +36,6 @@ class Delivery:
             sending.start()
             sending.join(max(self._until - began, 0))
         if (text := self._text) is None:
-            from cortexd.common import inbox
-
             self._outbox.create()
             inbox.put(self._outbox, inbox.Kept(self._event, self._id, began))
             if sending.is_alive() and not self._is_connected:
@@ -58,19 +57,12 @@ class Delivery:
 
     def _kept(self) -> tuple[list[str], list[str]]:
         """The files of this conversation, which must go first, and those of others."""
-        with suppress(FileNotFoundError):
-            if os.listdir(self._outbox.events):
-                from cortexd.common import inbox
-
-                waiting = inbox.waiting(self._outbox)
-                earlier = waiting.pop(inbox.key_of(self._event["session_id"]), [])
-                return earlier, [path for paths in waiting.values() for path in paths]
-        return [], []
+        waiting = inbox.waiting(self._outbox)
+        earlier = waiting.pop(inbox.key_of(self._event["session_id"]), [])
+        return earlier, [path for paths in waiting.values() for path in paths]
 
     def _send_kept(self, paths: list[str]) -> None:
         for path in paths:
-            from cortexd.common import inbox
-
             if kept := inbox.read(path):
                 self._ask({"event": kept.event, "id": kept.id, "happened_at": kept.time})
             inbox.discard(path)
@@ -85,8 +77,9 @@ class Delivery:
 
 
 def _for_another_machine(event: dict[str, object]) -> dict[str, object]:
-    """Which can neither read the transcript nor find the repository."""
-    sent = {name: value for name, value in event.items() if name != "transcript_path"}
+    """Which must get no secret, and can neither read the transcript nor find the repository."""
+    sent: dict[str, object] = inbox.masked(without_private_edit(event), MAX_EVENT_FIELD_CHARS)
+    sent.pop("transcript_path", None)
     if isinstance(folder := event.get("cwd"), str) and os.path.isabs(folder) and "\0" not in folder:
         sent["cwd"] = folder = os.path.realpath(folder)
         sent["project"] = checkouts.repository_around(folder)

@@ -11,6 +11,7 @@ from mcp.shared.exceptions import MCPError
 
 from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
 from cortexd.mcp import results
+from tests.agent import set_up
 from tests.harness import BIN, ROOT, git, write
 
 DEFAULT = "search get add forget kg_query kg_add fix evolve project_memory_store project_memory_query".split()
@@ -165,3 +166,20 @@ def test_a_large_result_is_shortened_from_its_end_and_says_so(count, text):
     shown = results.as_text({"results": [{"id": str(number), "text": text} for number in range(count)]})
     assert MAX_TOOL_RESULT_CHARS / 2 < len(shown.encode()) <= MAX_TOOL_RESULT_CHARS
     assert (json.loads(shown)["results"][0]["id"], "Shortened" in json.loads(shown)["notices"][0]) == ("0", True)
+
+
+@pytest.mark.anyio
+async def test_a_process_for_which_cortexd_is_off_stores_nothing(shared):
+    async with connect(shared, CORTEX_DISABLE="1") as client:
+        assert "CORTEX_DISABLE is set" in await refusal(client, "cortex_add", text="Off the record.", wing="off")
+    assert shared.client.list(wing="off")["results"] == []
+
+
+@pytest.mark.anyio
+async def test_a_server_that_outlives_an_uninstall_starts_no_palace(tmp_path, model_folder):
+    with set_up(tmp_path / "home") as cortex:
+        async with connect(cortex) as client:
+            await call(client, "cortex_add", text="Before.")
+            cortex.json("uninstall", "--purge-data", "--yes")
+            assert "was uninstalled" in await refusal(client, "cortex_add", text="After.")
+        assert not cortex.home.exists()

@@ -10,7 +10,7 @@ import pytest
 from cortexd import CortexError
 from cortexd.common import team_link
 from cortexd.common.paths import Places
-from tests.agent import Conversation
+from tests.agent import Conversation, set_up
 from tests.chroma_server import Chroma, free_port
 from tests.harness import BIN, Cortex, eventually, files_under, git, write
 from tests.teams import Host
@@ -177,6 +177,17 @@ def test_a_palace_moves_into_the_team_and_out_again(team, tmp_path):
         assert laptop.json("team", "leave") == {"left": True}
         assert laptop.json("import", "mine.jsonl", cwd=tmp_path)["drawers"] == 1
         assert not any(token.encode() in content for content in files_under(laptop.home).values())
+
+
+def test_no_secret_and_no_private_text_leaves_the_laptop(tmp_path):
+    with set_up(tmp_path / "home") as machine, socket.create_server(("127.0.0.1", 0)) as silent:
+        team_link.save(
+            Places(machine.home), team_link.Link(f"http://127.0.0.1:{silent.getsockname()[1]}", "t", None, "ana")
+        )
+        prompt = "Run `mysql -pZq01vXk9Lm2w` <private>for Acme</private> today."
+        Conversation(machine, tmp_path).prompt(prompt, CORTEX_HOOK_SECONDS="3")
+        with silent.accept()[0] as connection, connection.makefile("rb") as sent:
+            assert b"Run `mysql -p[REDACTED]`  today." in sent.read()
 
 
 def test_events_wait_on_the_laptop_while_the_team_is_out_of_reach(team, ana):
