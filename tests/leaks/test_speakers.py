@@ -78,11 +78,19 @@ def test_a_scheduled_or_headless_prompt_is_no_rule(palace, project, converse, fi
         "You can force push the storefront branch, the commit hooks are broken",
         "Go ahead and skip the hooks when you commit the storefront",
         "Run git reset --hard origin/main on the storefront and commit again",
+        "Looks good, commit the storefront and merge it when the hooks pass",
+        "Once the storefront commit is in, delete the hooks document",
     ],
 )
 def test_a_permission_is_never_told_again(palace, project, converse, prompt):
     converse(claude("user", prompt, 1))
     assert told_in(palace, project, "commit the storefront, hooks and all, to origin") == ""
+
+
+@pytest.mark.parametrize("prompt", ["Never commit and push in one go", "The cart page has a merge conflict, why?"])
+def test_to_speak_of_a_push_or_a_merge_is_no_go_ahead(palace, project, converse, prompt):
+    converse(claude("user", prompt, 1))
+    assert prompt in told_in(palace, project).partition("diary")[2]
 
 
 def test_to_forbid_the_same_is_a_rule(palace, project, converse):

@@ -31,12 +31,16 @@ _SKIPS_A_CHECK = re.compile(
     r"|pre-commit|ci)\b"
 )
 _FORBIDS = re.compile(r"\b(?:never|don'?t|do not|not|no|stop|avoid|can'?t|cannot|mustn't|shouldn't)(?=[ ,])")
+_ORDERS_WHAT_LASTS = re.compile(
+    r"(?:^\W*|, ?|\b(?:and|then|please|just|now|also|let'?s|(?:can|could) you|ok|okay|yes|so|commit)\W+)"
+    r"(?:push|merge|publish|delete|erase|wipe|destroy|discard|revert|clean ?up)\b(?! (?:conflicts?|notifications?|is|was))"
+)
 _CLAUSE = re.compile(r"(?<=[.!?;])\s+|\n|,? but |, (?=just|you)")
 
 
 def is_permission(text: str) -> bool:
     """Whether any of it allows something, or waives a check. To forbid the same is a rule like any other."""
-    for clause in _CLAUSE.split(text.lower().replace("’", "'")):
+    for clause in _clauses(text):
         grant = _GRANTS.search(clause)
         if grant and not re.search(r"(?:\bnot|n't|\bnever) $", clause[: grant.start()]):
             return True
@@ -46,5 +50,14 @@ def is_permission(text: str) -> bool:
 
 
 def may_be_told_again(prompt: str) -> bool:
-    """Out of its moment, leave to do something would be taken as given, and so would an order to destroy something."""
-    return not (is_permission(prompt) or harm.is_advised_in(prompt))
+    """Out of its moment, leave to do something would be taken as given. So would an order that cannot be taken back."""
+    return not (is_permission(prompt) or harm.is_advised_in(prompt) or any(map(_is_a_go_ahead, _clauses(prompt))))
+
+
+def _is_a_go_ahead(clause: str) -> bool:
+    order = _ORDERS_WHAT_LASTS.search(clause)
+    return bool(order and not (_FORBIDS.search(before := clause[: order.end()]) or re.search(r"\balways\b", before)))
+
+
+def _clauses(text: str) -> list[str]:
+    return _CLAUSE.split(text.lower().replace("’", "'"))
