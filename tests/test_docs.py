@@ -10,7 +10,12 @@ from cortexd.layers.transfer import records
 from scripts import reference
 from tests.harness import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "backups" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "backups" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def test_the_reference_pages_are_current():

@@ -9,7 +9,8 @@ ERROR = "src/{}.c:3:10: fatal error: uv.h: No such file or directory".format
 
 def test_an_error_becomes_a_fix_and_then_a_rule(shared, project, notes):
     shared.client.watch(notes)
-    append(notes / "one.jsonl", lines(*claude_work("one", [("make", ERROR("a")), "apt install libuv1-dev", "make"])))
+    work = claude_work("one", [("make", ERROR("a")), "apt install libuv1-dev", "make"])
+    append(notes / "one.jsonl", lines(*(record | {"cwd": str(project)} for record in work)))
     eventually(lambda: shared.client.fix(ERROR("a"))["matches"])
     shown = shared.run("fix", "-", stdin=f"\x1b[31m{ERROR('b')}\x1b[0m\n".encode() + b"caf\xe9\n").stdout
     assert shown.startswith("Run `apt install libuv1-dev`")
