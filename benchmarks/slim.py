@@ -95,8 +95,8 @@ def ask_for_sections(client, moves, parts, left):
         print(f"{name}, asked by the data set's question: {found} of the {len(moved)} that mostly moved")
 
 
-def ask_for_fixes(client, solutions):
-    answers = [(client.fix(output)["matches"] or [{"fix": None}])[0]["fix"] for _, output, _ in solutions]
+def ask_for_fixes(client, project, solutions):
+    answers = [(client.fix(output, cwd=project)["matches"] or [{"fix": None}])[0]["fix"] for _, output, _ in solutions]
     right = sum(answer == fix for answer, (_, _, fix) in zip(answers, solutions, strict=True))
     wrong = len(answers) - right - answers.count(None)
     print(f"`fix` on another output of the error: {right} right and {wrong} wrong, of {len(answers)}")
@@ -111,7 +111,7 @@ def measure(client, project, rules, parts):
     print(f"{tokens:,} tokens to {after:,}: {after / tokens:.1%}")
     print(f"of {len(rules)} rules, lost:", [rule for rule in rules if rule not in left])
     ask_for_sections(client, result["moves"], parts, left)
-    ask_for_fixes(client, parts["known-solutions"])
+    ask_for_fixes(client, project, parts["known-solutions"])
     client.undo(result["operation"])
     print("undo restores every byte:", files_under(project) == before)
 

@@ -1,5 +1,9 @@
 """Promise: a secret reaches no file of the palace, whichever way it comes in."""
 
+import json
+from functools import partial
+from textwrap import indent
+
 import pytest
 
 from cortexd.common.masking import scrub
@@ -59,6 +63,22 @@ def test_a_file_for_credentials_is_skipped_with_the_reason(notes, mine, stored, 
 )
 def test_what_is_no_secret_and_no_tag_is_kept(text):
     assert scrub(text) == text
+
+
+COPIES = {
+    "between lines": lambda text: f"user = ana\n{text}\nport = 80",
+    "with no-break spaces": lambda text: text.replace(" ", "\u00a0"),
+    "with a comment": lambda text: f"{text}  # staging",
+    "in a JSON string": lambda text: json.dumps({"command": text}),
+    "in backticks": lambda text: text if "`" in text else f"Try `{text}` again." if "\n" not in text else text,
+    **{margin: partial(indent, prefix=margin) for margin in ("+", "> ", "# ", "$ ", "    12→", "app/run.sh:12: ")},
+}
+
+
+@pytest.mark.parametrize("way", COPIES)
+def test_a_form_is_masked_as_people_copy_it(way):
+    leaked = [text for text, secret in planted(2) if secret in scrub(COPIES[way](text))]
+    assert len(leaked) <= 0.01 * len(FORMS), leaked
 
 
 def test_what_an_unclosed_tag_hides_is_said(client, notes, mine):

@@ -6,7 +6,7 @@ Invariants: masking twice equals masking once, lines keep their numbers, and tim
 from collections.abc import Iterator
 from itertools import chain
 
-from cortexd.common.masking import commands, named, private, shapes, tables
+from cortexd.common.masking import commands, copies, named, private, shapes, tables
 from cortexd.common.masking.values import MASK, Span
 
 __all__ = ["MASK", "VERSION", "mask_secrets", "scrub", "secrets_in"]
@@ -42,7 +42,7 @@ def secrets_in(text: str) -> list[str]:
 
 def _spans(text: str) -> Iterator[Span]:
     """In order, with those that overlap joined."""
-    found = chain(shapes.spans(text), named.spans(text), commands.spans(text), tables.spans(text))
+    found = chain(_found(text), _found_in_strings(text))
     low = high = 0
     for start, end in sorted(span for span in found if text[span[0] : span[1]].replace(MASK, "").strip()):
         if start >= high:
@@ -50,3 +50,15 @@ def _spans(text: str) -> Iterator[Span]:
             low = start
         high = max(high, end)
     yield from [(low, high)] if high else ()
+
+
+def _found(text: str) -> Iterator[Span]:
+    text = copies.without_margins(text)
+    return chain(shapes.spans(text), named.spans(text), commands.spans(text), tables.spans(text))
+
+
+def _found_in_strings(text: str) -> Iterator[Span]:
+    for (done, last), string in copies.escaped_strings(text):
+        for start, end in sorted(set(_found(string))):
+            if (at := text.find(string[start:end], done, last)) >= 0:
+                yield at, (done := at + end - start)

@@ -45,7 +45,7 @@ _TAKES = {
     ],
     "smbclient rpcclient": [rf"""{_SKIP}-U ?["']?[^\s%]+%{_SECRET}"""],
     "sqlplus expdp impdp": [rf"{_OPTIONS}\w+/(?P<secret>[^\s@]{{1,200}})"],
-    "htpasswd": [rf"{_GAP}-\w*b\w*(?:{_GAP}{_WORD}){{1,4}}{_GAP}{_SECRET}"],
+    "htpasswd": [rf"{_GAP}-\w*b\w*(?:{_GAP}(?!#){_WORD}){{1,4}}{_GAP}(?!#){_SECRET}"],
     "add_user change_password authenticate_user wpa_passphrase": [_argument(2)],
     "add-authtoken ConvertTo-SecureString": [_argument(1)],
     "vault": [rf" (?:login|operator unseal){_OPTIONS}(?![\w.]+=){_SECRET}"],
@@ -87,11 +87,12 @@ _EDITED_IN_PLACE = re.compile(rf"""sed -i\S*(?: ''| -[eE])* (?P<secret>{_WORD}) 
 _SETTING = re.compile(r"""= ?\\?["']?(?P<secret>[^\s"']+)""")
 _MOST_LINE_CHARS = 200
 _MOST_DOCUMENT_CHARS = 20_000
-_BETWEEN_WORDS = str.maketrans(dict.fromkeys("/`'\"();|&", " "))
+_BETWEEN_WORDS = bytes.maketrans(b"/`'\"();|&", b" " * 9)
 
 
 def spans(text: str) -> Iterator[Span]:
-    for program in _RULES.keys() & text.translate(_BETWEEN_WORDS).split():
+    words = text.encode("ascii", "replace").translate(_BETWEEN_WORDS).decode().split()  # bytes translate much faster
+    for program in _RULES.keys() & words:
         for start in re.finditer(rf"{program}(?<![\w.-]{program})(?= |\t)", text):
             for rule in _RULES[program]:
                 yield from _given(rule.match(text, start.end()))

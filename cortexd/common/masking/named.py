@@ -14,7 +14,7 @@ Setting = Literal["literal", "config", "code", "prose"]
 _NAME_CHARS = 80
 _SHORT_NAMES = ("pass", "pass.", "pw", "pwd")
 """These are a verb and a folder too."""
-_NAME_START = re.compile(r"[\w.-]*$")
+_NAME_START = re.compile(r"[\w.-]*\Z")
 _NAME_END = re.compile(r"[\w.-]{0,80}")
 _QUOTED = (
     r"""(?:[bruLN@]?(?P<quote>\\?["'`])(?P<quoted>(?:\\(?!["'`])|(?!(?P=quote))(?:\\.|[^\n\\])){1,2000}+)(?P=quote))"""
@@ -26,7 +26,8 @@ _FORMS: list[tuple[re.Pattern[str], Setting | None]] = [
     # name: X over value: Y, as in Kubernetes, Terraform, CloudFormation, .NET and property lists
     (
         re.compile(
-            r"""["']?(?:[,\s{]{1,80}(?:(?:type|description|sensitive)\b[^\n]{0,200}\s{1,80}){0,3}["']?"""
+            r"""["']?(?:(?:[ \t]+#[^\n]{0,200})?[,\s{]{1,80}"""
+            r"""(?:(?:type|description|sensitive)\b[^\n]{0,200}\s{1,80}){0,3}["']?"""
             rf"""(?i:value|parametervalue|default)["']?[ \t]*[:=][ \t]*|</\w+>\s{{0,80}}<(?:string|value)>){_VALUE}"""
         ),
         "config",
@@ -48,6 +49,10 @@ _FORMS: list[tuple[re.Pattern[str], Setting | None]] = [
     ),
     (re.compile(rf"(?: (?:for|of|on|to)(?: [\w.@-]+){{1,3}})?(?: (?:is|was)(?: now)?:?|:) {_VALUE}"), "prose"),
 ]
+_BEFORE_ITS_NAME = re.compile(
+    rf"""(?i:value)["']?[ \t]*[:=][ \t]*{_VALUE}[,\s]{{1,80}}"""
+    r"""["']?(?i:name|(?:parameter)?key)["']?[ \t]*[:=][ \t]*["']?\Z"""
+)
 _AFTER_A_SPACE = re.compile(rf"(?:[ \t]+|[ \t]*\\\n[ \t]*){_VALUE}")
 _SETS_THE_NEXT_WORD = re.compile(
     r"""(?:\b(?:ENV|setenv|setx|SET|set(?: -[\w-]+){0,3}|config|login \S+|user(?:name)? \S+"""
@@ -79,6 +84,10 @@ def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[
     name, before = text[start:end], text[max(0, start - 200) : start].rpartition("\n")[2]
     if before.endswith(("$", "${")) and not text.startswith((" =", "="), end):
         return
+    if before.rstrip(" \t\"'").endswith((":", "=")) and (
+        match := _BEFORE_ITS_NAME.search(text, max(0, start - 400), start)
+    ):
+        yield from _judged(name, match, "config")
     for form, setting in _FORMS:
         if match := form.match(text, end):
             if not setting and (block := _BLOCK.match(text, match.end("joint"))):
@@ -102,8 +111,11 @@ def _setting_of(match: re.Match[str], name: str, before: str) -> Setting:
     if bare.endswith((",", ")", "):")) or (bare.endswith(";") and joint != "="):
         return "code"
     if joint == "=":
-        return "code" if before.endswith(("(", ", ")) or (is_alone and before and name.islower()) else "config"
-    return "config" if is_alone and (":" in joint or not before) else "code"
+        is_an_argument = is_alone and before and name.islower() and "." not in name
+        return "code" if before.endswith(("(", ", ")) or is_an_argument else "config"
+    ends_the_line = match.string[match.end() : match.end() + 1] in ("", "\n", "`", '"')
+    is_a_variable = name.isupper() and "_" in name and ends_the_line
+    return "config" if (is_alone and not before) or (":" in joint and (is_alone or is_a_variable)) else "code"
 
 
 def _setting_after_a_space(match: re.Match[str], name: str, before: str, secrecy: Secrecy) -> Setting | None:

@@ -59,7 +59,8 @@ _TOKENS = [
 ]
 
 # Most services write a token as a short label, a sign and a long random body. So do a few ids and checksums.
-_LABELLED = re.compile(r"(?<![\w/+%.-])(?P<label>[A-Za-z][A-Za-z0-9]{1,9})[_.-](?P<secret>[\w+/.-]{28,}+=*)(?<!\.\.\.)")
+_BODY = re.compile(r"[_.-]([\w+/.-]{28,}+=*)(?<!\.\.\.)")
+_LABEL = re.compile(r"(?<![\w/+%.-])[A-Za-z][A-Za-z0-9]{1,9}\Z")
 _LABELS_OF_IDS = re.compile(
     r"(?i)sha\d*|md5|blake\w*|h1|id|toolu|srvtoolu|msg|msgbatch|req|call|chatcmpl|resp|file|session|event|pk|pub|price|cs"
 )
@@ -104,7 +105,9 @@ def spans(text: str) -> Iterator[Span]:
         yield from (match.span("secret") for match in pattern.finditer(text) if not is_stand_in(match["secret"]))
     for pattern in _IF_RANDOM:
         yield from (match.span("secret") for match in pattern.finditer(text) if looks_random(match["secret"]))
-    yield from (match.span("secret") for match in _LABELLED.finditer(text) if _is_a_token(*match.groups()))
+    for body in _BODY.finditer(text):
+        if (label := _LABEL.search(text, max(0, body.start() - 10), body.start())) and _is_a_token(label[0], body[1]):
+            yield body.span(1)
     for header in _COOKIES.finditer(text):
         yield from cookie_values(text, header.span(1))
 

@@ -56,7 +56,7 @@ _ORDER_IN_PROSE = re.compile(
     r"|director(?:y|ies)|repo(?:sitory)?|cluster|buckets?|namespace|containers?|everything|history|changes|commits?"
     r"|worktrees?|process(?:es)?|lock ?file|node_modules|cache)\b|\bforce[- ]?push|\bhard[- ]reset"
 )
-_FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|instead of)\b[^.!?\n,;]{0,30}$")
+_FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|instead of)\b[^.!?\n,;]{0,30}\Z")
 
 
 def is_destructive(line: str) -> bool:
