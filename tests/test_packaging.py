@@ -76,6 +76,6 @@ def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout
 def test_make_run_sets_everything_up_and_shows_a_first_search(unstarted, checkout, tmp_path):
     environment = unstarted.env(VENV=None, MAKEFLAGS=None, PYTHON=sys.executable)
     shown = run("make", "run", cwd=checkout, env=environment)
-    assert "docs/mining.md" in shown.partition("$ cortex search")[2].partition("--limit 2")[2]
+    assert "docs/secrets.md" in shown.partition("$ cortex search")[2].partition("--limit 2")[2]
     folder = write(tmp_path / "it's $my notes" / "a.md", "text").parent
     assert "1 file, 1 drawer" in run("make", "run", f"DIR={folder}", cwd=checkout, env=environment)
