@@ -14,7 +14,7 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.purge_targets import Finder
 from cortexd.mining import tombstones
 from cortexd.mining.miner import Progress, no_progress
-from cortexd.store import drafts, operations, purges, rewriting
+from cortexd.store import drafts, operations, purges, rewriting, rows
 from cortexd.store.purges import Purged, Purges
 
 
@@ -65,7 +65,7 @@ def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str 
         with palace.store.write() as db:
             revision = operations.revision(db)
             cutting.keep_purges(listed, db)
-            db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")  # a plain delete leaves the words behind
+            rows.rebuild_keywords(db)
             if summary:
                 operations.note(db, "purge", summary, palace.store.now(), started_from=revision)
         progress("erasing", 0, 0)

@@ -52,7 +52,7 @@ def filling(db: sqlite3.Connection, store_format: int) -> Iterator[None]:
         raise ValueError(f"a row of {table} has no parent")
     for _, sql in triggers:
         db.execute(sql)
-    db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+    rows.rebuild_keywords(db)
     db.commit()
     migrate(db, MIGRATIONS)
 

@@ -25,8 +25,7 @@ def rewritten(row: Row, rewrites: Rewrites) -> Row | None:
     return None if None in new.values() else row._replace(fields=row.fields | changed)
 
 
-def apply(db: sqlite3.Connection, rewrites: Rewrites, *, to_history: bool) -> bool:
-    """Whether anything changed."""
+def apply(db: sqlite3.Connection, rewrites: Rewrites, *, to_history: bool) -> None:
     places = [read_table(db, table) for table in rewrites]
     places += [read_table(db, "changes", f"table_name {IN_LIST}", as_list(rewrites))] * to_history
     changes = [(row, new) for place in places for row in place if (new := rewritten(row, rewrites)) != row]
@@ -38,4 +37,3 @@ def apply(db: sqlite3.Connection, rewrites: Rewrites, *, to_history: bool) -> bo
                 f"{name} = :{name}" for name, value in new.fields.items() if value != row.fields[name]
             )
             db.execute(f"UPDATE {row.table} SET {assignments} WHERE key = :key", new.fields)
-    return bool(changes)

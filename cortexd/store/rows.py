@@ -152,3 +152,8 @@ def make_equal(
                 db.execute(f"UPDATE {table} SET {assignments} WHERE {key} = ?", [*row.fields.values(), row.key])
         db.execute(f"DELETE FROM {table} WHERE {key} {IN_LIST}", [as_list(keys["drop"] + keys["put"])])
         insert(db, read_table(wanted, table, f"{key} {IN_LIST}", as_list(keys["put"])))
+
+
+def rebuild_keywords(db: sqlite3.Connection) -> None:
+    """From the drawers as they now are. A plain delete leaves its words in the index."""
+    db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")

@@ -15,9 +15,11 @@ _LONGEST_CELL = 2000
 _VALUE_COLUMN = re.compile(r"(?i)value|default|")
 
 _SECRET_KIND = re.compile(r"""kind["']?:[ \t]*["']?Secret\b""")
-_YAML_DATA = re.compile(r"^([ \t]*+)(?:data|stringData):[ \t]*\n((?:\1[ \t]+[^\n]*(?:\n|\Z)|[ \t]*\n)++)", re.MULTILINE)
+_YAML_DATA = re.compile(
+    r"^([ \t]*+)(?:data|stringData):[ \t]*\n(?P<data>(?:\1[ \t]+[^\n]*(?:\n|\Z)|[ \t]*\n)++)", re.MULTILINE
+)
 _YAML_ENTRY = re.compile(r"^[ \t]*+(?!#)(?:[\w.\"'-]+:(?:[ \t]+|$))?+(?![|>][+-]?$)(\S[^\n]*)", re.MULTILINE)
-_JSON_DATA = re.compile(r'"(?:data|stringData)":\s*(\{[^{}]*\})')
+_JSON_DATA = re.compile(r'"(?:data|stringData)":\s*(?P<data>\{[^{}]*\})')
 _JSON_ENTRY = re.compile(r':\s*"((?:[^"\\]|\\.)+)"')
 _DOCUMENT = re.compile(r"(?:(?!---)[^\n]*\n?)*+[^\n]*\n?")
 
@@ -64,16 +66,7 @@ def _cells(line: str, start: int) -> Iterator[Span]:
 
 
 def _in_manifest(text: str, start: int, end: int) -> Iterator[Span]:
-    entries = [
-        *(
-            entry
-            for data in _YAML_DATA.finditer(text, start, end)
-            for entry in _YAML_ENTRY.finditer(text, *data.span(2))
-        ),
-        *(
-            entry
-            for data in _JSON_DATA.finditer(text, start, end)
-            for entry in _JSON_ENTRY.finditer(text, *data.span(1))
-        ),
-    ]
-    yield from (entry.span(1) for entry in entries if not values.is_placeholder(entry[1].strip("\"'")))
+    for section, entries in ((_YAML_DATA, _YAML_ENTRY), (_JSON_DATA, _JSON_ENTRY)):
+        for data in section.finditer(text, start, end):
+            found = entries.finditer(text, *data.span("data"))
+            yield from (entry.span(1) for entry in found if not values.is_placeholder(entry[1].strip("\"'")))

@@ -19,7 +19,7 @@ def invoke(team: Team, user: User, method: Method, caller: Caller, given: Any) -
     is_local = user == OWNER or (user.is_admin and rule.on_the_server)
     with reach.paths_are(remote=not is_local):
         asking = Asking(team.view_of(user), method, caller, method.validate(given), team.roster, team)
-        if method.name == "team_user_add" and asking.params["take_over"]:
+        if any(asking.params[name] for name in rule.owner_flags):
             _check_owner(user)
         if not is_local:
             _keep_off_the_server(asking, rule)

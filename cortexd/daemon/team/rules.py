@@ -21,6 +21,8 @@ class Rule(NamedTuple):
     on_the_server: bool = False
     """Whether an administrator's paths are the server's."""
     labels: tuple[str, ...] = LABELS
+    owner_flags: tuple[str, ...] = ()
+    """The parameters that only the owner may set."""
 
 
 def _with_paths(route: Route, deed: str) -> Rule:
@@ -29,7 +31,7 @@ def _with_paths(route: Route, deed: str) -> Rule:
 
 _PRIVATE = """add context diary_add diary_list dmn_status hook kg_add kg_changes kg_conventions kg_invalidate kg_query
     kg_timeline memory_add memory_decay memory_extract memory_list memory_query observe report_list""".split()
-_TEAM = "team_list team_user_add team_user_remove team_token_revoke team_project_add team_project_remove".split()
+_TEAM = "team_list team_user_remove team_token_revoke team_project_add team_project_remove".split()
 _FOLDERS, _BACKUPS = "name the server's folders", "look after backups"
 _L1 = "read or change the server's instruction files (`CORTEX_TEAM=0 cortex identity` shows yours)"
 
@@ -72,5 +74,6 @@ RULES: dict[str, Rule] = {
     "backup_prune": Rule(backups.prune, "admin", _BACKUPS),
     "rollback": Rule(backups.rollback, "admin", "roll back"),
     **dict.fromkeys(_TEAM, Rule(own, "admin", "manage the team")),
+    "team_user_add": Rule(own, "admin", "manage the team", owner_flags=("take_over",)),
     "team_token_renew": Rule(own, "owner"),
 }

@@ -20,8 +20,9 @@ def sort_out(spaces: Collection[Space], team_folder: str) -> None:
     errors = next(space for space in spaces if space.key == ERRORS).palace
     by_owner: dict[Space | None, list[Fields]] = defaultdict(list)
     with errors.store.read() as db:
-        untaught = [(stored, structure.record_of(db, stored.document)) for stored in patterns.every(db)]
-    untaught = [pair for pair in untaught if not pair[1]["fixes"] or any(fix["learned"] for fix in pair[1]["fixes"])]
+        fixes = patterns.fixes(db)
+        taught = {its_id for its_id, _ in fixes} - {its_id for its_id, fix in fixes if fix.learned}
+        untaught = [(one, structure.record_of(db, one.document)) for one in patterns.every(db) if one.id not in taught]
     for stored, record in untaught:
         learned = [fix for fix in record["fixes"] if fix["learned"]]
         part = record if learned == record["fixes"] else record | {"id": None, "fixes": learned}

@@ -119,24 +119,24 @@ def known_fixes(palace: Palace, error: str, line: str | None, wing: str | None) 
 
 
 def observe(palace: Palace, seen: Sighting) -> wire.Observed:
-    seen = replace(seen, wing=(wing := wing_for(palace, None, seen.project or seen.folder)))
     with palace.store.read() as db:
+        wing = projects.wing_for(db, None, seen.project or seen.folder, claim=False)
         if projects.is_wing_paused(db, wing, seen.folder):
             return {"matches": [], "learned": [], "notices": ["The project is paused."]}
-    elsewhere = palace.sharing.learn_elsewhere
+    seen, elsewhere = replace(seen, wing=wing), palace.sharing.learn_elsewhere
     return elsewhere(seen) if elsewhere else learn(palace, seen)
 
 
-def fixes_for(palace: Palace, seen: Sighting, wing: str | None) -> list[wire.KnownFix]:
+def fixes_for(palace: Palace, seen: Sighting) -> list[wire.KnownFix]:
     step = seen.step
     if step.outcome == "failed" and step.action and clean(step.output).strip():
-        return known_fixes(palace, step.output, step.action.command, wing)["matches"]
+        return known_fixes(palace, step.output, step.action.command, seen.wing)["matches"]
     return []
 
 
 def learn(palace: Palace, seen: Sighting) -> wire.Observed:
     if not palace.settings.evolution.learn:
-        return {"matches": fixes_for(palace, seen, seen.wing), "learned": [], "notices": []}
+        return {"matches": fixes_for(palace, seen), "learned": [], "notices": []}
     with palace.store.write() as db:
         now = seen.time or palace.store.now()
         learner = Learner(

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from cortexd.common.paths import is_within
 from cortexd.common.wording import counted, excerpt, first_few
@@ -31,10 +32,10 @@ def write(palace: Palace, event: Event, known: Conversation, overheard: Overhear
         end = bookmark or end
     standing, rewound = rewinding.split(recorded)
     undone = {turn.step.id for turn in rewound if turn.step}
-    by_project = defaultdict(list)
+    by_project, project_of = defaultdict(list), cache(hearing.project_of)
     for turn in [*standing, *hearing.not_in(overheard.for_the_diary, recorded)]:
         if turn.voice != "script" and not (turn.step and turn.step.id in undone):
-            by_project[hearing.project_of(turn)].append(turn)
+            by_project[project_of(turn.folder)].append(turn)
     for project, turns in by_project.items() if palace.settings.project_memory.diary else ():
         folder = turns[-1].folder
         if entry := _entry(hearing.on_the_record(palace, turns, project), folder, project):

@@ -91,8 +91,8 @@ def talk_in(turns: Iterable[Turn]) -> list[Turn]:
     return [turn._replace(text=clean(turn.text).strip()) for turn in talk]
 
 
-def project_of(turn: Turn) -> str:
-    return projects.project_of(turn.folder or projects.EVERYTHING)
+def project_of(folder: str | None) -> str:
+    return projects.project_of(folder or projects.EVERYTHING)
 
 
 def on_the_record(palace: Palace, turns: Sequence[Turn], project: str) -> list[Turn]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, groupby
 
 from cortexd.common import wire
@@ -46,7 +47,8 @@ class Listener:
         return hearing.stretches(self.palace, self.event.transcript, start, self.known.first_folder)
 
     def _take(self, turns: list[Turn]) -> None:
-        for project, its_turns in groupby(map(self._where_asked, hearing.talk_in(turns)), hearing.project_of):
+        talk, project_of = map(self._where_asked, hearing.talk_in(turns)), cache(hearing.project_of)
+        for project, its_turns in groupby(talk, lambda turn: project_of(turn.folder)):
             self._extract(list(its_turns), project)
 
     def _where_asked(self, turn: Turn) -> Turn:
@@ -57,7 +59,7 @@ class Listener:
     def _extract(self, talk: list[Turn], project: str) -> None:
         known, answer, folder = self.known, self.overheard.last_answer, talk[0].folder
         known.lineage = known.lineage or talk[0].lineage or self.event.conversation
-        if answer and talk[0].voice == "user" and hearing.project_of(answer) == project:
+        if answer and talk[0].voice == "user" and hearing.project_of(answer.folder) == project:
             talk = [answer, *talk]
         turns: list[wire.Turn] = [
             {

@@ -8,6 +8,7 @@ from cortexd.layers.palace import Palace
 from cortexd.layers.upgrade import notice, remasking, unlearning
 from cortexd.mining import reach
 from cortexd.store import drawers, rewriting, rows
+from cortexd.store.backups.manifest import Manifest
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import get_meta
 
@@ -30,21 +31,21 @@ def mend_if_due(palace: Palace) -> None:
             unlearned = unlearning.unlearn(db, reads_files=reach.is_local())
             findings.look_through(rows.read_table(db, "drawers"))  # some have another label now
             notice.leave(palace.places, plan, suspects, unlearned, [*map(palace.backups.folder, damaged)])
-        _erase(palace, findings.plan())
+        _erase(palace, findings.plan(), sound)
         with palace.store.write() as db:
             db.execute("DELETE FROM meta WHERE name = ?", [_DUE])
 
 
-def _erase(palace: Palace, plan: remasking.Plan) -> None:
+def _erase(palace: Palace, plan: remasking.Plan, backups: list[Manifest]) -> None:
     """The store comes last, since it is what tells a second attempt where the secrets are."""
     rewrites = plan.rewrites()
     if plan.touched:
         upkeep.erase(palace.indexer, set(plan.touched.values()))
         reports.erase(palace.places, plan.touched)
-    for manifest in palace.backups.sorted_by_health()[0] if plan.touched else ():
-        palace.backups.reissue(manifest, partial(rewriting.rewritten, rewrites=rewrites))
+        for manifest in backups:
+            palace.backups.reissue(manifest, partial(rewriting.rewritten, rewrites=rewrites))
     with palace.store.write() as db:
         db.execute("DELETE FROM trails")
         rewriting.apply(db, rewrites, to_history=True)
-        db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")  # a plain delete leaves the words behind
+        rows.rebuild_keywords(db)
     palace.store.wipe_free_space()

@@ -30,8 +30,8 @@ def leave(places: Places, plan: Plan, suspects: Collection[str], unlearned: Unle
         write_atomically(places.upgrade_notice, "\0".join([*brief, f"All of it: {places.upgrade_report}"]).encode())
         if plan.places or suspects:
             open(places.upgrade_notice_for_agents, "w").close()
-        if not is_repeat or account not in _read(places.upgrade_report):
-            write_atomically(places.upgrade_report, (_read(places.upgrade_report) + account).encode())
+        if account not in (earlier := _read(places.upgrade_report)):
+            write_atomically(places.upgrade_report, (earlier + account).encode())
 
 
 def _findings(

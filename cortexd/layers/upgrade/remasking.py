@@ -6,7 +6,7 @@ It changes only what cortexd took by itself. What a person stored on purpose is 
 import json
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import groupby
@@ -16,6 +16,7 @@ from cortexd.common.masking.edits import may_quote
 from cortexd.common.masking.files import holds_credentials
 from cortexd.layers import derived
 from cortexd.mining import reach
+from cortexd.mining.errors.harm import CODE_SPAN
 from cortexd.mining.filing import reworded
 from cortexd.mining.talk.passages import without_label
 from cortexd.store.patterns import Fix
@@ -24,7 +25,6 @@ from cortexd.store.rewriting import Rewrites
 from cortexd.store.rows import Fields, Row
 
 _QUOTED_EDIT = re.compile(r"([Ii]n `([^`]+)`, (?:change|add|remove) )(.*?)(?=; then (?:run|in|edit) `|$)")
-_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 _TEXTS = {
     "memories": ("title", "content", "passage"),
     "patterns": ("error", "command", "cause"),
@@ -106,7 +106,7 @@ class Findings:
             return
         plan.touched[drawer["id"]] = drawer["vector_hash"]
         if path or record in plan.secrets:
-            plan.places[path or f"the {drawer['kind']} {record}"] += 1
+            plan.places.add(path or f"the {drawer['kind']} {record}")
 
 
 _READ = ("changes", "documents", "drawers", *_TEXTS)
@@ -125,7 +125,7 @@ def _private_quotes(fix: str, project: str | None) -> set[str]:
     """What a learned fix quotes of a file that holds credentials, or has a private section."""
     found = set()
     for edit in _QUOTED_EDIT.finditer(fix):
-        quotes, path = [span[2] for span in _SPAN.finditer(edit[3])], os.path.join(project or "/", edit[2])
+        quotes, path = [span[2] for span in CODE_SPAN.finditer(edit[3])], os.path.join(project or "/", edit[2])
         is_safe = may_quote(path, "".join(quotes[-1:])) if reach.is_local() else not holds_credentials(path)
         found |= set() if is_safe else set(quotes)
     return found
@@ -142,7 +142,7 @@ class Plan:
         self.marks: dict[str | None, str] = {}
         self.touched: dict[str, str] = {}
         """The hash of each changed drawer's vector, by its id."""
-        self.places: Counter[str] = Counter()
+        self.places: set[str] = set()
         self.by_hand: set[str] = set()
 
     def hidden(self, record: str | None, text: str) -> str:

@@ -18,12 +18,12 @@ from cortexd.mining.extraction.permissions import is_permission, may_be_told_aga
 from cortexd.mining.readers.base import SkipFileError
 from cortexd.mining.talk import agent_logs, authorship
 from cortexd.mining.talk.authorship import Part
+from cortexd.mining.talk.filing import rewind
 from cortexd.mining.talk.passages import LABELS, without_label
 from cortexd.mining.talk.quoting import mostly_in, words_of
 from cortexd.mining.talk.turns import Turn
 from cortexd.store import patterns
 from cortexd.store.database import column
-from cortexd.store.drawers import REMOVED
 
 _TURNS = """SELECT drawers.key, id, document, first_line, wing, speaker, conversation, text, path
             FROM drawers JOIN documents ON documents.key = document
@@ -72,23 +72,21 @@ def _relabel(
     """Yields the passages of one file that are not wholly the user's, and adds their own words to `standing`."""
     prompts = _prompts_in(rows[0]["path"]) if reads_files and rows[0]["path"] else []
     scripted = {turn.line for turn in prompts if turn.is_headless or (turn.voice == "script" and not turn.is_part)}
-    rewound = [range(turn.rewinds_to, turn.line) for turn in prompts if turn.rewinds_to]
+    rewound = {turn: range(turn.rewinds_to, turn.line) for turn in prompts if turn.rewinds_to}
     for line, its_rows in groupby(rows, key=lambda row: row["first_line"]):
         passages = list(its_rows)
         text = "\n\n".join(without_label(row["text"]) for row in passages)
         parts = [Part("script", text)] if line in scripted else authorship.parts_of("user", text)
         own = " ".join(part.text for part in parts if part.voice == "user")
-        if any(line in lines for lines in rewound):
+        if any(line in lines for lines in rewound.values()):
             yield from passages
         elif others := [part for part in parts if part.voice != "user"]:
             standing.append(own)
             yield from passages
             for row in passages:
                 _give_to(db, row, others, own)
-    sql = (
-        f"UPDATE drawers SET stale = {REMOVED} WHERE document = ? AND first_line >= ? AND first_line < ? AND NOT pinned"
-    )
-    db.executemany(sql, [(rows[0]["document"], lines.start, lines.stop) for lines in rewound])
+    for turn in rewound:
+        rewind(db, rows[0]["document"], turn)
 
 
 def _prompts_in(path: str) -> list[Turn]:

@@ -66,6 +66,10 @@ def _bare(step: str) -> str:
     return command[found.end() :] if (found := _ASSIGNMENTS.match(command)) else command
 
 
+def without_strings(step: str) -> str:
+    return re.sub(r"""'[^']*'|"[^"]*\"""", "''", step)
+
+
 def simple_commands(line: str) -> list[str]:
     """Each command of a line and of its pipes, without what only silences it."""
     parts = _split(line.replace("\\\n", " "), ("&&", "||", ";", "&", "\n", "|"))[0]
@@ -74,8 +78,7 @@ def simple_commands(line: str) -> list[str]:
 
 def changes_something(step: str) -> bool:
     parts = [without_launcher(_QUIETING.sub("", part)) for part in _split(step, ("|",))[0]]
-    unquoted = (re.sub(r"""'[^']*'|"[^"]*\"""", "''", part) for part in parts)
-    return any(part and (_WRITES.search(part) or not _LOOKS.match(part)) for part in unquoted)
+    return any(part and (_WRITES.search(part) or not _LOOKS.match(part)) for part in map(without_strings, parts))
 
 
 def read(line: str, folder: str) -> Run:

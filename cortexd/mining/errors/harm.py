@@ -41,7 +41,7 @@ _FORCED_GIT = re.compile(r" -\w*[fD]\b| [+:]\S|--amend|--mirror|--discard-change
 _INSTALLS = re.compile(r"\S+ (?:pip |global )?(?:install|add|i|get|require) ")
 _WORDS_THAT_SAY_WHAT = 6
 
-_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)", re.DOTALL)
+CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)", re.DOTALL)
 _COMMAND_IN_PROSE = re.compile(
     r"\b(?:sudo |rm -|rm \S*[/.]|rmdir |dropdb |dropuser |p?kill -|pkill |killall |dd if=|ch(?:mod|own) -R|chmod 777"
     r"|git (?:reset|clean|restore|rebase|checkout (?:--|\.|-f)|push \S*-|branch -|stash (?:drop|clear)|filter-)"
@@ -65,7 +65,7 @@ def is_destructive(line: str) -> bool:
 
 
 def _destroys(command: str) -> bool:
-    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "''", command)
+    unquoted = commands.without_strings(command)
     program = commands.without_launcher(unquoted)
     if _FLAGS.search(unquoted) or _OVERWRITES.search(unquoted) or _PROGRAMS.match(program):
         return True
@@ -83,7 +83,7 @@ def _destroys(command: str) -> bool:
 
 def is_advised_in(prose: str) -> bool:
     """Whether a text calls for something destructive, as a command or in words. To forbid it is not to call for it."""
-    spans = (found for found in _SPAN.finditer(prose) if " " in found[2] and is_destructive(found[2]))
+    spans = (found for found in CODE_SPAN.finditer(prose) if " " in found[2] and is_destructive(found[2]))
     named = (found for found in _COMMAND_IN_PROSE.finditer(prose) if is_destructive(found[0]))
     worded = (found for pattern in (_ORDER_IN_PROSE, _IN_CODE, _FLAGS) for found in pattern.finditer(prose))
     return any(
@@ -93,7 +93,7 @@ def is_advised_in(prose: str) -> bool:
 
 def commands_in(fix: str) -> list[str]:
     """What a fix says to run."""
-    return [found[2] for found in _SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
+    return [found[2] for found in CODE_SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
 
 
 def is_harmful(fix: str, *, is_learned: bool) -> bool:

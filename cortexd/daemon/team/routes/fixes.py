@@ -38,7 +38,7 @@ def learn(view: View, seen: Sighting) -> wire.Observed:
             if space is view.errors:  # which counts how often its fixes help
                 matches += evolving.learn(space.palace, replace(shared, only_counts=True))["matches"]
             elif space is not home and seen.offering:
-                matches += evolving.fixes_for(space.palace, seen, seen.wing)
+                matches += evolving.fixes_for(space.palace, seen)
     return {**observed, "matches": _best(matches)}
 
 
