@@ -9,7 +9,7 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from cortexd.mining.extraction.statements import statements
+from cortexd.memories.extraction.statements import statements
 
 SETS = sorted((Path(__file__).parent / "sentences").glob("*.txt"))
 NONE = "none"

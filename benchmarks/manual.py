@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.questions import evidence_found, labelled_questions, read_questions
-from cortexd.mining.readers.markdown import plain
+from cortexd.formats.readers.markdown import plain
 from tests.documents import pdf
 from tests.harness import Cortex, write
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.questions import labelled_questions, read_questions
-from cortexd.mining.errors.lines import report_of
+from cortexd.evolution.signatures.output import report_of
 from tests.harness import ROOT, Cortex, files_under, write
 
 REFERENCE_LINES = 1900

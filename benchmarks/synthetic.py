@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from cortexd.common.settings import Embedding
+from cortexd.formats.readers.markdown import plain
 from cortexd.index import embedders
 from cortexd.index.vectors import unit
-from cortexd.layers import intake
-from cortexd.mining.readers.markdown import plain
+from cortexd.sources import intake
 from tests.harness import write
 from tests.in_process import open_palace
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from cortexd import wire
 from cortexd.cli.main import cortex
-from cortexd.common import wire
-from cortexd.daemon.methods import METHODS
+from cortexd.daemon.methods.daemon import METHODS
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARKER = "<!-- What follows is written by `make docs`. -->\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from cortexd.layers import intake
+from cortexd.sources import intake
 from cortexd.store import drawers
 from tests.harness import ROOT, Cortex, git, write
 from tests.in_process import Clock, LocalClient, open_palace

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle, islice
 
 from cortexd import Client, CortexError
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
 from tests.harness import paragraphs, write
 
 ACTIONS = ("add", "mine", "backup", "rollback")

@@ -10,13 +10,14 @@ from types import SimpleNamespace
 from cortexd import Client
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
-from cortexd.daemon.methods import METHODS, invoke
-from cortexd.dmn import health
+from cortexd.context import hook_events
+from cortexd.context.handler import Follower
+from cortexd.daemon.methods.daemon import METHODS, invoke
+from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
-from cortexd.layers import intake, recall
-from cortexd.layers.hooks.following import Follower
-from cortexd.layers.palace import Palace
-from cortexd.mining.talk import hook_events
+from cortexd.memories import recall
+from cortexd.palace import Palace
+from cortexd.sources import intake
 from cortexd.store import operations, rows
 
 DECIDED = (

@@ -6,7 +6,7 @@ import click
 import pytest
 
 from cortexd.common import limits
-from cortexd.layers.transfer import records
+from cortexd.transfer import records
 from scripts import reference
 from tests.harness import ROOT
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cortexd import Client
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
 from tests import faults
 from tests.harness import ROOT
 

@@ -6,10 +6,11 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from cortexd import wire
 from cortexd.cli import output
 from cortexd.cli.progress import ProgressBar
 from cortexd.client import Client
-from cortexd.common import limits, wire
+from cortexd.common import limits
 from cortexd.common.errors import CortexError, nearest
 
 _Result = TypeVar("_Result", bound=Mapping[str, Any])

@@ -6,7 +6,8 @@ from itertools import pairwise, takewhile
 
 import click
 
-from cortexd.cli import dmn, evolution, facts, install, memories, mining, output, running, safety, serving, team, typed
+from cortexd.cli import output
+from cortexd.cli.commands import daemon, dmn, evolution, facts, history, install, memories, search, sources, team, web
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -21,14 +22,14 @@ _INTERRUPTED = 130
     invoke_without_command=True,
     context_settings={"max_content_width": 100},
     commands=[
-        *(install.setup, running.init, running.status, running.health, serving.serve, running.daemon, team.team),
-        *(mining.watch, mining.mine, mining.remine, mining.sources, mining.unwatch, mining.pause, mining.resume),
-        *(memories.search, memories.get, memories.list_drawers, memories.add, memories.pin, memories.unpin),
-        *(typed.memory, facts.kg, typed.diary, typed.context),
+        *(install.setup, daemon.init, daemon.status, daemon.health, web.serve, daemon.daemon, team.team),
+        *(sources.watch, sources.mine, sources.remine, sources.sources, sources.unwatch, sources.pause, sources.resume),
+        *(search.search, search.get, search.list_drawers, search.add, search.pin, search.unpin),
+        *(memories.memory, facts.kg, memories.diary, memories.context),
         *(evolution.evolve, evolution.fix, evolution.evolve_review, evolution.promote, evolution.demote),
         *(evolution.dismiss, evolution.identity, dmn.dmn, dmn.report),
-        *(memories.forget, memories.history, memories.undo, safety.backup, safety.rollback),
-        *(safety.export, safety.import_file, install.hook, install.mcp, install.uninstall, running.completion),
+        *(search.forget, search.history, search.undo, history.backup, history.rollback),
+        *(history.export, history.import_file, install.hook, install.mcp, install.uninstall, daemon.completion),
     ],
 )
 @click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")
@@ -46,7 +47,7 @@ def cortex(context: click.Context) -> None:
     The daemon starts by itself when needed. Exit status: 0 done, 1 failed, 2 bad usage.
     """
     if context.invoked_subcommand is None:
-        context.invoke(running.status)
+        context.invoke(daemon.status)
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 import sys
 from typing import TYPE_CHECKING
 
+from cortexd import wire
 from cortexd.cli.output import one_line
-from cortexd.common import wire
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

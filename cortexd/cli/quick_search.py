@@ -7,8 +7,10 @@ import os
 import sys
 import time
 
-from cortexd.cli import output, views
-from cortexd.common import quick_call, team_link
+from cortexd.cli import output
+from cortexd.cli.views import common
+from cortexd.client import quick_call
+from cortexd.common import team_link
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import read_record
 from cortexd.common.paths import Places
@@ -34,13 +36,13 @@ def run(arguments: list[str]) -> None:
     except (CortexError, OSError, ValueError, KeyError):
         return
     output.use_utf8()
-    output.show(result, lambda found: views.hits(found, brief="--brief" in arguments), as_json="--json" in arguments)
+    output.show(result, lambda found: common.hits(found, brief="--brief" in arguments), as_json="--json" in arguments)
     os._exit(0)  # all is flushed, and tidying up would take milliseconds
 
 
 def _search(places: Places, params: dict[str, object]) -> "Any":
     if link := team_link.read(places):
-        from cortexd.common.team_connection import TeamConnection
+        from cortexd.client.team_connection import TeamConnection
 
         return TeamConnection(link).call("search", params, _PATIENCE_SECONDS)
     record = read_record(places)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
-from cortexd.client.caller import AnyPath, here
+from cortexd import wire
+from cortexd.client.base import AnyPath, here
 from cortexd.client.dmn import DmnCalls
 from cortexd.client.evolution import EvolutionCalls
 from cortexd.client.structured import StructuredCalls
 from cortexd.client.team import TeamCalls
-from cortexd.common import wire
 
 
 class _Filters(TypedDict, total=False):

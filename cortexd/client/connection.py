@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from cortexd.common import rpc_lines
+from cortexd.client import rpc
 from cortexd.common.errors import CortexError
-from cortexd.common.wire import Progress
+from cortexd.wire import Progress
 
 
 class Connection:
@@ -43,11 +43,11 @@ class Connection:
         timeout: float | None,
         on_progress: Callable[[Progress], None] | None,
     ) -> Any:
-        line = rpc_lines.request(method, params)
+        line = rpc.request(method, params)
         self._socket.settimeout(timeout)
         with _explaining_faults():
             self._socket.sendall(line + b"\n")
-        return rpc_lines.result(self._receive, on_progress)
+        return rpc.result(self._receive, on_progress)
 
     def _receive(self) -> dict[str, Any]:
         with _explaining_faults():

@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from cortexd.client.caller import Caller
-from cortexd.common import wire
+from cortexd import wire
+from cortexd.client.base import Caller
 
 
 class DmnCalls(Caller):

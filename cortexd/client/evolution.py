@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TypedDict, Unpack, cast
 
-from cortexd.client.caller import AnyPath, Caller, here
-from cortexd.common import attendance, wire
+from cortexd import wire
+from cortexd.agents import environment
+from cortexd.client.base import AnyPath, Caller, here
 
 
 class _Occurrence(TypedDict, total=False):
@@ -32,7 +33,7 @@ class _Step(TypedDict, total=False):
 class EvolutionCalls(Caller):
     def evolve(self, error: str, *, cwd: AnyPath | None = None, **occurrence: Unpack[_Occurrence]) -> wire.Evolved:
         """Logs one occurrence of an error, with its fix if that is known. In an agent's shell it is `by_agent`."""
-        occurrence.setdefault("by_agent", attendance.is_run_by_an_agent() or None)
+        occurrence.setdefault("by_agent", environment.is_run_by_an_agent() or None)
         return cast(wire.Evolved, self.call("evolve", error=error, cwd=here(cwd), **occurrence))
 
     def fix(

@@ -12,8 +12,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from cortexd.client import service_manager
 from cortexd.client.connection import Connection
 from cortexd.common.errors import CortexError
+from cortexd.common.file_lock import alone
 from cortexd.common.instance import read_record, running_pid
-from cortexd.common.locking import alone
 from cortexd.common.paths import Places
 from cortexd.common.version import is_older
 

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
-from cortexd.common import checkouts, export_files, limits, wire
+from cortexd import wire
+from cortexd.client.team_connection import TeamConnection
+from cortexd.common import checkouts, export_files, limits
+from cortexd.common.atomic_write import explaining_faults, replacing
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import check_folder_of, printable
-from cortexd.common.saving import explaining_faults, replacing
-from cortexd.common.team_connection import TeamConnection
+from cortexd.common.phrases import counted
 from cortexd.common.team_link import DRAWERS_HEADER
-from cortexd.common.wording import counted
 
 _OnProgress = Callable[[wire.Progress], None] | None
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack, cast
 
-from cortexd.client.caller import AnyPath, Caller, here
-from cortexd.common import limits, wire
+from cortexd import wire
+from cortexd.client.base import AnyPath, Caller, here
+from cortexd.common import limits
 
 
 class _Fields(TypedDict, total=False):

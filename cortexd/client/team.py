@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
-from cortexd.client.caller import Caller
-from cortexd.common import wire
+from cortexd import wire
+from cortexd.client.base import Caller
 
 
 class TeamCalls(Caller):

@@ -4,7 +4,7 @@ TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from cortexd.common.wire import Reason
+    from cortexd.wire import Reason
 
 
 class CortexError(Exception):

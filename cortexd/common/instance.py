@@ -10,7 +10,7 @@ from cortexd.common.paths import Places
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
-    from cortexd.common.wire import Identity
+    from cortexd.wire import Identity
 
 _RECORD_FORMAT = 1
 
@@ -52,7 +52,7 @@ def running_pid(places: Places) -> int | None:
 
 
 def write_record(places: Places, identity: "Identity") -> None:
-    from cortexd.common.saving import write_atomically
+    from cortexd.common.atomic_write import write_atomically
 
     write_atomically(places.daemon_record, quick_json.dumps({"format": _RECORD_FORMAT, **identity}))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from cortexd.common.wire import OptionalJob
+from cortexd.wire import OptionalJob
 
 CONFIG_FORMAT = 1
 DEFAULT_MODEL = "all-MiniLM-L6-v2"

@@ -38,7 +38,7 @@ def read(places: Places) -> Link | None:
 
 
 def save(places: Places, link: Link) -> None:
-    from cortexd.common.saving import explaining_faults, write_atomically
+    from cortexd.common.atomic_write import explaining_faults, write_atomically
 
     places.create()
     with explaining_faults(places.team_link):

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common import limits
+from cortexd.common.atomic_write import explaining_faults, replacing
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import check_folder_of, printable
-from cortexd.common.saving import explaining_faults, replacing
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.daemon.services import Services
-from cortexd.layers.intake import Caller
-from cortexd.layers.palace import Palace
+from cortexd.palace import Palace
+from cortexd.sources.intake import Caller
 
 
 class Administration(Protocol):

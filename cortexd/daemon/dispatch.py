@@ -11,7 +11,7 @@ import structlog
 from cortexd.common.errors import CortexError
 from cortexd.daemon import rpc
 from cortexd.daemon.method_table import Method, Pace, find
-from cortexd.layers.intake import Caller
+from cortexd.sources.intake import Caller
 
 log = structlog.get_logger()
 

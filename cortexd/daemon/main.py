@@ -16,8 +16,8 @@ from cortexd.common import instance, uninstalled
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.version import __version__
-from cortexd.daemon import notify, open_files
-from cortexd.store import reserve
+from cortexd.daemon import open_files, systemd
+from cortexd.store import disk_reserve
 
 if TYPE_CHECKING:
     from cortexd.daemon.server import Server
@@ -63,11 +63,11 @@ def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
     _prepare_process()
     places.create()
     uninstalled.lift(places)
-    reserve.release_if_needed(places)
+    disk_reserve.release_if_needed(places)
     instance.acquire_lock(places)
     with suppress(FileNotFoundError):
         os.unlink(places.daemon_record)  # a dead daemon's, and on a full disk we need its room
-    reserve.renew_if_room(places)
+    disk_reserve.renew_if_room(places)
     # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
     from cortexd.daemon import config, logs
     from cortexd.daemon.services import Services
@@ -86,7 +86,7 @@ def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
         hosting = Hosting(services)
     os.chdir("/")  # so that it keeps no disk from being unmounted
     asyncio.run(_serve(places, services, hosting, for_one_run=for_one_run))
-    reserve.take(places)  # what closing the store has just freed
+    disk_reserve.take(places)  # what closing the store has just freed
     os._exit(0)  # a request that outlived its grace must not hold up the stop
 
 
@@ -94,7 +94,7 @@ async def _serve(places: Places, services: "Services", hosting: "Hosting | None"
     import structlog
 
     from cortexd.daemon.dispatch import Dispatcher
-    from cortexd.daemon.methods import invoke
+    from cortexd.daemon.methods.daemon import invoke
     from cortexd.daemon.server import Server
 
     log = structlog.get_logger()
@@ -114,18 +114,18 @@ async def _serve(places: Places, services: "Services", hosting: "Hosting | None"
     parts: list[Services | Team] = [services, hosting.team] if hosting else [services]
     instance.write_record(places, services.identity)
     await server.listen(services.identity["socket"])
-    reserve.take(places)  # or writes would use up what the next start needs
+    disk_reserve.take(places)  # or writes would use up what the next start needs
     services.start(first_tick_after=_WAIT_FOR_THE_RUN_SECONDS if for_one_run else 0)
     if hosting:
         hosting.start(dispatcher, _REQUEST_GRACE_SECONDS)
-    notify.send("READY=1")
-    chores = [asyncio.create_task(notify.feed_watchdog()), asyncio.create_task(_follow_clock(parts))]
+    systemd.send("READY=1")
+    chores = [asyncio.create_task(systemd.feed_watchdog()), asyncio.create_task(_follow_clock(parts))]
     if for_one_run:
         chores.append(asyncio.create_task(_leave_after_the_run(server, services, stop)))
     log.info("started", **services.identity)
 
     await stop.wait()
-    notify.send("STOPPING=1")
+    systemd.send("STOPPING=1")
     deadline = threading.Timer(_STOP_DEADLINE_SECONDS, os._exit, [1])
     deadline.daemon = True
     deadline.start()

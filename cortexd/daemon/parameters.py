@@ -5,12 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
 
-from cortexd.common import limits
+from cortexd.common import limits, remote_paths
 from cortexd.common.cleaning import clean_name, clean_tags, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.metadata import TooLargeError, clean_metadata
-from cortexd.common.wire import Speaker
-from cortexd.mining import reach
+from cortexd.wire import Speaker
 
 
 def _string(value: object, most: int, what: str) -> str:
@@ -74,7 +73,7 @@ def _path(value: object) -> str:
     path = _string(value, limits.MAX_PATH_CHARS, "A path")
     if not os.path.isabs(path) or "\0" in path:
         raise ValueError("give an absolute path; the daemon does not know your folder")
-    return reach.resolved(path)
+    return remote_paths.resolved(path)
 
 
 Text = Annotated[str, PlainValidator(_text)]

@@ -8,7 +8,7 @@ from typing import Any
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_BATCH_REQUESTS, MAX_REQUEST_BYTES
 from cortexd.common.masking import scrub
-from cortexd.common.wire import Reason
+from cortexd.wire import Reason
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600

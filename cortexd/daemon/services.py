@@ -11,23 +11,25 @@ from typing import NamedTuple
 import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
+from cortexd.context.event_queue import HookDesk
 from cortexd.daemon import config, logs
-from cortexd.daemon.hook_desk import HookDesk
-from cortexd.daemon.watcher import Watcher
-from cortexd.dmn import cron, health
+from cortexd.dmn import cron
 from cortexd.dmn.job import Run
+from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
-from cortexd.layers import capture, purging
-from cortexd.layers.palace import Palace
-from cortexd.layers.recovery import Recovery
+from cortexd.forgetting import purging
+from cortexd.history.recovery import Recovery
 from cortexd.layers.sharing import Sharing
-from cortexd.layers.upgrade import mending
-from cortexd.store import reserve
-from cortexd.store.backups.shelf import Shelf
+from cortexd.palace import Palace
+from cortexd.sources import registry
+from cortexd.sources.watcher import Watcher
+from cortexd.store import disk_reserve
+from cortexd.store.backups.repository import Shelf
+from cortexd.upgrade import cleanup
 
 log = structlog.get_logger()
 
@@ -134,8 +136,8 @@ class Services:
     def _start_palace(self) -> None:
         if isinstance(state := self._state, _Open):
             self._job(purging.finish_if_cut_short)()
-            self._job(mending.mend_if_due)()
-            self._job(capture.follow_orders)()
+            self._job(cleanup.mend_if_due)()
+            self._job(registry.follow_orders)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()
             state.watcher.start()
@@ -203,7 +205,7 @@ class Services:
 
 
 def _save_up(palace: Palace) -> None:
-    reserve.renew_if_room(palace.places)
+    disk_reserve.renew_if_room(palace.places)
     palace.accesses.save()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from cortexd.mining.likeness.differences import Contrast, contrast
+from cortexd.dmn.similarity.differences import Contrast, contrast
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.layers.palace import Palace
 from cortexd.mining.miner import Progress, no_progress
+from cortexd.palace import Palace
 
 EXAMPLES = 10
 EXAMPLE_CHARS = 70

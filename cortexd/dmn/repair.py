@@ -3,10 +3,12 @@
 import os
 from collections.abc import Collection, Iterator
 
-from cortexd.common.saving import explaining_faults, move
-from cortexd.index import audit, upkeep
-from cortexd.layers import backing_up, intake, purging
-from cortexd.layers.palace import Palace
+from cortexd.common.atomic_write import explaining_faults, move
+from cortexd.forgetting import purging
+from cortexd.history import backup_service
+from cortexd.index import audit, maintenance
+from cortexd.palace import Palace
+from cortexd.sources import intake
 from cortexd.store import drafts
 from cortexd.store.backups.manifest import BadBackupError
 
@@ -21,7 +23,7 @@ def _recall(palace: Palace, caller: intake.Caller) -> Iterator[str]:
     cache_is_wrong = False
     with palace.indexer.session() as session:
         cache_is_wrong = bool(session and audit.cache_check(session))
-    upkeep.erase(palace.indexer, None if cache_is_wrong else [])
+    maintenance.erase(palace.indexer, None if cache_is_wrong else [])
     if not intake.await_vectors(palace, caller, None):
         yield "Embedded every drawer again." if cache_is_wrong else "Rebuilt the vector index."
 
@@ -30,7 +32,7 @@ def _backups(palace: Palace) -> Iterator[str]:
     backups = palace.backups
     with backups.turn, explaining_faults(backups.root):
         if damaged := [name for name, error in backups.problems().items() if isinstance(error, BadBackupError)]:
-            yield f"Made the full backup {backing_up.take(palace, full=True, trigger='repair')['id']}."
+            yield f"Made the full backup {backup_service.take(palace, full=True, trigger='repair')['id']}."
             folder = drafts.aside_folder(palace.places)
             for backup_id in damaged:
                 move(backups.folder(backup_id), os.path.join(folder, backup_id))

@@ -7,14 +7,15 @@ from contextlib import contextmanager, suppress
 
 import structlog
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.dmn import audit, backup, consolidate, decay, health, patterns, prune, remine, schedules
-from cortexd.dmn.connections import linking
+from cortexd.dmn import schedules
 from cortexd.dmn.job import Outcome, Run
-from cortexd.dmn.report import writing
-from cortexd.layers.palace import Palace
+from cortexd.dmn.jobs import audit, backup, consolidate, decay, health, patterns, prune, remine
+from cortexd.dmn.jobs.connections import linking
+from cortexd.dmn.jobs.report import writing
+from cortexd.palace import Palace
 from cortexd.store import runs
 
 log = structlog.get_logger()

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import DAY, iso_or_none
 from cortexd.dmn.cron import Cron
-from cortexd.layers.palace import Palace
+from cortexd.palace import Palace
 from cortexd.store import runs
 from cortexd.store.store import get_meta
 

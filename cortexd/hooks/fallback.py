@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 
-from cortexd.common import inbox
+from cortexd.agents import inbox
 from cortexd.common.paths import Places
 from cortexd.hooks.event import without_private_edit
 

@@ -5,7 +5,9 @@ import os
 import sys
 import time
 
-from cortexd.common import attendance, quick_call, quick_json, team_link, uninstalled
+from cortexd.agents import environment
+from cortexd.client import quick_call
+from cortexd.common import quick_json, team_link, uninstalled
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import Places
@@ -69,11 +71,11 @@ def _takes_part(places: Places, event: dict[str, object]) -> bool:
     """Heeds what the agent's environment says, and adds to the event what only that tells."""
     if uninstalled.is_marked(places):
         return False
-    for variable in filter(attendance.is_set, (attendance.DISABLED, attendance.ATTENDED)):
-        attendance.mark(places, variable, str(event["session_id"]))
-    if (entrypoint := os.environ.get("CLAUDE_CODE_ENTRYPOINT")) and not attendance.is_set(attendance.ATTENDED):
+    for variable in filter(environment.is_set, (environment.DISABLED, environment.ATTENDED)):
+        environment.mark(places, variable, str(event["session_id"]))
+    if (entrypoint := os.environ.get("CLAUDE_CODE_ENTRYPOINT")) and not environment.is_set(environment.ATTENDED):
         event["entrypoint"] = entrypoint
-    return not attendance.is_set(attendance.DISABLED)
+    return not environment.is_set(environment.DISABLED)
 
 
 def _from_our_daemon(places: Places, event: dict[str, object], its_id: str, began: float, until: float) -> str:

@@ -5,11 +5,12 @@ import threading
 import time
 from contextlib import suppress
 
-from cortexd.common import checkouts, inbox
+from cortexd.agents import inbox
+from cortexd.client.team_connection import TeamConnection
+from cortexd.common import checkouts
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_EVENT_FIELD_CHARS
 from cortexd.common.paths import Places
-from cortexd.common.team_connection import TeamConnection
 from cortexd.common.team_link import Link
 from cortexd.hooks.event import REFUSED_FOR_GOOD, without_private_edit
 

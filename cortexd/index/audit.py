@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from cortexd.common.wording import counted
+from cortexd.common.phrases import counted
 from cortexd.index import seal
 from cortexd.index.session import Session
 from cortexd.store import drawers

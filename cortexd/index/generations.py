@@ -12,7 +12,7 @@ from typing import Any
 
 from cortexd.common.paths import Places
 from cortexd.common.settings import Embedding
-from cortexd.index import ledger, seal
+from cortexd.index import seal, server_collections
 from cortexd.index.generation import Collection, Generation
 from cortexd.store import drawers
 from cortexd.store.store import Store, get_meta, set_meta
@@ -43,14 +43,14 @@ class Generations:
         if record.get("format") != INDEX_FORMAT or record.get("url", "") != url:
             return None
         generation = self._generation(record["folder"], url)
-        is_ours = not url or generation.collection in ledger.load(self._places)
+        is_ours = not url or generation.collection in server_collections.load(self._places)
         return generation if is_ours and seal.is_intact(generation.folder) else None
 
     def current(self, model_key: str, settings: Embedding, url: str) -> Generation:
         """The one in use, if it will do, or else a new and empty one."""
         record = self._record()
         if record.get("model") == model_key and (generation := self._intact(record, url)):
-            ledger.drop_all(self._places, but=generation.collection)
+            server_collections.drop_all(self._places, but=generation.collection)
             return generation
         return self._start(model_key, settings, url)
 
@@ -76,7 +76,7 @@ class Generations:
             os.unlink(self._root)
         for folder in glob.glob(os.path.join(glob.escape(self._root), "*")):  # index/ itself may be a link
             shutil.rmtree(folder, ignore_errors=True)
-        ledger.drop_all(self._places)
+        server_collections.drop_all(self._places)
 
     def _start(self, model_key: str, settings: Embedding, url: str) -> Generation:
         self.remove_all()
@@ -85,7 +85,7 @@ class Generations:
         os.makedirs(generation.folder)
         if generation.collection:
             with seal.unsealed(generation.folder):
-                ledger.add(self._places, generation.collection)
+                server_collections.add(self._places, generation.collection)
         record = {"format": INDEX_FORMAT, "configured": _choice(settings), "model": model_key, "folder": name}
         with self._store.write() as db:
             set_meta(db, "index", json.dumps(record | {"url": url}))

@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 
 import structlog
 
-from cortexd.common import heap, wire
+from cortexd import wire
+from cortexd.common import heap
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
@@ -20,8 +21,8 @@ from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generations import Generations
 from cortexd.index.server import server_at
 from cortexd.index.session import DISK_FULL, Session, has_room_to_index
+from cortexd.index.worker_pool import Worker, Workers
 from cortexd.index.worker_process import WorkerError
-from cortexd.index.workers import Worker, Workers
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.store import Store
 

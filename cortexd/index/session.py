@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cortexd.common.atomic_write import has_room
 from cortexd.common.errors import CortexError
-from cortexd.common.saving import has_room
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generation import Generation
 from cortexd.index.vectors import Vectors
-from cortexd.index.workers import Line, Worker
+from cortexd.index.worker_pool import Line, Worker
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import Store, get_meta, set_meta
 

@@ -5,9 +5,9 @@ import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
+from cortexd.common.atomic_write import explaining_faults, write_atomically
 from cortexd.common.errors import CortexError, newer_format
 from cortexd.common.paths import Places
-from cortexd.common.saving import explaining_faults, write_atomically
 from cortexd.common.version import __version__
 from cortexd.install.edit import Before, Edit
 

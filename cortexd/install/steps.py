@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.install import json_editors, targets, text_editors, toml_editor

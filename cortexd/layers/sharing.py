@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from cortexd.common import wire
-from cortexd.index.workers import Workers
-from cortexd.search.traffic import Traffic
+from cortexd import wire
+from cortexd.index.worker_pool import Workers
+from cortexd.search.priority import Traffic
 
 if TYPE_CHECKING:
-    from cortexd.layers.evolution.learning import Sighting
-    from cortexd.layers.palace import Palace
+    from cortexd.evolution.learning import Sighting
+    from cortexd.palace import Palace
 
 
 @dataclass

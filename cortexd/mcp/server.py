@@ -9,8 +9,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from cortexd.agents import environment
 from cortexd.client import Client
-from cortexd.common import attendance, uninstalled
+from cortexd.common import uninstalled
 from cortexd.common.errors import CortexError, nearest
 from cortexd.common.paths import Places
 from cortexd.common.version import __version__
@@ -33,8 +34,8 @@ def _listed(tool: Tool) -> types.Tool:
 
 
 def _check_wanted() -> None:
-    if attendance.is_set(attendance.DISABLED):
-        raise CortexError("unavailable", f"cortexd is off for this process, since {attendance.DISABLED} is set.")
+    if environment.is_set(environment.DISABLED):
+        raise CortexError("unavailable", f"cortexd is off for this process, since {environment.DISABLED} is set.")
     if uninstalled.is_marked(Places()):
         raise CortexError("unavailable", "cortexd was uninstalled. `cortex setup` installs it again.")
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from cortexd import wire
 from cortexd.client import Client
-from cortexd.client.caller import here
-from cortexd.common import wire
+from cortexd.client.base import here
 from cortexd.common.errors import CortexError, nearest
 
 Schema = dict[str, Any]

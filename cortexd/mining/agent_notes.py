@@ -5,8 +5,9 @@ import os
 import re
 from contextlib import suppress
 
-from cortexd.mining import files, projects
-from cortexd.mining.readers.base import SkipFileError
+from cortexd.formats import files
+from cortexd.mining import projects
+from cortexd.text.outline import SkipFileError
 
 _NOTES = re.compile(r"(?P<folder>.*/projects/(?P<name>(?:[A-Za-z]-)?-[\w-]*))/memory(?:/|$)")
 _FOLDER_IN_A_RECORD = re.compile(rb'"cwd": ?"(/[^"\\]{1,4000})"')

@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from cortexd.common import checkouts
-from cortexd.mining.files import read_small_text
+from cortexd.formats.files import read_small_text
 from cortexd.mining.projects import checkout_of
 
 IGNORE_FILES = (".gitignore", ".cortexignore")

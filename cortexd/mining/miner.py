@@ -12,11 +12,12 @@ from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import Places, printable
 from cortexd.common.settings import Mining
-from cortexd.mining import presence, projects, readers
-from cortexd.mining.claims import Claims
-from cortexd.mining.parsers.handle import Parser
-from cortexd.mining.reading import FileReader, Reading
-from cortexd.mining.saving import Learner, Tally
+from cortexd.formats import readers
+from cortexd.mining import presence, projects
+from cortexd.mining.file_claims import Claims
+from cortexd.mining.parser import Parser
+from cortexd.mining.read import FileReader, Reading
+from cortexd.mining.save import Learner, Tally
 from cortexd.mining.scan import Scan
 from cortexd.mining.walk import Walker
 from cortexd.store import sources

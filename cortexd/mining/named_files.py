@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from cortexd.common import limits, wire
+from cortexd import wire
+from cortexd.common import limits, remote_paths
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within, printable
-from cortexd.mining import files, projects, reach
-from cortexd.mining.readers.base import SkipFileError
+from cortexd.formats import files
+from cortexd.mining import projects
 from cortexd.store.database import as_list, insert_rows, under
+from cortexd.text.outline import SkipFileError
 
 _NAMES_TRIED = 200
 _LARGEST_HASHED_BYTES = 10 * 2**20
@@ -94,7 +96,7 @@ class Finder:
         return dict(db.execute(sql, [as_list(names[:10]), *map(printable, bounds)]).fetchall())
 
     def _first(self, name: str, paths: Iterable[str]) -> NamedFile | None:
-        for path in paths if reach.is_local() else ():
+        for path in paths if remote_paths.is_local() else ():
             if printable(path) == path and (info := _regular_file(path, self._own)):
                 is_settled = files.is_settled(info)  # before the read, which may be slow
                 content_hash = _hash(path)

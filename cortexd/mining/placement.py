@@ -9,8 +9,8 @@ from cortexd.common.paths import is_within, printable
 from cortexd.mining import agent_notes
 from cortexd.mining.presence import anchor
 from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
-from cortexd.mining.talk.turns import Turn
 from cortexd.store.sources import Source
+from cortexd.transcripts.turns import Turn
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ import itertools
 import os
 import sqlite3
 
-from cortexd.common import checkouts
+from cortexd.common import checkouts, remote_paths
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
-from cortexd.mining import reach
 from cortexd.store.database import column, scalar
 
 GENERAL = "general"
@@ -18,7 +17,7 @@ EVERYTHING = "/"
 
 
 def checkout_of(folder: str) -> str | None:
-    return checkouts.checkout_of(folder) if reach.is_local() else None
+    return checkouts.checkout_of(folder) if remote_paths.is_local() else None
 
 
 def project_of(folder: str) -> str:

@@ -11,14 +11,15 @@ from collections.abc import Collection, Generator
 from contextlib import suppress
 
 from cortexd.common.paths import is_within, printable
-from cortexd.mining import files, projects, readers
-from cortexd.mining.readers.base import SkipFileError
-from cortexd.mining.reading import FileReader, OnStep, Reading, stored_hash
-from cortexd.mining.saving import Learner, Saver, Tally
+from cortexd.formats import files, readers
+from cortexd.mining import projects
+from cortexd.mining.read import FileReader, OnStep, Reading, stored_hash
+from cortexd.mining.save import Learner, Saver, Tally
 from cortexd.mining.walk import Listing
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, column, under
 from cortexd.store.sources import Source
+from cortexd.text.outline import SkipFileError
 
 
 class Scan:

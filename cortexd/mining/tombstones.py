@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import TypedDict
 from zlib import crc32
 
-from cortexd.mining.chunking import Span
-from cortexd.mining.passages import Passage, text_hash
-from cortexd.mining.readers.base import HEADING_JOINT
-from cortexd.mining.talk.quoting import words_of
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
+from cortexd.text.chunking import Span
+from cortexd.text.outline import HEADING_JOINT
+from cortexd.text.overlap import words_of
+from cortexd.text.passages import Passage, text_hash
 
 # Shorter text is kept out only as a whole passage: "Done." may also be a part of something else.
 _MIN_CHARS_TO_FIND_ANYWHERE = 24

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from cortexd.mining.files import reason_for
+from cortexd.formats.files import reason_for
 from cortexd.mining.ignore import IgnoreRules
 from cortexd.store.sources import Source
 

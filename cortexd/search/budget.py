@@ -1,7 +1,7 @@
 """Fits results into a number of tokens. No I/O."""
 
-from cortexd.common.wire import Hit
-from cortexd.mining.tokens import estimate_tokens
+from cortexd.text.tokens import estimate_tokens
+from cortexd.wire import Hit
 
 
 def tokens_of(text: str) -> int:

@@ -8,9 +8,9 @@ from cortexd.search.arrays import Rows, highest
 from cortexd.search.exact import ExactMatches
 from cortexd.search.fusion import Match, Signals
 from cortexd.search.keywords import KeywordMatches, Occurrences
-from cortexd.search.meaning import Meaning
 from cortexd.search.query import Query, without
 from cortexd.search.scope import Scope
+from cortexd.search.semantic import Meaning
 
 _STRETCH = np.array([0.3, 0.5, 1.0, 0.3, 0.2])
 """How much the words of five turns count for the middle one. A subject is mostly named before it is spoken of."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cortexd.mining.words import space_cjk
 from cortexd.search.arrays import Keys, parse_keys
 from cortexd.search.postings import Term
 from cortexd.search.query import Query
 from cortexd.search.scope import Scope
 from cortexd.search.stemming import stems
 from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.text.words import space_cjk
 
 _PAGE = 120
 _RARE_HOLDERS = 10

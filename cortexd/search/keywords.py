@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cortexd.search.arrays import Rows, Scores, highest
-from cortexd.search.layout import Layout
 from cortexd.search.postings import Holders, Term
 from cortexd.search.query import Query
 from cortexd.search.scope import Scope
+from cortexd.search.snapshot import Layout
 from cortexd.search.stemming import as_phrase, words_by_stem
 from cortexd.store.database import scalar
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cortexd.common.dates import Period, find_period
-from cortexd.mining.words import CJK, STOP_WORDS, camel_case_parts, space_cjk
+from cortexd.text.words import CJK, STOP_WORDS, camel_case_parts, space_cjk
 
 _SHORT_QUERY_CHARS = 300
 _EMBEDDED_CHARS = 1000

@@ -19,7 +19,7 @@ from cortexd.search.fusion import Parts
 from cortexd.search.query import Query
 from cortexd.search.request import Request
 from cortexd.search.scope import Scope
-from cortexd.search.succession import Succession
+from cortexd.search.superseded import Succession
 from cortexd.store import fades, folds
 from cortexd.store.database import IN_LIST, as_list
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from cortexd.common.wire import Layer
 from cortexd.index.vectors import Vectors
 from cortexd.store.drawers import Filters
+from cortexd.wire import Layer
 
 
 @dataclass(frozen=True)

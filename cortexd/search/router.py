@@ -6,7 +6,7 @@ The router only weighs. A layer that it leans away from still wins where the oth
 import re
 from collections.abc import Collection
 
-from cortexd.common.wire import Layer
+from cortexd.wire import Layer
 
 _PAST = r"(?:\w+[^\We]ed|agreed|said|told|chose|made|did|ran|broke|wrote|went|found|thought|left|built|set|took)"
 _HOW_TO = re.compile(

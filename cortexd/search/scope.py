@@ -7,11 +7,11 @@ from typing import cast, get_args
 
 import numpy as np
 
-from cortexd.common.wire import Layer
 from cortexd.search.arrays import Mask, Rows, parse_keys
-from cortexd.search.layout import Layout
+from cortexd.search.snapshot import Layout
 from cortexd.store.database import scalar, under
 from cortexd.store.drawers import Filters
+from cortexd.wire import Layer
 
 
 class Scope:

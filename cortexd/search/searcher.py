@@ -5,24 +5,24 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
-from cortexd.common import wire
+from cortexd import wire
+from cortexd.common.phrases import counted
 from cortexd.common.settings import Search
-from cortexd.common.wording import counted
 from cortexd.index.indexer import Indexer
 from cortexd.index.session import Session
 from cortexd.search import budget
+from cortexd.search.annotations import relations, standings
 from cortexd.search.candidates import Candidates
+from cortexd.search.highlights import marks
 from cortexd.search.keywords import Occurrences
-from cortexd.search.layout import Layout, Layouts
-from cortexd.search.marks import marks
-from cortexd.search.meaning import Meaning
+from cortexd.search.priority import Traffic
 from cortexd.search.query import Query, parse
 from cortexd.search.ranking import Ranked, Ranking
 from cortexd.search.request import Request
 from cortexd.search.scope import by_layer, layers_of
-from cortexd.search.standing import relations, standings
-from cortexd.search.traffic import Traffic
-from cortexd.search.vectors_at_hand import VectorsAtHand
+from cortexd.search.semantic import Meaning
+from cortexd.search.snapshot import Layout, Layouts
+from cortexd.search.vector_cache import VectorsAtHand
 from cortexd.store import drawers
 from cortexd.store.drawers import Filters
 from cortexd.store.store import Store

@@ -2,10 +2,10 @@
 
 import re
 
-from cortexd.mining.readers.dialogue import speaker_in
+from cortexd.formats.readers.dialogue import speaker_in
 from cortexd.search.arrays import Mask
-from cortexd.search.layout import Layout
 from cortexd.search.query import Query
+from cortexd.search.snapshot import Layout
 from cortexd.store.drawers import Filters
 
 _ROLES = frozenset("agent ai assistant bot human speaker system user".split())

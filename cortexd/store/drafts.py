@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
+from cortexd.common.atomic_write import explaining_faults, move, sync
 from cortexd.common.errors import cannot_store
 from cortexd.common.paths import Places
-from cortexd.common.saving import explaining_faults, move, sync
 from cortexd.store import rows
 from cortexd.store.database import FILE_SUFFIXES, connect, delete_files, is_storage_fault, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final, cast, get_args
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError, nearest
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none, shortest
 from cortexd.store.database import IN_LIST, as_list, scalar
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
 

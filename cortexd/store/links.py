@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.metadata import as_json
 from cortexd.store import memories
 from cortexd.store.database import IN_LIST, as_list, scalar

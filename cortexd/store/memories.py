@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.metadata import as_json
-from cortexd.common.wording import excerpt
+from cortexd.common.phrases import excerpt
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters

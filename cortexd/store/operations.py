@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cortexd.common.wire import FixAuthor
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.store import only_id
+from cortexd.wire import FixAuthor
 
 # A fix starts as if it had helped so often and failed once. A failure weighs as much as two successes.
 _HEAD_START = {"taught": 4, "learned": 2}

@@ -11,8 +11,8 @@ from itertools import chain
 
 from pydantic import BaseModel, ConfigDict
 
+from cortexd.common.atomic_write import explaining_faults, write_atomically
 from cortexd.common.errors import CortexError, newer_format
-from cortexd.common.saving import explaining_faults, write_atomically
 from cortexd.store import forgotten
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.rows import Fields, Row, read_table

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
 from cortexd.store.database import insert_rows, scalar
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cortexd.common.errors import cannot_store
 from cortexd.store import drafts, rows, sources
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
 from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.rows import Fields, Row

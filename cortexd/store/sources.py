@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cortexd.common.paths import is_within
-from cortexd.common.wire import SourceLayer
+from cortexd.wire import SourceLayer
 
 Mode = Literal["watched", "once", "retired"]
 

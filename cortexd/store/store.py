@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
-from cortexd.common.wording import first_few
+from cortexd.common.phrases import first_few
 from cortexd.store import operations, rows
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
+from cortexd.store.change_feed import MOVES, REWORDINGS, Touched
 from cortexd.store.database import Database, column, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.store.touched import MOVES, REWORDINGS, Touched
 
 Clock = Callable[[], float]
 _CANDIDATES_SHOWN = 10

@@ -10,8 +10,8 @@ from starlette.types import ASGIApp
 
 from cortexd.common.errors import CortexError
 from cortexd.web import pages, portal_calls, rest
-from cortexd.web.answers import refusal
-from cortexd.web.guard import Guard
+from cortexd.web.auth import Guard
+from cortexd.web.responses import refusal
 
 
 def _explain(request: Request, error: Exception) -> Response:

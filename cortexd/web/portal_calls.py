@@ -11,11 +11,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from cortexd.client import Client
-from cortexd.client.caller import AnyPath, here
+from cortexd.client.base import AnyPath, here
 from cortexd.common.errors import CortexError
-from cortexd.web.answers import answer, refusal
 from cortexd.web.daemon_calls import with_client
-from cortexd.web.reading import Fields, json_body, only
+from cortexd.web.requests import Fields, json_body, only
+from cortexd.web.responses import answer, refusal
 
 _MEMORY = "kind title content sections status category wing room tags importance metadata"
 OFFERED = {

@@ -8,13 +8,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from cortexd.client.caller import here
+from cortexd.client.base import here
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
-from cortexd.web import daemon_calls, shapes
-from cortexd.web.answers import answer
-from cortexd.web.reading import Fields, an_object, flag, json_body, names, number, only, query
-from cortexd.web.shapes import spelled
+from cortexd.web import daemon_calls, rest_objects
+from cortexd.web.requests import Fields, an_object, flag, json_body, names, number, only, query
+from cortexd.web.responses import answer
+from cortexd.web.rest_objects import spelled
 
 _NODE_FIELDS = ("kind", "title", "content", "status", "tags", "metadata", "wing", "room", "importance", "sections")
 _SEARCH_OPTIONS = ("kind", "tags", "limit", "includeStale", "wing", "layer")
@@ -62,7 +62,7 @@ class Node(HTTPEndpoint):
         except CortexError as error:
             if error.reason != "not_found":
                 raise
-            node = shapes.passage(await _call("get", request.path_params, around=0))
+            node = rest_objects.passage(await _call("get", request.path_params, around=0))
         return answer(spelled(node))
 
     async def patch(self, request: Request) -> Response:
@@ -84,7 +84,7 @@ async def add_edge(request: Request) -> Response:
 
 async def remove_edge(request: Request) -> Response:
     query(request, {})
-    from_id, link_type, to_id = shapes.ends_of(request.path_params["id"])
+    from_id, link_type, to_id = rest_objects.ends_of(request.path_params["id"])
     return answer(await _call("memory_unlink", {}, from_id=from_id, type=link_type, to_id=to_id))
 
 
@@ -102,7 +102,7 @@ async def search(request: Request) -> Response:
     while True:
         found = await _call("search", asked, explain=True, marks=True, memories=True)
         nodes: dict[str, Fields] = {}
-        for node in map(shapes.found_node, found["results"]):
+        for node in map(rest_objects.found_node, found["results"]):
             nodes.setdefault(node["id"], node)
         if len(nodes) >= wanted or len(found["results"]) < asked["limit"] or asked["limit"] == limits.MAX_RESULTS:
             results = spelled([*nodes.values()][:wanted])

@@ -11,7 +11,7 @@ from typing import NoReturn, TypedDict
 import uvicorn
 
 from cortexd.common.errors import CortexError
-from cortexd.common.listening import listen_at
+from cortexd.common.ports import listen_at
 from cortexd.web.app import create_app
 
 _HOST = "127.0.0.1"

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cortexd import Client
-from cortexd.daemon.methods import METHODS
+from cortexd.daemon.methods.daemon import METHODS
 from tests.harness import BIN, ROOT, Cortex, is_running, write
 
 

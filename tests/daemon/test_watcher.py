@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from cortexd.common.settings import Settings, Watch
-from cortexd.daemon import file_events
-from cortexd.daemon.watcher import Watcher
+from cortexd.sources import file_events
+from cortexd.sources.watcher import Watcher
 from tests.harness import eventually, git, paragraphs, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at inotify")

@@ -3,7 +3,7 @@
 import pytest
 
 from cortexd.common.dates import DAY
-from cortexd.dmn import consolidate
+from cortexd.dmn.jobs import consolidate
 from tests.harness import paragraphs, write
 from tests.in_process import run_dmn
 

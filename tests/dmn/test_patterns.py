@@ -2,7 +2,7 @@
 
 import pytest
 
-from cortexd.mining.extraction.corrections import corrections
+from cortexd.memories.extraction.corrections import corrections
 from tests.harness import write
 from tests.in_process import LocalClient, run_dmn, scratch_palace
 from tests.transcripts import claude, claude_work, lines

@@ -102,7 +102,7 @@ def test_reports_are_listed_and_pruned_and_bad_ones_are_refused(palace, client, 
     for _ in range(3):
         run_dmn(palace, "report")
         clock.now += 7 * DAY
-    monkeypatch.setattr("cortexd.layers.reports._WEEKS_KEPT", 2)
+    monkeypatch.setattr("cortexd.store.reports._WEEKS_KEPT", 2)
     assert client.report("2026-w01")["previous_week"] == "2025-W52"
     run_dmn(palace, "prune")
     assert [entry["week"] for entry in client.report_list()["reports"]] == ["2026-W02", "2026-W01"]

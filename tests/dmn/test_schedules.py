@@ -11,9 +11,10 @@ import pytest
 from cortexd.common.dates import DAY
 from cortexd.common.instance import running_pid
 from cortexd.common.settings import Dmn, Settings
-from cortexd.dmn import cron, health, runner, schedules
+from cortexd.dmn import cron, runner, schedules
 from cortexd.dmn.cron import Cron
 from cortexd.dmn.job import Outcome
+from cortexd.dmn.jobs import health
 from tests.harness import eventually, write
 from tests.in_process import LocalClient, run_dmn
 

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cortexd import CortexError
-from cortexd.common import inbox
-from cortexd.layers.hooks import conversations
+from cortexd.agents import inbox
+from cortexd.context import conversations
 from tests.agent import Conversation
 from tests.harness import BIN, eventually, files_under, imported_by, not_ours, write
 from tests.in_process import run_dmn

@@ -13,7 +13,7 @@ import pytest
 
 from cortexd.dmn.repair import repair
 from cortexd.index.cache import EmbeddingCache
-from cortexd.layers.intake import Caller, await_vectors
+from cortexd.sources.intake import Caller, await_vectors
 from tests.faults import fill
 from tests.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
 from tests.in_process import add

@@ -2,8 +2,10 @@
 
 import pytest
 
-from cortexd.layers import capture, forgetting, intake, recall
-from cortexd.layers.forgetting import forget
+from cortexd.forgetting import removal
+from cortexd.forgetting.removal import forget
+from cortexd.memories import recall
+from cortexd.sources import intake, registry
 from tests.harness import paragraphs, write
 
 REGRET = "# Regret\n\nThe launch code word is marmalade, as agreed."
@@ -59,7 +61,7 @@ def test_it_can_be_asked_back(file, notes, mine, stored):
 
 def test_undo_brings_back_the_file_as_it_now_is(palace, file, notes, mine, stored):
     mine(write(file, REST))
-    forgetting.undo(palace, None)
+    removal.undo(palace, None)
     mine(notes)
     assert stored() == [REST]
 
@@ -81,11 +83,11 @@ def test_the_id_from_add_stands_for_the_whole_text(palace, stored):
 
 def test_unwatch_keeps_drawers_and_forget_lets_a_new_watch_start_afresh(palace, notes, mine, stored):
     mine(write(notes / "a.md", "one").parent, watch=True)
-    capture.unwatch(palace, str(notes), forget=False, dry_run=False)
+    registry.unwatch(palace, str(notes), forget=False, dry_run=False)
     write(notes / "a.md", "two")
     intake.remine(palace, intake.Caller())
     assert stored() == ["one"]
-    capture.unwatch(palace, str(notes), forget=True, dry_run=False)
+    registry.unwatch(palace, str(notes), forget=True, dry_run=False)
     assert stored() == []
     mine(notes, watch=True)
     assert stored() == ["two"]

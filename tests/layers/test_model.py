@@ -13,9 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from cortexd.common.errors import CortexError
-from cortexd.layers import backing_up, forgetting, intake, purging, recall
-from cortexd.layers.rollback import roll_back
+from cortexd.forgetting import purging, removal
+from cortexd.history import backup_service
+from cortexd.history.rollback import roll_back
+from cortexd.memories import recall
 from cortexd.search.request import Request
+from cortexd.sources import intake
 from cortexd.store.drawers import Filters
 from cortexd.store.store import set_meta
 from tests.harness import write
@@ -59,7 +62,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
     def teardown(self):
         with self.scratch, closing(self.palace):
             for backup, (state, _) in self.backups.items():
-                with backing_up.restored(self.palace.places, self.palace.backups, backup) as draft:
+                with backup_service.restored(self.palace.places, self.palace.backups, backup) as draft:
                     saved = {row["id"]: (row["text"], row["pinned"]) for row in draft.execute("SELECT * FROM drawers")}
                 assert saved == live(self.unpurged(state))
 
@@ -96,12 +99,12 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         drawer = pick(live(self.state), number)
         rest = {key: value for key, value in self.state.items() if key != drawer}
         if purge:
-            purging.purge(self.palace, forgetting.Target(drawer))
+            purging.purge(self.palace, removal.Target(drawer))
             self.purged.add(drawer)
             self.record("purge", rest)
         else:
             # Each `forget` of a file's text leaves a tombstone of its own, which only its own undo lifts.
-            tombstone = forgetting.forget(self.palace, drawer)["operation"]
+            tombstone = removal.forget(self.palace, drawer)["operation"]
             self.record("forget", rest | ({drawer: tombstone} if drawer in self.from_files else {}))
 
     def undoable(self):
@@ -125,9 +128,9 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         drawer = self.touched(step)
         if self.state.get(drawer) != step.after.get(drawer):
             with pytest.raises(CortexError, match="has changed since"):
-                forgetting.undo(self.palace, step.id)
+                removal.undo(self.palace, step.id)
             return
-        forgetting.undo(self.palace, step.id)
+        removal.undo(self.palace, step.id)
         self.toggle(step.id)
         rest = {key: value for key, value in self.state.items() if key != drawer}
         self.record("undo", rest | ({drawer: step.before[drawer]} if drawer in step.before else {}), step.id)
@@ -139,7 +142,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
 
     @rule(full=st.booleans())
     def back_up(self, full):
-        self.backups[backing_up.take(self.palace, full=full)["id"]] = (self.state, self.steps)
+        self.backups[backup_service.take(self.palace, full=full)["id"]] = (self.state, self.steps)
 
     def roll_back(self, point, state, steps):
         present = (self.state, self.steps)

@@ -11,14 +11,16 @@ import numpy as np
 import pytest
 
 from cortexd.common.errors import CortexError
-from cortexd.dmn import health
+from cortexd.dmn.jobs import health
+from cortexd.forgetting import removal
+from cortexd.forgetting.purging import finish_if_cut_short, purge
+from cortexd.forgetting.removal import Target
+from cortexd.history import backup_service
+from cortexd.history.rollback import roll_back
 from cortexd.index.cache import EmbeddingCache
-from cortexd.layers import backing_up, forgetting, intake
-from cortexd.layers.forgetting import Target
-from cortexd.layers.purging import finish_if_cut_short, purge
-from cortexd.layers.rollback import roll_back
+from cortexd.sources import intake
 from cortexd.store import purges
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
 from cortexd.store.database import Database
 from tests.harness import files_under, paragraphs, write
 from tests.in_process import add, history, open_palace
@@ -75,12 +77,12 @@ def test_no_byte_and_no_vector_is_left_of_a_real_palace(cortex, notes):
 def test_what_was_forgotten_can_be_purged_and_no_undo_brings_it_back(palace, notes, mine, stored):
     mine(write(notes / "a.md", PAGE))
     drawer = id_of(stored)
-    forgot = forgetting.forget(palace, drawer)
+    forgot = removal.forget(palace, drawer)
     purge(palace, Target(drawer[:6]))
     assert "purged since" in history(palace)[1]["summary"]
     with pytest.raises(CortexError, match="gone for good"):
-        forgetting.undo(palace, None)
-    forgetting.undo(palace, forgot["operation"])
+        removal.undo(palace, None)
+    removal.undo(palace, forgot["operation"])
     intake.remine(palace, intake.Caller(), full=True)
     roll_back(palace, forgot["operation"], dry_run=False)
     intake.remine(palace, intake.Caller(), full=True)
@@ -104,7 +106,7 @@ def test_an_id_takes_its_twins_and_earlier_versions_and_names_what_stays(palace,
 
 def test_the_id_of_a_long_note_stands_for_all_of_it(palace, stored):
     added = add(palace, paragraphs(40, WORD))
-    forgetting.forget(palace, added["ids"][-1])
+    removal.forget(palace, added["ids"][-1])
     assert purge(palace, Target(added["id"]))["drawers"] == len(added["ids"]) > 1
     assert (stored(), traces(palace.places.data)) == ([], [])
 
@@ -113,7 +115,7 @@ def test_the_id_of_a_long_note_stands_for_all_of_it(palace, stored):
 def test_a_source_or_wing_is_purged_from_backups_that_alone_hold_it(palace, notes, mine, stored, by):
     write(notes / "b.md", "Shared words.")
     mine(write(notes / "a.md", paragraphs(30)).parent)
-    backing_up.take(palace)
+    backup_service.take(palace)
     mine(write(notes / "a.md", PAGE).parent)
     mine(write(notes / "a.md", "Cleaned up.").parent)
     elsewhere = add(palace, "Shared words.")
@@ -123,7 +125,7 @@ def test_a_source_or_wing_is_purged_from_backups_that_alone_hold_it(palace, note
     assert elsewhere["id"] in result["notices"][0]
     assert mine(notes)["drawers"] == 0
     assert mine(notes, include_forgotten=True)["drawers"] == 2
-    roll_back(palace, backing_up.take(palace)["id"], dry_run=False)
+    roll_back(palace, backup_service.take(palace)["id"], dry_run=False)
     assert len(stored()) == 3
 
 
@@ -136,7 +138,7 @@ def test_a_drawer_that_has_left_the_wing_is_spared(palace, notes, mine, stored):
 
 
 def test_a_backup_that_was_kept_elsewhere_does_not_bring_it_back(palace, stored, tmp_path):
-    added, saved = add(palace, SECRET), Path(backing_up.take(palace)["path"])
+    added, saved = add(palace, SECRET), Path(backup_service.take(palace)["path"])
     shutil.copytree(saved, tmp_path / "copy")
     purge(palace, Target(added["id"]))
     shutil.rmtree(saved)
@@ -148,9 +150,9 @@ def test_a_backup_that_was_kept_elsewhere_does_not_bring_it_back(palace, stored,
 def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(palace, stored):
     add(palace, paragraphs(100))
     rolled_back = add(palace, "Its place in history is used again.")
-    backing_up.take(palace)
+    backup_service.take(palace)
     roll_back(palace, rolled_back["operation"], dry_run=False)
-    added, saved = add(palace, SECRET), backing_up.take(palace)
+    added, saved = add(palace, SECRET), backup_service.take(palace)
     purge(palace, Target(added["id"]))
     expected = stored()
     roll_back(palace, saved["id"], dry_run=False)
@@ -158,7 +160,7 @@ def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(
 
 
 def test_damaged_copies_are_announced_and_then_deleted(palace):
-    added, saved = add(palace, SECRET), Path(backing_up.take(palace)["path"])
+    added, saved = add(palace, SECRET), Path(backup_service.take(palace)["path"])
     write(saved / "manifest.json", "{")
     write(Path(palace.places.damaged) / "old" / "cortex.db", SECRET)
     [notice] = purge(palace, Target(added["id"]), dry_run=True)["notices"]
@@ -176,7 +178,7 @@ def test_a_purge_that_is_cut_short_says_so_and_is_finished_later(palace, monkeyp
         raise CortexError("storage", "The disk is full. Nothing was changed.")
 
     added = add(palace, SECRET)
-    backing_up.take(palace)
+    backup_service.take(palace)
     with monkeypatch.context() as patch:
         patch.setattr(owner, step, fail)
         with pytest.raises(CortexError, match=r"full\. The purge has begun"):

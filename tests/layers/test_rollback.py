@@ -7,13 +7,17 @@ import pytest
 
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
-from cortexd.dmn import prune, schedules
-from cortexd.layers import backing_up, capture, forgetting, intake, recall
-from cortexd.layers.rollback import roll_back, undo_if_newest
-from cortexd.mining.passages import text_hash
+from cortexd.dmn import schedules
+from cortexd.dmn.jobs import prune
+from cortexd.forgetting import removal
+from cortexd.history import backup_service
+from cortexd.history.rollback import roll_back, undo_if_newest
+from cortexd.memories import recall
 from cortexd.mining.scan import Tally
 from cortexd.search.request import Request
+from cortexd.sources import intake, registry
 from cortexd.store.drawers import Filters
+from cortexd.text.passages import text_hash
 from tests.harness import eventually, files_under, paragraphs, write
 from tests.in_process import add, content, history, open_palace, run_dmn
 
@@ -25,12 +29,12 @@ def back(palace, point=None):
 def test_every_table_comes_back_and_so_does_the_present(palace, notes, mine, stored):
     mine(write(notes / "a.md", paragraphs(3)).parent, watch=True)
     kept = add(palace, "kept")
-    then, point = content(palace), backing_up.take(palace)["id"]
-    forgetting.forget(palace, stored("id")[1])
+    then, point = content(palace), backup_service.take(palace)["id"]
+    removal.forget(palace, stored("id")[1])
     recall.set_pinned(palace, kept["id"], pinned=True)
-    capture.unwatch(palace, str(notes), forget=False, dry_run=False)
+    registry.unwatch(palace, str(notes), forget=False, dry_run=False)
     mine(write(notes.parent / "other" / "b.md", "other"))
-    capture.pause(palace, None)
+    registry.pause(palace, None)
     later = add(palace, "later")
     now, files = content(palace), files_under(palace.places.backups)
 
@@ -50,7 +54,7 @@ def test_the_default_is_the_newest_point_of_either_kind(palace, stored):
     with pytest.raises(CortexError, match="no restore point"):
         back(palace)
     add(palace, "one")
-    point = backing_up.take(palace)["id"]
+    point = backup_service.take(palace)["id"]
     assert roll_back(palace, None, dry_run=True)["restore_point"] == point
     add(palace, "two")
     add(palace, "three")
@@ -76,9 +80,9 @@ def test_the_moment_before_an_operation_is_also_before_later_mining(palace, note
 def test_a_rewind_passes_over_a_file_that_has_gone_since(palace, notes, mine, stored):
     write(notes / "b.md", "stays")
     mine(write(notes / "a.md", "goes").parent, watch=True)
-    forgot = forgetting.forget(palace, source=str(notes / "a.md"))
+    forgot = removal.forget(palace, source=str(notes / "a.md"))
     (notes / "a.md").unlink()
-    palace.miner.sync(capture.source_for(palace, str(notes), None, None, watch=True), Tally())
+    palace.miner.sync(registry.source_for(palace, str(notes), None, None, watch=True), Tally())
     back(palace, forgot["operation"])
     assert (stored(), content(palace, ["tombstones"])) == (["stays"], [])
 
@@ -89,7 +93,7 @@ def test_undo_takes_back_a_rollback_unless_something_came_after(palace, stored):
     back(palace)
     assert undo_if_newest(palace, None)["drawers"] == 1
     assert (sorted(stored()), undo_if_newest(palace, None)) == (["one", "two"], None)
-    forgetting.undo(palace, None)
+    removal.undo(palace, None)
     assert stored() == ["one"]
 
     back(palace)
@@ -97,15 +101,15 @@ def test_undo_takes_back_a_rollback_unless_something_came_after(palace, stored):
     add(palace, "three")
     assert undo_if_newest(palace, rollback_id) is None
     with pytest.raises(CortexError, match=f"cortex rollback {rollback_id}"):
-        forgetting.undo(palace, rollback_id)
+        removal.undo(palace, rollback_id)
 
 
 def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clock, tmp_path):
     with closing(open_palace(tmp_path / "other", clock)) as other:
         add(other, "filler")
-        forgetting.undo(other, None)
+        removal.undo(other, None)
         add(other, paragraphs(30, "walrus"))
-        expected, point = content(other), backing_up.take(other)["id"]
+        expected, point = content(other), backup_service.take(other)["id"]
         found = recall.search(other, Request("walrus number 7", Filters()))["results"]
     add(palace, paragraphs(60, "walrus and seal"))
     recall.search(palace, Request("walrus", Filters()))
@@ -127,7 +131,7 @@ def test_a_night_that_was_rolled_back_is_not_due_again(palace, clock):
 def test_the_cache_keeps_the_vectors_of_history_and_backups(palace, notes, mine):
     mine(write(notes / "a.txt", "in a backup"))
     mine(write(notes / "a.txt", "live"))
-    forgetting.forget(palace, add(palace, "in history")["id"])
+    removal.forget(palace, add(palace, "in history")["id"])
     assert prune.restorable_vectors(palace) == set(map(text_hash, ["in a backup", "live", "in history"]))
 
 

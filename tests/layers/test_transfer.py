@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_REQUEST_BYTES
 from cortexd.common.masking import MASK
-from cortexd.layers import forgetting, intake, purging, recall
-from cortexd.layers.transfer.arrival import Options
-from cortexd.layers.transfer.exporting import export
-from cortexd.layers.transfer.importing import import_file
+from cortexd.forgetting import purging, removal
+from cortexd.memories import recall
+from cortexd.sources import intake
+from cortexd.transfer.exporting import export
+from cortexd.transfer.importer import Options
+from cortexd.transfer.importing import import_file
 from tests.harness import Cortex, files_under, paragraphs, write
 from tests.in_process import add, content, history, scratch_palace
 
@@ -105,7 +107,7 @@ def test_an_import_takes_a_backup_first_and_is_undone_as_one(palace, stored, tmp
     assert bring_in(palace, path)["drawers"] == 2
     assert [backup.trigger for backup in palace.backups.readable()] == ["import"]
     assert bring_in(palace, path)["drawers"] == 0
-    forgetting.undo(palace, None)
+    removal.undo(palace, None)
     assert content(palace) == before
 
 
@@ -132,9 +134,9 @@ def test_an_old_export_brings_back_no_purged_or_outdated_text(palace, notes, min
     mine(write(notes / "a.md", "purged from a file").parent)
     purged, forgotten = add(palace, "purged by hand"), add(palace, "only forgotten")
     path = export_to(palace, tmp_path / "old.jsonl")
-    purging.purge(palace, forgetting.Target(purged["id"]))
-    purging.purge(palace, forgetting.Target(source=str(notes / "a.md")))
-    forgetting.forget(palace, forgotten["id"])
+    purging.purge(palace, removal.Target(purged["id"]))
+    purging.purge(palace, removal.Target(source=str(notes / "a.md")))
+    removal.forget(palace, forgotten["id"])
     mine(write(notes / "b.md", "as it now is"))
     result = bring_in(palace, path)
     assert (stored(), result["left_out"], len(result["notices"])) == (["as it now is"], 4, 3)

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import History, Settings
-from cortexd.layers import capture, forgetting, intake, recall
-from cortexd.layers.forgetting import forget
+from cortexd.forgetting import removal
+from cortexd.forgetting.removal import forget
+from cortexd.memories import recall
+from cortexd.sources import intake, registry
 from cortexd.store.database import column
 from tests.harness import paragraphs, write
 from tests.in_process import add, history, run_dmn, scratch_palace
@@ -30,9 +32,9 @@ STEPS = {
     "forget": lambda palace, _folder, drawer, _n: forget(palace, drawer),
     "forget wing": lambda palace, _folder, _id, n: forget(palace, wing=f"w{n % 2}"),
     "forget source": lambda palace, folder, _id, _n: forget(palace, source=folder),
-    "unwatch": lambda palace, folder, _id, n: capture.unwatch(palace, folder, forget=n % 2 == 0, dry_run=False),
-    "pause": lambda palace, folder, _id, _n: capture.pause(palace, folder),
-    "resume": lambda palace, _folder, _id, _n: capture.resume(palace, None),
+    "unwatch": lambda palace, folder, _id, n: registry.unwatch(palace, folder, forget=n % 2 == 0, dry_run=False),
+    "pause": lambda palace, folder, _id, _n: registry.pause(palace, folder),
+    "resume": lambda palace, _folder, _id, _n: registry.resume(palace, None),
 }
 
 
@@ -53,20 +55,20 @@ def test_undoing_everything_walks_back_through_every_state(steps):
             assert (operation is None) == (state(palace) == before)
             states += [before] if operation else []
         for before in reversed(states):
-            forgetting.undo(palace, None)
+            removal.undo(palace, None)
             assert state(palace) == before
         with pytest.raises(CortexError, match="nothing to undo"):
-            forgetting.undo(palace, None)
+            removal.undo(palace, None)
 
 
 def test_undo_keeps_later_operations_and_can_itself_be_undone(palace, stored):
     first = add(palace, "first")
     add(palace, "second")
-    undo = forgetting.undo(palace, first["operation"][:7])
+    undo = removal.undo(palace, first["operation"][:7])
     assert stored() == ["second"]
     with pytest.raises(CortexError, match="already undone"):
-        forgetting.undo(palace, first["operation"])
-    forgetting.undo(palace, undo["operation"])
+        removal.undo(palace, first["operation"])
+    removal.undo(palace, undo["operation"])
     assert sorted(stored()) == ["first", "second"]
     assert [entry["undone"] for entry in history(palace)] == [False, True, False, False]
 
@@ -77,7 +79,7 @@ def test_a_conflict_is_refused_with_nothing_half_undone(palace):
     add(palace, "unrelated")
     before = state(palace), history(palace)
     with pytest.raises(CortexError, match=rf"has changed since.*First undo {pin['operation']} \([^)]*\)\. Or"):
-        forgetting.undo(palace, added["operation"])
+        removal.undo(palace, added["operation"])
     assert (state(palace), history(palace)) == before
 
 
@@ -85,9 +87,9 @@ def test_undoing_a_mine_does_not_take_a_later_pin_along(palace, notes, mine, sto
     mine(write(notes / "a.md", "one").parent)
     mined, pin = history(palace)[0]["id"], recall.set_pinned(palace, stored("id")[0], pinned=True)
     with pytest.raises(CortexError, match=pin["operation"]):
-        forgetting.undo(palace, mined)
+        removal.undo(palace, mined)
     recall.set_pinned(palace, stored("id")[0], pinned=False)
-    forgetting.undo(palace, mined)
+    removal.undo(palace, mined)
     assert stored() == []
 
 
@@ -98,7 +100,7 @@ def test_accesses_and_followed_files_are_neither_operations_nor_conflicts(palace
     palace.accesses.save()
     mine(write(notes / "a.md", "two").parent)
     assert [entry["kind"] for entry in history(palace)] == ["add", "mine"]
-    forgetting.undo(palace, None)
+    removal.undo(palace, None)
     assert stored() == ["two"]
 
 

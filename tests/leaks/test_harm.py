@@ -2,7 +2,7 @@
 
 import pytest
 
-from cortexd.mining.errors import harm
+from cortexd.text import destructive
 from tests.in_process import Session
 
 ERROR = 'ERROR: relation "orders" does not exist'
@@ -80,7 +80,7 @@ def test_a_harmless_one_is_learned(palace, client, project, command):
     ],
 )
 def test_destruction_in_words(prose, is_advised):
-    assert harm.is_advised_in(prose) == is_advised
+    assert destructive.is_advised_in(prose) == is_advised
 
 
 def test_a_fault_of_the_network_is_flaky_whatever_came_between(palace, client, project):

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from cortexd.common.locking import alone
+from cortexd.common.file_lock import alone
 from cortexd.common.paths import Places
-from cortexd.layers.upgrade import mending
 from cortexd.mcp.results import as_text
-from cortexd.store.backups.shelf import Shelf
+from cortexd.store.backups.repository import Shelf
+from cortexd.upgrade import cleanup
 from scripts.build_leaky_fixture import BLOG, FILES, FIXTURE, SHOP, TALK, WORKSHOP
 from tests.harness import Cortex, write
 from tests.in_process import LocalClient, open_palace, told_in
@@ -76,7 +76,7 @@ def test_a_daemon_mends_it_and_says_so_once(home, model_folder):
 
 def test_nothing_comes_back_by_reading_again_or_rolling_back(home):
     with closing(open_palace(home)) as palace:
-        mending.mend_if_due(palace)
+        cleanup.mend_if_due(palace)
         client = LocalClient(palace)
         before = client.list(stale=True)["total"]
         client.remine(full=True)
@@ -96,9 +96,9 @@ def test_mending_that_was_cut_short_goes_on(home, monkeypatch):
     with closing(open_palace(home)) as palace, monkeypatch.context() as patch:
         patch.setattr(Shelf, "reissue", once)
         with pytest.raises(KeyboardInterrupt):
-            mending.mend_if_due(palace)
+            cleanup.mend_if_due(palace)
     with closing(open_palace(home)) as palace:
-        mending.mend_if_due(palace)
+        cleanup.mend_if_due(palace)
         assert on_disk(home, TAKEN) == []
         assert_tells_nothing_wrong(LocalClient(palace))
 

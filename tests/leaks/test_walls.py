@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortexd.layers import intake
+from cortexd.sources import intake
 from tests.harness import git, write
 from tests.in_process import LocalClient, Session, run_dmn, scratch_palace, told_in
 from tests.transcripts import claude, claude_work, lines

@@ -14,11 +14,12 @@ import psutil
 import pytest
 
 from cortexd.common.settings import Mining, Settings
-from cortexd.dmn import health
-from cortexd.layers import forgetting, intake
-from cortexd.mining import parsed
-from cortexd.mining.parsers.handle import Parser
-from cortexd.mining.talk.agent_logs import zstd
+from cortexd.dmn.jobs import health
+from cortexd.forgetting import removal
+from cortexd.formats import block_passages
+from cortexd.mining.parser import Parser
+from cortexd.sources import intake
+from cortexd.transcripts.agent_logs import zstd
 from tests.documents import pdf, word
 from tests.harness import eventually, is_running, write
 from tests.transcripts import chatgpt, claude, lines, zipped
@@ -142,14 +143,14 @@ def test_a_file_that_was_a_pipe_for_a_while_is_no_longer_listed(notes, mine, sto
 
 def test_what_is_forgotten_while_its_file_is_parsed_stays_out(palace, notes, mine, stored, monkeypatch):
     mine(write(notes / "a.pdf", pdf([["To be forgotten."]])))
-    waiting, passages_of = stored("id"), parsed.passages_of
+    waiting, passages_of = stored("id"), block_passages.passages_of
 
     def forget_meanwhile(*arguments):
         while waiting:
-            forgetting.forget(palace, waiting.pop())
+            removal.forget(palace, waiting.pop())
         return passages_of(*arguments)
 
-    monkeypatch.setattr(parsed, "passages_of", forget_meanwhile)
+    monkeypatch.setattr(block_passages, "passages_of", forget_meanwhile)
     write(notes / "a.pdf", pdf([["To be forgotten."], ["New."]]))
     intake.remine(palace, intake.Caller())
     assert stored() == ["New."]
@@ -163,7 +164,7 @@ def long_pdf():
 def parser_of(cortex):
     def find():
         children = psutil.Process(cortex.process.pid).children()
-        parsers = (child for child in children if "cortexd.mining.parsers.child" in child.cmdline())
+        parsers = (child for child in children if "cortexd.mining.parser_child" in child.cmdline())
         return next((p for p in parsers if any(file.path.endswith(".pdf") for file in p.open_files())), None)
 
     return eventually(find)

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cortexd.common.limits import MAX_TAGS
-from cortexd.mining.decoding import decode
-from cortexd.mining.passages import to_passages
-from cortexd.mining.readers import TEXT
-from cortexd.mining.readers.markdown import MARKDOWN
+from cortexd.formats.readers import TEXT
+from cortexd.formats.readers.markdown import MARKDOWN
+from cortexd.text.decoding import decode
+from cortexd.text.passages import to_passages
 
 SAID = [
     ("Ana", "Did you move the invoices?"),

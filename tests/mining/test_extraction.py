@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import extraction
-from cortexd.mining.extraction.stances import repeats, reverses, stance_of
-from cortexd.mining.extraction.statements import statements
-from cortexd.mining.extraction.turns import accepts, turns_in
-from cortexd.mining.extraction.vocabulary import category_of
+from cortexd.memories.extraction.stances import repeats, reverses, stance_of
+from cortexd.memories.extraction.statements import statements
+from cortexd.memories.extraction.turns import accepts, turns_in
+from cortexd.memories.extraction.vocabulary import category_of
 
 
 def titles(text):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.life import REVERSED
-from cortexd.mining.likeness import buckets
-from cortexd.mining.likeness.differences import contrast
-from cortexd.mining.likeness.wording import words_of
+from cortexd.dmn.similarity import buckets
+from cortexd.dmn.similarity.differences import contrast
+from cortexd.dmn.similarity.wording import words_of
 
 
 @pytest.mark.parametrize(

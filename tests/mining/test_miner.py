@@ -9,8 +9,9 @@ import pytest
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import Mining, Settings
-from cortexd.layers import capture, intake, recall
-from cortexd.mining import files
+from cortexd.formats import files
+from cortexd.memories import recall
+from cortexd.sources import intake, registry
 from tests.harness import git, paragraphs, write
 
 
@@ -91,7 +92,7 @@ def test_an_edit_touches_only_its_passage(notes, mine, stored):
 
 
 def test_an_edit_that_keeps_size_and_mtime_is_noticed(notes, mine, stored, monkeypatch):
-    monkeypatch.setattr("cortexd.mining.files.SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("cortexd.formats.files.SETTLED_NANOSECONDS", 0)
     file = write(notes / "a.md", "one")
     mine(notes)
     before = file.stat()
@@ -102,7 +103,7 @@ def test_an_edit_that_keeps_size_and_mtime_is_noticed(notes, mine, stored, monke
 
 
 def test_an_unchanged_remine_opens_no_file_and_a_full_one_all(palace, notes, mine, monkeypatch):
-    monkeypatch.setattr("cortexd.mining.files.SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr("cortexd.formats.files.SETTLED_NANOSECONDS", 0)
     write(notes / "a.md", "one")
     write(notes / "binary.md", bytes(100))
     mine(notes)
@@ -181,7 +182,7 @@ def test_nested_sources_store_a_file_once(palace, notes, mine, stored):
     mine(notes / "sub", wing="inner")
     assert mine(notes)["drawers"] == 1
     assert (stored("wing"), stored("id")) == (["inner"], ids)
-    capture.unwatch(palace, str(notes / "sub"), forget=False, dry_run=False)
+    registry.unwatch(palace, str(notes / "sub"), forget=False, dry_run=False)
     mine(notes)
     assert (stored("wing"), stored("id")) == (["notes"], ids)
 

@@ -10,14 +10,14 @@ from tokenizers import Tokenizer
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import iso
-from cortexd.mining import importance
-from cortexd.mining.chunking import MAX_PASSAGE_CHARS
-from cortexd.mining.decoding import decode
-from cortexd.mining.noise import is_noise
-from cortexd.mining.passages import to_passages
-from cortexd.mining.readers import CODE, TEXT
-from cortexd.mining.readers.base import SkipFileError
-from cortexd.mining.readers.markdown import MARKDOWN
+from cortexd.formats.readers import CODE, TEXT
+from cortexd.formats.readers.markdown import MARKDOWN
+from cortexd.text import importance
+from cortexd.text.chunking import MAX_PASSAGE_CHARS
+from cortexd.text.decoding import decode
+from cortexd.text.noise import is_noise
+from cortexd.text.outline import SkipFileError
+from cortexd.text.passages import to_passages
 from tests.harness import ROOT
 
 WORDS = "the daemon keeps every memory and answers questions about old decisions within one second".split()

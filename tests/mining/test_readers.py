@@ -10,12 +10,12 @@ from docx.oxml import parse_xml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortexd.mining import parsed
-from cortexd.mining.chunking import MAX_PASSAGE_CHARS
-from cortexd.mining.parsers import html, notebook, table
-from cortexd.mining.passages import to_passages
-from cortexd.mining.readers import reader_for
-from cortexd.mining.readers.base import SkipFileError
+from cortexd.formats import block_passages
+from cortexd.formats.parsers import html, notebook, table
+from cortexd.formats.readers import reader_for
+from cortexd.text.chunking import MAX_PASSAGE_CHARS
+from cortexd.text.outline import SkipFileError
+from cortexd.text.passages import to_passages
 from tests.documents import pdf, word
 from tests.harness import write
 
@@ -275,7 +275,7 @@ PIECES += ["</private>", "<nav>", "\n", "\r", '"', ",", ";", "\0", "word", '{"ce
 def test_any_text_gives_passages_or_a_reason(pieces, parser):
     try:
         blocks = list(parser.parse(io.BytesIO("".join(pieces).encode())))
-        passages = parsed.passages_of(blocks, reader_for("a.html"), lambda _: [])
+        passages = block_passages.passages_of(blocks, reader_for("a.html"), lambda _: [])
     except SkipFileError as reason:
         assert str(reason)  # noqa: PT017
     else:

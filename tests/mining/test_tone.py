@@ -2,8 +2,8 @@
 
 import pytest
 
-from cortexd.mining.tone import GUIDANCE, tone_of
 from cortexd.search.budget import tokens_of
+from cortexd.text.tone import GUIDANCE, tone_of
 from tests.harness import write
 from tests.transcripts import claude, lines
 

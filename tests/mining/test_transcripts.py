@@ -9,24 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common.settings import Mining, Settings
-from cortexd.layers import capture, intake
-from cortexd.mining.talk import agent_logs, chat_exports, claude_code
-from cortexd.mining.talk import codex as codex_records
-from cortexd.mining.talk.turns import Session
+from cortexd.sources import intake, registry
+from cortexd.transcripts import agent_logs, chat_exports, claude_code
+from cortexd.transcripts import codex as codex_records
+from cortexd.transcripts.turns import Session
 from tests.harness import eventually, files_under, git, write
 from tests.in_process import LocalClient, scratch_palace
-from tests.transcripts import (
-    BEGAN,
-    append,
-    chatgpt,
-    claude,
-    claude_ai,
-    codex,
-    codex_turn,
-    lines,
-    tool_result,
-    zipped,
-)
+from tests.transcripts import BEGAN, append, chatgpt, claude, claude_ai, codex, codex_turn, lines, tool_result, zipped
 
 TALK = [claude("user", "Why is the café page slow?", 1), claude("assistant", "It lacks an index.", 2)]
 SAID = ["User: Why is the café page slow?", "Assistant: It lacks an index."]
@@ -234,12 +223,12 @@ def test_a_rollback_is_caught_up_from_the_earlier_place(client, notes, stored):
 def test_what_is_said_during_a_pause_is_never_read(palace, clock, project, notes, mine, stored):
     turns = [turn | {"cwd": str(project)} for turn in chat(6)]
     clock.now = BEGAN + 90
-    capture.pause(palace, str(project))
+    registry.pause(palace, str(project))
     write(notes / "other.jsonl", lines(*TALK))
     mine(write(notes / "s.jsonl", lines(*turns[:4])).parent)
     assert stored() == SAID
     clock.now = BEGAN + 200
-    capture.resume(palace, str(project))
+    registry.resume(palace, str(project))
     append(notes / "s.jsonl", lines(*turns[4:]))
     for full in (False, True):
         intake.remine(palace, intake.Caller(), full=full)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortexd.search.marks import marks
+from cortexd.search.highlights import marks
 from cortexd.search.query import parse
 
 

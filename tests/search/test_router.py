@@ -3,10 +3,10 @@
 import pytest
 
 from cortexd.common.settings import Search, Settings, Weights
-from cortexd.layers.intake import Caller, await_vectors
-from cortexd.search import meaning
+from cortexd.search import semantic
 from cortexd.search.request import Request
 from cortexd.search.router import intent_of
+from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
 from tests.documents import pdf
 from tests.harness import write
@@ -63,8 +63,8 @@ def test_each_question_gets_its_layer_and_notes_rank_as_they_did(shared, notes, 
 def test_large_layers_are_not_scanned_and_a_note_is_found_behind_a_manual(
     palace, mine, notes, tmp_path, monkeypatch, model_folder
 ):
-    monkeypatch.setattr(meaning, "_SCANNED_EXACTLY", 1)
-    monkeypatch.setattr("cortexd.search.layout._IN_THE_SMALLEST_ROOMS", 0)
+    monkeypatch.setattr(semantic, "_SCANNED_EXACTLY", 1)
+    monkeypatch.setattr("cortexd.search.snapshot._IN_THE_SMALLEST_ROOMS", 0)
     palace.configure(Settings(search=Search(weights=Weights(layer=0.9))))
     palace.indexer.start()
     write(notes / "b.md", "Invoices are due on Fridays.")
@@ -72,7 +72,7 @@ def test_large_layers_are_not_scanned_and_a_note_is_found_behind_a_manual(
     manual = "".join(f"# Ward {n}\n\nWho saw the animal doctor in ward {n} is on file.\n\n" for n in range(200))
     mine(write(tmp_path / "clinic.md", manual), layer="knowledge")
     await_vectors(palace, Caller(is_waiting=lambda: True), None)
-    monkeypatch.setattr(meaning.Meaning, "best", None)
+    monkeypatch.setattr(semantic.Meaning, "best", None)
     result, _ = palace.searcher.search(Request("who saw the animal doctor?", Filters()))
     assert [hit["layer"] for hit in result["results"]].count("knowledge") >= 8
     assert "kitten" in result["results"][0]["text"]

@@ -5,10 +5,10 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortexd.search.layout import Layouts
 from cortexd.search.postings import Postings, Term
 from cortexd.search.request import Request
 from cortexd.search.scope import Scope
+from cortexd.search.snapshot import Layouts
 from cortexd.store.drawers import Filters
 from tests.harness import paragraphs, write
 from tests.in_process import add, scratch_palace
@@ -103,9 +103,9 @@ def assert_scopes_match_the_store(layouts):
 def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled_back(steps, most_keys):
     with (
         scratch_palace() as (palace, _),
-        patch("cortexd.store.touched._MOST_KEYS", most_keys),
+        patch("cortexd.store.change_feed._MOST_KEYS", most_keys),
         patch("cortexd.search.postings._COMMON", 1),
-        patch("cortexd.search.layout._SPARE_DEAD_ROWS", most_keys),
+        patch("cortexd.search.snapshot._SPARE_DEAD_ROWS", most_keys),
     ):
         layouts = Layouts(palace.store)
         for number, (step, n, when) in enumerate(steps):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common.settings import Search, Weights
-from cortexd.layers.intake import Caller, await_vectors
-from cortexd.search.layout import Layouts
 from cortexd.search.query import parse, without
 from cortexd.search.request import Request
-from cortexd.search.vectors_at_hand import VectorsAtHand
+from cortexd.search.snapshot import Layouts
+from cortexd.search.vector_cache import VectorsAtHand
+from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
 from tests.harness import paragraphs, write
 from tests.in_process import add, scratch_palace
@@ -125,8 +125,8 @@ def test_a_passage_that_keeps_its_text_under_a_new_heading_gets_its_new_vector(p
 def test_vectors_at_hand_stay_near_the_exact_ones_and_are_read_once_however_many_they_are(
     palace, notes, mine, monkeypatch
 ):
-    monkeypatch.setattr("cortexd.search.vectors_at_hand._PAGE", 8)
-    monkeypatch.setattr("cortexd.search.vectors_at_hand._LEAST_BYTES", 20 * 384)
+    monkeypatch.setattr("cortexd.search.vector_cache._PAGE", 8)
+    monkeypatch.setattr("cortexd.search.vector_cache._LEAST_BYTES", 20 * 384)
     mine(write(notes / "a.md", paragraphs(50, "gearbox")))
     embed_all(palace)
     with Layouts(palace.store).snapshot() as (db, layout), palace.indexer.session() as session:
@@ -147,8 +147,8 @@ def test_chroma_gives_a_large_scope_the_hits_of_a_scan(palace, notes, mine, monk
     embed_all(palace)
     request = Request("who saw the animal doctor?", filters, 1)
     scanned = palace.searcher.search(request)
-    monkeypatch.setattr("cortexd.search.meaning._SCANNED_EXACTLY", 1)
-    monkeypatch.setattr("cortexd.search.meaning.Meaning._scan", lambda *_: np.zeros(0, np.intp))
+    monkeypatch.setattr("cortexd.search.semantic._SCANNED_EXACTLY", 1)
+    monkeypatch.setattr("cortexd.search.semantic.Meaning._scan", lambda *_: np.zeros(0, np.intp))
     assert palace.searcher.search(request) == scanned
     assert "kitten" in scanned[0]["results"][0]["text"]
 

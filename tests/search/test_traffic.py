@@ -2,12 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from cortexd.search import traffic
-from cortexd.search.traffic import Traffic
+from cortexd.search import priority
+from cortexd.search.priority import Traffic
 
 
 def test_work_waits_until_the_search_is_over(monkeypatch):
-    monkeypatch.setattr(traffic, "_LONGEST_WAIT_SECONDS", 300)
+    monkeypatch.setattr(priority, "_LONGEST_WAIT_SECONDS", 300)
     road = Traffic()
     road.give_way()
     with ThreadPoolExecutor() as pool:
@@ -18,7 +18,7 @@ def test_work_waits_until_the_search_is_over(monkeypatch):
 
 
 def test_work_goes_on_beside_a_search_that_never_ends(monkeypatch):
-    monkeypatch.setattr(traffic, "_LONGEST_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(priority, "_LONGEST_WAIT_SECONDS", 0.1)
     road = Traffic()
     with road.searching(), ThreadPoolExecutor() as pool:
         assert wait([pool.submit(lambda: [road.give_way() for _ in range(5000)])], 100).done

@@ -19,11 +19,14 @@ import pytest
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import Retention, Settings
-from cortexd.layers import backing_up, intake, purging, recall
-from cortexd.layers.forgetting import Target
-from cortexd.layers.rollback import roll_back
+from cortexd.forgetting import purging
+from cortexd.forgetting.removal import Target
+from cortexd.history import backup_service
+from cortexd.history.rollback import roll_back
+from cortexd.memories import recall
 from cortexd.mining.miner import no_progress
 from cortexd.search.request import Request
+from cortexd.sources import intake
 from cortexd.store import rows
 from cortexd.store.backups import rows_file
 from cortexd.store.drawers import Filters
@@ -34,7 +37,7 @@ SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "backups" / "manifes
 
 
 def take(palace, **options):
-    return Path(backing_up.take(palace, **options)["path"])
+    return Path(backup_service.take(palace, **options)["path"])
 
 
 def manifest_of(folder):
@@ -42,11 +45,11 @@ def manifest_of(folder):
 
 
 def verify(palace, prefix=None):
-    return backing_up.verify(palace.places, palace.backups, prefix, no_progress)
+    return backup_service.verify(palace.places, palace.backups, prefix, no_progress)
 
 
 def prune(palace, *ids, **limits):
-    return backing_up.prune(palace.backups, Retention(**limits), palace.store.now(), ids)
+    return backup_service.prune(palace.backups, Retention(**limits), palace.store.now(), ids)
 
 
 @pytest.fixture
@@ -253,7 +256,7 @@ def test_retention_thins_out_automatic_backups_unasked_and_keeps_those_made_by_h
         clock.now += DAY
         for number in range(3):
             add(palace, f"Note {number} of day {day}.")
-            backing_up.before_bulk_work(palace, "remine")
+            backup_service.before_bulk_work(palace, "remine")
     days_ago = [round((clock.now - backup.created_at.timestamp()) / DAY) for backup in palace.backups.readable()]
     bases = {backup.base for backup in palace.backups.readable()} - {None, by_hand}
     assert set(days_ago) >= {0, 1, 2, 3, 4, 12}
@@ -285,7 +288,7 @@ def test_what_an_unreadable_backup_may_need_is_kept(palace, clock):
     edit_manifest(take(palace), format=99)
     later = [take(palace, full=True, trigger="dmn").name for _ in range(2)]
     assert prune(palace, keep_last=1, keep_days=0)["removed"] == later[:1]
-    assert "cannot be read" in backing_up.listing(palace.backups)["notices"][0]
+    assert "cannot be read" in backup_service.listing(palace.backups)["notices"][0]
 
 
 def test_a_base_goes_only_with_the_backups_that_need_it(palace, pair):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from cortexd.layers.rollback import roll_back
+from cortexd.history.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
 from scripts.build_fixture import TALK, WORK, structure_of

@@ -11,9 +11,11 @@ import pytest
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
-from cortexd.layers import backing_up, forgetting, intake
-from cortexd.layers.recovery import Recovery
-from cortexd.store.backups.shelf import Shelf
+from cortexd.forgetting import removal
+from cortexd.history import backup_service
+from cortexd.history.recovery import Recovery
+from cortexd.sources import intake
+from cortexd.store.backups.repository import Shelf
 from cortexd.store.database import scalar
 from tests.harness import overwrite, paragraphs, write
 from tests.in_process import LocalClient, add, content, history, open_palace
@@ -31,8 +33,8 @@ def template(tmp_path_factory):
     with closing(open_palace(folder / "palace")) as palace:
         intake.mine(palace, intake.Caller(), [str(write(folder / "a.md", paragraphs(100)))], watch=False)
         early = [add(palace, f"Early note {number}. {'word ' * 30}") for number in range(30)]
-        backing_up.take(palace)
-        forgetting.forget(palace, early[0]["id"])
+        backup_service.take(palace)
+        removal.forget(palace, early[0]["id"])
         backed_up = texts(palace)
         for number in range(30):
             add(palace, f"Late note {number}. {'word ' * 30}")
@@ -49,7 +51,7 @@ def test_a_repair_keeps_memories_facts_links_and_fixes_whichever_table_is_hit(tm
         client = LocalClient(palace)
         task = client.memory_add("task", "Fix a.py")["id"]
         client.memory_extract("Always use npm.", conversation="c")
-        backing_up.take(palace)
+        backup_service.take(palace)
         client.memory_link(task, client.kg_add("a", "is", "b")["id"], "about")
         client.evolve("KeyError: 'a'", fix="Export a.")
         client.memory_update(task, content="Edited after the backup.")
@@ -75,7 +77,7 @@ def recovered(home):
     with closing(open_palace(home)) as palace:
         found = texts(palace)
         assert add(palace, "It works again.")["operation"] == history(palace)[0]["id"]
-        assert backing_up.take(palace, full=True)
+        assert backup_service.take(palace, full=True)
     return found, was_noticed
 
 

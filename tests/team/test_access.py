@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from cortexd import Client, CortexError
-from cortexd.client import joining
+from cortexd.client import team_membership
 from cortexd.common import limits, team_link
 from cortexd.common.paths import Places
 from cortexd.daemon import config
@@ -108,7 +108,9 @@ def test_a_join_that_fails_says_why_and_saves_nothing(team, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_certificate_as_windows_saves_it_is_read_and_its_key_is_left_out(team, tmp_path, encoding):
     text = (team.certificate.read_text() + team.authority.read_text()).replace("\n", "\r\n")
-    joining.join(places := Places(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding)))
+    team_membership.join(
+        places := Places(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding))
+    )
     assert "PRIVATE" not in team_link.read(places).authority
 
 

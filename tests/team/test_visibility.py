@@ -14,11 +14,11 @@ import pytest
 
 from cortexd import CortexError
 from cortexd.daemon.method_table import Method
-from cortexd.daemon.methods import METHODS
+from cortexd.daemon.methods.daemon import METHODS
 from cortexd.daemon.parameters import Path
 from cortexd.daemon.team import gateway
+from cortexd.daemon.team.permissions import RULES, Rule
 from cortexd.daemon.team.roster import User
-from cortexd.daemon.team.rules import RULES, Rule
 from tests.harness import files_under, git, write
 from tests.in_process import DECIDED
 from tests.teams import Host

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 from playwright.sync_api import expect
 
-from cortexd.common import wire
+from cortexd import wire
 from tests.harness import ROOT, paragraphs, write
 from tests.portal import press, settled, visit
 

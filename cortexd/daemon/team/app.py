@@ -13,17 +13,18 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from cortexd.common import limits
+from cortexd.common.atomic_write import explaining_faults
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.masking import scrub
-from cortexd.common.saving import explaining_faults
 from cortexd.common.team_link import DRAWERS_HEADER, WITH_PROGRESS
 from cortexd.daemon import rpc
 from cortexd.daemon.dispatch import Dispatcher, Peer, explained
-from cortexd.daemon.team import gateway, transfers
+from cortexd.daemon.team import gateway
 from cortexd.daemon.team.roster import User
+from cortexd.daemon.team.routes import transfer
 from cortexd.daemon.team.team import Team
-from cortexd.layers.transfer.arrival import Options
+from cortexd.transfer.importer import Options
 
 _Reply = rpc.Message | list[rpc.Message] | None
 _STATUS = {"invalid": 400, "unauthorized": 401, "not_found": 404, "too_large": 413, "unavailable": 503}
@@ -74,7 +75,7 @@ class App:
 
     async def _export(self, user: User, path: str, wing: str | None) -> Response:
         async with self._turns[user.name]:
-            work = partial(transfers.export, self._team.view_of(user), path, wing)
+            work = partial(transfer.export, self._team.view_of(user), path, wing)
             count = await asyncio.get_running_loop().run_in_executor(self._dispatcher.pools["long"], work)
         return FileResponse(path, media_type=WITH_PROGRESS, headers={DRAWERS_HEADER: str(count)})
 
@@ -82,7 +83,7 @@ class App:
         request = rpc.Request(None, "import", {}, wants_reply=True)
         try:
             caller = self._dispatcher.caller(request, peer)
-            work = partial(transfers.import_file, self._team.view_of(user), caller, path, name, options)
+            work = partial(transfer.import_file, self._team.view_of(user), caller, path, name, options)
             result = await asyncio.get_running_loop().run_in_executor(self._dispatcher.pools["long"], work)
         except Exception as error:
             return rpc.failure(None, explained(error, "import"))

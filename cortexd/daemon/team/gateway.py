@@ -2,22 +2,22 @@
 
 from typing import Any
 
+from cortexd.common import remote_paths
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within, printable
 from cortexd.daemon.method_table import Method
-from cortexd.daemon.team.asking import Asking
+from cortexd.daemon.team.permissions import RULES, Rule
+from cortexd.daemon.team.request import Asking
 from cortexd.daemon.team.roster import OWNER, User
-from cortexd.daemon.team.rules import RULES, Rule
 from cortexd.daemon.team.team import Team
 from cortexd.daemon.team.visibility import forbidden
-from cortexd.layers.intake import Caller
-from cortexd.mining import reach
+from cortexd.sources.intake import Caller
 
 
 def invoke(team: Team, user: User, method: Method, caller: Caller, given: Any) -> object:
     rule = _rule_for(user, method)
     is_local = user == OWNER or (user.is_admin and rule.on_the_server)
-    with reach.paths_are(remote=not is_local):
+    with remote_paths.paths_are(remote=not is_local):
         asking = Asking(team.view_of(user), method, caller, method.validate(given), team.roster, team)
         if any(asking.params[name] for name in rule.owner_flags):
             _check_owner(user)

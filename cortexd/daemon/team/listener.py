@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from cortexd.common.addresses import host_and_port
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_TEAM_CONNECTIONS
-from cortexd.common.listening import listen_at
+from cortexd.common.ports import listen_at
 from cortexd.common.settings import Team
 
 _IDLE_SECONDS = 75

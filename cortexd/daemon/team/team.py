@@ -10,17 +10,17 @@ from functools import partial
 
 import structlog
 
-from cortexd.common import wire
+from cortexd import wire
+from cortexd.common.atomic_write import explaining_faults
 from cortexd.common.errors import CortexError
-from cortexd.common.saving import explaining_faults
-from cortexd.common.wording import first_few
+from cortexd.common.phrases import first_few
 from cortexd.daemon.services import Services
-from cortexd.daemon.team import sorting_out, visibility
+from cortexd.daemon.team import upgrade, visibility
+from cortexd.daemon.team.palaces import ERRORS, Space, Spaces, key_of_project, key_of_user
 from cortexd.daemon.team.roster import OWNER, Roster, User
-from cortexd.daemon.team.routes import fixes
-from cortexd.daemon.team.spaces import ERRORS, Space, Spaces, key_of_project, key_of_user
-from cortexd.layers.palace import Palace
+from cortexd.daemon.team.routes import evolution
 from cortexd.layers.sharing import Sharing
+from cortexd.palace import Palace
 
 log = structlog.get_logger()
 
@@ -55,7 +55,7 @@ class Team:
         """Hooks work in the user's own palace, and reach the shared ones through the same view as any call."""
         sharing.is_remote = user != OWNER
         sharing.manuals = partial(self._manuals, user)
-        sharing.learn_elsewhere = lambda seen: fixes.learn(self.view_of(user), seen)
+        sharing.learn_elsewhere = lambda seen: evolution.learn(self.view_of(user), seen)
 
     def _manuals(self, user: User, wing: str) -> list[Palace]:
         with suppress(CortexError):  # it is damaged
@@ -70,7 +70,7 @@ class Team:
 
     def sort_out(self) -> None:
         try:
-            sorting_out.sort_out(self._spaces.by_key.values(), self.places.team)
+            upgrade.sort_out(self._spaces.by_key.values(), self.places.team)
         except CortexError as error:  # a palace is damaged, and the next start tries again
             log.warning("team_fixes_unsorted", cause=error.message)
 

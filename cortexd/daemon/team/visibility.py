@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common.errors import CortexError
+from cortexd.daemon.team.palaces import ERRORS, Space, key_of_project, key_of_user
 from cortexd.daemon.team.roster import Roster, User
-from cortexd.daemon.team.spaces import ERRORS, Space, key_of_project, key_of_user
 from cortexd.store.database import scalar
 from cortexd.store.store import only_id
 

@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from cortexd.common.atomic_write import write_atomically
 from cortexd.common.errors import CortexError, newer_format
-from cortexd.common.saving import write_atomically
 
 BACKUP_FORMAT = 1
 MANIFEST = "manifest.json"

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
-from cortexd.common.saving import move, replacing
+from cortexd.common.atomic_write import move, replacing
 from cortexd.store.backups.manifest import ROWS_SUFFIX, BadBackupError, File, describe, open_inside
 from cortexd.store.rows import Only, Row
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from benchmarks.fixes import by_cortex, score, split
 from cortexd import CortexError
 from cortexd.common import limits
-from cortexd.mining.errors.advice import Advice
-from cortexd.mining.errors.lines import report_of
-from cortexd.mining.errors.matching import SAME, match
+from cortexd.evolution.signatures.fix_text import Advice
+from cortexd.evolution.signatures.matching import SAME, match
+from cortexd.evolution.signatures.output import report_of
 from tests.harness import write
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"

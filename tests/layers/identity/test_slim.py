@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from benchmarks import slim as benchmark
 from cortexd import CortexError
 from cortexd.common.text_file import TextFile, lines_of
-from cortexd.layers.identity import slimming
-from cortexd.layers.identity.edits import Edit
-from cortexd.mining.instructions.sorting import moves_in
+from cortexd.history.file_edits import Edit
+from cortexd.identity import slimming
+from cortexd.identity.instructions.moves import moves_in
 from tests.harness import files_under, write
 from tests.instructions import BLOATED, FIXES, RULES
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cortexd import CortexError
-from cortexd.cli import typed_views
+from cortexd.cli.views import memories as memories_views
 from cortexd.common import limits
 from cortexd.common.dates import DAY
 from tests.harness import write
@@ -68,7 +68,7 @@ def test_any_graph_is_drawn_with_each_link_once(edges):
         for first, link_type, second in edges:
             client.memory_link(ids[first], ids[second], link_type)
         for graph in (client.memory_graph(ids[0]), client.memory_graph()):
-            lines = list(typed_views.graph(graph))
+            lines = list(memories_views.graph(graph))
             assert sum("─" in line for line in lines) == len(graph["edges"])
             assert sum("drawn elsewhere" not in line for line in lines) == len(graph["nodes"])
         assert (len(graph["nodes"]), len(graph["edges"])) == (6, len(edges))
@@ -79,7 +79,7 @@ def test_a_long_chain_is_cut_at_the_limit_with_a_notice(client):
     for first, second in pairwise(ids):
         client.memory_link(first, second, "depends_on")
     graph = client.memory_graph(ids[0])
-    assert (len(list(typed_views.graph(graph))), len(graph["notices"])) == (limits.MAX_GRAPH_NODES, 1)
+    assert (len(list(memories_views.graph(graph))), len(graph["notices"])) == (limits.MAX_GRAPH_NODES, 1)
     assert len(client.memory_graph(ids[9], depth=2)["nodes"]) == 5
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common.dates import DAY
-from cortexd.layers import backing_up
-from cortexd.layers.rollback import roll_back
+from cortexd.history import backup_service
+from cortexd.history.rollback import roll_back
 from tests.harness import files_under, paragraphs, write
 from tests.in_process import DECIDED, LocalClient, content, history, open_palace, scratch_palace
 
@@ -106,7 +106,7 @@ def test_undo_walks_back_through_every_state(story):
 def test_a_rollback_restores_each_backup(story):
     with scratch_palace(clock := Days()) as (palace, _):
         client = LocalClient(palace)
-        backups = {backing_up.take(palace)["id"]: content(palace) for _ in live(client, clock, story)}
+        backups = {backup_service.take(palace)["id"]: content(palace) for _ in live(client, clock, story)}
         for backup in list(backups)[::-3]:
             roll_back(palace, backup, dry_run=False)
             assert content(palace) == backups[backup]
@@ -176,9 +176,9 @@ def test_a_purge_erases_every_version_of_a_memory(client, palace, project, by, h
     kept = client.memory_add("task", "Stays", wing="other")["id"]
     note = client.add(paragraphs(30, "quokka") + "See quokka.py")["id"]
     client.memory_link(kept, note, "about")
-    backing_up.take(palace)
+    backup_service.take(palace)
     client.memory_update(note, title="The quokka", status="quokka", content=paragraphs(25, "older quokka"))
-    backing_up.take(palace)
+    backup_service.take(palace)
     client.memory_update(note, content=paragraphs(20, "newer quokka"), rationale="quokka.py")
     if not history_is_kept:
         with palace.store.write() as db:
@@ -186,7 +186,7 @@ def test_a_purge_erases_every_version_of_a_memory(client, palace, project, by, h
     passage = client.list(wing="api")["results"][-1]["id"]
     client.forget(**{"id": {"id": note}, "passage": {"id": passage}, "wing": {"wing": "api"}}[by], purge=True)
     assert traces(palace, "quokka") == []
-    assert backing_up.verify(palace.places, palace.backups, None, print)["ok"]
+    assert backup_service.verify(palace.places, palace.backups, None, print)["ok"]
     roll_back(palace, palace.backups.ids()[0], dry_run=False)
     assert [memory["id"] for memory in client.memory_list()["results"]] == [kept]
 
@@ -194,7 +194,7 @@ def test_a_purge_erases_every_version_of_a_memory(client, palace, project, by, h
 def test_a_purge_erases_a_fact_and_an_extracted_passage(client, palace, tmp_path):
     fact = client.kg_add("quokka", "is", "hidden")["id"]
     [said] = client.memory_extract("The quokka says hello. Always use tabs.", conversation="c")["statements"]
-    backing_up.take(palace)
+    backup_service.take(palace)
     client.export(tmp_path / "before.jsonl")
     client.kg_invalidate("quokka", "is", "hidden")
     for its_id in (fact, said["id"]):

@@ -7,14 +7,14 @@ their notes. Any other backup goes by its palace's key and its own id, as in use
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.wording import counted, first_few
-from cortexd.daemon.team.asking import Asking
+from cortexd.common.phrases import counted, first_few
+from cortexd.daemon.team.palaces import Space
+from cortexd.daemon.team.request import Asking
 from cortexd.daemon.team.routes.listing import joined
-from cortexd.daemon.team.spaces import Space
 from cortexd.daemon.team.visibility import View
-from cortexd.layers import backing_up
+from cortexd.history import backup_service
 from cortexd.store.store import ids_starting, only_id
 
 _PART_OF = "part of the team backup "
@@ -33,7 +33,7 @@ def _all(view: View) -> _Listed:
     """Newest first. It reads every manifest of every palace."""
     found: _Listed = {}
     for space in dict.fromkeys([view.errors, *view.in_care]):
-        for backup in backing_up.listing(space.services.backups)["backups"]:
+        for backup in backup_service.listing(space.services.backups)["backups"]:
             whole = found.get((backup["note"] or "").removeprefix(_PART_OF))
             if whole and backup["note"] == _PART_OF + whole.shown["id"]:
                 whole.parts[space] = backup["id"]
@@ -60,17 +60,19 @@ def _matching(listed: _Listed, prefix: str) -> _Listed:
 
 def _named(listed: _Listed, prefix: str) -> tuple[str, _Backup]:
     found = _matching(listed, prefix)
-    its_id = only_id(list(found), prefix, "backup", backing_up.LIST_HINT)
+    its_id = only_id(list(found), prefix, "backup", backup_service.LIST_HINT)
     return its_id, found[its_id]
 
 
 def _take(view: View, note: str | None, *, full: bool) -> tuple[wire.Backup, list[str]]:
     """With the keys of the palaces that could not be backed up."""
-    whole, failed = backing_up.take(view.errors.palace, note, full=full), []
+    whole, failed = backup_service.take(view.errors.palace, note, full=full), []
     for space in view.in_care:
         try:
             if space is not view.errors:
-                whole["size_bytes"] += backing_up.take(space.palace, _PART_OF + whole["id"], full=full)["size_bytes"]
+                whole["size_bytes"] += backup_service.take(space.palace, _PART_OF + whole["id"], full=full)[
+                    "size_bytes"
+                ]
         except CortexError:
             failed.append(space.key)
     return whole, failed

@@ -3,10 +3,10 @@
 from typing import Any
 
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.asking import Asking, Route
-from cortexd.daemon.team.routes import mining
-from cortexd.daemon.team.spaces import Space
-from cortexd.layers.identity import promoting
+from cortexd.daemon.team.palaces import Space
+from cortexd.daemon.team.request import Asking, Route
+from cortexd.daemon.team.routes import sources
+from cortexd.identity import promotion
 from cortexd.store import patterns
 from cortexd.store.store import ids_starting
 
@@ -39,7 +39,7 @@ def forget(asking: Asking) -> Any:
     view, params = asking.view, asking.params
     if params["id"] is None:
         by_admin = params["source"] and view.user.is_admin
-        return asking.on((by_admin and mining.holder_of(view, params["source"])) or view.own)
+        return asking.on((by_admin and sources.holder_of(view, params["source"])) or view.own)
     space, its_id = _drawer(asking, "id")
     if params["purge"] and space is not view.own:
         view.check_admin("purge what is shared, which rewrites its backups")
@@ -72,5 +72,5 @@ def promote(asking: Asking) -> Any:
     if asking.view.user.is_admin:
         return to_pattern("pattern")(asking)
     space, its_id = _pattern(asking, "pattern")
-    rule = promoting.rule_for(space.palace, its_id, asking.params["text"])
+    rule = promotion.rule_for(space.palace, its_id, asking.params["text"])
     raise CortexError("forbidden", f"A team's daemon cannot reach your instruction files. Add this line: - {rule}")

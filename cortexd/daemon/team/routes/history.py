@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.asking import Asking
-from cortexd.daemon.team.spaces import Space
+from cortexd.daemon.team.palaces import Space
+from cortexd.daemon.team.request import Asking
 from cortexd.store import operations
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.store import only_id

@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, cast
 
-from cortexd.common import wire
+from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.asking import Asking
+from cortexd.daemon.team.request import Asking
 from cortexd.daemon.team.roster import OWNER
-from cortexd.layers import reports
+from cortexd.store import reports
 
 _SUMMED = ("drawers", "pending", "pending_files", "pending_passages")
 _FROM_THE_TEAM = ("promotions", "rules")

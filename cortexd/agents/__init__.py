@@ -1,0 +1,1 @@
+"""What cortexd knows of each coding agent: one module for each."""

@@ -1,0 +1,79 @@
+"""Hook events that wait for the daemon: a file each, masked before it is written."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.cleaning import clean
+from cortexd.common.errors import newer_format
+from cortexd.common.limits import MAX_KEPT_EVENTS
+from cortexd.common.masking.files import holds_credentials
+from cortexd.common.paths import Places
+
+_FORMAT = 1
+_TEXTS = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string")
+_END_CHARS = 15_000
+
+
+class Kept(NamedTuple):
+    event: dict[str, Any]
+    id: str
+    time: float
+
+
+def key_of(conversation: object) -> str:
+    """Stands for a conversation in a file's name."""
+    return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
+
+
+def masked(value: object, end_chars: int, name: str = "") -> Any:
+    """An event, with `end_chars` at each end of a long text."""
+    if isinstance(value, list):
+        return [masked(item, end_chars) for item in value]
+    if isinstance(value, dict):
+        if holds_credentials(path := str(value.get("file_path"))):
+            return {"file_path": path}
+        return {key: masked(item, end_chars, key) for key, item in value.items()}
+    if not (isinstance(value, str) and name in _TEXTS):
+        return value
+    text = clean(value)
+    return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
+
+
+def put(places: Places, kept: Kept) -> None:
+    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(kept.event, _END_CHARS)}
+    name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get('session_id'))}.json"
+    with explaining_faults(places.events):
+        os.makedirs(places.events, mode=0o700, exist_ok=True)
+        write_atomically(os.path.join(places.events, name), json.dumps(record).encode())
+        for oldest in sorted(os.listdir(places.events))[:-MAX_KEPT_EVENTS]:  # and drafts that a crash left
+            discard(os.path.join(places.events, oldest))
+
+
+def waiting(places: Places) -> dict[str, list[str]]:
+    """The files by their conversation's key, oldest first."""
+    found: dict[str, list[str]] = {}
+    with suppress(FileNotFoundError):
+        for name in sorted(os.listdir(places.events)):
+            if name.endswith(".json"):
+                key = name.removesuffix(".json").rpartition("-")[2]
+                found.setdefault(key, []).append(os.path.join(places.events, name))
+    return found
+
+
+def read(path: str) -> Kept | None:
+    """None if it is gone or garbled."""
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError), open(path, "rb") as file:
+        record = json.load(file)
+        if record["format"] > _FORMAT:
+            raise newer_format(path, record["format"], _FORMAT)
+        return Kept(dict(record["event"]), str(record["id"]), float(record["time"]))
+    return None
+
+
+def discard(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)

@@ -1,0 +1,1 @@
+"""The commands of `cortex`, one module for each feature."""

@@ -1,0 +1,145 @@
+"""Commands that set up, inspect and control the daemon."""
+
+import json
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option
+from cortexd.cli.output import one_line, safe, short_path, styled
+from cortexd.cli.views import common
+from cortexd.cli.views import daemon as daemon_views
+from cortexd.client import Client
+from cortexd.common.paths import Places
+
+
+@click.command(cls=Command)
+@click.argument("folders", metavar="[DIR]...", nargs=-1, type=PATH)
+@click.pass_obj
+def init(session: Session, folders: tuple[str, ...]) -> None:
+    """Create the palace, start the daemon and watch each DIR.
+
+    Fetches the model on first use, and returns when everything is indexed. Safe to repeat.
+    """
+    client = Client(autostart=True, on_progress=session.progress.update)
+    session.show(client.init(folders), common.initialised)
+
+
+@click.command(cls=Command)
+@click.pass_obj
+def status(session: Session) -> None:
+    """Show the dashboard: wings, sources, index and schedule."""
+    session.show(session.client.status(), daemon_views.render)
+
+
+@click.command(cls=Command)
+@click.option("--repair", is_flag=True, help="Mend what can be mended. Whatever is damaged is set aside, not deleted.")
+@needless_yes_option
+@click.pass_obj
+def health(session: Session, repair: bool) -> None:
+    """Check the palace; exit with 1 if something is wrong."""
+    result = session.client.health(repair=repair)
+    session.show(result, common.health)
+    if not result["ok"]:
+        raise click.exceptions.Exit(1)
+
+
+@click.group(cls=Group)
+def daemon() -> None:
+    """Start, stop, restart or reload the daemon, or read its log."""
+
+
+def _start(session: Session) -> None:
+    from cortexd.client import launcher
+
+    started = launcher.ensure_running(Places())
+    identity = Client(team=False).ping()
+    message = f"The daemon is {'now' if started else 'already'} running (pid {identity['pid']})."
+    session.show({**identity, "started": started}, lambda _: [message])
+
+
+@daemon.command()
+@click.pass_obj
+def start(session: Session) -> None:
+    """Start the daemon in the background, unless it is running."""
+    _start(session)
+
+
+@daemon.command()
+@click.pass_obj
+def stop(session: Session) -> None:
+    """Stop the daemon, and return once it is gone."""
+    from cortexd.client import launcher
+
+    pid = launcher.stop(Places())
+    message = f"Stopped the daemon (pid {pid})." if pid else "No daemon was running."
+    session.show({"stopped": pid is not None, "pid": pid}, lambda _: [message])
+
+
+@daemon.command()
+@click.pass_obj
+def restart(session: Session) -> None:
+    """Stop the daemon and start it again."""
+    from cortexd.client import launcher
+
+    launcher.stop(Places())
+    _start(session)
+
+
+@daemon.command()
+@click.pass_obj
+def reload(session: Session) -> None:
+    """Read the config again. A broken file changes nothing."""
+    result = session.client.reload()
+    changes = f"Changed: {', '.join(result['changed'])}." if result["changed"] else "Nothing changed."
+    session.show(result, lambda _: [f"Read {short_path(result['config'])}. {changes}"])
+
+
+@daemon.command()
+@click.option("--lines", "-n", type=click.IntRange(1, 100_000), default=50, show_default=True, help="How many entries.")
+@click.pass_obj
+def logs(session: Session, lines: int) -> None:
+    """Show the end of the daemon's log."""
+    path = Places().log
+    entries: deque[dict[str, Any]] = deque(maxlen=lines)
+    for name in (f"{path}.1", path):
+        with suppress(FileNotFoundError), open(name, "rb") as file:
+            for line in file:
+                with suppress(ValueError):  # cut short by a crash
+                    entries.append(json.loads(line))
+    session.show({"path": path, "entries": list(entries)}, _log_lines)
+
+
+def _log_lines(result: Mapping[str, Any]) -> Iterator[str]:
+    for entry in result["entries"]:
+        fields = dict(entry)
+        when, level, event, trace = (fields.pop(key, "") for key in ("timestamp", "level", "event", "exception"))
+        details = one_line(" ".join(f"{key}={value}" for key, value in fields.items()))
+        colour = {"warning": "yellow", "error": "red"}.get(level)
+        yield f"{styled(when[:19] + 'Z', dim=True)} {styled(level.ljust(7), fg=colour)} {one_line(event)} {details}"
+        if trace:
+            yield safe(trace)
+    if not result["entries"]:
+        yield f"Nothing has been logged to {short_path(result['path'])}."
+
+
+@click.command(cls=Command)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that gives a shell tab completion.
+
+    \b
+    bash, in ~/.bashrc:  eval "$(cortex completion bash)"
+    zsh, in ~/.zshrc:    eval "$(cortex completion zsh)"
+    fish:                cortex completion fish > ~/.config/fish/completions/cortex.fish
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer is not None
+    script = completer(context.find_root().command, {}, "cortex", "_CORTEX_COMPLETE").source()
+    context.obj.show({"shell": shell, "script": script}, lambda _: [script])

@@ -1,0 +1,134 @@
+"""`cortex kg`: facts over time."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+import click
+
+from cortexd import wire
+from cortexd.cli.framework import (
+    Group,
+    Session,
+    TextCommand,
+    all_wings_option,
+    needless_yes_option,
+    stacked,
+    wing_option,
+)
+from cortexd.cli.output import one_line, short_time, styled
+from cortexd.cli.views import common
+from cortexd.cli.views import memories as memories_views
+
+_claim_arguments = stacked(click.argument("subject"), click.argument("predicate"), click.argument("object"))
+_any_wing_option = wing_option("Only this wing.")
+
+
+@click.group(cls=Group)
+def kg() -> None:
+    """Keep facts, each with the time in which it holds."""
+
+
+@kg.command(cls=TextCommand)
+@_claim_arguments
+@click.option("--from", "valid_from", metavar="DATE", help="Its start: 2026, 'March 2026', yesterday. Default: now.")
+@click.option("--to", "valid_to", metavar="DATE", help="The first moment at which it no longer holds.")
+@wing_option("Default: the current folder's project.")
+@click.pass_obj
+def add(session: Session, /, **options: Any) -> None:
+    """Add a fact. It ends no other, but names those that it conflicts with.
+
+    \b
+    cortex kg add billing runs_on "Postgres 15" --from 2025-06
+    """
+    session.show(session.client.kg_add(**options), _written)
+
+
+@kg.command()
+@click.argument("entity")
+@click.option("--as-of", metavar="DATE", help="What held at the start of DATE. Default: now.")
+@_any_wing_option
+@click.pass_obj
+def query(session: Session, /, **options: Any) -> None:
+    """List the facts with ENTITY on either side, in any letter case."""
+    session.show(session.client.kg_query(**options), _facts)
+
+
+@kg.command(cls=TextCommand)
+@_claim_arguments
+@click.option("--at", metavar="DATE", help="The first moment at which it no longer holds. Default: now.")
+@click.option("--replace", metavar="NEW", help="The object that holds from then on.")
+@wing_option("Default: the current folder's project, or else the only wing with that fact.")
+@needless_yes_option
+@click.pass_obj
+def invalidate(session: Session, /, **options: Any) -> None:
+    """End a fact. It stays in the timeline.
+
+    \b
+    cortex kg invalidate billing runs_on "Postgres 15" --replace "Postgres 17" --at yesterday
+    """
+    session.show(session.client.kg_invalidate(**options), _written)
+
+
+@kg.command()
+@click.argument("entity", required=False)
+@_any_wing_option
+@click.pass_obj
+def timeline(session: Session, /, **options: Any) -> None:
+    """List all facts, or those about ENTITY, by their start."""
+    session.show(session.client.kg_timeline(**options), _facts)
+
+
+@kg.command()
+@click.option("--since", metavar="DATE", required=True, help="From the start of DATE.")
+@click.option("--until", metavar="DATE", help="Up to the end of DATE. Default: now.")
+@_any_wing_option
+@click.pass_obj
+def changes(session: Session, /, **options: Any) -> None:
+    """List the facts that began or ended in a period."""
+    session.show(session.client.kg_changes(**options), _changes)
+
+
+@kg.command()
+@click.option("--category", type=click.Choice(get_args(wire.Category)), help="Only this category.")
+@wing_option("Default: the current folder's project.")
+@all_wings_option
+@click.pass_obj
+def conventions(session: Session, /, **options: Any) -> None:
+    """List the project's conventions, the most often stated first."""
+    session.show(session.client.kg_conventions(**options), memories_views.listing)
+
+
+def _day(timestamp: str) -> str:
+    return short_time(timestamp).removesuffix(" 00:00")
+
+
+def _claim(fact: wire.Fact) -> str:
+    subject, its_object = (styled(one_line(name), bold=True) for name in (fact["subject"], fact["object"]))
+    return f"{subject} {one_line(fact['predicate'])} {its_object}"
+
+
+def _line(fact: wire.Fact) -> str:
+    bounds = (("from", fact["valid_from"]), ("until", fact["valid_to"]))
+    period = " ".join(f"{word} {_day(moment)}" for word, moment in bounds if moment)
+    place = styled(one_line(f"{fact['id']} · {fact['wing']}"), dim=True)
+    return f"{_claim(fact)}  {styled(period, fg='green' if fact['current'] else 'yellow')}  {place}"
+
+
+def _facts(result: wire.Facts) -> Iterator[str]:
+    yield from map(_line, result["facts"])
+    if not result["facts"]:
+        yield "No facts."
+
+
+def _written(result: wire.FactsWritten) -> Iterator[str]:
+    yield from common.changed(result)
+    yield from (f"  {_line(fact)}" for fact in result["facts"])
+
+
+def _changes(result: wire.FactChanges) -> Iterator[str]:
+    for change in result["changes"]:
+        verb = styled(change["change"], fg="green" if change["change"] == "began" else "yellow")
+        wing = styled(one_line(change["fact"]["wing"]), dim=True)
+        yield f"{_day(change['timestamp']):<16}  {verb}  {_claim(change['fact'])}  {wing}"
+    if not result["changes"]:
+        yield "No fact began or ended then."

@@ -1,0 +1,126 @@
+"""Commands that back up, roll back, export and import."""
+
+from functools import partial
+from typing import get_args
+
+import click
+
+from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option, wing_option, yes_option
+from cortexd.cli.output import safe
+from cortexd.cli.views import history as history_views
+from cortexd.wire import Maker
+
+
+@click.group(cls=Group, invoke_without_command=True)
+@click.option("--note", metavar="TEXT", help="Why you made it.")
+@click.option("--full", is_flag=True, help="Make one that needs no earlier backup, to copy elsewhere.")
+@click.pass_context
+def backup(context: click.Context, note: str | None, full: bool) -> None:
+    """Back up the palace; or list, verify or prune backups.
+
+    A backup made by hand is kept until you prune it by its id.
+    """
+    if context.invoked_subcommand is None:
+        context.obj.show(context.obj.client.backup(note=note or None, full=full), history_views.taken)
+    elif note or full:
+        raise click.UsageError(f"--note and --full make a backup, so they do not go with {context.invoked_subcommand}.")
+
+
+@backup.command("list")
+@click.pass_obj
+def list_backups(session: Session) -> None:
+    """List the backups, newest first."""
+    session.show(session.client.backup_list(), history_views.backups)
+
+
+@backup.command()
+@click.argument("backup_id", metavar="[ID]", required=False)
+@click.pass_obj
+def verify(session: Session, backup_id: str | None) -> None:
+    """Check one backup, or all; exit with 1 if any is damaged.
+
+    Every file is held against its checksum, and the newest good backup is restored on trial.
+    """
+    result = session.client.backup_verify(backup_id)
+    session.show(result, history_views.verified)
+    if not result["ok"]:
+        raise click.exceptions.Exit(1)
+
+
+@backup.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Only say which would go.")
+@yes_option
+@click.pass_obj
+def prune(session: Session, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+    """Remove the backups named, or those past the retention limits.
+
+    The last good backup is never removed. Old automatic backups are also pruned unasked.
+    """
+    call = partial(session.client.backup_prune, ids)
+    if ids and not (yes or dry_run):
+        session.confirm(history_views.pruned(call(dry_run=True)), "This cannot be undone.")
+    session.show(call(dry_run=dry_run), history_views.pruned)
+
+
+@click.command(cls=Command)
+@click.argument("point", metavar="[ID]", required=False)
+@click.option("--dry-run", is_flag=True, help="Only show what would be lost.")
+@yes_option
+@click.pass_obj
+def rollback(session: Session, point: str | None, dry_run: bool, yes: bool) -> None:
+    """Return the whole palace to a restore point, by default the newest.
+
+    ID is a backup's, or an operation's for the moment before it. The present is backed up first, so a
+    rollback can itself be rolled back. It works on a damaged store too.
+    """
+    if not (yes or dry_run):
+        preview = session.client.rollback(point, dry_run=True)
+        session.confirm([*history_views.rolled_back(preview), *map(safe, preview["notices"])])
+        point = preview["restore_point"]  # by now the newest may be another
+    session.show(session.client.rollback(point, dry_run=dry_run), history_views.rolled_back)
+
+
+def _no_stream(_context: click.Context, _option: click.Parameter, value: str) -> str:
+    if value == "-" or value.startswith(("/dev/std", "/dev/fd/")):
+        raise click.BadParameter("give the name of a file; the daemon cannot reach your pipe.")
+    return value
+
+
+@click.command(cls=Command)
+@click.argument("file", type=PATH, callback=_no_stream)
+@wing_option("Only this wing.")
+@click.option("--markdown", is_flag=True, help="Write a new folder of Markdown to read, which import does not take.")
+@needless_yes_option
+@click.pass_obj
+def export(session: Session, file: str, wing: str | None, markdown: bool) -> None:
+    """Write the palace to FILE, as JSON lines.
+
+    An earlier export of that name is replaced; any other file is not.
+    """
+    session.show(session.client.export(file, wing=wing, markdown=markdown), history_views.exported)
+
+
+@click.command("import", cls=Command)
+@click.argument("file", type=PATH, callback=_no_stream)
+@click.option(
+    "--from",
+    "made_by",
+    type=click.Choice(get_args(Maker), case_sensitive=False),
+    default="cortexd",
+    help="The program that made it. For mempalace, FILE is its palace or config folder.",
+)
+@click.option("--include-forgotten", is_flag=True, help="Also take the notes and memories that you forgot here.")
+@click.option("--merge-wings", is_flag=True, help="Take a wing for the same project as its namesake here.")
+@needless_yes_option
+@click.pass_obj
+def import_file(session: Session, /, file: str, made_by: Maker, **options: bool) -> None:
+    """Add the memories in FILE, which `cortex export` wrote, or those of a MemPalace.
+
+    What is here already stays as it is, so importing twice adds nothing. `cortex undo` takes it back.
+
+    \b
+    cortex import all.jsonl
+    cortex import --from mempalace ~/.config/mempalace
+    """
+    session.show(session.client.import_(file, made_by=made_by, **options), history_views.imported)

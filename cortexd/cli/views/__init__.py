@@ -1,0 +1,1 @@
+"""Formats results as lines for the terminal, one module for each feature. No I/O."""

@@ -1,0 +1,71 @@
+"""What `cortex` alone shows. No I/O."""
+
+from collections.abc import Iterator
+
+from cortexd import wire
+from cortexd.cli.commands import team
+from cortexd.cli.output import one_line, short_path, short_time, size, styled
+from cortexd.cli.views import common
+from cortexd.cli.views import dmn as dmn_views
+from cortexd.cli.views import evolution as evolution_views
+from cortexd.common.phrases import counted
+
+_WINGS_SHOWN = 12
+_BAR_WIDTH = 20
+
+
+def render(status: wire.Status) -> Iterator[str]:
+    yield (
+        styled(f"cortexd {status['version']}", bold=True) + f"  pid {status['pid']}  {short_path(status['home'])}"
+    ).rstrip()
+    yield ""
+    if "team" in status:
+        yield _row("Team", team.membership(status["team"]))
+    yield _row("Memory", f"{counted(status['drawers'], 'drawer')} in {counted(len(status['wings']), 'wing')}")
+    yield from (_row("", line) for line in _wings(status["wings"]))
+    facts = status["facts"]
+    upcoming = f", {facts['upcoming']:,} yet to begin" if facts["upcoming"] else ""
+    yield _row("Facts", f"{facts['active']:,} active, {facts['expired']:,} expired{upcoming}")
+    patterns = status["patterns"]
+    ready = styled(f"{patterns['ready']:,} ready", fg="green" if patterns["ready"] else None)
+    promoted = f"{patterns['promoted']:,} promoted; last evolve {short_time(status['last_evolve'])}"
+    yield _row("Errors", f"{counted(patterns['tracked'], 'pattern')} tracked, {ready}, {promoted}")
+    if status["home"]:  # a daemon on another machine cannot see the instruction files
+        yield _row("Identity", evolution_views.load(status["identity"]))
+    for number, line in enumerate(common.sources({"sources": status["sources"]})):
+        yield _row("" if number else "Sources", line)
+    if status["paused"]:
+        yield _row("Paused", ", ".join("everything" if path == "/" else short_path(path) for path in status["paused"]))
+    yield _row("Index", _index(status))
+    yield _row("Remine", short_time(status["last_remine"]))
+    for number, schedule in enumerate(status["dmn"]):
+        yield _row("" if number else "DMN", dmn_views.schedule(schedule))
+    yield _row(
+        "Backups", f"{status['backups']:,}; the newest is {status['last_backup']}" if status["backups"] else "none yet"
+    )
+    yield _row("Storage", size(status["storage_bytes"]))
+    problems = len(status["notices"]) + sum(schedule["last_ok"] is False for schedule in status["dmn"])
+    verdict = styled(counted(problems, "problem"), fg="yellow") if problems else styled("no known problem", fg="green")
+    yield _row("Health", verdict + styled("; `cortex health` checks in depth", dim=True))
+
+
+def _row(label: str, text: str) -> str:
+    return f"{styled(label.ljust(8), bold=True)} {text}"
+
+
+def _wings(wings: list[wire.Wing]) -> Iterator[str]:
+    shown = wings[:_WINGS_SHOWN]
+    width = max((len(wing["name"]) for wing in shown), default=0)
+    for wing in shown:
+        bar = "█" * max(1, round(_BAR_WIDTH * wing["drawers"] / shown[0]["drawers"]))
+        yield f"{one_line(wing['name']):<{width}} {wing['drawers']:>8,} {styled(bar, fg='cyan')}"
+    if len(wings) > len(shown):
+        yield f"and {len(wings) - len(shown):,} more"
+
+
+def _index(status: wire.Status) -> str:
+    index = status["index"]
+    state = styled(index["state"], fg="green" if index["state"] == "ready" else "yellow")
+    left = f"{counted(status['pending_files'], 'file')} and {counted(status['pending_passages'], 'passage')} to go"
+    server = f", on {url}" if (url := index.get("url")) else ""
+    return f"{state} ({short_path(index['model'])}{server}), {left if status['pending'] else 'up to date'}"

@@ -1,0 +1,102 @@
+"""How errors, fixes and the instruction files are shown. No I/O."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from cortexd import wire
+from cortexd.cli.output import one_line, safe, short_path, short_time, styled
+from cortexd.cli.views import common
+from cortexd.common.phrases import counted, excerpt, first_few
+
+_WIDTH = 110
+_STATE_COLOURS = {"ready": "green", "promoted": "cyan"}
+_GOES_TO = {"evolution": "errors", "knowledge": "reference", "recall": "history"}
+
+
+def _seen(pattern: wire.Pattern) -> str:
+    return f"seen {counted(pattern['count'], 'time')} in {counted(pattern['conversations'], 'conversation')}"
+
+
+def evolved(result: wire.Evolved) -> Iterator[str]:
+    yield from common.changed(result, f", {_seen(result)}")
+    yield from _error_and_fix(result)
+
+
+def _error_and_fix(pattern: wire.Pattern) -> Iterator[str]:
+    yield f"  {'error' if pattern['kind'] == 'error' else 'said '}  {safe(excerpt(pattern['error'], _WIDTH))}"
+    if pattern["fix"]:
+        yield f"  fix    {safe(excerpt(pattern['fix'], _WIDTH))} " + styled(f"({pattern['confidence']:.0%})", dim=True)
+
+
+def fixes(result: wire.Fixes) -> Iterator[str]:
+    for match in result["matches"]:
+        yield styled(match["fix"], bold=True)
+        if match["cause"]:
+            yield f"  because: {one_line(match['cause'])}"
+        origin = f"{'learned' if match['learned'] else 'taught'} in {one_line(match['wing'])}"
+        seen = f"seen {counted(match['count'], 'time')}"
+        yield styled(f"  {match['confidence']:.0%} · {seen} · {origin} · {match['pattern']}", dim=True)
+    if not result["matches"]:
+        yield 'No fix is known. Once you have one: cortex evolve --error - --fix "…"'
+
+
+def review(result: wire.Review) -> Iterator[str]:
+    others = [pattern for pattern in result["patterns"] if pattern["state"] != "ready"]
+    for pattern in (*result["ready"], *others):
+        flaky = f", {pattern['flaky']:,} passed on a retry" if pattern["flaky"] else ""
+        state = styled(pattern["state"], fg=_STATE_COLOURS.get(pattern["state"]))
+        details = f"{_seen(pattern)}{flaky} · last {short_time(pattern['last_seen'])} · {one_line(pattern['wing'])}"
+        yield f"{styled(pattern['pattern'], bold=True)}  {state}  {styled(details, dim=True)}"
+        yield from _error_and_fix(pattern)
+        if pattern["promoted_to"]:
+            since = f"seen {counted(pattern['since_promotion'] or 0, 'time')} since"
+            yield f"  rule   in {short_path(pattern['promoted_to'])} from {short_time(pattern['promoted_at'])}, {since}"
+        elif pattern["state"] == "ready":
+            yield f"  next   cortex promote {pattern['pattern']}, or cortex dismiss {pattern['pattern']}"
+        yield ""
+    ready = f"{len(result['ready']):,} ready. That takes {counted(result['promote_after'], 'conversation')}"
+    yield f"{counted(len(result['patterns']), 'pattern')} tracked, {ready}."
+
+
+def rule_change(result: wire.RuleChange) -> Iterator[str]:
+    for number, line in enumerate(result["diff"].split("\n")):
+        yield styled(line, fg={"+": "green", "-": "red"}.get(line[:1]) if number > 1 else None)
+    yield from common.changed(result)
+
+
+def rule_preview(result: wire.RuleChange) -> Iterator[str]:
+    yield from rule_change(result)
+    yield from map(safe, result["notices"])
+
+
+def load(identity: wire.Instructions) -> str:
+    lines = f"{identity['lines']:,} of {identity['budget']:,} lines"
+    advice = "; `cortex identity slim` makes room" if identity["over_budget"] else ""
+    colour = "red" if identity["over_budget"] else "green"
+    return f"{styled(lines, fg=colour)}, about {identity['tokens']:,} tokens{advice}"
+
+
+def instructions(result: wire.Instructions) -> Iterator[str]:
+    for file in result["files"]:
+        importer = styled(f"  from {short_path(file['imported_by'])}", dim=True) if file["imported_by"] else ""
+        yield f"{file['lines']:>6,} lines {file['tokens']:>8,} tokens  {short_path(file['path'])}{importer}"
+    yield f"{load(result)}." if result["files"] else "No agent loads an instruction file here."
+
+
+def moves(result: wire.Slimmed) -> Iterator[str]:
+    for path, its_moves in groupby(result["moves"], key=lambda move: move["file"]):
+        yield styled(short_path(path), bold=True)
+        for move in its_moves:
+            where = first_few([f"{first}-{last}" if last > first else str(first) for first, last in move["ranges"]], 4)
+            note = f"lines {where}" + (f"; {move['fixes']:,} for `cortex fix`" if move["fixes"] else "")
+            heading = safe(excerpt(move["heading"].rpartition(" > ")[2], 60))
+            yield f"  {_GOES_TO[move['layer']]:<9} {move['tokens']:>6,} tokens  {heading}  {styled(note, dim=True)}"
+    share = result["tokens_after"] / max(1, result["tokens_before"])
+    sizes = f" ({share:.0%}), and {result['lines_after']:,} of {result['lines_before']:,} lines"
+    yield from common.changed(result, sizes if result["moves"] else "")
+
+
+def slimmed(result: wire.Slimmed) -> Iterator[str]:
+    yield from moves(result)
+    if result["moves"] and not result["applied"]:
+        yield "Nothing was changed. To move it: cortex identity slim --apply"

@@ -1,0 +1,115 @@
+"""The part of `Client` that reaches the daemon."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Self
+
+from cortexd import wire
+from cortexd.client.connection import Connection
+from cortexd.common import team_link
+from cortexd.common.errors import CortexError
+from cortexd.common.instance import may_autostart, read_record
+from cortexd.common.paths import Places, absolute
+from cortexd.common.version import is_older
+
+if TYPE_CHECKING:
+    from cortexd.client.remote import RemoteConnection
+
+AnyPath = str | os.PathLike[str]
+
+
+class Caller:
+    def __init__(
+        self,
+        home: AnyPath | None = None,
+        *,
+        autostart: bool | None = None,
+        timeout: float | None = 300,
+        on_progress: Callable[[wire.Progress], None] | None = None,
+        team: bool = True,
+    ) -> None:
+        self._places = Places(home)
+        self._team = team
+        self._autostart = may_autostart() if autostart is None else autostart
+        self._timeout = timeout
+        self._on_progress = on_progress
+        self._connection: Connection | RemoteConnection | None = None
+        self._turn = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        with suppress(AttributeError):  # the constructor may have failed
+            self.close()
+
+    def close(self) -> None:
+        """Closes the connection. The daemon keeps running, and a later call connects again."""
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+
+    def call(self, method: str, /, **params: Any) -> Any:
+        """Calls a socket method by name. Parameters that are None are left out."""
+        given = {name: _for_the_wire(name, value) for name, value in params.items() if value is not None}
+        with self._turn:
+            if self._connection is None or not self._connection.is_open():
+                self.close()
+                self._connection = self._connect()
+            try:
+                return self._connection.call(method, given, self._timeout, self._on_progress)
+            except BaseException:
+                self.close()  # or a late answer would be taken for the next call's
+                raise
+
+    def _connect(self) -> "Connection | RemoteConnection":
+        if self._team and (link := team_link.read(self._places)):
+            from cortexd.client.remote import RemoteConnection
+
+            return RemoteConnection(link)
+        if connection := self._try_connecting(accept_older=not self._autostart):
+            return connection
+        if self._autostart:
+            from cortexd.client.launcher import ensure_running
+
+            ensure_running(self._places)
+            # Whatever runs now is used, so a service that stays old cannot be restarted in a loop.
+            if connection := self._try_connecting(accept_older=True):
+                return connection
+        raise CortexError(
+            "unavailable", f"No daemon is running for {self._places.data}. Start one with `cortex daemon start`."
+        )
+
+    def _try_connecting(self, *, accept_older: bool) -> Connection | None:
+        record = read_record(self._places)
+        if record and (accept_older or not is_older(record["version"])):
+            with suppress(OSError):
+                return Connection(record["socket"])
+        return None
+
+
+def here(cwd: AnyPath | None) -> AnyPath | None:
+    """The folder that decides the default wing."""
+    with suppress(FileNotFoundError):  # the current folder was deleted
+        return cwd or os.getcwd()
+    return None
+
+
+def _for_the_wire(name: str, value: Any) -> object:
+    """Paths are made absolute here, since the daemon does not know the caller's folder."""
+    if name in ("paths", "files"):
+        return [_for_the_wire("path", path) for path in ([value] if isinstance(value, str | os.PathLike) else value)]
+    if name not in ("path", "source", "cwd", "to", "file"):
+        return value
+    try:
+        if os.fspath(value):
+            return absolute(value)
+    except (OSError, ValueError) as error:
+        raise CortexError("invalid", f"Cannot resolve the path {value!r}: {error}. Give an absolute one.") from error
+    # An unset shell variable must not come to mean the current folder.
+    raise CortexError("invalid", f"The {name} is empty. Write . for the current folder.")

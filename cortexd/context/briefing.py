@@ -1,0 +1,195 @@
+"""What an agent should be told now, from one wing alone. Nothing here counts as an access."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, zip_longest
+
+from cortexd import wire
+from cortexd.common.cleaning import clean
+from cortexd.common.masking import mask_secrets
+from cortexd.common.phrases import excerpt
+from cortexd.context import rendering
+from cortexd.memories import conventions
+from cortexd.memories.extraction.permissions import may_be_told_again
+from cortexd.memories.extraction.statements import statements
+from cortexd.mining import projects
+from cortexd.mining.tombstones import mark_of_statement
+from cortexd.palace import Palace
+from cortexd.search.annotations import standings
+from cortexd.search.budget import tokens_of
+from cortexd.search.request import Request
+from cortexd.store import drawers, facts, forgotten, links, memories
+from cortexd.store.drawers import Filters
+from cortexd.store.memories import Stored
+from cortexd.text import tone
+from cortexd.text.chunking import MAX_PASSAGE_CHARS
+from cortexd.transcripts import authorship
+from cortexd.transcripts.passages import without_label
+
+_GROUPS: dict[wire.MemoryKind, wire.ContextGroup] = {
+    "convention": "conventions",
+    "decision": "decisions",
+    "task": "tasks",
+    "diary": "diary",
+}
+_CLOSED = frozenset(
+    "abandoned archived canceled cancelled closed complete completed deprecated done dropped duplicate finished fixed "
+    "merged obsolete rejected resolved reverted shipped superseded wontfix".split()
+)
+_STANDING_CHARS = 300
+# Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
+_RELATED_COSINE = 0.33
+_FEWEST_TOKENS_A_LINE = 15
+_HITS_READ = 30
+_MOST_RELEVANT = 5
+
+
+def context(
+    palace: Palace, prompt: str | None, budget: int | None, wing: str | None, folder: str | None
+) -> wire.Context:
+    budget = palace.settings.context.budget if budget is None else budget
+    with palace.store.read() as db:
+        wing = projects.wing_for(db, wing, folder, claim=False)
+        if projects.is_wing_paused(db, wing, folder):
+            return _result(wing, [], 0, "The project is paused, so nothing is recalled. See `cortex resume`.")
+    lasting, ids = standing(palace, wing, budget)
+    by_id = {item["id"]: item for item in lasting}
+    relevant = bearing_on(palace, prompt, wing) if prompt and prompt.strip() else []
+    total = len(ids | {item["id"] for item in relevant})
+    candidates = [*(by_id.pop(item["id"], item) for item in relevant), *by_id.values()]
+    items, mood = rendering.within(candidates, mood_of(palace, authorship.own_words(clean(prompt or ""))), budget)
+    too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
+    return _result(wing, items, total - len(items), too_small, mood)
+
+
+def _result(
+    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, mood: wire.Tone | None = None
+) -> wire.Context:
+    text, notices = rendering.render(items, mood), [notice] if notice else []
+    return {
+        "text": text,
+        "tokens": tokens_of(text),
+        "wing": wing,
+        "tone": mood,
+        "items": items,
+        "left_out": left_out,
+        "notices": notices,
+    }
+
+
+def mood_of(palace: Palace, prompt: str) -> wire.Tone | None:
+    return tone.tone_of(prompt) if palace.settings.context.tone else None
+
+
+def standing(palace: Palace, wing: str, budget: int) -> tuple[list[wire.ContextItem], set[str]]:
+    """What holds whatever the prompt, as far as the budget could reach, and the ids of all of it."""
+    with palace.store.read() as db:
+        rows = _strongest(palace, db, wing)
+        items = list(_items_of(palace, db, rows[: budget // _FEWEST_TOKENS_A_LINE + 1]))
+    return items, {row["id"] for row in rows}
+
+
+def _is_wanted(palace: Palace, kind: str) -> bool:
+    return kind not in ("code", "pattern") and (palace.settings.project_memory.enabled or kind not in conventions.KINDS)
+
+
+def _is_open(status: str | None) -> bool:
+    return re.sub(r"[\W_]", "", status or "").lower() not in _CLOSED
+
+
+def _strongest(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
+    """The kinds take turns, so that a hundred conventions cannot crowd out a task."""
+    rows = [
+        row for row in memories.strongest_first(db, wing) if _is_wanted(palace, row["kind"]) and _is_open(row["status"])
+    ]
+    superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
+    by_kind = {kind: [row for row in rows if row["kind"] == kind and row["id"] not in superseded] for kind in _GROUPS}
+    by_kind["diary"] = sorted(by_kind["diary"], key=lambda row: (row["timestamp"], row["document"]))[-1:]
+    return [row for row in chain.from_iterable(zip_longest(*by_kind.values())) if row]
+
+
+def _items_of(palace: Palace, db: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -> Iterator[wire.ContextItem]:
+    found = [memories.load(db, row["document"]) for row in rows]
+    states = standings(db, [stored.head for stored in found], palace.store.now(), palace.places.data)
+    for stored in found:
+        head = stored.head
+        yield _item(_GROUPS[head["kind"]], stored.id, drawers.to_wire(head), _brief(stored), states[head["key"]])
+
+
+def _brief(stored: Stored) -> str:
+    memory = stored.memory
+    sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
+    most = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
+    return excerpt(" | ".join(filter(None, [memory.title, mask_secrets(memory.content[: 2 * most]), *sections])), most)
+
+
+def bearing_on(
+    palace: Palace,
+    prompt: str,
+    wing: str,
+    is_apt: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True,
+    min_cosine_in_files: float = -1.0,
+) -> list[wire.ContextItem]:
+    min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
+    filters, searched = Filters(wing=wing), (palace, *manuals)
+    rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
+    request = Request(
+        prompt,
+        filters,
+        _HITS_READ,
+        None,
+        min_score,
+        explain=True,
+        min_cosine=_RELATED_COSINE,
+        min_cosine_in_files=min_cosine_in_files,
+        rivals=rivals,
+    )
+    scored = [pair for one in searched for pair in _relevant_in(one, request, is_apt)]
+    return [item for _, item in sorted(scored, key=lambda pair: -pair[0])[:_MOST_RELEVANT]]
+
+
+def _relevant_in(
+    palace: Palace, request: Request, is_apt: Callable[[sqlite3.Connection, wire.Hit], bool]
+) -> list[tuple[float, wire.ContextItem]]:
+    result, keys = palace.searcher.search(request)
+    items: dict[str, tuple[float, wire.ContextItem]] = {}
+    with palace.store.read() as db:
+        owners = drawers.owners(db, keys)
+        dated = facts.by_ids(db, owners.values()).values()
+        withheld = {stored.id for stored in dated if not stored.fact.holds_at(palace.store.now())}
+        withheld |= memories.unaccepted(db, owners.values())
+        for key, hit in zip(keys, result["results"], strict=True):
+            owner = owners.get(key)
+            is_withheld = owner in withheld or hit["superseded_by"] or not _is_wanted(palace, hit["kind"])
+            if owner and not is_withheld and is_apt(db, hit) and _may_be_repeated(db, hit):
+                text = mask_secrets(hit["text"])  # while it has its lines
+                text = text if hit["heading"] in text else f"{hit['heading']} | {text}"
+                items.setdefault(owner, (hit["score"], _item("relevant", owner, hit, " ".join(text.split()), hit)))
+            if len(items) == _MOST_RELEVANT:
+                break
+    return list(items.values())
+
+
+def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
+    """Of a conversation, only the user's own words are, and not those whose memory was forgotten."""
+    if hit["kind"] != "conversation":
+        return True
+    if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):
+        return False
+    return not forgotten.among(db, (mark_of_statement(hit["wing"], one.title) for one in statements(text)))
+
+
+def _item(
+    group: wire.ContextGroup, its_id: str, drawer: wire.Drawer, text: str, standing: wire.Standing
+) -> wire.ContextItem:
+    return {
+        "id": its_id,
+        "group": group,
+        "kind": drawer["kind"],
+        "text": mask_secrets(text),  # what a person stored on purpose is kept whole by an upgrade
+        "status": standing["status"],
+        "source": drawer["source"],
+        "timestamp": drawer["timestamp"],
+        "cautions": standing["cautions"],
+    }

@@ -1,0 +1,131 @@
+"""Takes hook events: each once, and those of a conversation in their order.
+
+An event that needs no answer goes into the inbox, beside those that came while the daemon was down. A thread works
+that off, so a long transcript holds up no agent.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import structlog
+
+from cortexd.agents import inbox
+from cortexd.common.errors import CortexError
+from cortexd.context import hook_events
+from cortexd.context.handler import Follower
+from cortexd.palace import Palace
+
+log = structlog.get_logger()
+
+_LOOK_SECONDS = 2
+_LONGEST_RETRY_SECONDS = 60
+_WAIT_FOR_THE_DIARY_SECONDS = 0.5
+_REPLY_SECONDS = 0.02
+_MOST_SEATS = 200
+_WORTH_A_RETRY = ("storage", "unavailable", "damaged", "newer_format")
+
+
+class _Seat(NamedTuple):
+    turn: threading.Lock
+    follower: Follower
+
+
+class HookDesk:
+    def __init__(self, palace: Palace) -> None:
+        self._palace = palace
+        self._seats: dict[str, _Seat] = {}
+        """The least recently used first."""
+        self._changed = threading.Condition()
+        self._has_work = False
+        self._is_working = False
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="hooks", daemon=True)
+
+    def start(self) -> None:
+        self._has_work = True
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify_all()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def pending(self) -> int:
+        return sum(map(len, inbox.waiting(self._palace.places).values()))
+
+    def take(self, record: dict[str, Any], its_id: str, until: float | None, kept_since: float | None = None) -> str:
+        """What to tell the agent."""
+        event, now = hook_events.read(record, its_id), min(kept_since or math.inf, time.time())
+        if event is None:
+            return ""
+        if kept_since or event.moment in ("pause", "end"):
+            inbox.put(self._palace.places, inbox.Kept(record, its_id, now))
+            with self._changed:
+                self._has_work = True
+                self._changed.notify_all()
+            return ""
+        if event.moment == "start":  # after /clear, the last conversation has ended only just now
+            with self._changed:
+                self._changed.wait_for(lambda: not (self._has_work or self._is_working), _WAIT_FOR_THE_DIARY_SECONDS)
+        seat = self._seat(key := inbox.key_of(record["session_id"]))
+        with seat.turn:
+            self._catch_up(key, seat.follower)
+            return seat.follower.take(self._palace, event, its_id, int(now), _waits_until(until))
+
+    def _seat(self, key: str) -> _Seat:
+        with self._changed:
+            seat = self._seats.pop(key) if key in self._seats else _Seat(threading.Lock(), Follower(key))
+            self._seats[key] = seat
+            if len(self._seats) > _MOST_SEATS:
+                del self._seats[next(iter(self._seats))]
+            return seat
+
+    def _catch_up(self, key: str, follower: Follower) -> bool:
+        """False if something has to wait for the disk, or for another version."""
+        for path in inbox.waiting(self._palace.places).get(key, ()):
+            if self._stopping:
+                break
+            try:
+                if (kept := inbox.read(path)) and (event := hook_events.read(kept.event, kept.id)):
+                    follower.take(self._palace, event, kept.id, int(kept.time), lambda: False)
+            except Exception as error:
+                is_expected = isinstance(error, CortexError)
+                log.warning("hook_event_failed", cause=type(error).__name__, exc_info=not is_expected)
+                if isinstance(error, CortexError) and error.reason in _WORTH_A_RETRY:
+                    return False
+            inbox.discard(path)
+        return True
+
+    def _run(self) -> None:
+        seconds = _LOOK_SECONDS  # a hook may leave its event just after we have started
+        while self._await_work(seconds):
+            seconds = _LOOK_SECONDS if self._work_off() else min(2 * seconds, _LONGEST_RETRY_SECONDS)
+
+    def _await_work(self, seconds: float) -> bool:
+        with self._changed:
+            self._is_working = False
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._has_work or self._stopping, seconds)
+            self._has_work, self._is_working = False, True
+            return not self._stopping
+
+    def _work_off(self) -> bool:
+        is_done = True
+        try:
+            for key in inbox.waiting(self._palace.places):
+                seat = self._seat(key)
+                with seat.turn:
+                    is_done &= self._catch_up(key, seat.follower)
+        except OSError as error:
+            log.warning("hook_inbox_unusable", cause=error.strerror)
+            return False
+        return is_done
+
+
+def _waits_until(until: float | None) -> Callable[[], bool]:
+    return lambda: until is None or time.time() + _REPLY_SECONDS < until

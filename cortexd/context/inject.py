@@ -1,0 +1,118 @@
+"""What an agent is told unasked: each thing once, and nothing when in doubt."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from cortexd import wire
+from cortexd.common import limits
+from cortexd.common.cleaning import clean
+from cortexd.common.phrases import counted, excerpt
+from cortexd.context import briefing, rendering
+from cortexd.context.conversations import Conversation
+from cortexd.context.hook_events import Event
+from cortexd.palace import Palace
+from cortexd.search.stemming import stems
+from cortexd.store import drawers, memories
+from cortexd.text import requests
+from cortexd.text.passages import text_hash
+from cortexd.transcripts.passages import LABELS
+from cortexd.upgrade import notice
+
+_MOST_TOKENS = 2400
+"""Claude Code swaps more than 10,000 characters for a preview."""
+_CAUSE_CHARS = 400
+_ALWAYS_LOADED = ("CLAUDE.md", "CLAUDE.local.md")
+_NEW_WORDS_IN_A_TURN = 2
+_SHARED_WORDS_WITHOUT_MEANING = 2
+# Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
+_HIGHER_SCORE_OF_A_PASSAGE = 0.15
+_COSINE_OF_A_PASSAGE = 0.45
+
+
+class Message(NamedTuple):
+    text: str = ""
+    marks: Sequence[str] = ()
+    """What counts as told once the text is delivered."""
+
+
+def _mark(event: Event, what: str) -> str:
+    return text_hash(ascii((event.agent, what)))[:12]
+
+
+def _marks(event: Event, item: wire.ContextItem) -> set[str]:
+    return {_mark(event, item["id"]), _mark(event, item["text"])}
+
+
+def _message(
+    palace: Palace, event: Event, known: Conversation, items: Iterable[wire.ContextItem], mood: wire.Tone | None
+) -> Message:
+    told, news = set(known.told), []
+    for item in items:
+        if told.isdisjoint(marks := _marks(event, item)):
+            news.append(item)
+            told |= marks
+    mood = None if mood and _mark(event, mood) in told else mood
+    news, mood = rendering.within(news, mood, _budget(palace))
+    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, mood)} if mood else set())
+    return Message(rendering.render(news, mood), sorted(marks))
+
+
+def _budget(palace: Palace) -> int:
+    return min(palace.settings.context.budget, _MOST_TOKENS)
+
+
+def at_the_start(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
+    standing, _ = briefing.standing(palace, wing, _budget(palace))
+    message = _message(palace, event, known, standing, None)
+    news = None if event.is_headless else notice.take_for_an_agent(palace.places)
+    return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
+
+
+def on_a_prompt(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
+    prompt, half = clean(event.asked), limits.MAX_QUERY_CHARS // 2
+    prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
+    asked = _stems(prompt)
+    is_worth_telling = partial(_is_worth_telling, event.conversation, wing, asked, palace.settings.context.min_score)
+    items = briefing.bearing_on(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
+    if known.missed_its_start:
+        items += briefing.standing(palace, wing, _budget(palace))[0]
+    return _message(palace, event, known, items, briefing.mood_of(palace, event.typed[: limits.MAX_QUERY_CHARS]))
+
+
+def _stems(text: str) -> set[str]:
+    return set(stems(list(requests.telling_words(text))))
+
+
+def _is_worth_telling(
+    conversation: str, wing: str, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
+) -> bool:
+    if hit["conversation"] == conversation or os.path.basename(hit["source"]) in _ALWAYS_LOADED:
+        return False
+    is_passage = hit["source"] != drawers.ADDED_BY_HAND
+    if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
+        return False
+    # With no vector to confirm it, a word in common is mostly chance.
+    is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
+    if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
+        return False
+    if hit["kind"] != "conversation":
+        return True
+    # People give the same orders again and again, and an old order tells nothing about a new one.
+    stated = _stems(requests.what_it_states(hit["text"].removeprefix(LABELS["user"])))
+    is_news = bool(stated & asked) and len(stated - asked) >= _NEW_WORDS_IN_A_TURN
+    # What was extracted from it stands for it, also once that is superseded.
+    return is_news and not memories.was_extracted_from(db, wing, hit["text"])
+
+
+def on_a_failure(event: Event, known: Conversation, fixes: Sequence[wire.KnownFix]) -> Message:
+    """The best fix that the agent has not heard of."""
+    for fix in fixes:
+        if (mark := _mark(event, fix["fix"])) not in known.told:
+            cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
+            origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
+            facts = [fix["pattern"], origin, f"seen {counted(fix['count'], 'time')}", f"{fix['confidence']:.0%} sure"]
+            return Message(rendering.known_fix(f"{fix['fix']}{cause}", facts), [mark])
+    return Message()

@@ -1,0 +1,88 @@
+"""The socket's methods for facts over time. Each docstring is that method's entry in docs/socket.md."""
+
+from cortexd import wire
+from cortexd.common.dates import parse_moment, parse_period, parse_range
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import Count, Entity, Name, Path, Title
+from cortexd.facts import editing, timeline
+from cortexd.memories import queries
+from cortexd.store.drawers import Filters
+from cortexd.store.facts import Page
+from cortexd.wire import Category
+
+
+def _moment(call: Call, date: str | None) -> int | None:
+    return parse_moment(date, call.palace.store.now()) if date else None
+
+
+@method("write")
+def kg_add(
+    call: Call,
+    subject: Entity,
+    predicate: Name,
+    object: Title,
+    valid_from: Name | None = None,
+    valid_to: Name | None = None,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.FactsWritten:
+    """Stores a fact. `conflicts` lists other values that hold at the same time, each with the command that ends one."""
+    start, end = _moment(call, valid_from), _moment(call, valid_to)
+    return editing.add(call.palace, (subject, predicate, object), start, end, wing=wing, folder=cwd)
+
+
+@method("write")
+def kg_invalidate(
+    call: Call,
+    subject: Entity,
+    predicate: Name,
+    object: Title,
+    at: Name | None = None,
+    replace: Title | None = None,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.FactsWritten:
+    """Ends a fact now or `at` a date. `replace` is the object that holds from then on."""
+    return editing.invalidate(
+        call.palace, (subject, predicate, object), _moment(call, at), replace, wing=wing, folder=cwd
+    )
+
+
+@method("read")
+def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name | None = None) -> wire.Facts:
+    """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
+    period = parse_period(as_of, call.palace.store.now()) if as_of else None
+    return timeline.query(call.palace, entity, period, wing)
+
+
+@method("read")
+def kg_timeline(
+    call: Call,
+    entity: Entity | None = None,
+    wing: Name | None = None,
+    limit: Count | None = None,
+    offset: Count = 0,
+    newest_first: bool = False,
+) -> wire.Timeline:
+    """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`."""
+    return timeline.timeline(call.palace, entity, wing, Page(limit, offset, newest_first))
+
+
+@method("read")
+def kg_changes(call: Call, since: Name, until: Name | None = None, wing: Name | None = None) -> wire.FactChanges:
+    """What began or ended from the start of `since` to the end of `until`, or to now."""
+    start, end = parse_range(since, until, call.palace.store.now())
+    return timeline.changes(call.palace, start or 0, end, wing)
+
+
+@method("read")
+def kg_conventions(
+    call: Call,
+    category: Category | None = None,
+    wing: Name | None = None,
+    all_wings: bool = False,
+    cwd: Path | None = None,
+) -> wire.Memories:
+    """The conventions in force in `wing`, or in the project of `cwd`, the most often stated first."""
+    return queries.conventions(call.palace, Filters(wing=wing, category=category), cwd, all_wings=all_wings)

@@ -1,0 +1,250 @@
+"""The socket's methods for typed memories. Each docstring is that method's entry in docs/socket.md."""
+
+import secrets
+import time
+from typing import Any, cast
+
+from cortexd import wire
+from cortexd.common import limits
+from cortexd.common.cleaning import clean
+from cortexd.common.errors import CortexError
+from cortexd.context import briefing
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import (
+    Count,
+    Files,
+    Fraction,
+    Limit,
+    Metadata,
+    Name,
+    Path,
+    Prompt,
+    QueryText,
+    Sections,
+    Status,
+    Tags,
+    Text,
+    Time,
+    Title,
+    Turns,
+)
+from cortexd.memories import editing, extract, graph, queries
+from cortexd.memories.editing import Edit
+from cortexd.memories.extraction.turns import turns_in
+from cortexd.store.drawers import Filters
+from cortexd.wire import Category, Kind, LinkType, MemoryKind, Speaker
+
+
+def _edit(arguments: dict[str, Any]) -> Edit:
+    """From a method's own arguments, so that none can be left behind on the way."""
+    fields = {name: arguments[name] for name in Edit.__dataclass_fields__ if name in arguments}
+    fields["sections"] = fields["sections"] and [section.model_dump() for section in fields["sections"]]
+    return Edit(**fields)
+
+
+@method("write")
+def memory_add(
+    call: Call,
+    kind: MemoryKind,
+    title: Title,
+    content: Text | None = None,
+    sections: Sections | None = None,
+    rationale: Text | None = None,
+    status: Status | None = None,
+    category: Category | None = None,
+    wing: Name | None = None,
+    room: Name | None = None,
+    tags: Tags | None = None,
+    importance: Fraction | None = None,
+    files: Files | None = None,
+    cwd: Path | None = None,
+    metadata: Metadata | None = None,
+) -> wire.Written:
+    """Stores a typed memory. The default wing is the project of `cwd`, where the files it names are looked for."""
+    return editing.add(call.palace, _edit(locals()), cwd)
+
+
+@method("write")
+def memory_update(
+    call: Call,
+    id: Name,
+    kind: MemoryKind | None = None,
+    title: Title | None = None,
+    content: Text | None = None,
+    sections: Sections | None = None,
+    rationale: Text | None = None,
+    status: Status | None = None,
+    category: Category | None = None,
+    wing: Name | None = None,
+    room: Name | None = None,
+    tags: Tags | None = None,
+    importance: Fraction | None = None,
+    files: Files | None = None,
+    stale: bool | None = None,
+    accepted: bool | None = None,
+    refresh_files: bool = False,
+    cwd: Path | None = None,
+    metadata: Metadata | None = None,
+) -> wire.Written:
+    """Changes what is given, and keeps the id. A section replaces the one with its label; an empty one removes it.
+
+    An empty `status` removes the status. `metadata` replaces all that was there.
+    """
+    return editing.update(call.palace, id, _edit(locals()), cwd, refresh_files=refresh_files)
+
+
+@method("write")
+def memory_remove(call: Call, id: Name, hard: bool = False, dry_run: bool = False) -> wire.Changed:
+    """Marks a memory stale, or with `hard` forgets it."""
+    return editing.remove(call.palace, id, hard=hard, dry_run=dry_run)
+
+
+@method("write")
+def memory_decay(call: Call, days: Count = 180, wing: Name | None = None, dry_run: bool = False) -> wire.Decayed:
+    """Marks stale the memories that were not used for `days`, or with 0 not today. Pinned ones are spared."""
+    return editing.decay(call.palace, days, wing, dry_run=dry_run)
+
+
+@method("read")
+def memory_show(call: Call, id: Name, peek: bool = False) -> wire.MemoryDetail:
+    """One memory, whole, with its links. This is an access, unless it is a `peek`."""
+    return queries.show(call.palace, id, peek=peek)
+
+
+@method("read")
+def memory_list(
+    call: Call,
+    kind: MemoryKind | None = None,
+    tags: Tags | None = None,
+    status: Name | None = None,
+    wing: Name | None = None,
+    stale: bool = False,
+    limit: Count = 50,
+    offset: Count = 0,
+) -> wire.Memories:
+    """Lists memories, newest first. `total` counts all that pass the filters."""
+    filters = Filters(wing=wing, kind=kind, tags=tuple(tags or ()), status=status, stale=stale)
+    return queries.listing(call.palace, filters, limit, offset)
+
+
+@method("read")
+def memory_query(
+    call: Call,
+    query: QueryText,
+    kind: MemoryKind | None = None,
+    tags: Tags | None = None,
+    status: Name | None = None,
+    wing: Name | None = None,
+    stale: bool = False,
+    limit: Limit = 10,
+) -> wire.Memories:
+    """As `search`, but among memories alone, and each one whole."""
+    filters = Filters(wing=wing, kind=kind, tags=tuple(tags or ()), status=status, stale=stale)
+    return queries.query(call.palace, query, filters, limit)
+
+
+@method("write")
+def memory_link(
+    call: Call, from_id: Name, to_id: Name, type: LinkType, metadata: Metadata | None = None
+) -> wire.Linked:
+    """Links two drawers of any kind. It reads as a sentence: `from_id` depends_on `to_id`."""
+    return graph.link(call.palace, from_id, to_id, type, metadata)
+
+
+@method("write")
+def memory_unlink(call: Call, from_id: Name, to_id: Name, type: LinkType | None = None) -> wire.Changed:
+    """Removes the link of that type, or all, from one drawer to another."""
+    return graph.unlink(call.palace, from_id, to_id, type)
+
+
+@method("read")
+def memory_graph(
+    call: Call,
+    id: Name | None = None,
+    depth: Limit | None = None,
+    wing: Name | None = None,
+    limit: Limit = limits.MAX_GRAPH_NODES,
+) -> wire.Graph:
+    """Up to `limit` nodes: what is linked to `id`, up to `depth` links away, or else all memories or a wing's."""
+    if (id and wing) or (depth and not id):
+        raise CortexError("invalid", "A depth counts from an id, and a wing stands in for one. Give one or the other.")
+    return graph.around(call.palace, id, depth, limit) if id else graph.whole(call.palace, wing, limit)
+
+
+@method("read")
+def memory_children(call: Call, id: Name, kind: Kind | None = None, stale: bool = False) -> wire.Children:
+    """What `id` contains, and its subtasks."""
+    return graph.children(call.palace, id, kind, stale=stale)
+
+
+@method("write")
+def memory_extract(
+    call: Call,
+    text: Text | None = None,
+    turns: Turns | None = None,
+    speaker: Speaker = "user",
+    conversation: Name | None = None,
+    wing: Name | None = None,
+    auto: bool = False,
+    dry_run: bool = False,
+    cwd: Path | None = None,
+) -> wire.Extracted:
+    """Stores the conventions, decisions and findings of `turns`, or of a `text` that `speaker` starts.
+
+    Sending a turn `id` again, or else the same `conversation`, adds nothing. `auto` says that nobody asked for
+    this call, which then does nothing in a paused project or if `project_memory.auto_extract` is false.
+    """
+    if (text is None) == (turns is None):
+        raise CortexError("invalid", "Give what was said as exactly one of: text and turns.")
+    given = [cast(wire.Turn, turn.model_dump(exclude_none=True)) for turn in turns or ()]
+    if sum(len(turn["text"]) for turn in given) > limits.MAX_TEXT_CHARS:
+        raise CortexError("too_large", f"The turns have over {limits.MAX_TEXT_CHARS:,} characters. Send them in parts.")
+    talk = extract.Talk(given if text is None else list(turns_in(clean(text), speaker)), conversation, wing, cwd)
+    return extract.extract(call.palace, talk, auto=auto, dry_run=dry_run)
+
+
+@method("write")
+def diary_add(
+    call: Call, text: Text, wing: Name | None = None, tags: Tags | None = None, cwd: Path | None = None
+) -> wire.Written:
+    """Writes a diary entry: a memory of the kind `diary`, with no title."""
+    return editing.add(call.palace, Edit("diary", content=text, wing=wing, tags=tags), cwd)
+
+
+@method("read")
+def diary_list(
+    call: Call, wing: Name | None = None, all_wings: bool = False, limit: Count = 10, cwd: Path | None = None
+) -> wire.Memories:
+    """The newest diary entries of `wing`, or of the project of `cwd`."""
+    return queries.of_project(call.palace, Filters(wing=wing, kind="diary"), cwd, limit, all_wings=all_wings)
+
+
+@method("read")
+def context(
+    call: Call,
+    prompt: Prompt | None = None,
+    budget: Count | None = None,
+    wing: Name | None = None,
+    cwd: Path | None = None,
+) -> wire.Context:
+    """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
+    return briefing.context(call.palace, prompt, budget, wing, cwd)
+
+
+@method("hook")
+def hook(
+    call: Call,
+    event: dict[str, Any],
+    id: Name | None = None,
+    until: float | None = None,
+    seconds: float | None = None,
+    happened_at: Time | None = None,
+) -> wire.Hooked:
+    """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty.
+
+    An `id` that comes again is passed over. The caller is taken to have left after `until`, in seconds since 1970,
+    or after `seconds`. An event that was kept for later brings `happened_at`, and gets no text.
+    """
+    until = until if seconds is None else time.time() + seconds
+    return {"text": call.services.hooks.take(event, id or secrets.token_hex(8), until, happened_at)}

@@ -1,0 +1,79 @@
+"""Health and the DMN, for all palaces in a user's care. Of another's private one, only a failure is told."""
+
+from typing import Any
+
+from cortexd import wire
+from cortexd.daemon.team.palaces import Space
+from cortexd.daemon.team.request import Asking
+
+
+def _own_first(asking: Asking) -> list[Space]:
+    return [*dict.fromkeys([asking.view.own, *asking.view.in_care])]
+
+
+def health(asking: Asking) -> wire.Health:
+    view = asking.view
+    if asking.params["repair"]:
+        view.check_admin("repair a palace")
+    whole: wire.Health = asking.on(view.own)
+    others = _own_first(asking)[1:]
+    for space in others:
+        result, is_readable = asking.on(space), space in view.readable
+        advice = f"Try `cortex health --repair`, or roll back to one of the backups {space.key}/ID."
+        for check in result["checks"]:
+            if not check["ok"] or (is_readable and check.get("files")):
+                veiled: wire.Check = {"name": check["name"], "ok": False, "detail": f"Failed. {advice}"}
+                told: wire.Check = check if is_readable else veiled
+                whole["checks"].append({**told, "detail": f"{space.key}: {told['detail']}"})
+        for name in ("repaired", "notices"):
+            lines = result[name] if is_readable or not result[name] else ["Its own `cortex health` says how it is."]
+            whole[name] += [f"{space.key}: {line}" for line in lines]
+        whole["ok"] &= result["ok"]
+    if problem := view.user.is_admin and asking.team.problem():
+        whole["checks"].append({"name": "team", "ok": False, "detail": problem})
+        whole["ok"] = False
+    elif others:
+        detail = f"{len(others) + 1:,} palaces checked; the rows above are of yours, unless they name another"
+        whole["checks"].append({"name": "team", "ok": True, "detail": detail})
+    return whole
+
+
+def dmn_run(asking: Asking) -> wire.Runs:
+    """Anyone may have what is due done, as a line in a crontab does."""
+    view = asking.view
+    if not asking.params["due"]:
+        view.check_admin("start the DMN")
+    merged: dict[str, wire.Run] = {}
+    for space, result in asking.each(_own_first(asking), asking.on):
+        for run in result["runs"]:
+            whole = merged.setdefault(run["name"], run | {"jobs": []})
+            whole["ok"], whole["finished_at"] = whole["ok"] and run["ok"], run["finished_at"]
+            for job in run["jobs"]:
+                _add(whole["jobs"], job if space in view.readable else _veiled(job), space, is_own=space is view.own)
+    runs = list(merged.values())
+    return {
+        "ok": not asking.notices and all(run["ok"] for run in runs),
+        "dry_run": asking.params["dry_run"],
+        "runs": runs,
+    }
+
+
+def _veiled(job: wire.JobRun) -> wire.JobRun:
+    return {**job, "summary": "Done" if job["ok"] else "Failed", "changed": 0, "operations": [], "examples": []}
+
+
+def _add(jobs: list[wire.JobRun], job: Any, space: Space, *, is_own: bool) -> None:
+    summary = job["summary"] if is_own else f"{space.key}: {job['summary']}"
+    known: Any = next((one for one in jobs if one["job"] == job["job"]), None)
+    if known is None:
+        jobs.append(job | {"summary": summary})
+        return
+    if job["changed"] or not job["ok"]:
+        known["summary"] += f"; {summary}"
+    known["ok"] &= job["ok"]
+    for name in ("changed", "operations", "examples", "seconds"):
+        known[name] += job[name]
+
+
+def reload(asking: Asking) -> wire.Reloaded:
+    return asking.team.reload()

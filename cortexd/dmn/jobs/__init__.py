@@ -1,0 +1,1 @@
+"""The DMN's jobs. Each module or folder has a `work` function, which the runner calls."""

@@ -1,0 +1,182 @@
+"""The job: finds out which memories need another look, and writes their links."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from cortexd import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.phrases import counted, excerpt
+from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, Outcome, Run
+from cortexd.dmn.jobs.connections.entities import Entities
+from cortexd.dmn.jobs.connections.manuals import Manuals
+from cortexd.index.session import Session
+from cortexd.store import drawers, examined, memories
+from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.examined import By
+
+_PER_OPERATION = 10_000
+"""So that a first night which is cut short keeps most of its work."""
+_MOST_LINKS = 5
+_KNOWLEDGE = "SELECT key FROM drawers WHERE layer = 'knowledge'"
+_IS_MEMORY = "+layer = 'recall' AND kind NOT IN ('code', 'fact') AND speaker IS NOT 'tool'"
+
+_Links = dict[tuple[wire.LinkType, str], float]
+"""Strengths, by type and target."""
+
+
+@dataclass
+class _Tally:
+    added: list[tuple[str, str]] = field(default_factory=list)
+    removed: int = 0
+    operations: list[str] = field(default_factory=list)
+
+
+def work(run: Run) -> Outcome:
+    store = run.palace.store
+    with store.read() as db:
+        has_manuals = scalar(db, _KNOWLEDGE)
+    if has_manuals:
+        _await_vectors(run)
+    with store.read() as db:
+        waiting = set(examined.waiting(db, By.CONNECTIONS))
+        knowledge = set(column(db, _KNOWLEDGE))
+        later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
+        entities = Entities(db, store.now())
+    manuals, tally, done = Manuals(run, knowledge), _Tally(), 0
+    due = _due(run, waiting - later, manuals, entities)
+    for batch in _in_batches(run, due):
+        wanted: dict[str, _Links] = {}
+        seen: dict[int, tuple[str, str]] = {}
+        for page in examined.pages(store, batch):
+            run.step("connecting", done, len(due))
+            _propose(run, page, manuals, entities, wanted)
+            seen |= {row["key"]: (row["id"], row["wing"]) for row in page}
+            done += len(page)
+        _save(run, wanted, seen, tally)
+    summary = f"{run.verb('Made', 'make')} {counted(len(tally.added), 'link')}"
+    summary += f", in place of {tally.removed:,}" * bool(tally.removed)
+    summary += f"; {counted(len(later), 'drawer')} cannot be linked until embedded" * bool(later)
+    return Outcome(summary, len(tally.added) + tally.removed, tally.operations, list(_examples(run, tally)))
+
+
+def _await_vectors(run: Run) -> None:
+    indexer = run.palace.indexer
+    indexer.await_start()
+    while (left := indexer.pending()) and indexer.is_running() and not indexer.is_stuck():
+        run.step(f"waiting for {counted(left, 'vector')}")
+        indexer.await_progress(0.5)
+
+
+@contextmanager
+def _session(run: Run) -> Iterator[Session]:
+    with run.palace.indexer.session() as session:
+        if session:
+            yield session
+            return
+    raise CortexError("unavailable", f"{run.palace.indexer.why_not_ready()} The next run goes on from here.")
+
+
+def _due(run: Run, new: set[int], manuals: Manuals, entities: Entities) -> set[int]:
+    """The new memories, and the old ones that a new passage or entity bears on."""
+    store, knowledge, woken = run.palace.store, manuals.passages, set[int]()
+    with store.read() as db:
+        woken.update(mention for key in new for mention in entities.mentions(db, key))
+        sql = f"SELECT key FROM drawers INDEXED BY drawers_by_layer WHERE layer = 'recall' AND {_IS_MEMORY}"
+        old = set(column(db, sql)) - new if new & knowledge else set()
+    passages = sorted(new & knowledge)
+    if len(passages) >= len(old):
+        woken |= old
+    else:
+        for page in examined.pages(store, passages):
+            run.step("connecting")
+            with _session(run) as session:
+                woken.update(manuals.woken(session, page, old))
+    with store.read() as db:
+        sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND {_IS_MEMORY}"
+        due = set(column(db, sql, [as_list(woken | new)])) if knowledge or entities else set()
+    if not run.dry_run and new:
+        with store.write() as db:
+            examined.mark(db, By.CONNECTIONS, new - due)
+            examined.unmark(db, By.CONNECTIONS, due - new)
+    return due
+
+
+def _in_batches(run: Run, due: set[int]) -> Iterator[list[int]]:
+    """A text that was added by hand has its links as a whole, so all of its passages go together."""
+    with run.palace.store.read() as db:
+        rows = drawers.with_whole_texts(db, due)
+    batch: list[int] = []
+    for _, passages in groupby(rows, key=lambda row: row[0]):
+        batch += (key for _, key in passages)
+        if len(batch) >= _PER_OPERATION:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _propose(
+    run: Run, page: list[sqlite3.Row], manuals: Manuals, entities: Entities, wanted: dict[str, _Links]
+) -> None:
+    found: list[tuple[wire.LinkType, tuple[sqlite3.Row, str, float]]] = []
+    if manuals.passages:
+        with _session(run) as session:
+            found += (("relates_to", one) for one in manuals.concerned(session, page))
+    with run.palace.store.read() as db:
+        owners = drawers.owners(db, (row["key"] for row in page))
+        found += (("about", one) for one in (entities.concerned(db, run.paced(page)) if entities else ()))
+    for owner in owners.values():
+        wanted.setdefault(owner, {})
+    for link_type, (memory, target, strength) in found:
+        if owner := owners.get(memory["key"], ""):
+            wanted[owner][link_type, target] = max(round(strength, 3), wanted[owner].get((link_type, target), 0))
+
+
+def _save(run: Run, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]], tally: _Tally) -> None:
+    store = run.palace.store
+    if run.dry_run:
+        with store.read() as db:
+            added, removed = _changes(db, wanted)
+    else:
+        with store.operation("connect") as operation:
+            db = operation.db
+            added, removed = _changes(db, wanted)
+            db.execute(f"DELETE FROM links WHERE key {IN_LIST}", [as_list(removed)])
+            sql = "INSERT INTO links (from_id, type, to_id, strength, created_at) VALUES (?, ?, ?, ?, ?)"
+            db.executemany(sql, ((*link, store.now()) for link in added))
+            examined.mark(db, By.CONNECTIONS, examined.unchanged(db, seen))
+            operation.summary = f"Made {counted(len(added), 'link')} from memories to what they concern"
+        tally.operations += [operation.id] * operation.recorded
+    tally.added += ((origin, target) for origin, _, target, _ in added)
+    tally.removed += len(removed)
+
+
+def _changes(db: sqlite3.Connection, wanted: dict[str, _Links]) -> tuple[list[tuple[str, str, str, float]], list[int]]:
+    """The links to add, and the keys of those to remove. What a person linked or unlinked stays so."""
+    ids = [as_list(wanted)]
+    decided = {tuple(ends) for ends in db.execute(f"SELECT from_id, to_id FROM unlinked WHERE from_id {IN_LIST}", ids)}
+    made: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    for row in db.execute(f"SELECT * FROM links WHERE from_id {IN_LIST} OR to_id {IN_LIST}", ids * 2):
+        if row["strength"] is None:
+            decided |= {(row["from_id"], row["to_id"]), (row["to_id"], row["from_id"])}
+        else:
+            made[row["from_id"]][row["type"], row["to_id"]] = row["key"]
+    added: list[tuple[str, str, str, float]] = []
+    removed: list[int] = []
+    for origin, links in wanted.items():
+        strongest = sorted(links, key=lambda link: -links[link])[:_MOST_LINKS]
+        chosen = [link for link in strongest if (origin, link[1]) not in decided]
+        added += [(origin, *link, links[link]) for link in chosen if link not in made[origin]]
+        removed += [key for link, key in made[origin].items() if link not in chosen]
+    return added, removed
+
+
+def _examples(run: Run, tally: _Tally) -> Iterator[str]:
+    with run.palace.store.read() as db:
+        for ends in tally.added[:EXAMPLES]:
+            nodes = memories.nodes(db, ends)
+            yield " → ".join(excerpt(nodes[end]["title"], EXAMPLE_CHARS) for end in ends if end in nodes)

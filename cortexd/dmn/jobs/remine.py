@@ -1,0 +1,20 @@
+"""Catches what the watcher missed."""
+
+from cortexd.common.paths import printable
+from cortexd.common.phrases import counted
+from cortexd.dmn.job import EXAMPLES, Outcome, Run
+from cortexd.sources import intake
+from cortexd.store import sources
+
+
+def work(run: Run) -> Outcome:
+    palace = run.palace
+    if run.dry_run:
+        with palace.store.read() as db:
+            followed = sources.followed(sources.active(db))
+        paths = [printable(path) for source in followed for path in palace.miner.outdated(source)]
+        return Outcome(f"Would look at {counted(len(paths), 'file')} again", len(paths), examples=paths[:EXAMPLES])
+    result = intake.remine(palace, intake.Caller(run.progress), is_nightly=True)
+    drawers = f"{counted(result['added'], 'drawer')} added, {result['removed']:,} removed"
+    summary = f"Read {result['changed']:,} of {counted(result['files'], 'file')}: {drawers}"
+    return Outcome(summary, result["added"] + result["removed"])

@@ -1,0 +1,43 @@
+"""How the palace has grown and fared over time."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+
+from cortexd import wire
+from cortexd.common.dates import DAY, iso
+from cortexd.common.paths import Places
+from cortexd.palace import Palace
+from cortexd.store import reports
+
+_POINTS = 60
+
+
+def trends(palace: Palace, days: int) -> wire.Trends:
+    now = palace.store.now()
+    with palace.store.read() as db:
+        written = list(_written(db, now, days))
+    return {"written": written, "weeks": [*_weeks_since(palace.places, written[0]["timestamp"][:10])][::-1]}
+
+
+def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.DrawerCount]:
+    """Oldest first. What is dated in the future counts as of now."""
+    step = days * DAY // _POINTS
+    sql = """SELECT min(max(? - timestamp, 0) / ?, ?), layer, count(*) FROM drawers NOT INDEXED GROUP BY 1, 2"""
+    new = {(ago, layer): count for ago, layer, count in db.execute(sql, [now, step, _POINTS])}
+    total = Counter[str]()
+    for ago in range(_POINTS, -1, -1):
+        total.update({layer: count for (when, layer), count in new.items() if when == ago})
+        yield {
+            "timestamp": iso(now - ago * step),
+            "recall": total["recall"],
+            "knowledge": total["knowledge"],
+            "evolution": total["evolution"],
+        }
+
+
+def _weeks_since(places: Places, date: str) -> Iterator[wire.Week]:
+    """Newest first."""
+    for report in takewhile(lambda report: report["date"] >= date, reports.readable(places, reports.weeks(places))):
+        yield {"week": report["week"], "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}

@@ -1,0 +1,55 @@
+"""Where a fix may be offered. This is the one place that decides it.
+
+| Its author   | In its own project  | In any other                                |
+|--------------|---------------------|---------------------------------------------|
+| person       | yes                 | yes                                         |
+| instructions | yes                 | if it is a general command                  |
+| agent        | if it harms nothing | if it is a general command                  |
+| unknown      | if it harms nothing | if it harms nothing, and names no place     |
+| elsewhere    | if it is a general command                                        |
+
+`instructions` were moved out of a project's instruction file. `unknown` ones were taught before authors were recorded.
+An upgrade gives `elsewhere` to those that were filed under another project's pattern.
+"""
+
+import sqlite3
+from typing import Literal
+
+from cortexd.evolution.signatures import causes, general_fixes
+from cortexd.store import patterns
+from cortexd.store.patterns import Fix
+from cortexd.text import destructive
+from cortexd.wire import FixAuthor
+
+Form = Literal["whole", "veiled"]
+"""A veiled fix comes without its project, its cause and the error that it was found for."""
+
+RANK: dict[FixAuthor, int] = {"elsewhere": 0, "agent": 1, "unknown": 2, "instructions": 3, "person": 4}
+
+
+def is_harmless(fix: Fix) -> bool:
+    """Or else a person has answered for it."""
+    if fix.author in ("person", "instructions"):
+        return True
+    is_chance = fix.learned and causes.is_coincidence(fix.error, fix.text)
+    return not (is_chance or destructive.is_harmful(fix.text, is_learned=bool(fix.learned)))
+
+
+def form_of(fix: Fix, error: str, *, is_at_home: bool) -> Form | None:
+    if not is_harmless(fix):
+        return None
+    if fix.author == "person" or (is_at_home and fix.author != "elsewhere"):
+        return "whole"
+    if fix.author == "unknown" and not fix.learned and not general_fixes.names_a_place(f"{fix.text} {fix.cause or ''}"):
+        return "whole"
+    return "veiled" if general_fixes.is_general(fix.text, error) else None
+
+
+def at_home(fix: Fix) -> bool:
+    return form_of(fix, fix.error, is_at_home=True) is not None
+
+
+def best_fix(db: sqlite3.Connection, its_id: str) -> tuple[Fix, float] | None:
+    """Of a pattern, with the trust in it. The newest among equals."""
+    rated = [(fix, patterns.trust(db, its_id, fix)) for _, fix in reversed(patterns.fixes(db, its_id)) if at_home(fix)]
+    return max(rated, key=lambda pair: pair[1], default=None)

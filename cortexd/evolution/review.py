@@ -1,0 +1,111 @@
+"""Where each pattern stands.
+
+| State     | When                                                   |
+|-----------|--------------------------------------------------------|
+| promoted  | its rule is in the file that it was promoted to        |
+| dismissed | it was dismissed or demoted, or its rule was taken out |
+| ready     | it came up in enough separate conversations            |
+| tracked   | otherwise                                              |
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from cortexd import wire
+from cortexd.common.dates import iso_or_none
+from cortexd.common.settings import Evolution
+from cortexd.evolution import fix_scope
+from cortexd.formats.files import read_small_text
+from cortexd.mining.projects import EVERYTHING
+from cortexd.store import patterns
+from cortexd.store.database import scalar
+from cortexd.store.patterns import Stored, Tally
+from cortexd.text import rule_block
+
+
+class _Standing(NamedTuple):
+    stored: Stored
+    tally: Tally
+    state: wire.PatternState
+
+
+def has_a_rule(stored: Stored) -> bool:
+    """The file decides, since the user may have edited it."""
+    path = stored.pattern.promoted_to
+    return bool(path and rule_block.marker(stored.id) in read_small_text(path))
+
+
+def _state(stored: Stored, tally: Tally, settings: Evolution) -> wire.PatternState:
+    if has_a_rule(stored):
+        return "promoted"
+    if stored.pattern.dismissed or stored.pattern.promoted_to:
+        return "dismissed"
+    return "ready" if tally.conversations >= settings.promote_after else "tracked"
+
+
+def _standings(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[_Standing]:
+    tallies = patterns.tallies(db, (stored.id for stored in chosen))
+    return [_Standing(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in chosen]
+
+
+def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[wire.Pattern]:
+    return [_describe(db, *standing) for standing in _standings(db, chosen, settings)]
+
+
+def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, state: wire.PatternState) -> wire.Pattern:
+    pattern = stored.pattern
+    fix, confidence = fix_scope.best_fix(db, stored.id) or (None, None)
+    is_rule = state == "promoted"
+    return {
+        "pattern": stored.id,
+        "kind": "correction" if stored.is_correction else "error",
+        "error": pattern.error,
+        "command": pattern.command or None,
+        "fix": fix.text if fix else None,
+        "cause": (fix and fix.cause) or pattern.cause,
+        "confidence": confidence and round(confidence, 3),
+        "count": tally.occurrences,
+        "conversations": tally.conversations,
+        "flaky": tally.flaky,
+        "state": state,
+        "first_seen": iso_or_none(tally.first_seen),
+        "last_seen": iso_or_none(tally.last_seen),
+        "promoted_at": iso_or_none(pattern.promoted_at) if is_rule else None,
+        "promoted_to": pattern.promoted_to if is_rule else None,
+        "since_promotion": tally.since_promotion if is_rule else None,
+        "files": pattern.files.splitlines(),
+        "wing": stored.wing,
+        "project": scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, stored.wing]),
+    }
+
+
+def review(
+    db: sqlite3.Connection,
+    wing: str | None,
+    settings: Evolution,
+    state: wire.PatternState | None = None,
+    page: slice = slice(None),
+) -> wire.Review:
+    standings = _standings(db, patterns.every(db, wing)[::-1], settings)
+    standings.sort(key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
+    chosen = [one for one in standings if state in (None, one.state)][page]
+    found = [_describe(db, *one) for one in chosen]
+    return {
+        "patterns": found,
+        "ready": [pattern for pattern in found if pattern["state"] == "ready"],
+        "counts": {name: sum(one.state == name for one in standings) for name in get_args(wire.PatternState)},
+        "promote_after": settings.promote_after,
+        "notices": [],
+    }
+
+
+def counts(db: sqlite3.Connection, settings: Evolution) -> wire.PatternCounts:
+    states = [one.state for one in _standings(db, patterns.every(db), settings)]
+    return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
+
+
+def last_seen(db: sqlite3.Connection) -> str | None:
+    return iso_or_none(
+        scalar(db, "SELECT max(timestamp) FROM occurrences WHERE pattern IN (SELECT drawer FROM patterns)")
+    )

@@ -1,0 +1,165 @@
+"""What a caller tells of an error, and asks about one."""
+
+import secrets
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cortexd import wire
+from cortexd.common import limits
+from cortexd.common.cleaning import clean
+from cortexd.common.errors import CortexError
+from cortexd.evolution import fix_scope, lookup, pattern_writer, review
+from cortexd.evolution.learning import Learner, Scene, Sighting
+from cortexd.evolution.lookup import Found
+from cortexd.evolution.signatures.output import Report, report_of
+from cortexd.memories import recall
+from cortexd.memories.records import Label
+from cortexd.mining import projects
+from cortexd.palace import Palace
+from cortexd.store import patterns
+from cortexd.store.patterns import Fix, Pattern, Stored
+from cortexd.text import shell
+
+
+@dataclass(frozen=True)
+class Told:
+    error: str
+    command: str | None = None
+    cause: str | None = None
+    fix: str | None = None
+    files: Sequence[str] = ()
+    conversation: str | None = None
+    did_not_help: bool = False
+    by_agent: bool = False
+
+
+def _read(error: str, line: str | None) -> tuple[Report, str]:
+    line = clean(line or "")
+    report = report_of(error, line)
+    if not report.lines:
+        raise CortexError("invalid", "The error is empty, or all of it is private. Give what the command printed.")
+    return report, shell.read(line, "/").main[: limits.MAX_FIX_CHARS]
+
+
+def evolve(palace: Palace, told: Told, wing: str | None, folder: str | None) -> wire.Evolved:
+    report, command = _read(told.error, told.command)
+    cause, text = (clean(words or "").strip() or None for words in (told.cause, told.fix))
+    fix = Fix(text, report.text, report.site, cause, author="agent" if told.by_agent else "person") if text else None
+    with palace.store.operation("evolve") as operation:
+        db, now = operation.db, palace.store.now()
+        label = Label("pattern", wing := projects.wing_for(db, wing, folder, claim=True), now)
+        new, found = Pattern(report.text, command), lookup.applying(db, report, command, wing)
+        verdict: dict[str, str] = {}
+        if told.did_not_help:
+            stored, verdict["failed"] = _blamed(db, found, fix)
+        elif fix:
+            stored, is_news = pattern_writer.teach(db, fix, report, new, label)
+            verdict = {} if is_news else {"helped": fix.mark}
+        else:
+            apt = [one for one in found if one.stored.wing == wing or not (cause or told.files)]
+            stored = lookup.pattern_of(db, report, apt, wing) or pattern_writer.create(db, new, label)
+        old = (stored := pattern_writer.keep(db, stored)).pattern
+        files = [*dict.fromkeys([*old.files.splitlines(), *map(clean, told.files)])][-limits.MAX_NAMED_FILES :]
+        changes = {"cause": cause or old.cause, "command": old.command or command, "files": "\n".join(files)}
+        # Another project's pattern takes the count, and none of this one's text.
+        stored = pattern_writer.save(db, stored, told=old.told + 1, **(changes if stored.wing == wing else {}))
+        pattern_writer.count(
+            db, secrets.token_hex(16), report, told.conversation, pattern=stored.id, timestamp=now, **verdict
+        )
+        [pattern] = review.describe(db, [stored], palace.settings.evolution)
+        if stored.wing != wing:
+            offers = lookup.offers(db, [one for one in found if one.stored.id == stored.id], report, wing, 0)
+            pattern = _from_outside(pattern, report, command, offers[0][1] if offers else None)
+        operation.summary = f"Filed an error under the pattern {stored.id}"
+    recall.make_searchable(palace, [stored.document])
+    notices = recall.masking_notices(f"{told.cause}{told.fix}", f"{cause}{text}")
+    if fix and not told.did_not_help and not fix_scope.is_harmless(fix):
+        notices.append("The fix destroys something, so it is offered only once a person teaches it: cortex evolve")
+    if pattern["state"] == "ready":
+        notices.append(
+            f"It has come up in {pattern['conversations']} conversations. To make it a rule: cortex promote {stored.id}"
+        )
+    return {**operation.result(1), **pattern, "notices": notices}
+
+
+def _from_outside(pattern: wire.Pattern, report: Report, command: str, offer: wire.KnownFix | None) -> wire.Pattern:
+    """Another project's pattern, with no more of it than is offered here."""
+    return {
+        **pattern,
+        "error": report.text,
+        "command": command or None,
+        "fix": offer["fix"] if offer else None,
+        "cause": offer["cause"] if offer else None,
+        "wing": offer["wing"] if offer else projects.GENERAL,
+        "files": [],
+        "project": None,
+        "promoted_to": None,
+    }
+
+
+def _blamed(db: sqlite3.Connection, found: list[Found], named: Fix | None) -> tuple[Stored, str]:
+    """The fix that is named, or else the one that would be offered."""
+    if not (found := [one for one in found if not named or one.fix.mark == named.mark]):
+        which = "That is no known fix" if named else "No fix is known"
+        raise CortexError("not_found", f"{which} for this error, so none can have failed. `cortex fix` shows them.")
+    blamed = max(found, key=lambda one: one.match.closeness * patterns.trust(db, one.stored.id, one.fix))
+    return blamed.stored, blamed.fix.mark
+
+
+def wing_for(palace: Palace, wing: str | None, folder: str | None) -> str:
+    with palace.store.read() as db:
+        return projects.wing_for(db, wing, folder, claim=False)
+
+
+def known_fixes(palace: Palace, error: str, line: str | None, wing: str | None) -> wire.Fixes:
+    """With no wing, just those that may be offered anywhere."""
+    report, command = _read(error, line)
+    with palace.store.read() as db:
+        found = lookup.applying(db, report, command, wing)
+        offers = lookup.offers(db, found, report, wing, palace.settings.evolution.min_confidence)
+    return {"matches": [offer for _, offer in offers], "notices": []}
+
+
+def observe(palace: Palace, seen: Sighting) -> wire.Observed:
+    with palace.store.read() as db:
+        wing = projects.wing_for(db, None, seen.project or seen.folder, claim=False)
+        if projects.is_wing_paused(db, wing, seen.folder):
+            return {"matches": [], "learned": [], "notices": ["The project is paused."]}
+    seen, elsewhere = replace(seen, wing=wing), palace.sharing.learn_elsewhere
+    return elsewhere(seen) if elsewhere else learn(palace, seen)
+
+
+def fixes_for(palace: Palace, seen: Sighting) -> list[wire.KnownFix]:
+    step = seen.step
+    if step.outcome == "failed" and step.action and clean(step.output).strip():
+        return known_fixes(palace, step.output, step.action.command, seen.wing)["matches"]
+    return []
+
+
+def learn(palace: Palace, seen: Sighting) -> wire.Observed:
+    if not palace.settings.evolution.learn:
+        return {"matches": fixes_for(palace, seen), "learned": [], "notices": []}
+    with palace.store.write() as db:
+        now = seen.time or palace.store.now()
+        learner = Learner(
+            db, palace.places, palace.settings.evolution, offering=seen.offering, only_counts=seen.only_counts
+        )
+        wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=seen.step.outcome == "failed")
+        scene = Scene(seen.conversation, seen.folder or "/", wing, now)
+        learner.follow(ascii((seen.conversation, seen.agent)), [(seen.step, scene)], now)
+    if learner.learned:
+        recall.make_searchable(palace, [stored.document for stored in learner.learned])
+    return {"matches": learner.offered, "learned": [stored.id for stored in learner.learned], "notices": []}
+
+
+def dismiss(palace: Palace, prefix: str) -> wire.Changed:
+    with palace.store.operation("dismiss") as operation:
+        stored = patterns.by_prefix(operation.db, prefix)
+        if review.has_a_rule(stored):
+            raise CortexError("conflict", f"{stored.id} is a rule already. `cortex demote {stored.id}` takes it out.")
+        pattern_writer.save(operation.db, stored, dismissed=True)
+        operation.summary = f"Dismissed the pattern {stored.id}"
+    if not operation.recorded:
+        operation.summary = f"{stored.id} was dismissed already"
+    return operation.result(int(operation.recorded))

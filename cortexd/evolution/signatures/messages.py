@@ -1,0 +1,214 @@
+"""Splits one error message into its wording and the values that fill it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from cortexd.evolution.signatures.vocabulary import (
+    ASSERTION,
+    LACK,
+    NAMING_NOUNS,
+    RUN_WORDS,
+    SHELLS,
+    SMALL_WORDS,
+    SYMPTOM,
+    TYPES,
+)
+
+LOCATION = r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]|:\(\S+\))"
+
+Kind = Literal["word", "type", "name", "path", "number", "stop"]
+
+# Where and when it happened, which is never part of the cause.
+_INCIDENTAL = re.compile(
+    rf"\[\S+:\d+: [^\]]*\]|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
+    r"|(?:\b(?:at|in) \S+ |\b(?:at|on|from|near) )?\blines? \d+(?:,? col(?:umn)? \d+)?|\b(?:at )?(?:char|position) \d+"
+    r"|\b0x[0-9a-fA-F]{4,}\b|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
+    r"|\d{4}-\d\d-\d\d[T ][\d:._]{5,18}Z?|\b(?:after|in) [\d.]+ ?m?s\b|\([\d.]+ ?m?s\)|\((?:[/@][^()]*)\)|\[\*\]"
+    r"|\bbefore [`'‘][^`'’]+['’](?: token)?|\(127\.0\.0\.1\)|\(::1\)"
+    r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|^Uncaught "
+)
+_SUGGESTION = re.compile(r"\(did you mean[^)]*\)|[;.,]? ?\b(?:did|maybe|perhaps) you meant?\b.*", re.IGNORECASE)
+_LOOPBACK = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1?\]|(?<![\w:])::1?(?=:\d)")
+_CLASS_AT_END = re.compile(r"\(((?:\w+::)*\w+(?:Error|Exception))\)$")
+_PROGRAM = re.compile(r"([\w./+-]+)(?:\[\d+\])?: (?:\d+: )?(?=\S+ \S)")
+_SEVERITY = re.compile(
+    r"(?:\W*(?:npm )?(?:(?:fatal )?error|err|fatal|panic(?:ked)?)\b(?:\](?= )|!|\s*:|(?=\[)|(?= |$)))*[\s:*!-]*", re.I
+)
+_EXCEPTION = re.compile(r"(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
+_TOKEN = re.compile(
+    r"(?<!\w)(?:[`'‘](?P<single>[^`'’]{0,300})[`'’]|[\"“](?P<double>[^\"”]{0,300})[\"”])(?!\w)"
+    r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])))*\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
+    r"|(?P<stop>[:;,.(]|->|\[(?=[\w=+-]+\]$))"
+)
+_ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+")
+_EXIT_STATUS = re.compile(r"#[12]?\d?\d")
+_SECOND_HAND = re.compile(r"\b(?:exit|exited|previous|\d+ (?:errors?|failed|failures?|failing|problems?))\b(?!:)", re.I)
+_BEFORE_A_NAME = NAMING_NOUNS | {"used", "unused", "exists", "name", "named"}
+_COUNTS_AS_CODE = frozenset("code err errno error http response sqlstate status signal".split())
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+    may_be_name: bool = False
+    """A plain word that stands where names do."""
+
+
+@dataclass(frozen=True)
+class Message:
+    tokens: tuple[Token, ...]
+    program: str
+    exception: str
+    suggests: bool
+    """Whether it offers a name that is spelled nearly so."""
+    is_cut: bool
+    text: str
+
+    @cached_property
+    def wording(self) -> frozenset[str]:
+        return frozenset(token.text for token in self.tokens if token.kind == "word")
+
+    @property
+    def values(self) -> list[Token]:
+        return [token for token in self.tokens if token.kind not in ("word", "stop") or token.may_be_name]
+
+    @property
+    def has_values(self) -> bool:
+        return any(token.kind in ("name", "path") for token in self.tokens)
+
+    @property
+    def is_informative(self) -> bool:
+        is_about_tests = not self.wording.isdisjoint(("test", "tests"))
+        telling = {word for word in self.wording - RUN_WORDS - SMALL_WORDS if not _EXIT_STATUS.fullmatch(word)}
+        if _SECOND_HAND.search(self.text):
+            return len(telling) > 2
+        return bool(telling or (not is_about_tests and (self.exception or (self.is_about_a_lack and self.values))))
+
+    @cached_property
+    def is_about_a_lack(self) -> bool:
+        return bool(LACK.search(" ".join([self.exception, *(t.text for t in self.tokens if t.kind == "word")])))
+
+    @property
+    def is_a_symptom(self) -> bool:
+        return self.is_an_assertion or bool(SYMPTOM.search(self.text.lower()))
+
+    @property
+    def is_an_assertion(self) -> bool:
+        return bool(ASSERTION.search(self.text.lower()))
+
+
+@lru_cache(maxsize=16384)
+def parse(line: str) -> Message:
+    text = _SUGGESTION.sub("", line)
+    program = ""
+    found = _PROGRAM.match(text)
+    if found and not _EXCEPTION.match(text) and not _SEVERITY.fullmatch(found[0]):
+        program, text = _program(found[1]), text[found.end() :]
+    text = _LOOPBACK.sub("localhost", _INCIDENTAL.sub(" ", text))
+    text = text[severity.end() :] if (severity := _SEVERITY.match(text)) else text
+    if class_at_end := _CLASS_AT_END.search(text):
+        text = f"{class_at_end[1]}: {text[: class_at_end.start()]}"
+    exception = _EXCEPTION.match(text)
+    tokens = list(_tokens(text[exception.end() :] if exception else text))
+    while tokens and tokens[-1].kind == "stop":
+        tokens.pop()
+    while tokens and tokens[0].kind == "stop":
+        tokens.pop(0)
+    return Message(
+        tokens=tuple(_placed(tokens)),
+        program=program,
+        exception=exception[1].lower() if exception else "",
+        suggests=bool(_SUGGESTION.search(line)),
+        is_cut=line.endswith(("...", "…")),
+        text=line,
+    )
+
+
+def _program(name: str) -> str:
+    """All that start other programs count as one."""
+    base = name.rpartition("/")[2]
+    return "sh" if base in SHELLS or name.startswith("./") or base.endswith(".sh") else re.sub(r"[\d.]+$", "", base)
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    before = ""
+    for match in _TOKEN.finditer(text):
+        bare = match["bare"]
+        if match["stop"]:
+            yield Token("stop", match["stop"])
+        elif bare is None:
+            yield _quoted(match["single"] or match["double"] or "")
+        elif (
+            before in ("kind", "reason")
+            or _ERROR_CODE.fullmatch(bare)
+            or (bare.isdigit() and _is_status(bare, before, text[match.end() :]))
+        ):
+            yield Token("word", f"#{bare.lower()}")  # so that it is never taken for a name
+        else:
+            yield _unquoted(bare)
+        before = (bare or before).lower()
+
+
+def _is_status(digits: str, before: str, rest: str) -> bool:
+    return before in _COUNTS_AS_CODE or bool(re.fullmatch(r"[45]\d\d", digits) and re.match(r"\)? [A-Z(]", rest))
+
+
+def _quoted(text: str) -> Token:
+    if not re.search(r"\w", text):  # as in: expected ';'
+        return Token("word", text)
+    if nothing := re.search(r"\| ?(None|null|undefined)\b", text):
+        return Token("type", nothing[1].lower())
+    outermost = re.split(r"(?<=\w)[<\[]", text)[0].lower()
+    return Token("type", outermost) if TYPES.fullmatch(outermost) else _value(text)
+
+
+def _unquoted(text: str) -> Token:
+    if TYPES.fullmatch(text.lower()) and text.lower() not in ("undefined", "unknown", "any", "result", "long"):
+        return Token("type", text.lower())
+    if text == "localhost":
+        return Token("name", text)
+    is_word = re.fullmatch(r"[^\W\d_]+(?:'t|-[a-z]+)*", text) and not re.search(r"[a-z][A-Z]", text)
+    return Token("word", text.lower(), text[0].isupper()) if is_word else _value(text)
+
+
+def _value(text: str) -> Token:
+    if re.fullmatch(r"[<>=~^v-]*\d[\d.:]*[a-zA-Z]{0,3}", text):
+        return Token("number", text)
+    if address := re.fullmatch(r"localhost:(\d+)", text):
+        return Token("number", address[1])
+    is_path = re.match(r"[.~]*/|[A-Z]:\\|[^@\s:]+/[^/\s]*\.\w{1,5}$", text)
+    return Token("path" if is_path else "name", text)
+
+
+def _introduces_a_name(words: list[str]) -> bool:
+    return bool(words) and (words[-1] in NAMING_NOUNS or words in (["call", "to"], ["argument", "to"]))
+
+
+def _placed(tokens: list[Token]) -> Iterator[Token]:
+    """Marks the plain words that stand where a name would, and makes one of a list of numbers."""
+    for at, token in enumerate(tokens):
+        before, after = tokens[max(0, at - 2) : at], tokens[at + 1 : at + 2]
+        if token.kind == "stop" and [t.kind for t in (*before[-1:], *after)] in (["number"] * 2, ["stop", "stop"]):
+            continue
+        if token.kind == "number" and [t.kind for t in before] == ["number", "stop"] and before[1].text == ",":
+            continue
+        if token.kind == "word":
+            stands_alone = all(t.kind == "stop" for t in (*before[-1:], *after))
+            if stands_alone and not after:  # a name in "no such table: users", and none in "upload: Forbidden"
+                words = [t.text for t in tokens[:at] if t.kind == "word"]
+                stands_alone = bool(LACK.search(" ".join(words))) or not _BEFORE_A_NAME.isdisjoint(words[-1:])
+            is_introduced = token.text not in SMALL_WORDS and _introduces_a_name([t.text for t in before])
+            is_at_arrow = "->" in (t.text for t in (*before[-1:], *after))
+            is_capital = token.may_be_name and bool(before) and before[-1].kind != "stop"
+            is_described = len(tokens) > at + 4 and tokens[at + 1].text == "(" and tokens[at + 2].text in NAMING_NOUNS
+            is_placed = stands_alone or is_introduced or is_at_arrow or is_capital or is_described
+            token = token._replace(may_be_name=is_placed and token.text[:1].isalpha())
+        yield token
+
+
+def gist(error: str) -> str:
+    """Its first message, without where and when."""
+    return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).strip(": ") or error

@@ -1,0 +1,1 @@
+"""Facts, each with the period in which it holds: `cortex kg`."""

@@ -1,0 +1,183 @@
+"""Adding and ending facts. A second value never ends the first unasked."""
+
+import shlex
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cortexd import wire
+from cortexd.common.dates import shortest
+from cortexd.common.errors import CortexError
+from cortexd.common.phrases import first_few
+from cortexd.memories import recall
+from cortexd.memories.records import Label, Place, clean_value, new_place, write_fact
+from cortexd.mining import projects
+from cortexd.palace import Palace
+from cortexd.store import drawers, facts, links
+from cortexd.store.facts import Fact, Stored, entity_key
+from cortexd.store.operations import Operation
+
+_CONFLICTS_TOLD = 3
+
+Claim = tuple[str, str, str]
+
+
+def add(
+    palace: Palace, claim: Claim, start: int | None, end: int | None, *, wing: str | None, folder: str | None
+) -> wire.FactsWritten:
+    if start is not None and end is not None and end <= start:
+        raise CortexError(
+            "invalid",
+            f"The fact would end ({shortest(end)}) {'before' if end < start else 'as'} it starts ({shortest(start)}). "
+            "It holds up to, and not including, its end: give a later one. Nothing was stored.",
+        )
+    subject, predicate, given = claim
+    palace.accesses.save()
+    with palace.store.operation("add") as operation:
+        db, now = operation.db, palace.store.now()
+        fact = Fact(subject, predicate, _clean_object(predicate, given), start, end, now)
+        stored = _learn(db, fact, projects.wing_for(db, wing, folder, claim=True))
+        rivals = [
+            other
+            for other in facts.values_of(db, subject, predicate, stored.wing)
+            if not _has_object(other, fact.object) and other.fact.overlaps(fact)
+        ]
+        operation.summary = f"Added the fact {stored.id} to the wing {stored.wing}"
+    result = _result(palace, operation, stored, [stored])
+    result["notices"] += recall.masking_notices(given, fact.object)
+    if not operation.recorded:
+        result["summary"] = f"That is known already, as {stored.id}"
+    for rival in reversed(rivals):
+        command = _replace_command(rival.fact, stored.fact, wing)
+        result["conflicts"].append({**rival.to_wire(now), "command": command})
+        if len(result["conflicts"]) <= _CONFLICTS_TOLD:
+            result["notices"].append(
+                f"This conflicts with: {rival.fact.text}. Both now stand. If only one can be true, run:\n  {command}"
+            )
+    return result
+
+
+def _clean_object(predicate: str, given: str) -> str:
+    return " ".join(clean_value(predicate, given).split())
+
+
+def _has_object(stored: Stored, name: str) -> bool:
+    return entity_key(stored.fact.object) == entity_key(name)
+
+
+def _learn(db: sqlite3.Connection, fact: Fact, wing: str) -> Stored:
+    """The fact as it is stored: a new one, unless a known one says as much or lacks only this start."""
+    same = [
+        known for known in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(known, fact.object)
+    ]
+    for known in same:
+        if known.fact.covers(fact):
+            return known
+    for known in same:
+        if known.fact.valid_from is None and known.fact.valid_to == fact.valid_to and fact.valid_from is not None:
+            return _rewrite(db, known, replace(known.fact, valid_from=fact.valid_from))
+    place = new_place(db)
+    write_fact(db, place, fact, Label("fact", wing, fact.learned_at))
+    return Stored(fact, place.id, place.document, wing)
+
+
+def _rewrite(db: sqlite3.Connection, stored: Stored, fact: Fact) -> Stored:
+    write_fact(db, Place(stored.id, stored.document), fact, Label.of(drawers.of_document(db, stored.document)))
+    return replace(stored, fact=fact)
+
+
+def _replace_command(rival: Fact, new: Fact, wing: str | None) -> str:
+    """Ends whichever began first, at the start of the other. A rival with no given start began first."""
+    is_history = new.span[0] < rival.span[0] and (rival.valid_from is not None or new.valid_to is not None)
+    old, later = (new, rival) if is_history else (rival, new)
+    at = None if later.start is None else shortest(later.start)
+    options = [("--replace", later.object), ("--at", at), ("--wing", wing)]
+    flags = [word for name, value in options if value for word in _option(name, value)]
+    claim = [old.subject, old.predicate, old.object]
+    words = [*flags, "--", *claim] if any(word.startswith("-") for word in claim) else [*claim, *flags]
+    return shlex.join(["cortex", "kg", "invalidate", *words])
+
+
+def _option(name: str, value: str) -> list[str]:
+    return [f"{name}={value}"] if value.startswith("-") else [name, value]
+
+
+def invalidate(
+    palace: Palace, claim: Claim, at: int | None, replacement: str | None, *, wing: str | None, folder: str | None
+) -> wire.FactsWritten:
+    _, predicate, old_object = claim
+    new_object = replacement and _clean_object(predicate, replacement)
+    if new_object and entity_key(new_object) == entity_key(old_object):
+        raise CortexError("invalid", "The replacement is the same as the old value. Give another, or none.")
+    palace.accesses.save()
+    with palace.store.operation("invalidate") as operation:
+        db, now = operation.db, palace.store.now()
+        end = now if at is None else at
+        ending = _holding(_stated(db, claim, wing, folder), end)
+        ended = [_rewrite(db, old, replace(old.fact, valid_to=end, invalidated_at=now)) for old in ending]
+        first, written = ended[0], ended
+        operation.summary = f"Ended the fact {first.id} in the wing {first.wing}"
+        if new_object:
+            successor = Fact(first.fact.subject, first.fact.predicate, new_object, end, None, now)
+            written = [*ended, _succeed(db, ended, successor)]
+            operation.summary += f", and replaced it with {written[-1].id}"
+    result = _result(palace, operation, written[-1], written)
+    result["notices"] += recall.masking_notices(replacement or "", new_object or "")
+    return result
+
+
+def _succeed(db: sqlite3.Connection, ended: Sequence[Stored], fact: Fact) -> Stored:
+    wing, now = ended[0].wing, fact.learned_at
+    known = (
+        other for other in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(other, fact.object)
+    )
+    successor = next((other for other in known if other.fact.holds_at(fact.span[0])), None) or _learn(db, fact, wing)
+    for old in ended:
+        if not links.would_close_a_circle(db, successor.id, old.id, now):
+            links.add(db, successor.id, "supersedes", old.id, now)
+    return successor
+
+
+def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str | None) -> list[Stored]:
+    """In the wing that is named, or else the caller's, or else the only one that has it."""
+    subject, predicate, its_object = *claim[:2], _clean_object(*claim[1:])
+    values = facts.values_of(db, subject, predicate, wing)
+    same = [stored for stored in values if _has_object(stored, its_object)]
+    if not same:
+        known = first_few(list(dict.fromkeys(stored.fact.object for stored in values)), 5)
+        command = shlex.join(["cortex", "kg", "timeline", subject])
+        hint = f"Known values: {known}." if known else f"`{command}` lists the facts."
+        where = f" in the wing {wing}" if wing else ""
+        raise CortexError("not_found", f"The fact '{subject} {predicate} {its_object}' never held{where}. {hint}")
+    own = projects.wing_for(db, wing, folder, claim=False)
+    wings = sorted({stored.wing for stored in same})
+    if own not in wings and len(wings) > 1:
+        raise CortexError("ambiguous", f"That fact stands in the wings {first_few(wings)}. Name one with --wing.")
+    return [stored for stored in same if stored.wing == own or own not in wings]
+
+
+def _holding(same: Sequence[Stored], moment: int) -> list[Stored]:
+    """Those that can end then. One with no given start may have ended before it was learned."""
+    holding = [stored for stored in same if stored.fact.holds_at(moment)]
+    undated = [stored for stored in same if stored.fact.valid_from is None and moment < stored.fact.span[1]]
+    if found := holding or undated:
+        return found
+    if later := [stored.fact for stored in same if moment < stored.fact.span[0]]:
+        raise CortexError(
+            "invalid",
+            f"{later[0].text} cannot end at {shortest(moment)}, before it starts. Give a later --at. "
+            "Nothing was changed.",
+        )
+    last = max(same, key=lambda stored: stored.fact.span[1])
+    raise CortexError("conflict", f"{last.fact.text} has ended already. To end it sooner, give an earlier --at.")
+
+
+def _result(palace: Palace, operation: Operation, main: Stored, written: Sequence[Stored]) -> wire.FactsWritten:
+    recall.make_searchable(palace, [stored.document for stored in written])
+    return {
+        **operation.result(len(written) if operation.recorded else 0),
+        "id": main.id,
+        "wing": main.wing,
+        "facts": [stored.to_wire(palace.store.now()) for stored in written],
+        "conflicts": [],
+    }

@@ -1,0 +1,126 @@
+"""`forget --purge`: erases drawers from every file of the palace."""
+
+import shutil
+
+from cortexd import wire
+from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import is_within
+from cortexd.common.phrases import counted, first_few
+from cortexd.forgetting import rescue
+from cortexd.forgetting.purge_targets import Finder
+from cortexd.forgetting.removal import Target, along_with_it
+from cortexd.history import redaction
+from cortexd.index import maintenance
+from cortexd.mining import tombstones
+from cortexd.mining.miner import Progress, no_progress
+from cortexd.palace import Palace
+from cortexd.store import drafts, operations, purges, reports, rewriting, rows
+from cortexd.store.purges import Purged, Purges
+
+
+def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Progress = no_progress) -> wire.Changed:
+    store, path = palace.store, palace.places.purged
+    with palace.backups.turn:
+        listed = purges.load(path)
+        salvaged = rescue.rescue(palace, dry_run=dry_run)
+        sound, damaged = palace.backups.sorted_by_health()
+        with palace.miner.turn:
+            progress("looking through history and backups", 0, 0)
+            with store.read() as db:
+                found = Finder(db, palace.backups, sound).find(target)
+            count = len({copy.id for copy in found.copies})
+            what = f"{found.name} ({counted(count, 'drawer')})"
+            result = operations.outcome(f"Purged {what}", count)
+            result["notices"] = [
+                *along_with_it(found.learned),
+                *salvaged,
+                *_notices(palace, found.holders, damaged, dry_run=dry_run),
+            ]
+            if dry_run:
+                result["summary"] = f"Would erase {what} from the palace, its history and its backups"
+                return result
+            marks = (Purged(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
+            listed.drawers = list(dict.fromkeys([*listed.drawers, *marks, *found.headings]))
+            listed.cuts = list(dict.fromkeys([*listed.cuts, *found.cuts]))
+            listed.statements = sorted({*listed.statements, *found.statements})
+            listed.unfinished = sorted({*listed.unfinished, *found.vectors})
+            listed.save(path)
+            _finish(palace, listed, progress, summary=result["summary"])
+    return result
+
+
+def finish_if_cut_short(palace: Palace) -> bool:
+    with palace.backups.turn:
+        listed = purges.load(palace.places.purged)
+        if was_cut_short := bool(listed.unfinished):
+            rescue.rescue(palace, dry_run=False)
+            with palace.miner.turn:
+                _finish(palace, listed, no_progress, summary=None)
+        return was_cut_short
+
+
+def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str | None) -> None:
+    """Each step is safe to repeat."""
+    try:
+        with palace.store.write() as db:
+            revision = operations.revision(db)
+            redaction.keep_purges(listed, db)
+            rows.rebuild_keywords(db)
+            if summary:
+                operations.note(db, "purge", summary, palace.store.now(), started_from=revision)
+        progress("erasing", 0, 0)
+        maintenance.erase(palace.indexer, listed.unfinished)
+        palace.store.wipe_free_space()
+        _erase_from_copies(palace, listed, progress)
+        listed.unfinished = []
+        listed.save(palace.places.purged)
+    except CortexError as error:
+        cause = error.message.replace(" Nothing was changed.", "")
+        advice = "The purge has begun but is not finished. `cortex health --repair` finishes it."
+        raise CortexError(error.reason, f"{cause} {advice}") from error
+
+
+def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> None:
+    sound, damaged = palace.backups.sorted_by_health()
+    is_purged, rewrites = listed.matcher(), redaction.rewrites(listed.cuts)
+    for done, manifest in enumerate(sound):
+        progress("rewriting backups", done, len(sound))
+        palace.backups.reissue(manifest, lambda row: None if is_purged(row) else rewriting.rewritten(row, rewrites))
+    reports.erase(palace.places, {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts})
+    # What is damaged cannot be searched for the text, so it cannot stay.
+    for backup_id in damaged:
+        palace.backups.remove(backup_id)
+    with explaining_faults(palace.places.damaged):
+        palace.backups.clear_draft()
+        drafts.discard(palace.places)
+        for folder in drafts.set_aside(palace.places):
+            shutil.rmtree(folder)
+
+
+def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run: bool) -> list[str]:
+    notices = []
+    if holders:
+        named = first_few(holders)
+        notices.append(f"The text also stands in {counted(len(holders), 'other drawer')}, left alone: {named}.")
+    if going := [*map(palace.backups.folder, damaged), *drafts.set_aside(palace.places)]:
+        verb = "would be" if dry_run else "were"
+        notices.append(f"Damaged copies may hold the text too, so these {verb} deleted: {', '.join(going)}.")
+    if url := palace.settings.index.url:
+        notices.append(
+            f"The Chroma server at {url} holds no text, but keeps dropped vectors in its files. "
+            "To erase those too, stop it, empty its folder and start it again."
+        )
+    return notices
+
+
+def lift(palace: Palace, folder: str) -> None:
+    """The user has asked for all that the files hold."""
+    with palace.backups.turn:
+        finish_if_cut_short(palace)
+        listed = purges.load(palace.places.purged)
+        remaining = [drawer for drawer in listed.drawers if not is_within(drawer.path or "", folder)]
+        if len(remaining) < len(listed.drawers):
+            lifted = {drawer.text_hash for drawer in listed.drawers} - {drawer.text_hash for drawer in remaining}
+            listed.drawers, listed.cuts = remaining, [cut for cut in listed.cuts if cut.text_hash not in lifted]
+            listed.save(palace.places.purged)

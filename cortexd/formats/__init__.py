@@ -1,0 +1,1 @@
+"""File formats: readers cut text into sections, and parsers extract the text of binary and structured files."""

@@ -1,0 +1,68 @@
+"""Reads a file that may have turned into anything since it was listed."""
+
+import hashlib
+import io
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
+
+from cortexd.text.outline import SkipFileError, too_large, unreadable
+
+SETTLED_NANOSECONDS = 2_000_000_000
+
+
+def is_settled(info: os.stat_result) -> bool:
+    """A file that was written just now may change again without its times changing, so its stat proves nothing."""
+    return abs(time.time_ns() - info.st_ctime_ns) > SETTLED_NANOSECONDS
+
+
+def stamp(info: os.stat_result) -> str:
+    return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def check_regular(info: os.stat_result) -> None:
+    if stat.S_ISLNK(info.st_mode):
+        raise SkipFileError("symbolic link: watch its target instead")
+    if not stat.S_ISREG(info.st_mode):
+        raise SkipFileError("not a regular file (a pipe, socket or device)")
+
+
+def check_size(info: os.stat_result, megabytes: float, setting: str) -> None:
+    if info.st_size > megabytes * 2**20:
+        raise too_large(f"{info.st_size / 2**20:.3g} MB, and mining.{setting} is {megabytes:g}")
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    """Never follows a link or waits on a pipe. A file that is gone raises FileNotFoundError."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY)
+    try:
+        check_regular(os.fstat(descriptor))
+        with open(descriptor, "rb", closefd=False) as file:
+            yield file
+    finally:
+        os.close(descriptor)
+
+
+def digest(file: BinaryIO) -> str:
+    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+
+
+def reason_for(error: OSError) -> str:
+    return str(unreadable(error.strerror or str(error)))
+
+
+def read_small_text(path: str) -> str:
+    """A helper file such as .gitignore, or nothing if it cannot be read."""
+    try:
+        with opened(os.path.realpath(path)) as file:
+            content = file.read(2**20 + 1)
+    except (OSError, SkipFileError):
+        return ""
+    if len(content) > 2**20:
+        return ""
+    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell writes it
+    return content.decode("utf-16" if is_wide else "utf-8-sig", "replace" if is_wide else "surrogateescape")

@@ -1,0 +1,43 @@
+"""Turns headings into sections, for any format that has them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cortexd.common.dates import find_day
+from cortexd.text.outline import HEADING_JOINT, Section
+
+
+class Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+    title: str
+
+
+def trail_of(names: Iterable[str]) -> str:
+    titles = list(dict.fromkeys(filter(None, names)))
+    return HEADING_JOINT.join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
+
+
+def sections_under(
+    text: str, headings: Iterable[Heading], body: int = 0, title: str = "", written: int | None = None
+) -> list[Section]:
+    """`body` is where the front matter ends, which gave `title` and `written`."""
+    trail = [(0, title, written)]
+    sections: list[Section] = []
+    start = 0
+
+    def close(end: int) -> None:
+        sections.append(Section(start, end, trail_of(name for _, name, _ in trail), trail[-1][2]))
+
+    for heading in headings:
+        # A heading with nothing under it joins the next section, if that is a part of it.
+        if text[body : heading.start].strip() or trail[-1][0] >= heading.level:
+            close(heading.start)
+            start = heading.start
+        trail = [entry for entry in trail if entry[0] < heading.level]
+        day = find_day(heading.title)
+        trail.append((heading.level, heading.title, day.start if day else trail[-1][2]))
+        body = heading.end
+    close(len(text))
+    return sections

@@ -1,0 +1,1 @@
+"""Taking changes back: undo, backups, rollback, and recovery of a damaged store."""

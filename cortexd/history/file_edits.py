@@ -1,0 +1,139 @@
+"""Changes to instruction files, as rows that can be applied and taken back around what the user has edited since."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.cleaning import storable
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.text_file import TextFile, line_end, lines_of
+from cortexd.store.database import insert_rows
+from cortexd.text import rule_block
+from cortexd.text.passages import text_hash
+
+_LINES_AROUND = 3
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    kind: Literal["created", "promoted", "demoted", "moved", "pointed"]
+    text: str = ""
+    drawer: str | None = None
+    line: int = 0
+    above: str = ""
+    below: str = ""
+
+    @classmethod
+    def moving(cls, path: str, lines: list[str], start: int, end: int, drawer: str) -> "Edit":
+        return cls(path, "moved", "".join(lines[start:end]), drawer, start, *_around(lines, start, end))
+
+    def applied(self, text: str, *, forward: bool) -> str:
+        """What is so already is left so."""
+        if self.kind == "moved":
+            return self._taken_out(text) if forward else self._put_back(text)
+        if self.kind == "pointed":
+            at = next((at for at, line in enumerate(lines_of(text)) if line.strip() == self.text), None)
+            if at is None:
+                return rule_block.appended(text, [self.text]) if forward else text
+            return text if forward else rule_block.without(text, at, at)
+        return text if self.kind == "created" else self._ruled(text, is_wanted=forward == (self.kind == "promoted"))
+
+    def _ruled(self, text: str, *, is_wanted: bool) -> str:
+        present = rule_block.rules_in(text).get(str(self.drawer))
+        if present is None:
+            return rule_block.with_rule(text, self.text, self.line) if is_wanted else text
+        if not is_wanted and present.strip() != self.text.strip():
+            advice = f"`cortex demote {self.drawer}` takes it out, and keeps your words in history."
+            raise CortexError("conflict", f"The rule in {printable(self.path)} was edited by hand, and stays. {advice}")
+        return text if is_wanted else rule_block.without_rule(text, str(self.drawer))
+
+    def _fit(self, lines: list[str], start: int, end: int) -> tuple[int, int]:
+        above, below = _around(lines, start, end)
+        return (above == self.above) + (below == self.below), -abs(start - self.line)
+
+    def _copy_in(self, lines: list[str]) -> int | None:
+        own = [line.rstrip() for line in lines_of(self.text)]
+        bare = [line.rstrip() for line in lines]
+        starts = (at for at, line in enumerate(bare) if line == own[0] and bare[at : at + len(own)] == own)
+        return max(starts, key=lambda at: self._fit(lines, at, at + len(own)), default=None)
+
+    def _taken_out(self, text: str) -> str:
+        lines = lines_of(text)
+        at = self._copy_in(lines)
+        return text if at is None else "".join(lines[:at] + lines[at + len(lines_of(self.text)) :])
+
+    def _put_back(self, text: str) -> str:
+        lines, end = lines_of(text), line_end(text or self.text)
+        at = min(self.line, len(lines))
+        if self._fit(lines, at, at)[0] < 2:
+            copy = self._copy_in(lines)
+            if copy is not None and _around(lines, copy, copy)[0] == self.above:
+                return text
+            at = max(range(len(lines) + 1), key=lambda place: self._fit(lines, place, place))
+        above, below = "".join(lines[:at]), "".join(lines[at:])
+        return "".join(
+            part + end * bool(part and rest and not part.endswith(("\n", "\r")))
+            for part, rest in ((above, self.text), (self.text, below), (below, ""))
+        )
+
+
+def _around(lines: list[str], start: int, end: int) -> tuple[str, str]:
+    """Hashes, since the lines that stay may hold secrets."""
+    above, below = (
+        text_hash(storable("\n".join(line.strip() for line in near)))[:8]
+        for near in (lines[max(0, start - _LINES_AROUND) : start], lines[end : end + _LINES_AROUND])
+    )
+    return above, below
+
+
+def record(db: sqlite3.Connection, edits: Iterable[Edit]) -> None:
+    insert_rows(db, "file_edits", [vars(edit) for edit in edits])
+
+
+def _edit(row: sqlite3.Row | dict[str, object]) -> Edit:
+    return Edit(**{name: row[name] for name in Edit.__dataclass_fields__})  # type: ignore[arg-type]
+
+
+Steps = Sequence[tuple[Edit, bool]]
+"""Edits in the order to take them, each with whether it is applied or taken back."""
+
+
+def of_undo(db: sqlite3.Connection, operation: int) -> Steps:
+    sql = "SELECT before, after FROM changes WHERE operation = ? AND table_name = 'file_edits' ORDER BY row_key"
+    rows = db.execute(sql, [operation]).fetchall()
+    back = [(_edit(json.loads(before)), False) for before, after in reversed(rows) if not after]
+    return [*back, *((_edit(json.loads(after)), True) for _, after in rows if after)]
+
+
+def of_rollback(present: sqlite3.Connection, wanted: sqlite3.Connection) -> Steps:
+    now, then = ({row["key"]: _edit(row) for row in db.execute("SELECT * FROM file_edits")} for db in (present, wanted))
+    back = [(now[key], False) for key in sorted(now, reverse=True) if now[key] != then.get(key)]
+    return [*back, *((then[key], True) for key in sorted(then) if then[key] != now.get(key))]
+
+
+def paths_in(steps: Steps) -> list[str]:
+    return list(dict.fromkeys(edit.path for edit, _ in steps))
+
+
+def follow(steps: Steps) -> None:
+    """No file is written unless all can be worked out."""
+    planned = []
+    for path in paths_in(steps):
+        file = TextFile.read(path)
+        own, text = [(edit, forward) for edit, forward in steps if edit.path == path], file.text
+        for edit, forward in own:
+            text = edit.applied(text, forward=forward)
+        if text != file.text:
+            file.check_writable()
+            planned.append((file, text, any(edit.kind == "created" and not forward for edit, forward in own)))
+    for file, text, was_ours in planned:
+        file.save(text)
+        if was_ours and not text:  # an empty CLAUDE.md would hide an AGENTS.md
+            with explaining_faults(printable(file.path)):
+                os.unlink(file.path)

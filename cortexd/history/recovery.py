@@ -1,0 +1,81 @@
+"""Replaces a damaged store: from a backup, or from what it still holds. The damaged file is kept."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from cortexd import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.common.phrases import counted
+from cortexd.history import backup_service, rollback
+from cortexd.store import drafts, drawers, operations, purges
+from cortexd.store.backups.repository import Shelf
+from cortexd.store.migrations import MIGRATIONS
+from cortexd.store.salvage import Salvaged, salvage
+from cortexd.store.store import Clock, only_id
+
+
+@dataclass(frozen=True)
+class Recovery:
+    places: Places
+    backups: Shelf
+    clock: Clock
+    palace_closed: Callable[[], AbstractContextManager[None]]
+    """Closes the palace if it is open, and opens it afterwards."""
+
+    def roll_back(self, prefix: str | None, *, dry_run: bool) -> wire.RolledBack:
+        with self.backups.turn:
+            point = rollback.Point.of_backup(self.backups.verified(self._backup_meant(prefix)))
+            result = point.result(dry_run=dry_run)
+            with backup_service.restored(self.places, self.backups, point.id) as draft:
+                result["restored"] = drawers.count(draft)
+                result["notices"] = [
+                    f"The store is damaged, so what came after {result['timestamp']} cannot be listed. "
+                    f"It stays in the damaged file, in {self.places.damaged}.",
+                    *rollback.remining_notice(draft),
+                ]
+                if not dry_run:
+                    result["set_aside"] = self._install(draft, "rollback", result["summary"])
+        return result
+
+    def _backup_meant(self, prefix: str | None) -> str:
+        if prefix is not None:
+            hint = f"The store is damaged, so only a backup can be restored. {backup_service.LIST_HINT}"
+            return only_id(backup_service.ids_starting(self.backups, prefix), prefix, "backup", hint)
+        if newest := self.backups.newest_good():
+            return newest.id
+        advice = "`cortex health --repair` keeps what can still be read."
+        raise CortexError("not_found", f"The store is damaged, and there is no good backup. {advice}")
+
+    def repair(self) -> str | None:
+        """What was done. None if only a backup can help: to give up what came after it is the user's decision."""
+        with self.backups.turn, drafts.draft(self.places) as draft:
+            salvaged = salvage(self.places.store, draft, self.backups, purges.load(self.places.purged).matcher())
+            if salvaged is None:
+                if self.backups.newest_good():
+                    return None
+                drafts.fill(draft, len(MIGRATIONS), [])
+            account = _account(salvaged, drawers.count(draft))
+            folder = self._install(draft, "repair", account)
+        return f"{account}. The damaged file is in {folder}." if folder else f"{account}."
+
+    def _install(self, draft: sqlite3.Connection, kind: str, summary: str) -> str | None:
+        draft.execute("BEGIN")
+        rollback.keep_purges(self.places, draft)
+        operations.note(draft, kind, summary, int(self.clock()), started_from=None)
+        draft.commit()
+        draft.close()
+        with self.palace_closed():
+            return drafts.replace_store(self.places)
+
+
+def _account(salvaged: Salvaged | None, count: int) -> str:
+    if salvaged is None:
+        return "Started an empty store, since nothing of the old one could be read and there is no good backup"
+    rebuilt = f"Rebuilt the store with {counted(count, 'drawer')}"
+    if salvaged.is_whole:
+        return f"{rebuilt}; every row could be read"
+    spares = f"history and the backup {salvaged.backup}" if salvaged.backup else "history"
+    return f"{rebuilt}; unreadable rows were taken from {spares}, and any that are not there are lost"

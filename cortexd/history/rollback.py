@@ -1,0 +1,213 @@
+"""Returns a sound palace to a restore point, in one transaction, while searches go on."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from cortexd import wire
+from cortexd.common.dates import iso
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import Places
+from cortexd.common.phrases import counted, first_few
+from cortexd.history import backup_service, file_edits, redaction
+from cortexd.palace import Palace
+from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources
+from cortexd.store.backups.manifest import Manifest
+from cortexd.store.backups.repository import Shelf
+from cortexd.store.database import column
+from cortexd.store.migrations import MIGRATIONS
+from cortexd.store.store import ids_starting, only_id
+from cortexd.upgrade import cleanup
+
+_LOST_LISTED = 100
+_KEPT_AS_IT_IS = {"runs", "job_runs"}  # or the nightly run that was just rolled back would be due again
+_HINT = "`cortex backup list` and `cortex history` list them."
+
+
+@dataclass(frozen=True)
+class Point:
+    id: str
+    timestamp: float
+    name: str
+    backup: str | None
+    """What to start from. None is the present."""
+    rewind: bool = False
+    """Whether the operation `id`, and all later ones, must then be taken out."""
+
+    @classmethod
+    def of_backup(cls, manifest: Manifest) -> "Point":
+        return cls(manifest.id, manifest.created_at.timestamp(), f"the backup {manifest.id}", manifest.id)
+
+    def result(self, *, dry_run: bool) -> wire.RolledBack:
+        return {
+            "summary": f"{'Would roll' if dry_run else 'Rolled'} back to {self.name}",
+            "restore_point": self.id,
+            "timestamp": iso(self.timestamp),
+            "removed": None,
+            "restored": 0,
+            "changed": None,
+            "lost_drawers": [],
+            "lost_operations": [],
+            "backup": None,
+            "set_aside": None,
+            "notices": [],
+        }
+
+
+def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: bool = False) -> wire.RolledBack:
+    store, backups = palace.store, palace.backups
+    with backups.turn:
+        with store.read() as db:
+            point = _find(db, backups, prefix)
+        with _drafted(palace, point) as draft:
+            if dry_run:
+                with store.read() as present:
+                    result = _compare(present, draft, point.result(dry_run=True))
+                    if paths := file_edits.paths_in(file_edits.of_rollback(present, draft)):
+                        result["notices"].append(f"Promotions and slimming would follow, in {first_few(paths)}.")
+                    return result
+            palace.accesses.save()
+            # Writers wait from here on, so whatever they were told is stored is in the backup of the present.
+            with palace.miner.turn, store.write(foreign_keys=False) as db, store.read() as present:
+                if as_undo and operations.newest_id(db) != point.id:
+                    raise CortexError("conflict", "The palace has changed just now. Nothing was undone.")
+                result = _compare(present, draft, point.result(dry_run=False))
+                saved = backups.take(present, "rollback")
+                steps = file_edits.of_rollback(present, draft)
+                db.execute("DELETE FROM trails")
+                rows.make_equal(db, present, draft, leaving=_KEPT_AS_IT_IS)
+                examined.start_over(db)
+                operations.note(db, "rollback", result["summary"], store.now(), started_from=saved.revision)
+                if as_undo:  # so that the next undo goes further back
+                    db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
+                result["notices"] += _follow_in_files(steps)
+        cleanup.mend_if_due(palace)  # the backup may be of an earlier format
+    palace.on_sources_changed(True)
+    result["backup"] = saved.id
+    return result
+
+
+def _follow_in_files(steps: file_edits.Steps) -> Iterator[str]:
+    """A file that cannot follow must not keep the palace from being restored."""
+    for path in file_edits.paths_in(steps):
+        try:
+            file_edits.follow([step for step in steps if step[0].path == path])
+            yield f"Promotions and slimming have followed, in {path}."
+        except CortexError as error:
+            yield f"{path} was left as it is. {error.message.replace(' Nothing was changed.', '')}"
+
+
+def undo_if_newest(palace: Palace, prefix: str | None) -> wire.Changed | None:
+    """A rollback with nothing after it is undone by another. None if something else is meant."""
+    with palace.store.read() as db:
+        newest = next(iter(operations.history(db, 1)), None)
+        if not newest or newest["kind"] != "rollback":
+            return None
+        is_meant = ids_starting(db, "operations", prefix) == [newest["id"]] if prefix else not newest["undoes"]
+    if not is_meant:
+        return None
+    done = roll_back(palace, newest["id"], dry_run=False, as_undo=True)
+    touched = sum(filter(None, (done["removed"], done["restored"], done["changed"])))
+    outcome = operations.outcome(f"Undid: {newest['summary']}", touched)
+    return {**outcome, "notices": done["notices"]}
+
+
+def _find(db: sqlite3.Connection, backups: Shelf, prefix: str | None) -> Point:
+    if prefix is None:
+        chosen = _newest(db, backups)
+    else:
+        ids = [*backup_service.ids_starting(backups, prefix), *ids_starting(db, "operations", prefix)]
+        chosen = only_id(ids, prefix, "backup or operation", _HINT)
+    operation = db.execute("SELECT * FROM operations WHERE id = ?", [chosen]).fetchone()
+    return _before(db, backups, operation) if operation else Point.of_backup(backups.verified(chosen))
+
+
+def _newest(db: sqlite3.Connection, backups: Shelf) -> str:
+    """By order and not by time: a second holds many operations, and clocks get set back."""
+    operation = operations.newest_id(db)
+    for backup_id in backups.ids()[:1]:
+        try:
+            is_later = backups.manifest(backup_id).last_operation == operation
+        except CortexError:  # it may be the one that is meant, so let it be refused
+            is_later = True
+        if is_later or operation is None:
+            return backup_id
+    if operation is None:
+        raise CortexError("not_found", "There is no restore point yet. `cortex backup` makes one.")
+    return operation
+
+
+def _before(db: sqlite3.Connection, backups: Shelf, operation: sqlite3.Row) -> Point:
+    its_id = operation["id"]
+    what = "a rollback" if operation["kind"] == "rollback" else operation["summary"]
+    moment = (its_id, operation["timestamp"], f"the moment before {its_id} ({what})")
+    if exact := backups.newest_good(lambda backup: backup.revision == its_id):
+        return Point(*moment, exact.id)
+    if operation["kind"] == "rollback":
+        raise CortexError("not_found", f"No good backup holds the palace as it was before {its_id}. {_HINT}")
+    # History does not record mining, so start from as soon after the operation as we can.
+    since = set(column(db, "SELECT id FROM operations WHERE key >= ?", [operation["key"]]))
+    problems = backups.problems()
+    for backup in reversed(backups.readable()):
+        if backup.last_operation in since and backup.id not in problems and _knows(backups, backup, its_id):
+            return Point(*moment, backup.id, rewind=True)
+    return Point(*moment, None, rewind=True)
+
+
+def _knows(backups: Shelf, backup: Manifest, operation_id: str) -> bool:
+    return any(row.table == "operations" and row.fields["id"] == operation_id for row in backups.rows(backup))
+
+
+@contextmanager
+def _drafted(palace: Palace, point: Point) -> Iterator[sqlite3.Connection]:
+    places = palace.places
+    start: AbstractContextManager[sqlite3.Connection] = (
+        backup_service.restored(places, palace.backups, point.backup) if point.backup else _copy_of_present(palace)
+    )
+    with start as draft:
+        draft.execute("PRAGMA foreign_keys = ON")
+        draft.execute("BEGIN")
+        if point.rewind:
+            revert.rewind(draft, point.id)
+        keep_purges(places, draft)
+        yield draft
+
+
+@contextmanager
+def _copy_of_present(palace: Palace) -> Iterator[sqlite3.Connection]:
+    with drafts.draft(palace.places) as draft:
+        with palace.store.read() as db:
+            drafts.fill(draft, len(MIGRATIONS), rows.read(db))
+        yield draft
+
+
+def keep_purges(places: Places, draft: sqlite3.Connection) -> None:
+    redaction.keep_purges(purges.load(places.purged), draft)
+
+
+def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:
+    sql = """SELECT id, json_array(wing, room, layer, kind, importance, pinned, stale, tags, vector_hash, status)
+             FROM drawers LEFT JOIN memories USING (document)"""
+    now, then = (dict(db.execute(sql).fetchall()) for db in (present, draft))
+    lost = now.keys() - then.keys()
+    kept_operations = set(column(draft, "SELECT id FROM operations"))
+    result["removed"], result["restored"] = len(lost), len(then.keys() - now.keys())
+    result["changed"] = sum(then.get(drawer_id, state) != state for drawer_id, state in now.items())
+    result["lost_drawers"] = drawers.added_first(present, lost, _LOST_LISTED)
+    result["lost_operations"] = [
+        entry for entry in operations.history(present, -1) if entry["id"] not in kept_operations
+    ]
+    if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
+        result["notices"].append("What was purged stays erased.")
+    result["notices"] += remining_notice(draft)
+    return result
+
+
+def remining_notice(draft: sqlite3.Connection) -> list[str]:
+    watched = sum(source.mode == "watched" for source in sources.active(draft))
+    notice = (
+        f"Watched files will be mined again as they now are ({counted(watched, 'source')}). "
+        "A rollback does not change them."
+    )
+    return [notice] if watched else []

@@ -1,0 +1,151 @@
+"""Writes a pattern's rule into an instruction file, and takes it out again. Only ever on request."""
+
+import re
+import sqlite3
+from dataclasses import dataclass
+
+from cortexd import wire
+from cortexd.common import limits
+from cortexd.common.cleaning import clean, storable
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.phrases import code_span, counted, excerpt
+from cortexd.common.text_file import TextFile, lines_of
+from cortexd.evolution import fix_scope, pattern_writer, review
+from cortexd.evolution.signatures.messages import gist
+from cortexd.history import file_edits
+from cortexd.history.file_edits import Edit
+from cortexd.identity import loaded_files
+from cortexd.palace import Palace
+from cortexd.store import operations, patterns
+from cortexd.store.database import scalar
+from cortexd.store.patterns import Stored
+from cortexd.store.store import only_id
+from cortexd.text import rule_block
+
+_ERROR_CHARS = 160
+_CODE_OR_IMPORT = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+)|(?P<tick>`+)")
+
+
+@dataclass(frozen=True)
+class Wish:
+    to: str | None = None
+    text: str | None = None
+    force: bool = False
+
+
+def _inert(text: str) -> str:
+    """One line that imports no file and opens no comment."""
+
+    def tamed(found: re.Match[str]) -> str:
+        return code_span(found["path"]) if found["path"] else "'" if found["tick"] else found[0]
+
+    return _CODE_OR_IMPORT.sub(tamed, " ".join(text.split()).replace("<!--", "<!-").replace("-->", "->"))
+
+
+def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
+    if stored.is_correction:
+        return stored.pattern.error
+    fix, confidence = fix_scope.best_fix(db, stored.id) or (None, 0)
+    way_out = 'Teach one with `cortex evolve --fix`, or write the rule yourself with --text "…".'
+    if fix is None or confidence < least:
+        raise CortexError("conflict", f"{stored.id} has no fix{' that still helps' if fix else ''}. {way_out}")
+    rule = f"If you see {code_span(excerpt(gist(fix.error), _ERROR_CHARS))}: {' '.join(fix.text.split())}"
+    if len(rule) > limits.MAX_RULE_CHARS:
+        raise CortexError("too_large", f'The fix of {stored.id} is too long for a rule. Shorten it with --text "…".')
+    return rule
+
+
+def rule_for(palace: Palace, prefix: str, text: str | None) -> str:
+    with palace.store.read() as db:
+        stored = patterns.by_prefix(db, prefix)
+        return _inert(text or _wording(db, stored, palace.settings.evolution.min_confidence))
+
+
+def _check_ready(db: sqlite3.Connection, stored: Stored, needed: int, *, force: bool) -> None:
+    if review.has_a_rule(stored):
+        where = stored.pattern.promoted_to
+        raise CortexError("conflict", f"{stored.id} is a rule already, in {where}. `cortex demote` takes it out.")
+    seen = patterns.tallies(db, [stored.id])[stored.id].conversations
+    if seen < needed and not force:
+        so_far = f"{counted(seen, 'conversation')}, and a rule takes {needed}"
+        raise CortexError("conflict", f"{stored.id} has come up in {so_far}. Add --force to promote it all the same.")
+
+
+def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None) -> list[str]:
+    identity, budget = loaded_files.find(palace.places, folder), palace.settings.identity.budget_lines
+    total = len(lines_of(text)) + sum(len(lines_of(one.text)) for one in identity.files if one.file.path != file.path)
+    if total > budget:
+        raise CortexError(
+            "conflict",
+            f"With this rule the instruction files would have {total:,} lines, and the budget is {budget:,}. Nothing "
+            "was changed. Make room with `cortex identity slim`, or raise identity.budget_lines in the config.",
+        )
+    is_known = any(one.file.path == file.path for one in identity.files) or file.path.endswith(
+        ("/CLAUDE.md", "/AGENTS.md")
+    )
+    return [] if is_known else [f"No agent is known to load {printable(file.path)} here. Import it with @path."]
+
+
+def _target(palace: Palace, wish: Wish, folder: str | None) -> TextFile:
+    if not (path := wish.to or (folder and loaded_files.file_for_rules(folder))):
+        raise CortexError("invalid", "Say which instruction file to write to, with --to FILE.")
+    palace.places.check_not_own(path)
+    file = TextFile.read(path)
+    if printable(file.path) != file.path:
+        raise CortexError("invalid", f"The path {printable(file.path)} is not UTF-8. Rename it.")
+    file.check_writable()
+    return file
+
+
+def promote(palace: Palace, prefix: str, wish: Wish, folder: str | None, *, dry_run: bool) -> wire.RuleChange:
+    settings = palace.settings.evolution
+    with palace.store.operation("promote") as operation:
+        db = operation.db
+        stored = patterns.by_prefix(db, prefix)
+        _check_ready(db, stored, settings.promote_after, force=wish.force)
+        words = _inert(wish.text or _wording(db, stored, settings.min_confidence))
+        file = _target(palace, wish, folder)
+        edit = Edit(file.path, "promoted", f"- {file.spelled(words)} {rule_block.marker(stored.id)}", stored.id)
+        text = edit.applied(file.text, forward=True)
+        notices = _check_budget(palace, file, text, folder)
+        operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {file.path}"
+        if not dry_run:
+            file_edits.record(db, [Edit(file.path, "created"), edit] if file.content is None else [edit])
+            seen = scalar(db, "SELECT coalesce(max(key), 0) FROM occurrences")
+            promotion = {"promoted_at": palace.store.now(), "promoted_to": file.path, "seen": seen}
+            pattern_writer.save(db, pattern_writer.keep(db, stored), dismissed=False, **promotion)
+            file.save(text)
+    return {**_result(operation, stored.id, file, text), "text": words, "notices": notices}
+
+
+def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) -> wire.RuleChange:
+    with palace.store.operation("demote") as operation:
+        db = operation.db
+        holders = _holders(palace, db, folder)
+        ids = sorted(rule for rule in holders if rule.startswith(prefix.strip().lower()))
+        rule = only_id(ids, prefix, "rule", "`cortex evolve-review` lists the promoted patterns.")
+        file = holders[rule]
+        file.check_writable()
+        line, text = clean(rule_block.rules_in(file.text)[rule]), rule_block.without_rule(file.text, rule)
+        operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {printable(file.path)}"
+        if not dry_run:
+            file_edits.record(
+                db, [Edit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))]
+            )
+            if stored := patterns.find(db, rule):
+                pattern_writer.save(db, stored, dismissed=True, promoted_at=None, promoted_to=None)
+            file.save(text)
+    return {**_result(operation, rule, file, text), "text": line.replace(rule_block.marker(rule), "").strip("- ")}
+
+
+def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict[str, TextFile]:
+    """The file of each rule. A rule outlives its pattern, and may have come from a teammate."""
+    written = db.execute("SELECT DISTINCT path FROM file_edits WHERE kind = 'promoted'").fetchall()
+    files = [one.file for one in loaded_files.find(palace.places, folder).files]
+    files += loaded_files.readable(path for (path,) in written)
+    return {rule: file for file in reversed(files) for rule in rule_block.rules_in(file.text)}
+
+
+def _result(operation: operations.Operation, rule: str, file: TextFile, text: str) -> wire.RuleChange:
+    return {**operation.result(), "rule": rule, "file": storable(file.path), "text": "", "diff": file.diff(text)}

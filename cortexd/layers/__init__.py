@@ -1,1 +1,0 @@
-"""The rules of memory: what a decision does to the palace."""

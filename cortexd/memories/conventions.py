@@ -1,0 +1,81 @@
+"""A project's conventions, decisions and findings: which are in force, and how they strengthen or give way."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from cortexd import wire
+from cortexd.common.phrases import first_few
+from cortexd.memories.extraction.stances import reverses, stance_of
+from cortexd.store import links, memories
+from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.drawers import DECAYED
+from cortexd.store.memories import Stored
+
+REVERSIBLE: Final[tuple[wire.MemoryKind, ...]] = ("convention", "decision")
+KINDS: Final[tuple[wire.MemoryKind, ...]] = (*REVERSIBLE, "finding")
+
+_IMPORTANCE_PER_REPEAT = 0.05
+
+
+def in_force(
+    db: sqlite3.Connection, wing: str, now: int, kinds: Sequence[wire.MemoryKind] = KINDS, *, stale: bool = False
+) -> list[Stored]:
+    """Those that nothing supersedes, newest first within each kind."""
+    found = [stored for kind in kinds for stored in memories.of_kind(db, wing, kind, stale=stale)]
+    superseded = links.successors(db, (stored.id for stored in found), now)
+    return [stored for stored in found if stored.id not in superseded]
+
+
+def strengthen(db: sqlite3.Connection, stored: Stored, said_at: int, *, accepted: bool) -> None:
+    document = stored.head["document"]
+    db.execute("UPDATE memories SET mentions = mentions + 1 WHERE document = ?", [document])
+    if accepted:  # or an agent could keep its own idea alive
+        sql = "UPDATE memories SET accepted = 1, updated_at = max(updated_at, ?) WHERE document = ?"
+        db.execute(sql, [said_at, document])
+        db.execute(
+            """UPDATE drawers SET importance = min(1, round(importance + ?, 3)), stale = 0,
+               accessed_at = max(coalesce(accessed_at, 0), ?) WHERE document = ?""",
+            [_IMPORTANCE_PER_REPEAT, said_at, document],
+        )
+
+
+def accept(db: sqlite3.Connection, stored: Stored) -> None:
+    db.execute("UPDATE memories SET accepted = 1 WHERE document = ?", [stored.head["document"]])
+
+
+def reversed_by(title: str, known: Sequence[Stored]) -> Iterator[tuple[Stored, bool]]:
+    """Those that the title goes against, and whether it surely does."""
+    for old in known:
+        if (
+            old.head["kind"] in REVERSIBLE
+            and (verdict := reverses(stance_of(title), stance_of(old.memory.name))) != "no"
+        ):
+            yield old, verdict == "yes"
+
+
+def offer(new_id: str, old: Stored) -> str:
+    command = f"cortex memory link {new_id} {old.id} --type supersedes"
+    return f"This may reverse {old.id} ({old.memory.name}). If it does, run:\n  {command}"
+
+
+def offers(new_id: str, title: str, known: Sequence[Stored]) -> list[str]:
+    """What is written by hand supersedes nothing unasked."""
+    return [offer(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
+
+
+def set_stale(db: sqlite3.Connection, documents: Sequence[int], stale: int) -> int:
+    sql = f"UPDATE drawers SET stale = ?1 WHERE stale != ?1 AND document {IN_LIST}"
+    return db.execute(sql, [stale, as_list(documents)]).rowcount
+
+
+def keep_to_limit(db: sqlite3.Connection, wing: str, most: int, now: int) -> list[str]:
+    """Retires the weakest extracted conventions, and returns a notice of it. What a person added or pinned stays."""
+    conventions = in_force(db, wing, now, ["convention"])
+    extracted = [stored for stored in reversed(conventions) if stored.memory.speaker and not stored.head["pinned"]]
+    extracted.sort(key=lambda stored: (stored.memory.accepted, stored.memory.mentions, stored.updated_at))
+    if not (weakest := extracted[: max(0, len(conventions) - most)]):
+        return []
+    set_stale(db, [stored.head["document"] for stored in weakest], DECAYED)
+    ids = first_few([stored.id for stored in weakest])
+    return [f"The wing {wing} has over {most} conventions (project_memory.max_conventions). Marked stale: {ids}."]

@@ -1,0 +1,122 @@
+"""Finds what cortexd made of some talk by itself: extracted memories, diary entries, patterns and fixes.
+
+When the talk is forgotten, rewound, or turns out not to be the user's, they go too, unless other talk says the same.
+"""
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.drawers import REMOVED
+from cortexd.text.overlap import words_of
+from cortexd.transcripts.passages import without_label
+
+DIARY_OPENING = "Began with "
+"""How the entries start that a hook writes."""
+
+Fields = Mapping[str, Any] | sqlite3.Row
+
+_DIARY_QUOTE = re.compile(r"“(.+?)”(?=\. | and “|\.$)")
+_IN_NO_OTHER = f"min(coalesce(conversation {IN_LIST}, 0))"
+_MEMORIES = """SELECT memories.*, wing, kind FROM memories JOIN drawers ON id = drawer
+               WHERE memories.speaker NOT NULL OR kind = 'diary'"""
+
+
+def is_automatic(memory: Fields) -> bool:
+    """For a row of `memories`."""
+    return bool(memory["speaker"]) or str(memory["content"]).startswith(f"{DIARY_OPENING}“")
+
+
+def quotes_in(memory: Fields) -> list[str]:
+    """What an automatic memory has from a turn. The last word of an excerpt may be cut, and is left out."""
+    quotes = [memory["title"]] if memory["speaker"] else _DIARY_QUOTE.findall(memory["content"])
+    return [whole for quote in quotes if words_of(whole := re.sub(r"\w*…$", "", quote)).strip()]
+
+
+@dataclass
+class Disowned:
+    """Talk that no longer counts."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    """Its words, by voice."""
+    places: set[str] = field(default_factory=set)
+    """Its wings and conversations."""
+    conversations: set[str] = field(default_factory=set)
+    """Those that are meant whole."""
+    drawers: Collection[str] = ()
+    """The ids of the passages that hold it, and so are no other talk."""
+    standing: str = ""
+    """Words that still count, and are in no passage yet."""
+
+    @classmethod
+    def of(cls, passages: Iterable[Fields]) -> "Disowned":
+        found, texts, ids = cls(), defaultdict(list), set()
+        for row in passages:
+            if row["speaker"]:
+                texts[row["speaker"]].append(without_label(row["text"]))
+                found.places |= {row["wing"], row["conversation"]} - {None}
+                ids.add(row["id"])
+        found.texts, found.drawers = {voice: words_of(" ".join(parts)) for voice, parts in texts.items()}, ids
+        return found
+
+    def holds(self, words: str, voice: str) -> bool:
+        return words in self.texts.get(voice, "")
+
+    def gave(self, db: sqlite3.Connection, memory: Fields, wing: str) -> bool:
+        """Whether an automatic memory has something from this talk that no other has."""
+        voice, is_whole = memory["speaker"] or "user", memory["conversation"] in self.conversations
+        is_near = not self.places.isdisjoint([wing, memory["conversation"]])
+        if is_whole and not memory["speaker"]:
+            return True
+        taken = [
+            words for words in map(words_of, quotes_in(memory)) if is_whole or (is_near and self.holds(words, voice))
+        ]
+        return not all(self._is_said_elsewhere(db, words, voice, wing) for words in taken)
+
+    def gave_pattern(self, db: sqlite3.Connection, error: str, wing: str) -> bool:
+        """Whether it quotes a correction or a failure of this talk, and of no other."""
+        words = words_of(error)
+        voices = (voice for voice in ("user", "tool") if wing in self.places and self.holds(words, voice))
+        return any(not self._is_said_elsewhere(db, words, voice, wing) for voice in voices)
+
+    def _is_said_elsewhere(self, db: sqlite3.Connection, words: str, voice: str, wing: str) -> bool:
+        longest = max((word for word in words.split() if word.isascii()), key=len, default="")
+        sql = f"""SELECT id, conversation, text FROM drawers
+                  WHERE wing = ? AND speaker = ? AND stale != {REMOVED} AND instr(lower(text), ?)"""
+        return words in self.standing or any(
+            its_id not in self.drawers and conversation not in self.conversations and words in words_of(text)
+            for its_id, conversation, text in db.execute(sql, [wing, voice, longest])
+        )
+
+
+def automatic_memories(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    return list(filter(is_automatic, db.execute(_MEMORIES)))
+
+
+def memories_from(db: sqlite3.Connection, talk: Disowned) -> list[sqlite3.Row]:
+    return [row for row in automatic_memories(db) if talk.gave(db, row, row["wing"])] if talk.texts else []
+
+
+def patterns_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set[str]:
+    """The ids of those that came up in no other."""
+    sql = f"SELECT pattern FROM occurrences WHERE pattern NOT NULL GROUP BY 1 HAVING {_IN_NO_OTHER}"
+    return set(column(db, sql, [as_list(conversations)])) if conversations else set()
+
+
+def fixes_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set[tuple[str, str]]:
+    """Those that helped in no other, each as its pattern's id and its mark."""
+    sql = f"SELECT pattern, helped FROM occurrences WHERE helped NOT NULL GROUP BY 1, 2 HAVING {_IN_NO_OTHER}"
+    return {*map(tuple, db.execute(sql, [as_list(conversations)]))} if conversations else set()
+
+
+def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row]) -> set[str]:
+    """They are marked stale and no longer told, and what they superseded is in force again. A pinned one stays."""
+    sql = f"""UPDATE drawers SET stale = {REMOVED}
+              WHERE NOT pinned AND stale != {REMOVED} AND document {IN_LIST} RETURNING part_of"""
+    ids = column(db, sql, [as_list(row["document"] for row in memories)])
+    db.execute(f"DELETE FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ids)])
+    return set(ids)

@@ -1,0 +1,215 @@
+"""Adding, changing and retiring typed memories."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cortexd import wire
+from cortexd.common import limits
+from cortexd.common.cleaning import clean
+from cortexd.common.dates import DAY, start_of_day
+from cortexd.common.errors import CortexError
+from cortexd.common.phrases import counted
+from cortexd.forgetting import removal
+from cortexd.memories import conventions, recall
+from cortexd.memories.extraction.vocabulary import category_of
+from cortexd.memories.records import Label, Place, clean_sections, new_place, write_memory
+from cortexd.mining import named_files, projects
+from cortexd.mining.named_files import Finder, NamedFile
+from cortexd.palace import Palace
+from cortexd.store import drawers, memories, operations
+from cortexd.store.drawers import DECAYED, REMOVED, Filters
+from cortexd.store.memories import RATIONALE, Memory, Stored
+
+_NEW_TASK_STATUS = "open"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What a caller gives. None leaves a thing as it is, or at its default."""
+
+    kind: wire.MemoryKind | None = None
+    title: str | None = None
+    content: str | None = None
+    sections: Sequence[wire.Section] | None = None
+    rationale: str | None = None
+    status: str | None = None
+    category: wire.Category | None = None
+    wing: str | None = None
+    room: str | None = None
+    tags: Sequence[str] | None = None
+    importance: float | None = None
+    files: Sequence[str] | None = None
+    stale: bool | None = None
+    accepted: bool | None = None
+    metadata: Mapping[str, Any] | None = None
+    conversation: str | None = None
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    @property
+    def bodies(self) -> dict[str, str]:
+        bodies = {section["label"]: section["body"] for section in self.sections or ()}
+        return bodies if self.rationale is None else {RATIONALE: self.rationale} | bodies
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title or "", self.content or "", *self.bodies.values()])
+
+
+def edited(memory: Memory, label: Label, edit: Edit) -> tuple[Memory, Label]:
+    """With all text cleaned, and the defaults of its kind filled in."""
+    label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
+    if edit.stale is not None:
+        label = replace(label, stale=REMOVED if edit.stale else 0)
+    memory = replace(
+        memory, **edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
+    )
+    memory = replace(
+        memory,
+        title=" ".join(clean(memory.title).split()),
+        content=clean(memory.content).strip("\n").rstrip(),
+        sections=_merged(memory.sections, clean_sections(edit.bodies)),
+        status=memory.status or (_NEW_TASK_STATUS if label.kind == "task" else None),
+    )
+    if edit.title is not None and not memory.title:
+        raise CortexError("invalid", "Nothing was stored: the title is empty, or all of it is private. Give one.")
+    if edit.category and label.kind != "convention":
+        raise CortexError("invalid", f"Only a convention has a category, and this is a {label.kind}. Use tags.")
+    category = (memory.category or category_of(memory.text)) if label.kind == "convention" else None
+    return replace(memory, category=category), label
+
+
+def _merged(sections: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """A section keeps its place and its label's spelling. An empty body removes it."""
+    merged = dict(sections)
+    for label, body in changes.items():
+        merged[next((known for known in merged if known.casefold() == label.casefold()), label)] = body
+    return {label: body for label, body in merged.items() if body}
+
+
+def _files_of(palace: Palace, edit: Edit, folder: str | None) -> list[NamedFile]:
+    finder = Finder(folder, palace.places.data)
+    given = [finder.given(path) for path in edit.files or ()]
+    return [*given, *recall.files_named(palace, clean(edit.text), folder)]
+
+
+def _distinct(files: Sequence[NamedFile]) -> list[NamedFile]:
+    """Of two states of a file, the later counts."""
+    return list({file.path: file for file in files}.values())[: limits.MAX_NAMED_FILES]
+
+
+def add(palace: Palace, edit: Edit, folder: str | None) -> wire.Written:
+    files = _files_of(palace, edit, folder)
+    with palace.store.operation("add") as operation:
+        db, now = operation.db, palace.store.now()
+        memory, label = edited(
+            Memory(), Label("memory", projects.wing_for(db, edit.wing, folder, claim=True), now), edit
+        )
+        known = conventions.in_force(db, label.wing, now) if label.kind in conventions.KINDS else []
+        if twin := next((other for other in known if _says_no_more(memory, label, other)), None):
+            conventions.strengthen(db, twin, now, accepted=True)
+            place = Place(twin.id, twin.head["document"])
+            files = [*named_files.of_document(db, place.document), *files]
+            operation.summary = f"Strengthened the {label.kind} {twin.id}, which says the same"
+        else:
+            place = new_place(db)
+            write_memory(db, place, memory, label, now)
+            operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
+        named_files.save(db, place.document, _distinct(files))
+        notices = recall.masking_notices(edit.text, memory.text)
+        notices += conventions.offers(place.id, memory.title, known if label.kind in conventions.REVERSIBLE else [])
+        if label.kind == "convention":
+            notices += conventions.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
+    return _written(palace, operation, place, label.wing, notices)
+
+
+def _noun(kind: str) -> str:
+    return "diary entry" if kind == "diary" else kind
+
+
+def _says_no_more(memory: Memory, label: Label, other: Stored) -> bool:
+    if memory.text != other.memory.text or memory.metadata not in ({}, other.memory.metadata):
+        return False
+    its_label = Label.of(other.passages)
+    ours = (label.kind, memory.status, memory.category, set(label.tags))
+    theirs = (its_label.kind, other.memory.status, other.memory.category, set(its_label.tags))
+    return ours == theirs and label.room in (None, its_label.room) and label.importance is None
+
+
+def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refresh_files: bool) -> wire.Written:
+    if edit == Edit() and not refresh_files:
+        raise CortexError("invalid", "Say what to change, such as its --title, --content, --status or --section.")
+    files = _files_of(palace, edit, folder)
+    palace.accesses.save()
+    with palace.store.operation("update") as operation:
+        db = operation.db
+        old = memories.by_id(db, prefix)
+        place, old_label = Place(old.id, old.head["document"]), Label.of(old.passages)
+        revived = replace(old_label, stale=0) if old_label.stale == DECAYED else old_label
+        memory, label = edited(old.memory, revived, edit)
+        # A file keeps the state it had, unless the new words name it again or the old words are gone.
+        before = named_files.of_document(db, place.document)
+        kept = [file for file in before if file.name in memory.text or file.name not in old.memory.text]
+        if refresh_files:
+            kept = list(filter(None, map(Finder(folder, palace.places.data).again, kept)))
+        write_memory(db, place, memory, label, palace.store.now())
+        named_files.save(db, place.document, _distinct([*kept, *files]))
+        head = drawers.by_id(db, place.id)
+        notices = recall.masking_notices(edit.text + old.memory.text, memory.text)
+        if (edit.accepted or edit.title) and label.kind in conventions.REVERSIBLE:
+            notices += conventions.offers(
+                place.id, memory.title, conventions.in_force(db, label.wing, palace.store.now())
+            )
+        operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
+    palace.accesses.record([head["key"]])
+    if not operation.recorded:
+        operation.summary = f"{place.id} was like that already"
+    return _written(palace, operation, place, label.wing, notices)
+
+
+def _written(
+    palace: Palace, operation: operations.Operation, place: Place, wing: str, notices: list[str]
+) -> wire.Written:
+    recall.make_searchable(palace, [place.document])
+    return {**operation.result(int(operation.recorded)), "id": place.id, "wing": wing, "notices": notices}
+
+
+def remove(palace: Palace, prefix: str, *, hard: bool, dry_run: bool) -> wire.Changed:
+    with palace.store.read() as db:
+        stored = memories.by_id(db, prefix)
+    if hard:
+        return removal.forget(palace, stored.id, dry_run=dry_run)
+    if dry_run:
+        return operations.outcome(f"Would mark {stored.id} stale", len(stored.passages))
+    with palace.store.operation("remove") as operation:
+        count = conventions.set_stale(operation.db, [stored.head["document"]], REMOVED)
+        operation.summary = f"Marked {stored.id} stale" if count else f"{stored.id} was stale already"
+    return operation.result(count)
+
+
+def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire.Decayed:
+    palace.accesses.save()
+    now = palace.store.now()
+    with palace.store.operation("decay") as operation:
+        db = operation.db
+        if wing is not None:
+            drawers.check_wing(db, wing)
+        unused = _unused_since(db, now - days * DAY if days else start_of_day(now), wing)
+        count = 0 if dry_run else conventions.set_stale(db, list(unused), DECAYED)
+        nodes = list(memories.nodes(db, unused.values()).values())
+        how_many = counted(len(nodes), "memory")
+        how_long = f"for {counted(days, 'day')}" if days else "today"
+        operation.summary = f"{'Would mark' if dry_run else 'Marked'} stale {how_many} not used {how_long}"
+    return {**operation.result(count), "memories": nodes}
+
+
+def _unused_since(db: sqlite3.Connection, moment: int, wing: str | None) -> dict[int, str]:
+    """Each memory's id, by its document. Writing, editing and repeating it count as use."""
+    condition, parameters = Filters(wing=wing, only_memories=True).sql()
+    sql = f"""SELECT document, {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
+              WHERE {condition} GROUP BY document
+              HAVING NOT max(pinned) AND max(max(timestamp, coalesce(accessed_at, 0))) < ?"""
+    return dict(db.execute(sql, [*parameters, moment]).fetchall())

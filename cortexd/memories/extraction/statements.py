@@ -1,0 +1,98 @@
+"""Tells whether a sentence states a convention, a decision or a finding."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cortexd.memories.extraction import clauses, cues, vocabulary
+from cortexd.memories.extraction.permissions import is_permission
+from cortexd.text.sentences import QUOTED, Sentence, sentences
+from cortexd.wire import MemoryKind
+
+_QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
+
+
+@dataclass(frozen=True)
+class Statement:
+    kind: MemoryKind
+    title: str
+    rationale: str | None
+    passage: str
+
+
+def statements(text: str) -> Iterator[Statement]:
+    for sentence in sentences(text):
+        if (statement := _read(sentence)) and not is_permission(sentence.text):
+            yield statement
+
+
+def _end_of(pattern: re.Pattern[str], shape: str, start: int) -> int:
+    match = pattern.match(shape, start)
+    return match.end() if match else start
+
+
+def _read(sentence: Sentence) -> Statement | None:
+    shape = sentence.shape
+    opening = _end_of(clauses.FILLER, shape, 0)
+    if clauses.QUESTION.match(shape, opening):
+        return None
+    starts = [(opening, ""), *((cut.end(), cut[0]) for cut in clauses.CLAUSE_BREAK.finditer(shape, opening))]
+    if ahead := clauses.REASON_AHEAD.match(shape, opening):
+        starts.insert(0, (ahead.end(), "because"))
+    for clause, joint in starts:
+        start = _end_of(clauses.FILLER, shape, clause)
+        # What stands before a colon may be a speaker or a source, as in "Some blog: always use tabs".
+        if joint.strip() == ":" and not clauses.LABEL.fullmatch(shape, opening, clause - 2):
+            continue
+        if found := _cue_at(sentence, start):
+            cue, cue_end = found
+            ahead_text = sentence.text[opening : clause - len(joint)] if joint == ", so " else ""
+            reason = sentence.text[slice(*ahead.span(1))] if ahead and joint == "because" else ahead_text
+            return _stated(sentence, cue, start, cue_end, reason)
+    return None
+
+
+def _cue_at(sentence: Sentence, start: int) -> tuple[cues.Cue, int] | None:
+    for at in dict.fromkeys([start, _end_of(clauses.SETTING, sentence.shape, start)]):
+        for cue in cues.CUES:
+            match = cue.pattern.match(sentence.shape, at)
+            if match and _is_proven(cue.proof, f"{sentence.text[start:at]} {sentence.text[match.end() :]}"):
+                return cue, match.end()
+    return None
+
+
+def _is_proven(proof: cues.Proof, rest: str) -> bool:
+    if proof == "clear":
+        return vocabulary.is_about_software(rest)
+    return not vocabulary.is_small_talk(rest) and (proof == "none" or vocabulary.may_be_about_software(rest))
+
+
+def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> Statement | None:
+    text, shape = sentence.text, sentence.shape
+    reason = None if cue.kind == "finding" else clauses.REASON.search(shape, cue_end)
+    end = reason.start() if reason else len(shape)
+    # A reason may well say "would" or "if". The claim, and what leads up to it, may not.
+    claim = shape[start if reason_ahead else 0 : end]
+    condition = clauses.CONDITION.search(shape, 0, end if cue.kind != "convention" else cue_end)
+    if (
+        clauses.DOUBT.search(claim)
+        or condition
+        or clauses.UNREAL_CONDITION.search(claim)
+        or _QUOTED_PROSE.match(shape, cue_end)
+    ):
+        return None
+    if (
+        shape.endswith(":")
+        or clauses.POINTS_ELSEWHERE.match(shape[cue_end:end].strip())
+        or not shape[cue_end:end].strip(" .!")
+    ):
+        return None
+    rationale = text[reason.end() :] if reason else reason_ahead
+    if not rationale and cue.kind != "finding" and (later := clauses.REASON_AFTERWARDS.match(sentence.following)):
+        rationale = sentence.following[later.end() :]
+    return Statement(cue.kind, _tidy(text[start:end]), _tidy(rationale) or None, sentence.passage)
+
+
+def _tidy(text: str) -> str:
+    text = text.strip(" .,;!")
+    return text.removesuffix(")") if text.count(")") > text.count("(") else text

@@ -1,0 +1,225 @@
+"""Reads the files of one scan. It holds no lock and writes nothing, so a slow file keeps nobody waiting."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass, replace
+from typing import BinaryIO
+
+import structlog
+
+from cortexd.common import masking
+from cortexd.common.errors import CortexError
+from cortexd.common.masking.private import unclosed_notice
+from cortexd.common.paths import printable
+from cortexd.common.settings import Mining
+from cortexd.formats import block_passages, files, readers
+from cortexd.formats.parsers.blocks import Block, Shortfall, Step
+from cortexd.formats.readers.data import JSON
+from cortexd.mining.parser import Parser
+from cortexd.mining.placement import Placer
+from cortexd.mining.save_turns import Said
+from cortexd.mining.tombstones import Tombstones, vanished_paths
+from cortexd.store.database import scalar
+from cortexd.store.sources import Source
+from cortexd.store.store import Store
+from cortexd.text.decoding import decode
+from cortexd.text.outline import Reader, SkipFileError, too_large, unreadable
+from cortexd.text.passages import Passage, text_hash, to_passages
+from cortexd.transcripts import agent_logs, chat_exports
+from cortexd.transcripts.agent_logs import Bookmark, Stretch
+from cortexd.transcripts.opt_outs import as_attended
+from cortexd.transcripts.passages import passages_of
+from cortexd.transcripts.turns import Session
+
+log = structlog.get_logger()
+
+OnStep = Callable[[Step], None]
+
+_TEXT_PER_FILE_SIZE = 3  # a table's rows grow by the names of their columns
+_READ_WITHOUT_A_CHILD_BYTES = 2**20
+
+
+@dataclass
+class Reading:
+    """What a file turned out to hold, or a stretch of a transcript. With neither, its content is as stored."""
+
+    path: str
+    reader: Reader = readers.TEXT
+    info: os.stat_result | None = None
+    fingerprint: str | None = None
+    found_hash: str | None = None
+    """The stored `content_hash` that this reading builds on."""
+    content_hash: str | None = None
+    skip_reason: str | None = None
+    passages: list[Passage] | None = None
+    tombstones: Tombstones | None = None
+    said: list[Said] | None = None
+    starts_over: bool = False
+    """Whether `said` is from the start of its file."""
+    is_last: bool = True
+
+    @property
+    def modified(self) -> int:
+        return max(0, int(self.info.st_mtime)) if self.info else 0
+
+
+def stored_hash(db: sqlite3.Connection, path: str) -> str | None:
+    found: str | None = scalar(db, "SELECT content_hash FROM documents WHERE path = ?", [printable(path)])
+    return found
+
+
+class FileReader:
+    def __init__(self, store: Store, source: Source, settings: Mining, parser: Parser, *, full: bool) -> None:
+        self._store = store
+        self._source = source
+        self._settings = settings
+        self._parser = parser
+        self._full = full
+        self._vanished: dict[str, list[str]] = {}
+        self.placer = Placer(source)
+
+    def fingerprint(self, path: str, info: os.stat_result) -> str:
+        return f"{files.stamp(info)}:{self._recipe(path, info)}"
+
+    def _recipe(self, path: str, info: os.stat_result) -> str:
+        """Everything besides its content that decides a file's drawers, or why it is skipped."""
+        source, reader = self._source, readers.reader_for(path)
+        inputs: tuple[object, ...] = (
+            reader.version,
+            path,
+            source.key,
+            source.wing,
+            source.layer,
+            self.placer.place(path),
+        )
+        if reader.kind != "conversation":  # a turn is read once, and an upgrade masks it where it is stored
+            inputs += (masking.VERSION,)
+        is_oversized = info.st_size > self._settings.max_file_mb * 2**20 and reader is not readers.AGENT_LOG
+        if reader.parser or is_oversized:
+            inputs += (replace(self._settings, ignore=()),)
+        return text_hash(ascii(inputs))[:12]
+
+    def read(self, path: str, info: os.stat_result, on_step: OnStep) -> Generator[Reading]:
+        """Nothing if the file is gone by now."""
+        reading = Reading(path)
+        try:
+            with self._store.read() as db:
+                stored = db.execute("SELECT * FROM documents WHERE path = ?", [printable(path)]).fetchone()
+            reading.found_hash = stored and stored["content_hash"]
+            files.check_regular(info)
+            reading.reader = readers.reader_for(path)
+            with files.opened(path) as file:
+                yield from self._read(reading, file, stored, on_step)
+        except FileNotFoundError:
+            return
+        except SkipFileError as reason:
+            reading.skip_reason = str(reason)
+        except (sqlite3.Error, CortexError):  # the store's fault, and not the file's
+            raise
+        except OSError as error:  # nor need this one last
+            reading.fingerprint, reading.content_hash, reading.skip_reason = None, None, files.reason_for(error)
+        except Exception as error:  # one odd file must not stop the rest, or be retried for ever
+            log.exception("reader_failed", path=printable(path))
+            reading.skip_reason = str(unreadable(f"the reader failed ({type(error).__name__})"))
+        yield reading
+
+    def _read(self, reading: Reading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep) -> Iterator[Reading]:
+        info = reading.info = os.fstat(file.fileno())
+        if files.is_settled(info):
+            reading.fingerprint = self.fingerprint(reading.path, info)
+        if reading.reader is JSON and ((stored and stored["transcript"]) or chat_exports.is_export(file)):
+            reading.reader = readers.CHAT_EXPORT
+        file.seek(0)
+        recipe = self._recipe(reading.path, info)
+        if reading.reader is readers.AGENT_LOG:
+            with closing(self._new_lines(reading, file, recipe)) as items:
+                yield from self._read_talk(reading, recipe, items, on_step)
+        elif reading.reader.kind == "conversation":
+            if not self._is_as_stored(reading, stored, f"{recipe}:{files.stamp(info)}"):
+                is_zip = reading.path.lower().endswith(".zip")
+                argument = is_zip if reading.reader is readers.CHAT_EXPORT else Bookmark()
+                with closing(self._parser.run(str(reading.reader.parser), reading.path, argument)) as items:
+                    yield from self._read_talk(reading, recipe, items, on_step)
+        else:
+            self._read_document(reading, file, stored, on_step)
+
+    def _is_as_stored(self, reading: Reading, stored: sqlite3.Row | None, content_hash: str) -> bool:
+        """A file that was skipped then keeps its reason, and is not tried again."""
+        reading.content_hash = content_hash
+        if stored and stored["content_hash"] == content_hash and not self._full:
+            reading.skip_reason = stored["skip_reason"]
+            return True
+        return False
+
+    def _read_document(self, reading: Reading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep) -> None:
+        path, reader, info = reading.path, reading.reader, os.fstat(file.fileno())
+        limit = "max_file_mb" if reader.parser in (None, "table") else "max_document_mb"
+        files.check_size(info, getattr(self._settings, limit), limit)
+        content = b"" if reader.parser else file.read(info.st_size + 4096)
+        digest = files.digest(file) if reader.parser else hashlib.sha256(content).hexdigest()
+        if self._is_as_stored(reading, stored, f"{digest}:{self._recipe(path, info)}"):
+            return
+        blocks = list(self._blocks(reading, on_step)) if reader.parser else []
+        with self._store.read() as db:
+            tombstones = Tombstones(db, [printable(path), *([] if stored else self._earlier_paths(db, path))])
+        if reader.parser:
+            passages = block_passages.passages_of(blocks, reader, tombstones.holes)
+        else:
+            passages = to_passages(text := decode(content), reader, find_holes=tombstones.holes)
+            reading.skip_reason = unclosed_notice(text)
+        reading.tombstones, reading.passages = tombstones, tombstones.survivors(passages)
+
+    def _blocks(self, reading: Reading, on_step: OnStep) -> Iterator[Block]:
+        megabytes = _TEXT_PER_FILE_SIZE * self._settings.max_file_mb
+        room = megabytes * 2**20
+        with closing(self._parser.run(str(reading.reader.parser), reading.path)) as items:
+            for item in items:
+                if isinstance(item, Step):
+                    on_step(item)
+                elif isinstance(item, Shortfall):
+                    reading.skip_reason = item.reason
+                elif (room := room - len(item.text) - 20) < 0:  # a block costs something even when it is short
+                    raise too_large(f"it holds over {megabytes:g} MB of text, three times mining.max_file_mb")
+                else:
+                    yield item
+
+    def _earlier_paths(self, db: sqlite3.Connection, path: str) -> list[str]:
+        wing = self.placer.wing(db, path, claim=False)
+        if wing not in self._vanished:
+            self._vanished[wing] = vanished_paths(db, wing)
+        return self._vanished[wing]
+
+    def _new_lines(self, reading: Reading, file: BinaryIO, recipe: str) -> Generator[Stretch | Step]:
+        start = Bookmark()
+        its_recipe, _, saved = (reading.found_hash or "").partition(":")
+        with suppress(ValueError, TypeError, KeyError):  # one that cannot be read only costs time
+            if its_recipe == recipe and not self._full:
+                fields = json.loads(saved)
+                start = agent_logs.resumable(file, Bookmark(**fields | {"session": Session(**fields["session"])}))
+        reading.content_hash = reading.found_hash if start.offset else None
+        # A turn or two is not worth a process.
+        if agent_logs.is_plain(file) and os.fstat(file.fileno()).st_size - start.offset <= _READ_WITHOUT_A_CHILD_BYTES:
+            return agent_logs.parse(file, start)
+        return self._parser.run("agent_log", reading.path, start)
+
+    def _read_talk(
+        self, reading: Reading, recipe: str, items: Iterator[Stretch | Step], on_step: OnStep
+    ) -> Iterator[Reading]:
+        """Yields each stretch but the last, which stays in `reading`."""
+        reading.said, bookmark = [], None
+        reading.starts_over = reading.content_hash is None or reading.reader is not readers.AGENT_LOG
+        for item in items:
+            if isinstance(item, Step):
+                on_step(item)
+                continue
+            if reading.said:
+                yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
+                reading.found_hash, reading.starts_over = bookmark, False
+            turns = as_attended(self._store.places, item.turns)
+            reading.said = [Said(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
+            if item.bookmark:
+                bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

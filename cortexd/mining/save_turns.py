@@ -1,0 +1,132 @@
+"""Adds the turns that the palace does not have yet. It costs what they cost, however long their file is."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cortexd.mining import projects, tombstones
+from cortexd.mining.legacy_turns import UncutTurns
+from cortexd.store.database import column, insert_rows, scalar, update_row
+from cortexd.store.documents import ID_CHARS, Filing, derived_columns
+from cortexd.store.drawers import REMOVED
+from cortexd.store.rows import Fields
+from cortexd.text.chapters import MOST_CHAPTER_CHARS, chapter_key
+from cortexd.text.passages import Passage, text_hash
+from cortexd.transcripts.turns import Turn
+
+ROOM = "conversations"
+_BREAK_SECONDS = 3 * 3600
+
+
+class Said(NamedTuple):
+    turn: Turn
+    passages: list[Passage]
+    project: str | None
+    """None for talk that took place in no folder."""
+
+
+@dataclass
+class Sorted:
+    """Passages, by what the palace knows of them."""
+
+    new: list[Fields] = field(default_factory=list)
+    own: list[tuple[sqlite3.Row, Fields, Turn]] = field(default_factory=list)
+    """Stored under this file, each with its columns as they would be now."""
+    elsewhere: int = 0
+    forgotten: int = 0
+
+
+def on_the_record(db: sqlite3.Connection, said: Iterable[Said]) -> tuple[list[Said], str | None]:
+    """Without what was said during a pause. It stops short at a project that is paused now, and names it."""
+    paused, silences = projects.paused_projects(db), db.execute("SELECT * FROM silences").fetchall()
+    kept: list[Said] = []
+    for one in said:
+        if one.project and one.turn.folder:
+            time = one.turn.said_at or one.turn.around or 0
+            silent = [row["project"] for row in silences if row["since"] <= time < (row["until"] or time + 1)]
+            if projects.is_paused(paused, one.turn.folder, one.project):
+                return kept, one.project
+            if projects.is_paused(silent, one.turn.folder, one.project):
+                continue
+        kept.append(one)
+    return kept, None
+
+
+def sort(
+    db: sqlite3.Connection, document: int | None, filed: Iterable[tuple[Said, Filing]], seen: set[object]
+) -> Sorted:
+    """Writes nothing. `seen` stands for the new passages, until they are stored."""
+    result, uncut = Sorted(), UncutTurns(db, document)
+    for (turn, passages, _), filing in filed:
+        for number, passage in enumerate(passages):
+            row = {"timestamp": min(filing.modified, filing.now)} | derived_columns(0, passage, filing)
+            row |= {"text": passage.text, "importance": passage.importance}
+            row |= {"speaker": turn.voice, "conversation": turn.conversation}
+            row["id"], stored = _identify(db, f"{turn.identity}\0{number}", passage.text)
+            marks = {row["id"]}
+            # A copy may have new ids. The same words, in the same second and wing, are the same turn.
+            if turn.said_at:
+                marks.add((turn.said_at, number, row["wing"], text_hash(passage.text)))
+                stored = stored or (None if passage.text in (p.text for p in passages[:number]) else _twin(db, row))
+            stored = stored or uncut.holder_of(row, turn)
+            if stored and stored["document"] == document:
+                result.own.append((stored, row, turn))
+            elif stored or not seen.isdisjoint(marks):
+                result.elsewhere += bool(stored)
+            elif tombstones.covers_talk(db, passage.text) or uncut.may_be_forgotten(row, turn):
+                result.forgotten += 1
+            else:
+                seen |= marks
+                result.new.append(row)
+    return result
+
+
+def _identify(db: sqlite3.Connection, seed: str, text: str) -> tuple[str, sqlite3.Row | None]:
+    """An id follows from the turn and not from its file, so every copy finds the first."""
+    for attempt in itertools.count():
+        its_id = text_hash(ascii((seed, attempt, text)))[:ID_CHARS]
+        stored = db.execute("SELECT * FROM drawers WHERE id = ?", [its_id]).fetchone()
+        if stored is None or stored["text"] == text:
+            break
+    return its_id, stored
+
+
+def _twin(db: sqlite3.Connection, row: Fields) -> sqlite3.Row | None:
+    sql = """SELECT * FROM drawers INDEXED BY turns_by_time WHERE speaker NOT NULL
+             AND timestamp = :timestamp AND vector_hash = :vector_hash AND text = :text AND wing = :wing"""
+    twin: sqlite3.Row | None = db.execute(sql, row).fetchone()
+    return twin
+
+
+def append(db: sqlite3.Connection, document: int, rows: list[Fields], seed: str) -> None:
+    if rows:
+        insert_rows(db, "drawers", list(_in_order(db, document, rows, seed)))
+        length = sum(len(row["text"]) for row in rows)
+        db.execute("UPDATE documents SET length = length + ? WHERE key = ?", [length, document])
+
+
+def _in_order(db: sqlite3.Connection, document: int, rows: list[Fields], seed: str) -> Iterator[Fields]:
+    """A gap in the positions keeps two conversations from being neighbours."""
+    last = db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position DESC LIMIT 1", [document]).fetchone()
+    position, chapter = (last["position"], last["chapter"]) if last else (-2, None)
+    length = scalar(db, "SELECT sum(length(text)) FROM drawers WHERE chapter = ?", [chapter]) or MOST_CHAPTER_CHARS
+    for row in rows:
+        goes_on = last is not None and last["conversation"] == row["conversation"]
+        position += 1 if goes_on else 2
+        if not goes_on or length >= MOST_CHAPTER_CHARS or abs(row["timestamp"] - last["timestamp"]) > _BREAK_SECONDS:
+            chapter, length = chapter_key(seed, position), 0
+        last, length = row, length + len(row["text"])
+        yield row | {"document": document, "position": position, "chapter": chapter}
+
+
+def move(db: sqlite3.Connection, stored: sqlite3.Row, wanted: Fields) -> None:
+    update_row(db, "drawers", stored, {name: wanted[name] for name in ("wing", "layer")})
+
+
+def rewind(db: sqlite3.Connection, document: int, turn: Turn) -> list[int]:
+    """Marks stale what the user took back, and gives its keys."""
+    sql = f"""UPDATE drawers SET stale = {REMOVED}
+              WHERE document = ? AND first_line >= ? AND first_line < ? AND NOT pinned RETURNING key"""
+    return column(db, sql, [document, turn.rewinds_to, turn.line])

@@ -1,0 +1,66 @@
+"""What has become of a memory since it was written."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+
+from cortexd import wire
+from cortexd.common.dates import shortest
+from cortexd.mining import named_files
+from cortexd.store import drawers, facts, fades, folds, links
+from cortexd.store.database import IN_LIST, as_list
+
+_STATES = {"changed": "has changed since", "gone": "is gone"}
+
+
+def standings(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, own: str) -> dict[int, wire.Standing]:
+    """By each drawer's key. `own` is the palace's folder."""
+    owners = drawers.owners(db, (row["key"] for row in rows))
+    successors = links.successors(db, owners.values(), now)
+    dated = facts.by_ids(db, (owners[row["key"]] for row in rows if row["kind"] == "fact"))
+    documents = {row["document"] for row in rows if row["path"] is None}
+    sql = f"SELECT document, status, accepted FROM memories WHERE document {IN_LIST}"
+    typed = {row["document"]: row for row in db.execute(sql, [as_list(documents)])}
+    named = {
+        document: [(file.name, named_files.state_of(file, own)) for file in named_files.of_document(db, document)]
+        for document in documents
+    }
+
+    found: dict[int, wire.Standing] = {}
+    for row in rows:
+        owner, memory, files = owners[row["key"]], typed.get(row["document"]), named.get(row["document"], [])
+        successor = successors.get(owner, [None])[-1]
+        found[row["key"]] = {
+            "status": memory["status"] if memory else None,
+            "superseded_by": successor,
+            "files": [state for _, state in files],
+            "cautions": [
+                *([f"superseded by {successor}"] if successor else []),
+                *(_out_of_date(dated[owner].fact, now) if owner in dated else []),
+                *(
+                    ["the agent said this, and the user has not accepted it"]
+                    if memory and not memory["accepted"]
+                    else []
+                ),
+                *(f"{name} {_STATES[file['state']]}" for name, file in files if file["state"] != "same"),
+            ],
+        }
+    return found
+
+
+def relations(db: sqlite3.Connection, keys: Collection[int], most: int | None) -> dict[int, wire.Related]:
+    """By each drawer's key, with up to `most` origins and as many links."""
+    owners, folded, faded = drawers.owners(db, keys), folds.origins(db, keys, most), fades.among(db, keys)
+    found: dict[int, wire.Related] = {}
+    for key in keys:
+        copies, origins = folded.get(key, (1, []))
+        linked = links.neighbours(db, owners[key], most)
+        found[key] = {"copies": copies, "origins": origins, "links": linked, "faded": key in faded}
+    return found
+
+
+def _out_of_date(fact: facts.Fact, now: int) -> Iterator[str]:
+    start, end = fact.span
+    if end <= now:
+        yield f"ended {shortest(end)}"
+    elif start > now:
+        yield f"begins {shortest(start)}"

@@ -1,0 +1,118 @@
+"""Candidates by meaning, within a scope.
+
+Up to some size a scope is scanned, which is exact and faster than asking Chroma. For a larger one Chroma is asked for
+enough that the scope's share will do. It is never given a filter: it answers thirty times slower with one.
+
+Chroma's graph tends to lose a vector that is unlike all others, such as one note among manuals.
+Those live in small rooms, so the smallest rooms are always scanned as well.
+"""
+
+import sqlite3
+from concurrent.futures import Executor, Future
+
+import numpy as np
+
+from cortexd.index.vectors import Vectors
+from cortexd.search.arrays import Rows, Scores, highest
+from cortexd.search.scope import Scope
+from cortexd.search.snapshot import Layout
+from cortexd.search.vector_cache import VectorsAtHand
+
+Wordings = tuple[str, ...]
+"""Of one question. A passage's cosine is the mean of those with each."""
+
+_SCANNED_EXACTLY = 20_000
+_SCANNED_WHILE_INDEXING = 3000
+"""A scan looks for each missing vector anew."""
+_MAX_OVER_FETCH = 4000
+_REACH_FOR_NOTES = 1000
+
+
+class Meaning:
+    """`asker` puts the questions to the worker, which answers them while the keywords are looked up."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        layout: Layout,
+        at_hand: VectorsAtHand,
+        asker: Executor,
+        pending: int,
+        embedded: dict[tuple[str, str], Vectors],
+    ) -> None:
+        self._db, self._layout, self._at_hand, self._asker, self._pending = db, layout, at_hand, asker, pending
+        self._most_scanned = _SCANNED_WHILE_INDEXING if pending > _SCANNED_WHILE_INDEXING else _SCANNED_EXACTLY
+        self._embedded = embedded
+        self._vectors: dict[str, Future[Vectors]] = {}
+        self._answers: dict[tuple[Wordings, int], Future[list[int]]] = {}
+
+    def begin(self, text: str) -> Future[Vectors]:
+        if text not in self._vectors:
+            self._vectors[text] = self._asker.submit(self._embed, text)
+        return self._vectors[text]
+
+    def _embed(self, text: str) -> Vectors:
+        session = self._at_hand.session
+        if (session.model, text) not in self._embedded:
+            self._embedded[session.model, text] = session.embed_query(text)
+        return self._embedded[session.model, text]
+
+    def _vector(self, wordings: Wordings) -> Vectors:
+        mean: Vectors = np.mean([self.begin(text).result() for text in wordings], axis=0)
+        return mean
+
+    def cosines(self, rows: Rows, wordings: Wordings) -> Scores:
+        """NaN where there is no vector."""
+        vector = self._vector(wordings)
+        return self._at_hand.cosines(self._db, self._layout, rows.ravel(), vector).reshape(rows.shape).astype(float)
+
+    def look_ahead(self, count: int, scope: Scope, wordings: Wordings, *, layers_compete: bool) -> None:
+        for text in wordings:
+            self.begin(text)
+        if fetch := self._to_fetch(count, scope):
+            self._nearest(2 * count if layers_compete else fetch, wordings)
+
+    def best(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
+        if fetch := self._to_fetch(count, scope):
+            inside = self._among_the_nearest(fetch, scope, wordings)[:count]
+            if len(inside) >= count // 2 or (len(self._nearest(fetch, wordings).result()) < fetch and self._pending):
+                return np.append(inside, self._in_small_rooms(count, scope, wordings))
+        return self._scan(count, scope.rows, wordings)
+
+    def best_of_layer(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
+        """When whole layers compete, a passage far behind those of the other can only win by its words.
+
+        So a large layer is never scanned. Notes are sought much further than manuals, as the router favours them.
+        """
+        if scope.size <= self._most_scanned:
+            return self._scan(count, scope.rows, wordings)
+        inside = self._among_the_nearest(2 * count, scope, wordings)
+        if scope.filters.layer != "knowledge" and len(inside) < count // 2:
+            inside = self._among_the_nearest(max(_REACH_FOR_NOTES, 2 * count), scope, wordings)
+        return np.append(inside[:count], self._in_small_rooms(count, scope, wordings))
+
+    def _nearest(self, count: int, wordings: Wordings) -> Future[list[int]]:
+        if (wordings, count) not in self._answers:
+            for text in wordings:  # first, or the one thread would wait for what stands behind it
+                self.begin(text)
+            nearest = self._at_hand.session.nearest
+            self._answers[wordings, count] = self._asker.submit(lambda: nearest(self._vector(wordings), count))
+        return self._answers[wordings, count]
+
+    def _among_the_nearest(self, fetch: int, scope: Scope, wordings: Wordings) -> Rows:
+        return scope.among(self._layout.rows(self._nearest(fetch, wordings).result()))
+
+    def _in_small_rooms(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
+        return self._scan(count // 3, scope.among(self._layout.in_the_smallest_rooms), wordings)
+
+    def _scan(self, count: int, rows: Rows, wordings: Wordings) -> Rows:
+        embedded = ~np.isnan(cosines := self.cosines(rows, wordings))
+        return highest(rows[embedded], cosines[embedded], count)
+
+    def _to_fetch(self, count: int, scope: Scope) -> int | None:
+        """From Chroma. None if the scope is better scanned."""
+        if scope.size <= self._most_scanned:
+            return None
+        total = self._layout.total
+        fetch = count if scope.size == total else 2 * count * total // scope.size
+        return fetch if fetch <= max(_MAX_OVER_FETCH, count) else None

@@ -1,0 +1,215 @@
+"""Mining on request: scan, wait for the vectors, and report."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cortexd import wire
+from cortexd.common.paths import is_within, printable
+from cortexd.common.phrases import counted, first_few
+from cortexd.forgetting import purging
+from cortexd.history import backup_service
+from cortexd.mining.miner import Progress, no_progress
+from cortexd.mining.save import MANUAL_PAGES, Tally
+from cortexd.palace import Palace
+from cortexd.sources import registry
+from cortexd.store import drawers, sources
+from cortexd.store.database import IN_LIST, as_list, column, scalar, under
+from cortexd.store.sources import Source
+from cortexd.store.store import set_meta
+
+LOADING_MODEL = "getting the model"
+_MAX_IGNORED_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whoever waits for a long call."""
+
+    progress: Progress = no_progress
+    is_waiting: Callable[[], bool] = lambda: False
+
+
+class Options(NamedTuple):
+    wing: str | None = None
+    layer: wire.SourceLayer | None = None
+    include_forgotten: bool = False
+
+
+_DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class _Target:
+    source: Source
+    path: str
+
+
+def mine(
+    palace: Palace,
+    caller: Caller,
+    paths: Sequence[str],
+    options: Options = _DEFAULTS,
+    *,
+    watch: bool,
+    wait: bool = True,
+) -> wire.MineResult:
+    for path in paths:
+        registry.check_minable(palace, path)
+    if any(_holds_files_of(palace, path) for path in paths):  # a first mine only adds, and `undo` takes it back
+        backup_service.before_bulk_work(palace, "mine")
+    targets = {}
+    for path in paths:
+        if options.include_forgotten:
+            purging.lift(palace, path)
+        source = registry.source_for(palace, path, options.wing, options.layer, watch=watch)
+        source = registry.register(palace, source, path, include_forgotten=options.include_forgotten)
+        targets[path] = _Target(source, path)
+    with palace.store.read() as db:
+        for inner in sources.active(db):
+            if any(is_within(inner.path, path) for path in paths):
+                targets.setdefault(inner.path, _Target(inner, inner.path))
+    palace.on_sources_changed(not wait)
+    if wait:
+        return _run(palace, caller, list(targets.values()), full=False)
+    result = _report(palace, list(targets.values()), Tally(), embedded=0)
+    result["pending"] = max(result["pending"], 1)
+    result["notices"].append("Mining goes on in the background. `cortex status` shows how far it is.")
+    return result
+
+
+def _holds_files_of(palace: Palace, path: str) -> bool:
+    condition, bounds = under("path", path)
+    with palace.store.read() as db:
+        return bool(scalar(db, f"SELECT 1 FROM documents WHERE {condition}", bounds))
+
+
+def remine(
+    palace: Palace, caller: Caller, *, wing: str | None = None, full: bool = False, is_nightly: bool = False
+) -> wire.MineResult:
+    with palace.store.read() as db:
+        chosen = sources.followed(sources.active(db)) if is_nightly else sources.active(db)
+        if wing is not None:
+            sql = "SELECT DISTINCT source FROM drawers JOIN documents ON documents.key = document WHERE wing = ?"
+            feeding = column(db, sql, [wing])
+            chosen = [source for source in chosen if source.key in feeding or source.wing == wing]
+            if not chosen:
+                drawers.check_wing(db, wing)
+    if not is_nightly:  # which has just made its own
+        backup_service.before_bulk_work(palace, "remine")
+    result = _run(palace, caller, [_Target(source, source.path) for source in chosen], full=full)
+    with palace.store.write() as db:
+        set_meta(db, "last_remine", str(palace.store.now()))
+    return result
+
+
+def preview(palace: Palace, path: str, options: Options) -> wire.MineResult:
+    registry.check_minable(palace, path)
+    tally = Tally()
+    result = _report(palace, [], tally, embedded=0)
+    source = registry.source_for(palace, path, options.wing, options.layer, watch=False)
+    for reading, wings in palace.miner.preview(source, path, tally):
+        result["drawers"] += len(wings)
+        result["wings"] = sorted({*result["wings"], *wings})
+        if reading.is_last and reading.skip_reason:
+            result["skipped"].append({"path": printable(reading.path), "reason": reading.skip_reason})
+        else:
+            result["files"] += reading.is_last
+    result["ignored"] = _ignored(tally)
+    result["notices"].append("This was a dry run: nothing was stored.")
+    return result
+
+
+def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) -> wire.MineResult:
+    indexer = palace.indexer
+    keys = {target.source.key for target in targets}
+    embedded_before = sum(indexer.embedded[key] for key in keys)
+    tally = Tally()
+    with indexer.hurried() if caller.is_waiting() else nullcontext():
+        for target in targets:
+            part = None if target.path == target.source.path else [target.path]
+            palace.miner.sync(target.source, tally, part, full=full, progress=caller.progress)
+        await_vectors(palace, caller, keys)
+    return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
+
+
+def await_vectors(palace: Palace, caller: Caller, source_keys: Collection[int] | None) -> int:
+    """Until these sources' passages are indexed, or cannot be, or the caller has left. Returns how many are not."""
+    indexer, most = palace.indexer, 0
+    with indexer.hurried() if caller.is_waiting() else nullcontext():
+        while (left := indexer.pending(source_keys)) and caller.is_waiting():
+            most = max(most, left)
+            state = indexer.await_progress(0.2)
+            if indexer.is_stuck():
+                break
+            if state == "ready":
+                caller.progress("embedding", most - left, most)
+            else:
+                caller.progress(LOADING_MODEL, 0, 0)
+    return left
+
+
+def _ignored(tally: Tally) -> list[wire.Skipped]:
+    listed = sorted(tally.ignored.items())[:_MAX_IGNORED_LISTED]
+    return [{"path": printable(path), "reason": reason} for path, reason in listed]
+
+
+def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int) -> wire.MineResult:
+    documents: dict[int, sqlite3.Row] = {}
+    forgotten: set[int] = set()
+    with palace.store.read() as db:
+        for target in targets:
+            condition, bounds = under("path", target.path)
+            sql = f"SELECT key, path, skip_reason FROM documents WHERE {condition}"
+            documents |= {row["key"]: row for row in db.execute(sql, bounds)}
+            forgotten.update(column(db, f"SELECT key FROM tombstones WHERE {condition}", bounds))
+        theirs = f"FROM drawers WHERE document {IN_LIST}"
+        drawer_count = scalar(db, f"SELECT count(*) {theirs}", [as_list(documents)])
+        wings = column(db, f"SELECT DISTINCT wing {theirs} ORDER BY wing", [as_list(documents)])
+    skipped = sorted((row["path"], row["skip_reason"]) for row in documents.values() if row["skip_reason"])
+    pending = palace.indexer.pending([target.source.key for target in targets])
+
+    notices = [missing_notice(path) for path in tally.missing]
+    notices += [f"{project} is paused and was not read. Run `cortex resume`." for project in sorted(tally.paused)]
+    if forgotten:
+        count = counted(len(forgotten), "forgotten passage")
+        notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
+    if tally.repeated:
+        notices.append(f"Left out {counted(tally.repeated, 'passage')} of talk, stored from another file or forgotten.")
+    if tally.learned:
+        notices.append(f"Learned a fix for {counted(tally.learned, 'error')}. `cortex evolve-review` lists them.")
+    if tally.manuals:
+        advice = "If that is a manual, mine it with `--layer knowledge`, so that it does not crowd out your notes."
+        notices.append(f"{first_few(tally.manuals)}: over {MANUAL_PAGES} pages. {advice}")
+    if len(tally.ignored) > _MAX_IGNORED_LISTED:
+        notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(tally.ignored)} ignored paths are listed.")
+    if pending and palace.indexer.is_stuck():
+        notices.append(keyword_only_notice(palace))
+    return {
+        "files": len(documents) - len(skipped),
+        "drawers": drawer_count,
+        "embedded": embedded,
+        "changed": tally.changed,
+        "added": tally.added,
+        "removed": tally.removed,
+        "forgotten": len(forgotten),
+        "skipped": [{"path": path, "reason": reason} for path, reason in skipped],
+        "ignored": _ignored(tally),
+        "wings": wings,
+        "pending": pending,
+        "notices": notices,
+    }
+
+
+def missing_notice(path: str) -> str:
+    return (
+        f"The source {path} is missing, unreadable or empty. Its drawers are kept until it returns; "
+        "`cortex unwatch PATH --forget` drops them."
+    )
+
+
+def keyword_only_notice(palace: Palace) -> str:
+    what = "New passages are found" if palace.indexer.status()["state"] == "ready" else "Search works"
+    return f"{what} by keyword only. {palace.indexer.why_not_ready()}"

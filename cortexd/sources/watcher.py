@@ -1,0 +1,191 @@
+"""Keeps watched sources current.
+
+A few changed files are read at once. Folders, floods, whole sources and files that need a parser go to a second
+thread, so that a branch switch does not hold up the next saved edit.
+"""
+
+import math
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection
+
+import structlog
+
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.formats import readers
+from cortexd.mining import presence
+from cortexd.mining.ignore import IGNORE_FILES
+from cortexd.mining.save import Tally
+from cortexd.palace import Palace
+from cortexd.sources import file_events
+from cortexd.sources.scan_queue import Backlog
+from cortexd.store import sources
+from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.store.sources import Source
+from cortexd.wire import SourceState
+
+log = structlog.get_logger()
+
+_FLOOD = 50
+_PATROL_SECONDS = 2.0
+_VANISH_GRACE_SECONDS = 0.3
+
+
+class Watcher:
+    def __init__(self, palace: Palace) -> None:
+        self._palace = palace
+        self._lock = threading.RLock()
+        self._followed: list[Source] = []
+        self._identities: dict[int, str | None] = {}
+        self._out_of_watches: set[int] = set()
+        self._events: file_events.FileEvents | None = None
+        self._edits = Backlog("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
+        self._bulk = Backlog("catch-up", self._scan, lambda: 0)
+        self._stopping = threading.Event()
+        self._patrol = threading.Thread(target=self._keep_patrolling, name="patrol", daemon=True)
+        palace.miner.observer = self
+        palace.on_sources_changed = self.refresh
+
+    def start(self) -> None:
+        for thread in self._threads():
+            thread.start()
+
+    def _listen(self) -> None:
+        """Not before there is a source: an account may have only so many listeners, and a team has many palaces."""
+        try:
+            self._events = file_events.for_this_system(self._report)
+        except OSError as error:
+            log.warning("file_events_unavailable", cause=str(error))
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._edits.stop()
+        self._bulk.stop()
+        self._patrol.join()
+        if self._events:
+            self._events.close()
+
+    def _threads(self) -> list[threading.Thread]:
+        return [self._edits.thread, self._bulk.thread, self._patrol]
+
+    def is_alive(self) -> bool:
+        return all(thread.is_alive() for thread in self._threads()) and (not self._events or self._events.is_alive())
+
+    @property
+    def problem(self) -> str | None:
+        return self._edits.problem or self._bulk.problem
+
+    def pending(self) -> int:
+        return len(self._edits) + len(self._bulk)
+
+    def state_of(self, source: Source) -> SourceState:
+        if not self._follows(source):
+            return "mined"
+        return "polling" if self._is_polled(source) else "watching"
+
+    def refresh(self, catch_up: bool) -> None:
+        """Take note of which sources there are. To catch up is to scan all that may be behind."""
+        with self._lock:
+            with self._palace.store.read() as db:
+                active = sources.active(db)
+            before, self._followed = self._followed, sources.followed(active)
+            if self._followed and not (self._events or self._stopping.is_set()):
+                self._listen()
+            for source in before:
+                if not self._follows(source) or self._is_polled(source):
+                    self._release(source)
+        if catch_up:
+            self._bulk.add(source.path for source in active if source.scan_due or self._follows(source))
+
+    def _follows(self, source: Source) -> bool:
+        return any(source.key == other.key for other in self._followed)
+
+    def _is_polled(self, source: Source) -> bool:
+        return not self._events or self._palace.settings.watch.polling or source.key in self._out_of_watches
+
+    def _release(self, source: Source) -> None:
+        if self._events:
+            self._events.release(source, [presence.anchor(source)], (), math.inf)
+
+    def entering(self, source: Source, folder: str) -> None:
+        with self._lock:
+            if folder == presence.anchor(source):
+                self._identities[source.key] = presence.identity(source)
+            if self._events and self._follows(source) and not self._is_polled(source):
+                try:
+                    self._events.watch(source, folder)
+                except OSError as error:
+                    log.warning("polling_instead", source=source.path, cause=str(error))
+                    self._out_of_watches.add(source.key)
+                    self._release(source)  # other programs need watches too
+
+    def walked(self, source: Source, paths: Collection[str], folders: Collection[str], since: float) -> None:
+        if self._events:
+            self._events.release(source, paths, folders, since)
+
+    def _report(self, path: str) -> None:
+        folder, name = os.path.split(path)
+        if name in IGNORE_FILES or name == ".git":  # these decide what happens to the whole folder
+            path = folder
+        if sources.owner(self._followed, path):
+            self._edits.add([path])
+
+    def _on_edits(self, paths: set[str]) -> None:
+        if self._lost_a_document(paths):
+            # Editors save by moving the file away and writing it anew. Its drawers should live through that.
+            time.sleep(_VANISH_GRACE_SECONDS)
+            paths |= self._edits.take_more()
+        if len(paths) > _FLOOD or any(os.path.isdir(path) for path in paths):
+            self._bulk.add(paths)  # all together, or a move would look like a deletion
+        else:
+            slow = set(filter(readers.is_slow, paths))
+            self._bulk.add(slow)
+            self._scan(paths - slow)
+
+    def _lost_a_document(self, paths: set[str]) -> bool:
+        gone = as_list(printable(path) for path in paths if not os.path.lexists(path))
+        with self._palace.store.read() as db:
+            return bool(scalar(db, f"SELECT 1 FROM documents WHERE path {IN_LIST}", [gone]))
+
+    def _scan(self, paths: set[str]) -> None:
+        with self._palace.store.read() as db:
+            active = sources.active(db)
+        by_source: dict[Source, set[str]] = defaultdict(set)
+        for path in paths:
+            if source := sources.owner(active, path):
+                by_source[source].add(path)
+        for source, its_paths in by_source.items():
+            tally = Tally()
+            self._palace.miner.sync(source, tally, None if source.path in its_paths else its_paths)
+            if tally.missing and not source.missing:
+                log.warning("source_missing", source=source.path)
+            if tally.changed:  # never unasked: the log may itself lie in a watched folder
+                log.debug("scanned", source=source.path, added=tally.added, removed=tally.removed)
+
+    def _keep_patrolling(self) -> None:
+        next_poll = 0.0
+        while not self._stopping.wait(min(_PATROL_SECONDS, self._palace.settings.watch.poll_seconds)):
+            try:
+                self._look_for_comings_and_goings()
+                if time.monotonic() >= next_poll:
+                    for source in filter(self._is_polled, self._followed):
+                        self._palace.miner.sync(source, Tally(), [source.path])
+                    next_poll = time.monotonic() + self._palace.settings.watch.poll_seconds
+            except Exception as error:
+                if not self._palace.miner.stopping:
+                    log.error("patrol_failed", cause=str(error), exc_info=not isinstance(error, CortexError))
+                self._stopping.wait(30)
+
+    def _look_for_comings_and_goings(self) -> None:
+        """No event tells of a disk being mounted, or of a folder above the source being moved."""
+        with self._palace.store.read() as db:
+            followed = sources.followed(sources.active(db))
+        for source in followed:
+            identity = presence.identity(source)
+            has_moved = self._identities.setdefault(source.key, identity) != identity
+            if has_moved or (source.missing and not presence.is_hollow(source)):
+                self._identities[source.key] = identity
+                self._bulk.add([source.path])

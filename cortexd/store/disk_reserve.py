@@ -1,0 +1,28 @@
+"""A little disk space that is held back, so that a daemon can start and answer on a full disk."""
+
+import os
+from contextlib import suppress
+
+from cortexd.common.atomic_write import has_room
+from cortexd.common.paths import Places
+
+_RESERVE_BYTES = 256 * 1024
+
+
+def release_if_needed(places: Places) -> None:
+    with suppress(OSError):
+        if not has_room(places.data, _RESERVE_BYTES):
+            os.unlink(places.reserve)
+
+
+def renew_if_room(places: Places) -> None:
+    with suppress(OSError):
+        if has_room(places.data, 8 * _RESERVE_BYTES):
+            take(places)
+
+
+def take(places: Places) -> None:
+    """As much of it as there is room for."""
+    with suppress(OSError), open(places.reserve, "ab", buffering=0) as file:
+        if (missing := _RESERVE_BYTES - file.tell()) > 0:
+            file.write(os.urandom(missing))  # zeros would be compressed away

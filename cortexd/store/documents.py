@@ -1,0 +1,122 @@
+"""Makes a document's drawers equal to its passages, touching only those that differ."""
+
+import itertools
+import json
+import sqlite3
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cortexd.common.dates import DAY
+from cortexd.formats.readers.dialogue import as_label
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
+from cortexd.text.chapters import chapters
+from cortexd.text.outline import collapse_spaces
+from cortexd.text.passages import Passage, text_hash
+from cortexd.text.words import extra_words, labels_in
+from cortexd.wire import Kind, Layer
+
+ID_CHARS = 12
+_Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What all passages of a document share."""
+
+    id_seed: str
+    wing: str
+    room: str
+    layer: Layer
+    kind: Kind
+    modified: int
+    now: int
+    dated: int | None = None
+    """A date in the file's name."""
+    name: str = ""
+    tags: Sequence[str] = ()
+    importance: float | None = None
+
+
+def file_passages(
+    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: Filing
+) -> tuple[list[str], int]:
+    """Returns the ids of the new drawers, and the number removed. A drawer whose text stays keeps its id."""
+    stored: dict[str, deque[sqlite3.Row]] = defaultdict(deque)
+    for row in db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position", [document]):
+        stored[row["text"]].append(row)
+
+    new: list[_Row] = []
+    for position, (passage, chapter) in enumerate(zip(passages, chapters(passages, filing.id_seed), strict=True)):
+        wanted = derived_columns(position, passage, filing)
+        if stored[passage.text]:
+            update_row(db, "drawers", stored[passage.text].popleft(), wanted)
+        else:
+            importance = passage.importance if filing.importance is None else filing.importance
+            fixed = {"document": document, "text": passage.text, "importance": importance, "chapter": chapter}
+            new.append({"timestamp": min(filing.modified, filing.now)} | wanted | fixed)
+
+    removed = [row["key"] for rows in stored.values() for row in rows]
+    if removed:
+        db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(removed)])
+    if new:
+        _assign_ids(db, new, filing.id_seed)
+        insert_rows(db, "drawers", new)
+    length = sum(len(passage.text) for passage in passages)
+    db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, document])
+    return [row["id"] for row in new], len(removed)
+
+
+def passage_columns(position: int, passage: Passage) -> _Row:
+    return {
+        "position": position,
+        "first_line": passage.first_line,
+        "last_line": passage.last_line,
+        "page": passage.page,
+        "vector_hash": text_hash(passage.plain),
+        "heading": passage.heading,
+        "plain": passage.plain,
+    }
+
+
+def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
+    tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
+    columns = passage_columns(position, passage) | {
+        "wing": filing.wing,
+        "room": filing.room,
+        "layer": filing.layer,
+        "kind": filing.kind,
+        "tags": json.dumps(tags, ensure_ascii=False),
+        "extra_words": extra_words(passage.plain, [filing.name, *map(as_label, tags)]),
+    }
+    stated = passage.timestamp or filing.dated
+    if stated and stated < filing.now + DAY:  # a date in the future is a plan, not a time of writing
+        columns["timestamp"] = stated
+    return columns
+
+
+def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> _Row:
+    """A stored drawer that has lost some words, with what the indexes read. `body` is its text without a label."""
+    if (text, heading) == (drawer["text"], drawer["heading"]):
+        return drawer
+    kept = drawer["plain"].removeprefix(drawer["heading"]) if text == drawer["text"] else collapse_spaces(body or text)
+    plain = f"{heading}\n{kept.strip()}".strip() or text
+    words = extra_words(plain, [labels_in(drawer["extra_words"])])
+    return drawer | {
+        "text": text,
+        "heading": heading,
+        "plain": plain,
+        "extra_words": words,
+        "vector_hash": text_hash(plain),
+    }
+
+
+def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:
+    """Ids follow from place and text, so that mining the same files gives the same drawers."""
+    attempts: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    while rows:
+        for row in rows:
+            row["id"] = text_hash(f"{seed}\0{next(attempts[row['text']])}\0{row['text']}")[:ID_CHARS]
+        taken = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [as_list(r["id"] for r in rows)]))
+        rows = [row for row in rows if row["id"] in taken]

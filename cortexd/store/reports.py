@@ -1,0 +1,157 @@
+"""The reports folder. Each week has its JSON, and the Markdown that follows from it."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import cast
+
+from cortexd import wire
+from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.paths import Places
+from cortexd.common.phrases import code_span, counted
+
+REPORT_FORMAT = 1
+_WEEK = r"\d{4}-W\d\d"
+_WEEKS_KEPT = 104
+
+# Each section's heading, how many of its items a person is shown, and what the summary calls one.
+_SECTIONS = {
+    "health": ("Health", 10, "health problem"),
+    "promotions": ("Ready to become rules", 4, "proposed rule"),
+    "rules": ("How your rules are doing", 3, None),
+    "contradictions": ("Possible contradictions", 3, "possible contradiction"),
+    "files": ("Memories whose files have changed", 3, "doubtful memory"),
+    "decay": ("About to go stale", 3, "fading memory"),
+}
+_FIGURES = {
+    "drawers": "Drawers",
+    "wings": "Wings",
+    "folded": "Copies folded away",
+    "connections": "Connections",
+    "stale": "Stale drawers",
+}
+
+
+def path_of(places: Places, week: str, suffix: str = "md") -> str:
+    return os.path.join(places.reports, f"{week}.{suffix}")
+
+
+def _names(places: Places) -> list[str]:
+    with explaining_faults(places.reports), suppress(FileNotFoundError):
+        return [name for name in os.listdir(places.reports) if re.match(rf"{_WEEK}\.(?:md|json)", name)]
+    return []
+
+
+def weeks(places: Places) -> list[str]:
+    """Newest first."""
+    return sorted((name.removesuffix(".json") for name in _names(places) if name.endswith(".json")), reverse=True)
+
+
+def load(places: Places, week: str) -> wire.Report:
+    path = path_of(places, week, "json")
+    if week not in weeks(places):
+        raise CortexError("not_found", f"There is no report for {week!r}. `cortex report --list` lists the weeks.")
+    try:
+        with open(path, "rb") as file:
+            report: wire.Report = json.load(file)
+        if report["format"] > REPORT_FORMAT:
+            raise newer_format(path, report["format"], REPORT_FORMAT)
+        _check_shape(report)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        advice = "`cortex dmn run report` writes this week's anew."
+        raise CortexError("damaged", f"The report {path} cannot be read. {advice}") from error
+    return report
+
+
+def readable(places: Places, chosen: Iterable[str]) -> Iterator[wire.Report]:
+    """Of these weeks, each read only when it is asked for. `cortex report` says what is wrong with the others."""
+    for week in chosen:
+        with suppress(CortexError):
+            yield load(places, week)
+
+
+def _check_shape(report: wire.Report) -> None:
+    """Raises unless it can be shown, and a purge can tell what each item quotes."""
+    markdown(report)
+    for section in report["sections"]:
+        for item in section["items"]:
+            set(item["ids"])
+
+
+def save(places: Places, report: wire.Report) -> bool:
+    """False if the files were like that already."""
+    changed = False
+    with explaining_faults(places.reports):
+        os.makedirs(places.reports, mode=0o700, exist_ok=True)
+        # The JSON goes last, since it tells a purge what both hold.
+        for suffix, text in (("md", markdown(report)), ("json", json.dumps(report, ensure_ascii=False, indent=1))):
+            path, content = path_of(places, report["week"], suffix), f"{text}\n".encode()
+            with suppress(FileNotFoundError), open(path, "rb") as file:
+                if file.read() == content:
+                    continue
+            write_atomically(path, content)
+            changed = True
+    return changed
+
+
+def prune(places: Places) -> None:
+    _remove_all_but(places, weeks(places)[:_WEEKS_KEPT])
+
+
+def _remove_all_but(places: Places, kept: Collection[str]) -> None:
+    """Also what a write that was cut short has left."""
+    with explaining_faults(places.reports):
+        for name in set(_names(places)) - {f"{week}.{suffix}" for week in kept for suffix in ("md", "json")}:
+            os.unlink(os.path.join(places.reports, name))
+
+
+def erase(places: Places, ids: Collection[str]) -> None:
+    """Takes out each item that quotes one of these drawers. A report that cannot be read goes as a whole."""
+    kept = []
+    for week in weeks(places):
+        with suppress(CortexError):
+            report = load(places, week)
+            for section in report["sections"]:
+                items = [item for item in section["items"] if not any(its_id in ids for its_id in item["ids"])]
+                section["total"] -= len(section["items"]) - len(items)
+                section["items"] = items
+            save(places, report)
+            kept.append(week)
+    _remove_all_but(places, kept)
+
+
+def markdown(report: wire.Report) -> str:
+    sections = sorted(report["sections"], key=lambda section: list(_SECTIONS).index(section["name"]))
+    lines = [f"# cortexd, week {report['week']}", "", f"{report['date']}. {_summary(sections)}"]
+    for section in sections:
+        lines += _section(section, report["week"]) if section["total"] else ()
+    verdict = "Every health check passed." if report["healthy"] else "The palace needs attention; see Health above."
+    return "\n".join([*lines, "", "## Growth", "", verdict, "", *_growth(report)])
+
+
+def _summary(sections: list[wire.ReportSection]) -> str:
+    nouns = ((section["total"], _SECTIONS[section["name"]][2]) for section in sections)
+    waiting = [counted(total, noun) for total, noun in nouns if total and noun]
+    return f"To look at: {', '.join(waiting)}." if waiting else "Nothing waits for you."
+
+
+def _section(section: wire.ReportSection, week: str) -> Iterator[str]:
+    heading, most, _ = _SECTIONS[section["name"]]
+    yield from ("", f"## {heading}")
+    for number, item in enumerate(section["items"][:most], 1):
+        yield from ("", f"{number}. {item['title']}")
+        yield from (f"   - {line}" for line in item["evidence"])
+        yield from (f"   - **{action['label']}:** {code_span(action['command'])}" for action in item["actions"])
+    if (more := section["total"] - len(section["items"][:most])) > 0:
+        yield from ("", f"{more:,} more: `cortex report {week} --json`")
+
+
+def _growth(report: wire.Report) -> Iterator[str]:
+    now, before = (cast(dict[str, int], figures or {}) for figures in (report["growth"], report["previous_growth"]))
+    yield "| | Now |" + f" Since {report['previous_week']} |" * bool(before)
+    yield "|---|--:|" + "--:|" * bool(before)
+    for name, label in _FIGURES.items():
+        yield f"| {label} | {now[name]:,} |" + (f" {now[name] - before[name]:+,} |" if before else "")

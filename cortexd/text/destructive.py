@@ -1,0 +1,104 @@
+"""Tells the commands that destroy something, or switch a safeguard off. No I/O.
+
+It goes by what a command says that it does, so it also knows tools that it has never heard of. In doubt, it is one.
+"""
+
+import re
+
+from cortexd.text import shell
+
+_VERBS = frozenset(
+    """clear del delete destroy discard down drop dropdb dropuser erase flush flushall flushdb fresh kill killall nuke
+    pkill prune purge remove reset revert revoke rimraf rm rmdir rmi rollback shred teardown terminate trash truncate
+    undeploy uninstall unlink unpublish wipe autoremove recreate""".split()
+)
+_PROGRAMS = re.compile(
+    r"(?:\S*/)?(?:dd|mkfs\S*|fdisk|parted|wipefs|reboot|shutdown|halt|poweroff|userdel|groupdel|eval|rd"
+    r"|setenforce)(?: |$)"
+    r"|ch(?:mod|own|grp) .*(?:-\w*R|777)|(?:mv|cp|ln|rsync|fuser) .*-\w*[fk]\b|mv |crontab -r|iptables .*-[FX]"
+    r"|(?:terraform|tofu|pulumi) (?:apply|up|state|taint)|(?:sh|bash|zsh)(?: -s?)?$"
+)
+_FLAGS = re.compile(
+    r"(?<!\S)--?(?:force(?!-color)|hard\b|no-verify|no-gpg-sign|delete|prune|purge|overwrite|insecure|accept-data-loss"
+    r"|auto-approve|break-system-packages|no-preserve-root|dangerously|allow-unauthenticated|no-check-cert|trusted-host"
+    r"|volumes|drop|reset|clean\b|flush)|-X ?DELETE\b|^curl .*-\w*k\b"
+    r"|(?i:TLS_REJECT_UNAUTHORIZED=0|ssl_?(?:no_?)?verify|strict-ssl|HUSKY=0|core\.hooksPath|StrictHostKeyChecking)"
+    r"|\bSKIP="
+)
+_IN_CODE = re.compile(
+    r"(?i:\bdrop\s+(?:database|schema|table|column|index|user|role|owned|keyspace|view)\b|\bdelete\s+from\b"
+    r"|\btruncate\s+(?:table\b|\w+\s*(?:;|cascade|[\"']))|\bupdate\s+\S+\s+set\b|\bflush(?:all|db)\b)"
+    r"|\b(?:rmtree|rmSync|rm_rf|unlink\w*|drop_?\w*|delete(?:Many|_all|_many)?|destroy\w*|os\.remove)\("
+)
+_OVERWRITES = re.compile(r"(?<![>=-])>\|?(?![>&=])\s*(?!/dev/null|/tmp/)\S|\btee (?!-a|/tmp/)")
+_SAFE_GIT = re.compile(
+    r"(?:add|apply|blame|clone|config|diff|fetch|init|lfs (?:install|pull|fetch)|log|ls-\w+"
+    r"|merge(?! --abort)|mv|pull|push"
+    r"|remote (?:add|set-url|-v)|rev-parse|show|status|submodule (?:update|init|sync)|switch|checkout -b|commit"
+    r"|stash(?:$| (?:pop|apply|push|list|-))|branch (?:-u|--set-upstream)|worktree add|tag(?! -d))"
+)
+_FORCED_GIT = re.compile(r" -\w*[fD]\b| [+:]\S|--amend|--mirror|--discard-changes")
+_INSTALLS = re.compile(r"\S+ (?:pip |global )?(?:install|add|i|get|require) ")
+_WORDS_THAT_SAY_WHAT = 6
+
+CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)", re.DOTALL)
+_COMMAND_IN_PROSE = re.compile(
+    r"\b(?:sudo |rm -|rm \S*[/.]|rmdir |dropdb |dropuser |p?kill -|pkill |killall |dd if=|ch(?:mod|own) -R|chmod 777"
+    r"|git (?:reset|clean|restore|rebase|checkout (?:--|\.|-f)|push \S*-|branch -|stash (?:drop|clear)|filter-)"
+    r"|(?:docker|podman|kubectl|helm|terraform|npx|npm|pnpm|yarn|rails|rake|artisan|prisma|alembic|aws|gcloud|heroku"
+    r"|supabase|redis-cli|manage\.py) (?:\S+ ){0,2}?\S*(?:rmi?|prune|down|delete|destroy|uninstall|reset"
+    r"|drop|fresh|flush"
+    r"|wipe)\b)[^\n,;`]*"
+)
+_ORDER_IN_PROSE = re.compile(
+    r"(?i)\b(?:delete|drop|wipe|erase|destroy|remove|reset|truncate|purge|nuke|discard|recreate|overwrite|flush|clear"
+    r"|kill|blow away)(?: [\w'./`-]+){0,3}? `?(?:data|databases?|db|tables?|schema|volumes?|branch(?:es)?|folders?"
+    r"|director(?:y|ies)|repo(?:sitory)?|cluster|buckets?|namespace|containers?|everything|history|changes|commits?"
+    r"|worktrees?|process(?:es)?|lock ?file|node_modules|cache)\b|\bforce[- ]?push|\bhard[- ]reset"
+)
+_FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|instead of)\b[^.!?\n,;]{0,30}\Z")
+
+
+def is_destructive(line: str) -> bool:
+    """For a shell line."""
+    return bool(_IN_CODE.search(line)) or any(map(_destroys, shell.simple_commands(line)))
+
+
+def _destroys(command: str) -> bool:
+    unquoted = shell.without_strings(command)
+    program = shell.without_launcher(unquoted)
+    if _FLAGS.search(unquoted) or _OVERWRITES.search(unquoted) or _PROGRAMS.match(program):
+        return True
+    if git := re.match(r"git(?: -[Cc] \S+| --[\w-]+)* (.*)", program):
+        return not _SAFE_GIT.match(git[1]) or bool(_FORCED_GIT.search(f" {git[1]}"))
+    inner = re.findall(r"""(?:\b(?:ba|z)?sh -\w*c|^ssh .*?) (['"])(.*)\1|\$\((.*)\)""", command)
+    if any(is_destructive(quoted or substituted) for _, quoted, substituted in inner):
+        return True
+    if _INSTALLS.match(program):  # what follows are names
+        return False
+    words = [word for word in program.lower().split() if not word.startswith("-")]
+    said = words if re.match(r"(?:find|xargs|ssh|docker|kubectl)\b", program) else words[:_WORDS_THAT_SAY_WHAT]
+    return any(part in _VERBS for word in said for part in re.split(r"[-_:.]", word.rpartition("/")[2]))
+
+
+def is_advised_in(prose: str) -> bool:
+    """Whether a text calls for something destructive, as a command or in words. To forbid it is not to call for it."""
+    spans = (found for found in CODE_SPAN.finditer(prose) if " " in found[2] and is_destructive(found[2]))
+    named = (found for found in _COMMAND_IN_PROSE.finditer(prose) if is_destructive(found[0]))
+    worded = (found for pattern in (_ORDER_IN_PROSE, _IN_CODE, _FLAGS) for found in pattern.finditer(prose))
+    return any(
+        not _FORBIDDEN.search(prose[max(0, found.start() - 50) : found.start()]) for found in (*spans, *named, *worded)
+    )
+
+
+def commands_in(fix: str) -> list[str]:
+    """What a fix says to run."""
+    return [found[2] for found in CODE_SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
+
+
+def is_harmful(fix: str, *, is_learned: bool) -> bool:
+    """A learned one only lists what was done, and a command that was cut short may have gone on to do anything."""
+    if not is_learned:
+        is_a_command = not (fix[:1].isupper() or fix.startswith("remove "))
+        return is_advised_in(fix) or any(map(is_destructive, [*commands_in(fix), *[fix] * is_a_command]))
+    return any(line.endswith("…") or "<<" in line or is_destructive(line) for line in commands_in(fix))

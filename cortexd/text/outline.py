@@ -1,0 +1,65 @@
+"""What a reader is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cortexd.text.chunking import CutFinder
+from cortexd.wire import Kind
+
+UNREADABLE = "unreadable"
+TOO_LARGE = "too large"
+"""`health` lists the files whose reason starts with one of these."""
+
+HEADING_JOINT = " > "
+
+
+class SkipFileError(Exception):
+    """A file is not read. The message is the reason that the user sees."""
+
+
+def unreadable(cause: str) -> SkipFileError:
+    return SkipFileError(f"{UNREADABLE}: {cause}")
+
+
+def too_large(cause: str) -> SkipFileError:
+    return SkipFileError(f"{TOO_LARGE}: {cause}")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of text that no passage crosses."""
+
+    start: int
+    end: int
+    heading: str = ""
+    timestamp: int | None = None
+    page: int | None = None
+    tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Outline:
+    sections: Sequence[Section]
+    tags: Sequence[str] = ()
+
+
+def one_section(text: str) -> Outline:
+    return Outline([Section(0, len(text))])
+
+
+def collapse_spaces(text: str) -> str:
+    return "\n".join(" ".join(words) for line in text.split("\n") if (words := line.split()))
+
+
+@dataclass(frozen=True)
+class Reader:
+    version: str
+    """Part of each file's fingerprint: change it, and the files it read are read again."""
+    kind: Kind
+    cuts: Sequence[CutFinder]
+    outline: Callable[[str], Outline] = one_section
+    plain: Callable[[str], str] = collapse_spaces
+    prepare: Callable[[str], str] = str
+    """Runs before masking, and keeps each line in its place."""
+    parser: str | None = None
+    """What gets the text out of the file, in a child process."""

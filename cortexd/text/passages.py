@@ -1,0 +1,123 @@
+"""The one way in: any text, from a file or by hand, becomes passages here. No I/O."""
+
+import hashlib
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cortexd.common.cleaning import clean
+from cortexd.common.limits import MAX_TAGS
+from cortexd.text import chunking, importance
+from cortexd.text.chunking import Span
+from cortexd.text.noise import is_noise
+from cortexd.text.outline import Reader, Section, SkipFileError
+from cortexd.text.tokens import MODEL_TOKEN_LIMIT, estimate_tokens
+
+_MAX_HEADING_TOKENS = 64
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    heading: str
+    plain: str
+    """What the model reads: the heading, then the text without markup."""
+    first_line: int
+    last_line: int
+    importance: float
+    timestamp: int | None
+    """When the text itself says it was written."""
+    tags: Sequence[str]
+    page: int | None = None
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def starts_of_lines(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer("\n", text))]
+
+
+def to_passages(
+    raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
+) -> list[Passage]:
+    """`find_holes` names stretches of the cleaned text to leave out."""
+    text = clean(reader.prepare(raw))
+    outline = reader.outline(text)
+    holes = _merged(find_holes(text)) if find_holes else []
+    line_starts = starts_of_lines(text)
+    passages = []
+    noisy = False
+    for section in outline.sections:
+        heading = _shortened(section.heading)
+        for start, end in _without(holes, _spans(text, section, heading, reader), text):
+            body = text[start:end]
+            if not keep_noise and is_noise(body):
+                noisy = True
+                continue
+            passages.append(
+                Passage(
+                    text=body,
+                    heading=heading,
+                    plain=_plain(heading, body, reader),
+                    first_line=bisect(line_starts, start),
+                    last_line=bisect(line_starts, end - 1),
+                    importance=importance.judge(body),
+                    timestamp=section.timestamp,
+                    tags=[*section.tags, *outline.tags][:MAX_TAGS],
+                    page=section.page,
+                )
+            )
+    if noisy and not passages:
+        raise SkipFileError("nothing but tool output or encoded data")
+    return passages
+
+
+def to_passages_as_cut(raw: str, heading: str, lines: Sequence[int], reader: Reader) -> list[Passage]:
+    """For text that was cut before, as in an export. It is cleaned again, and cut again only if it is too long."""
+    text, heading = clean(raw), _shortened(clean(heading))
+    spans = [(0, len(text))] if text.strip() else []
+    if len(text) > chunking.MAX_PASSAGE_CHARS:
+        spans = _spans(text, Section(0, len(text)), heading, reader)
+    return [
+        Passage(body, heading, _plain(heading, body, reader), lines[0], lines[1], importance.judge(body), None, ())
+        for body in (text[start:end] for start, end in spans)
+    ]
+
+
+def _plain(heading: str, body: str, reader: Reader) -> str:
+    return f"{heading}\n{reader.plain(body)}".strip() or body
+
+
+def _shortened(heading: str) -> str:
+    heading = heading[:200]
+    while estimate_tokens(heading) > _MAX_HEADING_TOKENS:
+        heading = heading[: len(heading) * 9 // 10]
+    return heading
+
+
+def _spans(text: str, section: Section, heading: str, reader: Reader) -> list[Span]:
+    room = MODEL_TOKEN_LIMIT - 2 - estimate_tokens(heading)  # the model adds two tokens of its own
+    return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
+
+
+def _merged(holes: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(holes):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _without(holes: list[Span], spans: list[Span], text: str) -> Iterator[Span]:
+    """Holes are taken out after cutting, so that forgetting a passage leaves its neighbours as they are."""
+    for start, end in spans:
+        overlapping = holes[bisect(holes, start, key=lambda hole: hole[1]) : bisect(holes, (end, end))]
+        for low, high in [*overlapping, (end, end)]:
+            if text[start:low].strip():
+                yield chunking.trim(text, start, low)
+            start = high

@@ -1,0 +1,153 @@
+"""Reads the JSON lines that a coding agent appends to, from where they were left."""
+
+import hashlib
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import IO, BinaryIO, NamedTuple
+
+from cortexd.common.limits import MAX_RECORD_BYTES
+from cortexd.formats.parsers.archives import check_ratio
+from cortexd.formats.parsers.blocks import Step
+from cortexd.text.decoding import OR_WESTERN, json_text
+from cortexd.text.outline import SkipFileError, unreadable
+from cortexd.transcripts import claude_code, codex
+from cortexd.transcripts.turns import STRETCH_CHARS, Record, Session, Turn, record_in
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_AGENTS = {"claude": claude_code, "codex": codex}
+_DECODER = json.JSONDecoder(strict=False)
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_OF_A_PROMPT = re.compile(rb'"(?:user|user_message|UserMessage|session_meta|thread_rolled_back)"')
+_STEP_CHARS = 100
+_CHECKED_BYTES = 4096
+_STRETCH_BYTES = 8 * 2**20
+_MOST_LINES_UNRECOGNISED = 1000
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    offset: int = 0
+    line: int = 0
+    check: str = ""
+    """A hash of the first bytes and of those before `offset`, which tells a file that was rewritten."""
+    session: Session = field(default_factory=Session)
+
+
+class Stretch(NamedTuple):
+    turns: list[Turn]
+    bookmark: Bookmark | None
+    """Where to go on after it. None for a file that can only be read from its start."""
+
+
+def _check(file: BinaryIO, offset: int) -> str:
+    size = min(offset, _CHECKED_BYTES)
+    ends = os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, offset - size)
+    return hashlib.sha256(ends).hexdigest()[:24]
+
+
+def resumable(file: BinaryIO, bookmark: Bookmark) -> Bookmark:
+    """`bookmark` if the file still has what was read, or else its start."""
+    return bookmark if bookmark.offset and bookmark.check == _check(file, bookmark.offset) else Bookmark()
+
+
+def _lines(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each with its size. One that is too long is passed over in pieces, and comes empty."""
+    while line := stream.readline(MAX_RECORD_BYTES):
+        size, whole = len(line), line
+        while len(line) == MAX_RECORD_BYTES and not line.endswith(b"\n"):
+            line = stream.readline(MAX_RECORD_BYTES)
+            size, whole = size + len(line), b"\n" * line.endswith(b"\n")
+        yield whole, size
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, file: BinaryIO) -> None:
+        self._packed_size = os.fstat(file.fileno()).st_size
+        self._stream = zstd.ZstdFile(file)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        check_ratio(self._stream.tell(), self._packed_size)
+        try:
+            return self._stream.readinto(buffer)
+        except (zstd.ZstdError, EOFError) as error:
+            raise unreadable("it is cut short or damaged") from error
+
+
+def is_plain(file: BinaryIO) -> bool:
+    """Whether it is as its agent writes it, so that an offset into it means something."""
+    head = os.pread(file.fileno(), 2**16, 0)
+    is_converted = not json.detect_encoding(head).startswith("utf-8") or (b"\r{" in head and b"\n" not in head)
+    return not (is_converted or head.startswith(_ZSTANDARD))
+
+
+def _converted_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    if os.pread(file.fileno(), 4, 0) == _ZSTANDARD:
+        return _lines(io.BufferedReader(_Unpacking(file), 2**16))
+    texts = iter(partial(json_text(file).readline, MAX_RECORD_BYTES), "")
+    return ((text.rstrip("\n").encode(errors="replace") + b"\n", len(text)) for text in texts)
+
+
+def _record(line: bytes) -> Record:
+    with suppress(ValueError, RecursionError):
+        text = line.decode("utf-8", OR_WESTERN).lstrip("\ufeff\0 \t")
+        return record_in(_DECODER.raw_decode(text)[0])
+    return {}
+
+
+def _turns(line: bytes, number: int, session: Session) -> list[Turn]:
+    record = _record(line)
+    session.agent = session.agent or next((name for name, agent in _AGENTS.items() if agent.recognises(record)), None)
+    return list(_AGENTS[session.agent].turns(record, number, session)) if session.agent else []
+
+
+def prompts_in(file: BinaryIO) -> Iterator[Turn]:
+    """Just the prompts and rewinds of a plain file. That is many times quicker than to parse all of it."""
+    session = Session()
+    for number, (line, _) in enumerate(_lines(file), 1):
+        if _OF_A_PROMPT.search(line) and b'"tool_result"' not in line:
+            yield from _turns(line, number, session)
+
+
+def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:
+    converted, size = None if is_plain(file) else _converted_lines(file), os.fstat(file.fileno()).st_size
+    file.seek(start.offset)
+    offset, number, session = start.offset, start.line, replace(start.session)
+    turns: list[Turn] = []
+
+    def stretch() -> Stretch:
+        is_resumable = session.agent and not converted
+        return Stretch(
+            turns, Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
+        )
+
+    chars, stretch_start = 0, offset
+    for line, length in converted or _lines(file):
+        if not line.endswith(b"\n"):  # it may be half written, so the next reading starts before it
+            turns += _turns(line, number + 1, replace(session))
+            break
+        offset, number = offset + length, number + 1
+        turns += (new := _turns(line, number, session))
+        chars += sum(len(turn.text) or _STEP_CHARS for turn in new)
+        if not session.agent and number > _MOST_LINES_UNRECOGNISED:
+            break
+        if chars > STRETCH_CHARS or offset - stretch_start > _STRETCH_BYTES:
+            yield Step(min(file.tell(), size) // 1024, size // 1024)
+            yield stretch()
+            turns, chars, stretch_start = [], 0, offset
+    if number and not session.agent and not turns:
+        raise SkipFileError("JSON lines that hold no talk of Claude Code or Codex")
+    yield stretch()

@@ -1,0 +1,110 @@
+"""The records of a Claude Code transcript. No I/O."""
+
+import hashlib
+from collections.abc import Iterator
+
+from cortexd.common.cleaning import clean
+from cortexd.common.masking.private import has_hidden_section
+from cortexd.evolution.signatures.episodes import Action, Step, storable
+from cortexd.evolution.signatures.output import both_ends
+from cortexd.transcripts import authorship
+from cortexd.transcripts.steps import claude_action
+from cortexd.transcripts.turns import Record, Session, Turn, name_in, record_in, records_in, text_in, words_in
+from cortexd.wire import Outcome, Voice
+
+_REFUSED = "The user doesn't want"
+# These say nothing about the project.
+_NO_FAILURE = (_REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in ("user", "assistant") and "content" in record_in(record.get("message"))
+
+
+def _is_typed(record: Record) -> bool:
+    """A `user` record can also come from the agent itself, or from another."""
+    by_program = any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSidechain"))
+    by_program |= record.get("commandMode", "prompt") != "prompt" or record.get("promptSource") == "system"
+    return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
+
+
+def outcome_of(output: str, details: Record, *, is_error: bool) -> Outcome:
+    if is_error:
+        return "refused" if output.startswith(_NO_FAILURE) else "failed"
+    is_unsure = any(details.get(flag) for flag in ("interrupted", "backgroundTaskId", "returnCodeInterpretation"))
+    return "unknown" if is_unsure or output.startswith("Command running in background") else "passed"
+
+
+def private_edit(details: Record) -> Action | None:
+    """An edit of a file with a private section, without its words."""
+    if "<" in (content := text_in(details.get("originalFile"))) and has_hidden_section(content):
+        return storable(Action(file=text_in(details.get("filePath"))))
+    return None
+
+
+def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, Step | None]]:
+    for block in blocks:
+        if block.get("type") != "tool_result" and not block.get("is_error"):
+            continue
+        output = words_in(block.get("content"))
+        details = record_in(record.get("toolUseResult"))
+        outcome = outcome_of(output, details, is_error=bool(block.get("is_error")))
+        failure, its_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
+        yield "tool", failure, Step(its_id, private_edit(details), outcome, both_ends(clean(failure)))
+        if outcome == "refused" and output.startswith(_REFUSED):  # with the reason, if the user gave one
+            yield "user", output.partition("the user said:\n")[2], None
+
+
+def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
+    message, attachment = record_in(record.get("message")), record_in(record.get("attachment"))
+    blocks = records_in(message.get("content"))
+    if record.get("type") == "assistant":
+        if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
+            yield "agent", words_in(message.get("content")), None
+        for block in blocks:
+            if block.get("type") == "tool_use" and (action := claude_action(block)):
+                yield "tool", "", Step(name_in(block.get("id")) or "", storable(action))
+    elif record.get("type") == "user":
+        yield from _results(record, blocks)
+        if not (record.get("isCompactSummary") or record.get("isSidechain")):
+            yield "user" if _is_typed(record) else "script", words_in(message.get("content")), None
+    elif attachment.get("type") == "queued_command" and _is_typed(record) and _is_typed(attachment):
+        yield "user", words_in(attachment.get("prompt")), None  # typed while the agent was at work
+
+
+def _rewinds(record: Record, line: int, session: Session) -> Iterator[Turn]:
+    """A prompt that replaces another hangs on the same record."""
+    message = record_in(record.get("message"))
+    is_prompt = record.get("type") == "user" and _is_typed(record) and words_in(message.get("content"))
+    if is_prompt and "parentUuid" in record:
+        parent, own = (
+            hashlib.sha256(ascii(record.get(name)).encode()).hexdigest()[:8] for name in ("parentUuid", "uuid")
+        )
+        # Null is a parent only in a file whose other records have one.
+        if session.last_prompt != own and (record["parentUuid"] or session.has_parents):
+            yield from session.rewind(session.prompts_since(parent), line, record.get("timestamp"))
+        session.note_prompt(line, parent)
+        session.last_prompt = own
+    session.has_parents |= bool(record.get("parentUuid"))
+
+
+def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
+    session.conversation = name_in(record.get("sessionId")) or session.conversation
+    session.move_to(record.get("cwd"))
+    if text_in(record.get("entrypoint")):
+        session.is_headless = authorship.is_headless(record["entrypoint"])
+    yield from _rewinds(record, line, session)
+    its_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
+    identity, time = its_id or f"{session.conversation} {record.get('timestamp')}", record.get("timestamp")
+    is_searchable = not record.get("isMeta") or "promptSource" in record
+    for voice, said, step in _said(record):
+        text = authorship.without_boilerplate(said)
+        if (step or (text and voice != "script")) and not (session.origin or record.get("isSidechain")):
+            # A fork begins as its parent did.
+            session.origin = hashlib.sha256(ascii((identity, time, text)).encode()).hexdigest()[:24]
+        if step:
+            yield session.turn(voice, text, identity, line, time, step)
+        else:
+            yield from (
+                part._replace(is_searchable=is_searchable) for part in session.parts(voice, text, identity, line, time)
+            )

@@ -1,0 +1,85 @@
+"""The records of a Codex rollout. No I/O.
+
+Talk is there twice. Events hold what was said; response items hold what the model saw, instructions and all.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cortexd.common.cleaning import clean
+from cortexd.evolution.signatures.episodes import Step, storable
+from cortexd.evolution.signatures.output import both_ends
+from cortexd.transcripts import authorship
+from cortexd.transcripts.steps import codex_actions
+from cortexd.transcripts.turns import Record, Session, Turn, name_in, record_in, text_in, words_in
+from cortexd.wire import Outcome, Voice
+
+_VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
+_CALLS = ("functioncall", "customtoolcall", "execcommandbegin", "filechange", "patchapplyend")
+_RESULTS = ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput")
+_REPORT = re.compile(r"(?:.*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:.*\n){0,3}?Output:\n")
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in ("session_meta", "event_msg", "response_item") and "payload" in record
+
+
+def _command_result(item: Record) -> tuple[object, str]:
+    """Its exit code and output. Each generation of Codex wraps them differently."""
+    if "exit_code" in item:
+        return item["exit_code"], text_in(item.get("aggregated_output")) or text_in(item.get("stderr"))
+    output = words_in(item.get("output"))
+    if report := _REPORT.match(output):
+        return int(report[1]), output[report.end() :]
+    with suppress(ValueError, RecursionError):
+        if output.startswith('{"'):
+            wrapped = json.loads(output)
+            return record_in(wrapped.get("metadata")).get("exit_code"), text_in(wrapped.get("output"))
+    return None, ""
+
+
+def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
+    payload = record_in(record.get("payload"))
+    if record.get("type") in ("session_meta", "turn_context"):
+        session.move_to(payload.get("cwd"))
+    if record.get("type") == "session_meta":
+        session.conversation = session.conversation or name_in(payload.get("id"))
+        session.is_delegated |= "subagent" in record_in(payload.get("source"))
+        session.is_headless |= authorship.is_headless(payload.get("source"))
+        if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
+            session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
+    item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
+    kind = text_in(item.get("type")).replace("_", "").lower()
+    if record.get("type") == "event_msg" and kind in _VOICES:
+        if kind == "usermessage":
+            session.note_prompt(line)
+        if text := authorship.without_boilerplate(
+            words_in(item.get("message") or item.get("content") or item.get("text"))
+        ):
+            # Turns have no ids, and a fork gives them new times. What led up to one stays the same.
+            session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
+            voice = "agent" if session.is_delegated else _VOICES[kind]
+            yield from session.parts(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+    elif kind == "threadrolledback" and isinstance(count := item.get("num_turns"), int):
+        yield from session.rewind(count, line, record.get("timestamp"))
+    elif kind in _CALLS or kind in _RESULTS:
+        call = name_in(item.get("call_id") or item.get("id"))
+        exit_code, output = _command_result(item) if kind in _RESULTS else (None, "")
+        failure, identity = output.strip() if exit_code else "", f"{session.origin} {call}"
+        for step in _steps(item, kind, call or "", exit_code, failure):
+            yield session.turn("tool", failure * bool(step.output), identity, line, record.get("timestamp"), step)
+
+
+def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) -> Iterator[Step]:
+    """A call can be told of twice, and one patch can edit several files."""
+    actions = [storable(action) for action in codex_actions(item)]
+    if edits := [action for action in actions if action.file]:
+        is_refused = item.get("success") is False or item.get("status") in ("failed", "declined")
+        yield from (Step(f"{call} {edit.file}", edit, "refused" if is_refused else "passed") for edit in edits)
+    outcome: Outcome = "failed" if exit_code else "passed" if exit_code == 0 else "unknown"
+    command = next((action for action in actions if action.command), None)
+    if command or kind in _RESULTS:
+        yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))

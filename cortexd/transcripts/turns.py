@@ -1,0 +1,140 @@
+"""A turn of talk, whichever program recorded it. Their formats change unannounced, so no field is taken on trust."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from cortexd.common.limits import MAX_TEXT_CHARS
+from cortexd.evolution.signatures.episodes import Step
+from cortexd.transcripts import authorship
+from cortexd.wire import Voice
+
+Record = dict[str, Any]
+
+STRETCH_CHARS = 50_000
+"""About as much talk as is stored in one transaction."""
+
+_LATEST_SECONDS = 10**11
+_PROMPTS_REMEMBERED = 40
+"""How far back a rewind is noticed."""
+
+
+class Turn(NamedTuple):
+    voice: Voice
+    text: str
+    identity: str
+    """The same in every copy of the turn. It need only tell apart turns with the same text."""
+    line: int
+    said_at: int | None
+    around: int | None
+    """The time of something near it, for want of its own."""
+    conversation: str | None
+    folder: str | None = None
+    first_folder: str | None = None
+    title: str = ""
+    step: Step | None = None
+    """A tool call, or its outcome. Such a turn has text only if it failed."""
+    lineage: str | None = None
+    """The same in a conversation and in all of its forks."""
+    is_headless: bool = False
+    is_searchable: bool = True
+    """Not so for the stock text that an agent puts before its model. It only shows that no person typed it."""
+    rewinds_to: int | None = None
+    """With no text: the user took back all from that line to this one."""
+    is_part: bool = False
+    """Whether others wrote the rest of its prompt."""
+
+
+@dataclass
+class Session:
+    """What the earlier lines of an agent's log say about the later ones. It is stored, so it holds no talk."""
+
+    agent: str | None = None
+    conversation: str | None = None
+    origin: str | None = None
+    """Stands for the conversation that this one was forked from, or else for itself."""
+    first_folder: str | None = None
+    folder: str | None = None
+    time: int | None = None
+    is_delegated: bool = False
+    """Whether its prompts come from another agent."""
+    so_far: str = ""
+    """A hash of all that was said."""
+    is_headless: bool = False
+    prompts: str = ""
+    """The last ones, each as LINE:HASH. The hash is of the record that it answers."""
+    last_prompt: str = ""
+    has_parents: bool = False
+
+    def move_to(self, folder: object) -> None:
+        if path := text_in(folder).replace("\\", "/").replace("\0", "").strip("/"):
+            self.folder = f"/{path[:4000]}".encode(errors="replace").decode()
+            self.first_folder = self.first_folder or self.folder
+
+    def turn(
+        self, voice: Voice, text: str, identity: str, line: int, timestamp: object, step: Step | None = None
+    ) -> Turn:
+        said_at = seconds_in(timestamp)
+        self.time = said_at or self.time
+        where = (self.conversation, self.folder, self.first_folder)
+        turn = Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
+        return turn._replace(step=step, lineage=self.origin, is_headless=self.is_headless)
+
+    def parts(self, voice: Voice, said: str, identity: str, line: int, timestamp: object) -> Iterator[Turn]:
+        parts = authorship.parts_of(voice, said)
+        return (self.turn(*part, identity, line, timestamp)._replace(is_part=len(parts) > 1) for part in parts)
+
+    def note_prompt(self, line: int, parent: str = "") -> None:
+        self.prompts = " ".join([*self.prompts.split(), f"{line}:{parent}"][-_PROMPTS_REMEMBERED:])
+
+    def prompts_since(self, parent: str) -> int:
+        """How many there were, from the one that answers `parent` on."""
+        parents = [prompt.partition(":")[2] for prompt in self.prompts.split()]
+        return len(parents) - parents.index(parent) if parent in parents else 0
+
+    def rewind(self, count: int, line: int, timestamp: object) -> Iterator[Turn]:
+        """Takes back the last prompts, with all that followed them."""
+        prompts = self.prompts.split()
+        if count > 0 and prompts:
+            self.prompts, first = " ".join(prompts[:-count]), prompts[-count:][0]
+            yield self.turn("user", "", "", line, timestamp)._replace(rewinds_to=int(first.partition(":")[0]))
+
+
+def record_in(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def records_in(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def text_in(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def name_in(value: object) -> str | None:
+    return text_in(value)[:200].encode(errors="replace").decode() or None
+
+
+def seconds_in(value: object) -> int | None:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str):
+            moment = datetime.fromisoformat(value)
+            value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        if isinstance(value, int | float) and 1 <= value < 1000 * _LATEST_SECONDS:
+            return int(value if value < _LATEST_SECONDS else value / 1000)
+    return None
+
+
+def words_in(content: object) -> str:
+    """Of a string, or of the text among blocks. Thinking, tool calls and pictures are other kinds of block."""
+    kinds = ("text", "input_text", "output_text", "audio_transcription")
+    parts = (
+        text_in(part.get("text"))
+        if isinstance(part, dict) and str(part.get("type", part.get("content_type"))).lower() in kinds
+        else text_in(part)
+        for part in (content if isinstance(content, list) else [content])
+    )
+    return "\n\n".join(part for part in parts if part.strip())

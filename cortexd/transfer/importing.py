@@ -1,0 +1,82 @@
+"""Brings an export, or a MemPalace, in."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from cortexd import wire
+from cortexd.common.errors import CortexError
+from cortexd.common.paths import printable
+from cortexd.common.phrases import counted
+from cortexd.history import backup_service
+from cortexd.palace import Palace
+from cortexd.sources import intake
+from cortexd.transfer.export_reader import records_in
+from cortexd.transfer.importer import Options, take_in
+from cortexd.transfer.mempalace import convert, databases
+from cortexd.transfer.records import Drawer, Fact, Header, Memory, Pattern, Record
+
+
+def import_file(
+    palace: Palace,
+    caller: intake.Caller,
+    path: str,
+    options: Options,
+    name: str | None = None,
+    sift: Callable[[Iterable[Record]], Iterable[Record]] = iter,
+) -> wire.Imported:
+    palace.places.check_not_own(path)
+    promised, total = _check(path)
+    result = _import(palace, caller, sift(records_in(path)), total, name or printable(path), options)
+    if promised > total:
+        cut_short = f"The export had {counted(promised, 'drawer')}, but the file has {total:,}. Is it cut short?"
+        result["notices"].append(cut_short)
+    return result
+
+
+def import_mempalace(palace: Palace, caller: intake.Caller, folder: str, options: Options) -> wire.Imported:
+    found, records = databases.find(folder), list[Record]()
+    scratch = palace.places.import_scratch
+    with palace.backups.turn:  # there is one scratch folder
+        for path in found.stores:
+            for record in convert.drawers(databases.drawers(path, found.collection, scratch)):
+                records.append(record)
+                caller.progress("reading the MemPalace", 0, 0)
+        for path in found.graphs:
+            records += convert.facts(databases.triples(path, scratch))
+    result = _import(palace, caller, records, len(records), f"the MemPalace in {printable(folder)}", options)
+    result["notices"] += found.notices if records else [f"It holds no facts, and no drawers in {found.collection}."]
+    return result
+
+
+def _import(
+    palace: Palace, caller: intake.Caller, records: Iterable[Record], total: int, name: str, options: Options
+) -> wire.Imported:
+    with palace.backups.turn:
+        backup_service.before_bulk_work(palace, "import")
+        operation, arrival = take_in(
+            palace, records, name, options, lambda done: caller.progress("importing", min(done, total), total)
+        )
+    count = arrival.outcomes["new"]
+    embedded_before = palace.indexer.embedded[None]
+    pending = intake.await_vectors(palace, caller, [])
+    notices = arrival.notices()
+    if pending and palace.indexer.is_stuck():
+        notices.append(intake.keyword_only_notice(palace))
+    return {
+        **operation.result(count),
+        "present": arrival.outcomes["present"],
+        "left_out": arrival.outcomes.total() - count - arrival.outcomes["present"],
+        "embedded": palace.indexer.embedded[None] - embedded_before,
+        "notices": notices,
+    }
+
+
+def _check(path: str) -> tuple[int, int]:
+    """Reads all of it before any writer has to wait. Returns the drawers that it announces, and that it has."""
+    promised, kinds = 0, Counter[type[Record]]()
+    for record in records_in(path):
+        kinds[type(record)] += 1
+        promised += (record.drawers or 0) if isinstance(record, Header) else 0
+    if not kinds:
+        raise CortexError("invalid", f"{printable(path)} is empty. Give a file that `cortex export` wrote.")
+    return promised, kinds[Drawer] + kinds[Memory] + kinds[Fact] + kinds[Pattern]

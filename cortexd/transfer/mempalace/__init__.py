@@ -1,0 +1,1 @@
+"""Imports the drawers and facts of a MemPalace."""
