@@ -67,7 +67,7 @@ $(VENV)/.dev: $(VENV)/.cortexd
 
 # The portal's tests take a Chromium that is there, or else Playwright's. Without either they skip, and say so.
 $(VENV)/.browser: $(VENV)/.dev
-	@if $(BIN)/python -m tests.portal; then touch $@; else echo "Found no Chromium, so the browser tests will skip."; fi
+	@if $(BIN)/python -m support.portal; then touch $@; else echo "Found no Chromium, so the browser tests will skip."; fi
 
 $(VENV)/.models: $(VENV)/.cortexd
 	$(INSTALL) torch==2.13.0

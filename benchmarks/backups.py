@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.questions import read_questions
 from cortexd import Client
-from tests.harness import Cortex, files_under
+from support.harness import Cortex, files_under
+from support.questions import read_questions
 
 DAYS = 30
 COPIES = 7

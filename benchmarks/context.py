@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.questions import labelled_questions, read_questions
-from tests.harness import Cortex
+from support.harness import Cortex
+from support.questions import labelled_questions, read_questions
 
 # Model-written: prompts, each with the note of a young project that bears on it.
 NOTES = {

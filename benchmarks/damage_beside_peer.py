@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import seconds
-from benchmarks.peer import Peer
-from benchmarks.questions import pages_found, read_questions
-from tests.harness import Cortex
+from support.harness import Cortex
+from support.peer import Peer
+from support.questions import pages_found, read_questions
 
 MANUALS = ("amazon-forecast-developer-guide", "aws-lambda-developer-guide")
 NOTES = [f"We decided that service {number} keeps its invoices in Postgres." for number in range(30)]

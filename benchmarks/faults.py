@@ -10,9 +10,9 @@ from pathlib import Path
 from hypothesis import seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from tests import faults
-from tests.harness import Cortex
-from tests.layers.test_model import PalaceAgainstModel
+from support import faults
+from support.harness import Cortex
+from support.palace_model import PalaceAgainstModel
 
 CLIENTS, STEPS = 32, 25
 STORIES, STORY_STEPS = 200, 40

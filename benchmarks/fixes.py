@@ -17,7 +17,7 @@ import numpy as np
 from cortexd.common.cleaning import storable
 from cortexd.common.settings import Embedding
 from cortexd.index import embedders
-from tests.harness import Cortex
+from support.harness import Cortex
 
 MOST_WRONG = 0.02
 

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.questions import labelled_questions
-from tests.harness import write
+from support.harness import write
+from support.questions import labelled_questions
 
 DAYS = 365
 HERE = Path(__file__).parent

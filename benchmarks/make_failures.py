@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.harness import write
+from support.harness import write
 
 PROJECTS = ["atlas", "billing", "courier", "gateway", "ledger", "reports"]
 STEMS = ["Engine", "Loader", "Runner", "Store", "Tasks", "Worker"]

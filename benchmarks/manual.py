@@ -14,10 +14,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.questions import evidence_found, labelled_questions, read_questions
 from cortexd.formats.readers.markdown import plain
-from tests.documents import pdf
-from tests.harness import Cortex, write
+from support.documents import pdf
+from support.harness import Cortex, write
+from support.questions import evidence_found, labelled_questions, read_questions
 
 PAGES = 500
 ROWS = 55

@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 from cortexd.common.masking import MASK, mask_secrets
-from tests.harness import Cortex
-from tests.planted import FORMS, plant
+from support.harness import Cortex
+from support.secret_forms import FORMS, plant
 
 SUFFIXES = {".md", ".rst", ".txt", ".py", ".js", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".sh", ".jsonl"}
 MOST_FILE_BYTES = 10 * 2**20

@@ -5,7 +5,7 @@ from statistics import median, quantiles
 
 import psutil
 
-from tests.harness import eventually
+from support.harness import eventually
 
 
 def seconds(action, *arguments, **options):

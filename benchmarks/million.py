@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import megabytes, seconds, spread
-from benchmarks.questions import read_questions
 from benchmarks.synthetic import Writer, build, ten_wings
 from cortexd.common.settings import Embedding
 from cortexd.index import embedders
-from tests.chroma_server import Chroma, free_port
-from tests.harness import Cortex, eventually, files_under, write
+from support.chroma_server import Chroma, free_port
+from support.harness import Cortex, eventually, files_under, write
+from support.questions import read_questions
 
 HOURS = 6 * 3600
 NEAREST = 10

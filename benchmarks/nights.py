@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import measuring
-from benchmarks.questions import read_questions
 from benchmarks.synthetic import Writer, build, ten_wings
 from cortexd import Client
-from tests.harness import Cortex
+from support.harness import Cortex
+from support.questions import read_questions
 
 
 def change(cortex, folders, writer, drawers):

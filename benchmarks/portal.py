@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import measuring
-from benchmarks.questions import read_questions
 from benchmarks.synthetic import Writer, build, ten_wings
-from tests.harness import Cortex
-from tests.portal import Portal, chromium, settled
+from support.harness import Cortex
+from support.portal import Portal, chromium, settled
+from support.questions import read_questions
 
 SIZES = (10_000, 100_000)
 REPEATS = 9

@@ -9,9 +9,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from benchmarks.questions import labelled_questions, read_questions
 from cortexd.evolution.signatures.output import report_of
-from tests.harness import ROOT, Cortex, files_under, write
+from support.harness import ROOT, Cortex, files_under, write
+from support.questions import labelled_questions, read_questions
 
 REFERENCE_LINES = 1900
 SITTINGS = 12

@@ -13,8 +13,8 @@ from cortexd.formats.readers.markdown import plain
 from cortexd.index import embedders
 from cortexd.index.vectors import unit
 from cortexd.sources import intake
-from tests.harness import write
-from tests.in_process import open_palace
+from support.harness import write
+from support.in_process import open_palace
 
 PER_FILE = 20
 SENTENCES_OF_A_PAGE = 12

@@ -22,11 +22,11 @@ from statistics import mean
 from huggingface_hub.constants import HF_HOME
 
 from benchmarks.measuring import idle_share, megabytes, processes, seconds, spread
-from benchmarks.peer import Peer
-from benchmarks.questions import evidence_found, files_found, labelled_questions
-from tests.chroma_server import Chroma
-from tests.harness import BIN, Cortex
-from tests.teams import Host
+from support.chroma_server import Chroma
+from support.harness import BIN, Cortex
+from support.peer import Peer
+from support.questions import evidence_found, files_found, labelled_questions
+from support.teams import Host
 
 USERS = 20
 MANUAL = "amazon-forecast-developer-guide"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import mcp
 
-from tests.harness import BIN
+from support.harness import BIN
 
 STARTS = 5
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measuring import seconds
-from benchmarks.peer import Peer
-from benchmarks.questions import evidence_found, labelled_questions
-from tests.harness import Cortex, eventually, write
-from tests.transcripts import append, claude, lines, tool_result
+from support.harness import Cortex, eventually, write
+from support.peer import Peer
+from support.questions import evidence_found, labelled_questions
+from support.transcripts import append, claude, lines, tool_result
 
 APPENDS = 20
 numbers = itertools.count()

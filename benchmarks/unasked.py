@@ -11,9 +11,9 @@ from pathlib import Path
 from huggingface_hub.constants import HF_HOME
 
 from benchmarks.context import NOTES, UNRELATED
-from benchmarks.questions import labelled_questions
-from tests.agent import Conversation, set_up
-from tests.harness import git
+from support.agent import Conversation, set_up
+from support.harness import git
+from support.questions import labelled_questions
 
 
 def prompts_in(name):

@@ -18,14 +18,14 @@ from statistics import mean
 import structlog
 
 from benchmarks.life import DAYS, HERE, Life, letters_of, lines_of
-from benchmarks.questions import pages_found, read_questions
 from cortexd.common.dates import DAY
 from cortexd.dmn import contradictions
 from cortexd.search.request import Request
 from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
-from tests.harness import eventually
-from tests.in_process import Clock, LocalClient, open_palace
+from support.harness import eventually
+from support.in_process import Clock, LocalClient, open_palace
+from support.questions import pages_found, read_questions
 
 LABELS = HERE / "connection-labels.txt"
 SAMPLE = 100

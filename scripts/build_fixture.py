@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 from cortexd.store.migrations import MIGRATIONS
-from tests.documents import pdf
-from tests.harness import ROOT, Cortex, write
-from tests.transcripts import claude, claude_work, lines
+from support.documents import pdf
+from support.harness import ROOT, Cortex, write
+from support.transcripts import claude, claude_work, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 WORKSHOP = Path("/tmp/cortexd-fixture")  # a store holds paths, and these should be nobody's

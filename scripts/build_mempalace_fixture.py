@@ -9,9 +9,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.peer import Peer
-from tests.harness import ROOT, write
-from tests.transcripts import claude, lines
+from support.harness import ROOT, write
+from support.peer import Peer
+from support.transcripts import claude, lines
 
 FIXTURE = ROOT / "tests" / "fixtures" / "mempalace"
 WORKSHOP = Path("/tmp/cortexd-fixture")  # a palace holds paths, and these should be nobody's

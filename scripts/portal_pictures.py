@@ -11,9 +11,9 @@ from pathlib import Path
 
 import structlog
 
-from tests.harness import ROOT, Cortex
-from tests.portal import Portal, chromium, settled, visit
-from tests.web import shop
+from support import shop
+from support.harness import ROOT, Cortex
+from support.portal import Portal, chromium, settled, visit
 
 LOOKS = {"light": (1280, "light"), "dark": (1280, "dark"), "narrow": (375, "light")}
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import structlog
 
-from tests.dmn.story import Story
-from tests.harness import ROOT, git
-from tests.in_process import Clock, LocalClient, open_palace
+from support.harness import ROOT, git
+from support.in_process import Clock, LocalClient, open_palace
+from support.story import Story
 
 
 def main():

@@ -9,8 +9,8 @@ from hypothesis import settings
 
 from cortexd.sources import intake
 from cortexd.store import drawers
-from tests.harness import ROOT, Cortex, git, write
-from tests.in_process import Clock, LocalClient, open_palace
+from support.harness import ROOT, Cortex, git, write
+from support.in_process import Clock, LocalClient, open_palace
 
 _THE_USERS_OWN = tuple(
     """XDG_ CORTEX_ CLAUDE CODEX_ GEMINI_ CURSOR_ COPILOT_ OPENCODE AI_AGENT DBUS_ GIT_DIR GIT_WORK GIT_CONFIG

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cortexd import CortexError
-from tests.harness import Cortex, eventually, paragraphs, write
+from support.harness import Cortex, eventually, paragraphs, write
 
 KITTEN = "The kitten was taken to the veterinarian."
 

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.bench.report import Comparison, Result, comparison_table, publish
-from benchmarks.questions import code_questions, evidence_found, files_found
-from tests.harness import ROOT, write
+from support.harness import ROOT, write
+from support.questions import code_questions, evidence_found, files_found
 
 QUESTION = {"evidence": [{"file": "a/1.md", "text": "Bo: I moved to Oslo in May"}, {"file": "a/2.md", "text": "Yes!"}]}
 

@@ -8,7 +8,7 @@ import pytest
 from cortexd.common import limits
 from cortexd.transfer import records
 from scripts import reference
-from tests.harness import ROOT
+from support.harness import ROOT
 
 PAGES = [
     ROOT / "README.md",

@@ -8,8 +8,8 @@ import pytest
 
 from cortexd import Client
 from cortexd.store.backups.repository import Shelf
-from tests import faults
-from tests.harness import ROOT
+from support import faults
+from support.harness import ROOT
 
 
 def test_kills_at_random_moments(cortex, notes):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.questions import pages_found, read_questions
-from tests.harness import write
+from support.harness import write
+from support.questions import pages_found, read_questions
 
 
 def index_and_ask(cortex, corpus, questions, files):

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from tests.harness import ROOT, git, write
-from tests.portal import Portal
+from support.harness import ROOT, git, write
+from support.portal import Portal
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1200)]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.bench import beside_peer, growth, report, signals
 from benchmarks.bench.workshop import Workshop
-from tests.harness import ROOT
+from support.harness import ROOT
 
 PARTS = {"peer": beside_peer.measure, "signals": signals.measure, "growth": growth.measure}
 

@@ -7,7 +7,7 @@ from statistics import median
 from benchmarks.bench.report import Comparison, Result, comparison_table
 from benchmarks.bench.workshop import RESULTS, percent
 from benchmarks.measuring import edit_until_found, insert_line, megabytes, seconds
-from benchmarks.peer import Peer
+from support.peer import Peer
 
 STRATEGIES = ("union", "vector")
 BLOCK = 10

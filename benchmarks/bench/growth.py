@@ -13,9 +13,9 @@ from watchdog.observers import Observer
 
 from benchmarks.bench.report import Result, figure, table
 from benchmarks.measuring import edit_until_found, idle_share, insert_line, megabytes, seconds
-from benchmarks.questions import read_questions
 from benchmarks.synthetic import Writer, build, ten_wings
-from tests.harness import BIN, Cortex
+from support.harness import BIN, Cortex
+from support.questions import read_questions
 
 SIZES = (10_000, 100_000)
 ROUNDS = 10

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.questions import code_questions, evidence_found, files_found, labelled_questions
 from cortexd import CortexError
-from tests.harness import ROOT, Cortex
+from support.harness import ROOT, Cortex
+from support.questions import code_questions, evidence_found, files_found, labelled_questions
 
 TUNING_CONVERSATIONS = {"conv-26", "conv-41", "conv-47"}
 RESULTS = 50

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.harness import BIN, on_a_terminal, paragraphs, write
+from support.harness import BIN, on_a_terminal, paragraphs, write
 
 
 def test_a_first_session(unstarted, notes):

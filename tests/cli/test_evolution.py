@@ -1,8 +1,8 @@
 """The whole loop, through the installed command, a real daemon and the real model."""
 
-from tests.harness import eventually, write
+from support.harness import eventually, write
+from support.transcripts import append, claude_work, lines
 from tests.instructions import BLOATED, QUESTIONS
-from tests.transcripts import append, claude_work, lines
 
 ERROR = "src/{}.c:3:10: fatal error: uv.h: No such file or directory".format
 

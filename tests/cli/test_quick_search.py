@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from tests.harness import BIN, eventually, imported_by, not_ours, on_a_terminal
+from support.harness import BIN, eventually, imported_by, not_ours, on_a_terminal
 
 FULL = "--fold"  # changes nothing, but only the full command knows it
 

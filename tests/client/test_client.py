@@ -14,7 +14,7 @@ import pytest
 
 from cortexd import Client
 from cortexd.daemon.methods.daemon import METHODS
-from tests.harness import BIN, ROOT, Cortex, is_running, write
+from support.harness import BIN, ROOT, Cortex, is_running, write
 
 
 @pytest.mark.parametrize("name", METHODS)

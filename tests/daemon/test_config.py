@@ -4,7 +4,7 @@ import yaml
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import Settings
 from cortexd.daemon import config
-from tests.harness import ROOT, write
+from support.harness import ROOT, write
 
 
 def test_the_example_lists_every_key_with_its_default():

@@ -14,7 +14,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
+from support.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
 
 
 def test_a_second_daemon_is_turned_away(cortex):

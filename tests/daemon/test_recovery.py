@@ -11,8 +11,8 @@ import pytest
 
 from cortexd import CortexError
 from cortexd.store import drafts
-from tests.harness import Cortex, files_under, overwrite, paragraphs, write
-from tests.in_process import add, content, open_palace
+from support.harness import Cortex, files_under, overwrite, paragraphs, write
+from support.in_process import add, content, open_palace
 
 KITTEN = "The kitten was taken to the veterinarian."
 LATER = "Written after the last backup."

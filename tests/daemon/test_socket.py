@@ -13,7 +13,7 @@ from cortexd import Client, CortexError
 from cortexd.common import limits
 from cortexd.daemon.methods.daemon import METHODS
 from cortexd.daemon.rpc import LineSplitter
-from tests.harness import eventually, paragraphs, write
+from support.harness import eventually, paragraphs, write
 
 
 def request(method, params=None, **fields):

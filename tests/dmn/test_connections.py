@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.harness import write
-from tests.in_process import run_dmn
+from support.harness import write
+from support.in_process import run_dmn
 
 PAGES = {
     "valve": "# Pressure relief valve\n\nThe relief valve opens when the boiler pressure passes 3 bar. "

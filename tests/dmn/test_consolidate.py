@@ -4,8 +4,8 @@ import pytest
 
 from cortexd.common.dates import DAY
 from cortexd.dmn.jobs import consolidate
-from tests.harness import paragraphs, write
-from tests.in_process import run_dmn
+from support.harness import paragraphs, write
+from support.in_process import run_dmn
 
 SAID = "Run the migrations before each deploy, or the workers crash on their first job."
 AGAIN = "Note: run migrations before every deploy, or workers crash on their first job"

@@ -3,9 +3,9 @@
 import pytest
 
 from cortexd.common.dates import DAY
-from tests.harness import write
-from tests.in_process import run_dmn
-from tests.transcripts import BEGAN, claude, lines
+from support.harness import write
+from support.in_process import run_dmn
+from support.transcripts import BEGAN, claude, lines
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 import pytest
 
 from cortexd.memories.extraction.corrections import corrections
-from tests.harness import write
-from tests.in_process import LocalClient, run_dmn, scratch_palace
-from tests.transcripts import claude, claude_work, lines
+from support.harness import write
+from support.in_process import LocalClient, run_dmn, scratch_palace
+from support.transcripts import claude, claude_work, lines
 
 REFUSED = 'psql: error: connection to server at "localhost", port 5433 failed: Connection refused'
 

@@ -13,9 +13,9 @@ from markdown_it import MarkdownIt
 from cortexd import CortexError
 from cortexd.cli import framework, main
 from cortexd.common.dates import DAY
-from tests.dmn.story import LOCKED, Story
-from tests.harness import ROOT, files_under, write
-from tests.in_process import run_dmn
+from support.harness import ROOT, files_under, write
+from support.in_process import run_dmn
+from support.story import LOCKED, Story
 
 SECTIONS = {"promotions": 2, "rules": 1, "contradictions": 1, "files": 1, "decay": 1, "health": 0}
 

@@ -15,9 +15,9 @@ from cortexd import Client, CortexError
 from cortexd.common.dates import DAY
 from cortexd.common.settings import Dmn, Settings
 from cortexd.store import rows
-from tests.harness import eventually, files_under, paragraphs, write
-from tests.in_process import DECIDED, Clock, LocalClient, content, history, run_dmn, scratch_palace
-from tests.transcripts import claude, lines
+from support.harness import eventually, files_under, paragraphs, write
+from support.in_process import DECIDED, Clock, LocalClient, content, history, run_dmn, scratch_palace
+from support.transcripts import claude, lines
 
 TEXTS = st.sampled_from(
     [

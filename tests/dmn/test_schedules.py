@@ -15,8 +15,8 @@ from cortexd.dmn import cron, runner, schedules
 from cortexd.dmn.cron import Cron
 from cortexd.dmn.job import Outcome
 from cortexd.dmn.jobs import health
-from tests.harness import eventually, write
-from tests.in_process import LocalClient, run_dmn
+from support.harness import eventually, write
+from support.in_process import LocalClient, run_dmn
 
 HELSINKI = ZoneInfo("Europe/Helsinki")
 

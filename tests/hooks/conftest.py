@@ -2,8 +2,8 @@ import uuid
 
 import pytest
 
-from tests.agent import Conversation, set_up
-from tests.harness import git
+from support.agent import Conversation, set_up
+from support.harness import git
 
 PATIENT = {"CORTEX_HOOK_SECONDS": "300"}  # so that a busy machine costs no answer
 

@@ -12,9 +12,9 @@ import pytest
 from cortexd import CortexError
 from cortexd.agents import inbox
 from cortexd.context import conversations
-from tests.agent import Conversation
-from tests.harness import BIN, eventually, files_under, imported_by, not_ours, write
-from tests.in_process import run_dmn
+from support.agent import Conversation
+from support.harness import BIN, eventually, files_under, imported_by, not_ours, write
+from support.in_process import run_dmn
 
 LOCKED = "sqlite3.OperationalError: database is locked"
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

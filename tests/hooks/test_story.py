@@ -2,8 +2,8 @@
 
 import shlex
 
-from tests.agent import Conversation
-from tests.harness import write
+from support.agent import Conversation
+from support.harness import write
 
 INSTRUCTIONS = "# Shop\n\nPrices are in cents.\n"
 FIX = "pip install pyyaml"

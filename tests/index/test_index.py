@@ -14,9 +14,9 @@ import pytest
 from cortexd.dmn.repair import repair
 from cortexd.index.cache import EmbeddingCache
 from cortexd.sources.intake import Caller, await_vectors
-from tests.faults import fill
-from tests.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
-from tests.in_process import add
+from support.faults import fill
+from support.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
+from support.in_process import add
 
 KITTEN = "The kitten was taken to the veterinarian."
 

@@ -7,8 +7,8 @@ import pytest
 
 from cortexd import CortexError
 from cortexd.daemon import config
-from tests.chroma_server import Chroma, free_port
-from tests.harness import Cortex, eventually, files_under, paragraphs, write
+from support.chroma_server import Chroma, free_port
+from support.harness import Cortex, eventually, files_under, paragraphs, write
 
 KITTEN = "The kitten was taken to the veterinarian."
 VIOLIN = "The violin string snapped."

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from cortexd import Client
-from tests.agent import BARE_PATH
-from tests.harness import BIN, Cortex, write
+from support.agent import BARE_PATH
+from support.harness import BIN, Cortex, write
 
 
 class User(Cortex):

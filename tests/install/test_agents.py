@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from tests.agent import BARE_PATH, Conversation
-from tests.harness import ROOT, eventually, files_under, on_a_terminal, write
-from tests.transcripts import claude, lines
+from support.agent import BARE_PATH, Conversation
+from support.harness import ROOT, eventually, files_under, on_a_terminal, write
+from support.transcripts import claude, lines
 
 AGENTS = ("claude", "codex", "gemini", "cursor")
 SERVERS_IN = (".claude.json", ".codex/config.toml", ".gemini/settings.json", ".cursor/mcp.json")

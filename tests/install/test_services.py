@@ -10,8 +10,8 @@ import subprocess
 
 import pytest
 
-from tests.agent import BARE_PATH
-from tests.harness import BIN, eventually, write
+from support.agent import BARE_PATH
+from support.harness import BIN, eventually, write
 
 THEIR_CRONTAB = b"MAILTO=me\n# caf\xe9\n\n30 4 * * 1  backup --at=$(date +\\%F)  \n"
 

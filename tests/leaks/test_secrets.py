@@ -7,11 +7,11 @@ from textwrap import indent
 import pytest
 
 from cortexd.common.masking import scrub
-from tests.agent import Conversation, set_up
-from tests.harness import git, write
-from tests.in_process import Session
-from tests.planted import FORMS, on_disk, plant, planted
-from tests.transcripts import claude_work, lines
+from support.agent import Conversation, set_up
+from support.harness import git, write
+from support.in_process import Session
+from support.secret_forms import FORMS, on_disk, plant, planted
+from support.transcripts import claude_work, lines
 
 FAILURE = "KeyError: 'RATE'"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.agent import Conversation, set_up
-from tests.harness import git, write
-from tests.in_process import Session, run_dmn, told_in
-from tests.transcripts import claude, codex, codex_turn, lines
+from support.agent import Conversation, set_up
+from support.harness import git, write
+from support.in_process import Session, run_dmn, told_in
+from support.transcripts import claude, codex, codex_turn, lines
 
 RULE = "Always use yarn for the storefront because it is quicker."
 ASKED = "which package manager does the storefront use, is yarn quicker?"

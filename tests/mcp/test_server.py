@@ -11,8 +11,8 @@ from mcp.shared.exceptions import MCPError
 
 from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
 from cortexd.mcp import results
-from tests.agent import set_up
-from tests.harness import BIN, ROOT, git, write
+from support.agent import set_up
+from support.harness import BIN, ROOT, git, write
 
 DEFAULT = "search get add forget kg_query kg_add fix evolve project_memory_store project_memory_query".split()
 FOR_TYPED_MEMORIES = "query show list children add link".split()

@@ -12,7 +12,7 @@ from cortexd.common.settings import Mining, Settings
 from cortexd.formats import files
 from cortexd.memories import recall
 from cortexd.sources import intake, registry
-from tests.harness import git, paragraphs, write
+from support.harness import git, paragraphs, write
 
 
 def names(entries):

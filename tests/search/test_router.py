@@ -8,8 +8,8 @@ from cortexd.search.request import Request
 from cortexd.search.router import intent_of
 from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
-from tests.documents import pdf
-from tests.harness import write
+from support.documents import pdf
+from support.harness import write
 
 
 @pytest.mark.parametrize(

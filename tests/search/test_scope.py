@@ -10,8 +10,8 @@ from cortexd.search.request import Request
 from cortexd.search.scope import Scope
 from cortexd.search.snapshot import Layouts
 from cortexd.store.drawers import Filters
-from tests.harness import paragraphs, write
-from tests.in_process import add, scratch_palace
+from support.harness import paragraphs, write
+from support.in_process import add, scratch_palace
 
 
 def found(palace, text, **filters):

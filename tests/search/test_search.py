@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common.dates import DAY
-from tests.harness import paragraphs, write
+from support.harness import paragraphs, write
 
 EXACT = {
     "ABC-123": ("Closed ABC-123 on Friday.", "ABC 123 ABC-1234 ABC-124: the ABC ticket 123 and more ABC tickets."),

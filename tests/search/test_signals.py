@@ -12,8 +12,8 @@ from cortexd.search.snapshot import Layouts
 from cortexd.search.vector_cache import VectorsAtHand
 from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
-from tests.harness import paragraphs, write
-from tests.in_process import add, scratch_palace
+from support.harness import paragraphs, write
+from support.in_process import add, scratch_palace
 
 pytestmark = pytest.mark.usefixtures("model_folder")
 

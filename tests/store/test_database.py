@@ -9,7 +9,7 @@ import pytest
 from cortexd.common.errors import CortexError
 from cortexd.store.database import Database, column, scalar
 from cortexd.store.migrations import MIGRATIONS
-from tests.harness import write
+from support.harness import write
 
 
 def test_a_new_reader_says_that_the_store_is_gone(palace):

@@ -10,9 +10,9 @@ from cortexd.history.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
 from scripts.build_fixture import TALK, WORK, structure_of
-from tests.harness import ROOT, Cortex, write
-from tests.in_process import LocalClient, content, history, open_palace, run_dmn
-from tests.transcripts import claude, lines
+from support.harness import ROOT, Cortex, write
+from support.in_process import LocalClient, content, history, open_palace, run_dmn
+from support.transcripts import claude, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 FORMATS = range(1, len(MIGRATIONS) + 1)

@@ -17,8 +17,8 @@ from cortexd.history.recovery import Recovery
 from cortexd.sources import intake
 from cortexd.store.backups.repository import Shelf
 from cortexd.store.database import scalar
-from tests.harness import overwrite, paragraphs, write
-from tests.in_process import LocalClient, add, content, history, open_palace
+from support.harness import overwrite, paragraphs, write
+from support.in_process import LocalClient, add, content, history, open_palace
 
 PAGE = 4096
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.teams import Host
+from support.teams import Host
 
 
 @pytest.fixture

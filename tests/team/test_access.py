@@ -17,8 +17,8 @@ from cortexd.common.paths import Places
 from cortexd.daemon import config
 from cortexd.daemon.team.app import App
 from cortexd.daemon.team.roster import User
-from tests.harness import BIN, Cortex, eventually, files_under, write
-from tests.teams import Host
+from support.harness import BIN, Cortex, eventually, files_under, write
+from support.teams import Host
 
 PING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
 

@@ -19,9 +19,9 @@ from cortexd.daemon.parameters import Path
 from cortexd.daemon.team import gateway
 from cortexd.daemon.team.permissions import RULES, Rule
 from cortexd.daemon.team.roster import User
-from tests.harness import files_under, git, write
-from tests.in_process import DECIDED
-from tests.teams import Host
+from support.harness import files_under, git, write
+from support.in_process import DECIDED
+from support.teams import Host
 
 PRIVATE, CLOSED, ON_DISK = "zanzibar", "quokka", "xylophone"
 """These words stand only in what is hidden, and no request holds them."""

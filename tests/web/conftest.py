@@ -3,9 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import Cortex, git
-from tests.portal import Portal, chromium, settled
-from tests.web import shop
+from support import shop
+from support.harness import Cortex, git
+from support.portal import Portal, chromium, settled
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)

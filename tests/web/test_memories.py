@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from cortexd import wire
-from tests.harness import ROOT, paragraphs, write
-from tests.portal import press, settled, visit
+from support.harness import ROOT, paragraphs, write
+from support.portal import press, settled, visit
 
 
 def test_search_marks_its_matches_and_says_why_each_ranked(page, shared):

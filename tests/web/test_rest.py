@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cortexd.common import limits
 from cortexd.web import rest
-from tests.harness import ROOT, paragraphs, write
+from support.harness import ROOT, paragraphs, write
 
 
 @pytest.fixture

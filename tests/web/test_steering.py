@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import overwrite
-from tests.portal import Portal, press, visit
+from support.harness import overwrite
+from support.portal import Portal, press, visit
 
 
 @pytest.fixture

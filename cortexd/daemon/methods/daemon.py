@@ -7,7 +7,7 @@ from cortexd.common.dates import parse_range
 from cortexd.common.paths import printable
 from cortexd.daemon import dashboard
 from cortexd.daemon.call import Call
-from cortexd.daemon.method_table import METHODS, Method, method
+from cortexd.daemon.method_table import Method, method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags, Text
 from cortexd.daemon.services import Services
 from cortexd.forgetting import purging, removal
@@ -21,7 +21,6 @@ from cortexd.store import drawers, operation_details, operations
 from cortexd.store.drawers import Filters
 from cortexd.upgrade import notice
 from cortexd.wire import Kind, Layer, SourceLayer
-
 
 
 def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
