@@ -6,35 +6,12 @@ With DATA, it also counts what is extracted from LoCoMo's small talk, where noth
 """
 
 import argparse
-from dataclasses import dataclass
 from pathlib import Path
 
 from cortexd.memories.extraction.statements import statements
+from support.sentences import DEVELOPMENT_SET, NONE, outcomes, scores
 
-SETS = sorted((Path(__file__).parent / "sentences").glob("*.txt"))
-NONE = "none"
-
-
-@dataclass
-class Outcome:
-    sentence: str
-    label: str
-    found: str
-
-
-def outcomes(path):
-    label = None
-    for line in path.read_text().splitlines():
-        if line.startswith("["):
-            label = line.strip("[]")
-        elif line and label:
-            yield Outcome(line, label, next((statement.kind for statement in statements(line)), NONE))
-
-
-def scores(results):
-    """Precision and recall. The right sentence under the wrong kind counts against both."""
-    right = sum(result.found == result.label != NONE for result in results)
-    return right / sum(r.found != NONE for r in results), right / sum(r.label != NONE for r in results)
+SETS = [DEVELOPMENT_SET, Path(__file__).parent / "held-out-sentences.txt"]
 
 
 def small_talk(data):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from support.harness import write
+from support.notes import REVERSED
 from support.questions import labelled_questions
 
 DAYS = 365
@@ -27,12 +28,6 @@ RESAVED = (
     lambda text: text.replace("\n", "  \r\n"),
     lambda text: text.replace("'", "’"),
 )
-# Each changes one thing, or nothing if the text has no such thing.
-REVERSED = {
-    "number": lambda text: re.sub(r"\d+", lambda found: str(int(found[0]) + 1), text, count=1),
-    "name": lambda text: re.sub(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b(?<!Morgan)", "Morgan", text, count=1),
-    "negation": lambda text: re.sub(r"\b(is|was|are|will) (?!not\b)", r"\1 not ", text, count=1),
-}
 
 
 def letters_of(text):

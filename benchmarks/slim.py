@@ -4,74 +4,12 @@ python -m benchmarks.slim DATA
 """
 
 import argparse
-import json
-import re
 import tempfile
 from pathlib import Path
 
-from cortexd.evolution.signatures.output import report_of
-from support.harness import ROOT, Cortex, files_under, write
-from support.questions import labelled_questions, read_questions
-
-REFERENCE_LINES = 1900
-SITTINGS = 12
-PLANTED_EVERY = 4
-
-
-def standing_rules():
-    """The model-written conventions of the extraction benchmark."""
-    files = sorted((ROOT / "benchmarks" / "sentences").glob("*.txt"))
-    blocks = (block for file in files for block in re.findall(r"\[convention\]\n([^\[]*)", file.read_text()))
-    return [line for block in blocks for line in block.splitlines() if line.strip() and not line.startswith("#")]
-
-
-def reference(data):
-    """Pages of the manuals, each with a question that it answers."""
-    sections, lines = [], 0
-    for page, question in {page: question for question, page in read_questions(data / "aws-docs")}.items():
-        text = re.sub(r"(?m)^(#+) ", r"#\1 ", (data / "aws-docs" / "corpus" / page).read_text())
-        if (lines := lines + text.count("\n")) > REFERENCE_LINES:
-            break
-        sections.append((text, question))
-    return sections
-
-
-def history(data):
-    """Sittings of a conversation, each with the first question that it alone answers."""
-    asked = {}
-    for entry in labelled_questions(data / "locomo"):
-        if len(entry["evidence"]) == 1:
-            asked.setdefault(entry["evidence"][0]["file"], entry["question"])
-    paths = ((next((data / "locomo" / "corpus").rglob(file)), q) for file, q in asked.items())
-    return [(re.sub(r"(?m)^# ", "## ", path.read_text()), question) for path, question in list(paths)[:SITTINGS]]
-
-
-def known_solutions(data):
-    """In three of the forms that people keep them in, each with another output of that error."""
-    rows = [json.loads(line) for line in (data / "errors" / "dev.jsonl").read_text().splitlines()]
-    again = {row["cause"]: row["output"] for row in rows if row["n"] == 1}
-    forms = ["**Error:** `` {} ``\n**Fix:** {}\n", "- `` {} `` → {}\n", "```\n{}\n```\n\nSolution: {}\n"]
-    for number, row in enumerate(row for row in rows if not row["n"]):
-        entry = forms[number % 3].format(report_of(row["output"]).lines[0], row["fix"])
-        yield f"## Problem {number + 1}\n\n{entry}", again[row["cause"]], row["fix"]
-
-
-def parts_in(data):
-    return {"known-solutions": list(known_solutions(data)), "reference": reference(data), "history": history(data)}
-
-
-def lay_out(project, rules, parts):
-    """Some of the rules are planted where they do not belong."""
-    planted = rules[::PLANTED_EVERY]
-    kept = "".join(f"- {rule}\n" for rule in rules if rule not in planted)
-    write(project / "CLAUDE.md", f"# Shop\n\n## Rules\n\n{kept}\n" + "".join(f"@docs/{name}.md\n" for name in parts))
-    places = [(name, at) for name, sections in parts.items() for at in range(len(sections))]
-    texts = {name: [section[0] for section in sections] for name, sections in parts.items()}
-    for number, rule in enumerate(planted):
-        name, at = places[number * len(places) // len(planted)]
-        texts[name][at] += f"\n\n{rule}\n"
-    for name, sections in texts.items():
-        write(project / "docs" / f"{name}.md", f"# {name.replace('-', ' ').title()}\n\n" + "\n".join(sections))
+from benchmarks.extraction import SETS
+from support.harness import Cortex, files_under
+from support.instruction_files import lay_out, parts_in, standing_rules
 
 
 def is_from(hit, text):
@@ -120,7 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data.resolve()
-    rules = standing_rules()
+    rules = standing_rules(*SETS)
     parts = parts_in(data)
     with tempfile.TemporaryDirectory() as scratch, Cortex(Path(scratch) / "palace", HOME=scratch) as cortex:
         lay_out(project := Path(scratch).resolve() / "shop", rules, parts)

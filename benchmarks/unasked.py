@@ -10,9 +10,9 @@ from pathlib import Path
 
 from huggingface_hub.constants import HF_HOME
 
-from benchmarks.context import NOTES, UNRELATED
 from support.agent import Conversation, set_up
 from support.harness import git
+from support.notes import NOTES, UNRELATED
 from support.questions import labelled_questions
 
 

@@ -1,4 +1,4 @@
-"""Writes the reference parts of the docs from the real command and method tables. Run `make docs`."""
+"""Writes `Client` and the reference parts of the docs from the real command and method tables. Run `make docs`."""
 
 import inspect
 import typing
@@ -8,7 +8,8 @@ import click
 
 from cortexd import wire
 from cortexd.cli.main import cortex
-from cortexd.daemon.methods.daemon import METHODS
+from cortexd.daemon.methods import METHODS
+from scripts import client
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARKER = "<!-- What follows is written by `make docs`. -->\n"
@@ -51,12 +52,14 @@ def type_name(annotation):
         return f"{origin.__name__}[{', '.join(map(type_name, arguments))}]"
     if origin:
         return " or ".join(map(type_name, arguments))
-    return "null" if annotation is type(None) else annotation.__name__
+    return "null" if annotation is type(None) else annotation.__name__.removesuffix("Parameter")
 
 
 def method_reference():
-    yield "## Methods\n"
+    feature = None
     for name, method in METHODS.items():
+        if feature != (feature := method.function.__module__.rpartition(".")[2]):
+            yield f"## Methods: {feature}\n"
         returns = inspect.signature(method.function).return_annotation.__name__
         yield f"### `{name}`\n\n{inspect.getdoc(method.function)} Returns `{returns}`.\n"
         if method.parameters:
@@ -76,6 +79,7 @@ def pages():
     for name, lines in (("commands.md", command_reference()), ("socket.md", method_reference())):
         by_hand = (DOCS / name).read_text().partition(MARKER)[0]
         yield DOCS / name, by_hand + MARKER + "\n" + "\n".join(lines).strip() + "\n"
+    yield DOCS.parent / "cortexd" / "client" / "api.py", client.source()
 
 
 if __name__ == "__main__":

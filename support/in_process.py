@@ -7,17 +7,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from cortexd import Client
+from cortexd import Client, agents
+from cortexd.common import progress
 from cortexd.common.paths import Places
 from cortexd.common.settings import Settings
-from cortexd.context import hook_events
 from cortexd.context.handler import Follower
-from cortexd.daemon.methods.daemon import METHODS, invoke
+from cortexd.daemon.call import invoke
+from cortexd.daemon.methods import METHODS
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
+from cortexd.evolution.learning import learn_from_transcript
 from cortexd.memories import recall
 from cortexd.palace import Palace
-from cortexd.sources import intake
 from cortexd.store import operations, rows
 
 DECIDED = (
@@ -52,7 +53,7 @@ class Clock:
 def open_palace(home, *clock):
     places = Places(home)
     places.create()
-    return Palace(places, Settings(), *clock)
+    return Palace(places, Settings(), learn_from_transcript, *clock)
 
 
 @contextmanager
@@ -82,7 +83,7 @@ class LocalClient(Client):
         return SimpleNamespace(call=self._call, is_open=lambda: True, close=lambda: None)
 
     def _call(self, method, params, *_):
-        result = invoke(self.services, METHODS[method], intake.Caller(), json.loads(json.dumps(params)))
+        result = invoke(self.services, METHODS[method], progress.Caller(), json.loads(json.dumps(params)))
         return json.loads(json.dumps(result))
 
 
@@ -117,7 +118,9 @@ class Session:
         self._follower = Follower(self.id)
 
     def send(self, name, **fields):
-        event = hook_events.read({**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex)
+        event = agents.default_hooks().read(
+            {**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex
+        )
         return self._follower.take(self.palace, event, its_id, self.palace.store.now(), lambda: True)
 
     def start(self):

@@ -8,13 +8,13 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from cortexd.common import progress
 from cortexd.common.errors import CortexError
 from cortexd.forgetting import purging, removal
-from cortexd.history import backup_service
+from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
 from cortexd.memories import recall
 from cortexd.search.request import Request
@@ -81,7 +81,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
     @rule()
     def mine(self):
         word = next(self.words)
-        intake.mine(self.palace, intake.Caller(), [str(write(self.folder / f"{word}.txt", word))], watch=False)
+        intake.mine(self.palace, progress.Caller(), [str(write(self.folder / f"{word}.txt", word))], watch=False)
         [drawer] = self.found(word)
         self.from_files.add(drawer)
         self.record("mine", self.state | {drawer: (word, False)})
@@ -128,9 +128,9 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         drawer = self.touched(step)
         if self.state.get(drawer) != step.after.get(drawer):
             with pytest.raises(CortexError, match="has changed since"):
-                removal.undo(self.palace, step.id)
+                undo.undo(self.palace, step.id)
             return
-        removal.undo(self.palace, step.id)
+        undo.undo(self.palace, step.id)
         self.toggle(step.id)
         rest = {key: value for key, value in self.state.items() if key != drawer}
         self.record("undo", rest | ({drawer: step.before[drawer]} if drawer in step.before else {}), step.id)
@@ -187,7 +187,3 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         for drawer, (word, _) in list(live(self.state).items())[-2:]:
             assert self.found(word) == [drawer]
         assert self.palace.backups.problems() == {}
-
-
-TestPalaceAgainstModel = PalaceAgainstModel.TestCase
-TestPalaceAgainstModel.settings = settings(max_examples=40, stateful_step_count=25)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from cortexd.common import progress
 from cortexd.sources import intake
 from cortexd.store import drawers
 from support.harness import ROOT, Cortex, git, write
@@ -113,7 +114,7 @@ def client(palace, project):
 @pytest.fixture
 def mine(palace):
     def mine(path, *, watch=False, **options):
-        return intake.mine(palace, intake.Caller(), [str(path)], intake.Options(**options), watch=watch)
+        return intake.mine(palace, progress.Caller(), [str(path)], intake.Options(**options), watch=watch)
 
     return mine
 

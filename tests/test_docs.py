@@ -18,7 +18,7 @@ PAGES = [
 ]
 
 
-def test_the_reference_pages_are_current():
+def test_the_generated_client_and_reference_pages_are_current():
     for path, text in reference.pages():
         assert path.read_text() == text, "run `make docs`"
 

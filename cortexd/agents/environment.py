@@ -5,16 +5,13 @@ A transcript does not show that environment, so a hook leaves an empty file for 
 
 import os
 
+from cortexd import agents
 from cortexd.common.paths import Places
 
 DISABLED = "CORTEX_DISABLE"
 ATTENDED = "CORTEX_ATTENDED"
 
-# What agents set for the commands that they run.
-_SET_BY_AGENTS = (
-    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "GEMINI_CLI"),
-    *("CURSOR_AGENT", "COPILOT_CLI", "OPENCODE", "AI_AGENT"),
-)
+_SET_BY_OTHER_AGENTS = ("COPILOT_CLI", "OPENCODE", "AI_AGENT")
 _MOST_MARKS = 20_000
 
 
@@ -23,7 +20,8 @@ def is_set(variable: str) -> bool:
 
 
 def is_run_by_an_agent() -> bool:
-    return any(map(is_set, _SET_BY_AGENTS))
+    known = (variable for agent in agents.every() for variable in agent.shell_variables)
+    return any(map(is_set, (*known, *_SET_BY_OTHER_AGENTS)))
 
 
 def _path(places: Places, variable: str, conversation: str) -> str:

@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from cortexd.agents.base import Hooks
 from cortexd.common.atomic_write import explaining_faults, write_atomically
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import newer_format
@@ -14,7 +15,6 @@ from cortexd.common.masking.files import holds_credentials
 from cortexd.common.paths import Places
 
 _FORMAT = 1
-_TEXTS = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string")
 _END_CHARS = 15_000
 
 
@@ -29,23 +29,23 @@ def key_of(conversation: object) -> str:
     return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
 
 
-def masked(value: object, end_chars: int, name: str = "") -> Any:
+def masked(hooks: Hooks, value: object, end_chars: int, name: str = "") -> Any:
     """An event, with `end_chars` at each end of a long text."""
     if isinstance(value, list):
-        return [masked(item, end_chars) for item in value]
+        return [masked(hooks, item, end_chars) for item in value]
     if isinstance(value, dict):
-        if holds_credentials(path := str(value.get("file_path"))):
-            return {"file_path": path}
-        return {key: masked(item, end_chars, key) for key, item in value.items()}
-    if not (isinstance(value, str) and name in _TEXTS):
+        if holds_credentials(path := str(value.get(hooks.path_field))):
+            return {hooks.path_field: path}
+        return {key: masked(hooks, item, end_chars, key) for key, item in value.items()}
+    if not (isinstance(value, str) and name in hooks.text_fields):
         return value
     text = clean(value)
     return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
-def put(places: Places, kept: Kept) -> None:
-    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(kept.event, _END_CHARS)}
-    name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get('session_id'))}.json"
+def put(places: Places, hooks: Hooks, kept: Kept) -> None:
+    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(hooks, kept.event, _END_CHARS)}
+    name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(hooks.conversation_field))}.json"
     with explaining_faults(places.events):
         os.makedirs(places.events, mode=0o700, exist_ok=True)
         write_atomically(os.path.join(places.events, name), json.dumps(record).encode())

@@ -9,7 +9,7 @@ import click
 from cortexd import wire
 from cortexd.cli import output
 from cortexd.cli.progress import ProgressBar
-from cortexd.client import Client
+from cortexd.client.api import Client
 from cortexd.common import limits
 from cortexd.common.errors import CortexError, nearest
 

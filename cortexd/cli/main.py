@@ -7,7 +7,24 @@ from itertools import pairwise, takewhile
 import click
 
 from cortexd.cli import output
-from cortexd.cli.commands import daemon, dmn, evolution, facts, history, install, memories, search, sources, team, web
+from cortexd.cli.commands import (
+    context,
+    daemon,
+    dmn,
+    evolution,
+    facts,
+    forgetting,
+    history,
+    identity,
+    install,
+    mcp,
+    memories,
+    search,
+    sources,
+    team,
+    transfer,
+    web,
+)
 from cortexd.cli.framework import Group, Session
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
@@ -17,24 +34,45 @@ _BAD_USAGE = 2
 _INTERRUPTED = 130
 
 
+# `cortex --help` lists them in this order.
+_COMMANDS_BY_TASK = {
+    "Everyday": [search.search, memories.add, evolution.fix, context.context, daemon.status, history.undo, web.serve],
+    "Set up": [install.setup, sources.init, install.uninstall, daemon.completion, team.team],
+    "Choose what is read": [
+        *(sources.watch, sources.mine, sources.remine, sources.sources),
+        *(sources.unwatch, sources.pause, sources.resume),
+    ],
+    "Browse and edit memories": [
+        *(search.get, search.list_drawers, memories.pin, memories.unpin, forgetting.forget),
+        *(memories.memory, memories.diary, facts.kg),
+    ],
+    "Teach fixes and rules": [
+        *(evolution.evolve, evolution.evolve_review, evolution.dismiss),
+        *(identity.promote, identity.demote, identity.identity),
+    ],
+    "Back up and move": [history.history, history.backup, history.rollback, transfer.export, transfer.import_file],
+    "Maintain": [dmn.report, dmn.dmn, daemon.health, daemon.daemon],
+    "Run by agents": [context.hook, mcp.mcp],
+}
+
+
+class _GroupedByTask(Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for task, commands in _COMMANDS_BY_TASK.items():
+            with formatter.section(task):
+                formatter.write_dl([(str(one.name).ljust(width), one.get_short_help_str(100)) for one in commands])
+
+
 @click.group(
-    cls=Group,
+    cls=_GroupedByTask,
     invoke_without_command=True,
     context_settings={"max_content_width": 100},
-    commands=[
-        *(install.setup, daemon.init, daemon.status, daemon.health, web.serve, daemon.daemon, team.team),
-        *(sources.watch, sources.mine, sources.remine, sources.sources, sources.unwatch, sources.pause, sources.resume),
-        *(search.search, search.get, search.list_drawers, search.add, search.pin, search.unpin),
-        *(memories.memory, facts.kg, memories.diary, memories.context),
-        *(evolution.evolve, evolution.fix, evolution.evolve_review, evolution.promote, evolution.demote),
-        *(evolution.dismiss, evolution.identity, dmn.dmn, dmn.report),
-        *(search.forget, search.history, search.undo, history.backup, history.rollback),
-        *(history.export, history.import_file, install.hook, install.mcp, install.uninstall, daemon.completion),
-    ],
+    commands=[command for commands in _COMMANDS_BY_TASK.values() for command in commands],
 )
 @click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")
 @click.pass_context
-def cortex(context: click.Context) -> None:
+def cortex(invocation: click.Context) -> None:
     """Long-term memory for AI coding agents. With no command, shows the dashboard.
 
     \b
@@ -46,8 +84,8 @@ def cortex(context: click.Context) -> None:
 
     The daemon starts by itself when needed. Exit status: 0 done, 1 failed, 2 bad usage.
     """
-    if context.invoked_subcommand is None:
-        context.invoke(daemon.status)
+    if invocation.invoked_subcommand is None:
+        invocation.invoke(daemon.status)
 
 
 def main() -> None:
@@ -87,8 +125,8 @@ def _run(arguments: list[str]) -> int:
 def _dispatch(arguments: list[str], session: Session) -> int:
     if "_CORTEX_COMPLETE" in os.environ:
         cortex.main(arguments, "cortex", obj=session)
-    with cortex.make_context("cortex", list(arguments), obj=session) as context:
-        cortex.invoke(context)
+    with cortex.make_context("cortex", list(arguments), obj=session) as invocation:
+        cortex.invoke(invocation)
     return 0
 
 

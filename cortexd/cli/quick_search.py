@@ -8,7 +8,7 @@ import sys
 import time
 
 from cortexd.cli import output
-from cortexd.cli.views import common
+from cortexd.cli.views import search as search_views
 from cortexd.client import quick_call
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
@@ -36,7 +36,9 @@ def run(arguments: list[str]) -> None:
     except (CortexError, OSError, ValueError, KeyError):
         return
     output.use_utf8()
-    output.show(result, lambda found: common.hits(found, brief="--brief" in arguments), as_json="--json" in arguments)
+    output.show(
+        result, lambda found: search_views.hits(found, brief="--brief" in arguments), as_json="--json" in arguments
+    )
     os._exit(0)  # all is flushed, and tidying up would take milliseconds
 
 

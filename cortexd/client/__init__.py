@@ -1,5 +1,1 @@
-"""The socket client. It imports only the standard library."""
-
-from cortexd.client.api import Client
-
-__all__ = ["Client"]
+"""The client side of the socket. It imports only the standard library."""

@@ -2,11 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from cortexd import wire
+from cortexd.agents import environment
 from cortexd.client.connection import Connection
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 AnyPath = str | os.PathLike[str]
 
 
-class Caller:
+class BaseClient:
     def __init__(
         self,
         home: AnyPath | None = None,
@@ -30,6 +31,13 @@ class Caller:
         on_progress: Callable[[wire.Progress], None] | None = None,
         team: bool = True,
     ) -> None:
+        """Threads may share a client; their calls take turns.
+
+        `home` is the palace's folder, as CORTEX_HOME would give it. The daemon is started when needed, unless
+        `autostart` is False or CORTEX_AUTOSTART is 0. `timeout` is how long it may stay silent; long calls
+        report to `on_progress`, and each report starts that time anew. After `cortex team join`, calls go to
+        the team's daemon, unless `team` is False or CORTEX_TEAM is 0.
+        """
         self._places = Places(home)
         self._team = team
         self._autostart = may_autostart() if autostart is None else autostart
@@ -100,12 +108,16 @@ def here(cwd: AnyPath | None) -> AnyPath | None:
     return None
 
 
+def or_from_environment(by_agent: bool | None) -> bool | None:
+    return (environment.is_run_by_an_agent() if by_agent is None else by_agent) or None
+
+
 def _for_the_wire(name: str, value: Any) -> object:
     """Paths are made absolute here, since the daemon does not know the caller's folder."""
     if name in ("paths", "files"):
         return [_for_the_wire("path", path) for path in ([value] if isinstance(value, str | os.PathLike) else value)]
     if name not in ("path", "source", "cwd", "to", "file"):
-        return value
+        return dict(value) if isinstance(value, Mapping) else value
     try:
         if os.fspath(value):
             return absolute(value)

@@ -4,6 +4,8 @@ import ipaddress
 import re
 from urllib.parse import urlsplit
 
+_TRUTHS = {"": True, "true": True, "1": True, "false": False, "0": False}
+
 
 def server_url(text: str) -> str:
     """Its one spelling. Raises ValueError, which never repeats the text: that may hold a password."""
@@ -32,3 +34,9 @@ def host_and_port(text: str) -> tuple[str, int]:
     if not (found and 0 < int(found[3]) < 2**16):
         raise ValueError("it should be HOST:PORT, such as 127.0.0.1:7700 or 0.0.0.0:7700")
     return found[1] or found[2], int(found[3])
+
+
+def parse_flag(text: str) -> bool:
+    if text.lower() not in _TRUTHS:
+        raise ValueError("it should be true or false")
+    return _TRUTHS[text.lower()]

@@ -23,28 +23,28 @@ def _holds_dotfiles(top: str) -> bool:
     is_a_home = is_within(os.path.expanduser("~"), top) or os.path.dirname(top) in ("/home", "/Users")
     if is_a_home or any(os.path.lexists(os.path.join(top, name)) for name in _OF_A_HOME):
         return True
-    rules = (line.strip() for name in (".gitignore", ".git/info/exclude") for line in _text_of(top, name).split("\n"))
+    rules = (line.strip() for name in (".gitignore", ".git/info/exclude") for line in text_of(top, name).split("\n"))
     return any(rule in ("*", "/*", "*/", "/*/") for rule in rules)
 
 
 def _tracks(top: str, folder: str) -> bool:
     """git's index spells out the path of each file."""
-    return f"{os.path.relpath(folder, top)}/" in _text_of(git_folder_of(top), "index", _MOST_INDEX_BYTES)
+    return f"{os.path.relpath(folder, top)}/" in text_of(git_folder_of(top), "index", _MOST_INDEX_BYTES)
 
 
 def git_folder_of(checkout: str) -> str:
-    return os.path.join(checkout, _text_of(checkout, ".git").removeprefix("gitdir:").strip() or ".git")
+    return os.path.join(checkout, text_of(checkout, ".git").removeprefix("gitdir:").strip() or ".git")
 
 
 def common_folder_of(checkout: str) -> str:
     """The git folder that all worktrees of a repository share."""
     own = git_folder_of(checkout)
-    return os.path.realpath(os.path.join(own, _text_of(own, "commondir")))
+    return os.path.realpath(os.path.join(own, text_of(own, "commondir")))
 
 
 def repository_of(checkout: str) -> str:
     """Worktrees lead back to their main checkout, or to their bare clone. A submodule is a project of its own."""
-    if not _text_of(git_folder_of(checkout), "commondir"):
+    if not text_of(git_folder_of(checkout), "commondir"):
         return checkout
     shared = common_folder_of(checkout)
     return os.path.dirname(shared) if os.path.basename(shared) in (".git", ".bare", ".repo") else shared
@@ -52,7 +52,7 @@ def repository_of(checkout: str) -> str:
 
 def origin_of(repository: str) -> str | None:
     """Its remote, in one spelling for all protocols and without credentials."""
-    config = _text_of(common_folder_of(repository), "config") or _text_of(repository, "config")
+    config = text_of(common_folder_of(repository), "config") or text_of(repository, "config")
     lines = config.partition('[remote "origin"]')[2].partition("\n[")[0].split("\n")
     url = next((line.partition("=")[2].strip() for line in lines if line.strip().startswith("url")), "")
     return (
@@ -65,7 +65,7 @@ def repository_around(folder: str) -> str | None:
     return checkout and repository_of(checkout)
 
 
-def _text_of(folder: str, name: str, most: int = _MOST_BYTES) -> str:
+def text_of(folder: str, name: str, most: int = _MOST_BYTES) -> str:
     try:
         if os.path.isfile(path := os.path.join(folder, name)):  # a pipe would never answer
             with open(path, "rb") as file:

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import chain, groupby
 
 from cortexd import wire
+from cortexd.agents.event import HookEvent
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.context import recent_turns
 from cortexd.context.conversations import Conversation
-from cortexd.context.hook_events import Event
 from cortexd.context.recent_turns import Overheard
 from cortexd.memories import derived, extract
 from cortexd.palace import Palace
@@ -25,7 +25,7 @@ from cortexd.transcripts.turns import Turn
 @dataclass(frozen=True)
 class Listener:
     palace: Palace
-    event: Event
+    event: HookEvent
     known: Conversation
     overheard: Overheard
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from cortexd.agents.event import HookEvent
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, excerpt, first_few
 from cortexd.context import recent_turns
 from cortexd.context.conversations import Conversation
-from cortexd.context.hook_events import Event
 from cortexd.context.recent_turns import Overheard
 from cortexd.memories import derived, editing
 from cortexd.memories.extraction.permissions import may_be_told_again
@@ -24,7 +24,7 @@ _LATER_PROMPTS = 2
 _FILES_NAMED = 8
 
 
-def write(palace: Palace, event: Event, known: Conversation, overheard: Overheard) -> None:
+def write(palace: Palace, event: HookEvent, known: Conversation, overheard: Overheard) -> None:
     """Of what came since the last entry. It quotes the user alone, since the next conversation is told of it."""
     recorded, end = [], known.diary_to
     for stretch, bookmark in recent_turns.stretches(palace, event.transcript, known.diary_to, known.first_folder):

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import structlog
 
+from cortexd import agents
 from cortexd.agents import inbox
 from cortexd.common.errors import CortexError
-from cortexd.context import hook_events
 from cortexd.context.handler import Follower
 from cortexd.palace import Palace
 
@@ -35,7 +35,7 @@ class _Seat(NamedTuple):
 
 class HookDesk:
     def __init__(self, palace: Palace) -> None:
-        self._palace = palace
+        self._palace, self._hooks = palace, agents.default_hooks()
         self._seats: dict[str, _Seat] = {}
         """The least recently used first."""
         self._changed = threading.Condition()
@@ -60,11 +60,11 @@ class HookDesk:
 
     def take(self, record: dict[str, Any], its_id: str, until: float | None, kept_since: float | None = None) -> str:
         """What to tell the agent."""
-        event, now = hook_events.read(record, its_id), min(kept_since or math.inf, time.time())
+        event, now = self._hooks.read(record, its_id), min(kept_since or math.inf, time.time())
         if event is None:
             return ""
         if kept_since or event.moment in ("pause", "end"):
-            inbox.put(self._palace.places, inbox.Kept(record, its_id, now))
+            inbox.put(self._palace.places, self._hooks, inbox.Kept(record, its_id, now))
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
@@ -72,7 +72,7 @@ class HookDesk:
         if event.moment == "start":  # after /clear, the last conversation has ended only just now
             with self._changed:
                 self._changed.wait_for(lambda: not (self._has_work or self._is_working), _WAIT_FOR_THE_DIARY_SECONDS)
-        seat = self._seat(key := inbox.key_of(record["session_id"]))
+        seat = self._seat(key := inbox.key_of(record[self._hooks.conversation_field]))
         with seat.turn:
             self._catch_up(key, seat.follower)
             return seat.follower.take(self._palace, event, its_id, int(now), _waits_until(until))
@@ -91,7 +91,7 @@ class HookDesk:
             if self._stopping:
                 break
             try:
-                if (kept := inbox.read(path)) and (event := hook_events.read(kept.event, kept.id)):
+                if (kept := inbox.read(path)) and (event := self._hooks.read(kept.event, kept.id)):
                     follower.take(self._palace, event, kept.id, int(kept.time), lambda: False)
             except Exception as error:
                 is_expected = isinstance(error, CortexError)

@@ -4,17 +4,18 @@ import sqlite3
 from collections.abc import Callable
 
 from cortexd.agents import environment
+from cortexd.agents.event import HookEvent
 from cortexd.common import remote_paths
 from cortexd.context import conversations, diary, inject
 from cortexd.context.capture import Listener
 from cortexd.context.conversations import Conversation
-from cortexd.context.hook_events import Event
 from cortexd.context.inject import Message
 from cortexd.context.recent_turns import Overheard
 from cortexd.evolution import service
-from cortexd.evolution.learning import Sighting
 from cortexd.mining import projects
 from cortexd.palace import Palace
+from cortexd.transcripts import authorship
+from cortexd.transcripts.steps import Sighting
 
 
 class Follower:
@@ -24,54 +25,49 @@ class Follower:
         self._key = key
         self._overheard = Overheard()
 
-    def take(self, palace: Palace, event: Event, its_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
+    def take(self, palace: Palace, event: HookEvent, its_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
         """What to tell the agent. Nothing counts as told unless the hook is still waiting."""
         known = conversations.load(palace.places, self._key)
         if its_id in known.events or environment.is_marked(palace.places, environment.DISABLED, event.conversation):
             return ""
         if event.moment == "start" and event.wipes_context:
             known.told = []
+        parts = authorship.parts_of(event.voice, event.text)
+        asked = authorship.text_by(parts, "user", "pasted", "agent") if event.moment == "prompt" else ""
+        message = Message()
         with remote_paths.paths_are(remote=palace.sharing.is_remote):
             folder = _folder_of(event, known)
             with palace.store.read() as db:
                 wing = _wing_unless_paused(db, folder, time)
-            message = self._apply(palace, event, known, wing, folder, time, is_awaited()) if wing else Message()
+            if wing:
+                self._overheard.add(event, parts, time, folder)
+            if wing and event.step:
+                where = event.folder and remote_paths.resolved(event.folder)
+                seen = Sighting(event.step, event.conversation, event.subagent, where, folder, time, is_awaited())
+                message = inject.on_a_failure(event, known, service.observe(palace, seen)["matches"])
+            elif wing and event.moment in ("pause", "end"):
+                self._capture(palace, event, known)
+            elif wing and event.moment == "start" and is_awaited():
+                message = inject.at_the_start(palace, event, known, wing)
+            elif wing and asked and is_awaited():
+                typed = "" if event.is_headless else authorship.text_by(parts, "user")
+                message = inject.on_a_prompt(palace, event, known, wing, asked, typed)
         is_delivered = is_awaited()
         if is_delivered:
             known.told += message.marks
-        if event.moment == "start" or (event.moment == "prompt" and event.asked and is_delivered):
+        if event.moment == "start" or (asked and is_delivered):
             known.missed_its_start = not is_delivered
         known.events.append(its_id)
         conversations.save(palace.places, self._key, known)
         return message.text if is_delivered else ""
 
-    def _apply(
-        self,
-        palace: Palace,
-        event: Event,
-        known: Conversation,
-        wing: str,
-        folder: str | None,
-        time: int,
-        is_awaited: bool,
-    ) -> Message:
-        self._overheard.add(event, time, folder)
-        if event.step:
-            where = event.folder and remote_paths.resolved(event.folder)
-            seen = Sighting(event.step, event.conversation, event.agent, where, folder, time, is_awaited)
-            return inject.on_a_failure(event, known, service.observe(palace, seen)["matches"])
-        if event.moment == "start" and is_awaited:
-            return inject.at_the_start(palace, event, known, wing)
-        if event.moment == "prompt" and event.asked and is_awaited:
-            return inject.on_a_prompt(palace, event, known, wing)
-        if event.moment in ("pause", "end"):
-            Listener(palace, event, known, self._overheard).extract()
+    def _capture(self, palace: Palace, event: HookEvent, known: Conversation) -> None:
+        Listener(palace, event, known, self._overheard).extract()
         if event.moment == "end":
             diary.write(palace, event, known, self._overheard)
-        return Message()
 
 
-def _folder_of(event: Event, known: Conversation) -> str | None:
+def _folder_of(event: HookEvent, known: Conversation) -> str | None:
     """As in a transcript, an agent that steps outside any repository still works on the project where it began."""
     folder = (named := event.project or event.folder) and remote_paths.resolved(named)
     known.first_folder = known.first_folder or folder

@@ -7,12 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 from cortexd import wire
+from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import counted, excerpt
 from cortexd.context import briefing, rendering
 from cortexd.context.conversations import Conversation
-from cortexd.context.hook_events import Event
 from cortexd.palace import Palace
 from cortexd.search.stemming import stems
 from cortexd.store import drawers, memories
@@ -21,10 +21,7 @@ from cortexd.text.passages import text_hash
 from cortexd.transcripts.passages import LABELS
 from cortexd.upgrade import notice
 
-_MOST_TOKENS = 2400
-"""Claude Code swaps more than 10,000 characters for a preview."""
 _CAUSE_CHARS = 400
-_ALWAYS_LOADED = ("CLAUDE.md", "CLAUDE.local.md")
 _NEW_WORDS_IN_A_TURN = 2
 _SHARED_WORDS_WITHOUT_MEANING = 2
 # Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
@@ -38,16 +35,16 @@ class Message(NamedTuple):
     """What counts as told once the text is delivered."""
 
 
-def _mark(event: Event, what: str) -> str:
-    return text_hash(ascii((event.agent, what)))[:12]
+def _mark(event: HookEvent, what: str) -> str:
+    return text_hash(ascii((event.subagent, what)))[:12]
 
 
-def _marks(event: Event, item: wire.ContextItem) -> set[str]:
+def _marks(event: HookEvent, item: wire.ContextItem) -> set[str]:
     return {_mark(event, item["id"]), _mark(event, item["text"])}
 
 
 def _message(
-    palace: Palace, event: Event, known: Conversation, items: Iterable[wire.ContextItem], mood: wire.Tone | None
+    palace: Palace, event: HookEvent, known: Conversation, items: Iterable[wire.ContextItem], mood: wire.Tone | None
 ) -> Message:
     told, news = set(known.told), []
     for item in items:
@@ -55,31 +52,32 @@ def _message(
             news.append(item)
             told |= marks
     mood = None if mood and _mark(event, mood) in told else mood
-    news, mood = rendering.within(news, mood, _budget(palace))
+    news, mood = rendering.within(news, mood, _budget(palace, event))
     marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, mood)} if mood else set())
     return Message(rendering.render(news, mood), sorted(marks))
 
 
-def _budget(palace: Palace) -> int:
-    return min(palace.settings.context.budget, _MOST_TOKENS)
+def _budget(palace: Palace, event: HookEvent) -> int:
+    return min(palace.settings.context.budget, event.hooks.max_tokens)
 
 
-def at_the_start(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
-    standing, _ = briefing.standing(palace, wing, _budget(palace))
+def at_the_start(palace: Palace, event: HookEvent, known: Conversation, wing: str) -> Message:
+    standing, _ = briefing.standing(palace, wing, _budget(palace, event))
     message = _message(palace, event, known, standing, None)
     news = None if event.is_headless else notice.take_for_an_agent(palace.places)
     return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
 
 
-def on_a_prompt(palace: Palace, event: Event, known: Conversation, wing: str) -> Message:
-    prompt, half = clean(event.asked), limits.MAX_QUERY_CHARS // 2
+def on_a_prompt(palace: Palace, event: HookEvent, known: Conversation, wing: str, text: str, typed: str) -> Message:
+    """Recalls what bears on a prompt. `text` is all of it but what a program added, and `typed` the user's part."""
+    prompt, half = clean(text), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
     asked = _stems(prompt)
-    is_worth_telling = partial(_is_worth_telling, event.conversation, wing, asked, palace.settings.context.min_score)
+    is_worth_telling = partial(_is_worth_telling, event, wing, asked, palace.settings.context.min_score)
     items = briefing.bearing_on(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
     if known.missed_its_start:
-        items += briefing.standing(palace, wing, _budget(palace))[0]
-    return _message(palace, event, known, items, briefing.mood_of(palace, event.typed[: limits.MAX_QUERY_CHARS]))
+        items += briefing.standing(palace, wing, _budget(palace, event))[0]
+    return _message(palace, event, known, items, briefing.mood_of(palace, typed[: limits.MAX_QUERY_CHARS]))
 
 
 def _stems(text: str) -> set[str]:
@@ -87,9 +85,9 @@ def _stems(text: str) -> set[str]:
 
 
 def _is_worth_telling(
-    conversation: str, wing: str, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
+    event: HookEvent, wing: str, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
 ) -> bool:
-    if hit["conversation"] == conversation or os.path.basename(hit["source"]) in _ALWAYS_LOADED:
+    if hit["conversation"] == event.conversation or os.path.basename(hit["source"]) in event.hooks.always_loaded:
         return False
     is_passage = hit["source"] != drawers.ADDED_BY_HAND
     if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
@@ -107,7 +105,7 @@ def _is_worth_telling(
     return is_news and not memories.was_extracted_from(db, wing, hit["text"])
 
 
-def on_a_failure(event: Event, known: Conversation, fixes: Sequence[wire.KnownFix]) -> Message:
+def on_a_failure(event: HookEvent, known: Conversation, fixes: Sequence[wire.KnownFix]) -> Message:
     """The best fix that the agent has not heard of."""
     for fix in fixes:
         if (mark := _mark(event, fix["fix"])) not in known.told:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
+from cortexd.agents.event import HookEvent
 from cortexd.common import remote_paths
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
-from cortexd.context.hook_events import Event
 from cortexd.formats import files
 from cortexd.mining import projects, save_turns, tombstones
 from cortexd.palace import Palace
@@ -20,6 +20,7 @@ from cortexd.text.outline import SkipFileError
 from cortexd.text.overlap import words_of
 from cortexd.transcripts import agent_logs
 from cortexd.transcripts.agent_logs import Bookmark, Stretch
+from cortexd.transcripts.authorship import Part
 from cortexd.transcripts.opt_outs import as_attended
 from cortexd.transcripts.passages import passages_of
 from cortexd.transcripts.turns import Turn
@@ -38,14 +39,14 @@ class Overheard:
     asked_in: str | None = None
     """The folder of the last prompt. Its answer belongs there too, wherever the agent has gone since."""
 
-    def add(self, event: Event, time: int, folder: str | None) -> None:
+    def add(self, event: HookEvent, parts: Sequence[Part], time: int, folder: str | None) -> None:
         if event.is_headless:
             return
         turn = Turn("tool", "", "", 0, time, time, event.conversation, folder)
         if event.step and event.step.action and event.step.action.file:
             self._for_the_diary([turn._replace(step=event.step._replace(output=""))])
-        elif not (event.step or event.agent):
-            said = [turn._replace(voice=part.voice, text=part.text) for part in event.parts]
+        elif not (event.step or event.subagent):
+            said = [turn._replace(voice=part.voice, text=part.text) for part in parts]
             self.unextracted = [*self.unextracted, *said][-_MOST_TURNS:]
             self._for_the_diary([one for one in said if one.voice == "user"])
 

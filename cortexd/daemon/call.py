@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from cortexd import wire
+from cortexd.common.progress import Caller
+from cortexd.daemon.method_table import Method
 from cortexd.daemon.services import Services
 from cortexd.palace import Palace
-from cortexd.sources.intake import Caller
 
 
 class Administration(Protocol):
@@ -33,3 +34,7 @@ class Call:
     @property
     def palace(self) -> Palace:
         return self.services.palace
+
+
+def invoke(services: Services, target: Method, caller: Caller, params: Any) -> object:
+    return target.function(Call(services, caller), **target.validate(params))

@@ -11,7 +11,8 @@ from cortexd.dmn.schedules import standings
 from cortexd.evolution import review
 from cortexd.identity import loaded_files
 from cortexd.mining import presence, projects
-from cortexd.sources.intake import keyword_only_notice, missing_notice
+from cortexd.palace import keyword_only_notice
+from cortexd.sources.intake import missing_notice
 from cortexd.store import drawers, facts, sources
 from cortexd.store.store import get_meta
 from cortexd.upgrade import notice

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, get_args
 
 import structlog
 
-from cortexd.common.errors import CortexError
+from cortexd.common.errors import CortexError, nearest
+from cortexd.common.progress import Caller
 from cortexd.daemon import rpc
-from cortexd.daemon.method_table import Method, Pace, find
-from cortexd.sources.intake import Caller
+from cortexd.daemon.method_table import Method, Pace
+from cortexd.daemon.methods import METHODS
 
 log = structlog.get_logger()
 
@@ -49,7 +50,7 @@ class Dispatcher:
         request = None
         try:
             request = rpc.to_request(message)
-            method = find(request.method)
+            method = _find(request.method)
             result = await asyncio.get_running_loop().run_in_executor(
                 self.pools[method.pace], peer.invoke, method, self.caller(request, peer), request.params
             )
@@ -81,3 +82,10 @@ def explained(error: Exception, method: str | None) -> CortexError:
         return error
     log.error("request_failed", method=method, exc_info=error)
     return CortexError("internal", f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details.")
+
+
+def _find(name: str) -> Method:
+    if name not in METHODS:
+        message = f"There is no method {name[:100]!r}. The nearest is {nearest(name, METHODS)!r}."
+        raise rpc.ProtocolError(rpc.METHOD_NOT_FOUND, message, "not_found")
+    return METHODS[name]

@@ -93,8 +93,8 @@ def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
 async def _serve(places: Places, services: "Services", hosting: "Hosting | None", *, for_one_run: bool) -> None:
     import structlog
 
+    from cortexd.daemon.call import invoke
     from cortexd.daemon.dispatch import Dispatcher
-    from cortexd.daemon.methods.daemon import invoke
     from cortexd.daemon.server import Server
 
     log = structlog.get_logger()

@@ -1,4 +1,4 @@
-"""A method is declared once, as a typed function. Its validation and its reference docs follow from that."""
+"""A method is declared once, as a typed function. Its validation, docs and `Client` method follow from that."""
 
 import inspect
 from collections.abc import Callable
@@ -9,8 +9,7 @@ from typing import Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
-from cortexd.common.errors import CortexError, nearest
-from cortexd.daemon import rpc
+from cortexd.common.errors import CortexError
 from cortexd.daemon.parameters import Path
 
 Pace = Literal["read", "write", "long", "hook"]
@@ -23,6 +22,9 @@ class Method:
     function: Callable[..., object]
     """Takes the call, then the parameters."""
     pace: Pace
+    """Chooses its thread pool."""
+    positional: int
+    """How many of its optional parameters `Client` also takes by position."""
 
     @cached_property
     def parameters(self) -> list[inspect.Parameter]:
@@ -70,17 +72,10 @@ def _describe(problem: ErrorDetails, names: list[str]) -> str:
 METHODS: dict[str, Method] = {}
 
 
-def method(pace: Pace, name: str | None = None) -> Callable[[_Function], _Function]:
+def method(pace: Pace, name: str | None = None, *, positional: int = 0) -> Callable[[_Function], _Function]:
     def declare(function: _Function) -> _Function:
-        declared = Method(name or function.__name__, function, pace)
+        declared = Method(name or function.__name__, function, pace, positional)
         METHODS[declared.name] = declared
         return function
 
     return declare
-
-
-def find(name: str) -> Method:
-    if name not in METHODS:
-        message = f"There is no method {name[:100]!r}. The nearest is {nearest(name, METHODS)!r}."
-        raise rpc.ProtocolError(rpc.METHOD_NOT_FOUND, message, "not_found")
-    return METHODS[name]

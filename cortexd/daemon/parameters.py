@@ -96,14 +96,14 @@ Days = Annotated[int, Field(ge=1, le=18_000)]
 Files = Annotated[list[Path], Field(max_length=limits.MAX_NAMED_FILES)]
 
 
-class Section(BaseModel):
+class SectionParameter(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     label: Name
     body: Text
 
 
-class Turn(BaseModel):
+class TurnParameter(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     speaker: Speaker
@@ -112,5 +112,5 @@ class Turn(BaseModel):
     timestamp: Name | None = None
 
 
-Sections = Annotated[list[Section], Field(max_length=limits.MAX_SECTIONS)]
-Turns = Annotated[list[Turn], Field(max_length=limits.MAX_TURNS)]
+Sections = Annotated[list[SectionParameter], Field(max_length=limits.MAX_SECTIONS)]
+Turns = Annotated[list[TurnParameter], Field(max_length=limits.MAX_TURNS)]

@@ -21,10 +21,10 @@ from cortexd.dmn import cron
 from cortexd.dmn.job import Run
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
+from cortexd.evolution.learning import learn_from_transcript
 from cortexd.forgetting import purging
 from cortexd.history.recovery import Recovery
-from cortexd.layers.sharing import Sharing
-from cortexd.palace import Palace
+from cortexd.palace import Palace, Sharing
 from cortexd.sources import registry
 from cortexd.sources.watcher import Watcher
 from cortexd.store import disk_reserve
@@ -67,7 +67,9 @@ class Services:
 
     def _open(self) -> _Open | CortexError:
         try:
-            palace = Palace(self.places, self.settings, backups=self.backups, sharing=self.sharing)
+            palace = Palace(
+                self.places, self.settings, learn_from_transcript, backups=self.backups, sharing=self.sharing
+            )
         except CortexError as error:
             log.error("store_unusable", cause=error.message)
             return error

@@ -2,9 +2,9 @@
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
+from cortexd.common.progress import Caller
 from cortexd.daemon.services import Services
 from cortexd.dmn import repair as cures
-from cortexd.sources.intake import Caller
 
 
 def repair(services: Services, caller: Caller) -> wire.Health:

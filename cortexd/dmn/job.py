@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.mining.miner import Progress, no_progress
+from cortexd.common.progress import Progress, no_progress
 from cortexd.palace import Palace
 
 EXAMPLES = 10

@@ -3,28 +3,28 @@
 import os
 from collections.abc import Collection, Iterator
 
+from cortexd.common import progress
 from cortexd.common.atomic_write import explaining_faults, move
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
 from cortexd.index import audit, maintenance
-from cortexd.palace import Palace
-from cortexd.sources import intake
+from cortexd.palace import Palace, await_vectors
 from cortexd.store import drafts
 from cortexd.store.backups.manifest import BadBackupError
 
 
-def _index(palace: Palace, caller: intake.Caller) -> Iterator[str]:
+def _index(palace: Palace, caller: progress.Caller) -> Iterator[str]:
     palace.indexer.retry()
-    if palace.indexer.pending() and not intake.await_vectors(palace, caller, None):
+    if palace.indexer.pending() and not await_vectors(palace, caller, None):
         yield "Brought the vector index in step with the store."
 
 
-def _recall(palace: Palace, caller: intake.Caller) -> Iterator[str]:
+def _recall(palace: Palace, caller: progress.Caller) -> Iterator[str]:
     cache_is_wrong = False
     with palace.indexer.session() as session:
         cache_is_wrong = bool(session and audit.cache_check(session))
     maintenance.erase(palace.indexer, None if cache_is_wrong else [])
-    if not intake.await_vectors(palace, caller, None):
+    if not await_vectors(palace, caller, None):
         yield "Embedded every drawer again." if cache_is_wrong else "Rebuilt the vector index."
 
 
@@ -44,7 +44,7 @@ def _purges(palace: Palace) -> Iterator[str]:
         yield "Finished a purge that was cut short."
 
 
-def repair(palace: Palace, caller: intake.Caller, failed: Collection[str]) -> Iterator[str]:
+def repair(palace: Palace, caller: progress.Caller, failed: Collection[str]) -> Iterator[str]:
     if "purges" in failed:
         yield from _purges(palace)
     if "backups" in failed:

@@ -9,37 +9,22 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from cortexd import wire
+from cortexd.agents.event import Step
 from cortexd.common.paths import Places
 from cortexd.common.settings import Evolution
 from cortexd.evolution import lookup, pattern_writer
 from cortexd.evolution.lookup import Found
-from cortexd.evolution.signatures.episodes import Episode, Event, Step, Trail
+from cortexd.evolution.signatures.episodes import Episode, Event, Trail
 from cortexd.evolution.step_filter import Screen
+from cortexd.memories import derived
 from cortexd.memories.records import Label
 from cortexd.mining.save import Work
-from cortexd.store import patterns, purges
+from cortexd.palace import Palace
+from cortexd.store import drawers, patterns, purges
 from cortexd.store.database import scalar, update_row
 from cortexd.store.documents import ID_CHARS
 from cortexd.store.patterns import Fix, Pattern, Stored
 from cortexd.text.passages import text_hash
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A step that is told live. One that is told late has its own `time`, and nobody is offered a fix for it."""
-
-    step: Step
-    conversation: str
-    agent: str | None
-    folder: str | None
-    project: str | None = None
-    """A folder of the project that it belongs to, if that is not `folder`."""
-    time: int | None = None
-    offering: bool = True
-    wing: str | None = None
-    """If it is not that of the project."""
-    only_counts: bool = False
-    """Nothing new is learned from it."""
 
 
 @dataclass(frozen=True)
@@ -159,7 +144,10 @@ class Learner:
         return {"pattern": stored.id, "helped": fix.mark}
 
 
-def from_transcript(db: sqlite3.Connection, work: Work, places: Places, settings: Evolution, now: int) -> int:
+def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: Work) -> int:
+    """Learns from a newly mined part of a transcript, and retracts what came from its rewound turns."""
+    derived.retract(db, derived.memories_from(db, derived.Disowned.of(drawers.by_keys(db, work.rewound).values())))
+    places, settings, now = palace.places, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0
     steps = [

@@ -10,7 +10,7 @@ from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.evolution import fix_scope, lookup, pattern_writer, review
-from cortexd.evolution.learning import Learner, Scene, Sighting
+from cortexd.evolution.learning import Learner, Scene
 from cortexd.evolution.lookup import Found
 from cortexd.evolution.signatures.output import Report, report_of
 from cortexd.memories import recall
@@ -20,6 +20,7 @@ from cortexd.palace import Palace
 from cortexd.store import patterns
 from cortexd.store.patterns import Fix, Pattern, Stored
 from cortexd.text import shell
+from cortexd.transcripts.steps import Sighting
 
 
 @dataclass(frozen=True)

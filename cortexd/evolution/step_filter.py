@@ -4,10 +4,10 @@ import os
 import re
 from functools import cache
 
+from cortexd.agents.event import Action, Step
 from cortexd.common import remote_paths
 from cortexd.common.masking.edits import may_quote
 from cortexd.common.paths import is_within
-from cortexd.evolution.signatures.episodes import Action, Step
 from cortexd.mining import projects
 from cortexd.text import shell
 

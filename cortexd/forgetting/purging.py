@@ -7,13 +7,13 @@ from cortexd.common.atomic_write import explaining_faults
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, first_few
+from cortexd.common.progress import Progress, no_progress
 from cortexd.forgetting import rescue
 from cortexd.forgetting.purge_targets import Finder
 from cortexd.forgetting.removal import Target, along_with_it
 from cortexd.history import redaction
 from cortexd.index import maintenance
 from cortexd.mining import tombstones
-from cortexd.mining.miner import Progress, no_progress
 from cortexd.palace import Palace
 from cortexd.store import drafts, operations, purges, reports, rewriting, rows
 from cortexd.store.purges import Purged, Purges

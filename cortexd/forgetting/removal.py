@@ -9,14 +9,13 @@ from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
 from cortexd.evolution import pattern_writer
 from cortexd.forgetting import cascade
-from cortexd.history import file_edits, redaction
+from cortexd.history import redaction
 from cortexd.memories.recall import meant_by
 from cortexd.mining import tombstones
 from cortexd.palace import Palace
-from cortexd.store import drawers, folds, forgotten, operations, revert, rewriting, rows, sources
+from cortexd.store import drawer_writes, drawers, folds, forgotten, operations, rewriting, rows, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.drawers import Filters
-from cortexd.store.store import resolve_id
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:
     )
     statements = db.execute(sql, [as_list(row["id"] for row in going)])
     forgotten.add(db, [tombstones.mark_of_statement(*statement) for statement in statements])
-    db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(keys)])
+    drawer_writes.delete(db, keys)
     db.execute(
         f"""DELETE FROM documents WHERE key {IN_LIST} AND path IS NULL
             AND NOT EXISTS (SELECT 1 FROM drawers WHERE document = documents.key)""",
@@ -136,18 +135,3 @@ def lift_tombstones(db: sqlite3.Connection, path: str) -> None:
     buried = f"path IN (SELECT path FROM tombstones WHERE {condition})"
     sources.have_read_again(db, buried, bounds)
     db.execute(f"DELETE FROM tombstones WHERE {condition}", bounds)
-
-
-def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
-    with palace.miner.turn, palace.store.operation("undo") as operation:
-        db = operation.db
-        if operation_id is None:
-            target = revert.newest_undoable(operation)
-        else:
-            target = resolve_id(db, "operations", operation_id, "`cortex history` lists them.")
-        revert.reverse(operation, target)
-        touched = operations.touched_drawers(db, operation.key)
-        revert.reread_files_of(db, touched)
-        file_edits.follow(file_edits.of_undo(db, operation.key))
-    palace.on_sources_changed(True)
-    return operation.result(len(touched))

@@ -98,21 +98,6 @@ def _follow_in_files(steps: file_edits.Steps) -> Iterator[str]:
             yield f"{path} was left as it is. {error.message.replace(' Nothing was changed.', '')}"
 
 
-def undo_if_newest(palace: Palace, prefix: str | None) -> wire.Changed | None:
-    """A rollback with nothing after it is undone by another. None if something else is meant."""
-    with palace.store.read() as db:
-        newest = next(iter(operations.history(db, 1)), None)
-        if not newest or newest["kind"] != "rollback":
-            return None
-        is_meant = ids_starting(db, "operations", prefix) == [newest["id"]] if prefix else not newest["undoes"]
-    if not is_meant:
-        return None
-    done = roll_back(palace, newest["id"], dry_run=False, as_undo=True)
-    touched = sum(filter(None, (done["removed"], done["restored"], done["changed"])))
-    outcome = operations.outcome(f"Undid: {newest['summary']}", touched)
-    return {**outcome, "notices": done["notices"]}
-
-
 def _find(db: sqlite3.Connection, backups: Shelf, prefix: str | None) -> Point:
     if prefix is None:
         chosen = _newest(db, backups)

@@ -6,16 +6,18 @@ import time
 from contextlib import suppress
 
 from cortexd.agents import inbox
+from cortexd.agents.base import Hooks
 from cortexd.common.paths import Places
-from cortexd.hooks.event import without_private_edit
 
 _SECONDS_AFTER_A_FAILED_START = 10
 
 
-def keep_for_later(places: Places, event: dict[str, object], its_id: str, when: float, *, start_daemon: bool) -> None:
+def keep_for_later(
+    places: Places, hooks: Hooks, event: dict[str, object], its_id: str, when: float, *, start_daemon: bool
+) -> None:
     places.create()
     try:
-        inbox.put(places, inbox.Kept(without_private_edit(event), its_id, when))
+        inbox.put(places, hooks, inbox.Kept(hooks.without_private_edit(event), its_id, when))
     finally:
         if start_daemon and not _has_just_failed(places):
             _start_in_the_background(places)

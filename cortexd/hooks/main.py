@@ -5,14 +5,16 @@ import os
 import sys
 import time
 
+from cortexd import agents
 from cortexd.agents import environment
+from cortexd.agents.base import Hooks
 from cortexd.client import quick_call
 from cortexd.common import quick_json, team_link, uninstalled
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import Places
 from cortexd.common.version import is_older
-from cortexd.hooks.event import REFUSED_FOR_GOOD, essentials
+from cortexd.hooks import REFUSED_FOR_GOOD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +23,6 @@ if TYPE_CHECKING:
 _DEADLINE_SECONDS = 2.5
 _WAITING_SHARE = 0.6
 """Of the deadline. The rest is for keeping an event that got no answer."""
-_AT_THE_END = 0.5
-"""Claude Code gives the hooks of an ending conversation 1.5 s."""
 
 
 def main(*, always_json: bool = False) -> "NoReturn":
@@ -51,34 +51,31 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if os.isatty(0):
         os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
         return {}
-    event = essentials(sys.stdin.buffer.read(MAX_EVENT_BYTES))
-    if not event:
+    hooks, places, its_id = agents.default_hooks(), Places(), os.urandom(8).hex()
+    try:
+        raw = quick_json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES))
+    except (ValueError, RecursionError):
         return {}
-    places, its_id, name = Places(), os.urandom(8).hex(), event["hook_event_name"]
-    if not _takes_part(places, event):
+    event = hooks.trim(raw, is_attended=environment.is_set(environment.ATTENDED))
+    if not event or uninstalled.is_marked(places):
         return {}
-    until = began + deadline * _WAITING_SHARE * (_AT_THE_END if name == "SessionEnd" else 1)
+    for variable in filter(environment.is_set, (environment.DISABLED, environment.ATTENDED)):
+        environment.mark(places, variable, str(event[hooks.conversation_field]))
+    if environment.is_set(environment.DISABLED):
+        return {}
+    until = began + deadline * _WAITING_SHARE * hooks.share_of_deadline(event)
     if link := team_link.read(places):
         from cortexd.hooks.remote import Delivery
 
-        text = Delivery(places, link, event, its_id, until).text()
+        text = Delivery(places, link, hooks, event, its_id, until).text()
     else:
-        text = _from_our_daemon(places, event, its_id, began, until)
-    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+        text = _from_our_daemon(places, hooks, event, its_id, began, until)
+    return hooks.reply(event, text) if text else {}
 
 
-def _takes_part(places: Places, event: dict[str, object]) -> bool:
-    """Heeds what the agent's environment says, and adds to the event what only that tells."""
-    if uninstalled.is_marked(places):
-        return False
-    for variable in filter(environment.is_set, (environment.DISABLED, environment.ATTENDED)):
-        environment.mark(places, variable, str(event["session_id"]))
-    if (entrypoint := os.environ.get("CLAUDE_CODE_ENTRYPOINT")) and not environment.is_set(environment.ATTENDED):
-        event["entrypoint"] = entrypoint
-    return not environment.is_set(environment.DISABLED)
-
-
-def _from_our_daemon(places: Places, event: dict[str, object], its_id: str, began: float, until: float) -> str:
+def _from_our_daemon(
+    places: Places, hooks: Hooks, event: dict[str, object], its_id: str, began: float, until: float
+) -> str:
     may_start, record = may_autostart(), read_record(places)
     try:
         if not record or (may_start and is_older(record["version"])):
@@ -88,7 +85,7 @@ def _from_our_daemon(places: Places, event: dict[str, object], its_id: str, bega
         from cortexd.hooks.fallback import keep_for_later
 
         is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
-        keep_for_later(places, event, its_id, began, start_daemon=may_start and is_down)
+        keep_for_later(places, hooks, event, its_id, began, start_daemon=may_start and is_down)
         return ""
 
 

@@ -6,13 +6,14 @@ import time
 from contextlib import suppress
 
 from cortexd.agents import inbox
+from cortexd.agents.base import Hooks
 from cortexd.client.team_connection import TeamConnection
 from cortexd.common import checkouts
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_EVENT_FIELD_CHARS
 from cortexd.common.paths import Places
 from cortexd.common.team_link import Link
-from cortexd.hooks.event import REFUSED_FOR_GOOD, without_private_edit
+from cortexd.hooks import REFUSED_FOR_GOOD
 
 _OTHERS_SENT = 50
 _SECONDS_AFTER_SILENCE = 15
@@ -20,11 +21,13 @@ _SECONDS_AFTER_SILENCE = 15
 
 
 class Delivery:
-    def __init__(self, places: Places, link: Link, event: dict[str, object], its_id: str, until: float) -> None:
-        self._link, self._id, self._until = link, its_id, until
+    def __init__(
+        self, places: Places, link: Link, hooks: Hooks, event: dict[str, object], its_id: str, until: float
+    ) -> None:
+        self._link, self._hooks, self._id, self._until = link, hooks, its_id, until
         self._outbox = Places(places.team_outbox)
         self._silence = os.path.join(places.team_outbox, "silence")
-        self._event = _for_another_machine(event)
+        self._event = _for_another_machine(hooks, event)
         self._is_connected = False
         self._text: str | None = None
 
@@ -38,7 +41,7 @@ class Delivery:
             sending.join(max(self._until - began, 0))
         if (text := self._text) is None:
             self._outbox.create()
-            inbox.put(self._outbox, inbox.Kept(self._event, self._id, began))
+            inbox.put(self._outbox, self._hooks, inbox.Kept(self._event, self._id, began))
             if sending.is_alive() and not self._is_connected:
                 open(self._silence, "w").close()
         return text or ""
@@ -59,7 +62,7 @@ class Delivery:
     def _kept(self) -> tuple[list[str], list[str]]:
         """The files of this conversation, which must go first, and those of others."""
         waiting = inbox.waiting(self._outbox)
-        earlier = waiting.pop(inbox.key_of(self._event["session_id"]), [])
+        earlier = waiting.pop(inbox.key_of(self._event[self._hooks.conversation_field]), [])
         return earlier, [path for paths in waiting.values() for path in paths]
 
     def _send_kept(self, paths: list[str]) -> None:
@@ -77,11 +80,11 @@ class Delivery:
         return ""
 
 
-def _for_another_machine(event: dict[str, object]) -> dict[str, object]:
+def _for_another_machine(hooks: Hooks, event: dict[str, object]) -> dict[str, object]:
     """Which must get no secret, and can neither read the transcript nor find the repository."""
-    sent: dict[str, object] = inbox.masked(without_private_edit(event), MAX_EVENT_FIELD_CHARS)
-    sent.pop("transcript_path", None)
-    if isinstance(folder := event.get("cwd"), str) and os.path.isabs(folder) and "\0" not in folder:
-        sent["cwd"] = folder = os.path.realpath(folder)
+    sent: dict[str, object] = inbox.masked(hooks, hooks.without_private_edit(event), MAX_EVENT_FIELD_CHARS)
+    sent.pop(hooks.transcript_field, None)
+    if isinstance(folder := event.get(hooks.folder_field), str) and os.path.isabs(folder) and "\0" not in folder:
+        sent[hooks.folder_field] = folder = os.path.realpath(folder)
         sent["project"] = checkouts.repository_around(folder)
     return sent

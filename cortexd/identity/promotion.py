@@ -1,10 +1,11 @@
 """Writes a pattern's rule into an instruction file, and takes it out again. Only ever on request."""
 
+import os
 import re
 import sqlite3
 from dataclasses import dataclass
 
-from cortexd import wire
+from cortexd import agents, wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
@@ -81,9 +82,8 @@ def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None)
             f"With this rule the instruction files would have {total:,} lines, and the budget is {budget:,}. Nothing "
             "was changed. Make room with `cortex identity slim`, or raise identity.budget_lines in the config.",
         )
-    is_known = any(one.file.path == file.path for one in identity.files) or file.path.endswith(
-        ("/CLAUDE.md", "/AGENTS.md")
-    )
+    usual = [path for agent in agents.every() for path in agent.rule_files(os.path.dirname(file.path))]
+    is_known = file.path in usual or any(one.file.path == file.path for one in identity.files)
     return [] if is_known else [f"No agent is known to load {printable(file.path)} here. Import it with @path."]
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd import wire
+from cortexd.common import progress
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
@@ -16,9 +17,8 @@ from cortexd.common.phrases import counted
 from cortexd.common.text_file import lines_of
 from cortexd.evolution import pattern_writer
 from cortexd.evolution.signatures.output import report_of
-from cortexd.forgetting import removal
 from cortexd.formats.readers.markdown import MARKDOWN
-from cortexd.history import backup_service, file_edits
+from cortexd.history import backup_service, file_edits, undo
 from cortexd.history.file_edits import Edit
 from cortexd.identity import loaded_files
 from cortexd.identity.instructions.known_errors import KnownError, known_errors
@@ -26,8 +26,7 @@ from cortexd.identity.instructions.moves import Move, moves_in
 from cortexd.identity.loaded_files import Loaded, tokens_in
 from cortexd.memories.records import Label, new_place
 from cortexd.mining import projects
-from cortexd.palace import Palace
-from cortexd.sources import intake
+from cortexd.palace import Palace, await_vectors
 from cortexd.store import operations
 from cortexd.store.documents import Filing, file_passages
 from cortexd.store.patterns import Fix, Pattern
@@ -53,7 +52,7 @@ class _Plan(NamedTuple):
 def _may_edit(source: Loaded, only: Sequence[str]) -> bool:
     path = source.file.path
     is_wanted = path in only if only else not _FOR_PEOPLE.match(os.path.basename(path))
-    return is_wanted and not source.is_the_agents and printable(path) == path and path.lower().endswith(_PROSE)
+    return is_wanted and not source.keeper and printable(path) == path and path.lower().endswith(_PROSE)
 
 
 def _plan(source: Loaded, only: Sequence[str]) -> _Plan:
@@ -71,7 +70,7 @@ def _fixes_in(move: Move) -> list[KnownError]:
 
 
 def slim(
-    palace: Palace, caller: intake.Caller, folder: str | None, only: Sequence[str], *, apply: bool, plan: str | None
+    palace: Palace, caller: progress.Caller, folder: str | None, only: Sequence[str], *, apply: bool, plan: str | None
 ) -> wire.Slimmed:
     identity = loaded_files.find(palace.places, folder)
     if strangers := set(only) - {one.file.path for one in identity.files}:
@@ -100,9 +99,9 @@ def slim(
             for one in changing:
                 one.source.file.save(one.text)
         except CortexError:
-            removal.undo(palace, operation.id)
+            undo.undo(palace, operation.id)
             raise
-    intake.await_vectors(palace, caller, [])
+    await_vectors(palace, caller, [])
     for move, its_id in zip(result["moves"], ids, strict=True):
         move["id"] = its_id
     return {**result, **operation.result(count), "applied": True, "notices": result["notices"]}

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from cortexd.client import Client, launcher
+from cortexd import agents
+from cortexd.client import launcher
+from cortexd.client.api import Client
 from cortexd.common import pending_sources
 from cortexd.common.errors import CortexError
 from cortexd.common.file_lock import alone
@@ -16,8 +18,6 @@ from cortexd.install.edit import Edit
 from cortexd.install.launch import Launch
 from cortexd.install.manifest import Manifest
 from cortexd.install.steps import Report, Step
-
-_TRANSCRIPTS = "Claude Code's transcripts"
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ def _watched() -> list[str] | None:
 
 def _plan(places: Places, record: Manifest, wishes: Wishes, report: Report) -> _Plan:
     launch = Launch.here(places)
-    chosen = [agent for agent in agent_settings.NAMES if agent in (*record.agents, *wishes.agents)]
+    chosen = [agent for agent in agents.NAMES if agent in (*record.agents, *wishes.agents)]
     wanted: list[Edit] = []
-    for agent in chosen:
-        with report.skipping(agent_settings.folder_of(agent)):
+    for agent in map(agents.named, chosen):
+        with report.skipping(agent.folder()):
             wanted += agent_settings.edits_for(agent, launch)
     owners = {*(edit.owner for edit in wanted), *services.NAMES}
     wanted += services.edits_for(wishes.service, launch)
@@ -60,7 +60,9 @@ def _plan(places: Places, record: Manifest, wishes: Wishes, report: Report) -> _
 
     if wishes.in_a_team:
         return _Plan(chosen, to_take, {})
-    sources = {path: _TRANSCRIPTS for agent in chosen for path in agent_settings.transcripts_of(agent)}
+    sources = {
+        path: f"{one.title}'s transcripts" for one in map(agents.named, chosen) for path in one.transcript_folders()
+    }
     sources |= dict.fromkeys(wishes.folders, "your folder")
     known = record.sources if (watched := _watched()) is None else watched
     return _Plan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})

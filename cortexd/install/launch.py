@@ -9,11 +9,12 @@ import sysconfig
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from cortexd import agents
 from cortexd.common.errors import CortexError
 from cortexd.common.masking import scrub
 from cortexd.common.paths import Places, absolute, printable
 
-_FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
+_FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *(agent.folder_variable for agent in agents.every()))
 _FOR_THE_DOWNLOAD = ("HF_ENDPOINT", "HF_HUB_OFFLINE")
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 

@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from cortexd.agents import environment
-from cortexd.client import Client
+from cortexd.client.api import Client
 from cortexd.common import uninstalled
 from cortexd.common.errors import CortexError, nearest
 from cortexd.common.paths import Places

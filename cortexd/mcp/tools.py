@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from cortexd import wire
-from cortexd.client import Client
+from cortexd.client.api import Client
 from cortexd.client.base import here
 from cortexd.common.errors import CortexError, nearest
 

@@ -7,8 +7,7 @@ from typing import Final
 from cortexd import wire
 from cortexd.common.phrases import first_few
 from cortexd.memories.extraction.stances import reverses, stance_of
-from cortexd.store import links, memories
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.store import drawer_writes, links, memories
 from cortexd.store.drawers import DECAYED
 from cortexd.store.memories import Stored
 
@@ -33,11 +32,7 @@ def strengthen(db: sqlite3.Connection, stored: Stored, said_at: int, *, accepted
     if accepted:  # or an agent could keep its own idea alive
         sql = "UPDATE memories SET accepted = 1, updated_at = max(updated_at, ?) WHERE document = ?"
         db.execute(sql, [said_at, document])
-        db.execute(
-            """UPDATE drawers SET importance = min(1, round(importance + ?, 3)), stale = 0,
-               accessed_at = max(coalesce(accessed_at, 0), ?) WHERE document = ?""",
-            [_IMPORTANCE_PER_REPEAT, said_at, document],
-        )
+        drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
 def accept(db: sqlite3.Connection, stored: Stored) -> None:
@@ -64,11 +59,6 @@ def offers(new_id: str, title: str, known: Sequence[Stored]) -> list[str]:
     return [offer(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
 
 
-def set_stale(db: sqlite3.Connection, documents: Sequence[int], stale: int) -> int:
-    sql = f"UPDATE drawers SET stale = ?1 WHERE stale != ?1 AND document {IN_LIST}"
-    return db.execute(sql, [stale, as_list(documents)]).rowcount
-
-
 def keep_to_limit(db: sqlite3.Connection, wing: str, most: int, now: int) -> list[str]:
     """Retires the weakest extracted conventions, and returns a notice of it. What a person added or pinned stays."""
     conventions = in_force(db, wing, now, ["convention"])
@@ -76,6 +66,6 @@ def keep_to_limit(db: sqlite3.Connection, wing: str, most: int, now: int) -> lis
     extracted.sort(key=lambda stored: (stored.memory.accepted, stored.memory.mentions, stored.updated_at))
     if not (weakest := extracted[: max(0, len(conventions) - most)]):
         return []
-    set_stale(db, [stored.head["document"] for stored in weakest], DECAYED)
+    drawer_writes.set_stale(db, [stored.head["document"] for stored in weakest], DECAYED)
     ids = first_few([stored.id for stored in weakest])
     return [f"The wing {wing} has over {most} conventions (project_memory.max_conventions). Marked stale: {ids}."]

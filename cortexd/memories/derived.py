@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cortexd.store import drawer_writes
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import REMOVED
 from cortexd.text.overlap import words_of
@@ -115,8 +116,6 @@ def fixes_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set
 
 def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row]) -> set[str]:
     """They are marked stale and no longer told, and what they superseded is in force again. A pinned one stays."""
-    sql = f"""UPDATE drawers SET stale = {REMOVED}
-              WHERE NOT pinned AND stale != {REMOVED} AND document {IN_LIST} RETURNING part_of"""
-    ids = column(db, sql, [as_list(row["document"] for row in memories)])
+    ids = drawer_writes.retract_documents(db, (row["document"] for row in memories))
     db.execute(f"DELETE FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ids)])
     return set(ids)

@@ -11,14 +11,13 @@ from cortexd.common.cleaning import clean
 from cortexd.common.dates import DAY, start_of_day
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted
-from cortexd.forgetting import removal
 from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.vocabulary import category_of
 from cortexd.memories.records import Label, Place, clean_sections, new_place, write_memory
 from cortexd.mining import named_files, projects
 from cortexd.mining.named_files import Finder, NamedFile
 from cortexd.palace import Palace
-from cortexd.store import drawers, memories, operations
+from cortexd.store import drawer_writes, drawers, memories, operations
 from cortexd.store.drawers import DECAYED, REMOVED, Filters
 from cortexd.store.memories import RATIONALE, Memory, Stored
 
@@ -177,15 +176,13 @@ def _written(
     return {**operation.result(int(operation.recorded)), "id": place.id, "wing": wing, "notices": notices}
 
 
-def remove(palace: Palace, prefix: str, *, hard: bool, dry_run: bool) -> wire.Changed:
+def mark_stale(palace: Palace, prefix: str, *, dry_run: bool) -> wire.Changed:
     with palace.store.read() as db:
         stored = memories.by_id(db, prefix)
-    if hard:
-        return removal.forget(palace, stored.id, dry_run=dry_run)
     if dry_run:
         return operations.outcome(f"Would mark {stored.id} stale", len(stored.passages))
     with palace.store.operation("remove") as operation:
-        count = conventions.set_stale(operation.db, [stored.head["document"]], REMOVED)
+        count = drawer_writes.set_stale(operation.db, [stored.head["document"]], REMOVED)
         operation.summary = f"Marked {stored.id} stale" if count else f"{stored.id} was stale already"
     return operation.result(count)
 
@@ -198,7 +195,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
         if wing is not None:
             drawers.check_wing(db, wing)
         unused = _unused_since(db, now - days * DAY if days else start_of_day(now), wing)
-        count = 0 if dry_run else conventions.set_stale(db, list(unused), DECAYED)
+        count = 0 if dry_run else drawer_writes.set_stale(db, list(unused), DECAYED)
         nodes = list(memories.nodes(db, unused.values()).values())
         how_many = counted(len(nodes), "memory")
         how_long = f"for {counted(days, 'day')}" if days else "today"

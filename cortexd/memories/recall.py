@@ -16,7 +16,7 @@ from cortexd.mining import named_files, projects
 from cortexd.palace import Palace
 from cortexd.search.annotations import relations, standings
 from cortexd.search.request import Request
-from cortexd.store import drawers, fades
+from cortexd.store import drawer_writes, drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.documents import Filing, file_passages
 from cortexd.store.drawers import DECAYED, Filters
@@ -145,9 +145,9 @@ def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
 def _revive(palace: Palace, keys: Sequence[int]) -> None:
     """A text that was added by hand comes back whole."""
     with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
-        meant = as_list(row["key"] for row in drawers.with_whole_texts(db, keys))
-        db.execute(f"UPDATE drawers SET stale = 0 WHERE stale = {DECAYED} AND key {IN_LIST}", [meant])
-        db.execute(f"DELETE FROM fades WHERE key {IN_LIST}", [meant])
+        meant = [row["key"] for row in drawers.with_whole_texts(db, keys)]
+        drawer_writes.set_decayed(db, meant, decayed=False)
+        db.execute(f"DELETE FROM fades WHERE key {IN_LIST}", [as_list(meant)])
 
 
 def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
@@ -162,7 +162,6 @@ def set_pinned(palace: Palace, drawer_id: str, *, pinned: bool) -> wire.Changed:
     verb = "pin" if pinned else "unpin"
     with palace.store.operation(verb) as operation:
         row = drawers.by_id(operation.db, drawer_id)
-        sql = f"UPDATE drawers SET pinned = ?1, stale = stale * (NOT ?1) WHERE pinned != ?1 AND key {IN_LIST}"
-        count = operation.db.execute(sql, [pinned, as_list(meant_by(operation.db, row))]).rowcount
+        count = drawer_writes.set_pinned(operation.db, meant_by(operation.db, row), pinned=pinned)
         operation.summary = f"{verb.title()}ned {row['id']}" if count else f"{row['id']} was already {verb}ned"
     return operation.result(count)

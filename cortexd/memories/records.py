@@ -12,7 +12,7 @@ from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.formats.readers import NOTE
 from cortexd.mining import projects
-from cortexd.store import drawers
+from cortexd.store import drawer_writes, drawers
 from cortexd.store.database import insert_rows, scalar, update_row
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.facts import Fact
@@ -140,13 +140,13 @@ def _write_drawers(db: sqlite3.Connection, place: Place, passages: Sequence[Pass
     ]
     stored = drawers.of_document(db, place.document)
     if [(row["id"], row["text"]) for row in stored] == [(row["id"], row["text"]) for row in wanted]:
-        return sum(update_row(db, "drawers", row, columns) for row, columns in zip(stored, wanted, strict=True)) > 0
+        return sum(drawer_writes.update(db, row, columns) for row, columns in zip(stored, wanted, strict=True)) > 0
 
     # A drawer's text never changes, so all are replaced, and the first keeps the id.
-    db.execute("DELETE FROM drawers WHERE document = ?", [place.document])
+    drawer_writes.delete_documents(db, [place.document])
     for position, columns in enumerate(wanted):
         columns |= {"accesses": 0 if position else label.accesses, "accessed_at": label.accessed_at}
-    insert_rows(db, "drawers", wanted)
+    drawer_writes.insert(db, wanted)
     length = sum(len(passage.text) for passage in passages)
     db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, place.document])
     return True

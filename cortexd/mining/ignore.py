@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from cortexd import agents
 from cortexd.common import checkouts
 from cortexd.formats.files import read_small_text
 from cortexd.mining.projects import checkout_of
@@ -23,8 +24,8 @@ _DEFAULTS = (
     *(".cache/", ".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".idea/", ".obsidian/", ".Trash*/", ".trash/"),
     *(".ssh/", ".gnupg/", ".aws/", ".kube/"),
     *("*~", ".*.sw?", ".#*", r"\#*#", "*.tmp", "*.tmp.[0-9]*", "*___jb_*___", ".DS_Store", "._*", "~$*"),
-    # Beside its transcripts, Claude Code keeps long tool output and bookkeeping.
-    *("**/*-*-*-*-*/tool-results/", "agent-*.meta.json", "sessions-index.json", ".ipynb_checkpoints/"),
+    ".ipynb_checkpoints/",
+    *(pattern for agent in agents.every() for pattern in agent.ignored),
 )
 
 

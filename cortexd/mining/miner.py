@@ -11,6 +11,7 @@ from typing import Protocol
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import Places, printable
+from cortexd.common.progress import Progress, no_progress
 from cortexd.common.settings import Mining
 from cortexd.formats import readers
 from cortexd.mining import presence, projects
@@ -27,12 +28,6 @@ from cortexd.store.store import Store
 
 _BATCH_SECONDS = 0.05
 _REMOVALS_PER_BATCH = 100
-
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(_phase: str, _done: int, _total: int) -> None:
-    """For work that nobody is waiting on."""
 
 
 class FolderObserver(Protocol):

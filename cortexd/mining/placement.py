@@ -4,9 +4,9 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
+from cortexd import agents
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
-from cortexd.mining import agent_notes
 from cortexd.mining.presence import anchor
 from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
 from cortexd.store.sources import Source
@@ -54,7 +54,9 @@ class Placer:
 
     def _place_folder(self, folder: str) -> Placement:
         checkout = checkout_of(folder)
-        of_the_notes = agent_notes.project_of(folder)
+        of_the_notes = next(
+            filter(None, (agent.project_of_notes(folder, project_of) for agent in agents.every())), None
+        )
         project = of_the_notes or project_at(checkout, otherwise=self._root)
         is_knowledge = self._source.layer == "knowledge"
         top = checkout if checkout and is_within(checkout, self._root) and not is_knowledge else self._root

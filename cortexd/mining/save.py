@@ -13,7 +13,7 @@ from cortexd.mining import save_turns as talk
 from cortexd.mining import tombstones
 from cortexd.mining.placement import Placer
 from cortexd.mining.read import Reading
-from cortexd.store import sources
+from cortexd.store import drawer_writes, sources
 from cortexd.store.database import scalar
 from cortexd.store.documents import Filing, file_passages
 from cortexd.store.sources import Source
@@ -93,7 +93,7 @@ class Saver:
 
     def _save_talk(self, db: sqlite3.Connection, document: int, transcript: int, reading: Reading, now: int) -> None:
         if not transcript:  # another reader, or an import, had cut it in its own way
-            self._tally.removed += db.execute("DELETE FROM drawers WHERE document = ?", [document]).rowcount
+            self._tally.removed += drawer_writes.delete_documents(db, [document])
             db.execute("UPDATE documents SET length = 0 WHERE key = ?", [document])
         filed = list(self._filed(db, reading, now, claim=True))
         passages = talk.sort(db, document, filed, set())
@@ -101,14 +101,15 @@ class Saver:
         for stored, wanted, turn in passages.own:
             # A worktree that is gone no longer tells its project.
             if self._source.wing or stored["layer"] != wanted["layer"] or os.path.isdir(turn.folder or "/"):
-                talk.move(db, stored, wanted)
+                drawer_writes.update(db, stored, {name: wanted[name] for name in ("wing", "layer")})
         kind = sources.REPEATING_TRANSCRIPT if passages.elsewhere else sources.TRANSCRIPT
         db.execute("UPDATE documents SET transcript = max(transcript, ?) WHERE key = ?", [kind, document])
         self._tally.changed += reading.is_last
         self._tally.added += len(passages.new)
         self._tally.repeated += passages.elsewhere + passages.forgotten
         steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
-        rewound = [key for one, _ in filed if one.turn.rewinds_to for key in talk.rewind(db, document, one.turn)]
+        spans = [(one.turn.rewinds_to, one.turn.line) for one, _ in filed if one.turn.rewinds_to]
+        rewound = [key for span in spans for key in drawer_writes.retract_lines(db, document, *span)]
         work = Work(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
         self._tally.learned += self._learner(db, work)
 

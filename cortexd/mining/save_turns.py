@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from cortexd.mining import projects, tombstones
 from cortexd.mining.legacy_turns import UncutTurns
-from cortexd.store.database import column, insert_rows, scalar, update_row
+from cortexd.store import drawer_writes
+from cortexd.store.database import scalar
 from cortexd.store.documents import ID_CHARS, Filing, derived_columns
-from cortexd.store.drawers import REMOVED
 from cortexd.store.rows import Fields
 from cortexd.text.chapters import MOST_CHAPTER_CHARS, chapter_key
 from cortexd.text.passages import Passage, text_hash
@@ -102,7 +102,7 @@ def _twin(db: sqlite3.Connection, row: Fields) -> sqlite3.Row | None:
 
 def append(db: sqlite3.Connection, document: int, rows: list[Fields], seed: str) -> None:
     if rows:
-        insert_rows(db, "drawers", list(_in_order(db, document, rows, seed)))
+        drawer_writes.insert(db, list(_in_order(db, document, rows, seed)))
         length = sum(len(row["text"]) for row in rows)
         db.execute("UPDATE documents SET length = length + ? WHERE key = ?", [length, document])
 
@@ -119,14 +119,3 @@ def _in_order(db: sqlite3.Connection, document: int, rows: list[Fields], seed: s
             chapter, length = chapter_key(seed, position), 0
         last, length = row, length + len(row["text"])
         yield row | {"document": document, "position": position, "chapter": chapter}
-
-
-def move(db: sqlite3.Connection, stored: sqlite3.Row, wanted: Fields) -> None:
-    update_row(db, "drawers", stored, {name: wanted[name] for name in ("wing", "layer")})
-
-
-def rewind(db: sqlite3.Connection, document: int, turn: Turn) -> list[int]:
-    """Marks stale what the user took back, and gives its keys."""
-    sql = f"""UPDATE drawers SET stale = {REMOVED}
-              WHERE document = ? AND first_line >= ? AND first_line < ? AND NOT pinned RETURNING key"""
-    return column(db, sql, [document, turn.rewinds_to, turn.line])

@@ -16,7 +16,7 @@ from cortexd.mining import projects
 from cortexd.mining.read import FileReader, OnStep, Reading, stored_hash
 from cortexd.mining.save import Learner, Saver, Tally
 from cortexd.mining.walk import Listing
-from cortexd.store import sources
+from cortexd.store import drawer_writes, sources
 from cortexd.store.database import IN_LIST, as_list, column, under
 from cortexd.store.sources import Source
 from cortexd.text.outline import SkipFileError
@@ -127,6 +127,5 @@ class Scan:
         if len(staying) < len(transcripts):
             sources.have_repeats_read_again(db)
         parameters = [as_list(set(paths) - staying), self._source.key]
-        sql = f"DELETE FROM drawers WHERE document IN (SELECT key {documents})"
-        self._tally.removed += db.execute(sql, parameters).rowcount
+        self._tally.removed += drawer_writes.delete_documents(db, column(db, f"SELECT key {documents}", parameters))
         self._tally.changed += db.execute(f"DELETE {documents}", parameters).rowcount

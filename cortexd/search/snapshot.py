@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cortexd.formats.readers.dialogue import speaker_in
 from cortexd.search.arrays import Keys, Mask, Rows, grown, parse_keys
 from cortexd.search.postings import Postings
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.drawers import Filters
 from cortexd.store.store import Store
+from cortexd.text.words import speaker_in
 
 _IN_THE_SMALLEST_ROOMS = 1500
 _SPARE_DEAD_ROWS = 5000

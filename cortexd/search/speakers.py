@@ -2,11 +2,11 @@
 
 import re
 
-from cortexd.formats.readers.dialogue import speaker_in
 from cortexd.search.arrays import Mask
 from cortexd.search.query import Query
 from cortexd.search.snapshot import Layout
 from cortexd.store.drawers import Filters
+from cortexd.text.words import speaker_in
 
 _ROLES = frozenset("agent ai assistant bot human speaker system user".split())
 

@@ -1,7 +1,7 @@
 """Mining on request: scan, wait for the vectors, and report."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,27 +9,18 @@ from typing import NamedTuple
 from cortexd import wire
 from cortexd.common.paths import is_within, printable
 from cortexd.common.phrases import counted, first_few
+from cortexd.common.progress import Caller
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
-from cortexd.mining.miner import Progress, no_progress
 from cortexd.mining.save import MANUAL_PAGES, Tally
-from cortexd.palace import Palace
+from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.sources import registry
 from cortexd.store import drawers, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.sources import Source
 from cortexd.store.store import set_meta
 
-LOADING_MODEL = "getting the model"
 _MAX_IGNORED_LISTED = 1000
-
-
-@dataclass(frozen=True)
-class Caller:
-    """Whoever waits for a long call."""
-
-    progress: Progress = no_progress
-    is_waiting: Callable[[], bool] = lambda: False
 
 
 class Options(NamedTuple):
@@ -135,22 +126,6 @@ def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) 
     return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
 
 
-def await_vectors(palace: Palace, caller: Caller, source_keys: Collection[int] | None) -> int:
-    """Until these sources' passages are indexed, or cannot be, or the caller has left. Returns how many are not."""
-    indexer, most = palace.indexer, 0
-    with indexer.hurried() if caller.is_waiting() else nullcontext():
-        while (left := indexer.pending(source_keys)) and caller.is_waiting():
-            most = max(most, left)
-            state = indexer.await_progress(0.2)
-            if indexer.is_stuck():
-                break
-            if state == "ready":
-                caller.progress("embedding", most - left, most)
-            else:
-                caller.progress(LOADING_MODEL, 0, 0)
-    return left
-
-
 def _ignored(tally: Tally) -> list[wire.Skipped]:
     listed = sorted(tally.ignored.items())[:_MAX_IGNORED_LISTED]
     return [{"path": printable(path), "reason": reason} for path, reason in listed]
@@ -208,8 +183,3 @@ def missing_notice(path: str) -> str:
         f"The source {path} is missing, unreadable or empty. Its drawers are kept until it returns; "
         "`cortex unwatch PATH --forget` drops them."
     )
-
-
-def keyword_only_notice(palace: Palace) -> str:
-    what = "New passages are found" if palace.indexer.status()["state"] == "ready" else "Search works"
-    return f"{what} by keyword only. {palace.indexer.why_not_ready()}"

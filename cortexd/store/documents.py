@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from cortexd.common.dates import DAY
-from cortexd.formats.readers.dialogue import as_label
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 from cortexd.text.chapters import chapters
 from cortexd.text.outline import collapse_spaces
 from cortexd.text.passages import Passage, text_hash
-from cortexd.text.words import extra_words, labels_in
+from cortexd.text.words import as_label, extra_words, labels_in
 from cortexd.wire import Kind, Layer
 
 ID_CHARS = 12

@@ -1,6 +1,7 @@
 """Spellings that FTS5's tokenizer would miss. Passages and queries go through the same rules."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 CJK = r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
@@ -14,6 +15,7 @@ STOP_WORDS = frozenset(
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"\b(?=\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w++", re.ASCII)
+SPEAKER_TAG = "speaker:"
 
 
 def has_cjk(text: str) -> bool:
@@ -46,3 +48,12 @@ def extra_words(plain: str, labels: list[str]) -> str:
 def labels_in(extra: str) -> str:
     """The labels that `extra_words` was given, as one."""
     return " ".join(extra.partition("\n")[0].split())
+
+
+def speaker_in(tags: Iterable[str]) -> str | None:
+    return next((tag.removeprefix(SPEAKER_TAG) for tag in tags if tag.startswith(SPEAKER_TAG)), None)
+
+
+def as_label(tag: str) -> str:
+    """For the keyword index, or a search for "speaker" would find every turn."""
+    return tag.removeprefix(SPEAKER_TAG)

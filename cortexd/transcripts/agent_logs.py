@@ -12,13 +12,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO, BinaryIO, NamedTuple
 
+from cortexd.agents.fields import Record, record_in
 from cortexd.common.limits import MAX_RECORD_BYTES
 from cortexd.formats.parsers.archives import check_ratio
 from cortexd.formats.parsers.blocks import Step
 from cortexd.text.decoding import OR_WESTERN, json_text
 from cortexd.text.outline import SkipFileError, unreadable
 from cortexd.transcripts import claude_code, codex
-from cortexd.transcripts.turns import STRETCH_CHARS, Record, Session, Turn, record_in
+from cortexd.transcripts.turns import STRETCH_CHARS, Session, Turn
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -4,7 +4,7 @@ Hooks, transcripts and exports all ask here. Only the part that is the person's 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -36,17 +36,11 @@ _BY_A_PROGRAM = re.compile(
     r"|# (?:Context from my IDE setup|Files mentioned by the user|Review findings|Diff comments|Selected text):"
 )
 _THE_PERSON_GOES_ON = re.compile(r"^(?:#+ My request(?: for \w+)?:|User feedback on this plan:)", re.MULTILINE)
-_HEADLESS = re.compile(r"sdk-|mcp$|exec$|.*github-action")
 
 
 class Part(NamedTuple):
     voice: Voice
     text: str
-
-
-def is_headless(entrypoint: object) -> bool:
-    """Whether an agent was started by a program, going by Claude Code's `entrypoint` or Codex's `source`."""
-    return isinstance(entrypoint, str) and bool(_HEADLESS.match(entrypoint))
 
 
 def without_boilerplate(text: str) -> str:
@@ -66,7 +60,7 @@ def parts_of(voice: Voice, said: str) -> list[Part]:
 
 def own_words(text: str, *, by_layout: bool = True) -> str:
     """The person's parts of a clean prompt. With `by_layout`, what looks like a document is pasted."""
-    return "\n\n".join(part.text for part in _parts_of_prompt(text, by_layout=by_layout) if part.voice == "user")
+    return text_by(_parts_of_prompt(text, by_layout=by_layout), "user")
 
 
 def _parts_of_prompt(text: str, *, by_layout: bool) -> list[Part]:
@@ -100,3 +94,7 @@ def _cut_at(opening_tag: re.Pattern[str], text: str) -> Iterator[tuple[str | Non
                 yield None, text[start : opening.start()]
                 yield opening[1], text[opening.start() : (start := end + len(closing))]
     yield None, text[start:]
+
+
+def text_by(parts: Iterable[Part], *voices: Voice) -> str:
+    return "\n\n".join(part.text for part in parts if part.voice in voices)

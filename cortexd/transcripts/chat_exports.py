@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import IO, BinaryIO
 
+from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.limits import MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from cortexd.formats.parsers import archives
 from cortexd.formats.parsers.blocks import Step
@@ -13,17 +14,7 @@ from cortexd.text.decoding import json_text
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 from cortexd.transcripts import authorship
 from cortexd.transcripts.agent_logs import Stretch
-from cortexd.transcripts.turns import (
-    STRETCH_CHARS,
-    Record,
-    Turn,
-    name_in,
-    record_in,
-    records_in,
-    seconds_in,
-    text_in,
-    words_in,
-)
+from cortexd.transcripts.turns import STRETCH_CHARS, Turn, seconds_in, words_in
 from cortexd.wire import Voice
 
 _MEMBER = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)

@@ -3,18 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 
+from cortexd.agents import claude, fields
+from cortexd.agents.event import Action, Step, storable
+from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
-from cortexd.common.masking.private import has_hidden_section
-from cortexd.evolution.signatures.episodes import Action, Step, storable
-from cortexd.evolution.signatures.output import both_ends
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import claude_action
-from cortexd.transcripts.turns import Record, Session, Turn, name_in, record_in, records_in, text_in, words_in
-from cortexd.wire import Outcome, Voice
-
-_REFUSED = "The user doesn't want"
-# These say nothing about the project.
-_NO_FAILURE = (_REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
+from cortexd.transcripts.steps import both_ends
+from cortexd.transcripts.turns import Session, Turn, words_in
+from cortexd.wire import Voice
 
 
 def recognises(record: Record) -> bool:
@@ -28,30 +24,17 @@ def _is_typed(record: Record) -> bool:
     return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
 
 
-def outcome_of(output: str, details: Record, *, is_error: bool) -> Outcome:
-    if is_error:
-        return "refused" if output.startswith(_NO_FAILURE) else "failed"
-    is_unsure = any(details.get(flag) for flag in ("interrupted", "backgroundTaskId", "returnCodeInterpretation"))
-    return "unknown" if is_unsure or output.startswith("Command running in background") else "passed"
-
-
-def private_edit(details: Record) -> Action | None:
-    """An edit of a file with a private section, without its words."""
-    if "<" in (content := text_in(details.get("originalFile"))) and has_hidden_section(content):
-        return storable(Action(file=text_in(details.get("filePath"))))
-    return None
-
-
 def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, Step | None]]:
     for block in blocks:
         if block.get("type") != "tool_result" and not block.get("is_error"):
             continue
         output = words_in(block.get("content"))
         details = record_in(record.get("toolUseResult"))
-        outcome = outcome_of(output, details, is_error=bool(block.get("is_error")))
+        outcome = claude.outcome_of(output, details, is_error=bool(block.get("is_error")))
         failure, its_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
-        yield "tool", failure, Step(its_id, private_edit(details), outcome, both_ends(clean(failure)))
-        if outcome == "refused" and output.startswith(_REFUSED):  # with the reason, if the user gave one
+        edit = storable(Action(file=text_in(details.get("filePath")))) if claude.edits_a_private_file(details) else None
+        yield "tool", failure, Step(its_id, edit, outcome, both_ends(clean(failure)))
+        if outcome == "refused" and output.startswith(claude.REFUSED):  # with the reason, if the user gave one
             yield "user", output.partition("the user said:\n")[2], None
 
 
@@ -62,7 +45,9 @@ def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
         if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
             yield "agent", words_in(message.get("content")), None
         for block in blocks:
-            if block.get("type") == "tool_use" and (action := claude_action(block)):
+            if block.get("type") == "tool_use" and (
+                action := claude.action_of(block.get("name"), record_in(block.get("input")))
+            ):
                 yield "tool", "", Step(name_in(block.get("id")) or "", storable(action))
     elif record.get("type") == "user":
         yield from _results(record, blocks)
@@ -92,7 +77,7 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
     session.conversation = name_in(record.get("sessionId")) or session.conversation
     session.move_to(record.get("cwd"))
     if text_in(record.get("entrypoint")):
-        session.is_headless = authorship.is_headless(record["entrypoint"])
+        session.is_headless = fields.is_headless(record["entrypoint"])
     yield from _rewinds(record, line, session)
     its_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
     identity, time = its_id or f"{session.conversation} {record.get('timestamp')}", record.get("timestamp")

@@ -6,21 +6,24 @@ Talk is there twice. Events hold what was said; response items hold what the mod
 import hashlib
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
+from cortexd.agents import fields
+from cortexd.agents.event import Action, Step, storable
+from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
-from cortexd.evolution.signatures.episodes import Step, storable
-from cortexd.evolution.signatures.output import both_ends
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import codex_actions
-from cortexd.transcripts.turns import Record, Session, Turn, name_in, record_in, text_in, words_in
+from cortexd.transcripts.steps import both_ends
+from cortexd.transcripts.turns import Session, Turn, words_in
 from cortexd.wire import Outcome, Voice
 
 _VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
 _CALLS = ("functioncall", "customtoolcall", "execcommandbegin", "filechange", "patchapplyend")
 _RESULTS = ("commandexecution", "execcommandend", "functioncalloutput", "customtoolcalloutput")
 _REPORT = re.compile(r"(?:.*\n){0,3}?(?:Exit code:|Process exited with code) (-?\d{1,9})\n(?:.*\n){0,3}?Output:\n")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
 
 def recognises(record: Record) -> bool:
@@ -48,7 +51,7 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
     if record.get("type") == "session_meta":
         session.conversation = session.conversation or name_in(payload.get("id"))
         session.is_delegated |= "subagent" in record_in(payload.get("source"))
-        session.is_headless |= authorship.is_headless(payload.get("source"))
+        session.is_headless |= fields.is_headless(payload.get("source"))
         if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
             session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
     item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
@@ -83,3 +86,33 @@ def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) 
     command = next((action for action in actions if action.command), None)
     if command or kind in _RESULTS:
         yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))
+
+
+def codex_actions(item: Record) -> Iterator[Action]:
+    given = item
+    with suppress(ValueError, RecursionError):
+        given = record_in(json.loads(item["arguments"])) if isinstance(item.get("arguments"), str) else item
+    command = _shell_line(given.get("command") or given.get("cmd"))
+    patch = text_in(given.get("input")) or command
+    if "*** Begin Patch" in patch:
+        _, *pieces = _PATCHED_FILE.split(patch)
+        yield from map(_edit, pieces[::2], pieces[1::2])
+    elif command:
+        folder = text_in(given.get("workdir") or given.get("cwd")).removeprefix("file://")
+        yield Action(f"cd {shlex.quote(folder)} && {command}" if folder else command)
+    else:
+        listed = {text_in(change.get("path")): change for change in records_in(given.get("changes"))}
+        for path, change in (listed or record_in(given.get("changes"))).items():
+            yield _edit(path, text_in(record_in(change).get("unified_diff") or record_in(change).get("diff")))
+
+
+def _shell_line(command: object) -> str:
+    words = [text_in(word) for word in command] if isinstance(command, list) else []
+    is_shell = len(words) == 3 and words[1] in ("-c", "-lc")
+    return words[2] if is_shell else shlex.join(words) or text_in(command)
+
+
+def _edit(path: str, diff: str) -> Action:
+    lines = [line for line in diff.split("\n") if not line.startswith(("+++ ", "--- "))]
+    before, after = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
+    return Action("", path.strip(), before, after)

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cortexd.agents.event import Step
+from cortexd.agents.fields import text_in
 from cortexd.common.limits import MAX_TEXT_CHARS
-from cortexd.evolution.signatures.episodes import Step
 from cortexd.transcripts import authorship
 from cortexd.wire import Voice
-
-Record = dict[str, Any]
 
 STRETCH_CHARS = 50_000
 """About as much talk as is stored in one transaction."""
@@ -100,22 +99,6 @@ class Session:
         if count > 0 and prompts:
             self.prompts, first = " ".join(prompts[:-count]), prompts[-count:][0]
             yield self.turn("user", "", "", line, timestamp)._replace(rewinds_to=int(first.partition(":")[0]))
-
-
-def record_in(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def records_in(value: object) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def text_in(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def name_in(value: object) -> str | None:
-    return text_in(value)[:200].encode(errors="replace").decode() or None
 
 
 def seconds_in(value: object) -> int | None:

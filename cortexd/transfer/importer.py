@@ -13,7 +13,7 @@ from cortexd.formats import readers
 from cortexd.mining import tombstones
 from cortexd.mining.projects import GENERAL
 from cortexd.palace import Palace
-from cortexd.store import forgotten, purges
+from cortexd.store import drawer_writes, forgotten, purges
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.drawers import ADDED_BY_HAND
@@ -164,7 +164,7 @@ class Arrival:
         return int(key if path else self._notes.setdefault(note, key))
 
     def _save(self) -> None:
-        insert_rows(self._db, "drawers", list(self._waiting.values()))
+        drawer_writes.insert(self._db, list(self._waiting.values()))
         self._waiting = {}
 
     def finish(self) -> None:

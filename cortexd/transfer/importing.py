@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from cortexd import wire
+from cortexd.common import progress
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.phrases import counted
 from cortexd.history import backup_service
-from cortexd.palace import Palace
-from cortexd.sources import intake
+from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.transfer.export_reader import records_in
 from cortexd.transfer.importer import Options, take_in
 from cortexd.transfer.mempalace import convert, databases
@@ -18,7 +18,7 @@ from cortexd.transfer.records import Drawer, Fact, Header, Memory, Pattern, Reco
 
 def import_file(
     palace: Palace,
-    caller: intake.Caller,
+    caller: progress.Caller,
     path: str,
     options: Options,
     name: str | None = None,
@@ -33,7 +33,7 @@ def import_file(
     return result
 
 
-def import_mempalace(palace: Palace, caller: intake.Caller, folder: str, options: Options) -> wire.Imported:
+def import_mempalace(palace: Palace, caller: progress.Caller, folder: str, options: Options) -> wire.Imported:
     found, records = databases.find(folder), list[Record]()
     scratch = palace.places.import_scratch
     with palace.backups.turn:  # there is one scratch folder
@@ -49,7 +49,7 @@ def import_mempalace(palace: Palace, caller: intake.Caller, folder: str, options
 
 
 def _import(
-    palace: Palace, caller: intake.Caller, records: Iterable[Record], total: int, name: str, options: Options
+    palace: Palace, caller: progress.Caller, records: Iterable[Record], total: int, name: str, options: Options
 ) -> wire.Imported:
     with palace.backups.turn:
         backup_service.before_bulk_work(palace, "import")
@@ -58,10 +58,10 @@ def _import(
         )
     count = arrival.outcomes["new"]
     embedded_before = palace.indexer.embedded[None]
-    pending = intake.await_vectors(palace, caller, [])
+    pending = await_vectors(palace, caller, [])
     notices = arrival.notices()
     if pending and palace.indexer.is_stuck():
-        notices.append(intake.keyword_only_notice(palace))
+        notices.append(keyword_only_notice(palace))
     return {
         **operation.result(count),
         "present": arrival.outcomes["present"],

@@ -14,8 +14,7 @@ from cortexd.evolution import fix_scope, pattern_writer
 from cortexd.formats import files
 from cortexd.memories import derived
 from cortexd.memories.extraction.permissions import is_permission, may_be_told_again
-from cortexd.mining.save_turns import rewind
-from cortexd.store import patterns
+from cortexd.store import drawer_writes, patterns
 from cortexd.store.database import column
 from cortexd.text.outline import SkipFileError
 from cortexd.text.overlap import mostly_in, words_of
@@ -72,21 +71,21 @@ def _relabel(
     """Yields the passages of one file that are not wholly the user's, and adds their own words to `standing`."""
     prompts = _prompts_in(rows[0]["path"]) if reads_files and rows[0]["path"] else []
     scripted = {turn.line for turn in prompts if turn.is_headless or (turn.voice == "script" and not turn.is_part)}
-    rewound = {turn: range(turn.rewinds_to, turn.line) for turn in prompts if turn.rewinds_to}
+    rewound = [range(turn.rewinds_to, turn.line) for turn in prompts if turn.rewinds_to]
     for line, its_rows in groupby(rows, key=lambda row: row["first_line"]):
         passages = list(its_rows)
         text = "\n\n".join(without_label(row["text"]) for row in passages)
         parts = [Part("script", text)] if line in scripted else authorship.parts_of("user", text)
         own = " ".join(part.text for part in parts if part.voice == "user")
-        if any(line in lines for lines in rewound.values()):
+        if any(line in lines for lines in rewound):
             yield from passages
         elif others := [part for part in parts if part.voice != "user"]:
             standing.append(own)
             yield from passages
             for row in passages:
                 _give_to(db, row, others, own)
-    for turn in rewound:
-        rewind(db, rows[0]["document"], turn)
+    for lines in rewound:
+        drawer_writes.retract_lines(db, rows[0]["document"], lines.start, lines.stop)
 
 
 def _prompts_in(path: str) -> list[Turn]:
@@ -98,7 +97,7 @@ def _prompts_in(path: str) -> list[Turn]:
 def _give_to(db: sqlite3.Connection, row: sqlite3.Row, others: list[Part], own: str) -> None:
     if words_of(body := without_label(row["text"])) not in words_of(own):
         voice: Voice = next((part.voice for part in others if mostly_in(body, part.text)), others[0].voice)
-        db.execute("UPDATE drawers SET speaker = ?, text = ? WHERE key = ?", [voice, LABELS[voice] + body, row["key"]])
+        drawer_writes.update(db, row, {"speaker": voice, "text": LABELS[voice] + body})
 
 
 def _is_wrong(memory: sqlite3.Row) -> bool:
@@ -126,7 +125,7 @@ def _move_to_their_projects(db: sqlite3.Connection, memories: list[sqlite3.Row])
     for memory in filter(lambda memory: memory["speaker"] == "user" and memory["mentions"] == 1, memories):
         wings = {wing for wing, text in said[memory["conversation"]] if words_of(memory["title"]) in words_of(text)}
         if len(wings) == 1:
-            db.execute("UPDATE drawers SET wing = ?1 WHERE wing != ?1 AND document = ?2", [*wings, memory["document"]])
+            drawer_writes.move_to_wing(db, memory["document"], wings.pop())
 
 
 def _wings_by_conversation(db: sqlite3.Connection) -> dict[str, set[str]]:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import anyio
 
-from cortexd.client import Client
+from cortexd.client.api import Client
 
 _Result = TypeVar("_Result")
 

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from cortexd.client import Client
+from cortexd.client.api import Client
 from cortexd.client.base import AnyPath, here
 from cortexd.common.errors import CortexError
 from cortexd.web.daemon_calls import with_client

@@ -7,12 +7,11 @@ from typing import Any
 import anyio
 from starlette.requests import ClientDisconnect, Request
 
+from cortexd.common.addresses import parse_flag
 from cortexd.common.errors import CortexError, nearest
 from cortexd.common.limits import MAX_REQUEST_BYTES, STALLED_CLIENT_SECONDS
 
 Fields = dict[str, Any]
-
-_TRUTHS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 
 async def json_body(request: Request) -> Fields:
@@ -66,16 +65,10 @@ def query(request: Request, readers: Mapping[str, Callable[[str], object]]) -> F
     fields = {}
     for name, text in only(given, readers, "parameter").items():
         try:
-            fields[name] = readers[name](text) if text or readers[name] is flag else None
+            fields[name] = readers[name](text) if text or readers[name] is parse_flag else None
         except ValueError as error:
             raise CortexError("invalid", f"Bad {name}: {error}.") from error
     return fields
-
-
-def flag(text: str) -> bool:
-    if text.lower() not in _TRUTHS:
-        raise ValueError("it should be true or false")
-    return _TRUTHS[text.lower()]
 
 
 def number(text: str) -> int:

@@ -10,9 +10,10 @@ from starlette.routing import Route
 
 from cortexd.client.base import here
 from cortexd.common import limits
+from cortexd.common.addresses import parse_flag
 from cortexd.common.errors import CortexError
 from cortexd.web import daemon_calls, rest_objects
-from cortexd.web.requests import Fields, an_object, flag, json_body, names, number, only, query
+from cortexd.web.requests import Fields, an_object, json_body, names, number, only, query
 from cortexd.web.responses import answer
 from cortexd.web.rest_objects import spelled
 
@@ -46,7 +47,7 @@ async def _as_written(written: Fields, status: int) -> Response:
 
 class Nodes(HTTPEndpoint):
     async def get(self, request: Request) -> Response:
-        readers: Fields = {"kind": str, "status": str, "tags": names, "wing": str, "includeStale": flag}
+        readers: Fields = {"kind": str, "status": str, "tags": names, "wing": str, "includeStale": parse_flag}
         page = await _call("memory_list", query(request, {**readers, "limit": number, "offset": number}))
         return answer({"nodes": spelled(page["results"]), "total": page["total"], "notices": page["notices"]})
 
@@ -74,7 +75,7 @@ class Node(HTTPEndpoint):
         return await _as_written(await _call("memory_update", changes | request.path_params, cwd=here(None)), 200)
 
     async def delete(self, request: Request) -> Response:
-        return answer(await _call("memory_remove", query(request, {"hard": flag}) | request.path_params))
+        return answer(await _call("memory_remove", query(request, {"hard": parse_flag}) | request.path_params))
 
 
 async def add_edge(request: Request) -> Response:

@@ -1,8 +1,8 @@
 """The whole loop, through the installed command, a real daemon and the real model."""
 
 from support.harness import eventually, write
+from support.instruction_files import BLOATED, QUESTIONS
 from support.transcripts import append, claude_work, lines
-from tests.instructions import BLOATED, QUESTIONS
 
 ERROR = "src/{}.c:3:10: fatal error: uv.h: No such file or directory".format
 

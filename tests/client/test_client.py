@@ -7,13 +7,12 @@ import os
 import shutil
 import subprocess
 import sys
-import typing
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from cortexd import Client
-from cortexd.daemon.methods.daemon import METHODS
+from cortexd.daemon.methods import METHODS
 from support.harness import BIN, ROOT, Cortex, is_running, write
 
 
@@ -22,10 +21,7 @@ def test_the_client_mirrors_the_method_table(name):
     signature = inspect.signature(getattr(Client, name + "_" * keyword.iskeyword(name)))
     ours = {p.name: p.default for p in list(signature.parameters.values())[1:]}
     theirs = {p.name: p.default for p in METHODS[name].parameters}
-    for parameter in signature.parameters.values():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            del ours[parameter.name]
-            ours |= {key: theirs[key] for key in typing.get_args(parameter.annotation)[0].__annotations__}
+    theirs |= dict.fromkeys(theirs.keys() & {"by_agent"})  # None lets the environment decide
     assert ours == theirs
     assert signature.return_annotation is inspect.signature(METHODS[name].function).return_annotation
 

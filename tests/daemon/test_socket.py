@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cortexd import Client, CortexError
 from cortexd.common import limits
-from cortexd.daemon.methods.daemon import METHODS
+from cortexd.daemon.methods import METHODS
 from cortexd.daemon.rpc import LineSplitter
 from support.harness import eventually, paragraphs, write
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.life import REVERSED
 from cortexd.dmn.similarity import buckets
 from cortexd.dmn.similarity.differences import contrast
 from cortexd.dmn.similarity.wording import words_of
+from support.notes import REVERSED
 
 
 @pytest.mark.parametrize(

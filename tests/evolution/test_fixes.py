@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.fixes import by_cortex, score, split
 from cortexd import CortexError
 from cortexd.common import limits
 from cortexd.evolution.signatures.fix_text import Advice
 from cortexd.evolution.signatures.matching import SAME, match
 from cortexd.evolution.signatures.output import report_of
 from support.harness import write
+from support.known_errors import by_cortex, score, split
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 IN_USE = "Error: listen EADDRINUSE: address already in use :::{}"

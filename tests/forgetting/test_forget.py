@@ -2,8 +2,9 @@
 
 import pytest
 
-from cortexd.forgetting import removal
+from cortexd.common import progress
 from cortexd.forgetting.removal import forget
+from cortexd.history import undo
 from cortexd.memories import recall
 from cortexd.sources import intake, registry
 from support.harness import paragraphs, write
@@ -22,7 +23,7 @@ def file(palace, notes, mine, stored):
 
 def test_a_full_remine_does_not_bring_it_back_and_says_so(palace, file, stored):
     ids = stored("id")
-    result = intake.remine(palace, intake.Caller(), full=True)
+    result = intake.remine(palace, progress.Caller(), full=True)
     assert (stored(), stored("id"), result["forgotten"]) == ([REST], ids, 1)
     assert "--include-forgotten" in result["notices"][0]
 
@@ -61,7 +62,7 @@ def test_it_can_be_asked_back(file, notes, mine, stored):
 
 def test_undo_brings_back_the_file_as_it_now_is(palace, file, notes, mine, stored):
     mine(write(file, REST))
-    removal.undo(palace, None)
+    undo.undo(palace, None)
     mine(notes)
     assert stored() == [REST]
 
@@ -71,7 +72,7 @@ def test_a_source_is_matched_by_whole_path_parts(palace, notes, mine, stored):
         write(notes / name, name)
     mine(notes)
     assert forget(palace, source=str(notes / "a"))["drawers"] == 1
-    intake.remine(palace, intake.Caller(), full=True)
+    intake.remine(palace, progress.Caller(), full=True)
     assert sorted(stored()) == ["a-b/x.md", "a.md", "a_%/x.md"]
 
 
@@ -85,7 +86,7 @@ def test_unwatch_keeps_drawers_and_forget_lets_a_new_watch_start_afresh(palace, 
     mine(write(notes / "a.md", "one").parent, watch=True)
     registry.unwatch(palace, str(notes), forget=False, dry_run=False)
     write(notes / "a.md", "two")
-    intake.remine(palace, intake.Caller())
+    intake.remine(palace, progress.Caller())
     assert stored() == ["one"]
     registry.unwatch(palace, str(notes), forget=True, dry_run=False)
     assert stored() == []

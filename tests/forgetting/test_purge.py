@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.errors import CortexError
 from cortexd.dmn.jobs import health
 from cortexd.forgetting import removal
 from cortexd.forgetting.purging import finish_if_cut_short, purge
 from cortexd.forgetting.removal import Target
-from cortexd.history import backup_service
+from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
 from cortexd.index.cache import EmbeddingCache
 from cortexd.sources import intake
@@ -81,11 +82,11 @@ def test_what_was_forgotten_can_be_purged_and_no_undo_brings_it_back(palace, not
     purge(palace, Target(drawer[:6]))
     assert "purged since" in history(palace)[1]["summary"]
     with pytest.raises(CortexError, match="gone for good"):
-        removal.undo(palace, None)
-    removal.undo(palace, forgot["operation"])
-    intake.remine(palace, intake.Caller(), full=True)
+        undo.undo(palace, None)
+    undo.undo(palace, forgot["operation"])
+    intake.remine(palace, progress.Caller(), full=True)
     roll_back(palace, forgot["operation"], dry_run=False)
-    intake.remine(palace, intake.Caller(), full=True)
+    intake.remine(palace, progress.Caller(), full=True)
     assert (len(stored()), traces(palace.places.data)) == (6, [])
 
 

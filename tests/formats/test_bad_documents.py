@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.settings import Mining, Settings
 from cortexd.dmn.jobs import health
 from cortexd.forgetting import removal
@@ -152,7 +153,7 @@ def test_what_is_forgotten_while_its_file_is_parsed_stays_out(palace, notes, min
 
     monkeypatch.setattr(block_passages, "passages_of", forget_meanwhile)
     write(notes / "a.pdf", pdf([["To be forgotten."], ["New."]]))
-    intake.remine(palace, intake.Caller())
+    intake.remine(palace, progress.Caller())
     assert stored() == ["New."]
 
 

@@ -16,15 +16,16 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
+from cortexd.common.progress import no_progress
 from cortexd.common.settings import Retention, Settings
 from cortexd.forgetting import purging
 from cortexd.forgetting.removal import Target
 from cortexd.history import backup_service
 from cortexd.history.rollback import roll_back
 from cortexd.memories import recall
-from cortexd.mining.miner import no_progress
 from cortexd.search.request import Request
 from cortexd.sources import intake
 from cortexd.store import rows
@@ -217,7 +218,7 @@ def test_bulk_work_takes_a_backup_only_if_something_changed(palace, notes, mine)
     mine(write(notes / "a.md", "one").parent)
     assert triggers() == []
     for full in (False, True, False):
-        intake.remine(palace, intake.Caller(), full=full)
+        intake.remine(palace, progress.Caller(), full=full)
         recall.search(palace, Request("one", Filters()))
         palace.accesses.save()
     assert triggers() == ["remine"]

@@ -5,13 +5,15 @@ from contextlib import closing
 
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.dmn import schedules
 from cortexd.dmn.jobs import prune
 from cortexd.forgetting import removal
-from cortexd.history import backup_service
-from cortexd.history.rollback import roll_back, undo_if_newest
+from cortexd.history import backup_service, undo
+from cortexd.history.rollback import roll_back
+from cortexd.history.undo import undo_rollback
 from cortexd.memories import recall
 from cortexd.mining.scan import Tally
 from cortexd.search.request import Request
@@ -70,7 +72,7 @@ def test_the_moment_before_an_operation_is_also_before_later_mining(palace, note
     second = add(palace, "two")
     add(palace, "three")
     write(notes / "a.md", "second draft")
-    intake.remine(palace, intake.Caller())
+    intake.remine(palace, progress.Caller())
     mine(notes, wing="moved")
     back(palace, second["operation"][:8])
     assert (stored(), stored("wing")) == (["one", "first draft"], ["w", "notes"])
@@ -91,23 +93,23 @@ def test_undo_takes_back_a_rollback_unless_something_came_after(palace, stored):
     add(palace, "one")
     add(palace, "two")
     back(palace)
-    assert undo_if_newest(palace, None)["drawers"] == 1
-    assert (sorted(stored()), undo_if_newest(palace, None)) == (["one", "two"], None)
-    removal.undo(palace, None)
+    assert undo_rollback(palace, None)["drawers"] == 1
+    assert (sorted(stored()), undo_rollback(palace, None)) == (["one", "two"], None)
+    undo.undo(palace, None)
     assert stored() == ["one"]
 
     back(palace)
     rollback_id = history(palace)[0]["id"]
     add(palace, "three")
-    assert undo_if_newest(palace, rollback_id) is None
+    assert undo_rollback(palace, rollback_id) is None
     with pytest.raises(CortexError, match=f"cortex rollback {rollback_id}"):
-        removal.undo(palace, rollback_id)
+        undo.undo(palace, rollback_id)
 
 
 def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clock, tmp_path):
     with closing(open_palace(tmp_path / "other", clock)) as other:
         add(other, "filler")
-        removal.undo(other, None)
+        undo.undo(other, None)
         add(other, paragraphs(30, "walrus"))
         expected, point = content(other), backup_service.take(other)["id"]
         found = recall.search(other, Request("walrus number 7", Filters()))["results"]

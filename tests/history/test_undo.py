@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import History, Settings
-from cortexd.forgetting import removal
 from cortexd.forgetting.removal import forget
+from cortexd.history.undo import undo as undo_operation
 from cortexd.memories import recall
 from cortexd.sources import intake, registry
 from cortexd.store.database import column
@@ -55,20 +55,20 @@ def test_undoing_everything_walks_back_through_every_state(steps):
             assert (operation is None) == (state(palace) == before)
             states += [before] if operation else []
         for before in reversed(states):
-            removal.undo(palace, None)
+            undo_operation(palace, None)
             assert state(palace) == before
         with pytest.raises(CortexError, match="nothing to undo"):
-            removal.undo(palace, None)
+            undo_operation(palace, None)
 
 
 def test_undo_keeps_later_operations_and_can_itself_be_undone(palace, stored):
     first = add(palace, "first")
     add(palace, "second")
-    undo = removal.undo(palace, first["operation"][:7])
+    undo = undo_operation(palace, first["operation"][:7])
     assert stored() == ["second"]
     with pytest.raises(CortexError, match="already undone"):
-        removal.undo(palace, first["operation"])
-    removal.undo(palace, undo["operation"])
+        undo_operation(palace, first["operation"])
+    undo_operation(palace, undo["operation"])
     assert sorted(stored()) == ["first", "second"]
     assert [entry["undone"] for entry in history(palace)] == [False, True, False, False]
 
@@ -79,7 +79,7 @@ def test_a_conflict_is_refused_with_nothing_half_undone(palace):
     add(palace, "unrelated")
     before = state(palace), history(palace)
     with pytest.raises(CortexError, match=rf"has changed since.*First undo {pin['operation']} \([^)]*\)\. Or"):
-        removal.undo(palace, added["operation"])
+        undo_operation(palace, added["operation"])
     assert (state(palace), history(palace)) == before
 
 
@@ -87,9 +87,9 @@ def test_undoing_a_mine_does_not_take_a_later_pin_along(palace, notes, mine, sto
     mine(write(notes / "a.md", "one").parent)
     mined, pin = history(palace)[0]["id"], recall.set_pinned(palace, stored("id")[0], pinned=True)
     with pytest.raises(CortexError, match=pin["operation"]):
-        removal.undo(palace, mined)
+        undo_operation(palace, mined)
     recall.set_pinned(palace, stored("id")[0], pinned=False)
-    removal.undo(palace, mined)
+    undo_operation(palace, mined)
     assert stored() == []
 
 
@@ -100,7 +100,7 @@ def test_accesses_and_followed_files_are_neither_operations_nor_conflicts(palace
     palace.accesses.save()
     mine(write(notes / "a.md", "two").parent)
     assert [entry["kind"] for entry in history(palace)] == ["add", "mine"]
-    removal.undo(palace, None)
+    undo_operation(palace, None)
     assert stored() == ["two"]
 
 

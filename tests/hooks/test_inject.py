@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.context import NOTES, UNRELATED
 from support.agent import Conversation
 from support.harness import git, write
+from support.notes import NOTES, UNRELATED
 
 STAGING, ABOUT_STAGING = "Staging runs on port 8443 behind the office VPN.", "Which port is staging on?"
 LOCKED = "sqlite3.OperationalError: database is locked"

@@ -7,14 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import slim as benchmark
 from cortexd import CortexError
 from cortexd.common.text_file import TextFile, lines_of
 from cortexd.history.file_edits import Edit
 from cortexd.identity import slimming
 from cortexd.identity.instructions.moves import moves_in
+from support import instruction_files
 from support.harness import files_under, write
-from tests.instructions import BLOATED, FIXES, RULES
+from support.instruction_files import BLOATED, FIXES, RULES
+from support.sentences import DEVELOPMENT_SET
 
 
 @pytest.fixture
@@ -156,8 +157,8 @@ def test_a_file_in_another_language_is_left_whole():
 
 
 def test_three_thousand_lines_of_real_text_shrink_to_a_quarter(client, project, all_data):
-    rules = benchmark.standing_rules()
-    benchmark.lay_out(project, rules, benchmark.parts_in(all_data))
+    rules = instruction_files.standing_rules(DEVELOPMENT_SET)
+    instruction_files.lay_out(project, rules, instruction_files.parts_in(all_data))
     result = client.identity_slim(apply=True)
     left = "".join(path.read_text() for path in project.rglob("*.md"))
     assert result["lines_before"] > 2900

@@ -11,9 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from cortexd.common.progress import Caller
 from cortexd.dmn.repair import repair
 from cortexd.index.cache import EmbeddingCache
-from cortexd.sources.intake import Caller, await_vectors
+from cortexd.palace import await_vectors
 from support.faults import fill
 from support.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
 from support.in_process import add

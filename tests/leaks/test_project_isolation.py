@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cortexd.common import progress
 from cortexd.sources import intake
 from support.harness import git, write
 from support.in_process import LocalClient, Session, run_dmn, scratch_palace, told_in
@@ -45,7 +46,7 @@ def happen(palace, here, there, way, pick):
             *claude_work(session.id, [("tox", error), change, "tox"]),
         ]
         path = write(here.parent / "talk" / f"{session.id}.jsonl", lines(*(r | {"cwd": str(here)} for r in records)))
-        intake.mine(palace, intake.Caller(), [str(path.parent)], intake.Options(), watch=False)
+        intake.mine(palace, progress.Caller(), [str(path.parent)], intake.Options(), watch=False)
     else:
         run_dmn(palace, "patterns")
 

@@ -4,21 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import extraction
 from cortexd.memories.extraction.stances import repeats, reverses, stance_of
 from cortexd.memories.extraction.statements import statements
 from cortexd.memories.extraction.turns import accepts, turns_in
 from cortexd.memories.extraction.vocabulary import category_of
+from support import sentences
 
 
 def titles(text):
     return [statement.title for statement in statements(text)]
 
 
-@pytest.mark.parametrize("path", extraction.SETS, ids=lambda path: path.stem)
-def test_precision_on_the_labelled_sentences(path):
-    results = list(extraction.outcomes(path))
-    precision, recall = extraction.scores(results)
+def test_precision_on_the_development_sentences():
+    results = list(sentences.outcomes(sentences.DEVELOPMENT_SET))
+    precision, recall = sentences.scores(results)
     assert len(results) >= 200
     assert precision >= 0.9
     assert recall >= 0.7

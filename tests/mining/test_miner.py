@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import Mining, Settings
@@ -109,8 +110,8 @@ def test_an_unchanged_remine_opens_no_file_and_a_full_one_all(palace, notes, min
     mine(notes)
     opened, open_file = [], files.opened
     monkeypatch.setattr(files, "opened", lambda path: opened.append(path) or open_file(path))
-    assert (intake.remine(palace, intake.Caller())["changed"], opened) == (0, [])
-    assert (intake.remine(palace, intake.Caller(), full=True)["added"], len(opened)) == (0, 2)
+    assert (intake.remine(palace, progress.Caller())["changed"], opened) == (0, [])
+    assert (intake.remine(palace, progress.Caller(), full=True)["added"], len(opened)) == (0, 2)
 
 
 def test_a_rename_keeps_ids_and_pins_and_frees_the_old_name(palace, notes, mine, stored):
@@ -194,7 +195,7 @@ def test_a_source_that_vanishes_is_reported_and_nothing_is_dropped(palace, notes
     shutil.rmtree(notes)
     if leaves_a_mount_point:
         notes.mkdir()
-    assert "is missing" in intake.remine(palace, intake.Caller())["notices"][0]
+    assert "is missing" in intake.remine(palace, progress.Caller())["notices"][0]
     assert stored() == ["one", "two"]
 
 

@@ -2,11 +2,12 @@
 
 import pytest
 
+from cortexd.common.progress import Caller
 from cortexd.common.settings import Search, Settings, Weights
+from cortexd.palace import await_vectors
 from cortexd.search import semantic
 from cortexd.search.request import Request
 from cortexd.search.router import intent_of
-from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
 from support.documents import pdf
 from support.harness import write

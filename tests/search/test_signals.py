@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cortexd.common.progress import Caller
 from cortexd.common.settings import Search, Weights
+from cortexd.palace import await_vectors
 from cortexd.search.query import parse, without
 from cortexd.search.request import Request
 from cortexd.search.snapshot import Layouts
 from cortexd.search.vector_cache import VectorsAtHand
-from cortexd.sources.intake import Caller, await_vectors
 from cortexd.store.drawers import Filters
 from support.harness import paragraphs, write
 from support.in_process import add, scratch_palace

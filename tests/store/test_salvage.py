@@ -9,6 +9,7 @@ from contextlib import closing, nullcontext
 
 import pytest
 
+from cortexd.common import progress
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import Places
 from cortexd.forgetting import removal
@@ -31,7 +32,7 @@ def texts(palace):
 def template(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
     with closing(open_palace(folder / "palace")) as palace:
-        intake.mine(palace, intake.Caller(), [str(write(folder / "a.md", paragraphs(100)))], watch=False)
+        intake.mine(palace, progress.Caller(), [str(write(folder / "a.md", paragraphs(100)))], watch=False)
         early = [add(palace, f"Early note {number}. {'word ' * 30}") for number in range(30)]
         backup_service.take(palace)
         removal.forget(palace, early[0]["id"])

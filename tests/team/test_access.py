@@ -181,3 +181,16 @@ async def test_a_body_that_stalls_is_the_clients_fault_and_leaves_no_file(tmp_pa
     request = {"type": "http", "method": "POST", "path": route, "headers": [(b"authorization", b"Bearer x")]}
     await App(SimpleNamespace(roster=roster, transfers=tmp_path), None)(request, asyncio.Event().wait, sent.put)
     assert (sent.get_nowait()["status"], list(tmp_path.iterdir())) == (408, [])
+
+
+@pytest.mark.parametrize(
+    ("flag", "is_back"), [("", False), ("include_forgotten=false", False), ("include_forgotten=true", True)]
+)
+def test_a_flag_of_an_import_is_on_only_if_it_says_so(team, flag, is_back):
+    token, client = f"Bearer {team.tokens['ana']}", team.ana.client
+    note = client.add(f"A note that is forgotten before the import with {flag}.", wing="flags")["id"]
+    export = team.http("GET", "/export?wing=flags", Authorization=token)[1]
+    client.forget(note)
+    assert team.http("POST", f"/import?{flag}", export, Authorization=token)[0] == 200
+    assert (note in [drawer["id"] for drawer in client.list(wing="flags")["results"]]) == is_back
+    assert team.http("POST", "/import?merge_wings=maybe", export, Authorization=token)[0] == 400

@@ -13,8 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from cortexd import CortexError
-from cortexd.daemon.method_table import Method
-from cortexd.daemon.methods.daemon import METHODS
+from cortexd.daemon.methods import METHODS, Method
 from cortexd.daemon.parameters import Path
 from cortexd.daemon.team import gateway
 from cortexd.daemon.team.permissions import RULES, Rule

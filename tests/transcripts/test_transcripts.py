@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cortexd.common import progress
 from cortexd.common.settings import Mining, Settings
 from cortexd.sources import intake, registry
 from cortexd.transcripts import agent_logs, chat_exports, claude_code
@@ -179,7 +180,7 @@ def test_turns_outlive_a_rewrite_and_the_file_itself(palace, notes, mine, stored
         mine(notes)
         assert (stored("id")[:4], len(stored())) == (ids, 6)
     path.unlink()
-    result = intake.remine(palace, intake.Caller(), full=True)
+    result = intake.remine(palace, progress.Caller(), full=True)
     assert (result["drawers"], result["skipped"], result["notices"]) == (6, [], [])
 
 
@@ -231,7 +232,7 @@ def test_what_is_said_during_a_pause_is_never_read(palace, clock, project, notes
     registry.resume(palace, str(project))
     append(notes / "s.jsonl", lines(*turns[4:]))
     for full in (False, True):
-        intake.remine(palace, intake.Caller(), full=full)
+        intake.remine(palace, progress.Caller(), full=full)
         assert [text[-2] for text in stored()[2:]] == list("0145")
 
 

@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cortexd.common import progress
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_REQUEST_BYTES
 from cortexd.common.masking import MASK
 from cortexd.forgetting import purging, removal
+from cortexd.history import undo
 from cortexd.memories import recall
 from cortexd.sources import intake
 from cortexd.transfer.exporting import export
@@ -29,7 +31,7 @@ def export_to(palace, path, wing=None, markdown=False):
 
 
 def bring_in(palace, path):
-    return import_file(palace, intake.Caller(), str(path), Options())
+    return import_file(palace, progress.Caller(), str(path), Options())
 
 
 def lines(path, *records):
@@ -87,7 +89,7 @@ def test_export_then_import_gives_an_equal_palace(steps):
     with scratch_palace() as (first, folder), scratch_palace() as (second, _):
         for step, text in steps:
             if "." in step:
-                intake.mine(first, intake.Caller(), [str(write(folder / "notes" / step, text).parent)], watch=False)
+                intake.mine(first, progress.Caller(), [str(write(folder / "notes" / step, text).parent)], watch=False)
                 continue
             added = add(first, text)
             if step == "pin":
@@ -107,7 +109,7 @@ def test_an_import_takes_a_backup_first_and_is_undone_as_one(palace, stored, tmp
     assert bring_in(palace, path)["drawers"] == 2
     assert [backup.trigger for backup in palace.backups.readable()] == ["import"]
     assert bring_in(palace, path)["drawers"] == 0
-    removal.undo(palace, None)
+    undo.undo(palace, None)
     assert content(palace) == before
 
 

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cortexd.common import limits
-from cortexd.daemon.methods.daemon import METHODS
+from cortexd.daemon.methods import METHODS
 from cortexd.web import pages, portal_calls, rest
 from support.harness import BIN, files_under
 from support.portal import Portal, settled

@@ -2,30 +2,17 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option
-from cortexd.cli.output import one_line, safe, short_path, styled
-from cortexd.cli.views import common
+from cortexd.cli.framework import Command, Group, Session, needless_yes_option
+from cortexd.cli.output import short_path
 from cortexd.cli.views import daemon as daemon_views
-from cortexd.client import Client
+from cortexd.cli.views.daemon import log_lines
+from cortexd.client.api import Client
 from cortexd.common.paths import Places
-
-
-@click.command(cls=Command)
-@click.argument("folders", metavar="[DIR]...", nargs=-1, type=PATH)
-@click.pass_obj
-def init(session: Session, folders: tuple[str, ...]) -> None:
-    """Create the palace, start the daemon and watch each DIR.
-
-    Fetches the model on first use, and returns when everything is indexed. Safe to repeat.
-    """
-    client = Client(autostart=True, on_progress=session.progress.update)
-    session.show(client.init(folders), common.initialised)
 
 
 @click.command(cls=Command)
@@ -42,7 +29,7 @@ def status(session: Session) -> None:
 def health(session: Session, repair: bool) -> None:
     """Check the palace; exit with 1 if something is wrong."""
     result = session.client.health(repair=repair)
-    session.show(result, common.health)
+    session.show(result, daemon_views.health)
     if not result["ok"]:
         raise click.exceptions.Exit(1)
 
@@ -110,20 +97,7 @@ def logs(session: Session, lines: int) -> None:
             for line in file:
                 with suppress(ValueError):  # cut short by a crash
                     entries.append(json.loads(line))
-    session.show({"path": path, "entries": list(entries)}, _log_lines)
-
-
-def _log_lines(result: Mapping[str, Any]) -> Iterator[str]:
-    for entry in result["entries"]:
-        fields = dict(entry)
-        when, level, event, trace = (fields.pop(key, "") for key in ("timestamp", "level", "event", "exception"))
-        details = one_line(" ".join(f"{key}={value}" for key, value in fields.items()))
-        colour = {"warning": "yellow", "error": "red"}.get(level)
-        yield f"{styled(when[:19] + 'Z', dim=True)} {styled(level.ljust(7), fg=colour)} {one_line(event)} {details}"
-        if trace:
-            yield safe(trace)
-    if not result["entries"]:
-        yield f"Nothing has been logged to {short_path(result['path'])}."
+    session.show({"path": path, "entries": list(entries)}, log_lines)
 
 
 @click.command(cls=Command)

@@ -1,6 +1,5 @@
 """`cortex kg`: facts over time."""
 
-from collections.abc import Iterator
 from typing import Any, get_args
 
 import click
@@ -15,9 +14,8 @@ from cortexd.cli.framework import (
     stacked,
     wing_option,
 )
-from cortexd.cli.output import one_line, short_time, styled
-from cortexd.cli.views import common
 from cortexd.cli.views import memories as memories_views
+from cortexd.cli.views.facts import change_lines, listing, written
 
 _claim_arguments = stacked(click.argument("subject"), click.argument("predicate"), click.argument("object"))
 _any_wing_option = wing_option("Only this wing.")
@@ -40,7 +38,7 @@ def add(session: Session, /, **options: Any) -> None:
     \b
     cortex kg add billing runs_on "Postgres 15" --from 2025-06
     """
-    session.show(session.client.kg_add(**options), _written)
+    session.show(session.client.kg_add(**options), written)
 
 
 @kg.command()
@@ -50,7 +48,7 @@ def add(session: Session, /, **options: Any) -> None:
 @click.pass_obj
 def query(session: Session, /, **options: Any) -> None:
     """List the facts with ENTITY on either side, in any letter case."""
-    session.show(session.client.kg_query(**options), _facts)
+    session.show(session.client.kg_query(**options), listing)
 
 
 @kg.command(cls=TextCommand)
@@ -66,7 +64,7 @@ def invalidate(session: Session, /, **options: Any) -> None:
     \b
     cortex kg invalidate billing runs_on "Postgres 15" --replace "Postgres 17" --at yesterday
     """
-    session.show(session.client.kg_invalidate(**options), _written)
+    session.show(session.client.kg_invalidate(**options), written)
 
 
 @kg.command()
@@ -75,7 +73,7 @@ def invalidate(session: Session, /, **options: Any) -> None:
 @click.pass_obj
 def timeline(session: Session, /, **options: Any) -> None:
     """List all facts, or those about ENTITY, by their start."""
-    session.show(session.client.kg_timeline(**options), _facts)
+    session.show(session.client.kg_timeline(**options), listing)
 
 
 @kg.command()
@@ -85,7 +83,7 @@ def timeline(session: Session, /, **options: Any) -> None:
 @click.pass_obj
 def changes(session: Session, /, **options: Any) -> None:
     """List the facts that began or ended in a period."""
-    session.show(session.client.kg_changes(**options), _changes)
+    session.show(session.client.kg_changes(**options), change_lines)
 
 
 @kg.command()
@@ -96,39 +94,3 @@ def changes(session: Session, /, **options: Any) -> None:
 def conventions(session: Session, /, **options: Any) -> None:
     """List the project's conventions, the most often stated first."""
     session.show(session.client.kg_conventions(**options), memories_views.listing)
-
-
-def _day(timestamp: str) -> str:
-    return short_time(timestamp).removesuffix(" 00:00")
-
-
-def _claim(fact: wire.Fact) -> str:
-    subject, its_object = (styled(one_line(name), bold=True) for name in (fact["subject"], fact["object"]))
-    return f"{subject} {one_line(fact['predicate'])} {its_object}"
-
-
-def _line(fact: wire.Fact) -> str:
-    bounds = (("from", fact["valid_from"]), ("until", fact["valid_to"]))
-    period = " ".join(f"{word} {_day(moment)}" for word, moment in bounds if moment)
-    place = styled(one_line(f"{fact['id']} · {fact['wing']}"), dim=True)
-    return f"{_claim(fact)}  {styled(period, fg='green' if fact['current'] else 'yellow')}  {place}"
-
-
-def _facts(result: wire.Facts) -> Iterator[str]:
-    yield from map(_line, result["facts"])
-    if not result["facts"]:
-        yield "No facts."
-
-
-def _written(result: wire.FactsWritten) -> Iterator[str]:
-    yield from common.changed(result)
-    yield from (f"  {_line(fact)}" for fact in result["facts"])
-
-
-def _changes(result: wire.FactChanges) -> Iterator[str]:
-    for change in result["changes"]:
-        verb = styled(change["change"], fg="green" if change["change"] == "began" else "yellow")
-        wing = styled(one_line(change["fact"]["wing"]), dim=True)
-        yield f"{_day(change['timestamp']):<16}  {verb}  {_claim(change['fact'])}  {wing}"
-    if not result["changes"]:
-        yield "No fact began or ended then."

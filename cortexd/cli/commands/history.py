@@ -1,14 +1,13 @@
 """Commands that back up, roll back, export and import."""
 
 from functools import partial
-from typing import get_args
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Group, Session, needless_yes_option, wing_option, yes_option
+from cortexd.cli.framework import Command, Group, Session, needless_yes_option, yes_option
 from cortexd.cli.output import safe
+from cortexd.cli.views import common
 from cortexd.cli.views import history as history_views
-from cortexd.wire import Maker
 
 
 @click.group(cls=Group, invoke_without_command=True)
@@ -81,46 +80,21 @@ def rollback(session: Session, point: str | None, dry_run: bool, yes: bool) -> N
     session.show(session.client.rollback(point, dry_run=dry_run), history_views.rolled_back)
 
 
-def _no_stream(_context: click.Context, _option: click.Parameter, value: str) -> str:
-    if value == "-" or value.startswith(("/dev/std", "/dev/fd/")):
-        raise click.BadParameter("give the name of a file; the daemon cannot reach your pipe.")
-    return value
+@click.command(cls=Command)
+@click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Most operations.")
+@click.pass_obj
+def history(session: Session, limit: int) -> None:
+    """List the operations that changed the palace, newest first."""
+    session.show(session.client.history(limit=limit), history_views.history)
 
 
 @click.command(cls=Command)
-@click.argument("file", type=PATH, callback=_no_stream)
-@wing_option("Only this wing.")
-@click.option("--markdown", is_flag=True, help="Write a new folder of Markdown to read, which import does not take.")
+@click.argument("operation", required=False)
 @needless_yes_option
 @click.pass_obj
-def export(session: Session, file: str, wing: str | None, markdown: bool) -> None:
-    """Write the palace to FILE, as JSON lines.
+def undo(session: Session, operation: str | None) -> None:
+    """Reverse an operation, by default the newest.
 
-    An earlier export of that name is replaced; any other file is not.
+    Later operations stay. An undo is an operation too, and can be undone by its id.
     """
-    session.show(session.client.export(file, wing=wing, markdown=markdown), history_views.exported)
-
-
-@click.command("import", cls=Command)
-@click.argument("file", type=PATH, callback=_no_stream)
-@click.option(
-    "--from",
-    "made_by",
-    type=click.Choice(get_args(Maker), case_sensitive=False),
-    default="cortexd",
-    help="The program that made it. For mempalace, FILE is its palace or config folder.",
-)
-@click.option("--include-forgotten", is_flag=True, help="Also take the notes and memories that you forgot here.")
-@click.option("--merge-wings", is_flag=True, help="Take a wing for the same project as its namesake here.")
-@needless_yes_option
-@click.pass_obj
-def import_file(session: Session, /, file: str, made_by: Maker, **options: bool) -> None:
-    """Add the memories in FILE, which `cortex export` wrote, or those of a MemPalace.
-
-    What is here already stays as it is, so importing twice adds nothing. `cortex undo` takes it back.
-
-    \b
-    cortex import all.jsonl
-    cortex import --from mempalace ~/.config/mempalace
-    """
-    session.show(session.client.import_(file, made_by=made_by, **options), history_views.imported)
+    session.show(session.client.undo(operation), common.changed)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cortexd import agents
 from cortexd.cli.framework import PATH, Command, Session, yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled, warn
 from cortexd.common import team_link
@@ -16,7 +17,6 @@ from cortexd.common.paths import Places, absolute
 if TYPE_CHECKING:
     from cortexd.install.steps import Report
 
-_AGENTS = ("claude", "codex", "gemini", "cursor")
 _SERVICES = ("systemd", "launchd", "cron", "none")
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what would change.")
@@ -71,12 +71,12 @@ def _finish(session: Session, report: "Report", closing: Sequence[str], *, dry_r
         raise click.exceptions.Exit(1)
 
 
-def _after_setup(agents: Sequence[str], service: str) -> Iterator[str]:
+def _after_setup(connected: Sequence[str], service: str) -> Iterator[str]:
     yield "\nSet up. `cortex` shows how far indexing is, and `cortex uninstall` takes all of this back."
-    if agents:
+    if connected:
         yield "Restart your agents, so that they read their settings again."
     else:
-        yield f"No agent is connected. Name one with --agent: {', '.join(_AGENTS)}."
+        yield f"No agent is connected. Name one with --agent: {', '.join(agents.NAMES)}."
     if service == "systemd":
         yield "To keep the daemon running after you log out: loginctl enable-linger"
 
@@ -85,7 +85,7 @@ def _after_setup(agents: Sequence[str], service: str) -> Iterator[str]:
 @click.option(
     "--agent",
     "named",
-    type=click.Choice([*_AGENTS, "none"]),
+    type=click.Choice([*agents.NAMES, "none"]),
     multiple=True,
     help="Connect this agent; repeat it for several. The default is each one found.",
 )
@@ -110,11 +110,11 @@ def setup(
     if in_a_team and (folders or service not in (None, "none")):
         raise click.UsageError("This machine is in a team, so it runs no daemon and watches no folder. Leave that out.")
     service = "none" if in_a_team else service
-    chosen = [agent for agent in named or agent_settings.found() if agent not in ("none", *record.agents)]
+    chosen = [agent for agent in named or agent_settings.installed() if agent not in ("none", *record.agents)]
     is_wizard = sys.stdin.isatty() and not (yes or dry_run)
     if is_wizard and not named:
         chosen = [
-            one for one in chosen if _ask(f"Found {agent_settings.NAMES[one]}. Connect it? [Y/n]").lower()[:1] != "n"
+            one for one in chosen if _ask(f"Found {agents.named(one).title}. Connect it? [Y/n]").lower()[:1] != "n"
         ]
     if is_wizard and not (paths or in_a_team):
         folders = [*_ask_for_folders()]
@@ -125,7 +125,7 @@ def setup(
     report, connected = installer.preview(places, wishes), [*record.agents, *chosen]
     closing = ["Nothing to change." if not report.changes else "This was a dry run: nothing was changed."]
     if not (connected or named):
-        closing.append(f"No agent was found. Name one with --agent: {', '.join(_AGENTS)}.")
+        closing.append(f"No agent was found. Name one with --agent: {', '.join(agents.NAMES)}.")
     if report.changes and not dry_run:
         if not yes:
             preview = ["Setup would make these changes:", *_changes(report, in_full=False), *_left_alone(report)]
@@ -161,23 +161,3 @@ def uninstall(session: Session, purge_data: bool, dry_run: bool, yes: bool) -> N
             closing.append(f"Your memories stay in {short_path(places.data)}. `--purge-data` deletes them.")
         closing.append(f"Restart your agents. To remove the package: {removal}")
     _finish(session, report, closing, dry_run=dry_run, package_removal=removal)
-
-
-@click.command(cls=Command)
-@click.pass_obj
-def hook(session: Session) -> None:
-    """Take an agent's hook event on stdin; always exit with 0."""
-    from cortexd.hooks.main import main
-
-    main(always_json=session.as_json)
-
-
-@click.command(cls=Command)
-@click.option(
-    "--tools", type=click.Choice(["default", "all"]), default="default", help="`all` adds those for typed memories."
-)
-def mcp(tools: str) -> None:
-    """Serve the Model Context Protocol on stdin and stdout."""
-    from cortexd.mcp.server import serve
-
-    serve(everything=tools == "all")

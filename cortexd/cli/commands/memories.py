@@ -9,6 +9,7 @@ from cortexd import wire
 from cortexd.cli.commands import web
 from cortexd.cli.framework import (
     PATH,
+    Command,
     Group,
     Session,
     TextCommand,
@@ -82,12 +83,12 @@ def memory() -> None:
     """Keep tasks, decisions, conventions and the like, and link them."""
 
 
-@memory.command()
+@memory.command("add")
 @click.argument("kind", metavar="KIND", type=_KINDS)
 @click.option("--title", "-t", metavar="TEXT", required=True, help="One line.")
 @_field_options
 @click.pass_obj
-def add(session: Session, /, kind: wire.MemoryKind, title: str, **fields: Any) -> None:
+def add_memory(session: Session, /, kind: wire.MemoryKind, title: str, **fields: Any) -> None:
     """Add a typed memory.
 
     KIND is memory, component, task, decision, convention, finding or diary.
@@ -257,14 +258,33 @@ def diary(
 
 
 @click.command(cls=TextCommand)
-@click.argument("prompt", nargs=-1)
-@click.option("--budget", metavar="TOKENS", type=click.IntRange(0), help="Most tokens. Default: context.budget.")
+@click.argument("text", nargs=-1, required=True)
 @wing_option("Default: the current folder's project.")
+@click.option("--room", metavar="NAME", help="Default: general.")
+@tags_option("Tags to filter by later.")
+@importance_option
 @click.pass_obj
-def context(session: Session, /, prompt: tuple[str, ...], **options: Any) -> None:
-    """Print what an agent should be told now about this project.
+def add(session: Session, /, text: tuple[str, ...], **options: Any) -> None:
+    """Remember TEXT; - reads it from stdin.
 
-    That is its conventions, decisions, open tasks and last diary entry, and the memories that bear on PROMPT.
-    - reads PROMPT from stdin. If there is nothing to tell, nothing is printed.
+    \b
+    cortex add "We decided to keep the API on v2" --tags api
+    git log -1 | cortex add -
     """
-    session.show(session.client.context(text_of(prompt), **options), memories_views.context)
+    session.show(session.client.add(text_of(text), **options), memories_views.added)
+
+
+@click.command(cls=Command)
+@click.argument("drawer_id", metavar="ID")
+@click.pass_obj
+def pin(session: Session, drawer_id: str) -> None:
+    """Keep a drawer fresh and important for good."""
+    session.show(session.client.pin(drawer_id), common.changed)
+
+
+@click.command(cls=Command)
+@click.argument("drawer_id", metavar="ID")
+@click.pass_obj
+def unpin(session: Session, drawer_id: str) -> None:
+    """Let a pinned drawer age again."""
+    session.show(session.client.unpin(drawer_id), common.changed)

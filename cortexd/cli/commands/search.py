@@ -11,16 +11,13 @@ from cortexd.cli.framework import (
     Command,
     Session,
     TextCommand,
-    importance_option,
     layer_option,
-    needless_yes_option,
     stacked,
     tags_option,
     text_of,
     wing_option,
-    yes_option,
 )
-from cortexd.cli.views import common
+from cortexd.cli.views import search as search_views
 from cortexd.common import limits
 
 _filter_options = stacked(
@@ -56,7 +53,7 @@ def search(session: Session, /, query: tuple[str, ...], brief: bool, **options: 
     cortex search ABC-123 --brief
     cortex search deploy --wing api --since "last week"
     """
-    session.show(session.client.search(text_of(query), **options), partial(common.hits, brief=brief))
+    session.show(session.client.search(text_of(query), **options), partial(search_views.hits, brief=brief))
 
 
 @click.command(cls=Command)
@@ -68,7 +65,7 @@ def get(session: Session, drawer_id: str, around: int) -> None:
 
     Any unique prefix of an id will do, here and everywhere.
     """
-    session.show(session.client.get(drawer_id, around=around), common.detail)
+    session.show(session.client.get(drawer_id, around=around), search_views.detail)
 
 
 @click.command("list", cls=Command)
@@ -78,79 +75,4 @@ def get(session: Session, drawer_id: str, around: int) -> None:
 @click.pass_obj
 def list_drawers(session: Session, /, **options: Any) -> None:
     """List drawers, newest first."""
-    session.show(session.client.list(**options), common.listing)
-
-
-@click.command(cls=TextCommand)
-@click.argument("text", nargs=-1, required=True)
-@wing_option("Default: the current folder's project.")
-@click.option("--room", metavar="NAME", help="Default: general.")
-@tags_option("Tags to filter by later.")
-@importance_option
-@click.pass_obj
-def add(session: Session, /, text: tuple[str, ...], **options: Any) -> None:
-    """Remember TEXT; - reads it from stdin.
-
-    \b
-    cortex add "We decided to keep the API on v2" --tags api
-    git log -1 | cortex add -
-    """
-    session.show(session.client.add(text_of(text), **options), common.added)
-
-
-@click.command(cls=Command)
-@click.argument("drawer_id", metavar="ID")
-@click.pass_obj
-def pin(session: Session, drawer_id: str) -> None:
-    """Keep a drawer fresh and important for good."""
-    session.show(session.client.pin(drawer_id), common.changed)
-
-
-@click.command(cls=Command)
-@click.argument("drawer_id", metavar="ID")
-@click.pass_obj
-def unpin(session: Session, drawer_id: str) -> None:
-    """Let a pinned drawer age again."""
-    session.show(session.client.unpin(drawer_id), common.changed)
-
-
-@click.command(cls=Command)
-@click.argument("drawer_id", metavar="[ID]", required=False)
-@click.option("--source", type=PATH, help="All drawers of this file or folder.")
-@wing_option("All drawers of this wing.")
-@click.option("--purge", is_flag=True, help="Also erase the text from history, indexes and backups, for good.")
-@yes_option
-@click.pass_obj
-def forget(
-    session: Session, drawer_id: str | None, source: str | None, wing: str | None, purge: bool, yes: bool
-) -> None:
-    """Forget a drawer, a source's drawers or a wing.
-
-    No remine brings them back. `cortex undo` does, unless they were purged. Your files are not touched.
-    """
-    if [drawer_id, source, wing].count(None) != 2:
-        raise click.UsageError("Give exactly one of ID, --source and --wing.")
-    call = partial(session.client.forget, drawer_id, source=source, wing=wing, purge=purge)
-    if not yes:
-        session.confirm(common.preview(call(dry_run=True)), "This cannot be undone." if purge else common.UNDOABLE)
-    session.show(call(), common.changed)
-
-
-@click.command(cls=Command)
-@click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Most operations.")
-@click.pass_obj
-def history(session: Session, limit: int) -> None:
-    """List the operations that changed the palace, newest first."""
-    session.show(session.client.history(limit=limit), common.history)
-
-
-@click.command(cls=Command)
-@click.argument("operation", required=False)
-@needless_yes_option
-@click.pass_obj
-def undo(session: Session, operation: str | None) -> None:
-    """Reverse an operation, by default the newest.
-
-    Later operations stay. An undo is an operation too, and can be undone by its id.
-    """
-    session.show(session.client.undo(operation), common.changed)
+    session.show(session.client.list(**options), search_views.listing)

@@ -7,6 +7,8 @@ import click
 from cortexd import wire
 from cortexd.cli.framework import PATH, Command, Session, layer_option, stacked, wing_option, yes_option
 from cortexd.cli.views import common
+from cortexd.cli.views import sources as sources_views
+from cortexd.client.api import Client
 
 _source_options = stacked(
     click.argument("path", type=PATH),
@@ -29,7 +31,7 @@ def watch(session: Session, /, path: str, no_wait: bool, **options: Any) -> None
     cortex watch ~/notes
     cortex watch ~/manuals/postgres --layer knowledge
     """
-    session.show(session.client.watch(path, wait=not no_wait, **options), common.mined)
+    session.show(session.client.watch(path, wait=not no_wait, **options), sources_views.mined)
 
 
 @click.command(cls=Command)
@@ -38,7 +40,7 @@ def watch(session: Session, /, path: str, no_wait: bool, **options: Any) -> None
 @click.pass_obj
 def mine(session: Session, /, path: str, **options: Any) -> None:
     """Mine a folder or file once, without watching it."""
-    session.show(session.client.mine(path, **options), common.mined)
+    session.show(session.client.mine(path, **options), sources_views.mined)
 
 
 @click.command(cls=Command)
@@ -47,14 +49,14 @@ def mine(session: Session, /, path: str, **options: Any) -> None:
 @click.pass_obj
 def remine(session: Session, wing: str | None, full: bool) -> None:
     """Bring every source up to date with its files."""
-    session.show(session.client.remine(wing=wing, full=full), common.mined)
+    session.show(session.client.remine(wing=wing, full=full), sources_views.mined)
 
 
 @click.command(cls=Command)
 @click.pass_obj
 def sources(session: Session) -> None:
     """List the folders and files that the palace reads."""
-    session.show(session.client.sources(), common.sources)
+    session.show(session.client.sources(), sources_views.sources)
 
 
 @click.command(cls=Command)
@@ -86,3 +88,15 @@ def pause(session: Session, folder: str | None) -> None:
 def resume(session: Session, folder: str | None) -> None:
     """End a pause, and catch up with the files as they now are."""
     session.show(session.client.resume(folder), common.changed)
+
+
+@click.command(cls=Command)
+@click.argument("folders", metavar="[DIR]...", nargs=-1, type=PATH)
+@click.pass_obj
+def init(session: Session, folders: tuple[str, ...]) -> None:
+    """Create the palace, start the daemon and watch each DIR.
+
+    Fetches the model on first use, and returns when everything is indexed. Safe to repeat.
+    """
+    client = Client(autostart=True, on_progress=session.progress.update)
+    session.show(client.init(folders), sources_views.initialised)

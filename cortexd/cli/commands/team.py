@@ -2,13 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterator
 
 import click
 
-from cortexd import wire
 from cortexd.cli.framework import PATH, Group, Session, text_of, yes_option
-from cortexd.cli.output import one_line, styled
+from cortexd.cli.output import one_line
+from cortexd.cli.views.team import changed, listing, membership, with_token
 from cortexd.common.instance import running_pid
 from cortexd.common.paths import Places, absolute
 
@@ -43,11 +42,6 @@ def join(session: Session, url: str, ca: str | None) -> None:
     session.show({"url": url, **seat, "notices": notices}, lambda _: [line])
 
 
-def membership(seat: wire.Membership) -> str:
-    projects = f"projects: {', '.join(seat['projects'])}" if seat["projects"] else "in no project"
-    return one_line(f"{seat['user']} ({'administrator; ' * seat['admin']}{projects})")
-
-
 @team.command()
 @click.pass_obj
 def leave(session: Session) -> None:
@@ -65,28 +59,7 @@ def leave(session: Session) -> None:
 @click.pass_obj
 def list_team(session: Session) -> None:
     """List the users and projects."""
-    session.show(session.client.team_list(), _listing)
-
-
-def _listing(result: wire.Team) -> Iterator[str]:
-    yield f"Listening on {one_line(result['listen'])}."
-    for one in result["users"]:
-        notes = ["administrator"] * one["admin"] + ["token revoked"] * (not one["has_token"])
-        yield f"user     {one_line(one['name'])}  {styled(', '.join(notes), dim=True)}".rstrip()
-    for listed in result["projects"]:
-        yield f"project  {one_line(listed['name'])}  {styled(', '.join(listed['members']), dim=True)}".rstrip()
-    if not result["users"]:
-        yield "No users yet. Add one with `cortex team user add NAME`."
-
-
-def _changed(result: wire.TeamChanged) -> Iterator[str]:
-    yield f"{one_line(result['summary'])}."
-
-
-def _with_token(result: wire.Token) -> Iterator[str]:
-    yield from _changed(result)
-    yield f"This token is shown only now. {one_line(result['user'])} gives it to `cortex team join URL`:"
-    yield one_line(result["token"])
+    session.show(session.client.team_list(), listing)
 
 
 @team.group(cls=Group)
@@ -106,7 +79,7 @@ _take_over = click.option(
 @click.pass_obj
 def add_user(session: Session, name: str, admin: bool, take_over: bool) -> None:
     """Add a user, and print their token."""
-    session.show(session.client.team_user_add(name, admin=admin, take_over=take_over), _with_token)
+    session.show(session.client.team_user_add(name, admin=admin, take_over=take_over), with_token)
 
 
 @user.command("remove")
@@ -117,7 +90,7 @@ def remove_user(session: Session, name: str, yes: bool) -> None:
     """Remove a user. Their private palace is set aside on the server, and the fixes that they taught stay."""
     if not yes:
         session.confirm([f"Would remove the user {one_line(name)}, and set their private palace aside."])
-    session.show(session.client.team_user_remove(name), _changed)
+    session.show(session.client.team_user_remove(name), changed)
 
 
 @team.group(cls=Group)
@@ -130,7 +103,7 @@ def token() -> None:
 @click.pass_obj
 def revoke(session: Session, name: str) -> None:
     """Lock a user out at once. Their memories stay."""
-    session.show(session.client.team_token_revoke(name), _changed)
+    session.show(session.client.team_token_revoke(name), changed)
 
 
 @token.command()
@@ -138,7 +111,7 @@ def revoke(session: Session, name: str) -> None:
 @click.pass_obj
 def renew(session: Session, name: str) -> None:
     """Print a new token for a user, in place of the old. Run it on the server."""
-    session.show(session.client.team_token_renew(name), _with_token)
+    session.show(session.client.team_token_renew(name), with_token)
 
 
 @team.group(cls=Group)
@@ -162,7 +135,7 @@ def add_project(session: Session, name: str, members: tuple[str, ...], take_over
     \b
     cortex watch /srv/docs/api --layer knowledge --wing NAME
     """
-    session.show(session.client.team_project_add(name, members, take_over=take_over), _changed)
+    session.show(session.client.team_project_add(name, members, take_over=take_over), changed)
 
 
 @project.command("remove")
@@ -174,4 +147,4 @@ def remove_project(session: Session, name: str, members: tuple[str, ...], yes: b
     """Take users out of a project. With none named, remove the project and set its manuals aside."""
     if not (members or yes):
         session.confirm([f"Would remove the project {one_line(name)}, and set its manuals aside."])
-    session.show(session.client.team_project_remove(name, members or None), _changed)
+    session.show(session.client.team_project_remove(name, members or None), changed)

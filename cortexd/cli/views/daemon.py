@@ -1,13 +1,15 @@
 """What `cortex` alone shows. No I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from cortexd import wire
-from cortexd.cli.commands import team
-from cortexd.cli.output import one_line, short_path, short_time, size, styled
-from cortexd.cli.views import common
+from cortexd.cli.output import one_line, safe, short_path, short_time, size, styled
 from cortexd.cli.views import dmn as dmn_views
-from cortexd.cli.views import evolution as evolution_views
+from cortexd.cli.views import identity as identity_views
+from cortexd.cli.views import sources as sources_views
+from cortexd.cli.views import team as team_views
+from cortexd.cli.views.common import skipped_lines, verdict
 from cortexd.common.phrases import counted
 
 _WINGS_SHOWN = 12
@@ -20,7 +22,7 @@ def render(status: wire.Status) -> Iterator[str]:
     ).rstrip()
     yield ""
     if "team" in status:
-        yield _row("Team", team.membership(status["team"]))
+        yield _row("Team", team_views.membership(status["team"]))
     yield _row("Memory", f"{counted(status['drawers'], 'drawer')} in {counted(len(status['wings']), 'wing')}")
     yield from (_row("", line) for line in _wings(status["wings"]))
     facts = status["facts"]
@@ -31,8 +33,8 @@ def render(status: wire.Status) -> Iterator[str]:
     promoted = f"{patterns['promoted']:,} promoted; last evolve {short_time(status['last_evolve'])}"
     yield _row("Errors", f"{counted(patterns['tracked'], 'pattern')} tracked, {ready}, {promoted}")
     if status["home"]:  # a daemon on another machine cannot see the instruction files
-        yield _row("Identity", evolution_views.load(status["identity"]))
-    for number, line in enumerate(common.sources({"sources": status["sources"]})):
+        yield _row("Identity", identity_views.load(status["identity"]))
+    for number, line in enumerate(sources_views.sources({"sources": status["sources"]})):
         yield _row("" if number else "Sources", line)
     if status["paused"]:
         yield _row("Paused", ", ".join("everything" if path == "/" else short_path(path) for path in status["paused"]))
@@ -69,3 +71,23 @@ def _index(status: wire.Status) -> str:
     left = f"{counted(status['pending_files'], 'file')} and {counted(status['pending_passages'], 'passage')} to go"
     server = f", on {url}" if (url := index.get("url")) else ""
     return f"{state} ({short_path(index['model'])}{server}), {left if status['pending'] else 'up to date'}"
+
+
+def health(result: wire.Health) -> Iterator[str]:
+    yield from (styled(repair, bold=True) for repair in result["repaired"])
+    for check in result["checks"]:
+        yield f"{verdict(check['ok'])}  {check['name']:<8} {safe(check['detail'])}"
+        yield from (f"    {line}" for line in skipped_lines(check.get("files", [])))
+
+
+def log_lines(result: Mapping[str, Any]) -> Iterator[str]:
+    for entry in result["entries"]:
+        fields = dict(entry)
+        when, level, event, trace = (fields.pop(key, "") for key in ("timestamp", "level", "event", "exception"))
+        details = one_line(" ".join(f"{key}={value}" for key, value in fields.items()))
+        colour = {"warning": "yellow", "error": "red"}.get(level)
+        yield f"{styled(when[:19] + 'Z', dim=True)} {styled(level.ljust(7), fg=colour)} {one_line(event)} {details}"
+        if trace:
+            yield safe(trace)
+    if not result["entries"]:
+        yield f"Nothing has been logged to {short_path(result['path'])}."

@@ -1,10 +1,11 @@
 """Backups, rollbacks and transfers as lines for people. No I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cortexd import wire
 from cortexd.cli.output import one_line, safe, short_path, short_time, size, styled
 from cortexd.cli.views import common
+from cortexd.cli.views import search as search_views
 from cortexd.common.phrases import counted
 
 _LOST_SHOWN = 10
@@ -45,10 +46,12 @@ def rolled_back(result: wire.RolledBack) -> Iterator[str]:
         yield f"Drawers: {result['restored']:,} restored."
     else:
         yield f"Drawers: {result['removed']:,} lost, {result['restored']:,} restored, {result['changed']:,} changed."
-        yield from _indented([*map(common.drawer_line, result["lost_drawers"][:_LOST_SHOWN])], of=result["removed"])
+        yield from _indented(
+            [*map(search_views.drawer_line, result["lost_drawers"][:_LOST_SHOWN])], of=result["removed"]
+        )
     if operations := result["lost_operations"]:
         yield f"Taken out of history: {counted(len(operations), 'operation')}."
-        yield from _indented([*common.operation_lines(operations[:_LOST_SHOWN])], of=len(operations))
+        yield from _indented([*operation_lines(operations[:_LOST_SHOWN])], of=len(operations))
     if result["backup"]:
         yield styled(f"To take it back: cortex rollback {result['backup']}", dim=True)
     if result["set_aside"]:
@@ -61,10 +64,12 @@ def _indented(lines: list[str], *, of: int) -> Iterator[str]:
         yield f"  and {of - len(lines):,} more"
 
 
-def exported(result: wire.Exported) -> Iterator[str]:
-    yield f"{safe(result['summary'])}."
+def operation_lines(operations: Sequence[wire.Operation]) -> Iterator[str]:
+    for operation in operations:
+        undone = styled(" (undone)", fg="yellow") if operation["undone"] else ""
+        when = styled(short_time(operation["timestamp"]), dim=True)
+        yield f"{operation['id']}  {when}  {one_line(operation['summary'])}{undone}"
 
 
-def imported(result: wire.Imported) -> Iterator[str]:
-    present = f"; {result['present']:,} were here already" if result["present"] else ""
-    yield from common.changed(result, present)
+def history(result: wire.History) -> Iterator[str]:
+    yield from operation_lines(result["operations"]) if result["operations"] else ["No operations yet."]

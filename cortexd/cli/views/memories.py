@@ -103,10 +103,6 @@ def extracted(result: wire.Extracted) -> Iterator[str]:
         yield from (styled(f"{'':<42}{one_line(note)}", dim=True) for note in notes)
 
 
-def context(result: wire.Context) -> Iterator[str]:
-    yield safe(result["text"])
-
-
 def graph(result: wire.Graph) -> Iterator[str]:
     """Each link is drawn once. One that closes a circle leads to a node that is drawn in full elsewhere."""
     nodes = {node["id"]: node for node in result["nodes"]}
@@ -149,3 +145,8 @@ def _forest(tops: list[str], edges: list[wire.Edge]) -> tuple[list[str], _Branch
 
 def _twigs(branches: _Branches, node: str, indent: str) -> list[tuple[str, bool, tuple[wire.Link, str, bool]]]:
     return [(indent, number == 0, branch) for number, branch in enumerate(reversed(branches[node]))]
+
+
+def added(result: wire.Added) -> Iterator[str]:
+    pieces = f", as {len(result['ids'])} passages" if len(result["ids"]) > 1 else ""
+    yield f"Added {styled(result['id'], bold=True)} to {safe(result['wing'])}/{safe(result['room'])}{pieces}."

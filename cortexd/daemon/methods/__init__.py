@@ -3,6 +3,12 @@
 A method's docstring is its entry in docs/socket.md, and the docstring of its `Client` method.
 """
 
-from cortexd.daemon.methods import dmn, evolution, facts, history, memories, team
+import importlib
+import pkgutil
 
-__all__ = ["dmn", "evolution", "facts", "history", "memories", "team"]
+from cortexd.daemon.method_table import METHODS
+
+__all__ = ["METHODS"]
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -1,4 +1,4 @@
-"""The socket's methods for the DMN and its reports. Each docstring is that method's entry in docs/socket.md."""
+"""Methods for the DMN and its reports."""
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
@@ -17,7 +17,7 @@ def dmn_status(call: Call, limit: Limit = 5, offset: Count = 0) -> wire.DmnStatu
     return call.services.dmn.status(call.palace, limit, offset)
 
 
-@method("long")
+@method("long", positional=1)
 def dmn_run(call: Call, name: wire.RunName | None = None, due: bool = False, dry_run: bool = False) -> wire.Runs:
     """Runs a schedule or one job now, or with `due` the schedules whose time has passed.
 
@@ -30,7 +30,7 @@ def dmn_run(call: Call, name: wire.RunName | None = None, due: bool = False, dry
     return services.dmn.run(Run(call.palace, services.health, dry_run, call.caller.progress), name)
 
 
-@method("long")
+@method("long", positional=1)
 def report(call: Call, week: Name | None = None) -> wire.ShownReport:
     """The report of a week such as 2026-W07, or else the newest. Before the first, it gives one that is not saved."""
     places = call.services.places

@@ -1,17 +1,16 @@
-"""The socket's methods for errors, fixes and rules. Each docstring is that method's entry in docs/socket.md."""
+"""Methods for errors and their fixes."""
 
 import secrets
 
 from cortexd import wire
+from cortexd.agents.event import Action, Step, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Count, Files, FixText, Name, Path, RuleText, Text
+from cortexd.daemon.parameters import Count, Files, FixText, Name, Path, Text
 from cortexd.evolution import review, service
-from cortexd.evolution.learning import Sighting
-from cortexd.evolution.signatures.episodes import Action, Step, storable
-from cortexd.identity import loaded_files, promotion, slimming
+from cortexd.transcripts.steps import Sighting
 from cortexd.wire import Outcome
 
 
@@ -91,43 +90,6 @@ def evolve_review(
 
 
 @method("write")
-def promote(
-    call: Call,
-    pattern: Name,
-    to: Path | None = None,
-    text: RuleText | None = None,
-    force: bool = False,
-    dry_run: bool = False,
-    cwd: Path | None = None,
-) -> wire.RuleChange:
-    """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first."""
-    return promotion.promote(call.palace, pattern, promotion.Wish(to, text, force), cwd, dry_run=dry_run)
-
-
-@method("write")
-def demote(call: Call, rule: Name, dry_run: bool = False, cwd: Path | None = None) -> wire.RuleChange:
-    """Takes a rule out of its file, and dismisses its pattern. A rule has its pattern's id."""
-    return promotion.demote(call.palace, rule, cwd, dry_run=dry_run)
-
-
-@method("write")
 def dismiss(call: Call, pattern: Name) -> wire.Changed:
     """Stops proposing a pattern as a rule. Its fix is still offered."""
     return service.dismiss(call.palace, pattern)
-
-
-@method("read")
-def identity(call: Call, cwd: Path | None = None) -> wire.Instructions:
-    """The instruction files that agents load in `cwd`, imports included, against the budget in lines."""
-    return loaded_files.describe(loaded_files.find(call.palace.places, cwd), call.palace.settings.identity.budget_lines)
-
-
-@method("long")
-def identity_slim(
-    call: Call, apply: bool = False, files: Files | None = None, plan: Name | None = None, cwd: Path | None = None
-) -> wire.Slimmed:
-    """Proposes what to move out of the instruction files, or out of these `files`, and with `apply` moves it.
-
-    Given the `plan` of a proposal, it refuses if a file has changed since.
-    """
-    return slimming.slim(call.palace, call.caller, cwd, files or (), apply=apply, plan=plan)

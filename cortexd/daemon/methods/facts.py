@@ -1,4 +1,4 @@
-"""The socket's methods for facts over time. Each docstring is that method's entry in docs/socket.md."""
+"""Methods for facts over time."""
 
 from cortexd import wire
 from cortexd.common.dates import parse_moment, parse_period, parse_range
@@ -56,7 +56,7 @@ def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name |
     return timeline.query(call.palace, entity, period, wing)
 
 
-@method("read")
+@method("read", positional=1)
 def kg_timeline(
     call: Call,
     entity: Entity | None = None,

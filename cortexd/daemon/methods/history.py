@@ -1,24 +1,14 @@
-"""The socket's methods that keep memories safe. Each docstring is that method's entry in docs/socket.md."""
+"""Methods for undo, backups and rollback."""
 
 import time
 
 from cortexd import wire
-from cortexd.daemon import store_repair
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Name, Path
-from cortexd.history import backup_service
+from cortexd.daemon.parameters import Count, Limit, Name
+from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
-from cortexd.transfer import exporting, importing
-from cortexd.transfer.importer import Options
-from cortexd.upgrade import notice
-
-
-@method("long")
-def health(call: Call, repair: bool = False) -> wire.Health:
-    """Checks the store, the index, the backups and more. With `repair`, mends what it can and checks again."""
-    result = store_repair.repair(call.services, call.caller) if repair else call.services.health()
-    return {**result, "notices": [*result["notices"], *notice.take(call.services.places)]}
+from cortexd.store import operation_details, operations
 
 
 @method("long")
@@ -40,20 +30,20 @@ def backup_list(call: Call) -> wire.Backups:
     return backup_service.listing(call.services.backups)
 
 
-@method("long")
+@method("long", positional=1)
 def backup_verify(call: Call, id: Name | None = None) -> wire.Verified:
     """Checks one backup, or all, against the checksums, and restores the newest good one on trial."""
     return backup_service.verify(call.services.places, call.services.backups, id, call.caller.progress)
 
 
-@method("long")
+@method("long", positional=1)
 def backup_prune(call: Call, ids: list[Name] | None = None, dry_run: bool = False) -> wire.Pruned:
     """Removes the backups that are named, or else those past the retention limits. Never the last good one."""
     services = call.services
     return backup_service.prune(services.backups, services.settings.backups, time.time(), ids or (), dry_run=dry_run)
 
 
-@method("long")
+@method("long", positional=1)
 def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.RolledBack:
     """Returns the whole palace to a backup, or to the moment before an operation. The default is the newest."""
     with call.services.backups.turn:
@@ -62,20 +52,21 @@ def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.
         return roll_back(call.palace, id, dry_run=dry_run)
 
 
-@method("long")
-def export(call: Call, path: Path, wing: Name | None = None, markdown: bool = False) -> wire.Exported:
-    """Writes all drawers, or a wing's, to a file of JSON lines or to a new folder of Markdown."""
-    return exporting.export(call.palace, path, wing, as_markdown=markdown)
+@method("read")
+def history(call: Call, limit: Count = 20, offset: Count = 0, ids: list[Name] | None = None) -> wire.History:
+    """Lists operations, newest first: all, or those with these whole `ids`."""
+    with call.palace.store.read() as db:
+        return {"operations": operations.history(db, limit, offset, ids), "total": operations.count(db, ids)}
 
 
-@method("long", "import")
-def import_file(
-    call: Call, path: Path, made_by: wire.Maker = "cortexd", include_forgotten: bool = False, merge_wings: bool = False
-) -> wire.Imported:
-    """Adds the drawers of an export, or of a MemPalace's folder, that are not here yet.
+@method("read")
+def history_show(call: Call, operation: Name, limit: Limit = 20) -> wire.OperationDetail:
+    """One operation, with up to `limit` of the drawers that it touched and as many links, as they are now."""
+    with call.palace.store.read() as db:
+        return operation_details.of_operation(db, operation, limit)
 
-    It returns when they are fully indexed. Notes that were forgotten here stay out, unless `include_forgotten`. A wing
-    that has the name of another project here gets a new one, unless `merge_wings`.
-    """
-    bring_in = importing.import_mempalace if made_by == "mempalace" else importing.import_file
-    return bring_in(call.palace, call.caller, path, Options(include_forgotten, merge_wings))
+
+@method("write", "undo", positional=1)
+def undo_operation(call: Call, operation: Name | None = None) -> wire.Changed:
+    """Reverses one operation and keeps the later ones. The default is the newest that is in force."""
+    return undo.undo_rollback(call.palace, operation) or undo.undo(call.palace, operation)

@@ -1,14 +1,11 @@
-"""The socket's methods for typed memories. Each docstring is that method's entry in docs/socket.md."""
+"""Methods for notes, typed memories and the diary."""
 
-import secrets
-import time
 from typing import Any, cast
 
 from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
-from cortexd.context import briefing
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import (
@@ -19,19 +16,19 @@ from cortexd.daemon.parameters import (
     Metadata,
     Name,
     Path,
-    Prompt,
     QueryText,
     Sections,
     Status,
     Tags,
     Text,
-    Time,
     Title,
     Turns,
 )
-from cortexd.memories import editing, extract, graph, queries
+from cortexd.forgetting import removal
+from cortexd.memories import editing, extract, graph, queries, recall
 from cortexd.memories.editing import Edit
 from cortexd.memories.extraction.turns import turns_in
+from cortexd.store import memories
 from cortexd.store.drawers import Filters
 from cortexd.wire import Category, Kind, LinkType, MemoryKind, Speaker
 
@@ -97,7 +94,11 @@ def memory_update(
 @method("write")
 def memory_remove(call: Call, id: Name, hard: bool = False, dry_run: bool = False) -> wire.Changed:
     """Marks a memory stale, or with `hard` forgets it."""
-    return editing.remove(call.palace, id, hard=hard, dry_run=dry_run)
+    if not hard:
+        return editing.mark_stale(call.palace, id, dry_run=dry_run)
+    with call.palace.store.read() as db:
+        whole_id = memories.by_id(db, id).id
+    return removal.forget(call.palace, whole_id, dry_run=dry_run)
 
 
 @method("write")
@@ -152,13 +153,13 @@ def memory_link(
     return graph.link(call.palace, from_id, to_id, type, metadata)
 
 
-@method("write")
+@method("write", positional=1)
 def memory_unlink(call: Call, from_id: Name, to_id: Name, type: LinkType | None = None) -> wire.Changed:
     """Removes the link of that type, or all, from one drawer to another."""
     return graph.unlink(call.palace, from_id, to_id, type)
 
 
-@method("read")
+@method("read", positional=1)
 def memory_graph(
     call: Call,
     id: Name | None = None,
@@ -178,7 +179,7 @@ def memory_children(call: Call, id: Name, kind: Kind | None = None, stale: bool 
     return graph.children(call.palace, id, kind, stale=stale)
 
 
-@method("write")
+@method("write", positional=1)
 def memory_extract(
     call: Call,
     text: Text | None = None,
@@ -220,31 +221,27 @@ def diary_list(
     return queries.of_project(call.palace, Filters(wing=wing, kind="diary"), cwd, limit, all_wings=all_wings)
 
 
-@method("read")
-def context(
+@method("write")
+def add(
     call: Call,
-    prompt: Prompt | None = None,
-    budget: Count | None = None,
+    text: Text,
     wing: Name | None = None,
+    room: Name | None = None,
+    tags: Tags | None = None,
+    importance: Fraction | None = None,
     cwd: Path | None = None,
-) -> wire.Context:
-    """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
-    return briefing.context(call.palace, prompt, budget, wing, cwd)
+) -> wire.Added:
+    """Stores a memory. Without `wing` it goes to the project of `cwd`, or else to `general`."""
+    return recall.add(call.palace, text, folder=cwd, wing=wing, room=room, tags=tags or [], importance=importance)
 
 
-@method("hook")
-def hook(
-    call: Call,
-    event: dict[str, Any],
-    id: Name | None = None,
-    until: float | None = None,
-    seconds: float | None = None,
-    happened_at: Time | None = None,
-) -> wire.Hooked:
-    """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty.
+@method("write")
+def pin(call: Call, id: Name) -> wire.Changed:
+    """Keeps a drawer fresh and important."""
+    return recall.set_pinned(call.palace, id, pinned=True)
 
-    An `id` that comes again is passed over. The caller is taken to have left after `until`, in seconds since 1970,
-    or after `seconds`. An event that was kept for later brings `happened_at`, and gets no text.
-    """
-    until = until if seconds is None else time.time() + seconds
-    return {"text": call.services.hooks.take(event, id or secrets.token_hex(8), until, happened_at)}
+
+@method("write")
+def unpin(call: Call, id: Name) -> wire.Changed:
+    """Lets a pinned drawer age again."""
+    return recall.set_pinned(call.palace, id, pinned=False)

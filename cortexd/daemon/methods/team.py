@@ -1,4 +1,4 @@
-"""The methods that administer a team. Each docstring is that method's entry in docs/socket.md."""
+"""Methods that administer a team."""
 
 from typing import Annotated
 
@@ -54,7 +54,7 @@ def team_token_revoke(call: Call, name: Name) -> wire.TeamChanged:
     return _team(call).revoke_token(name)
 
 
-@method("long")
+@method("long", positional=1)
 def team_project_add(call: Call, name: Name, members: Users | None = None, take_over: bool = False) -> wire.TeamChanged:
     """Adds a project, or further `members` to one. Its name is the wing of its manuals and fixes.
 
@@ -63,7 +63,7 @@ def team_project_add(call: Call, name: Name, members: Users | None = None, take_
     return _team(call).add_to_project(name, members or [], take_over=take_over)
 
 
-@method("long")
+@method("long", positional=1)
 def team_project_remove(call: Call, name: Name, members: Users | None = None) -> wire.TeamChanged:
     """Takes `members` out of a project. With none given, removes the project and sets its palace aside."""
     return _team(call).remove_project(name) if members is None else _team(call).remove_from_project(name, members)

@@ -13,6 +13,7 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from cortexd.common import limits
+from cortexd.common.addresses import parse_flag
 from cortexd.common.atomic_write import explaining_faults
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
@@ -69,7 +70,7 @@ class App:
                 async with self._turns[user.name]:
                     await _save(_body(request, limits.MAX_UPLOAD_BYTES), scratch)
                 name = scrub(storable(request.query_params.get("name", "an upload")[: limits.MAX_PATH_CHARS]))
-                options = Options(*(flag in request.query_params for flag in Options.__dataclass_fields__))
+                options = Options(*(_is_on(request, flag) for flag in Options.__dataclass_fields__))
                 return await self._answer(request, user, partial(self._import, user, scratch, name, options))
         raise CortexError("not_found", "This is a cortexd team's daemon. It takes JSON-RPC 2.0 by POST to /rpc.")
 
@@ -115,6 +116,13 @@ class App:
         if _is_progress(first := await messages.get()):
             return StreamingResponse(lines(first), media_type=WITH_PROGRESS)
         return Response(rpc.encode(first), media_type="application/json") if first else Response(status_code=204)
+
+
+def _is_on(request: Request, flag: str) -> bool:
+    try:
+        return parse_flag(request.query_params.get(flag, "false"))
+    except ValueError as error:
+        raise CortexError("invalid", f"Bad {flag}: {error}.") from error
 
 
 def _is_progress(message: _Reply) -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 from cortexd.common import remote_paths
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within, printable
+from cortexd.common.progress import Caller
 from cortexd.daemon.method_table import Method
 from cortexd.daemon.team.permissions import RULES, Rule
 from cortexd.daemon.team.request import Asking
 from cortexd.daemon.team.roster import OWNER, User
 from cortexd.daemon.team.team import Team
 from cortexd.daemon.team.visibility import forbidden
-from cortexd.sources.intake import Caller
 
 
 def invoke(team: Team, user: User, method: Method, caller: Caller, given: Any) -> object:

@@ -19,8 +19,7 @@ from cortexd.common.paths import Places
 from cortexd.daemon.services import Services
 from cortexd.daemon.team.roster import OWNER
 from cortexd.index import server_collections
-from cortexd.layers.sharing import Sharing
-from cortexd.palace import Palace
+from cortexd.palace import Palace, Sharing
 
 ERRORS = "errors"
 

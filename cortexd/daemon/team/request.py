@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from cortexd.common.errors import CortexError
+from cortexd.common.progress import Caller
 from cortexd.daemon.call import Administration, Call
 from cortexd.daemon.method_table import Method
 from cortexd.daemon.team.palaces import Space
 from cortexd.daemon.team.roster import Roster
 from cortexd.daemon.team.visibility import View
-from cortexd.sources.intake import Caller
 from cortexd.store.database import scalar
 
 _Answer = TypeVar("_Answer")

@@ -19,8 +19,7 @@ from cortexd.daemon.team import upgrade, visibility
 from cortexd.daemon.team.palaces import ERRORS, Space, Spaces, key_of_project, key_of_user
 from cortexd.daemon.team.roster import OWNER, Roster, User
 from cortexd.daemon.team.routes import evolution
-from cortexd.layers.sharing import Sharing
-from cortexd.palace import Palace
+from cortexd.palace import Palace, Sharing
 
 log = structlog.get_logger()
 

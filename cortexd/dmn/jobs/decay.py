@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.dmn.job import EXAMPLES, Outcome, Run
-from cortexd.store import drawers, fades, memories
+from cortexd.store import drawer_writes, drawers, fades, memories
 from cortexd.store.database import IN_LIST, as_list, scalar
-from cortexd.store.drawers import DECAYED, MEMORY_KINDS
+from cortexd.store.drawers import MEMORY_KINDS
 from cortexd.store.store import get_meta
 from cortexd.text.importance import NORMAL
 
@@ -66,8 +66,7 @@ def work(run: Run) -> Outcome:
         going = [one for one in found if one.stale_at <= now]
         fading = [one for one in found if one.stale_at > now and not faded.issuperset(one.keys)]
         if not run.dry_run:
-            sql = f"UPDATE drawers SET stale = {DECAYED} WHERE NOT stale AND key {IN_LIST}"
-            db.execute(sql, [as_list(key for one in going for key in one.keys)])
+            drawer_writes.set_decayed(db, (key for one in going for key in one.keys), decayed=True)
             fades.add(db, (key for one in fading for key in one.keys), now)
         marked = f"{run.verb('Marked', 'mark')} {_how_many(going)} stale after {counted(days, 'day')} without use"
         operation.summary = f"{marked}, and {'lower' if run.dry_run else 'lowered'} {_how_many(fading)}"

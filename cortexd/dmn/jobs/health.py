@@ -13,9 +13,9 @@ from cortexd.dmn.job import Outcome, Run
 from cortexd.dmn.schedules import standings
 from cortexd.index import maintenance
 from cortexd.mining import presence
-from cortexd.palace import Palace
+from cortexd.palace import Palace, keyword_only_notice
 from cortexd.search.request import Request
-from cortexd.sources.intake import keyword_only_notice, missing_notice
+from cortexd.sources.intake import missing_notice
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.repository import Shelf
 from cortexd.store.database import IN_LIST, as_list, column

@@ -1,5 +1,6 @@
 """Catches what the watcher missed."""
 
+from cortexd.common import progress
 from cortexd.common.paths import printable
 from cortexd.common.phrases import counted
 from cortexd.dmn.job import EXAMPLES, Outcome, Run
@@ -14,7 +15,7 @@ def work(run: Run) -> Outcome:
             followed = sources.followed(sources.active(db))
         paths = [printable(path) for source in followed for path in palace.miner.outdated(source)]
         return Outcome(f"Would look at {counted(len(paths), 'file')} again", len(paths), examples=paths[:EXAMPLES])
-    result = intake.remine(palace, intake.Caller(run.progress), is_nightly=True)
+    result = intake.remine(palace, progress.Caller(run.progress), is_nightly=True)
     drawers = f"{counted(result['added'], 'drawer')} added, {result['removed']:,} removed"
     summary = f"Read {result['changed']:,} of {counted(result['files'], 'file')}: {drawers}"
     return Outcome(summary, result["added"] + result["removed"])

@@ -14,41 +14,18 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
 
-from cortexd.common.cleaning import clean
-from cortexd.common.masking.files import holds_credentials
+from cortexd.agents.event import QUOTED_CHARS, Action, Step
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution.signatures import causes
 from cortexd.evolution.signatures.fix_text import Advice
 from cortexd.evolution.signatures.matching import match
 from cortexd.evolution.signatures.output import Report, report_of
 from cortexd.text import destructive, shell
-from cortexd.wire import Outcome
 
 MOST_CHANGES = 6
 LONGEST_SECONDS = 4 * 3600
 _MOST_EPISODES = 10
 _IDS_KEPT = 50
-_COMMAND_CHARS = 2000
-_SHOWN_CHARS = 120
-
-
-@dataclass(frozen=True)
-class Action:
-    """A command, or an edit of a file. With neither it is work that cannot be seen, such as a subagent's."""
-
-    command: str = ""
-    file: str = ""
-    before: str = ""
-    after: str = ""
-
-
-class Step(NamedTuple):
-    """A transcript tells of an action and of its outcome in two steps with one id."""
-
-    id: str
-    action: Action | None = None
-    outcome: Outcome | None = None
-    output: str = ""
 
 
 @dataclass
@@ -103,25 +80,13 @@ class Event(NamedTuple):
 
 def _told(change: Action, folder: str) -> str:
     if change.command:
-        return f"run {code_span(excerpt(change.command, 2 * _SHOWN_CHARS))}"
+        return f"run {code_span(excerpt(change.command, 2 * QUOTED_CHARS))}"
     name = code_span(change.file.removeprefix(folder.rstrip("/") + "/"))
     if change.before and change.after:
         return f"in {name}, change {code_span(change.before)} to {code_span(change.after)}"
     if change.before or change.after:
         return f"in {name}, {'add' if change.after else 'remove'} {code_span(change.before or change.after)}"
     return f"edit {name}"
-
-
-def storable(action: Action) -> Action:
-    """Masked, and of an edit only the lines that differ."""
-    before, after = (clean(text).split("\n") for text in (action.before, action.after))
-    removed, added = (
-        excerpt("\n".join(line for line in ours if line not in theirs), _SHOWN_CHARS)
-        for ours, theirs in ((before, set(after)), (after, set(before)))
-    )
-    if holds_credentials(action.file):
-        removed = added = ""
-    return Action(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
 
 
 @dataclass

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 from cortexd.common.cleaning import clean
 from cortexd.evolution.signatures.messages import LOCATION, parse
+from cortexd.transcripts.steps import END_CHARS, LINE_CHARS, both_ends
 
 MOST_MESSAGES = 12
-_LINE_CHARS = 500
-_END_CHARS = 20_000
 _PASTED_LINES = 2
 
 _TERMINAL = re.compile(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
@@ -78,26 +77,16 @@ class Report:
         return "\n".join(self.lines)
 
 
-def both_ends(output: str) -> str:
-    """Compilers put the cause first, and runtimes last. Of the middle, only lines that tell of an error stay."""
-    if len(output) <= 3 * _END_CHARS:
-        return output
-    lines = output.split("\n")
-    head, tail = output[:_END_CHARS].count("\n"), output[-_END_CHARS:].count("\n")
-    middle = (line[:_LINE_CHARS] for line in lines[head : len(lines) - tail] if re.search("rror|RROR|atal|xcept", line))
-    return "\n".join([*lines[:head], "\n".join(middle)[:_END_CHARS], *lines[len(lines) - tail :]])
-
-
 def report_of(output: str, command: str = "") -> Report:
     text = both_ends(clean(_TERMINAL.sub("", output)))
-    lines = [_DECORATION.sub("", line[:_LINE_CHARS].rstrip().removesuffix(" |-")) for line in text.split("\n")]
+    lines = [_DECORATION.sub("", line[:LINE_CHARS].rstrip().removesuffix(" |-")) for line in text.split("\n")]
     lines = [line for line in lines if line.strip()]
     source = _quoted_source(lines)
     found = _messages(lines, source, warnings=False) or _messages(lines, source, warnings=True)
     last = [" ".join(line.split()) for line in lines[-3:]]
     first_at = next(iter(found.values()), 0)
     above = [lines[at] for at in range(max(0, first_at - 3), first_at) if at in source]
-    quoted = "\n".join([command[:_END_CHARS], *(lines[at] for at in sorted(source))])
+    quoted = "\n".join([command[:END_CHARS], *(lines[at] for at in sorted(source))])
     return Report(
         lines=tuple(found)[:MOST_MESSAGES] or tuple(last),
         site=above[-1].strip(" >") if above else "",
@@ -135,11 +124,11 @@ def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str
             detail_at, detail = next(_details(lines, at, source), (at, ""))
             message = f"{message.rstrip(':')}: {detail}".strip(": ") if detail else message
             taken.add(detail_at)
-        parsed = parse(message[:_LINE_CHARS])
+        parsed = parse(message[:LINE_CHARS])
         if parsed.is_informative and not (parsed.is_cut and found):
             if _CAUSE.match(line) and found:  # what wraps it says less
                 found.popitem()
-            found.setdefault(parsed.tokens, (message[:_LINE_CHARS], at))
+            found.setdefault(parsed.tokens, (message[:LINE_CHARS], at))
         if len(found) > MOST_MESSAGES:
             break
     # A program that died of an error may well have logged others on its way.

@@ -5,12 +5,12 @@ Each turn becomes a section, so that a hit is what one person said, and search k
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from cortexd.text.outline import Outline, Section
+from cortexd.text.words import SPEAKER_TAG
 
-_SPEAKER_TAG = "speaker:"
 _LEAST_TURNS_EACH = 3
 _LEAST_PERSONAL_SHARE = 0.4
 _JOINED_PREAMBLE_CHARS = 160
@@ -31,15 +31,6 @@ _FIELDS = frozenset(
 )
 
 
-def speaker_in(tags: Iterable[str]) -> str | None:
-    return next((tag.removeprefix(_SPEAKER_TAG) for tag in tags if tag.startswith(_SPEAKER_TAG)), None)
-
-
-def as_label(tag: str) -> str:
-    """For the keyword index, or a search for "speaker" would find every turn."""
-    return tag.removeprefix(_SPEAKER_TAG)
-
-
 def in_turns(text: str, outline: Outline) -> Outline:
     return replace(outline, sections=[part for section in outline.sections for part in _divided(text, section)])
 
@@ -52,7 +43,7 @@ def _divided(text: str, section: Section) -> Iterator[Section]:
     else:
         yield replace(section, end=starts[0]) if starts else section
     for turn, start, end in zip(turns, starts, [*starts[1:], section.end], strict=False):
-        yield replace(section, start=start, end=end, tags=(_SPEAKER_TAG + turn["name"].lower(),))
+        yield replace(section, start=start, end=end, tags=(SPEAKER_TAG + turn["name"].lower(),))
 
 
 def _turns(text: str, section: Section) -> list[re.Match[str]]:

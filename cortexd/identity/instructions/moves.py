@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from cortexd import agents
 from cortexd.common.dates import find_day
 from cortexd.formats.readers.headings import trail_of
 from cortexd.formats.readers.markdown import plain
@@ -128,7 +129,8 @@ def moves_in(lines: list[str], name: str) -> list[Move]:
     sections = sections_of(lines)
     # "Acme API guidelines" at the top of CLAUDE.md is the project's name, and no topic.
     has_title = [section.level for section in sections].count(1) == 1 and sections[1].level == 1
-    has_title = has_title and bool(re.match(r"(?i)claude|agents|gemini", name))
+    stems = (agent.instruction_file.partition(".")[0] for agent in agents.every() if agent.instruction_file)
+    has_title = has_title and name.upper().startswith(tuple(stems))
     moves: list[Move] = []
     kept_level = 0  # of the nearest heading below that stays
     for section in reversed(sections):

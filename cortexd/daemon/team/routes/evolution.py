@@ -11,9 +11,9 @@ from cortexd.daemon.team.request import Asking
 from cortexd.daemon.team.routes.listing import joined, sums
 from cortexd.daemon.team.visibility import View
 from cortexd.evolution import lookup, service
-from cortexd.evolution.learning import Sighting
 from cortexd.mining.projects import EVERYTHING, GENERAL
 from cortexd.text.passages import text_hash
+from cortexd.transcripts.steps import Sighting
 
 
 def _disguised(view: View, conversation: str) -> str:

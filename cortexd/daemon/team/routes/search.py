@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd import wire
-from cortexd.daemon.methods.daemon import search_request
+from cortexd.daemon.methods.search import search_request
 from cortexd.daemon.team.palaces import Space
 from cortexd.daemon.team.request import Asking
 from cortexd.memories import queries, recall

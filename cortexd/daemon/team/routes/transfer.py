@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from cortexd import wire
 from cortexd.common import remote_paths
 from cortexd.common.errors import CortexError
+from cortexd.common.progress import Caller
 from cortexd.daemon.team.visibility import View
-from cortexd.sources.intake import Caller
 from cortexd.transfer import exporting, importing, records
 from cortexd.transfer.importer import Options
 

@@ -1,4 +1,4 @@
-"""What `make bench` scores, and how it writes its page."""
+"""How `make bench` writes its page, and what it says without data."""
 
 import subprocess
 import sys
@@ -8,26 +8,6 @@ import pytest
 
 from benchmarks.bench.report import Comparison, Result, comparison_table, publish
 from support.harness import ROOT, write
-from support.questions import code_questions, evidence_found, files_found
-
-QUESTION = {"evidence": [{"file": "a/1.md", "text": "Bo: I moved to Oslo in May"}, {"file": "a/2.md", "text": "Yes!"}]}
-
-
-def test_evidence_counts_only_within_the_first_4000_characters():
-    answer = {"text": "bo - I moved to Oslo in"}
-    assert evidence_found(QUESTION, [answer]) == 0.5
-    assert evidence_found(QUESTION, [{"text": "x" * 3990}, answer]) == 0
-
-
-def test_ranks_count_distinct_files():
-    hits = [{"source": f"/data/{name}"} for name in ("b/1.md", "b/1.md", "a/1.md", "xa/2.md")]
-    assert [files_found(QUESTION, hits, first) for first in (1, 2, 3)] == [0, 0.5, 0.5]
-    assert files_found(QUESTION | {"any_file": True}, hits, 2) == 1
-
-
-def test_the_questions_on_the_code_name_files_that_exist():
-    files = {entry["file"] for question in code_questions() for entry in question["evidence"]}
-    assert {file for file in files if not (ROOT / file).is_file()} == set() != files
 
 
 def test_a_part_replaces_its_own_table_and_draws_its_chart(tmp_path):

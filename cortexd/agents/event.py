@@ -1,0 +1,64 @@
+"""The one form of a hook event, whichever agent sent it. No I/O."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from cortexd.agents.base import Hooks
+from cortexd.common.cleaning import clean
+from cortexd.common.masking.files import holds_credentials
+from cortexd.common.phrases import excerpt
+from cortexd.wire import Outcome, Voice
+
+Moment = Literal["start", "prompt", "step", "pause", "end"]
+_COMMAND_CHARS = 2000
+QUOTED_CHARS = 120
+
+
+@dataclass(frozen=True)
+class Action:
+    """A command, or an edit of a file. With neither it is work that cannot be seen, such as a subagent's."""
+
+    command: str = ""
+    file: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Step(NamedTuple):
+    """A transcript tells of an action and of its outcome in two steps with one id."""
+
+    id: str
+    action: Action | None = None
+    outcome: Outcome | None = None
+    output: str = ""
+
+
+def storable(action: Action) -> Action:
+    """Masked, and of an edit only the lines that differ."""
+    before, after = (clean(text).split("\n") for text in (action.before, action.after))
+    removed, added = (
+        excerpt("\n".join(line for line in ours if line not in theirs), QUOTED_CHARS)
+        for ours, theirs in ((before, set(after)), (after, set(before)))
+    )
+    if holds_credentials(action.file):
+        removed = added = ""
+    return Action(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
+
+
+@dataclass(frozen=True)
+class HookEvent:
+    hooks: Hooks
+    moment: Moment
+    conversation: str
+    subagent: str | None
+    """The id of a subagent, which has a context of its own."""
+    folder: str | None
+    project: str | None
+    """The repository around `folder`, if the hook ran on another machine."""
+    transcript: str | None
+    voice: Voice
+    text: str
+    """The prompt, or the agent's answer."""
+    is_headless: bool
+    step: Step | None
+    wipes_context: bool

@@ -1,0 +1,38 @@
+"""`cortex undo`: reverses one operation, and keeps the later ones."""
+
+from cortexd import wire
+from cortexd.history import file_edits
+from cortexd.history.rollback import roll_back
+from cortexd.palace import Palace
+from cortexd.store import operations, revert
+from cortexd.store.store import ids_starting, resolve_id
+
+
+def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
+    with palace.miner.turn, palace.store.operation("undo") as operation:
+        db = operation.db
+        if operation_id is None:
+            target = revert.newest_undoable(operation)
+        else:
+            target = resolve_id(db, "operations", operation_id, "`cortex history` lists them.")
+        revert.reverse(operation, target)
+        touched = operations.touched_drawers(db, operation.key)
+        revert.reread_files_of(db, touched)
+        file_edits.follow(file_edits.of_undo(db, operation.key))
+    palace.on_sources_changed(True)
+    return operation.result(len(touched))
+
+
+def undo_rollback(palace: Palace, prefix: str | None) -> wire.Changed | None:
+    """A rollback with nothing after it is undone by another. None if something else is meant."""
+    with palace.store.read() as db:
+        newest = next(iter(operations.history(db, 1)), None)
+        if not newest or newest["kind"] != "rollback":
+            return None
+        is_meant = ids_starting(db, "operations", prefix) == [newest["id"]] if prefix else not newest["undoes"]
+    if not is_meant:
+        return None
+    done = roll_back(palace, newest["id"], dry_run=False, as_undo=True)
+    touched = sum(filter(None, (done["removed"], done["restored"], done["changed"])))
+    outcome = operations.outcome(f"Undid: {newest['summary']}", touched)
+    return {**outcome, "notices": done["notices"]}

@@ -1,0 +1,100 @@
+"""Drawers, and what is known about them."""
+
+from typing import Any, Literal, TypedDict
+
+from cortexd.wire.common import Kind, Layer, Voice
+
+LinkType = Literal[
+    "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
+]
+FileState = Literal["same", "changed", "gone"]
+
+
+class Drawer(TypedDict):
+    id: str
+    text: str
+    source: str
+    lines: list[int]
+    page: int | None
+    heading: str
+    speaker: Voice | None
+    conversation: str | None
+    wing: str
+    room: str
+    layer: Layer
+    kind: Kind
+    timestamp: str
+    tags: list[str]
+    importance: float
+    pinned: bool
+    stale: bool
+
+
+class NamedFile(TypedDict):
+    path: str
+    state: FileState
+
+
+class Standing(TypedDict):
+    """What has become of a memory. `cautions` says in words why not to rely on it."""
+
+    status: str | None
+    superseded_by: str | None
+    files: list[NamedFile]
+    cautions: list[str]
+
+
+class Node(TypedDict):
+    id: str
+    kind: Kind
+    title: str
+    status: str | None
+    wing: str
+    stale: bool
+
+
+class Link(TypedDict):
+    from_id: str
+    type: LinkType
+    to_id: str
+
+
+class Edge(Link):
+    """`strength` is null unless the DMN made the link."""
+
+    strength: float | None
+    metadata: dict[str, Any]
+
+
+class Neighbour(Edge):
+    other: Node
+
+
+class Copy(TypedDict):
+    id: str
+    source: str
+    lines: list[int]
+    page: int | None
+    heading: str
+    timestamp: str
+
+
+class Related(TypedDict):
+    """`origins` is empty unless others are folded into it. It then starts with this drawer, and `copies` counts all."""
+
+    copies: int
+    origins: list[Copy]
+    links: list[Neighbour]
+    faded: bool
+
+
+class DrawerDetail(Drawer, Standing, Related):
+    accesses: int
+    accessed_at: str | None
+    before: list[Drawer]
+    after: list[Drawer]
+
+
+class Listing(TypedDict):
+    results: list[Drawer]
+    total: int

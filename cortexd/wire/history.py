@@ -1,0 +1,77 @@
+"""Results of `history`, `backup` and `rollback`."""
+
+from typing import TypedDict
+
+from cortexd.wire.drawers import Drawer, LinkType, Node
+
+
+class Operation(TypedDict):
+    id: str
+    timestamp: str
+    kind: str
+    summary: str
+    undoes: str | None
+    undone: bool
+
+
+class History(TypedDict):
+    operations: list[Operation]
+    total: int
+
+
+class LinkedNodes(TypedDict):
+    origin: Node
+    type: LinkType
+    target: Node
+
+
+class OperationDetail(Operation):
+    drawers: list[Node]
+    links: list[LinkedNodes]
+    left_out: int
+
+
+class Backup(TypedDict):
+    id: str
+    path: str
+    timestamp: str
+    trigger: str
+    note: str | None
+    base: str | None
+    size_bytes: int
+
+
+class Backups(TypedDict):
+    backups: list[Backup]
+    notices: list[str]
+
+
+class BackupCheck(TypedDict):
+    id: str
+    ok: bool
+    problem: str | None
+
+
+class Verified(TypedDict):
+    ok: bool
+    backups: list[BackupCheck]
+
+
+class Pruned(TypedDict):
+    summary: str
+    removed: list[str]
+    kept: int
+
+
+class RolledBack(TypedDict):
+    summary: str
+    restore_point: str
+    timestamp: str
+    removed: int | None
+    restored: int
+    changed: int | None
+    lost_drawers: list[Drawer]
+    lost_operations: list[Operation]
+    backup: str | None
+    set_aside: str | None
+    notices: list[str]

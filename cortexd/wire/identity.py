@@ -1,0 +1,49 @@
+"""Results of `identity`, `promote` and `demote`."""
+
+from typing import TypedDict
+
+from cortexd.wire.common import Changed, Layer
+
+
+class InstructionFile(TypedDict):
+    path: str
+    lines: int
+    tokens: int
+    imported_by: str | None
+
+
+class Instructions(TypedDict):
+    files: list[InstructionFile]
+    lines: int
+    tokens: int
+    budget: int
+    over_budget: bool
+    notices: list[str]
+
+
+class RuleChange(Changed):
+    rule: str
+    file: str
+    text: str
+    diff: str
+
+
+class Move(TypedDict):
+    file: str
+    heading: str
+    layer: Layer
+    ranges: list[list[int]]
+    lines: int
+    tokens: int
+    fixes: int
+    id: str | None
+
+
+class Slimmed(Changed):
+    moves: list[Move]
+    lines_before: int
+    lines_after: int
+    tokens_before: int
+    tokens_after: int
+    applied: bool
+    plan: str
