@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from cortexd.common.cleaning import storable
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.index import embedders
 from support.harness import Cortex
 from support.known_errors import by_cortex, score, split
 
-MOST_WRONG = 0.02
+MAX_WRONG = 0.02
 
 
 def exactly(taught, asked, key):
@@ -38,7 +38,7 @@ def by_embedding(embedder, taught, asked, text_of):
     nearest = [(taught[at]["fix"], cosine) for at, cosine in zip(cosines.argmax(1), cosines.max(1), strict=True)]
     thresholds = [-1, *(cosine for _, cosine in nearest), 2]
     scores = [score(taught, asked, [fix if near >= least else None for fix, near in nearest]) for least in thresholds]
-    return scores[0], max(pair for pair in scores if pair[1] <= MOST_WRONG)
+    return scores[0], max(pair for pair in scores if pair[1] <= MAX_WRONG)
 
 
 def compare(path, embedder):
@@ -59,7 +59,7 @@ def compare(path, embedder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
-    embedder = embedders.load(Embedding(), lambda: None)
+    embedder = embedders.load(EmbeddingSettings(), lambda: None)
     for path in parser.parse_args().sets:
         compare(path, embedder)
 

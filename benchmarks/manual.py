@@ -40,17 +40,19 @@ def typeset(corpus):
 
 def mine_watching_memory(cortex, path):
     daemon, began = psutil.Process(cortex.process.pid), time.monotonic()
-    before, most = daemon.memory_info().rss, {"daemon": 0, "parser": 0}
+    before, maximum = daemon.memory_info().rss, {"daemon": 0, "parser": 0}
     with ThreadPoolExecutor() as pool:
         mining = pool.submit(cortex.json, "mine", path, "--layer", "knowledge")
         while not mining.done():
             with suppress(psutil.Error):
                 parsers = [child for child in daemon.children() if "parsers" in " ".join(child.cmdline())]
                 for name, process in [("daemon", daemon), *(("parser", child) for child in parsers)]:
-                    most[name] = max(most[name], process.memory_info().rss)
+                    maximum[name] = max(maximum[name], process.memory_info().rss)
             time.sleep(0.05)
     print(f"{path.name}: {mining.result()['drawers']:,} drawers, fully indexed in {time.monotonic() - began:.0f} s")
-    print(f"  daemon {before >> 20} MB before, at most {most['daemon'] >> 20}; parser at most {most['parser'] >> 20}")
+    print(
+        f"  daemon {before >> 20} MB before, at most {maximum['daemon'] >> 20}; parser at most {maximum['parser'] >> 20}"
+    )
 
 
 def ask_about_talk(cortex, questions, when):

@@ -16,7 +16,7 @@ from support.harness import Cortex
 from support.secret_forms import FORMS, plant
 
 SUFFIXES = {".md", ".rst", ".txt", ".py", ".js", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".sh", ".jsonl"}
-MOST_FILE_BYTES = 10 * 2**20
+MAX_FILE_BYTES = 10 * 2**20
 
 
 def strings_in(value):
@@ -31,7 +31,7 @@ def texts_in(folder):
     """Of JSON lines, each string, as a reader of transcripts would take it."""
     for path in sorted(folder.rglob("*")):
         is_ours = any("cortexd" in part for part in path.parts)
-        if path.suffix in SUFFIXES and path.is_file() and path.stat().st_size < MOST_FILE_BYTES and not is_ours:
+        if path.suffix in SUFFIXES and path.is_file() and path.stat().st_size < MAX_FILE_BYTES and not is_ours:
             if path.suffix == ".jsonl":
                 yield from strings_in([json.loads(line) for line in path.read_bytes().splitlines()])
             else:

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.measuring import megabytes, seconds, spread
 from benchmarks.synthetic import Writer, build, ten_wings
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.index import embedders
 from support.chroma_server import Chroma, free_port
 from support.harness import Cortex, eventually, files_under, write
@@ -56,7 +56,7 @@ def exact_cosines(cortex, queries):
     """The drawers' keys, and for each query its cosine with every one."""
     with closing(sqlite3.connect(cortex.home / "cortex.db")) as db:
         db.execute("ATTACH ? AS cache", [str(cortex.home / "embeddings.db")])
-        model = embedders.load(Embedding(), lambda: None).key
+        model = embedders.load(EmbeddingSettings(), lambda: None).key
         rows = db.execute(
             "SELECT drawers.key, vector FROM drawers JOIN embeddings ON model = ? AND hash = vector_hash", [model]
         )
@@ -69,7 +69,7 @@ def exact_cosines(cortex, queries):
 
 
 def server_alone(chroma, cortex, questions):
-    model = embedders.load(Embedding(), lambda: None)
+    model = embedders.load(EmbeddingSettings(), lambda: None)
     queries = np.array([model.embed(question) for question in questions])
     places, cosines = exact_cosines(cortex, queries)
     [collection], times, shares = chroma.ask(""), [], []

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from cortexd.common import progress
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.formats.readers.markdown import plain
 from cortexd.index import embedders
 from cortexd.index.vectors import unit
@@ -40,7 +40,7 @@ class Writer:
     @cached_property
     def embedded(self):
         """The model's key, and each sentence's vector."""
-        model = embedders.load(Embedding(), lambda: None)
+        model = embedders.load(EmbeddingSettings(), lambda: None)
         sentences = sorted({sentence for page in self.manuals + self.talk for sentence in page})
         with ThreadPoolExecutor(2) as pool:
             return model.key, dict(zip(sentences, pool.map(model.embed, sentences), strict=True))
@@ -69,7 +69,7 @@ def build(home, folders, writer, drawers):
         for folder, layer in folders.items():
             for number in range(drawers // PER_FILE // len(folders)):
                 write(folder / f"room{number % 20}" / f"{number}.md", writer.sections(layer, PER_FILE))
-            intake.mine(palace, progress.Caller(), [str(folder)], intake.Options(layer=layer), watch=True)
+            intake.mine(palace, progress.Caller(), [str(folder)], intake.MineOptions(layer=layer), watch=True)
         with palace.store.read() as db:
             texts = dict(db.execute("SELECT vector_hash, text FROM drawers"))
         known = {key: [vectors[line] for line in text.split("\n") if line in vectors] for key, text in texts.items()}

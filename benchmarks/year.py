@@ -20,7 +20,7 @@ import structlog
 from benchmarks.life import DAYS, HERE, Life, letters_of, lines_of
 from cortexd.common.dates import DAY
 from cortexd.dmn import contradictions
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
 from support.harness import eventually
@@ -33,7 +33,7 @@ ORIGINS_TRIED = 80
 
 
 def settle(palace):
-    with palace.indexer.hurried():
+    with palace.indexer.urgent():
         eventually(lambda: not palace.indexer.pending(), 1800)
 
 
@@ -51,7 +51,7 @@ def live(palace, life, *, with_dmn):
 
 def ask(palace, text, limit, wing=None):
     """No access, so that one question does not help the next."""
-    return palace.searcher.search(Request(text, Filters(wing=wing), limit))[0]["results"]
+    return palace.searcher.search(SearchRequest(text, Filters(wing=wing), limit))[0]["results"]
 
 
 def duplicates(hits, life):

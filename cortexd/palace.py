@@ -10,62 +10,62 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from cortexd import wire
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.progress import Caller
 from cortexd.common.settings import Settings
 from cortexd.index.indexer import Indexer
-from cortexd.index.worker_pool import Workers
+from cortexd.index.worker_pool import WorkerPool
 from cortexd.mining.miner import Miner
-from cortexd.mining.save import Work
-from cortexd.search.priority import Traffic
+from cortexd.mining.save import MinedSteps
+from cortexd.search.priority import SearchPriority
 from cortexd.search.searcher import Searcher
 from cortexd.store import drafts
-from cortexd.store.accesses import Accesses
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.accesses import AccessCounter
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.store import Clock, Store
-from cortexd.transcripts.steps import Sighting
+from cortexd.transcripts.steps import ObservedStep
 
 LOADING_MODEL = "getting the model"
 
 
 @dataclass
-class Sharing:
-    workers: Workers = field(default_factory=Workers)
-    traffic: Traffic = field(default_factory=Traffic)
-    dmn_turn: threading.Lock = field(default_factory=threading.Lock)
+class SharedServices:
+    workers: WorkerPool = field(default_factory=WorkerPool)
+    priority: SearchPriority = field(default_factory=SearchPriority)
+    dmn_lock: threading.Lock = field(default_factory=threading.Lock)
     is_remote: bool = False
-    """Whether its user's folders are on another machine."""
+    """Whether the folders of the palace's user are on another machine."""
     manuals: Callable[[str], Sequence["Palace"]] = lambda _wing: ()
     """Further palaces that may bear on the prompts of a wing."""
-    learn_elsewhere: Callable[[Sighting], wire.Observed] | None = None
+    learn_elsewhere: Callable[[ObservedStep], wire.Observed] | None = None
 
 
 class Palace:
     def __init__(
         self,
-        places: Places,
+        places: PalacePaths,
         settings: Settings,
-        learn: Callable[["Palace", sqlite3.Connection, Work], int],
+        learn: Callable[["Palace", sqlite3.Connection, MinedSteps], int],
         clock: Clock = time.time,
-        backups: Shelf | None = None,
-        sharing: Sharing | None = None,
+        backups: BackupRepository | None = None,
+        sharing: SharedServices | None = None,
     ) -> None:
         """`learn` is called with each newly mined part of a transcript, and returns how many fixes it learned."""
         self.places = places
         self.settings = settings
-        self.sharing = sharing or Sharing()
-        self.backups = backups or Shelf(places.backups, clock)
+        self.sharing = sharing or SharedServices()
+        self.backups = backups or BackupRepository(places.backups, clock)
         self.backups.clear_draft()
         drafts.recover(places)
         shutil.rmtree(places.import_scratch, ignore_errors=True)
         self.store = Store(places, self.backups, clock)
         self.opened_at = self.store.now()
-        self.accesses = Accesses(self.store)
+        self.accesses = AccessCounter(self.store)
         self.indexer = Indexer(self.store, places, settings, self.sharing.workers)
         self.miner = Miner(self.store, places, settings.mining, partial(learn, self))
-        self.searcher = Searcher(self.store, self.indexer, settings.search, self.sharing.traffic)
+        self.searcher = Searcher(self.store, self.indexer, settings.search, self.sharing.priority)
         self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
-        """Called after a decision on what to mine. The argument asks for watched sources to be rescanned."""
+        """Called after the sources or pauses changed. Its argument asks for watched sources to be rescanned."""
 
     def configure(self, settings: Settings) -> None:
         self.settings = settings
@@ -81,16 +81,16 @@ class Palace:
 
 
 def await_vectors(palace: Palace, caller: Caller, source_keys: Collection[int] | None) -> int:
-    """Until these sources' passages are indexed, or cannot be, or the caller has left. Returns how many are not."""
-    indexer, most = palace.indexer, 0
-    with indexer.hurried() if caller.is_waiting() else nullcontext():
+    """Waits until these sources are indexed, indexing is stuck or the caller has left. Returns what is left."""
+    indexer, maximum = palace.indexer, 0
+    with indexer.urgent() if caller.is_waiting() else nullcontext():
         while (left := indexer.pending(source_keys)) and caller.is_waiting():
-            most = max(most, left)
+            maximum = max(maximum, left)
             state = indexer.await_progress(0.2)
             if indexer.is_stuck():
                 break
             if state == "ready":
-                caller.progress("embedding", most - left, most)
+                caller.progress("embedding", maximum - left, maximum)
             else:
                 caller.progress(LOADING_MODEL, 0, 0)
     return left

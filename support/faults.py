@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle, islice
 
 from cortexd import Client, CortexError
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from support.harness import paragraphs, write
 
 ACTIONS = ("add", "mine", "backup", "rollback")
@@ -79,7 +79,7 @@ class Kills:
         self.cortex.settle()
         found = self.stored()
         assert found in (self.texts, self.in_flight), (action, self.texts - found, found - self.in_flight)
-        shelf = Shelf(str(self.cortex.home / "backups"), time.time)
+        shelf = BackupRepository(str(self.cortex.home / "backups"), time.time)
         assert self.backups.keys() <= set(shelf.ids())
         if action == "rollback" and found != self.texts:  # it went through, so what it replaced must be saved
             newest = shelf.rows(shelf.newest_good())

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 from cortexd import Client, agents
 from cortexd.common import progress
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
-from cortexd.context.handler import Follower
+from cortexd.context.handler import HookHandler
 from cortexd.daemon.call import invoke
 from cortexd.daemon.methods import METHODS
 from cortexd.dmn.jobs import health
@@ -51,7 +51,7 @@ class Clock:
 
 
 def open_palace(home, *clock):
-    places = Places(home)
+    places = PalacePaths(home)
     places.create()
     return Palace(places, Settings(), learn_from_transcript, *clock)
 
@@ -109,13 +109,13 @@ def content(palace, tables=(*DECIDED, "wings")):
         return [row for table in tables for row in rows.read_table(db, table)]
 
 
-class Session:
+class HookSession:
     """One conversation's hook events, applied in this process. Each method gives what the agent was told."""
 
     def __init__(self, palace, folder, transcript=None, **common):
         self.palace, self.id = palace, uuid.uuid4().hex
         self._common = {"session_id": self.id, "cwd": str(folder), "transcript_path": str(transcript or ""), **common}
-        self._follower = Follower(self.id)
+        self._follower = HookHandler(self.id)
 
     def send(self, name, **fields):
         event = agents.default_hooks().read(
@@ -143,5 +143,5 @@ class Session:
 
 def told_in(palace, folder, *prompts):
     """All that a new conversation is told at its start, and on these prompts."""
-    session = Session(palace, folder)
+    session = HookSession(palace, folder)
     return session.start() + "".join(session.send("UserPromptSubmit", prompt=prompt) for prompt in prompts)

@@ -17,7 +17,7 @@ from cortexd.forgetting import purging, removal
 from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
 from cortexd.memories import recall
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.sources import intake
 from cortexd.store.drawers import Filters
 from cortexd.store.store import set_meta
@@ -99,7 +99,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         drawer = pick(live(self.state), number)
         rest = {key: value for key, value in self.state.items() if key != drawer}
         if purge:
-            purging.purge(self.palace, removal.Target(drawer))
+            purging.purge(self.palace, removal.ForgetTarget(drawer))
             self.purged.add(drawer)
             self.record("purge", rest)
         else:
@@ -175,7 +175,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
         self.palace = open_palace(self.folder / "palace")
 
     def found(self, word):
-        return [hit["id"] for hit in self.palace.searcher.search(Request(word, Filters()))[0]["results"]]
+        return [hit["id"] for hit in self.palace.searcher.search(SearchRequest(word, Filters()))[0]["results"]]
 
     @invariant()
     def agrees(self):

@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPSConnection
 import trustme
 
 from cortexd.client import team_membership
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from support.chroma_server import free_port
 from support.harness import Cortex
 
@@ -37,7 +37,9 @@ class Host(Cortex):
         for project in projects:
             self.client.team_project_add(project, [name])
         machine = Cortex(self.folder / f"machine-{name}")
-        team_membership.join(Places(machine.home), self.url, self.tokens[name], self.authority and str(self.authority))
+        team_membership.join(
+            PalacePaths(machine.home), self.url, self.tokens[name], self.authority and str(self.authority)
+        )
         return machine
 
     def http(self, verb, route, body=None, **headers):

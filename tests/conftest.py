@@ -114,7 +114,7 @@ def client(palace, project):
 @pytest.fixture
 def mine(palace):
     def mine(path, *, watch=False, **options):
-        return intake.mine(palace, progress.Caller(), [str(path)], intake.Options(**options), watch=watch)
+        return intake.mine(palace, progress.Caller(), [str(path)], intake.MineOptions(**options), watch=watch)
 
     return mine
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cortexd import Client
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from support import faults
 from support.harness import ROOT
 
@@ -33,7 +33,7 @@ def test_a_write_that_races_a_rollback_is_in_the_palace_or_in_the_backup_of_the_
         while not all(writer.done() for writer in writers):
             saved.append(cortex.client.rollback(point)["backup"])
             assert "results" in cortex.client.search("racer")
-    shelf = Shelf(str(cortex.home / "backups"), None)
+    shelf = BackupRepository(str(cortex.home / "backups"), None)
     rows = (row for backup in saved for row in shelf.rows(shelf.verified(backup)) if row.table == "drawers")
     found = {row.fields["id"] for row in rows} | {drawer["id"] for drawer in cortex.drawers()}
     assert found == set().union(*(writer.result() for writer in writers))

@@ -54,11 +54,11 @@ def chart(rows):
         left = LABEL_WIDTH + 110 * number
         shapes += [_bar(left, 14, 12, colour), _text(left + 18, 25, name)]
     for number, row in enumerate(rows, 1):
-        top, most = ROW_HEIGHT * number + 4, 100 if row.unit == "%" else max(row.ours, row.theirs)
+        top, maximum = ROW_HEIGHT * number + 4, 100 if row.unit == "%" else max(row.ours, row.theirs)
         better = "more is better" if row.unit == "%" else "less is better"
         shapes += [_text(12, top + 12, row.label), _text(12, top + 27, better, "#6a737d")]
         for value, colour, down in zip((row.ours, row.theirs), COLOURS.values(), (0, 15), strict=True):
-            width = max(BAR_WIDTH * value / most, 1)
+            width = max(BAR_WIDTH * value / maximum, 1)
             shapes.append(_bar(LABEL_WIDTH, top + down, width, colour))
             shapes.append(_text(LABEL_WIDTH + width + 6, top + down + 11, figure(value, row.unit)))
     size = f'width="{LABEL_WIDTH + BAR_WIDTH + 80}" height="{ROW_HEIGHT * (len(rows) + 1) + 8}"'

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from cortexd.agents.event import Action, HookEvent, Moment
+    from cortexd.agents.event import HookEvent, Moment, ToolAction
     from cortexd.wire import Outcome
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -42,17 +42,17 @@ REFUSED = "The user doesn't want"
 _NO_FAILURE = (REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
 
 
-def action_of(tool: object, given: Record) -> Action | None:
+def action_of(tool: object, given: Record) -> ToolAction | None:
     """What a tool call does, or None for a tool that only reads."""
-    from cortexd.agents.event import Action
+    from cortexd.agents.event import ToolAction
 
     if tool == "Bash":
-        return Action(command) if (command := text_in(given.get("command"))) else None
+        return ToolAction(command) if (command := text_in(given.get("command"))) else None
     if tool in _EDIT_TOOLS:
         edits = records_in(given.get("edits")) or [given]
         before, after = ("\n".join(text_in(edit.get(side)) for edit in edits) for side in ("old_string", "new_string"))
-        return Action("", text_in(given.get("file_path") or given.get("notebook_path")), before, after)
-    return Action() if tool in _SUBAGENT_TOOLS else None
+        return ToolAction("", text_in(given.get("file_path") or given.get("notebook_path")), before, after)
+    return ToolAction() if tool in _SUBAGENT_TOOLS else None
 
 
 def outcome_of(output: str, details: Record, *, is_error: bool) -> Outcome:
@@ -114,7 +114,7 @@ class ClaudeHooks(Hooks):
         return {"hookSpecificOutput": {"hookEventName": record["hook_event_name"], "additionalContext": text}}
 
     def read(self, record: Record, event_id: str) -> HookEvent | None:
-        from cortexd.agents.event import Action, HookEvent, Step, storable
+        from cortexd.agents.event import HookEvent, ToolAction, ToolStep, masked_action
 
         name, conversation = text_in(record.get("hook_event_name")), name_in(record.get("session_id"))
         if not (name and conversation):
@@ -126,9 +126,9 @@ class ClaudeHooks(Hooks):
         if moment == "step" and (action := action_of(record.get("tool_name"), record_in(record.get("tool_input")))):
             output, details = text_in(record.get("error")), record_in(record.get("tool_response"))
             outcome = outcome_of(output, details, is_error=name == "PostToolUseFailure")
-            step = Step(
+            step = ToolStep(
                 id=name_in(record.get("tool_use_id")) or event_id,
-                action=storable(Action(file=action.file) if edits_a_private_file(details) else action),
+                action=masked_action(ToolAction(file=action.file) if edits_a_private_file(details) else action),
                 outcome="refused" if record.get("is_interrupt") else outcome,
                 output=output[: limits.MAX_TEXT_CHARS],
             )

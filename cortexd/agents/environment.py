@@ -6,13 +6,13 @@ A transcript does not show that environment, so a hook leaves an empty file for 
 import os
 
 from cortexd import agents
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 DISABLED = "CORTEX_DISABLE"
 ATTENDED = "CORTEX_ATTENDED"
 
 _SET_BY_OTHER_AGENTS = ("COPILOT_CLI", "OPENCODE", "AI_AGENT")
-_MOST_MARKS = 20_000
+_MAX_MARKS = 20_000
 
 
 def is_set(variable: str) -> bool:
@@ -24,23 +24,23 @@ def is_run_by_an_agent() -> bool:
     return any(map(is_set, (*known, *_SET_BY_OTHER_AGENTS)))
 
 
-def _path(places: Places, variable: str, conversation: str) -> str:
+def _path(places: PalacePaths, variable: str, conversation: str) -> str:
     return os.path.join(places.attendance, f"{variable}-{conversation.encode(errors='replace')[:100].hex()}")
 
 
-def mark(places: Places, variable: str, conversation: str) -> None:
-    """It makes no palace where there is none."""
+def mark(places: PalacePaths, variable: str, conversation: str) -> None:
+    """Records that a variable was set in a conversation. Creates no palace where there is none."""
     if os.path.isdir(places.data) and not is_marked(places, variable, conversation):
         os.makedirs(places.attendance, mode=0o700, exist_ok=True)
         open(_path(places, variable, conversation), "w").close()
 
 
-def is_marked(places: Places, variable: str, conversation: str | None) -> bool:
+def is_marked(places: PalacePaths, variable: str, conversation: str | None) -> bool:
     return bool(conversation and os.path.exists(_path(places, variable, conversation)))
 
 
-def prune(places: Places) -> None:
+def prune(places: PalacePaths) -> None:
     if os.path.isdir(places.attendance):
         with os.scandir(places.attendance) as entries:
-            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MOST_MARKS]:
+            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_MARKS]:
                 os.unlink(entry.path)

@@ -15,7 +15,7 @@ QUOTED_CHARS = 120
 
 
 @dataclass(frozen=True)
-class Action:
+class ToolAction:
     """A command, or an edit of a file. With neither it is work that cannot be seen, such as a subagent's."""
 
     command: str = ""
@@ -24,17 +24,17 @@ class Action:
     after: str = ""
 
 
-class Step(NamedTuple):
-    """A transcript tells of an action and of its outcome in two steps with one id."""
+class ToolStep(NamedTuple):
+    """One tool call, or its outcome. A transcript reports them as two steps with one id."""
 
     id: str
-    action: Action | None = None
+    action: ToolAction | None = None
     outcome: Outcome | None = None
     output: str = ""
 
 
-def storable(action: Action) -> Action:
-    """Masked, and of an edit only the lines that differ."""
+def masked_action(action: ToolAction) -> ToolAction:
+    """An action with its secrets masked, and of an edit only the lines that differ."""
     before, after = (clean(text).split("\n") for text in (action.before, action.after))
     removed, added = (
         excerpt("\n".join(line for line in ours if line not in theirs), QUOTED_CHARS)
@@ -42,7 +42,7 @@ def storable(action: Action) -> Action:
     )
     if holds_credentials(action.file):
         removed = added = ""
-    return Action(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
+    return ToolAction(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ class HookEvent:
     text: str
     """The prompt, or the agent's answer."""
     is_headless: bool
-    step: Step | None
+    step: ToolStep | None
     wipes_context: bool

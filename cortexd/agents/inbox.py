@@ -7,30 +7,30 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cortexd.agents.base import Hooks
-from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import newer_format
 from cortexd.common.limits import MAX_KEPT_EVENTS
 from cortexd.common.masking.files import holds_credentials
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 _FORMAT = 1
 _END_CHARS = 15_000
 
 
-class Kept(NamedTuple):
+class QueuedEvent(NamedTuple):
     event: dict[str, Any]
     id: str
     time: float
 
 
 def key_of(conversation: object) -> str:
-    """Stands for a conversation in a file's name."""
+    """A hash of a conversation's id, safe for a file name."""
     return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
 
 
 def masked(hooks: Hooks, value: object, end_chars: int, name: str = "") -> Any:
-    """An event, with `end_chars` at each end of a long text."""
+    """An event with its secrets masked, and only `end_chars` kept at each end of a long text."""
     if isinstance(value, list):
         return [masked(hooks, item, end_chars) for item in value]
     if isinstance(value, dict):
@@ -43,18 +43,18 @@ def masked(hooks: Hooks, value: object, end_chars: int, name: str = "") -> Any:
     return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
-def put(places: Places, hooks: Hooks, kept: Kept) -> None:
+def put(places: PalacePaths, hooks: Hooks, kept: QueuedEvent) -> None:
     record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(hooks, kept.event, _END_CHARS)}
     name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(hooks.conversation_field))}.json"
-    with explaining_faults(places.events):
+    with storage_errors(places.events):
         os.makedirs(places.events, mode=0o700, exist_ok=True)
         write_atomically(os.path.join(places.events, name), json.dumps(record).encode())
         for oldest in sorted(os.listdir(places.events))[:-MAX_KEPT_EVENTS]:  # and drafts that a crash left
             discard(os.path.join(places.events, oldest))
 
 
-def waiting(places: Places) -> dict[str, list[str]]:
-    """The files by their conversation's key, oldest first."""
+def waiting(places: PalacePaths) -> dict[str, list[str]]:
+    """The paths of the queued events by their conversation's key, oldest first."""
     found: dict[str, list[str]] = {}
     with suppress(FileNotFoundError):
         for name in sorted(os.listdir(places.events)):
@@ -64,13 +64,13 @@ def waiting(places: Places) -> dict[str, list[str]]:
     return found
 
 
-def read(path: str) -> Kept | None:
-    """None if it is gone or garbled."""
+def read(path: str) -> QueuedEvent | None:
+    """The event in a file, or None if the file is gone or garbled."""
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError), open(path, "rb") as file:
         record = json.load(file)
         if record["format"] > _FORMAT:
             raise newer_format(path, record["format"], _FORMAT)
-        return Kept(dict(record["event"]), str(record["id"]), float(record["time"]))
+        return QueuedEvent(dict(record["event"]), str(record["id"]), float(record["time"]))
     return None
 
 

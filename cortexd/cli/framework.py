@@ -19,10 +19,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IMPORTANCE_WORDS = {"low": 0.2, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 PATH = click.Path(readable=False)
-"""Gives shell completion. Whether it exists is the daemon's to say."""
+"""A path argument with shell completion. The daemon checks whether it exists."""
 
 
-class Session:
+class Invocation:
     """One run of `cortex`."""
 
     def __init__(self) -> None:
@@ -47,11 +47,11 @@ class Session:
 
 def _note_format(context: click.Context, _option: click.Parameter, value: object) -> None:
     if value in (True, "json"):
-        context.ensure_object(Session).as_json = True
+        context.ensure_object(Invocation).as_json = True
 
 
 class Command(click.Command):
-    """Every command takes --json."""
+    """A command that takes --json, as all do."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -65,7 +65,7 @@ class Command(click.Command):
 
 
 class TextCommand(Command):
-    """Its words are free text, so `-x` or `- item` is text and not an unknown option."""
+    """A command whose words are free text, so that `-x` or `- item` is no unknown option."""
 
     ignore_unknown_options = True
 
@@ -100,7 +100,7 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[_Function], _Function]:
 
 
 def output_of(words: tuple[str, ...]) -> str:
-    """As `text_of`, for what a tool printed, which may hold any bytes."""
+    """As `text_of`, for a tool's output, which may hold any bytes."""
     return text_of(words, errors="replace")
 
 
@@ -108,9 +108,9 @@ def text_of(words: tuple[str, ...], errors: str = "strict") -> str:
     """The words, or for - all of stdin."""
     if words != ("-",):
         return " ".join(words)
-    most = 4 * limits.MAX_TEXT_CHARS
-    content = sys.stdin.buffer.read(most + 1)
-    if len(content) > most:
+    maximum = 4 * limits.MAX_TEXT_CHARS
+    content = sys.stdin.buffer.read(maximum + 1)
+    if len(content) > maximum:
         raise CortexError(
             "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
         )
@@ -158,5 +158,5 @@ def tags_option(text: str) -> Callable[[_Function], _Function]:
 importance_option = click.option("--importance", callback=_importance, help="0 to 1, or low, normal, high or critical.")
 all_wings_option = click.option("--all-wings", is_flag=True, help="List those of every project.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
-"""For a command that never asks: scripts pass it everywhere."""
+ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+"""Accepts --yes on a command that never asks, since scripts pass it everywhere."""

@@ -25,7 +25,7 @@ from cortexd.cli.commands import (
     transfer,
     web,
 )
-from cortexd.cli.framework import Group, Session
+from cortexd.cli.framework import Group, Invocation
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
 
@@ -72,7 +72,7 @@ class _GroupedByTask(Group):
 )
 @click.version_option(__version__, prog_name="cortex", message="%(prog)s %(version)s")
 @click.pass_context
-def cortex(invocation: click.Context) -> None:
+def cortex(ctx: click.Context) -> None:
     """Long-term memory for AI coding agents. With no command, shows the dashboard.
 
     \b
@@ -84,8 +84,8 @@ def cortex(invocation: click.Context) -> None:
 
     The daemon starts by itself when needed. Exit status: 0 done, 1 failed, 2 bad usage.
     """
-    if invocation.invoked_subcommand is None:
-        invocation.invoke(daemon.status)
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(daemon.status)
 
 
 def main() -> None:
@@ -104,11 +104,11 @@ def cut_short(arguments: list[str], error: KeyboardInterrupt | OSError) -> int:
 
 def _run(arguments: list[str]) -> int:
     try:
-        session = Session()
+        invocation = Invocation()
         try:
-            return _dispatch(arguments, session)
+            return _dispatch(arguments, invocation)
         finally:
-            session.progress.close()
+            invocation.progress.close()
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
@@ -122,11 +122,11 @@ def _run(arguments: list[str]) -> int:
         return _fail(arguments, error.reason, error.message, _BAD_USAGE if error.reason == "invalid" else _FAILED)
 
 
-def _dispatch(arguments: list[str], session: Session) -> int:
+def _dispatch(arguments: list[str], invocation: Invocation) -> int:
     if "_CORTEX_COMPLETE" in os.environ:
-        cortex.main(arguments, "cortex", obj=session)
-    with cortex.make_context("cortex", list(arguments), obj=session) as invocation:
-        cortex.invoke(invocation)
+        cortex.main(arguments, "cortex", obj=invocation)
+    with cortex.make_context("cortex", list(arguments), obj=invocation) as ctx:
+        cortex.invoke(ctx)
     return 0
 
 

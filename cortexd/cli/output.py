@@ -23,7 +23,7 @@ _ESCAPED = {code: f"\\u{code:04x}" for code in _STEERING}
 
 
 def use_utf8() -> None:
-    """Whatever the locale says."""
+    """Makes stdout and stderr write UTF-8, whatever the locale says."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class ProgressBar:
-    """Draws nothing, and loads nothing, until the daemon reports progress."""
+    """A progress bar that draws and imports nothing until the daemon reports progress."""
 
     def __init__(self) -> None:
         self._bar: Progress | None = None

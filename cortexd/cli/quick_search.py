@@ -13,7 +13,7 @@ from cortexd.client import quick_call
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import read_record
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 
 TYPE_CHECKING = False
@@ -27,12 +27,12 @@ _NUMBERS = ("--limit", "--budget")
 
 
 def run(arguments: list[str]) -> None:
-    """Ends the process if it has answered."""
+    """Answers the search and ends the process, or returns if the full command is needed."""
     params = _params(arguments)
     if params is None or sys.getfilesystemencoding() != "utf-8":
         return
     try:
-        result = _search(Places(), params)
+        result = _search(PalacePaths(), params)
     except (CortexError, OSError, ValueError, KeyError):
         return
     output.use_utf8()
@@ -42,7 +42,7 @@ def run(arguments: list[str]) -> None:
     os._exit(0)  # all is flushed, and tidying up would take milliseconds
 
 
-def _search(places: Places, params: dict[str, object]) -> "Any":
+def _search(places: PalacePaths, params: dict[str, object]) -> "Any":
     if link := team_link.read(places):
         from cortexd.client.team_connection import TeamConnection
 

@@ -1,4 +1,4 @@
-"""The part of `Client` that reaches the daemon."""
+"""The part of `Client` that is written by hand: connecting, and preparing a call's parameters."""
 
 import os
 import threading
@@ -12,7 +12,7 @@ from cortexd.client.connection import Connection
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import may_autostart, read_record
-from cortexd.common.paths import Places, absolute
+from cortexd.common.paths import PalacePaths, absolute
 from cortexd.common.version import is_older
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ class BaseClient:
         report to `on_progress`, and each report starts that time anew. After `cortex team join`, calls go to
         the team's daemon, unless `team` is False or CORTEX_TEAM is 0.
         """
-        self._places = Places(home)
+        self._places = PalacePaths(home)
         self._team = team
         self._autostart = may_autostart() if autostart is None else autostart
         self._timeout = timeout
         self._on_progress = on_progress
         self._connection: Connection | RemoteConnection | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +65,7 @@ class BaseClient:
     def call(self, method: str, /, **params: Any) -> Any:
         """Calls a socket method by name. Parameters that are None are left out."""
         given = {name: _for_the_wire(name, value) for name, value in params.items() if value is not None}
-        with self._turn:
+        with self._lock:
             if self._connection is None or not self._connection.is_open():
                 self.close()
                 self._connection = self._connect()
@@ -102,7 +102,7 @@ class BaseClient:
 
 
 def here(cwd: AnyPath | None) -> AnyPath | None:
-    """The folder that decides the default wing."""
+    """`cwd`, or else the current folder. It decides the default wing."""
     with suppress(FileNotFoundError):  # the current folder was deleted
         return cwd or os.getcwd()
     return None
@@ -113,7 +113,7 @@ def or_from_environment(by_agent: bool | None) -> bool | None:
 
 
 def _for_the_wire(name: str, value: Any) -> object:
-    """Paths are made absolute here, since the daemon does not know the caller's folder."""
+    """A parameter as it is sent. Paths are made absolute, since the daemon does not know the caller's folder."""
     if name in ("paths", "files"):
         return [_for_the_wire("path", path) for path in ([value] if isinstance(value, str | os.PathLike) else value)]
     if name not in ("path", "source", "cwd", "to", "file"):

@@ -13,7 +13,7 @@ from cortexd.wire import Progress
 
 class Connection:
     def __init__(self, path: str) -> None:
-        """Raises OSError if nothing listens there."""
+        """Connects, or raises OSError if nothing listens there."""
         self._socket = socket.socket(socket.AF_UNIX)
         try:
             self._socket.settimeout(5)
@@ -28,7 +28,7 @@ class Connection:
         self._socket.close()
 
     def is_open(self) -> bool:
-        """Asked before a request is sent. One that is cut off later is never repeated: it may have run."""
+        """Whether the daemon is still connected. A request that is cut off later is never repeated: it may have run."""
         self._socket.settimeout(0)
         try:
             self._socket.recv(1, socket.MSG_PEEK)
@@ -45,18 +45,18 @@ class Connection:
     ) -> Any:
         line = rpc.request(method, params)
         self._socket.settimeout(timeout)
-        with _explaining_faults():
+        with _clear_errors():
             self._socket.sendall(line + b"\n")
         return rpc.result(self._receive, on_progress)
 
     def _receive(self) -> dict[str, Any]:
-        with _explaining_faults():
+        with _clear_errors():
             message: dict[str, Any] = json.loads(self._lines.readline())
         return message
 
 
 @contextmanager
-def _explaining_faults() -> Iterator[None]:
+def _clear_errors() -> Iterator[None]:
     try:
         yield
     except TimeoutError as error:

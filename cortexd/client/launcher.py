@@ -12,9 +12,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from cortexd.client import service_manager
 from cortexd.client.connection import Connection
 from cortexd.common.errors import CortexError
-from cortexd.common.file_lock import alone
+from cortexd.common.file_lock import exclusively
 from cortexd.common.instance import read_record, running_pid
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import is_older
 
 _START_SECONDS = 60
@@ -28,7 +28,7 @@ def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
     return met
 
 
-def _is_listening(places: Places) -> bool:
+def _is_listening(places: PalacePaths) -> bool:
     record = read_record(places)
     try:
         Connection(record["socket"] if record else "").close()
@@ -37,13 +37,13 @@ def _is_listening(places: Places) -> bool:
     return True
 
 
-def ensure_running(places: Places) -> bool:
+def ensure_running(places: PalacePaths) -> bool:
     """Start the daemon, or replace one that is older than this client. False if all was well already."""
-    with alone(places, places.start_lock):  # of many clients, one starts it and the others find it running
+    with exclusively(places, places.start_lock):  # of many clients, one starts it and the others find it running
         return bring_up(places)
 
 
-def bring_up(places: Places) -> bool:
+def bring_up(places: PalacePaths) -> bool:
     """As `ensure_running`, for a caller that holds the start lock."""
     _let_settle(places)
     if _is_current(places):
@@ -58,20 +58,20 @@ def bring_up(places: Places) -> bool:
     return True
 
 
-def _let_settle(places: Places) -> None:
-    """One that holds the lock but does not listen is on its way in or out."""
+def _let_settle(places: PalacePaths) -> None:
+    """Waits while a daemon holds the lock but does not listen, and so is starting or stopping."""
     _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
 
 
-def _is_current(places: Places) -> bool:
+def _is_current(places: PalacePaths) -> bool:
     record = read_record(places)
     return bool(record and _is_listening(places) and not is_older(record["version"]))
 
 
 @contextmanager
-def for_one_run(places: Places) -> Iterator[None]:
+def for_one_run(places: PalacePaths) -> Iterator[None]:
     """If no daemon runs, starts one that leaves after `dmn_run`, once its clients have. The block must disconnect."""
-    with alone(places, places.start_lock):
+    with exclusively(places, places.start_lock):
         _let_settle(places)
         if is_ours := running_pid(places) is None:
             _spawn(places, "--for-one-run")
@@ -83,7 +83,7 @@ def for_one_run(places: Places) -> Iterator[None]:
             _wait_until(lambda: _is_gone(pid), _STOP_SECONDS)
 
 
-def _spawn(places: Places, *options: str) -> None:
+def _spawn(places: PalacePaths, *options: str) -> None:
     # The caller may be a service itself; its notices to systemd are not ours to send.
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("NOTIFY_", "WATCHDOG_"))}
     if not places.is_default:
@@ -108,14 +108,14 @@ def _spawn(places: Places, *options: str) -> None:
             raise CortexError("unavailable", f"The daemon did not start. {said or f'See {places.log}.'}")
 
 
-def stop(places: Places) -> int | None:
-    """Returns the daemon's pid once the process is gone, or None if none ran."""
+def stop(places: PalacePaths) -> int | None:
+    """Stops the daemon. Returns its pid once the process is gone, or None if none ran."""
     # A hook may have left a start under way. Without the lock's file there is none, and no palace is made.
-    with alone(places, places.start_lock) if os.path.exists(places.start_lock) else nullcontext():
+    with exclusively(places, places.start_lock) if os.path.exists(places.start_lock) else nullcontext():
         return _stop(places)
 
 
-def _stop(places: Places) -> int | None:
+def _stop(places: PalacePaths) -> int | None:
     pid = running_pid(places)
     if pid is None:
         return None

@@ -1,4 +1,4 @@
-"""One call to the daemon, for the programs that count their milliseconds. `Client` is for all others."""
+"""One call to the daemon with almost no imports, for the hook and `cortex search`. All else uses `Client`."""
 
 import _socket  # `socket` spends milliseconds on its enums
 import time
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def call(path: str, method: str, params: dict[str, object], until: float) -> "dict[str, Any]":
-    """The JSON-RPC reply. Raises OSError or ValueError if there is none by then."""
+    """The JSON-RPC reply. Raises OSError or ValueError if there is none by `until`."""
     request = quick_json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
     connection = _socket.socket(_socket.AF_UNIX)
     try:

@@ -1,4 +1,4 @@
-"""What a call needs from this machine when the daemon is on another."""
+"""Calls a team's daemon, and does the part of each call that needs this machine's disk."""
 
 import os
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from cortexd import wire
 from cortexd.client.team_connection import TeamConnection
 from cortexd.common import checkouts, export_files, limits
-from cortexd.common.atomic_write import explaining_faults, replacing
+from cortexd.common.atomic_write import replacing, storage_errors
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
@@ -35,7 +35,7 @@ class RemoteConnection(TeamConnection):
 
     def _download(self, path: str, wing: str | None, timeout: float | None) -> wire.Exported:
         shown = printable(path)
-        with explaining_faults(shown):
+        with storage_errors(shown):
             check_folder_of(path)
             export_files.check_replaceable(path)
             query = "" if wing is None else f"?{urlencode({'wing': wing}, errors='replace')}"

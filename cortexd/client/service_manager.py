@@ -5,7 +5,7 @@ import os
 import subprocess
 from contextlib import suppress
 
-from cortexd.common.paths import Places, absolute
+from cortexd.common.paths import PalacePaths, absolute
 
 UNIT = "cortexd.service"
 LABEL = "local.cortexd"
@@ -22,7 +22,7 @@ def plist_path() -> str:
 
 
 def _ask(*command: str) -> str | None:
-    """What went wrong, if anything."""
+    """Runs a manager's command, and returns what went wrong, if anything."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
     except (OSError, subprocess.SubprocessError) as error:
@@ -40,15 +40,15 @@ def launchctl(verb: str, *, file: str | None = None) -> str | None:
     return _ask("launchctl", verb, *([domain, file] if file else [f"{domain}/{LABEL}"]))
 
 
-def _chosen(places: Places) -> object:
+def _chosen(places: PalacePaths) -> object:
     with suppress(OSError, ValueError, KeyError, TypeError), open(places.setup, "rb") as manifest:
         if service := json.load(manifest)["service"]:
             return service
     return "systemd" if places.is_default else None  # the unit can also be copied by hand
 
 
-def start(places: Places) -> bool:
-    """Whether a manager agreed to."""
+def start(places: PalacePaths) -> bool:
+    """Asks the service manager to start the daemon, and returns whether one agreed."""
     service = _chosen(places)
     if service == "systemd" and os.path.exists(unit_path()):
         return not systemctl("start", UNIT)

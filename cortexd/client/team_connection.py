@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from cortexd.client import rpc
 from cortexd.common.addresses import is_loopback
 from cortexd.common.errors import CortexError
-from cortexd.common.team_link import WITH_PROGRESS, Link
+from cortexd.common.team_link import WITH_PROGRESS, TeamLink
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 30
-"""Well within the server's patience, so that it never hangs up just as a request leaves."""
+"""Well below the server's idle time-out, so that it never hangs up just as a request leaves."""
 _BLOCK_BYTES = 2**16
 
 
 class TeamConnection:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: TeamLink) -> None:
         self._link = link
-        with self._explaining_faults():
+        with self._clear_errors():
             address = urlsplit(link.url)
             self._root = address.path
             if address.scheme == "https":
@@ -66,7 +66,7 @@ class TeamConnection:
         self, verb: str, route: str, timeout: float | None, body: "bytes | BinaryIO | None" = None
     ) -> HTTPResponse:
         headers = {"Authorization": f"Bearer {self._link.token}", "Accept": f"{WITH_PROGRESS}, application/json"}
-        with self._explaining_faults():
+        with self._clear_errors():
             if self._http.sock is None:
                 self._http.connect()
             self._http.sock.settimeout(timeout)
@@ -76,7 +76,7 @@ class TeamConnection:
 
     def result(self, response: HTTPResponse, on_progress: "Callable[[Progress], None] | None" = None) -> "Any":
         def receive() -> "dict[str, Any]":
-            with self._explaining_faults():
+            with self._clear_errors():
                 line = response.readline()
                 if not line.startswith(b'{"jsonrpc"'):
                     raise HTTPException(f"HTTP status {response.status}, and no answer of cortexd's")
@@ -90,14 +90,14 @@ class TeamConnection:
             self._used_at = time.time()
 
     def blocks(self, response: HTTPResponse) -> Iterator[bytes]:
-        with self._explaining_faults():
+        with self._clear_errors():
             while block := response.read(_BLOCK_BYTES):
                 yield block
             if response.length:
                 raise HTTPException("its answer was cut short")
 
     @contextmanager
-    def _explaining_faults(self) -> Iterator[None]:
+    def _clear_errors(self) -> Iterator[None]:
         url = self._link.url
         try:
             yield

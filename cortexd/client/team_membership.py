@@ -11,23 +11,23 @@ from cortexd.client.team_connection import TeamConnection
 from cortexd.common import team_link
 from cortexd.common.addresses import server_url
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places, printable
-from cortexd.common.team_link import Link
+from cortexd.common.paths import PalacePaths, printable
+from cortexd.common.team_link import TeamLink
 from cortexd.common.text_file import TextFile
 
 _ANSWER_SECONDS = 30
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 
-def join(places: Places, url: str, token: str, authority_file: str | None) -> tuple[str, wire.Membership]:
-    """Nothing is saved unless the daemon takes the token."""
+def join(places: PalacePaths, url: str, token: str, authority_file: str | None) -> tuple[str, wire.Membership]:
+    """Joins a team. Nothing is saved unless its daemon accepts the token."""
     try:
         url = server_url(url)
     except ValueError as error:
         raise CortexError("invalid", f"Bad URL: {error}.") from error
     if not re.fullmatch(r"\w{20,200}", token := token.strip(), re.ASCII):
         raise CortexError("invalid", "That is no token. Give the one word that starts with ctxd_.")
-    link = Link(url, token, authority_file and _certificates_in(authority_file))
+    link = TeamLink(url, token, authority_file and _certificates_in(authority_file))
     with closing(TeamConnection(link)) as connection:
         membership: wire.Membership = connection.call("ping", {}, _ANSWER_SECONDS)["team"]
     link.user = membership["user"]
@@ -38,7 +38,7 @@ def join(places: Places, url: str, token: str, authority_file: str | None) -> tu
 
 
 def _certificates_in(path: str) -> str:
-    """Without any key that the file holds too."""
+    """The certificates in a PEM file, without any key that it holds too."""
     if not os.path.exists(path):
         raise CortexError("not_found", f"There is no file {printable(path)}. Check the path.")
     found = "\n".join(
@@ -50,14 +50,14 @@ def _certificates_in(path: str) -> str:
     raise CortexError("invalid", f"{printable(path)} holds no PEM certificate. Ask the team's administrator for it.")
 
 
-def _present_link(places: Places) -> Link | None:
+def _present_link(places: PalacePaths) -> TeamLink | None:
     with suppress(CortexError):
         return team_link.read(places)
     return None
 
 
-def leave(places: Places) -> bool:
-    """False if it was in none."""
+def leave(places: PalacePaths) -> bool:
+    """Leaves the team, and returns whether this machine was in one."""
     shutil.rmtree(places.team_outbox, ignore_errors=True)
     with suppress(FileNotFoundError):
         os.unlink(places.team_link)

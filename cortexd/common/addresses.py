@@ -1,4 +1,4 @@
-"""The addresses of servers, as people type them."""
+"""Parses what people type into a URL: server addresses and flags."""
 
 import ipaddress
 import re
@@ -8,7 +8,7 @@ _TRUTHS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 
 def server_url(text: str) -> str:
-    """Its one spelling. Raises ValueError, which never repeats the text: that may hold a password."""
+    """Normalizes a server's URL. The ValueError for a bad one never quotes it, since it may hold a password."""
     try:
         parts = urlsplit(text.strip())
         is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -29,7 +29,7 @@ def is_loopback(host: str) -> bool:
 
 
 def host_and_port(text: str) -> tuple[str, int]:
-    """Raises ValueError."""
+    """Splits HOST:PORT, or raises ValueError."""
     found = re.fullmatch(r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*)):(\d{1,5})", text.strip(), re.ASCII)
     if not (found and 0 < int(found[3]) < 2**16):
         raise ValueError("it should be HOST:PORT, such as 127.0.0.1:7700 or 0.0.0.0:7700")

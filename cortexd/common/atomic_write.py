@@ -1,4 +1,4 @@
-"""The one careful way to save a file: a crash leaves either the old content or the new."""
+"""Atomic file writes: a crash leaves either the old content or the new."""
 
 import os
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def has_room(folder: str, needed: int) -> bool:
 
 
 @contextmanager
-def explaining_faults(path: str) -> Iterator[None]:
+def storage_errors(path: str) -> Iterator[None]:
     """Turns a full disk, or a file that may not be touched, into an error for the user."""
     try:
         yield

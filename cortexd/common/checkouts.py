@@ -4,8 +4,8 @@ import os
 
 from cortexd.common.paths import is_within
 
-_MOST_BYTES = 2**16
-_MOST_INDEX_BYTES = 2**24
+_MAX_BYTES = 2**16
+_MAX_INDEX_BYTES = 2**24
 _OF_A_HOME = (".bashrc", ".zshrc", ".bash_profile", ".vimrc")
 
 
@@ -28,8 +28,8 @@ def _holds_dotfiles(top: str) -> bool:
 
 
 def _tracks(top: str, folder: str) -> bool:
-    """git's index spells out the path of each file."""
-    return f"{os.path.relpath(folder, top)}/" in text_of(git_folder_of(top), "index", _MOST_INDEX_BYTES)
+    """Whether git tracks a file in `folder`. Its index holds each path as plain text."""
+    return f"{os.path.relpath(folder, top)}/" in text_of(git_folder_of(top), "index", _MAX_INDEX_BYTES)
 
 
 def git_folder_of(checkout: str) -> str:
@@ -43,7 +43,7 @@ def common_folder_of(checkout: str) -> str:
 
 
 def repository_of(checkout: str) -> str:
-    """Worktrees lead back to their main checkout, or to their bare clone. A submodule is a project of its own."""
+    """The main checkout or bare clone that a worktree belongs to. A submodule is a project of its own."""
     if not text_of(git_folder_of(checkout), "commondir"):
         return checkout
     shared = common_folder_of(checkout)
@@ -51,7 +51,7 @@ def repository_of(checkout: str) -> str:
 
 
 def origin_of(repository: str) -> str | None:
-    """Its remote, in one spelling for all protocols and without credentials."""
+    """The repository's remote, spelled the same for all protocols and without credentials."""
     config = text_of(common_folder_of(repository), "config") or text_of(repository, "config")
     lines = config.partition('[remote "origin"]')[2].partition("\n[")[0].split("\n")
     url = next((line.partition("=")[2].strip() for line in lines if line.strip().startswith("url")), "")
@@ -65,11 +65,11 @@ def repository_around(folder: str) -> str | None:
     return checkout and repository_of(checkout)
 
 
-def text_of(folder: str, name: str, most: int = _MOST_BYTES) -> str:
+def text_of(folder: str, name: str, maximum: int = _MAX_BYTES) -> str:
     try:
         if os.path.isfile(path := os.path.join(folder, name)):  # a pipe would never answer
             with open(path, "rb") as file:
-                return os.fsdecode(file.read(most)).replace("\0", "").removeprefix("\ufeff").strip()
+                return os.fsdecode(file.read(maximum)).replace("\0", "").removeprefix("\ufeff").strip()
     except OSError:
         pass
     return ""

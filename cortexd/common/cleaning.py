@@ -20,7 +20,7 @@ def clean(text: str) -> str:
 
 
 def clean_name(text: str) -> str:
-    """A wing, a room, a tag or the like. Raises ValueError if nothing is left of it."""
+    """Cleans the name of a wing, room or tag. Raises ValueError if nothing is left of it."""
     name = clean(text).replace("\n", " ").strip()
     if not name:
         raise ValueError("it is empty")

@@ -29,7 +29,7 @@ def utc(timestamp: float | None) -> str | None:
 
 
 def shortest(timestamp: float) -> str:
-    """The day alone if the moment starts it."""
+    """Formats a moment, leaving out the time if it is midnight."""
     whole = iso(timestamp)
     return whole[:10] if whole[11:19] == "00:00:00" else whole
 
@@ -184,7 +184,7 @@ def parse_moment(text: str, now: float) -> int:
 
 
 def parse_range(since: str | None, until: str | None, now: float) -> tuple[int | None, int | None]:
-    """From the start of one date to the end of another."""
+    """The start of `since` and the end of `until`."""
     start = parse_period(since, now).start if since else None
     end = parse_period(until, now).end if until else None
     if start is not None and end is not None and end <= start:

@@ -1,4 +1,4 @@
-"""Which files an export may take the place of."""
+"""Keeps an export from overwriting any file but an earlier export."""
 
 import os
 

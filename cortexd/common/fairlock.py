@@ -23,7 +23,7 @@ class FairLock:
 
     @contextmanager
     def claimed(self, *, then: Callable[[], None]) -> Iterator[None]:
-        """Get in line, and only `then` ask the holder to let go, so that it cannot get back in first."""
+        """Queues for the lock, and only `then` asks the holder to let go, so that it cannot retake it first."""
         try:
             self._take(then)
             yield

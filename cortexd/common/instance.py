@@ -6,7 +6,7 @@ import time
 
 from cortexd.common import quick_json
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ def may_autostart() -> bool:
     return os.environ.get("CORTEX_AUTOSTART") != "0"
 
 
-def acquire_lock(places: Places) -> None:
-    """Held until the process ends, however it ends."""
+def acquire_lock(places: PalacePaths) -> None:
+    """Takes the palace's daemon lock, which is held until the process ends."""
     descriptor = os.open(places.lock, os.O_RDWR | os.O_CREAT, 0o600)
     for _ in range(20):  # a client that is only looking holds the lock for a moment
         try:
@@ -38,8 +38,8 @@ def acquire_lock(places: Places) -> None:
     )
 
 
-def running_pid(places: Places) -> int | None:
-    """Trusts the lock and not the number in it, which may be a stranger's by now."""
+def running_pid(places: PalacePaths) -> int | None:
+    """The daemon's pid, if its lock is held. The pid in an unlocked file may be another process's by now."""
     try:
         with open(places.lock, "rb") as lock:
             try:
@@ -51,13 +51,13 @@ def running_pid(places: Places) -> int | None:
     return None
 
 
-def write_record(places: Places, identity: "Identity") -> None:
+def write_record(places: PalacePaths, identity: "Identity") -> None:
     from cortexd.common.atomic_write import write_atomically
 
     write_atomically(places.daemon_record, quick_json.dumps({"format": _RECORD_FORMAT, **identity}))
 
 
-def read_record(places: Places) -> "Identity | None":
+def read_record(places: PalacePaths) -> "Identity | None":
     try:
         with open(places.daemon_record, "rb") as file:
             record = quick_json.loads(file.read())

@@ -14,7 +14,7 @@ class TooLargeError(ValueError):
 
 
 def clean_metadata(value: object) -> dict[str, Any]:
-    """With its secrets masked. Raises ValueError for what cannot be stored."""
+    """Metadata with its secrets masked. Raises ValueError for what cannot be stored."""
     if not isinstance(value, dict):
         raise ValueError("it should be an object")
     _check_size(value)

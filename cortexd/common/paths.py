@@ -8,10 +8,10 @@ from cortexd.common.errors import CortexError
 _MAX_SOCKET_BYTES = 103  # macOS; Linux allows 107
 
 
-class Places:
+class PalacePaths:
     """The files of one palace: `home` if given, else CORTEX_HOME, else the XDG folders."""
 
-    def __init__(self, home: str | os.PathLike[str] | None = None, within: "Places | None" = None) -> None:
+    def __init__(self, home: str | os.PathLike[str] | None = None, within: "PalacePaths | None" = None) -> None:
         chosen = home or os.environ.get("CORTEX_HOME")
         self.is_default = not chosen
         if chosen:
@@ -21,7 +21,7 @@ class Places:
             config_folder = _xdg_folder("XDG_CONFIG_HOME", "~/.config")
         self.config: str = within.config if within else os.path.join(config_folder, "config.yaml")
         self.around: tuple[str, ...] = (within.data,) if within else ()
-        """The palace that holds this one, which is just as little to be mined."""
+        """The folder of the palace that holds this one, which must not be mined either."""
         self.store = os.path.join(self.data, "cortex.db")
         self.embeddings = os.path.join(self.data, "embeddings.db")
         self.index = os.path.join(self.data, "index")
@@ -60,7 +60,7 @@ class Places:
         ]
 
     def check_not_own(self, path: str) -> None:
-        """Even to read the store with `open` does harm: closing it drops SQLite's locks."""
+        """Refuses a path inside the palace. Even reading the store with `open` would drop SQLite's locks."""
         own = [*self.own_files(), self.config]
         if any(is_within(path, place) or path in (f"{place}-wal", f"{place}-shm") for place in own):
             raise CortexError("invalid", f"{printable(path)} is part of the palace itself. Name another file.")
@@ -88,7 +88,7 @@ class Places:
 
 
 def private_folder(*, create: bool = False) -> str:
-    """For what cannot lie in a palace."""
+    """A folder in /tmp that only this user can read, for what cannot lie in a palace."""
     folder = f"/tmp/cortexd-{os.getuid()}"
     if create:
         os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -106,7 +106,7 @@ def _xdg_folder(variable: str, default: str) -> str:
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """The one spelling of a path: `~` expanded and links resolved."""
+    """The canonical form of a path: `~` expanded and links resolved."""
     return os.path.realpath(os.path.expanduser(path))
 
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from cortexd.common.atomic_write import write_atomically
 from cortexd.common.errors import newer_format
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 _FORMAT = 1
 
 
-def load(places: Places) -> dict[str, bool]:
-    """Whether each is to be watched."""
+def load(places: PalacePaths) -> dict[str, bool]:
+    """Each pending folder, with whether it is to be watched."""
     with suppress(OSError, ValueError, KeyError, TypeError), open(places.source_orders, "rb") as file:
         record = json.load(file)
         if record["format"] > _FORMAT:
@@ -22,11 +22,11 @@ def load(places: Places) -> dict[str, bool]:
     return {}
 
 
-def leave(places: Places, orders: Mapping[str, bool]) -> None:
+def leave(places: PalacePaths, orders: Mapping[str, bool]) -> None:
     record = {"format": _FORMAT, "watch": {**load(places), **orders}}
     write_atomically(places.source_orders, json.dumps(record).encode())
 
 
-def clear(places: Places) -> None:
+def clear(places: PalacePaths) -> None:
     with suppress(FileNotFoundError):
         os.unlink(places.source_orders)

@@ -10,18 +10,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def first_few(names: "Sequence[str]", most: int = 10) -> str:
-    return ", ".join(names[:most]) + (" and more" if len(names) > most else "")
+def first_few(names: "Sequence[str]", maximum: int = 10) -> str:
+    return ", ".join(names[:maximum]) + (" and more" if len(names) > maximum else "")
 
 
-def excerpt(text: str, most: int) -> str:
-    """One line of at most so many characters."""
+def excerpt(text: str, maximum: int) -> str:
+    """`text` as one line of at most `maximum` characters."""
     flat = " ".join(text.split())
-    return flat if len(flat) <= most else flat[: most - 1].rstrip() + "…"
+    return flat if len(flat) <= maximum else flat[: maximum - 1].rstrip() + "…"
 
 
 def backticks(text: str, *, at_least: int) -> str:
-    """A run that is longer than any in the text."""
+    """A run of backticks that is longer than any in `text`."""
     ticks = "`" * at_least
     while ticks in text:
         ticks += "`"
@@ -29,6 +29,6 @@ def backticks(text: str, *, at_least: int) -> str:
 
 
 def code_span(text: str) -> str:
-    """In Markdown, whatever backticks it holds."""
+    """`text` as a Markdown code span, whatever backticks it holds."""
     ticks, padding = backticks(text, at_least=1), " " * ("`" in text)
     return f"{ticks}{padding}{text}{padding}{ticks}"

@@ -1,4 +1,4 @@
-"""Opens a port."""
+"""Opens a listening TCP socket."""
 
 import socket
 from typing import Any

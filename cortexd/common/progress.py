@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-Progress = Callable[[str, int, int], None]
+ProgressCallback = Callable[[str, int, int], None]
 
 
 def no_progress(_phase: str, _done: int, _total: int) -> None:
-    """For work that nobody is waiting on."""
+    """A progress callback for work that nobody is waiting on."""
 
 
 @dataclass(frozen=True)
 class Caller:
-    """Whoever waits for a long call."""
+    """The client that waits for a long call."""
 
-    progress: Progress = no_progress
+    progress: ProgressCallback = no_progress
     is_waiting: Callable[[], bool] = lambda: False

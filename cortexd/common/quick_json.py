@@ -17,7 +17,7 @@ class _Rules:
 
 
 def loads(content: bytes) -> "Any":
-    """Forgives control characters and broken bytes in a string."""
+    """Parses JSON, and forgives control characters and broken bytes in a string."""
     try:
         from _json import make_scanner
 
@@ -33,7 +33,7 @@ def loads(content: bytes) -> "Any":
 
 
 def dumps(value: object) -> bytes:
-    """As UTF-8. Half of a surrogate pair is escaped."""
+    """Encodes JSON as UTF-8. A lone surrogate is escaped."""
     try:
         from _json import encode_basestring, make_encoder
 

@@ -1,4 +1,4 @@
-"""Whose machine a caller's paths are on. Those of another machine are only names, and are never looked up here."""
+"""Tracks whether a caller's paths are on this machine. Paths of another are only names, and are never looked up."""
 
 import os
 from collections.abc import Iterator

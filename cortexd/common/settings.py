@@ -13,24 +13,24 @@ def _between(default: float, low: float, high: float) -> Any:
     return field(default=default, metadata={"ge": low, "le": high})
 
 
-class _Section:
+class _SettingsSection:
     __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
 
 
 @dataclass(frozen=True)
-class Embedding(_Section):
+class EmbeddingSettings(_SettingsSection):
     model: str = field(default=DEFAULT_MODEL, metadata={"min_length": 1})
     backend: Literal["auto", "onnx", "sentence-transformers"] = "auto"
     threads: int = _between(0, 0, 256)
 
 
 @dataclass(frozen=True)
-class Index(_Section):
+class IndexSettings(_SettingsSection):
     url: str = ""
 
 
 @dataclass(frozen=True)
-class Mining(_Section):
+class MiningSettings(_SettingsSection):
     max_file_mb: float = _between(10, 0.001, 200)
     max_document_mb: float = _between(300, 0.001, 10_000)
     parser_seconds: float = _between(30, 0.1, 3600)
@@ -39,14 +39,14 @@ class Mining(_Section):
 
 
 @dataclass(frozen=True)
-class Watch(_Section):
+class WatchSettings(_SettingsSection):
     debounce_seconds: float = _between(0.1, 0, 60)
     polling: bool = False
     poll_seconds: float = _between(5, 0.1, 3600)
 
 
 @dataclass(frozen=True)
-class Weights(_Section):
+class Weights(_SettingsSection):
     meaning: float = _between(0.8, 0, 100)
     words: float = _between(1.0, 0, 100)
     neighbours: float = _between(0.2, 0, 100)
@@ -62,13 +62,13 @@ class Weights(_Section):
 
 
 @dataclass(frozen=True)
-class Search(_Section):
+class SearchSettings(_SettingsSection):
     focus: bool = True
     weights: Weights = Weights()
 
 
 @dataclass(frozen=True)
-class ProjectMemory(_Section):
+class ProjectMemorySettings(_SettingsSection):
     enabled: bool = True
     auto_extract: bool = True
     diary: bool = True
@@ -76,26 +76,26 @@ class ProjectMemory(_Section):
 
 
 @dataclass(frozen=True)
-class Context(_Section):
+class ContextSettings(_SettingsSection):
     budget: int = _between(1500, 0, 1_000_000)
     min_score: float = _between(0.25, 0, 1)
     tone: bool = True
 
 
 @dataclass(frozen=True)
-class Evolution(_Section):
+class EvolutionSettings(_SettingsSection):
     learn: bool = True
     min_confidence: float = _between(0.4, 0, 1)
     promote_after: int = _between(3, 1, 1000)
 
 
 @dataclass(frozen=True)
-class Identity(_Section):
+class IdentitySettings(_SettingsSection):
     budget_lines: int = _between(750, 1, 1_000_000)
 
 
 @dataclass(frozen=True)
-class Dmn(_Section):
+class DmnSettings(_SettingsSection):
     nightly: str = "0 3 * * *"
     weekly: str = "0 6 * * 0"
     decay_days: int = _between(180, 1, 36_500)
@@ -103,43 +103,43 @@ class Dmn(_Section):
 
 
 @dataclass(frozen=True)
-class History(_Section):
+class HistorySettings(_SettingsSection):
     keep_days: int = _between(90, 1, 36_500)
     max_operations: int = _between(10_000, 1, 10_000_000)
 
 
 @dataclass(frozen=True)
-class Retention(_Section):
+class RetentionSettings(_SettingsSection):
     keep_last: int = _between(10, 1, 100_000)
     keep_days: int = _between(30, 0, 36_500)
 
 
 @dataclass(frozen=True)
-class Team(_Section):
+class TeamSettings(_SettingsSection):
     listen: str = ""
     certificate: str = ""
     key: str = ""
 
 
 @dataclass(frozen=True)
-class Log(_Section):
+class LogSettings(_SettingsSection):
     level: Literal["debug", "info", "warning", "error"] = "info"
 
 
 @dataclass(frozen=True)
-class Settings(_Section):
+class Settings(_SettingsSection):
     version: int = _between(CONFIG_FORMAT, 1, CONFIG_FORMAT)
-    embedding: Embedding = Embedding()
-    index: Index = Index()
-    mining: Mining = Mining()
-    watch: Watch = Watch()
-    search: Search = Search()
-    project_memory: ProjectMemory = ProjectMemory()
-    context: Context = Context()
-    evolution: Evolution = Evolution()
-    identity: Identity = Identity()
-    dmn: Dmn = Dmn()
-    history: History = History()
-    backups: Retention = Retention()
-    team: Team = Team()
-    log: Log = Log()
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    index: IndexSettings = IndexSettings()
+    mining: MiningSettings = MiningSettings()
+    watch: WatchSettings = WatchSettings()
+    search: SearchSettings = SearchSettings()
+    project_memory: ProjectMemorySettings = ProjectMemorySettings()
+    context: ContextSettings = ContextSettings()
+    evolution: EvolutionSettings = EvolutionSettings()
+    identity: IdentitySettings = IdentitySettings()
+    dmn: DmnSettings = DmnSettings()
+    history: HistorySettings = HistorySettings()
+    backups: RetentionSettings = RetentionSettings()
+    team: TeamSettings = TeamSettings()
+    log: LogSettings = LogSettings()

@@ -4,7 +4,7 @@ import os
 
 from cortexd.common import quick_json
 from cortexd.common.errors import CortexError, newer_format
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 WITH_PROGRESS = "application/x-ndjson"
 DRAWERS_HEADER = "Cortex-Drawers"
@@ -12,15 +12,15 @@ DRAWERS_HEADER = "Cortex-Drawers"
 _FORMAT = 1
 
 
-class Link:
+class TeamLink:
     def __init__(self, url: str, token: str, authority: str | None, user: str = "") -> None:
         self.url, self.token, self.user = url, token, user
         self.authority = authority
         """The certificates to trust, as PEM. None is the system's."""
 
 
-def read(places: Places) -> Link | None:
-    """A file that cannot be read is an error, or memories would quietly go to a palace on this machine."""
+def read(places: PalacePaths) -> TeamLink | None:
+    """The joined team, if any. An unreadable file is an error, or memories would quietly go to a local palace."""
     if os.environ.get("CORTEX_TEAM") == "0":
         return None
     try:
@@ -29,7 +29,7 @@ def read(places: Places) -> Link | None:
         if record["format"] > _FORMAT:
             raise newer_format(places.team_link, record["format"], _FORMAT)
         authority = record["authority"] and str(record["authority"])
-        return Link(str(record["url"]), str(record["token"]), authority, str(record["user"]))
+        return TeamLink(str(record["url"]), str(record["token"]), authority, str(record["user"]))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -37,9 +37,9 @@ def read(places: Places) -> Link | None:
         raise CortexError("config", f"{places.team_link} cannot be read. {advice}") from error
 
 
-def save(places: Places, link: Link) -> None:
-    from cortexd.common.atomic_write import explaining_faults, write_atomically
+def save(places: PalacePaths, link: TeamLink) -> None:
+    from cortexd.common.atomic_write import storage_errors, write_atomically
 
     places.create()
-    with explaining_faults(places.team_link):
+    with storage_errors(places.team_link):
         write_atomically(places.team_link, quick_json.dumps({"format": _FORMAT, **vars(link)}))

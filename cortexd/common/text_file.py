@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common import limits
-from cortexd.common.atomic_write import explaining_faults, replacing
+from cortexd.common.atomic_write import replacing, storage_errors
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import check_folder_of, printable
@@ -18,7 +18,7 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends. `splitlines` would also break at characters that Markdown does not."""
+    """The lines with their ends. `splitlines` would also break at characters that Markdown does not."""
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
 
 
@@ -27,20 +27,20 @@ def line_end(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def _content(path: str, most_bytes: int) -> bytes | None:
+def _content(path: str, max_bytes: int) -> bytes | None:
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):  # a pipe would be waited on
             raise OSError("not a regular file")
         with open(path, "rb") as file:
-            content = file.read(most_bytes + 1)
+            content = file.read(max_bytes + 1)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise CortexError(
             "storage", f"Cannot read {printable(path)}: {error.strerror or error}. Check the path and its permissions."
         ) from error
-    if len(content) > most_bytes:
-        raise CortexError("too_large", f"{printable(path)} is over {most_bytes // 2**20} MB. Make it smaller.")
+    if len(content) > max_bytes:
+        raise CortexError("too_large", f"{printable(path)} is over {max_bytes // 2**20} MB. Make it smaller.")
     return content
 
 
@@ -48,23 +48,23 @@ def _content(path: str, most_bytes: int) -> bytes | None:
 class TextFile:
     path: str
     content: bytes | None
-    """None if there is no such file."""
+    """The bytes as read, or None if there is no such file."""
     text: str
     mark: bytes
     encoding: str
-    most_bytes: int
+    max_bytes: int
 
     @classmethod
-    def read(cls, path: str, most_bytes: int = limits.MAX_INSTRUCTION_BYTES) -> "TextFile":
-        content = _content(path := os.path.realpath(path), most_bytes)
+    def read(cls, path: str, max_bytes: int = limits.MAX_INSTRUCTION_BYTES) -> "TextFile":
+        content = _content(path := os.path.realpath(path), max_bytes)
         mark, encoding = next(pair for pair in _MARKS.items() if (content or b"").startswith(pair[0]))
         body = (content or b"")[len(mark) :]
         is_wide = encoding != "utf-8"
         if is_wide or b"\0" not in body:
             with suppress(UnicodeError):
-                return cls(path, content, body.decode(encoding), mark, encoding, most_bytes)
+                return cls(path, content, body.decode(encoding), mark, encoding, max_bytes)
             if not is_wide:
-                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252", most_bytes)
+                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252", max_bytes)
         raise CortexError("invalid", f"{printable(path)} is not text that can be read. Save it as UTF-8.")
 
     def check_writable(self) -> None:
@@ -74,7 +74,7 @@ class TextFile:
             raise CortexError("storage", f"{printable(self.path)} is read-only. Nothing was changed. Make it writable.")
 
     def save(self, text: str, mode_if_new: int = 0o644) -> None:
-        """Refuses if the file has changed since it was read."""
+        """Writes `text` in the file's own encoding. Refuses if the file has changed since it was read."""
         if text == self.text:
             return
         self.check_writable()
@@ -85,16 +85,16 @@ class TextFile:
             raise CortexError(
                 "conflict", f"The encoding of {printable(self.path)} lacks a character. {advice}"
             ) from error
-        with explaining_faults(printable(self.path)), replacing(self.path) as file:
+        with storage_errors(printable(self.path)), replacing(self.path) as file:
             os.fchmod(file.fileno(), mode_if_new if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
             file.write(self.mark + content)
             file.flush()
             os.fsync(file.fileno())  # here, so that little time lies between the check and the rename
-            if _content(self.path, self.most_bytes) != self.content:
+            if _content(self.path, self.max_bytes) != self.content:
                 raise CortexError("conflict", f"{printable(self.path)} was edited just now, and is left so. Try again.")
 
     def spelled(self, text: str) -> str:
-        """With an entity for each character that an old encoding lacks."""
+        """`text` with an HTML entity for each character that the file's encoding lacks."""
         return text.encode(self.encoding, "xmlcharrefreplace").decode(self.encoding)
 
     def diff(self, text: str) -> str:

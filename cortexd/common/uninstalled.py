@@ -6,29 +6,29 @@ It lies in the temporary folder: nothing of cortexd stays in the home folder, an
 
 import os
 
-from cortexd.common.paths import Places, private_folder
+from cortexd.common.paths import PalacePaths, private_folder
 
 _NAME_CHARS = 200
 
 
-def _path(places: Places) -> str:
+def _path(places: PalacePaths) -> str:
     name = os.fsencode(places.data).replace(b"%", b"%%").replace(b"/", b"%")[-_NAME_CHARS:]
     return os.path.join(private_folder(), f"uninstalled{os.fsdecode(name)}")
 
 
-def mark(places: Places) -> None:
+def mark(places: PalacePaths) -> None:
     private_folder(create=True)
     open(_path(places), "w").close()
 
 
-def is_marked(places: Places) -> bool:
-    """A palace that somebody has started since ends it."""
+def is_marked(places: PalacePaths) -> bool:
+    """Whether the palace was uninstalled, and nobody has started it since."""
     try:
         return os.lstat(_path(places)).st_uid == os.getuid() and not os.path.isdir(places.logs)
     except OSError:
         return False
 
 
-def lift(places: Places) -> None:
+def lift(places: PalacePaths) -> None:
     if os.path.lexists(path := _path(places)) and os.lstat(path).st_uid == os.getuid():
         os.unlink(path)

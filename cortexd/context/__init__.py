@@ -1,1 +1,1 @@
-"""What an agent's hook events lead to: what it is told, and what is learned from it."""
+"""What an agent is told, and what is captured from its hook events."""

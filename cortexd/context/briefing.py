@@ -16,12 +16,12 @@ from cortexd.memories.extraction.statements import statements
 from cortexd.mining import projects
 from cortexd.mining.tombstones import mark_of_statement
 from cortexd.palace import Palace
-from cortexd.search.annotations import standings
+from cortexd.search.annotations import validity_of
 from cortexd.search.budget import tokens_of
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.store import drawers, facts, forgotten, links, memories
 from cortexd.store.drawers import Filters
-from cortexd.store.memories import Stored
+from cortexd.store.memories import StoredMemory
 from cortexd.text import tone
 from cortexd.text.chunking import MAX_PASSAGE_CHARS
 from cortexd.transcripts import authorship
@@ -40,9 +40,9 @@ _CLOSED = frozenset(
 _STANDING_CHARS = 300
 # Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
 _RELATED_COSINE = 0.33
-_FEWEST_TOKENS_A_LINE = 15
+_MIN_TOKENS_A_LINE = 15
 _HITS_READ = 30
-_MOST_RELEVANT = 5
+_MAX_RELEVANT = 5
 
 
 def context(
@@ -53,40 +53,42 @@ def context(
         wing = projects.wing_for(db, wing, folder, claim=False)
         if projects.is_wing_paused(db, wing, folder):
             return _result(wing, [], 0, "The project is paused, so nothing is recalled. See `cortex resume`.")
-    lasting, ids = standing(palace, wing, budget)
+    lasting, ids = briefing_items(palace, wing, budget)
     by_id = {item["id"]: item for item in lasting}
-    relevant = bearing_on(palace, prompt, wing) if prompt and prompt.strip() else []
+    relevant = relevant_to(palace, prompt, wing) if prompt and prompt.strip() else []
     total = len(ids | {item["id"] for item in relevant})
     candidates = [*(by_id.pop(item["id"], item) for item in relevant), *by_id.values()]
-    items, mood = rendering.within(candidates, mood_of(palace, authorship.own_words(clean(prompt or ""))), budget)
+    items, prompt_tone = rendering.within(
+        candidates, tone_of(palace, authorship.own_words(clean(prompt or ""))), budget
+    )
     too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
-    return _result(wing, items, total - len(items), too_small, mood)
+    return _result(wing, items, total - len(items), too_small, prompt_tone)
 
 
 def _result(
-    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, mood: wire.Tone | None = None
+    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, prompt_tone: wire.Tone | None = None
 ) -> wire.Context:
-    text, notices = rendering.render(items, mood), [notice] if notice else []
+    text, notices = rendering.render(items, prompt_tone), [notice] if notice else []
     return {
         "text": text,
         "tokens": tokens_of(text),
         "wing": wing,
-        "tone": mood,
+        "tone": prompt_tone,
         "items": items,
         "left_out": left_out,
         "notices": notices,
     }
 
 
-def mood_of(palace: Palace, prompt: str) -> wire.Tone | None:
+def tone_of(palace: Palace, prompt: str) -> wire.Tone | None:
     return tone.tone_of(prompt) if palace.settings.context.tone else None
 
 
-def standing(palace: Palace, wing: str, budget: int) -> tuple[list[wire.ContextItem], set[str]]:
-    """What holds whatever the prompt, as far as the budget could reach, and the ids of all of it."""
+def briefing_items(palace: Palace, wing: str, budget: int) -> tuple[list[wire.ContextItem], set[str]]:
+    """The items that hold whatever the prompt, as many as the budget could take, and the ids of all such items."""
     with palace.store.read() as db:
         rows = _strongest(palace, db, wing)
-        items = list(_items_of(palace, db, rows[: budget // _FEWEST_TOKENS_A_LINE + 1]))
+        items = list(_items_of(palace, db, rows[: budget // _MIN_TOKENS_A_LINE + 1]))
     return items, {row["id"] for row in rows}
 
 
@@ -99,7 +101,7 @@ def _is_open(status: str | None) -> bool:
 
 
 def _strongest(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
-    """The kinds take turns, so that a hundred conventions cannot crowd out a task."""
+    """The memories for a briefing. The kinds alternate, so that a hundred conventions cannot crowd out a task."""
     rows = [
         row for row in memories.strongest_first(db, wing) if _is_wanted(palace, row["kind"]) and _is_open(row["status"])
     ]
@@ -111,20 +113,22 @@ def _strongest(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite
 
 def _items_of(palace: Palace, db: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -> Iterator[wire.ContextItem]:
     found = [memories.load(db, row["document"]) for row in rows]
-    states = standings(db, [stored.head for stored in found], palace.store.now(), palace.places.data)
+    states = validity_of(db, [stored.head for stored in found], palace.store.now(), palace.places.data)
     for stored in found:
         head = stored.head
         yield _item(_GROUPS[head["kind"]], stored.id, drawers.to_wire(head), _brief(stored), states[head["key"]])
 
 
-def _brief(stored: Stored) -> str:
+def _brief(stored: StoredMemory) -> str:
     memory = stored.memory
     sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
-    most = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
-    return excerpt(" | ".join(filter(None, [memory.title, mask_secrets(memory.content[: 2 * most]), *sections])), most)
+    maximum = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
+    return excerpt(
+        " | ".join(filter(None, [memory.title, mask_secrets(memory.content[: 2 * maximum]), *sections])), maximum
+    )
 
 
-def bearing_on(
+def relevant_to(
     palace: Palace,
     prompt: str,
     wing: str,
@@ -134,7 +138,7 @@ def bearing_on(
     min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
     filters, searched = Filters(wing=wing), (palace, *manuals)
     rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
-    request = Request(
+    request = SearchRequest(
         prompt,
         filters,
         _HITS_READ,
@@ -146,11 +150,11 @@ def bearing_on(
         rivals=rivals,
     )
     scored = [pair for one in searched for pair in _relevant_in(one, request, is_apt)]
-    return [item for _, item in sorted(scored, key=lambda pair: -pair[0])[:_MOST_RELEVANT]]
+    return [item for _, item in sorted(scored, key=lambda pair: -pair[0])[:_MAX_RELEVANT]]
 
 
 def _relevant_in(
-    palace: Palace, request: Request, is_apt: Callable[[sqlite3.Connection, wire.Hit], bool]
+    palace: Palace, request: SearchRequest, is_apt: Callable[[sqlite3.Connection, wire.Hit], bool]
 ) -> list[tuple[float, wire.ContextItem]]:
     result, keys = palace.searcher.search(request)
     items: dict[str, tuple[float, wire.ContextItem]] = {}
@@ -166,13 +170,13 @@ def _relevant_in(
                 text = mask_secrets(hit["text"])  # while it has its lines
                 text = text if hit["heading"] in text else f"{hit['heading']} | {text}"
                 items.setdefault(owner, (hit["score"], _item("relevant", owner, hit, " ".join(text.split()), hit)))
-            if len(items) == _MOST_RELEVANT:
+            if len(items) == _MAX_RELEVANT:
                 break
     return list(items.values())
 
 
 def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
-    """Of a conversation, only the user's own words are, and not those whose memory was forgotten."""
+    """Whether a hit may be told. Of a conversation, only the user's words may, unless they were forgotten."""
     if hit["kind"] != "conversation":
         return True
     if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):
@@ -181,10 +185,10 @@ def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
 
 
 def _item(
-    group: wire.ContextGroup, its_id: str, drawer: wire.Drawer, text: str, standing: wire.Standing
+    group: wire.ContextGroup, item_id: str, drawer: wire.Drawer, text: str, standing: wire.Standing
 ) -> wire.ContextItem:
     return {
-        "id": its_id,
+        "id": item_id,
         "group": group,
         "kind": drawer["kind"],
         "text": mask_secrets(text),  # what a person stored on purpose is kept whole by an upgrade

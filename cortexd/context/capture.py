@@ -1,4 +1,4 @@
-"""Extraction after each turn. What is said is filed under the project in which it was asked."""
+"""Extracts memories after each turn, and files them under the project in which the prompt was given."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,53 +10,53 @@ from cortexd.agents.event import HookEvent
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.context import recent_turns
-from cortexd.context.conversations import Conversation
-from cortexd.context.recent_turns import Overheard
+from cortexd.context.conversations import ConversationState
+from cortexd.context.recent_turns import PendingTurns
 from cortexd.memories import derived, extract
 from cortexd.palace import Palace
 from cortexd.store.database import column
 from cortexd.text.overlap import words_of
 from cortexd.text.passages import text_hash
 from cortexd.transcripts import rewinds
-from cortexd.transcripts.agent_logs import Bookmark, Stretch
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
+from cortexd.transcripts.turns import TranscriptTurn
 
 
 @dataclass(frozen=True)
-class Listener:
+class TurnCapture:
     palace: Palace
     event: HookEvent
-    known: Conversation
-    overheard: Overheard
+    known: ConversationState
+    pending: PendingTurns
 
     def extract(self) -> None:
-        missing, was_rewound = self.overheard.unextracted, False
+        missing, was_rewound = self.pending.unextracted, False
         for turns, bookmark in self._stretches(self.known.extracted_to):
-            missing = recent_turns.not_in(missing, turns)
+            missing = recent_turns.missing_from(missing, turns)
             if any(turn.rewinds_to for turn in turns):
-                was_rewound, self.overheard.last_answer = True, None
+                was_rewound, self.pending.last_answer = True, None
             self._take(rewinds.split(turns)[0])
             self.known.extracted_to = bookmark or self.known.extracted_to
         if was_rewound:
             self._retract_the_rewound()
         self._take(missing)
-        self.overheard.unextracted = []
+        self.pending.unextracted = []
 
-    def _stretches(self, start: Bookmark) -> Iterator[Stretch]:
-        return recent_turns.stretches(self.palace, self.event.transcript, start, self.known.first_folder)
+    def _stretches(self, start: Bookmark) -> Iterator[TurnBatch]:
+        return recent_turns.transcript_batches(self.palace, self.event.transcript, start, self.known.first_folder)
 
-    def _take(self, turns: list[Turn]) -> None:
-        talk, project_of = map(self._where_asked, recent_turns.talk_in(turns)), cache(recent_turns.project_of)
+    def _take(self, turns: list[TranscriptTurn]) -> None:
+        talk, project_of = map(self._where_asked, recent_turns.dialogue_in(turns)), cache(recent_turns.project_of)
         for project, its_turns in groupby(talk, lambda turn: project_of(turn.folder)):
             self._extract(list(its_turns), project)
 
-    def _where_asked(self, turn: Turn) -> Turn:
+    def _where_asked(self, turn: TranscriptTurn) -> TranscriptTurn:
         if turn.voice == "user":
-            self.overheard.asked_in = turn.folder
-        return turn._replace(folder=self.overheard.asked_in or turn.folder)
+            self.pending.asked_in = turn.folder
+        return turn._replace(folder=self.pending.asked_in or turn.folder)
 
-    def _extract(self, talk: list[Turn], project: str) -> None:
-        known, answer, folder = self.known, self.overheard.last_answer, talk[0].folder
+    def _extract(self, talk: list[TranscriptTurn], project: str) -> None:
+        known, answer, folder = self.known, self.pending.last_answer, talk[0].folder
         known.lineage = known.lineage or talk[0].lineage or self.event.conversation
         if answer and talk[0].voice == "user" and recent_turns.project_of(answer.folder) == project:
             talk = [answer, *talk]
@@ -67,22 +67,22 @@ class Listener:
                 "id": text_hash(ascii((known.lineage, turn.text))),  # the same from an event, a transcript and a fork
                 "timestamp": iso(turn.said_at or turn.around or self.palace.store.now()),
             }
-            for turn in recent_turns.on_the_record(self.palace, talk, project)
+            for turn in recent_turns.rememberable(self.palace, talk, project)
             if turn.text
         ]
         try:
             if turns:
-                said = extract.Talk(turns, self.event.conversation, None, folder)
+                said = extract.ExtractionInput(turns, self.event.conversation, None, folder)
                 extract.extract(self.palace, said, auto=True, dry_run=False)
         except CortexError as error:
             if error.reason != "too_large":  # hundreds of rules at once, which must not block the turns after it
                 raise
-        self.overheard.last_answer = talk[-1] if talk[-1].voice == "agent" else None
+        self.pending.last_answer = talk[-1] if talk[-1].voice == "agent" else None
 
     def _retract_the_rewound(self) -> None:
-        """Mining does the same, but the transcript's folder need not be watched."""
+        """Retracts the memories that came from rewound turns. Mining does so too, but only if watched."""
         whole = chain.from_iterable(stretch.turns for stretch in self._stretches(Bookmark()))
-        standing, rewound = map(recent_turns.talk_in, rewinds.split(turn for turn in whole if not turn.step))
+        standing, rewound = map(recent_turns.dialogue_in, rewinds.split(turn for turn in whole if not turn.step))
         texts = {
             voice: words_of(" ".join(turn.text for turn in rewound if turn.voice == voice))
             for voice in ("user", "agent")
@@ -90,5 +90,5 @@ class Listener:
         still_typed = words_of(" ".join(turn.text for turn in standing if turn.voice == "user"))
         with self.palace.store.write() as db:
             own = set(column(db, "SELECT id FROM drawers WHERE conversation = ?", [self.event.conversation]))
-            talk = derived.Disowned(texts, {self.event.conversation}, drawers=own, standing=still_typed)
+            talk = derived.WithdrawnTurns(texts, {self.event.conversation}, drawers=own, standing=still_typed)
             derived.retract(db, derived.memories_from(db, talk))

@@ -8,45 +8,45 @@ import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.transcripts.agent_logs import Bookmark
-from cortexd.transcripts.turns import Session
+from cortexd.transcripts.turns import TranscriptState
 
 _FORMAT = 1
-_MOST_EVENTS = 200
-_MOST_TOLD = 5000
-_MOST_CONVERSATIONS = 1000
+_MAX_EVENTS = 200
+_MAX_TOLD = 5000
+_MAX_CONVERSATIONS = 1000
 
 
 @dataclass
-class Conversation:
+class ConversationState:
     events: list[str] = field(default_factory=list)
-    """The ids of the last ones. A hook that gave up waiting leaves a copy of its event."""
+    """The ids of the last events. A hook that gave up waiting queues a copy, which must count once."""
     told: list[str] = field(default_factory=list)
     """Hashes of what is in the agent's context already."""
     missed_its_start: bool = False
     first_folder: str | None = None
     lineage: str | None = None
-    """The same in its forks, which repeat its turns."""
+    """An id that the conversation shares with its forks, which repeat its turns."""
     extracted_to: Bookmark = field(default_factory=Bookmark)
     diary_to: Bookmark = field(default_factory=Bookmark)
 
 
-def load(places: Places, key: str) -> Conversation:
-    """A file that is lost, garbled or another version's costs no more than some repeats."""
+def load(places: PalacePaths, key: str) -> ConversationState:
+    """A conversation's state, or a new one if its file is lost or unreadable. That costs only some repeats."""
     path = os.path.join(places.conversations, f"{key}.json")
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError), open(path, "rb") as file:
         fields = json.load(file)
         if fields.pop("format") == _FORMAT:
             for name in ("extracted_to", "diary_to"):
-                fields[name] = Bookmark(**fields[name] | {"session": Session(**fields[name]["session"])})
-            return Conversation(**fields)
-    return Conversation()
+                fields[name] = Bookmark(**fields[name] | {"session": TranscriptState(**fields[name]["session"])})
+            return ConversationState(**fields)
+    return ConversationState()
 
 
-def save(places: Places, key: str, conversation: Conversation) -> None:
-    """Not synced, for the same reason, and a full disk does not keep the agent from being told."""
-    del conversation.events[:-_MOST_EVENTS], conversation.told[:-_MOST_TOLD]
+def save(places: PalacePaths, key: str, conversation: ConversationState) -> None:
+    """Saves the state without a sync, and ignores a full disk: a lost file costs only some repeats."""
+    del conversation.events[:-_MAX_EVENTS], conversation.told[:-_MAX_TOLD]
     path = os.path.join(places.conversations, f"{key}.json")
     with suppress(OSError):
         os.makedirs(places.conversations, mode=0o700, exist_ok=True)
@@ -55,7 +55,7 @@ def save(places: Places, key: str, conversation: Conversation) -> None:
         os.replace(f"{path}.tmp", path)
 
 
-def prune(places: Places) -> None:
+def prune(places: PalacePaths) -> None:
     with suppress(FileNotFoundError), os.scandir(places.conversations) as entries:
-        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MOST_CONVERSATIONS]:
+        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_CONVERSATIONS]:
             os.unlink(entry.path)

@@ -9,44 +9,46 @@ from cortexd.agents.event import HookEvent
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, excerpt, first_few
 from cortexd.context import recent_turns
-from cortexd.context.conversations import Conversation
-from cortexd.context.recent_turns import Overheard
+from cortexd.context.conversations import ConversationState
+from cortexd.context.recent_turns import PendingTurns
 from cortexd.memories import derived, editing
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.text import requests
 from cortexd.transcripts import rewinds
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 
 _PROMPT_CHARS = 200
 _LATER_PROMPTS = 2
 _FILES_NAMED = 8
 
 
-def write(palace: Palace, event: HookEvent, known: Conversation, overheard: Overheard) -> None:
-    """Of what came since the last entry. It quotes the user alone, since the next conversation is told of it."""
+def write(palace: Palace, event: HookEvent, known: ConversationState, pending: PendingTurns) -> None:
+    """Writes entries on what came since the last. They quote only the user, since later conversations hear them."""
     recorded, end = [], known.diary_to
-    for stretch, bookmark in recent_turns.stretches(palace, event.transcript, known.diary_to, known.first_folder):
+    for stretch, bookmark in recent_turns.transcript_batches(
+        palace, event.transcript, known.diary_to, known.first_folder
+    ):
         recorded += [turn for turn in stretch if turn.voice in ("user", "script") or turn.step]
         end = bookmark or end
     standing, rewound = rewinds.split(recorded)
     undone = {turn.step.id for turn in rewound if turn.step}
     by_project, project_of = defaultdict(list), cache(recent_turns.project_of)
-    for turn in [*standing, *recent_turns.not_in(overheard.for_the_diary, recorded)]:
+    for turn in [*standing, *recent_turns.missing_from(pending.for_the_diary, recorded)]:
         if turn.voice != "script" and not (turn.step and turn.step.id in undone):
             by_project[project_of(turn.folder)].append(turn)
     for project, turns in by_project.items() if palace.settings.project_memory.diary else ():
         folder = turns[-1].folder
-        if entry := _entry(recent_turns.on_the_record(palace, turns, project), folder, project):
-            editing.add(palace, editing.Edit("diary", content=entry, conversation=event.conversation), folder)
-    known.diary_to, overheard.for_the_diary = end, []
+        if entry := _entry(recent_turns.rememberable(palace, turns, project), folder, project):
+            editing.add(palace, editing.MemoryEdit("diary", content=entry, conversation=event.conversation), folder)
+    known.diary_to, pending.for_the_diary = end, []
 
 
-def _entry(turns: Sequence[Turn], folder: str | None, project: str) -> str:
-    typed = (turn.text for turn in recent_turns.talk_in(turns) if may_be_told_again(turn.text))
+def _entry(turns: Sequence[TranscriptTurn], folder: str | None, project: str) -> str:
+    typed = (turn.text for turn in recent_turns.dialogue_in(turns) if may_be_told_again(turn.text))
     prompts = dict.fromkeys(excerpt(text, _PROMPT_CHARS) for text in typed)
-    topics = [f"“{prompt}”" for prompt in prompts if len(requests.telling_words(prompt)) > 1]
+    topics = [f"“{prompt}”" for prompt in prompts if len(requests.significant_words(prompt)) > 1]
     if not topics:
         return ""
     later = topics[1:][-_LATER_PROMPTS:]

@@ -15,7 +15,7 @@ import structlog
 from cortexd import agents
 from cortexd.agents import inbox
 from cortexd.common.errors import CortexError
-from cortexd.context.handler import Follower
+from cortexd.context.handler import HookHandler
 from cortexd.palace import Palace
 
 log = structlog.get_logger()
@@ -24,20 +24,20 @@ _LOOK_SECONDS = 2
 _LONGEST_RETRY_SECONDS = 60
 _WAIT_FOR_THE_DIARY_SECONDS = 0.5
 _REPLY_SECONDS = 0.02
-_MOST_SEATS = 200
+_MAX_HANDLERS = 200
 _WORTH_A_RETRY = ("storage", "unavailable", "damaged", "newer_format")
 
 
-class _Seat(NamedTuple):
-    turn: threading.Lock
-    follower: Follower
+class _LockedHandler(NamedTuple):
+    lock: threading.Lock
+    handler: HookHandler
 
 
-class HookDesk:
+class HookEventQueue:
     def __init__(self, palace: Palace) -> None:
         self._palace, self._hooks = palace, agents.default_hooks()
-        self._seats: dict[str, _Seat] = {}
-        """The least recently used first."""
+        self._handlers: dict[str, _LockedHandler] = {}
+        """Each conversation's handler, the least recently used first."""
         self._changed = threading.Condition()
         self._has_work = False
         self._is_working = False
@@ -58,13 +58,13 @@ class HookDesk:
     def pending(self) -> int:
         return sum(map(len, inbox.waiting(self._palace.places).values()))
 
-    def take(self, record: dict[str, Any], its_id: str, until: float | None, kept_since: float | None = None) -> str:
-        """What to tell the agent."""
-        event, now = self._hooks.read(record, its_id), min(kept_since or math.inf, time.time())
+    def take(self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None) -> str:
+        """Handles or queues an event, and returns the text for the agent."""
+        event, now = self._hooks.read(record, event_id), min(kept_since or math.inf, time.time())
         if event is None:
             return ""
         if kept_since or event.moment in ("pause", "end"):
-            inbox.put(self._palace.places, self._hooks, inbox.Kept(record, its_id, now))
+            inbox.put(self._palace.places, self._hooks, inbox.QueuedEvent(record, event_id, now))
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
@@ -72,27 +72,29 @@ class HookDesk:
         if event.moment == "start":  # after /clear, the last conversation has ended only just now
             with self._changed:
                 self._changed.wait_for(lambda: not (self._has_work or self._is_working), _WAIT_FOR_THE_DIARY_SECONDS)
-        seat = self._seat(key := inbox.key_of(record[self._hooks.conversation_field]))
-        with seat.turn:
-            self._catch_up(key, seat.follower)
-            return seat.follower.take(self._palace, event, its_id, int(now), _waits_until(until))
+        entry = self._handler_for(key := inbox.key_of(record[self._hooks.conversation_field]))
+        with entry.lock:
+            self._catch_up(key, entry.handler)
+            return entry.handler.take(self._palace, event, event_id, int(now), _waits_until(until))
 
-    def _seat(self, key: str) -> _Seat:
+    def _handler_for(self, key: str) -> _LockedHandler:
         with self._changed:
-            seat = self._seats.pop(key) if key in self._seats else _Seat(threading.Lock(), Follower(key))
-            self._seats[key] = seat
-            if len(self._seats) > _MOST_SEATS:
-                del self._seats[next(iter(self._seats))]
-            return seat
+            entry = (
+                self._handlers.pop(key) if key in self._handlers else _LockedHandler(threading.Lock(), HookHandler(key))
+            )
+            self._handlers[key] = entry
+            if len(self._handlers) > _MAX_HANDLERS:
+                del self._handlers[next(iter(self._handlers))]
+            return entry
 
-    def _catch_up(self, key: str, follower: Follower) -> bool:
-        """False if something has to wait for the disk, or for another version."""
+    def _catch_up(self, key: str, handler: HookHandler) -> bool:
+        """Handles a conversation's queued events. Returns False if one must wait for the disk, or an upgrade."""
         for path in inbox.waiting(self._palace.places).get(key, ()):
             if self._stopping:
                 break
             try:
                 if (kept := inbox.read(path)) and (event := self._hooks.read(kept.event, kept.id)):
-                    follower.take(self._palace, event, kept.id, int(kept.time), lambda: False)
+                    handler.take(self._palace, event, kept.id, int(kept.time), lambda: False)
             except Exception as error:
                 is_expected = isinstance(error, CortexError)
                 log.warning("hook_event_failed", cause=type(error).__name__, exc_info=not is_expected)
@@ -118,9 +120,9 @@ class HookDesk:
         is_done = True
         try:
             for key in inbox.waiting(self._palace.places):
-                seat = self._seat(key)
-                with seat.turn:
-                    is_done &= self._catch_up(key, seat.follower)
+                entry = self._handler_for(key)
+                with entry.lock:
+                    is_done &= self._catch_up(key, entry.handler)
         except OSError as error:
             log.warning("hook_inbox_unusable", cause=error.strerror)
             return False

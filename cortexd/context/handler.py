@@ -1,4 +1,4 @@
-"""Applies one event of one conversation."""
+"""Handles the hook events of one conversation."""
 
 import sqlite3
 from collections.abc import Callable
@@ -7,68 +7,68 @@ from cortexd.agents import environment
 from cortexd.agents.event import HookEvent
 from cortexd.common import remote_paths
 from cortexd.context import conversations, diary, inject
-from cortexd.context.capture import Listener
-from cortexd.context.conversations import Conversation
-from cortexd.context.inject import Message
-from cortexd.context.recent_turns import Overheard
+from cortexd.context.capture import TurnCapture
+from cortexd.context.conversations import ConversationState
+from cortexd.context.inject import Injection
+from cortexd.context.recent_turns import PendingTurns
 from cortexd.evolution import service
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import Sighting
+from cortexd.transcripts.steps import ObservedStep
 
 
-class Follower:
-    """One conversation. Its events must come one at a time, and in their order."""
+class HookHandler:
+    """The handler of one conversation. Its events must come one at a time, and in their order."""
 
     def __init__(self, key: str) -> None:
         self._key = key
-        self._overheard = Overheard()
+        self._pending = PendingTurns()
 
-    def take(self, palace: Palace, event: HookEvent, its_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
-        """What to tell the agent. Nothing counts as told unless the hook is still waiting."""
+    def take(self, palace: Palace, event: HookEvent, event_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
+        """Handles an event, and returns the text for the agent. Nothing counts as told unless the hook still waits."""
         known = conversations.load(palace.places, self._key)
-        if its_id in known.events or environment.is_marked(palace.places, environment.DISABLED, event.conversation):
+        if event_id in known.events or environment.is_marked(palace.places, environment.DISABLED, event.conversation):
             return ""
         if event.moment == "start" and event.wipes_context:
             known.told = []
         parts = authorship.parts_of(event.voice, event.text)
         asked = authorship.text_by(parts, "user", "pasted", "agent") if event.moment == "prompt" else ""
-        message = Message()
+        message = Injection()
         with remote_paths.paths_are(remote=palace.sharing.is_remote):
             folder = _folder_of(event, known)
             with palace.store.read() as db:
                 wing = _wing_unless_paused(db, folder, time)
             if wing:
-                self._overheard.add(event, parts, time, folder)
+                self._pending.add(event, parts, time, folder)
             if wing and event.step:
                 where = event.folder and remote_paths.resolved(event.folder)
-                seen = Sighting(event.step, event.conversation, event.subagent, where, folder, time, is_awaited())
-                message = inject.on_a_failure(event, known, service.observe(palace, seen)["matches"])
+                seen = ObservedStep(event.step, event.conversation, event.subagent, where, folder, time, is_awaited())
+                message = inject.on_failure(event, known, service.observe(palace, seen)["matches"])
             elif wing and event.moment in ("pause", "end"):
                 self._capture(palace, event, known)
             elif wing and event.moment == "start" and is_awaited():
-                message = inject.at_the_start(palace, event, known, wing)
+                message = inject.on_start(palace, event, known, wing)
             elif wing and asked and is_awaited():
                 typed = "" if event.is_headless else authorship.text_by(parts, "user")
-                message = inject.on_a_prompt(palace, event, known, wing, asked, typed)
+                message = inject.on_prompt(palace, event, known, wing, asked, typed)
         is_delivered = is_awaited()
         if is_delivered:
             known.told += message.marks
         if event.moment == "start" or (asked and is_delivered):
             known.missed_its_start = not is_delivered
-        known.events.append(its_id)
+        known.events.append(event_id)
         conversations.save(palace.places, self._key, known)
         return message.text if is_delivered else ""
 
-    def _capture(self, palace: Palace, event: HookEvent, known: Conversation) -> None:
-        Listener(palace, event, known, self._overheard).extract()
+    def _capture(self, palace: Palace, event: HookEvent, known: ConversationState) -> None:
+        TurnCapture(palace, event, known, self._pending).extract()
         if event.moment == "end":
-            diary.write(palace, event, known, self._overheard)
+            diary.write(palace, event, known, self._pending)
 
 
-def _folder_of(event: HookEvent, known: Conversation) -> str | None:
-    """As in a transcript, an agent that steps outside any repository still works on the project where it began."""
+def _folder_of(event: HookEvent, known: ConversationState) -> str | None:
+    """The folder that decides an event's project. Outside any repository, it is where the conversation began."""
     folder = (named := event.project or event.folder) and remote_paths.resolved(named)
     known.first_folder = known.first_folder or folder
     return folder if folder and (event.project or projects.checkout_of(folder)) else known.first_folder
@@ -76,6 +76,6 @@ def _folder_of(event: HookEvent, known: Conversation) -> str | None:
 
 def _wing_unless_paused(db: sqlite3.Connection, folder: str | None, time: int) -> str | None:
     wing, place = projects.wing_for(db, None, folder, claim=False), folder or projects.EVERYTHING
-    silent = projects.silent_at(db, time)
+    silent = projects.paused_at(db, time)
     was_paused = bool(silent) and projects.is_paused(silent, place, projects.project_of(place))
     return None if was_paused or projects.is_wing_paused(db, wing, folder) else wing

@@ -12,7 +12,7 @@ from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import counted, excerpt
 from cortexd.context import briefing, rendering
-from cortexd.context.conversations import Conversation
+from cortexd.context.conversations import ConversationState
 from cortexd.palace import Palace
 from cortexd.search.stemming import stems
 from cortexd.store import drawers, memories
@@ -29,7 +29,7 @@ _HIGHER_SCORE_OF_A_PASSAGE = 0.15
 _COSINE_OF_A_PASSAGE = 0.45
 
 
-class Message(NamedTuple):
+class Injection(NamedTuple):
     text: str = ""
     marks: Sequence[str] = ()
     """What counts as told once the text is delivered."""
@@ -44,44 +44,52 @@ def _marks(event: HookEvent, item: wire.ContextItem) -> set[str]:
 
 
 def _message(
-    palace: Palace, event: HookEvent, known: Conversation, items: Iterable[wire.ContextItem], mood: wire.Tone | None
-) -> Message:
+    palace: Palace,
+    event: HookEvent,
+    known: ConversationState,
+    items: Iterable[wire.ContextItem],
+    prompt_tone: wire.Tone | None,
+) -> Injection:
     told, news = set(known.told), []
     for item in items:
         if told.isdisjoint(marks := _marks(event, item)):
             news.append(item)
             told |= marks
-    mood = None if mood and _mark(event, mood) in told else mood
-    news, mood = rendering.within(news, mood, _budget(palace, event))
-    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, mood)} if mood else set())
-    return Message(rendering.render(news, mood), sorted(marks))
+    prompt_tone = None if prompt_tone and _mark(event, prompt_tone) in told else prompt_tone
+    news, prompt_tone = rendering.within(news, prompt_tone, _budget(palace, event))
+    marks = {mark for item in news for mark in _marks(event, item)} | (
+        {_mark(event, prompt_tone)} if prompt_tone else set()
+    )
+    return Injection(rendering.render(news, prompt_tone), sorted(marks))
 
 
 def _budget(palace: Palace, event: HookEvent) -> int:
     return min(palace.settings.context.budget, event.hooks.max_tokens)
 
 
-def at_the_start(palace: Palace, event: HookEvent, known: Conversation, wing: str) -> Message:
-    standing, _ = briefing.standing(palace, wing, _budget(palace, event))
+def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
+    standing, _ = briefing.briefing_items(palace, wing, _budget(palace, event))
     message = _message(palace, event, known, standing, None)
     news = None if event.is_headless else notice.take_for_an_agent(palace.places)
     return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
 
 
-def on_a_prompt(palace: Palace, event: HookEvent, known: Conversation, wing: str, text: str, typed: str) -> Message:
+def on_prompt(
+    palace: Palace, event: HookEvent, known: ConversationState, wing: str, text: str, typed: str
+) -> Injection:
     """Recalls what bears on a prompt. `text` is all of it but what a program added, and `typed` the user's part."""
     prompt, half = clean(text), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
     asked = _stems(prompt)
     is_worth_telling = partial(_is_worth_telling, event, wing, asked, palace.settings.context.min_score)
-    items = briefing.bearing_on(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
+    items = briefing.relevant_to(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
     if known.missed_its_start:
-        items += briefing.standing(palace, wing, _budget(palace, event))[0]
-    return _message(palace, event, known, items, briefing.mood_of(palace, typed[: limits.MAX_QUERY_CHARS]))
+        items += briefing.briefing_items(palace, wing, _budget(palace, event))[0]
+    return _message(palace, event, known, items, briefing.tone_of(palace, typed[: limits.MAX_QUERY_CHARS]))
 
 
 def _stems(text: str) -> set[str]:
-    return set(stems(list(requests.telling_words(text))))
+    return set(stems(list(requests.significant_words(text))))
 
 
 def _is_worth_telling(
@@ -105,12 +113,12 @@ def _is_worth_telling(
     return is_news and not memories.was_extracted_from(db, wing, hit["text"])
 
 
-def on_a_failure(event: HookEvent, known: Conversation, fixes: Sequence[wire.KnownFix]) -> Message:
-    """The best fix that the agent has not heard of."""
+def on_failure(event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
+    """The best of these fixes that the agent has not been told yet."""
     for fix in fixes:
         if (mark := _mark(event, fix["fix"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
             facts = [fix["pattern"], origin, f"seen {counted(fix['count'], 'time')}", f"{fix['confidence']:.0%} sure"]
-            return Message(rendering.known_fix(f"{fix['fix']}{cause}", facts), [mark])
-    return Message()
+            return Injection(rendering.known_fix(f"{fix['fix']}{cause}", facts), [mark])
+    return Injection()

@@ -1,1 +1,1 @@
-"""The running daemon: lifecycle, socket server, method table, watcher and scheduler."""
+"""The running daemon: its lifecycle, socket server, methods and scheduler."""

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from cortexd.common.addresses import host_and_port, is_loopback, server_url
 from cortexd.common.errors import CortexError, nearest, newer_format
-from cortexd.common.settings import CONFIG_FORMAT, Index, Settings, Team
+from cortexd.common.settings import CONFIG_FORMAT, IndexSettings, Settings, TeamSettings
 from cortexd.dmn.cron import Cron
 
 _MAX_BYTES = 2**20
@@ -48,10 +48,10 @@ def load(path: str) -> Settings:
         url = settings.index.url.strip() and server_url(settings.index.url).removesuffix("/api/v2")
     except ValueError as error:
         raise CortexError("config", f"{path}: bad value for index.url: {error}.") from error
-    return dataclasses.replace(settings, index=Index(url))
+    return dataclasses.replace(settings, index=IndexSettings(url))
 
 
-def _check_team(path: str, team: Team) -> None:
+def _check_team(path: str, team: TeamSettings) -> None:
     for name, file in (("certificate", team.certificate), ("key", team.key)):
         if file and not os.path.isabs(os.path.expanduser(file)):
             raise CortexError("config", f"{path}: bad value {file!r:.60} for team.{name}: give an absolute path.")
@@ -92,7 +92,7 @@ def _read(path: str) -> dict[Any, Any]:
 
 
 def _without_blanks(value: Any) -> Any:
-    """A section whose lines are all commented out means the defaults."""
+    """Drops the known keys that have no value, so that a section which is all comments means the defaults."""
     if not isinstance(value, dict):
         return value
     known = {part for key in flatten(Settings()) for part in key.split(".")}

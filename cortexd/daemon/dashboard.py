@@ -7,7 +7,7 @@ from contextlib import suppress
 from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
 from cortexd.daemon.services import Services
-from cortexd.dmn.schedules import standings
+from cortexd.dmn.schedules import states
 from cortexd.evolution import review
 from cortexd.identity import loaded_files
 from cortexd.mining import presence, projects
@@ -59,7 +59,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
         "backups": len(backups),
         "last_backup": backups[0] if backups else None,
         "index": index,
-        "dmn": [standing.to_wire() for standing in standings(palace)],
+        "dmn": [standing.to_wire() for standing in states(palace)],
         "notices": notices,
     }
 
@@ -79,13 +79,13 @@ def list_sources(services: Services) -> list[wire.Source]:
         return [_describe(db, source, paused, services) for source in sources.active(db)]
 
 
-def _describe(db: sqlite3.Connection, source: sources.Source, paused: list[str], services: Services) -> wire.Source:
+def _describe(db: sqlite3.Connection, source: sources.SourceRow, paused: list[str], services: Services) -> wire.Source:
     sql = "SELECT count(path), count(skip_reason) FROM documents WHERE source = ?"
     files, skipped = db.execute(sql, [source.key]).fetchone()
     sql = "SELECT wing, count(*) FROM documents JOIN drawers ON document = documents.key WHERE source = ? GROUP BY 1"
     by_wing = dict(db.execute(sql, [source.key]).fetchall())
     state: wire.SourceState = services.watcher.state_of(source)
-    if presence.is_away(source):
+    if presence.is_unreachable(source):
         state = "missing"
     elif paused and projects.is_paused(paused, source.path, projects.project_of(presence.anchor(source))):
         state = "paused"

@@ -1,4 +1,4 @@
-"""Takes a request from whichever door it came through to a thread, and brings its reply back."""
+"""Runs each request, from the socket or from HTTP, on a thread, and returns its reply."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ class Peer(NamedTuple):
 
     invoke: Invoke
     notify: Callable[[rpc.Message], None]
-    """May drop the message."""
+    """Sends a progress message, or drops it if the client is slow."""
     is_there: Callable[[], bool]
 
 
@@ -59,7 +59,7 @@ class Dispatcher:
             reply = rpc.failure(rpc.id_of(message), explained(error, request.method if request else None))
         return reply if request is None or request.wants_reply else None
 
-    def caller(self, request: rpc.Request, peer: Peer) -> Caller:
+    def caller(self, request: rpc.RpcRequest, peer: Peer) -> Caller:
         loop = asyncio.get_running_loop()
         last_sent = time.monotonic()
 

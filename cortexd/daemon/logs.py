@@ -15,7 +15,7 @@ OLD_LOG_FILES = 2
 
 
 def _mask(_logger: object, _level: str, event: EventDict) -> EventDict:
-    """No memory text is logged; this guards the paths and error messages that are."""
+    """Masks secrets in the paths and error messages of a log entry. No memory text is logged."""
     return {key: scrub(value) if isinstance(value, str) else value for key, value in event.items()}
 
 
@@ -49,5 +49,5 @@ def configure(path: str, *, to_stderr: bool) -> None:
 
 
 def set_level(level: str) -> None:
-    """For our own loggers. Libraries stay at warnings."""
+    """Sets the level of our own loggers. Libraries stay at warnings."""
     logging.getLogger("cortexd").setLevel(level.upper())

@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING
 
 from cortexd.common import instance, uninstalled
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 from cortexd.daemon import open_files, systemd
 from cortexd.store import disk_reserve
 
 if TYPE_CHECKING:
-    from cortexd.daemon.server import Server
+    from cortexd.daemon.server import SocketServer
     from cortexd.daemon.services import Services
     from cortexd.daemon.team.hosting import Hosting
-    from cortexd.daemon.team.team import Team
+    from cortexd.daemon.team.team import TeamService
 
 _REQUEST_GRACE_SECONDS = 3
 _STOP_DEADLINE_SECONDS = 15
@@ -46,7 +46,7 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os._exit(0))
     try:
-        _run(Places(), quiet=arguments.quiet, for_one_run=arguments.for_one_run)
+        _run(PalacePaths(), quiet=arguments.quiet, for_one_run=arguments.for_one_run)
     except (CortexError, OSError) as error:
         sys.exit(f"cortexd: {error}")
 
@@ -59,7 +59,7 @@ def _prepare_process() -> None:
     open_files.allow(_OPEN_FILES)  # macOS starts at 256, which connections alone could use up
 
 
-def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
+def _run(places: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
     _prepare_process()
     places.create()
     uninstalled.lift(places)
@@ -90,12 +90,12 @@ def _run(places: Places, *, quiet: bool, for_one_run: bool) -> None:
     os._exit(0)  # a request that outlived its grace must not hold up the stop
 
 
-async def _serve(places: Places, services: "Services", hosting: "Hosting | None", *, for_one_run: bool) -> None:
+async def _serve(places: PalacePaths, services: "Services", hosting: "Hosting | None", *, for_one_run: bool) -> None:
     import structlog
 
     from cortexd.daemon.call import invoke
     from cortexd.daemon.dispatch import Dispatcher
-    from cortexd.daemon.server import Server
+    from cortexd.daemon.server import SocketServer
 
     log = structlog.get_logger()
     loop = asyncio.get_running_loop()
@@ -110,8 +110,8 @@ async def _serve(places: Places, services: "Services", hosting: "Hosting | None"
         loop.add_signal_handler(number, stop.set)
 
     dispatcher = Dispatcher()
-    server = Server(dispatcher, hosting.invoke_as_owner if hosting else partial(invoke, services))
-    parts: list[Services | Team] = [services, hosting.team] if hosting else [services]
+    server = SocketServer(dispatcher, hosting.invoke_as_owner if hosting else partial(invoke, services))
+    parts: list[Services | TeamService] = [services, hosting.team] if hosting else [services]
     instance.write_record(places, services.identity)
     await server.listen(services.identity["socket"])
     disk_reserve.take(places)  # or writes would use up what the next start needs
@@ -142,15 +142,15 @@ async def _serve(places: Places, services: "Services", hosting: "Hosting | None"
     log.info("stopped")
 
 
-async def _follow_clock(parts: "Sequence[Services | Team]") -> None:
+async def _follow_clock(parts: "Sequence[Services | TeamService]") -> None:
     while True:
         await asyncio.sleep(60)
         for part in parts:
             part.follow_clock()
 
 
-async def _leave_after_the_run(server: "Server", services: "Services", stop: asyncio.Event) -> None:
-    """It leaves by itself, so also if its client was killed, and not while another client is using it."""
+async def _leave_after_the_run(server: "SocketServer", services: "Services", stop: asyncio.Event) -> None:
+    """Stops a --for-one-run daemon once its run has ended and no client is connected."""
     deadline = time.monotonic() + _WAIT_FOR_THE_RUN_SECONDS
     while (
         server.has_clients() or services.dmn.running or not (services.was_asked_to_run or time.monotonic() > deadline)

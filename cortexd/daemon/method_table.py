@@ -20,7 +20,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 class Method:
     name: str
     function: Callable[..., object]
-    """Takes the call, then the parameters."""
+    """The implementation. It takes the `Call`, then the parameters."""
     pace: Pace
     """Chooses its thread pool."""
     positional: int
@@ -41,7 +41,7 @@ class Method:
 
     @cached_property
     def paths(self) -> list[str]:
-        """The parameters that hold one or more."""
+        """The names of the parameters that hold one or more paths."""
         return [parameter.name for parameter in self.parameters if _holds_a_path(parameter.annotation)]
 
     def validate(self, given: dict[str, Any] | list[Any]) -> dict[str, Any]:

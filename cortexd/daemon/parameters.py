@@ -1,4 +1,4 @@
-"""The kinds of parameter that methods take. Text is made safe here, before any layer sees it."""
+"""The types of the methods' parameters. They check and clean text before any feature sees it."""
 
 import os
 from typing import Annotated, Any
@@ -12,12 +12,12 @@ from cortexd.common.metadata import TooLargeError, clean_metadata
 from cortexd.wire import Speaker
 
 
-def _string(value: object, most: int, what: str) -> str:
+def _string(value: object, maximum: int, what: str) -> str:
     # pydantic's own `str` refuses lone surrogates, which pasted text and file names can hold.
     if not isinstance(value, str):
         raise ValueError("it should be a string")
-    if len(value) > most:
-        raise CortexError("too_large", f"{what} has {len(value):,} characters; the limit is {most:,}. Shorten it.")
+    if len(value) > maximum:
+        raise CortexError("too_large", f"{what} has {len(value):,} characters; the limit is {maximum:,}. Shorten it.")
     return value
 
 
@@ -51,7 +51,7 @@ def _metadata(value: object) -> dict[str, Any]:
 
 
 def _title(value: object) -> str:
-    """Not masked yet: its layer does that, and says so."""
+    """Checks a title, but leaves masking to the feature, which tells the user of it."""
     title = _string(value, limits.MAX_TITLE_CHARS, "A title, subject or object")
     clean_name(title)
     return title

@@ -26,7 +26,7 @@ class ProtocolError(CortexError):
 
 
 @dataclass(frozen=True)
-class Request:
+class RpcRequest:
     id: str | float | None
     method: str
     params: dict[str, Any] | list[Any]
@@ -34,7 +34,7 @@ class Request:
 
 
 class LineSplitter:
-    """Never holds more than one request's worth of bytes."""
+    """Splits incoming bytes into lines, and never holds more than one request's worth."""
 
     def __init__(self) -> None:
         self._partial = bytearray()
@@ -79,7 +79,7 @@ def id_of(message: object) -> str | float | None:
     return found if type(found) in (str, int) or (type(found) is float and math.isfinite(found)) else None
 
 
-def to_request(message: Any) -> Request:
+def to_request(message: Any) -> RpcRequest:
     if not (
         isinstance(message, dict)
         and message.get("jsonrpc") == "2.0"
@@ -89,10 +89,10 @@ def to_request(message: Any) -> Request:
     ):
         example = '{"jsonrpc": "2.0", "id": 1, "method": "search", "params": {"query": "…"}}'
         raise ProtocolError(INVALID_REQUEST, f"This is no JSON-RPC 2.0 request. One looks like {example}")
-    return Request(message.get("id"), message["method"], message.get("params") or {}, "id" in message)
+    return RpcRequest(message.get("id"), message["method"], message.get("params") or {}, "id" in message)
 
 
-def success(request: Request, result: object) -> Message:
+def success(request: RpcRequest, result: object) -> Message:
     return {"jsonrpc": "2.0", "id": request.id, "result": result}
 
 
@@ -102,7 +102,7 @@ def failure(request_id: object, error: CortexError) -> Message:
     return {"jsonrpc": "2.0", "id": request_id, "error": body}
 
 
-def progress(request: Request, phase: str, done: int, total: int) -> Message:
+def progress(request: RpcRequest, phase: str, done: int, total: int) -> Message:
     params = {"request": request.id, "phase": phase, "done": done, "total": total}
     return {"jsonrpc": "2.0", "method": "progress", "params": params}
 

@@ -14,11 +14,11 @@ from cortexd.daemon.dispatch import Dispatcher, Invoke, Peer
 _READ_BYTES = 2**16
 
 
-class Server:
+class SocketServer:
     def __init__(self, dispatcher: Dispatcher, invoke: Invoke) -> None:
         self._dispatcher, self._invoke = dispatcher, invoke
         self._idle: dict[asyncio.StreamWriter, None] = {}
-        """Connections with no request in hand, the longest idle first."""
+        """The connections with no running request, the longest idle first."""
         self._busy: set[asyncio.StreamWriter] = set()
 
     async def listen(self, path: str) -> None:

@@ -13,22 +13,22 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
-from cortexd.context.event_queue import HookDesk
+from cortexd.context.event_queue import HookEventQueue
 from cortexd.daemon import config, logs
 from cortexd.dmn import cron
-from cortexd.dmn.job import Run
+from cortexd.dmn.job import RunContext
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
 from cortexd.evolution.learning import learn_from_transcript
 from cortexd.forgetting import purging
 from cortexd.history.recovery import Recovery
-from cortexd.palace import Palace, Sharing
+from cortexd.palace import Palace, SharedServices
 from cortexd.sources import registry
 from cortexd.sources.watcher import Watcher
 from cortexd.store import disk_reserve
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.upgrade import cleanup
 
 log = structlog.get_logger()
@@ -40,25 +40,25 @@ _LONGEST_WAIT = timedelta(minutes=2)
 class _Open(NamedTuple):
     palace: Palace
     watcher: Watcher
-    hooks: HookDesk
+    hooks: HookEventQueue
 
 
 class Services:
     def __init__(
-        self, places: Places, settings: Settings, identity: wire.Identity, sharing: Sharing | None = None
+        self, places: PalacePaths, settings: Settings, identity: wire.Identity, sharing: SharedServices | None = None
     ) -> None:
         self.places = places
         self.settings = settings
         self.identity = identity
-        self.sharing = sharing or Sharing()
+        self.sharing = sharing or SharedServices()
         self.config_problem: str | None = None
-        self.backups = Shelf(places.backups, time.time)
+        self.backups = BackupRepository(places.backups, time.time)
         self.recovery = Recovery(places, self.backups, time.time, self._palace_closed)
         self.dmn = Runner()
         self.was_asked_to_run = False
         self._changing = threading.Lock()
         self._state: _Open | CortexError = self._open()
-        """Without a palace, only what needs no store works: ping, health, rollback and looking after backups."""
+        """The open palace, or why it is not. Without one, only ping, health, rollback and backups work."""
         if isinstance(self._state, CortexError) and self._state.reason != "damaged":
             raise self._state
         self._scheduler = BackgroundScheduler(
@@ -73,7 +73,7 @@ class Services:
         except CortexError as error:
             log.error("store_unusable", cause=error.message)
             return error
-        return _Open(palace, Watcher(palace), HookDesk(palace))
+        return _Open(palace, Watcher(palace), HookEventQueue(palace))
 
     def _opened(self) -> _Open:
         if isinstance(state := self._state, CortexError):
@@ -89,13 +89,13 @@ class Services:
         return self._opened().watcher
 
     @property
-    def hooks(self) -> HookDesk:
+    def hooks(self) -> HookEventQueue:
         return self._opened().hooks
 
     def damage(self) -> CortexError | None:
-        """Checks the store in depth. One that did not open gets another try: it may have been put back by hand."""
+        """The store's damage, by a deep check. A store that did not open is tried again: it may be back."""
         if isinstance(self._state, CortexError):
-            with self.backups.turn, self._changing:
+            with self.backups.lock, self._changing:
                 if isinstance(self._state, CortexError):
                     self._reopen()
         try:
@@ -124,7 +124,7 @@ class Services:
         self._scheduler.start()
 
     def follow_clock(self) -> None:
-        """APScheduler waits for times of day. After the clock was set back, those are far off."""
+        """Reschedules the jobs after the clock was set back, since APScheduler waits for times of day."""
         now = datetime.now(UTC)
         for job in self._scheduler.get_jobs():
             if job.next_run_time - now > _LONGEST_WAIT:
@@ -132,14 +132,14 @@ class Services:
 
     def _run_due(self, palace: Palace) -> None:
         cron.follow_time_zone()
-        with self.sharing.dmn_turn:
-            self.dmn.tick(Run(palace, self.health))
+        with self.sharing.dmn_lock:
+            self.dmn.tick(RunContext(palace, self.health))
 
     def _start_palace(self) -> None:
         if isinstance(state := self._state, _Open):
             self._job(purging.finish_if_cut_short)()
-            self._job(cleanup.mend_if_due)()
-            self._job(registry.follow_orders)()
+            self._job(cleanup.clean_up_if_due)()
+            self._job(registry.apply_pending)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()
             state.watcher.start()
@@ -190,7 +190,7 @@ class Services:
             _close(self._state)
 
     def _job(self, work: Callable[[Palace], object]) -> Callable[[], None]:
-        """A tick that finds the last one still running does nothing. APScheduler's own limit would warn."""
+        """Wraps work so that a tick does nothing while the last one runs. APScheduler's own limit would warn."""
         running = threading.Lock()
 
         def tick() -> None:

@@ -11,7 +11,7 @@ def repair(services: Services, caller: Caller) -> wire.Health:
     done: list[str] = []
     notices = []
     try:
-        with services.backups.turn:
+        with services.backups.lock:
             if (damage := services.damage()) and (account := services.recovery.repair()):
                 done.append(account)
         result = services.health() if damage else services.health_of_sound_store()

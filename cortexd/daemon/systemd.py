@@ -14,7 +14,7 @@ def send(message: str) -> None:
 
 
 async def feed_watchdog() -> None:
-    """Runs on the server's loop, so the notices stop when the daemon stops answering."""
+    """Pings systemd's watchdog from the server's loop, so the pings stop when the daemon stops answering."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
     is_ours = os.environ.get("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
     while is_ours and microseconds.isdecimal() and int(microseconds):

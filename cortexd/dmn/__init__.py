@@ -1,1 +1,1 @@
-"""Scheduled maintenance."""
+"""The DMN: scheduled maintenance, nightly and weekly."""

@@ -10,7 +10,7 @@ from cortexd.dmn.similarity.differences import Contrast, contrast
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
 
-_MOST_VERSIONS = 5
+_MAX_VERSIONS = 5
 """More look-alikes than this are a series, such as the lines of a log."""
 
 
@@ -19,18 +19,18 @@ class Contradiction(NamedTuple):
     newer: sqlite3.Row
     older_id: str
     newer_id: str
-    """The ids that a link takes."""
+    """The ids that a link between the two sides takes."""
     contrast: Contrast
 
 
 def still_open(db: sqlite3.Connection) -> list[Contradiction]:
-    """The most likely first: what was written as a memory, then what matters, then what is new."""
+    """The open contradictions, likeliest first: written memories, then important ones, then new ones."""
     settled = {frozenset(ends) for ends in db.execute("SELECT from_id, to_id FROM links WHERE strength IS NULL")}
     superseded = set(column(db, "SELECT to_id FROM links JOIN drawers ON id = from_id WHERE type = 'supersedes'"))
     found = [
         contradiction
         for family in _families(db.execute("SELECT first, second FROM contradictions"))
-        if len(family) <= _MOST_VERSIONS
+        if len(family) <= _MAX_VERSIONS
         for contradiction in _among(db, family, settled, superseded)
     ]
     return sorted(found, key=_likelihood, reverse=True)
@@ -67,7 +67,7 @@ def _families(pairs: Iterable[tuple[int, int]]) -> Iterator[set[int]]:
 def _among(
     db: sqlite3.Connection, family: set[int], settled: set[frozenset[str]], superseded: set[str]
 ) -> Iterator[Contradiction]:
-    """Each version against the next."""
+    """The contradictions in one family of look-alikes, each version against the next."""
     sql = f"SELECT key, wording FROM sketches CROSS JOIN drawers USING (key) WHERE wording {IN_LIST} AND NOT stale"
     wordings = dict(db.execute(sql, [as_list(family)]))
     owners, copies = drawers.owners(db, wordings), defaultdict(list)

@@ -19,13 +19,13 @@ _SHORTHANDS = {
 
 
 def follow_time_zone() -> None:
-    """Both keep the zone that the process started in, and a laptop travels."""
+    """Reloads the local time zone. Python and tzlocal keep the one they started in, and a laptop travels."""
     time.tzset()
     tzlocal.reload_localzone()
 
 
 def _weekday_names(field: str) -> str:
-    """APScheduler counts from Monday and has no day 7, so it is given names."""
+    """Cron's weekday field as names. APScheduler counts from Monday, and has no day 7."""
     for number, name in enumerate(_WEEKDAYS):
         field = field.replace(name, str(number))
     days: set[int] = set()
@@ -40,7 +40,7 @@ def _weekday_names(field: str) -> str:
 
 class Cron:
     def __init__(self, line: str, zone: tzinfo | None = None) -> None:
-        """In local time unless `zone` is given. Raises ValueError for a bad line."""
+        """Parses a cron line, in local time unless `zone` is given. Raises ValueError for a bad line."""
         fields = _SHORTHANDS.get(line.strip(), line).lower().split()
         if len(fields) != 5:
             raise ValueError("a cron line has five fields: minute, hour, day, month and weekday")

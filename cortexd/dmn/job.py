@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.progress import Progress, no_progress
+from cortexd.common.progress import ProgressCallback, no_progress
 from cortexd.palace import Palace
 
 EXAMPLES = 10
@@ -17,13 +17,13 @@ _Item = TypeVar("_Item")
 
 
 @dataclass
-class Run:
+class RunContext:
     """What the jobs of one run share."""
 
     palace: Palace
     check_health: Callable[[], wire.Health]
     dry_run: bool = False
-    progress: Progress = no_progress
+    progress: ProgressCallback = no_progress
 
     @cached_property
     def health(self) -> wire.Health:
@@ -34,8 +34,8 @@ class Run:
         self.progress(phase, done, total)
 
     def pause(self) -> None:
-        """A job calls this for each item, outside write transactions. It raises once the daemon is stopping."""
-        self.palace.searcher.traffic.give_way()
+        """Yields to searches, and raises once the daemon is stopping. Call it for each item, outside writes."""
+        self.palace.searcher.priority.yield_to_searches()
         if self.palace.miner.stopping:
             raise CortexError("unavailable", "The daemon is stopping. The run was cut short, and nothing is lost.")
 
@@ -49,9 +49,9 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     summary: str
-    """It goes into the record and the log, so it holds no memory text."""
+    """What the job did. It goes into the record and the log, so it holds no memory text."""
     changed: int = 0
     operations: Sequence[str] = ()
     examples: Sequence[str] = ()

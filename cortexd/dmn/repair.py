@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 
 from cortexd.common import progress
-from cortexd.common.atomic_write import explaining_faults, move
+from cortexd.common.atomic_write import move, storage_errors
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
 from cortexd.index import audit, maintenance
@@ -30,7 +30,7 @@ def _recall(palace: Palace, caller: progress.Caller) -> Iterator[str]:
 
 def _backups(palace: Palace) -> Iterator[str]:
     backups = palace.backups
-    with backups.turn, explaining_faults(backups.root):
+    with backups.lock, storage_errors(backups.root):
         if damaged := [name for name, error in backups.problems().items() if isinstance(error, BadBackupError)]:
             yield f"Made the full backup {backup_service.take(palace, full=True, trigger='repair')['id']}."
             folder = drafts.aside_folder(palace.places)

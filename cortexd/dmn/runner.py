@@ -11,7 +11,7 @@ from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.dmn import schedules
-from cortexd.dmn.job import Outcome, Run
+from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.dmn.jobs import audit, backup, consolidate, decay, health, patterns, prune, remine
 from cortexd.dmn.jobs.connections import linking
 from cortexd.dmn.jobs.report import writing
@@ -20,7 +20,7 @@ from cortexd.store import runs
 
 log = structlog.get_logger()
 
-JOBS: dict[wire.Job, Callable[[Run], Outcome]] = {
+JOBS: dict[wire.Job, Callable[[RunContext], JobOutcome]] = {
     "backup": backup.work,
     "remine": remine.work,
     "consolidate": consolidate.work,
@@ -37,41 +37,41 @@ _CHANGE_MEMORIES = ("remine", "consolidate", "patterns", "connections", "decay")
 
 class Runner:
     def __init__(self) -> None:
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self.running: wire.Job | None = None
         self._unrecorded: dict[wire.RunName, int] = {}
         """When each run ended that the store could not take note of."""
 
     def status(self, palace: Palace, limit: int, offset: int) -> wire.DmnStatus:
         with palace.store.read() as db:
-            listed = [standing.to_wire() for standing in schedules.standings(palace)]
+            listed = [standing.to_wire() for standing in schedules.states(palace)]
             page = runs.newest(db, limit, offset)
             return {"schedules": listed, "running": self.running, "runs": page, "total": runs.count(db)}
 
-    def tick(self, run: Run) -> None:
-        """On a full disk a run is tried once an hour, and not every minute."""
+    def tick(self, run: RunContext) -> None:
+        """Runs what is due. On a full disk a run is tried once an hour, and not every minute."""
         now = run.palace.store.now()
-        if not self._turn.locked() and all(abs(now - ended) > 3600 for ended in self._unrecorded.values()):
+        if not self._lock.locked() and all(abs(now - ended) > 3600 for ended in self._unrecorded.values()):
             self.run(run, None)
 
-    def run(self, run: Run, name: wire.RunName | None) -> wire.Runs:
-        """The schedule or job that is named, or else whatever is due once it is our turn."""
-        with self._our_turn(run):
+    def run(self, run: RunContext, name: wire.RunName | None) -> wire.Runs:
+        """Runs the named schedule or job, or else whatever is due once any other run has ended."""
+        with self._holding_the_lock(run):
             names: list[wire.RunName] = [name] if name else [*schedules.due(run.palace)]
             done = [self._run(run, one, "manual" if name else "schedule") for one in names]
         return {"ok": all(one["ok"] for one in done), "dry_run": run.dry_run, "runs": done}
 
     @contextmanager
-    def _our_turn(self, run: Run) -> Iterator[None]:
-        while not self._turn.acquire(timeout=0.2):
+    def _holding_the_lock(self, run: RunContext) -> Iterator[None]:
+        while not self._lock.acquire(timeout=0.2):
             run.step("waiting for another run")
         try:
             yield
         finally:
             self.running = None
-            self._turn.release()
+            self._lock.release()
 
-    def _run(self, run: Run, name: wire.RunName, trigger: wire.Trigger) -> wire.Run:
+    def _run(self, run: RunContext, name: wire.RunName, trigger: wire.Trigger) -> wire.Run:
         store, key = run.palace.store, None
         started = store.now()
         # Pruning can make room on a full disk, so a record that cannot be written stops no job.
@@ -105,7 +105,7 @@ class Runner:
                     runs.finish(db, key, palace.store.now())
                 self._unrecorded.clear()
 
-    def _work(self, run: Run, job: wire.Job, work: Callable[[Run], Outcome]) -> wire.JobRun:
+    def _work(self, run: RunContext, job: wire.Job, work: Callable[[RunContext], JobOutcome]) -> wire.JobRun:
         run.step(job)
         self.running, began = job, time.monotonic()
         try:
@@ -113,7 +113,7 @@ class Runner:
         except Exception as error:
             run.step(job)  # a stop is no failure
             bug = f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details."
-            outcome = Outcome(error.message if isinstance(error, CortexError) else bug, ok=False)
+            outcome = JobOutcome(error.message if isinstance(error, CortexError) else bug, ok=False)
             log.exception("job_failed", job=job)
         log.info("job_finished", job=job, ok=outcome.ok, dry_run=run.dry_run, detail=outcome.summary)
         return {
@@ -127,8 +127,8 @@ class Runner:
         }
 
 
-def _refuse(_: Run) -> Outcome:
-    return Outcome("It was not started, since the backup failed.", ok=False)
+def _refuse(_: RunContext) -> JobOutcome:
+    return JobOutcome("It was not started, since the backup failed.", ok=False)
 
 
 def _jobs_of(palace: Palace, name: wire.RunName) -> list[wire.Job]:

@@ -14,11 +14,11 @@ SCHEDULES: dict[wire.ScheduleName, tuple[wire.Job, ...]] = {
     "weekly": ("backup", "decay", "health", "report"),
 }
 _CLOCK_WAS_WRONG = 2 * DAY
-"""A clock that is set back by less waits for the next run, and so doubles none."""
+"""A last run this far in the future is ignored. A smaller step back just waits, and so doubles no run."""
 
 
 @dataclass(frozen=True)
-class Standing:
+class ScheduleState:
     name: wire.ScheduleName
     cron: str
     last_run: int | None
@@ -40,7 +40,7 @@ def jobs_of(palace: Palace, name: wire.ScheduleName) -> list[wire.Job]:
     return [job for job in SCHEDULES[name] if job not in palace.settings.dmn.skip]
 
 
-def standings(palace: Palace) -> list[Standing]:
+def states(palace: Palace) -> list[ScheduleState]:
     result, now = [], palace.store.now()
     with palace.store.read() as db:
         created, failed = int(get_meta(db, "created_at") or 0), runs.failures(db)
@@ -49,12 +49,12 @@ def standings(palace: Palace) -> list[Standing]:
             since = last_run or created
             due_at = now if since > now + _CLOCK_WAS_WRONG else Cron(line).next_after(since)
             failures: dict[str, str] = {job: failed[job] for job in jobs_of(palace, name) if job in failed}
-            result.append(Standing(name, line, last_run, failures, due_at))
+            result.append(ScheduleState(name, line, last_run, failures, due_at))
     return result
 
 
 def due(palace: Palace) -> list[wire.ScheduleName]:
-    found = standings(palace)
+    found = states(palace)
     return [
         standing.name for standing in found if standing.due_at is not None and standing.due_at <= palace.store.now()
     ]

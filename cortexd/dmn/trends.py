@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from cortexd import wire
 from cortexd.common.dates import DAY, iso
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.palace import Palace
 from cortexd.store import reports
 
@@ -22,7 +22,7 @@ def trends(palace: Palace, days: int) -> wire.Trends:
 
 
 def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.DrawerCount]:
-    """Oldest first. What is dated in the future counts as of now."""
+    """The number of drawers over time, oldest first. What is dated in the future counts as of now."""
     step = days * DAY // _POINTS
     sql = """SELECT min(max(? - timestamp, 0) / ?, ?), layer, count(*) FROM drawers NOT INDEXED GROUP BY 1, 2"""
     new = {(ago, layer): count for ago, layer, count in db.execute(sql, [now, step, _POINTS])}
@@ -37,7 +37,7 @@ def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.Drawe
         }
 
 
-def _weeks_since(places: Places, date: str) -> Iterator[wire.Week]:
-    """Newest first."""
+def _weeks_since(places: PalacePaths, date: str) -> Iterator[wire.Week]:
+    """The figures of the weekly reports since a date, newest first."""
     for report in takewhile(lambda report: report["date"] >= date, reports.readable(places, reports.weeks(places))):
         yield {"week": report["week"], "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}

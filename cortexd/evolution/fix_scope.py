@@ -17,39 +17,43 @@ from typing import Literal
 
 from cortexd.evolution.signatures import causes, general_fixes
 from cortexd.store import patterns
-from cortexd.store.patterns import Fix
+from cortexd.store.patterns import FixRow
 from cortexd.text import destructive
 from cortexd.wire import FixAuthor
 
-Form = Literal["whole", "veiled"]
-"""A veiled fix comes without its project, its cause and the error that it was found for."""
+Visibility = Literal["whole", "anonymized"]
+"""An anonymized fix comes without its project, its cause and the error that it was found for."""
 
 RANK: dict[FixAuthor, int] = {"elsewhere": 0, "agent": 1, "unknown": 2, "instructions": 3, "person": 4}
 
 
-def is_harmless(fix: Fix) -> bool:
-    """Or else a person has answered for it."""
+def is_harmless(fix: FixRow) -> bool:
+    """Whether a fix destroys nothing and is no coincidence, or a person has vouched for it."""
     if fix.author in ("person", "instructions"):
         return True
     is_chance = fix.learned and causes.is_coincidence(fix.error, fix.text)
     return not (is_chance or destructive.is_harmful(fix.text, is_learned=bool(fix.learned)))
 
 
-def form_of(fix: Fix, error: str, *, is_at_home: bool) -> Form | None:
+def visibility_of(fix: FixRow, error: str, *, is_own_project: bool) -> Visibility | None:
     if not is_harmless(fix):
         return None
-    if fix.author == "person" or (is_at_home and fix.author != "elsewhere"):
+    if fix.author == "person" or (is_own_project and fix.author != "elsewhere"):
         return "whole"
     if fix.author == "unknown" and not fix.learned and not general_fixes.names_a_place(f"{fix.text} {fix.cause or ''}"):
         return "whole"
-    return "veiled" if general_fixes.is_general(fix.text, error) else None
+    return "anonymized" if general_fixes.is_general(fix.text, error) else None
 
 
-def at_home(fix: Fix) -> bool:
-    return form_of(fix, fix.error, is_at_home=True) is not None
+def is_offered_in_own_project(fix: FixRow) -> bool:
+    return visibility_of(fix, fix.error, is_own_project=True) is not None
 
 
-def best_fix(db: sqlite3.Connection, its_id: str) -> tuple[Fix, float] | None:
-    """Of a pattern, with the trust in it. The newest among equals."""
-    rated = [(fix, patterns.trust(db, its_id, fix)) for _, fix in reversed(patterns.fixes(db, its_id)) if at_home(fix)]
+def best_fix(db: sqlite3.Connection, pattern_id: str) -> tuple[FixRow, float] | None:
+    """A pattern's most trusted fix, with that trust. The newest wins among equals."""
+    rated = [
+        (fix, patterns.trust(db, pattern_id, fix))
+        for _, fix in reversed(patterns.fixes(db, pattern_id))
+        if is_offered_in_own_project(fix)
+    ]
     return max(rated, key=lambda pair: pair[1], default=None)

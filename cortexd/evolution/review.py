@@ -1,4 +1,4 @@
-"""Where each pattern stands.
+"""The state of each pattern.
 
 | State     | When                                                   |
 |-----------|--------------------------------------------------------|
@@ -14,29 +14,29 @@ from typing import NamedTuple, get_args
 
 from cortexd import wire
 from cortexd.common.dates import iso_or_none
-from cortexd.common.settings import Evolution
+from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import fix_scope
 from cortexd.formats.files import read_small_text
 from cortexd.mining.projects import EVERYTHING
 from cortexd.store import patterns
 from cortexd.store.database import scalar
-from cortexd.store.patterns import Stored, Tally
+from cortexd.store.patterns import PatternStats, StoredPattern
 from cortexd.text import rule_block
 
 
-class _Standing(NamedTuple):
-    stored: Stored
-    tally: Tally
+class _PatternStatus(NamedTuple):
+    stored: StoredPattern
+    tally: PatternStats
     state: wire.PatternState
 
 
-def has_a_rule(stored: Stored) -> bool:
-    """The file decides, since the user may have edited it."""
+def has_a_rule(stored: StoredPattern) -> bool:
+    """Whether a pattern's rule is in its file. The file decides, since the user may have edited it."""
     path = stored.pattern.promoted_to
     return bool(path and rule_block.marker(stored.id) in read_small_text(path))
 
 
-def _state(stored: Stored, tally: Tally, settings: Evolution) -> wire.PatternState:
+def _state(stored: StoredPattern, tally: PatternStats, settings: EvolutionSettings) -> wire.PatternState:
     if has_a_rule(stored):
         return "promoted"
     if stored.pattern.dismissed or stored.pattern.promoted_to:
@@ -44,16 +44,24 @@ def _state(stored: Stored, tally: Tally, settings: Evolution) -> wire.PatternSta
     return "ready" if tally.conversations >= settings.promote_after else "tracked"
 
 
-def _standings(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[_Standing]:
-    tallies = patterns.tallies(db, (stored.id for stored in chosen))
-    return [_Standing(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in chosen]
+def _statuses(
+    db: sqlite3.Connection, chosen: Sequence[StoredPattern], settings: EvolutionSettings
+) -> list[_PatternStatus]:
+    tallies = patterns.stats(db, (stored.id for stored in chosen))
+    return [
+        _PatternStatus(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in chosen
+    ]
 
 
-def describe(db: sqlite3.Connection, chosen: Sequence[Stored], settings: Evolution) -> list[wire.Pattern]:
-    return [_describe(db, *standing) for standing in _standings(db, chosen, settings)]
+def describe(
+    db: sqlite3.Connection, chosen: Sequence[StoredPattern], settings: EvolutionSettings
+) -> list[wire.Pattern]:
+    return [_describe(db, *standing) for standing in _statuses(db, chosen, settings)]
 
 
-def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, state: wire.PatternState) -> wire.Pattern:
+def _describe(
+    db: sqlite3.Connection, stored: StoredPattern, tally: PatternStats, state: wire.PatternState
+) -> wire.Pattern:
     pattern = stored.pattern
     fix, confidence = fix_scope.best_fix(db, stored.id) or (None, None)
     is_rule = state == "promoted"
@@ -83,11 +91,11 @@ def _describe(db: sqlite3.Connection, stored: Stored, tally: Tally, state: wire.
 def review(
     db: sqlite3.Connection,
     wing: str | None,
-    settings: Evolution,
+    settings: EvolutionSettings,
     state: wire.PatternState | None = None,
     page: slice = slice(None),
 ) -> wire.Review:
-    standings = _standings(db, patterns.every(db, wing)[::-1], settings)
+    standings = _statuses(db, patterns.every(db, wing)[::-1], settings)
     standings.sort(key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
     chosen = [one for one in standings if state in (None, one.state)][page]
     found = [_describe(db, *one) for one in chosen]
@@ -100,8 +108,8 @@ def review(
     }
 
 
-def counts(db: sqlite3.Connection, settings: Evolution) -> wire.PatternCounts:
-    states = [one.state for one in _standings(db, patterns.every(db), settings)]
+def counts(db: sqlite3.Connection, settings: EvolutionSettings) -> wire.PatternCounts:
+    states = [one.state for one in _statuses(db, patterns.every(db), settings)]
     return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
 
 

@@ -1,4 +1,4 @@
-"""What a caller tells of an error, and asks about one."""
+"""The operations behind `evolve`, `fix`, `observe` and `dismiss`."""
 
 import secrets
 import sqlite3
@@ -10,21 +10,21 @@ from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.evolution import fix_scope, lookup, pattern_writer, review
-from cortexd.evolution.learning import Learner, Scene
-from cortexd.evolution.lookup import Found
-from cortexd.evolution.signatures.output import Report, report_of
+from cortexd.evolution.learning import FixLearner, StepContext
+from cortexd.evolution.lookup import FixCandidate
+from cortexd.evolution.signatures.output import ErrorReport, report_of
 from cortexd.memories import recall
-from cortexd.memories.records import Label
+from cortexd.memories.records import DrawerFields
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import patterns
-from cortexd.store.patterns import Fix, Pattern, Stored
+from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
 from cortexd.text import shell
-from cortexd.transcripts.steps import Sighting
+from cortexd.transcripts.steps import ObservedStep
 
 
 @dataclass(frozen=True)
-class Told:
+class ErrorSubmission:
     error: str
     command: str | None = None
     cause: str | None = None
@@ -35,7 +35,7 @@ class Told:
     by_agent: bool = False
 
 
-def _read(error: str, line: str | None) -> tuple[Report, str]:
+def _read(error: str, line: str | None) -> tuple[ErrorReport, str]:
     line = clean(line or "")
     report = report_of(error, line)
     if not report.lines:
@@ -43,30 +43,34 @@ def _read(error: str, line: str | None) -> tuple[Report, str]:
     return report, shell.read(line, "/").main[: limits.MAX_FIX_CHARS]
 
 
-def evolve(palace: Palace, told: Told, wing: str | None, folder: str | None) -> wire.Evolved:
-    report, command = _read(told.error, told.command)
-    cause, text = (clean(words or "").strip() or None for words in (told.cause, told.fix))
-    fix = Fix(text, report.text, report.site, cause, author="agent" if told.by_agent else "person") if text else None
+def evolve(palace: Palace, submission: ErrorSubmission, wing: str | None, folder: str | None) -> wire.Evolved:
+    report, command = _read(submission.error, submission.command)
+    cause, text = (clean(words or "").strip() or None for words in (submission.cause, submission.fix))
+    fix = (
+        FixRow(text, report.text, report.site, cause, author="agent" if submission.by_agent else "person")
+        if text
+        else None
+    )
     with palace.store.operation("evolve") as operation:
         db, now = operation.db, palace.store.now()
-        label = Label("pattern", wing := projects.wing_for(db, wing, folder, claim=True), now)
-        new, found = Pattern(report.text, command), lookup.applying(db, report, command, wing)
+        label = DrawerFields("pattern", wing := projects.wing_for(db, wing, folder, claim=True), now)
+        new, found = PatternRow(report.text, command), lookup.candidates(db, report, command, wing)
         verdict: dict[str, str] = {}
-        if told.did_not_help:
-            stored, verdict["failed"] = _blamed(db, found, fix)
+        if submission.did_not_help:
+            stored, verdict["failed"] = _failed_fix(db, found, fix)
         elif fix:
             stored, is_news = pattern_writer.teach(db, fix, report, new, label)
             verdict = {} if is_news else {"helped": fix.mark}
         else:
-            apt = [one for one in found if one.stored.wing == wing or not (cause or told.files)]
+            apt = [one for one in found if one.stored.wing == wing or not (cause or submission.files)]
             stored = lookup.pattern_of(db, report, apt, wing) or pattern_writer.create(db, new, label)
-        old = (stored := pattern_writer.keep(db, stored)).pattern
-        files = [*dict.fromkeys([*old.files.splitlines(), *map(clean, told.files)])][-limits.MAX_NAMED_FILES :]
+        old = (stored := pattern_writer.detach_from_transcript(db, stored)).pattern
+        files = [*dict.fromkeys([*old.files.splitlines(), *map(clean, submission.files)])][-limits.MAX_NAMED_FILES :]
         changes = {"cause": cause or old.cause, "command": old.command or command, "files": "\n".join(files)}
         # Another project's pattern takes the count, and none of this one's text.
         stored = pattern_writer.save(db, stored, told=old.told + 1, **(changes if stored.wing == wing else {}))
         pattern_writer.count(
-            db, secrets.token_hex(16), report, told.conversation, pattern=stored.id, timestamp=now, **verdict
+            db, secrets.token_hex(16), report, submission.conversation, pattern=stored.id, timestamp=now, **verdict
         )
         [pattern] = review.describe(db, [stored], palace.settings.evolution)
         if stored.wing != wing:
@@ -74,8 +78,8 @@ def evolve(palace: Palace, told: Told, wing: str | None, folder: str | None) -> 
             pattern = _from_outside(pattern, report, command, offers[0][1] if offers else None)
         operation.summary = f"Filed an error under the pattern {stored.id}"
     recall.make_searchable(palace, [stored.document])
-    notices = recall.masking_notices(f"{told.cause}{told.fix}", f"{cause}{text}")
-    if fix and not told.did_not_help and not fix_scope.is_harmless(fix):
+    notices = recall.masking_notices(f"{submission.cause}{submission.fix}", f"{cause}{text}")
+    if fix and not submission.did_not_help and not fix_scope.is_harmless(fix):
         notices.append("The fix destroys something, so it is offered only once a person teaches it: cortex evolve")
     if pattern["state"] == "ready":
         notices.append(
@@ -84,8 +88,10 @@ def evolve(palace: Palace, told: Told, wing: str | None, folder: str | None) -> 
     return {**operation.result(1), **pattern, "notices": notices}
 
 
-def _from_outside(pattern: wire.Pattern, report: Report, command: str, offer: wire.KnownFix | None) -> wire.Pattern:
-    """Another project's pattern, with no more of it than is offered here."""
+def _from_outside(
+    pattern: wire.Pattern, report: ErrorReport, command: str, offer: wire.KnownFix | None
+) -> wire.Pattern:
+    """Another project's pattern, reduced to what may be offered in this one."""
     return {
         **pattern,
         "error": report.text,
@@ -99,8 +105,8 @@ def _from_outside(pattern: wire.Pattern, report: Report, command: str, offer: wi
     }
 
 
-def _blamed(db: sqlite3.Connection, found: list[Found], named: Fix | None) -> tuple[Stored, str]:
-    """The fix that is named, or else the one that would be offered."""
+def _failed_fix(db: sqlite3.Connection, found: list[FixCandidate], named: FixRow | None) -> tuple[StoredPattern, str]:
+    """The fix that did not help: the one that is named, or else the one that would be offered."""
     if not (found := [one for one in found if not named or one.fix.mark == named.mark]):
         which = "That is no known fix" if named else "No fix is known"
         raise CortexError("not_found", f"{which} for this error, so none can have failed. `cortex fix` shows them.")
@@ -114,15 +120,15 @@ def wing_for(palace: Palace, wing: str | None, folder: str | None) -> str:
 
 
 def known_fixes(palace: Palace, error: str, line: str | None, wing: str | None) -> wire.Fixes:
-    """With no wing, just those that may be offered anywhere."""
+    """The fixes to offer for an error. With no wing, only those that may be offered anywhere."""
     report, command = _read(error, line)
     with palace.store.read() as db:
-        found = lookup.applying(db, report, command, wing)
+        found = lookup.candidates(db, report, command, wing)
         offers = lookup.offers(db, found, report, wing, palace.settings.evolution.min_confidence)
     return {"matches": [offer for _, offer in offers], "notices": []}
 
 
-def observe(palace: Palace, seen: Sighting) -> wire.Observed:
+def observe(palace: Palace, seen: ObservedStep) -> wire.Observed:
     with palace.store.read() as db:
         wing = projects.wing_for(db, None, seen.project or seen.folder, claim=False)
         if projects.is_wing_paused(db, wing, seen.folder):
@@ -131,24 +137,24 @@ def observe(palace: Palace, seen: Sighting) -> wire.Observed:
     return elsewhere(seen) if elsewhere else learn(palace, seen)
 
 
-def fixes_for(palace: Palace, seen: Sighting) -> list[wire.KnownFix]:
+def fixes_for(palace: Palace, seen: ObservedStep) -> list[wire.KnownFix]:
     step = seen.step
     if step.outcome == "failed" and step.action and clean(step.output).strip():
         return known_fixes(palace, step.output, step.action.command, seen.wing)["matches"]
     return []
 
 
-def learn(palace: Palace, seen: Sighting) -> wire.Observed:
+def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
     if not palace.settings.evolution.learn:
         return {"matches": fixes_for(palace, seen), "learned": [], "notices": []}
     with palace.store.write() as db:
         now = seen.time or palace.store.now()
-        learner = Learner(
+        learner = FixLearner(
             db, palace.places, palace.settings.evolution, offering=seen.offering, only_counts=seen.only_counts
         )
         wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=seen.step.outcome == "failed")
-        scene = Scene(seen.conversation, seen.folder or "/", wing, now)
-        learner.follow(ascii((seen.conversation, seen.agent)), [(seen.step, scene)], now)
+        where = StepContext(seen.conversation, seen.folder or "/", wing, now)
+        learner.follow(ascii((seen.conversation, seen.agent)), [(seen.step, where)], now)
     if learner.learned:
         recall.make_searchable(palace, [stored.document for stored in learner.learned])
     return {"matches": learner.offered, "learned": [stored.id for stored in learner.learned], "notices": []}

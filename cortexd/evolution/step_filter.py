@@ -4,7 +4,7 @@ import os
 import re
 from functools import cache
 
-from cortexd.agents.event import Action, Step
+from cortexd.agents.event import ToolAction, ToolStep
 from cortexd.common import remote_paths
 from cortexd.common.masking.edits import may_quote
 from cortexd.common.paths import is_within
@@ -12,27 +12,27 @@ from cortexd.mining import projects
 from cortexd.text import shell
 
 _EDITS_IN_PLACE = re.compile(r"\b(?:sed|perl)\b.* -\w*i\b")
-_MOST_FILES = 10
+_MAX_FILES = 10
 
 
-class Screen:
-    """Remembers what it finds on disk, so use one for one batch of steps."""
+class StepFilter:
+    """Filters steps. It caches what it finds on disk, so use one for each batch."""
 
     def __init__(self) -> None:
         self._checkout_of = cache(projects.checkout_of)
 
-    def passed(self, step: Step, folder: str, *, may_be_a_fix: bool) -> Step:
-        if step.action is None or step.action == Action():
+    def passed(self, step: ToolStep, folder: str, *, may_be_a_fix: bool) -> ToolStep:
+        if step.action is None or step.action == ToolAction():
             return step
         action = step.action
         if action.command:
             ran_in = shell.read(action.command, folder).folder
             is_hidden = self._is_astray(ran_in, folder) or _edits_a_private_file(action.command, ran_in)
-            return step._replace(action=Action()) if is_hidden else step
+            return step._replace(action=ToolAction()) if is_hidden else step
         if self._is_astray(os.path.dirname(os.path.normpath(os.path.join(folder, action.file))), folder):
-            return step._replace(action=Action())
+            return step._replace(action=ToolAction())
         is_quoted = may_be_a_fix and (not remote_paths.is_local() or may_quote(action.file, action.after, folder))
-        return step if is_quoted else step._replace(action=Action(file=action.file))
+        return step if is_quoted else step._replace(action=ToolAction(file=action.file))
 
     def _is_astray(self, path: str, folder: str) -> bool:
         if is_within(path, folder) or "\0" in path:
@@ -46,4 +46,4 @@ class Screen:
 def _edits_a_private_file(line: str, folder: str) -> bool:
     if not (remote_paths.is_local() and _EDITS_IN_PLACE.search(line)):
         return False
-    return not all(may_quote(word.strip("'\""), "", folder) for word in line.split()[-_MOST_FILES:])
+    return not all(may_quote(word.strip("'\""), "", folder) for word in line.split()[-_MAX_FILES:])

@@ -10,12 +10,12 @@ from cortexd.common.dates import shortest
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import first_few
 from cortexd.memories import recall
-from cortexd.memories.records import Label, Place, clean_value, new_place, write_fact
+from cortexd.memories.records import DrawerFields, RecordLocation, clean_value, new_location, write_fact
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import drawers, facts, links
-from cortexd.store.facts import Fact, Stored, entity_key
-from cortexd.store.operations import Operation
+from cortexd.store.facts import FactRow, StoredFact, entity_key
+from cortexd.store.operations import OpenOperation
 
 _CONFLICTS_TOLD = 3
 
@@ -35,7 +35,7 @@ def add(
     palace.accesses.save()
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
-        fact = Fact(subject, predicate, _clean_object(predicate, given), start, end, now)
+        fact = FactRow(subject, predicate, _clean_object(predicate, given), start, end, now)
         stored = _learn(db, fact, projects.wing_for(db, wing, folder, claim=True))
         rivals = [
             other
@@ -61,12 +61,12 @@ def _clean_object(predicate: str, given: str) -> str:
     return " ".join(clean_value(predicate, given).split())
 
 
-def _has_object(stored: Stored, name: str) -> bool:
+def _has_object(stored: StoredFact, name: str) -> bool:
     return entity_key(stored.fact.object) == entity_key(name)
 
 
-def _learn(db: sqlite3.Connection, fact: Fact, wing: str) -> Stored:
-    """The fact as it is stored: a new one, unless a known one says as much or lacks only this start."""
+def _learn(db: sqlite3.Connection, fact: FactRow, wing: str) -> StoredFact:
+    """Stores a fact, unless a known one covers it or lacks only its start. Returns the stored fact."""
     same = [
         known for known in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(known, fact.object)
     ]
@@ -76,18 +76,20 @@ def _learn(db: sqlite3.Connection, fact: Fact, wing: str) -> Stored:
     for known in same:
         if known.fact.valid_from is None and known.fact.valid_to == fact.valid_to and fact.valid_from is not None:
             return _rewrite(db, known, replace(known.fact, valid_from=fact.valid_from))
-    place = new_place(db)
-    write_fact(db, place, fact, Label("fact", wing, fact.learned_at))
-    return Stored(fact, place.id, place.document, wing)
+    place = new_location(db)
+    write_fact(db, place, fact, DrawerFields("fact", wing, fact.learned_at))
+    return StoredFact(fact, place.id, place.document, wing)
 
 
-def _rewrite(db: sqlite3.Connection, stored: Stored, fact: Fact) -> Stored:
-    write_fact(db, Place(stored.id, stored.document), fact, Label.of(drawers.of_document(db, stored.document)))
+def _rewrite(db: sqlite3.Connection, stored: StoredFact, fact: FactRow) -> StoredFact:
+    write_fact(
+        db, RecordLocation(stored.id, stored.document), fact, DrawerFields.of(drawers.of_document(db, stored.document))
+    )
     return replace(stored, fact=fact)
 
 
-def _replace_command(rival: Fact, new: Fact, wing: str | None) -> str:
-    """Ends whichever began first, at the start of the other. A rival with no given start began first."""
+def _replace_command(rival: FactRow, new: FactRow, wing: str | None) -> str:
+    """The command that ends the earlier of two facts at the start of the later. An undated rival is earlier."""
     is_history = new.span[0] < rival.span[0] and (rival.valid_from is not None or new.valid_to is not None)
     old, later = (new, rival) if is_history else (rival, new)
     at = None if later.start is None else shortest(later.start)
@@ -118,7 +120,7 @@ def invalidate(
         first, written = ended[0], ended
         operation.summary = f"Ended the fact {first.id} in the wing {first.wing}"
         if new_object:
-            successor = Fact(first.fact.subject, first.fact.predicate, new_object, end, None, now)
+            successor = FactRow(first.fact.subject, first.fact.predicate, new_object, end, None, now)
             written = [*ended, _succeed(db, ended, successor)]
             operation.summary += f", and replaced it with {written[-1].id}"
     result = _result(palace, operation, written[-1], written)
@@ -126,7 +128,7 @@ def invalidate(
     return result
 
 
-def _succeed(db: sqlite3.Connection, ended: Sequence[Stored], fact: Fact) -> Stored:
+def _succeed(db: sqlite3.Connection, ended: Sequence[StoredFact], fact: FactRow) -> StoredFact:
     wing, now = ended[0].wing, fact.learned_at
     known = (
         other for other in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(other, fact.object)
@@ -138,8 +140,8 @@ def _succeed(db: sqlite3.Connection, ended: Sequence[Stored], fact: Fact) -> Sto
     return successor
 
 
-def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str | None) -> list[Stored]:
-    """In the wing that is named, or else the caller's, or else the only one that has it."""
+def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str | None) -> list[StoredFact]:
+    """The stored facts that make a claim: in the named wing, or else the caller's, or else the only one with it."""
     subject, predicate, its_object = *claim[:2], _clean_object(*claim[1:])
     values = facts.values_of(db, subject, predicate, wing)
     same = [stored for stored in values if _has_object(stored, its_object)]
@@ -156,8 +158,8 @@ def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str 
     return [stored for stored in same if stored.wing == own or own not in wings]
 
 
-def _holding(same: Sequence[Stored], moment: int) -> list[Stored]:
-    """Those that can end then. One with no given start may have ended before it was learned."""
+def _holding(same: Sequence[StoredFact], moment: int) -> list[StoredFact]:
+    """The facts that can end at `moment`. One with no given start may have ended before it was learned."""
     holding = [stored for stored in same if stored.fact.holds_at(moment)]
     undated = [stored for stored in same if stored.fact.valid_from is None and moment < stored.fact.span[1]]
     if found := holding or undated:
@@ -172,7 +174,9 @@ def _holding(same: Sequence[Stored], moment: int) -> list[Stored]:
     raise CortexError("conflict", f"{last.fact.text} has ended already. To end it sooner, give an earlier --at.")
 
 
-def _result(palace: Palace, operation: Operation, main: Stored, written: Sequence[Stored]) -> wire.FactsWritten:
+def _result(
+    palace: Palace, operation: OpenOperation, main: StoredFact, written: Sequence[StoredFact]
+) -> wire.FactsWritten:
     recall.make_searchable(palace, [stored.document for stored in written])
     return {
         **operation.result(len(written) if operation.recorded else 0),

@@ -1,4 +1,4 @@
-"""Asking what held when."""
+"""Queries facts by time: what held when, and what changed."""
 
 import shlex
 import sqlite3
@@ -12,7 +12,7 @@ from cortexd.store import facts
 
 
 def query(palace: Palace, entity: str, as_of: Period | None, wing: str | None) -> wire.Facts:
-    """A date stands for its first moment, but today for now: what was learned an hour ago holds today."""
+    """The facts that held at the start of `as_of`. Today stands for now, so a fact of an hour ago holds today."""
     now = palace.store.now()
     is_today = as_of is not None and as_of.start <= now < as_of.end < as_of.start + 2 * DAY
     moment = now if as_of is None or is_today else as_of.start
@@ -32,7 +32,7 @@ def query(palace: Palace, entity: str, as_of: Period | None, wing: str | None) -
     }
 
 
-def timeline(palace: Palace, entity: str | None, wing: str | None, page: facts.Page) -> wire.Timeline:
+def timeline(palace: Palace, entity: str | None, wing: str | None, page: facts.FactPage) -> wire.Timeline:
     with palace.store.read() as db:
         known, total = facts.about(db, entity, wing, page), facts.count_about(db, entity, wing)
         notices = [] if total or entity is None else _why_none(db, entity, wing)

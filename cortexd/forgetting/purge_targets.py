@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from cortexd.common.paths import is_within
 from cortexd.forgetting import cascade
-from cortexd.forgetting.removal import Target
+from cortexd.forgetting.removal import ForgetTarget
 from cortexd.history import redaction
 from cortexd.mining.tombstones import mark_of_statement
 from cortexd.store import rows
-from cortexd.store.backups.manifest import Manifest
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.manifest import BackupManifest
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.store.purges import Cut, Purged, drawers_in, states_in
+from cortexd.store.purges import PurgedDrawer, Redaction, drawers_in, states_in
 from cortexd.store.rows import Row
 from cortexd.store.store import ids_starting, only_id
 from cortexd.text.passages import text_hash
@@ -27,8 +27,8 @@ _WORDS_IN_COMMON = 5
 _Paths = dict[int, str | None]
 
 
-class Copy(NamedTuple):
-    """A drawer as one place holds it."""
+class DrawerVersion(NamedTuple):
+    """A drawer as the store, its history or one backup holds it."""
 
     id: str
     document: int
@@ -45,29 +45,29 @@ class Copy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class PurgePlan:
     name: str
-    copies: set[Copy]
+    copies: set[DrawerVersion]
     holders: list[str]
     """Ids of drawers that stay, though they hold the text too."""
     learned: set[str] = field(default_factory=set)
-    """Ids of the memories and patterns among the copies that were made of the others."""
-    cuts: set[Cut] = field(default_factory=set)
-    headings: set[Purged] = field(default_factory=set)
+    """The ids of the memories and patterns among the copies that were derived from the others."""
+    cuts: set[Redaction] = field(default_factory=set)
+    headings: set[PurgedDrawer] = field(default_factory=set)
     statements: set[str] = field(default_factory=set)
     """The marks of the extracted memories among the copies."""
     vectors: set[str] = field(default_factory=set)
-    """The hashes of those of the copies, and of the drawers that are cut."""
+    """The vector hashes of the copies, and of the drawers that are redacted."""
 
 
-class Finder:
-    def __init__(self, db: sqlite3.Connection, backups: Shelf, manifests: Sequence[Manifest]) -> None:
+class PurgeFinder:
+    def __init__(self, db: sqlite3.Connection, backups: BackupRepository, manifests: Sequence[BackupManifest]) -> None:
         self._db = db
         self._backups = backups
         self._manifests = manifests
         self._live = set(column(db, "SELECT id FROM drawers"))
 
-    def find(self, target: Target) -> Found:
+    def find(self, target: ForgetTarget) -> PurgePlan:
         named = self._by_place(target) if target.id is None else self._by_id(target.id)
         going = [copy._asdict() for copy in named.copies]
         found = cascade.find(self._db, going, target.source, self._states, self._wing_of)
@@ -78,17 +78,17 @@ class Finder:
             titles[copy.path, copy.wing].update(redaction.titles_in(copy.text, copy.heading) if copy.path else ())
         cuts = found.sentences.union(
             *(
-                redaction.fix_in(its_id, fix, ((c.id, c.text) for c in self._records[its_id]))
-                for its_id, fix in found.fixes
+                redaction.fix_in(item_id, fix, ((c.id, c.text) for c in self._records[item_id]))
+                for item_id, fix in found.fixes
             )
         )
         vectors = {copy.vector_hash for copy in copies}
-        vectors |= {copy.vector_hash for its_id, _ in found.fixes for copy in self._records[its_id]}
+        vectors |= {copy.vector_hash for item_id, _ in found.fixes for copy in self._records[item_id]}
         for copy in self._all() if any(titles.values()) else ():
             if own := set(redaction.titles_above(copy.id, copy.heading, titles.get((copy.path, copy.wing), ()))):
                 cuts, vectors = cuts | own, vectors | {copy.vector_hash}
         headings = {
-            Purged(id="", path=path, wing=wing, text_hash=text_hash(title), length=0, opening=0)
+            PurgedDrawer(id="", path=path, wing=wing, text_hash=text_hash(title), length=0, opening=0)
             for (path, wing), its_titles in titles.items()
             for title in its_titles
         }
@@ -96,7 +96,7 @@ class Finder:
         statements = {mark_of_statement(self._wing_of(memory["drawer"]), memory["title"]) for memory in extracted}
         rid = ids | {cut.id for cut in found.sentences}
         holders = [holder for holder in named.holders if holder not in rid]
-        return Found(named.name, copies, holders, found.records, cuts, headings, statements, vectors)
+        return PurgePlan(named.name, copies, holders, found.records, cuts, headings, statements, vectors)
 
     @cached_property
     def _states(self) -> dict[str, list[rows.Fields]]:
@@ -115,8 +115,8 @@ class Finder:
         """The id and text of each drawer that any place holds."""
         return {(copy.id, copy.text) for copy in self._all()}
 
-    def _by_place(self, target: Target) -> Found:
-        def was_there(copy: Copy) -> bool:
+    def _by_place(self, target: ForgetTarget) -> PurgePlan:
+        def was_there(copy: DrawerVersion) -> bool:
             return is_within(copy.path or "", target.source) if target.source else copy.wing == target.wing
 
         keys = as_list(target.keys(self._db))
@@ -130,9 +130,9 @@ class Finder:
         copies = copies.union(*(self._records[record] for record in self._records_among(copies)))
         texts = {copy.text.strip() for copy in copies}
         others = self._db.execute("SELECT id, text FROM drawers")
-        return Found(target.name, copies, [i for i, text in others if i not in there and text.strip() in texts])
+        return PurgePlan(target.name, copies, [i for i, text in others if i not in there and text.strip() in texts])
 
-    def _by_id(self, prefix: str) -> Found:
+    def _by_id(self, prefix: str) -> PurgePlan:
         ids = ids_starting(self._db, "drawers", prefix)
         ids = ids or sorted({copy.id for copy in self._all() if copy.id.startswith(prefix.lower())})
         drawer_id = only_id(ids, prefix, "drawer", "`cortex search`, `cortex list` and `cortex history` show ids.")
@@ -141,7 +141,7 @@ class Finder:
         phrases = {(copy.path, phrase) for copy in named if copy.path for phrase in _phrases(copy.text)}
         paths = {path for path, _ in phrases}
 
-        def is_earlier_version(copy: Copy) -> bool:
+        def is_earlier_version(copy: DrawerVersion) -> bool:
             is_gone = copy.path in paths and copy.id not in self._live
             return is_gone and any((copy.path, phrase) in phrases for phrase in _phrases(copy.text))
 
@@ -149,14 +149,14 @@ class Finder:
         # A memory or a fact goes whole or not at all, so one that says more than this stays.
         staying = {record for record in self._records_among(copies) if not self._records[record] <= copies}
         copies = {copy for copy in copies if self._record_of.get(copy.id) not in staying}
-        return Found(drawer_id, copies, sorted((staying | self._holding(named)) - {copy.id for copy in copies}))
+        return PurgePlan(drawer_id, copies, sorted((staying | self._holding(named)) - {copy.id for copy in copies}))
 
-    def _meant_by(self, drawer_id: str) -> set[Copy]:
+    def _meant_by(self, drawer_id: str) -> set[DrawerVersion]:
         record = self._record_of.get(drawer_id)
         by_place = (_with_its_note(record or drawer_id, list(place)) for place in self._places())
         return self._records[record].union(*by_place) if record else next(filter(None, by_place))
 
-    def _holding(self, named: set[Copy]) -> set[str]:
+    def _holding(self, named: set[DrawerVersion]) -> set[str]:
         """Drawers with these texts inside, and memories and patterns that came from a passage with them."""
         texts = {copy.text.strip() for copy in named}
         titles = {copy.text.partition("\n")[0] for copy in named if copy.id == copy.part_of}
@@ -167,7 +167,7 @@ class Finder:
         return set(column(self._db, sql, [as_list(texts), as_list(texts | titles), as_list(texts)]))
 
     @cached_property
-    def _records(self) -> dict[str, set[Copy]]:
+    def _records(self) -> dict[str, set[DrawerVersion]]:
         """The passages of each typed memory and fact, in all of its versions."""
         records = defaultdict(set)
         for copy in self._all():
@@ -179,14 +179,14 @@ class Finder:
     def _record_of(self) -> dict[str, str]:
         return {copy.id: record for record, copies in self._records.items() for copy in copies}
 
-    def _records_among(self, copies: Iterable[Copy]) -> set[str]:
+    def _records_among(self, copies: Iterable[DrawerVersion]) -> set[str]:
         return {self._record_of[copy.id] for copy in copies if copy.id in self._record_of}
 
-    def _all(self) -> Iterator[Copy]:
+    def _all(self) -> Iterator[DrawerVersion]:
         return chain.from_iterable(self._places())
 
-    def _places(self) -> Iterator[Iterator[Copy]]:
-        """The store, then each backup's own file, oldest first: a base comes before those that lean on it."""
+    def _places(self) -> Iterator[Iterator[DrawerVersion]]:
+        """The drawers of the store, then of each backup, oldest first, so that a base precedes its differences."""
         yield _copies_in(rows.read(self._db), {}, {})
         paths: dict[str | None, _Paths] = {}
         for manifest in reversed(self._manifests):
@@ -194,12 +194,14 @@ class Finder:
             yield _copies_in(self._backups.own_rows(manifest), own, paths.get(manifest.base, {}))
 
 
-def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) -> Iterator[Copy]:
-    """Fills `own_paths` on the way. Rows come by table: history, then documents, then drawers."""
+def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) -> Iterator[DrawerVersion]:
+    """The drawers in some rows, which come by table. It fills `own_paths` from their documents on the way."""
     paths, in_history = ChainMap(own_paths, base_paths), []
 
-    def copy_of(drawer: rows.Fields) -> Copy:
-        return Copy._make([*(drawer.get(name) for name in Copy._fields[:-1]), paths.get(drawer["document"])])
+    def copy_of(drawer: rows.Fields) -> DrawerVersion:
+        return DrawerVersion._make(
+            [*(drawer.get(name) for name in DrawerVersion._fields[:-1]), paths.get(drawer["document"])]
+        )
 
     for row in content:
         own_paths.update((document["key"], document["path"]) for document in states_in(row, "documents"))
@@ -210,8 +212,8 @@ def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) ->
     yield from map(copy_of, in_history)
 
 
-def _with_its_note(drawer_id: str, place: list[Copy]) -> set[Copy]:
-    """As for `forget`, the id that `add` returned stands for all of its text.
+def _with_its_note(drawer_id: str, place: list[DrawerVersion]) -> set[DrawerVersion]:
+    """The drawers that an id stands for. As for `forget`, the id that `add` returned stands for all its text.
 
     A section from an instruction file goes whole too, since what would put it back holds all of it.
     """

@@ -3,44 +3,46 @@
 import shutil
 
 from cortexd import wire
-from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.atomic_write import storage_errors
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, first_few
-from cortexd.common.progress import Progress, no_progress
+from cortexd.common.progress import ProgressCallback, no_progress
 from cortexd.forgetting import rescue
-from cortexd.forgetting.purge_targets import Finder
-from cortexd.forgetting.removal import Target, along_with_it
+from cortexd.forgetting.purge_targets import PurgeFinder
+from cortexd.forgetting.removal import ForgetTarget, cascade_notices
 from cortexd.history import redaction
 from cortexd.index import maintenance
 from cortexd.mining import tombstones
 from cortexd.palace import Palace
 from cortexd.store import drafts, operations, purges, reports, rewriting, rows
-from cortexd.store.purges import Purged, Purges
+from cortexd.store.purges import PurgedDrawer, PurgeList
 
 
-def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Progress = no_progress) -> wire.Changed:
+def purge(
+    palace: Palace, target: ForgetTarget, *, dry_run: bool = False, progress: ProgressCallback = no_progress
+) -> wire.Changed:
     store, path = palace.store, palace.places.purged
-    with palace.backups.turn:
+    with palace.backups.lock:
         listed = purges.load(path)
         salvaged = rescue.rescue(palace, dry_run=dry_run)
         sound, damaged = palace.backups.sorted_by_health()
-        with palace.miner.turn:
+        with palace.miner.lock:
             progress("looking through history and backups", 0, 0)
             with store.read() as db:
-                found = Finder(db, palace.backups, sound).find(target)
+                found = PurgeFinder(db, palace.backups, sound).find(target)
             count = len({copy.id for copy in found.copies})
             what = f"{found.name} ({counted(count, 'drawer')})"
             result = operations.outcome(f"Purged {what}", count)
             result["notices"] = [
-                *along_with_it(found.learned),
+                *cascade_notices(found.learned),
                 *salvaged,
                 *_notices(palace, found.holders, damaged, dry_run=dry_run),
             ]
             if dry_run:
                 result["summary"] = f"Would erase {what} from the palace, its history and its backups"
                 return result
-            marks = (Purged(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
+            marks = (PurgedDrawer(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
             listed.drawers = list(dict.fromkeys([*listed.drawers, *marks, *found.headings]))
             listed.cuts = list(dict.fromkeys([*listed.cuts, *found.cuts]))
             listed.statements = sorted({*listed.statements, *found.statements})
@@ -51,21 +53,21 @@ def purge(palace: Palace, target: Target, *, dry_run: bool = False, progress: Pr
 
 
 def finish_if_cut_short(palace: Palace) -> bool:
-    with palace.backups.turn:
+    with palace.backups.lock:
         listed = purges.load(palace.places.purged)
         if was_cut_short := bool(listed.unfinished):
             rescue.rescue(palace, dry_run=False)
-            with palace.miner.turn:
+            with palace.miner.lock:
                 _finish(palace, listed, no_progress, summary=None)
         return was_cut_short
 
 
-def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str | None) -> None:
-    """Each step is safe to repeat."""
+def _finish(palace: Palace, listed: PurgeList, progress: ProgressCallback, *, summary: str | None) -> None:
+    """Erases what the purge list names from the store, the index and the backups. Each step is safe to repeat."""
     try:
         with palace.store.write() as db:
             revision = operations.revision(db)
-            redaction.keep_purges(listed, db)
+            redaction.reapply_purges(listed, db)
             rows.rebuild_keywords(db)
             if summary:
                 operations.note(db, "purge", summary, palace.store.now(), started_from=revision)
@@ -81,7 +83,7 @@ def _finish(palace: Palace, listed: Purges, progress: Progress, *, summary: str 
         raise CortexError(error.reason, f"{cause} {advice}") from error
 
 
-def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> None:
+def _erase_from_copies(palace: Palace, listed: PurgeList, progress: ProgressCallback) -> None:
     sound, damaged = palace.backups.sorted_by_health()
     is_purged, rewrites = listed.matcher(), redaction.rewrites(listed.cuts)
     for done, manifest in enumerate(sound):
@@ -91,7 +93,7 @@ def _erase_from_copies(palace: Palace, listed: Purges, progress: Progress) -> No
     # What is damaged cannot be searched for the text, so it cannot stay.
     for backup_id in damaged:
         palace.backups.remove(backup_id)
-    with explaining_faults(palace.places.damaged):
+    with storage_errors(palace.places.damaged):
         palace.backups.clear_draft()
         drafts.discard(palace.places)
         for folder in drafts.set_aside(palace.places):
@@ -115,8 +117,8 @@ def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run:
 
 
 def lift(palace: Palace, folder: str) -> None:
-    """The user has asked for all that the files hold."""
-    with palace.backups.turn:
+    """Takes a folder's files off the purge list, since the user has asked for all that they hold."""
+    with palace.backups.lock:
         finish_if_cut_short(palace)
         listed = purges.load(palace.places.purged)
         remaining = [drawer for drawer in listed.drawers if not is_within(drawer.path or "", folder)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted
-from cortexd.forgetting.purge_targets import Finder
+from cortexd.forgetting.purge_targets import PurgeFinder
 from cortexd.palace import Palace
 from cortexd.store import drafts, drawers, purges
 from cortexd.store.salvage import salvage
@@ -15,17 +15,17 @@ from cortexd.transfer import exporting, importer
 from cortexd.transfer.records import BY_TYPE, Record
 
 _SCHEMA_PAGE_BYTES = 4096
-"""A file that is no longer holds no row."""
+"""A file of at most this size holds no row."""
 
 
 def rescue(palace: Palace, *, dry_run: bool) -> list[str]:
-    """Gives notices. Hold the shelf's turn."""
+    """Imports what only the damaged stores hold, and returns notices. Hold the backups' lock."""
     notices = []
     for folder in drafts.set_aside(palace.places):
         if records := _only_in(palace, folder):
             what = counted(len(records), "drawer")
             if not dry_run:
-                importer.take_in(palace, records, f"the damaged store in {folder}", importer.Options())
+                importer.import_records(palace, records, f"the damaged store in {folder}", importer.ImportOptions())
             notices.append(f"{what} that only {folder} held {'would be' if dry_run else 'were'} salvaged first.")
     return notices
 
@@ -35,7 +35,7 @@ def _only_in(palace: Palace, folder: str) -> list[Record]:
     if not os.path.isfile(path) or os.path.getsize(path) <= _SCHEMA_PAGE_BYTES:
         return []
     with palace.store.read() as db:
-        known = Finder(db, palace.backups, palace.backups.sorted_by_health()[0]).known()
+        known = PurgeFinder(db, palace.backups, palace.backups.sorted_by_health()[0]).known()
     with drafts.draft(palace.places) as draft:
         if not salvage(path, draft, palace.backups, purges.load(palace.places.purged).matcher()):
             raise CortexError(
@@ -47,8 +47,8 @@ def _only_in(palace: Palace, folder: str) -> list[Record]:
 
 
 def _missing(draft: sqlite3.Connection, known: set[tuple[str, str]]) -> Iterator[Record]:
-    """What a file still holds is mined from there. A later edit of a memory comes as a memory of its own."""
-    every, ids = drawers.Filters(stale=True), {its_id for its_id, _ in known}
+    """The records that only the draft has, unless a file still holds them. A later edit comes as a new memory."""
+    every, ids = drawers.Filters(stale=True), {item_id for item_id, _ in known}
     lost = {
         row["part_of"] or row["id"]
         for row in drawers.by_document(draft, every)

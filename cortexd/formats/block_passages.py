@@ -9,12 +9,12 @@ from cortexd.common.cleaning import storable
 from cortexd.formats.parsers.blocks import Block
 from cortexd.formats.readers.headings import Heading, sections_under
 from cortexd.text.chunking import Span
-from cortexd.text.outline import Outline, Reader, Section, one_section
+from cortexd.text.outline import Outline, Reader, TextSection, one_section
 from cortexd.text.passages import Passage, starts_of_lines, to_passages
 
 
-class _Layout:
-    """Blocks as one text. It remembers things by line, since masking moves offsets and leaves lines in place."""
+class _BlockText:
+    """Blocks joined into one text. Positions are kept by line, since masking moves offsets and keeps lines."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
         self.lines: list[str] = []
@@ -44,7 +44,7 @@ class _Layout:
         return Outline(list(_by_page(sections_under(text, headings), turns, [None, *self._pages.values()])))
 
 
-def _by_page(sections: list[Section], turns: list[int], pages: list[int | None]) -> Iterator[Section]:
+def _by_page(sections: list[TextSection], turns: list[int], pages: list[int | None]) -> Iterator[TextSection]:
     for section in sections:
         inside = turns[bisect(turns, section.start) : bisect_left(turns, section.end)]
         for start, end in pairwise([section.start, *inside, section.end]):
@@ -52,7 +52,7 @@ def _by_page(sections: list[Section], turns: list[int], pages: list[int | None])
 
 
 def passages_of(blocks: Sequence[Block], reader: Reader, find_holes: Callable[[str], list[Span]]) -> list[Passage]:
-    layout = _Layout(blocks)
+    layout = _BlockText(blocks)
     if reader.outline is one_section:
         reader = replace(reader, outline=layout.outline)
     passages = to_passages("\n".join(layout.lines), reader, find_holes=find_holes)

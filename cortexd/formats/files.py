@@ -15,7 +15,7 @@ SETTLED_NANOSECONDS = 2_000_000_000
 
 
 def is_settled(info: os.stat_result) -> bool:
-    """A file that was written just now may change again without its times changing, so its stat proves nothing."""
+    """Whether a file's times can be trusted. One that was just written may change again within the same tick."""
     return abs(time.time_ns() - info.st_ctime_ns) > SETTLED_NANOSECONDS
 
 
@@ -37,7 +37,7 @@ def check_size(info: os.stat_result, megabytes: float, setting: str) -> None:
 
 @contextmanager
 def opened(path: str) -> Iterator[BinaryIO]:
-    """Never follows a link or waits on a pipe. A file that is gone raises FileNotFoundError."""
+    """Opens a regular file, never following a link or waiting on a pipe. Raises FileNotFoundError if it is gone."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW | os.O_NOCTTY)
     try:
         check_regular(os.fstat(descriptor))

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted
-from cortexd.common.settings import Retention
+from cortexd.common.settings import RetentionSettings
 from cortexd.palace import Palace
 from cortexd.store import drafts, purges
 from cortexd.store.backups import changed_rows, retention
-from cortexd.store.backups.manifest import BadBackupError, Manifest
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.manifest import BackupManifest, BadBackupError
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import is_storage_fault
 from cortexd.store.store import only_id
 
@@ -23,15 +23,15 @@ LIST_HINT = "`cortex backup list` lists them."
 
 def take(palace: Palace, note: str | None = None, *, full: bool = False, trigger: str = "manual") -> wire.Backup:
     palace.accesses.save()
-    with palace.backups.turn:
+    with palace.backups.lock:
         palace.store.check_pages()
         with palace.store.read() as db:
             return describe(palace.backups, palace.backups.take(db, trigger, note, full=full))
 
 
 def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
-    """None if a good backup of the present is there already."""
-    with palace.backups.turn:
+    """Takes an automatic backup. Returns None if a good backup of the present exists already."""
+    with palace.backups.lock:
         with palace.store.read() as db:
             if palace.backups.holds(db):
                 return None
@@ -40,13 +40,13 @@ def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
         return taken
 
 
-def before_a_run(palace: Palace, pause: Callable[[], None]) -> Manifest:
-    """It costs what has changed. Only a backup that reads every row needs the whole file checked first."""
+def before_a_run(palace: Palace, pause: Callable[[], None]) -> BackupManifest:
+    """The DMN's backup. It compares only changed rows if it can; otherwise it checks the whole file first."""
     store, backups = palace.store, palace.backups
     palace.accesses.save()
-    with backups.turn:
+    with backups.lock:
         with store.write() as db:
-            changed = changed_rows.start_anew(db)
+            changed = changed_rows.take_and_reset(db)
         if not (changed and backups.can_use(changed)):
             store.check_pages()
         with store.read() as db:
@@ -57,7 +57,7 @@ def before_a_run(palace: Palace, pause: Callable[[], None]) -> Manifest:
     return taken
 
 
-def describe(backups: Shelf, manifest: Manifest) -> wire.Backup:
+def describe(backups: BackupRepository, manifest: BackupManifest) -> wire.Backup:
     return {
         "id": manifest.id,
         "path": backups.folder(manifest.id),
@@ -69,26 +69,26 @@ def describe(backups: Shelf, manifest: Manifest) -> wire.Backup:
     }
 
 
-def _unread(backups: Shelf) -> list[str]:
+def _unread(backups: BackupRepository) -> list[str]:
     return sorted(set(backups.ids()) - {manifest.id for manifest in backups.readable()})
 
 
-def listing(backups: Shelf) -> wire.Backups:
+def listing(backups: BackupRepository) -> wire.Backups:
     readable, unread = backups.readable(), _unread(backups)
     notice = f"The manifest of {', '.join(unread)} cannot be read. `cortex backup verify` says why."
     return {"backups": [describe(backups, manifest) for manifest in readable], "notices": [notice] if unread else []}
 
 
-def ids_starting(backups: Shelf, prefix: str) -> list[str]:
+def ids_starting(backups: BackupRepository, prefix: str) -> list[str]:
     return [backup_id for backup_id in backups.ids() if backup_id.startswith(prefix.upper())]
 
 
-def _resolve(backups: Shelf, prefix: str) -> str:
+def _resolve(backups: BackupRepository, prefix: str) -> str:
     return only_id(ids_starting(backups, prefix), prefix, "backup", LIST_HINT)
 
 
 @contextmanager
-def restored(places: Places, backups: Shelf, backup_id: str) -> Iterator[sqlite3.Connection]:
+def restored(places: PalacePaths, backups: BackupRepository, backup_id: str) -> Iterator[sqlite3.Connection]:
     """A draft store with the backup's content. Purged text stays out even of a copy that was kept elsewhere."""
     manifest, is_purged = backups.verified(backup_id), purges.load(places.purged).matcher()
     with drafts.draft(places) as draft:
@@ -102,10 +102,10 @@ def restored(places: Places, backups: Shelf, backup_id: str) -> Iterator[sqlite3
 
 
 def verify(
-    places: Places, backups: Shelf, prefix: str | None, progress: Callable[[str, int, int], None]
+    places: PalacePaths, backups: BackupRepository, prefix: str | None, progress: Callable[[str, int, int], None]
 ) -> wire.Verified:
-    """Checksums of all that are meant, and a trial restore of the newest good one among them."""
-    with backups.turn:
+    """Checks the checksums of one backup or all, and restores the newest good one on trial."""
+    with backups.lock:
         ids = backups.ids() if prefix is None else [_resolve(backups, prefix)]
         problems = backups.problems()
         for backup_id in (backup_id for backup_id in ids if backup_id not in problems):
@@ -127,10 +127,15 @@ def _cause(error: CortexError | None) -> str | None:
 
 
 def prune(
-    backups: Shelf, limits: Retention, now: float, prefixes: Sequence[str] = (), *, dry_run: bool = False
+    backups: BackupRepository,
+    limits: RetentionSettings,
+    now: float,
+    prefixes: Sequence[str] = (),
+    *,
+    dry_run: bool = False,
 ) -> wire.Pruned:
-    """Removes the backups that are named, or else those that have served their time."""
-    with backups.turn:
+    """Removes the backups that are named, or else those that have expired."""
+    with backups.lock:
         going = _removable(backups, prefixes) if prefixes else _expired(backups, limits, now)
         kept = len(backups.ids()) - len(going)
         for backup_id in () if dry_run else going:
@@ -140,14 +145,14 @@ def prune(
     return {"summary": summary, "removed": going, "kept": kept}
 
 
-def _expired(backups: Shelf, limits: Retention, now: float) -> list[str]:
+def _expired(backups: BackupRepository, limits: RetentionSettings, now: float) -> list[str]:
     expired = retention.expired(backups.readable(), backups.newest_good(), limits, now)
     # Any earlier full backup may be the base of one whose manifest cannot be read just now.
     newest_unread = max(_unread(backups), default="")
     return [backup.id for backup in expired if backup.base or backup.id > newest_unread]
 
 
-def _removable(backups: Shelf, prefixes: Sequence[str]) -> list[str]:
+def _removable(backups: BackupRepository, prefixes: Sequence[str]) -> list[str]:
     going = sorted({_resolve(backups, prefix) for prefix in prefixes}, reverse=True)
     for other in backups.readable():
         if other.base in going and other.id not in going:

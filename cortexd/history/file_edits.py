@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.atomic_write import storage_errors
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
@@ -20,7 +20,7 @@ _LINES_AROUND = 3
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     path: str
     kind: Literal["created", "promoted", "demoted", "moved", "pointed"]
     text: str = ""
@@ -30,11 +30,11 @@ class Edit:
     below: str = ""
 
     @classmethod
-    def moving(cls, path: str, lines: list[str], start: int, end: int, drawer: str) -> "Edit":
+    def moving(cls, path: str, lines: list[str], start: int, end: int, drawer: str) -> "FileEdit":
         return cls(path, "moved", "".join(lines[start:end]), drawer, start, *_around(lines, start, end))
 
     def applied(self, text: str, *, forward: bool) -> str:
-        """What is so already is left so."""
+        """`text` with this edit applied or taken back. Doing either twice changes nothing."""
         if self.kind == "moved":
             return self._taken_out(text) if forward else self._put_back(text)
         if self.kind == "pointed":
@@ -84,7 +84,7 @@ class Edit:
 
 
 def _around(lines: list[str], start: int, end: int) -> tuple[str, str]:
-    """Hashes, since the lines that stay may hold secrets."""
+    """Hashes of the lines above and below a range. Those lines may hold secrets, so they are not stored."""
     above, below = (
         text_hash(storable("\n".join(line.strip() for line in near)))[:8]
         for near in (lines[max(0, start - _LINES_AROUND) : start], lines[end : end + _LINES_AROUND])
@@ -92,15 +92,15 @@ def _around(lines: list[str], start: int, end: int) -> tuple[str, str]:
     return above, below
 
 
-def record(db: sqlite3.Connection, edits: Iterable[Edit]) -> None:
+def record(db: sqlite3.Connection, edits: Iterable[FileEdit]) -> None:
     insert_rows(db, "file_edits", [vars(edit) for edit in edits])
 
 
-def _edit(row: sqlite3.Row | dict[str, object]) -> Edit:
-    return Edit(**{name: row[name] for name in Edit.__dataclass_fields__})  # type: ignore[arg-type]
+def _edit(row: sqlite3.Row | dict[str, object]) -> FileEdit:
+    return FileEdit(**{name: row[name] for name in FileEdit.__dataclass_fields__})  # type: ignore[arg-type]
 
 
-Steps = Sequence[tuple[Edit, bool]]
+Steps = Sequence[tuple[FileEdit, bool]]
 """Edits in the order to take them, each with whether it is applied or taken back."""
 
 
@@ -121,8 +121,8 @@ def paths_in(steps: Steps) -> list[str]:
     return list(dict.fromkeys(edit.path for edit, _ in steps))
 
 
-def follow(steps: Steps) -> None:
-    """No file is written unless all can be worked out."""
+def apply(steps: Steps) -> None:
+    """Applies edits to their files. No file is written unless all can be worked out."""
     planned = []
     for path in paths_in(steps):
         file = TextFile.read(path)
@@ -135,5 +135,5 @@ def follow(steps: Steps) -> None:
     for file, text, was_ours in planned:
         file.save(text)
         if was_ours and not text:  # an empty CLAUDE.md would hide an AGENTS.md
-            with explaining_faults(printable(file.path)):
+            with storage_errors(printable(file.path)):
                 os.unlink(file.path)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted
 from cortexd.history import backup_service, rollback
 from cortexd.store import drafts, drawers, operations, purges
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.salvage import Salvaged, salvage
 from cortexd.store.store import Clock, only_id
@@ -19,15 +19,15 @@ from cortexd.store.store import Clock, only_id
 
 @dataclass(frozen=True)
 class Recovery:
-    places: Places
-    backups: Shelf
+    places: PalacePaths
+    backups: BackupRepository
     clock: Clock
     palace_closed: Callable[[], AbstractContextManager[None]]
-    """Closes the palace if it is open, and opens it afterwards."""
+    """A context that closes the palace if it is open, and opens it afterwards."""
 
     def roll_back(self, prefix: str | None, *, dry_run: bool) -> wire.RolledBack:
-        with self.backups.turn:
-            point = rollback.Point.of_backup(self.backups.verified(self._backup_meant(prefix)))
+        with self.backups.lock:
+            point = rollback.RestorePoint.of_backup(self.backups.verified(self._backup_meant(prefix)))
             result = point.result(dry_run=dry_run)
             with backup_service.restored(self.places, self.backups, point.id) as draft:
                 result["restored"] = drawers.count(draft)
@@ -50,8 +50,8 @@ class Recovery:
         raise CortexError("not_found", f"The store is damaged, and there is no good backup. {advice}")
 
     def repair(self) -> str | None:
-        """What was done. None if only a backup can help: to give up what came after it is the user's decision."""
-        with self.backups.turn, drafts.draft(self.places) as draft:
+        """Rebuilds the store, and says what it did. None if only a rollback can help, which is the user's decision."""
+        with self.backups.lock, drafts.draft(self.places) as draft:
             salvaged = salvage(self.places.store, draft, self.backups, purges.load(self.places.purged).matcher())
             if salvaged is None:
                 if self.backups.newest_good():

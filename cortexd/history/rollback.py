@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted, first_few
 from cortexd.history import backup_service, file_edits, redaction
 from cortexd.palace import Palace
 from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources
-from cortexd.store.backups.manifest import Manifest
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.manifest import BackupManifest
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.store import ids_starting, only_id
@@ -26,17 +26,17 @@ _HINT = "`cortex backup list` and `cortex history` list them."
 
 
 @dataclass(frozen=True)
-class Point:
+class RestorePoint:
     id: str
     timestamp: float
     name: str
     backup: str | None
-    """What to start from. None is the present."""
+    """The backup to start from, or None for the present."""
     rewind: bool = False
     """Whether the operation `id`, and all later ones, must then be taken out."""
 
     @classmethod
-    def of_backup(cls, manifest: Manifest) -> "Point":
+    def of_backup(cls, manifest: BackupManifest) -> "RestorePoint":
         return cls(manifest.id, manifest.created_at.timestamp(), f"the backup {manifest.id}", manifest.id)
 
     def result(self, *, dry_run: bool) -> wire.RolledBack:
@@ -57,7 +57,7 @@ class Point:
 
 def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: bool = False) -> wire.RolledBack:
     store, backups = palace.store, palace.backups
-    with backups.turn:
+    with backups.lock:
         with store.read() as db:
             point = _find(db, backups, prefix)
         with _drafted(palace, point) as draft:
@@ -69,7 +69,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                     return result
             palace.accesses.save()
             # Writers wait from here on, so whatever they were told is stored is in the backup of the present.
-            with palace.miner.turn, store.write(foreign_keys=False) as db, store.read() as present:
+            with palace.miner.lock, store.write(foreign_keys=False) as db, store.read() as present:
                 if as_undo and operations.newest_id(db) != point.id:
                     raise CortexError("conflict", "The palace has changed just now. Nothing was undone.")
                 result = _compare(present, draft, point.result(dry_run=False))
@@ -82,34 +82,34 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                 if as_undo:  # so that the next undo goes further back
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
                 result["notices"] += _follow_in_files(steps)
-        cleanup.mend_if_due(palace)  # the backup may be of an earlier format
+        cleanup.clean_up_if_due(palace)  # the backup may be of an earlier format
     palace.on_sources_changed(True)
     result["backup"] = saved.id
     return result
 
 
 def _follow_in_files(steps: file_edits.Steps) -> Iterator[str]:
-    """A file that cannot follow must not keep the palace from being restored."""
+    """Applies the edits to instruction files, and yields notices. One that fails does not stop a rollback."""
     for path in file_edits.paths_in(steps):
         try:
-            file_edits.follow([step for step in steps if step[0].path == path])
+            file_edits.apply([step for step in steps if step[0].path == path])
             yield f"Promotions and slimming have followed, in {path}."
         except CortexError as error:
             yield f"{path} was left as it is. {error.message.replace(' Nothing was changed.', '')}"
 
 
-def _find(db: sqlite3.Connection, backups: Shelf, prefix: str | None) -> Point:
+def _find(db: sqlite3.Connection, backups: BackupRepository, prefix: str | None) -> RestorePoint:
     if prefix is None:
         chosen = _newest(db, backups)
     else:
         ids = [*backup_service.ids_starting(backups, prefix), *ids_starting(db, "operations", prefix)]
         chosen = only_id(ids, prefix, "backup or operation", _HINT)
     operation = db.execute("SELECT * FROM operations WHERE id = ?", [chosen]).fetchone()
-    return _before(db, backups, operation) if operation else Point.of_backup(backups.verified(chosen))
+    return _before(db, backups, operation) if operation else RestorePoint.of_backup(backups.verified(chosen))
 
 
-def _newest(db: sqlite3.Connection, backups: Shelf) -> str:
-    """By order and not by time: a second holds many operations, and clocks get set back."""
+def _newest(db: sqlite3.Connection, backups: BackupRepository) -> str:
+    """The newest backup or operation, by order: a second holds many operations, and clocks get set back."""
     operation = operations.newest_id(db)
     for backup_id in backups.ids()[:1]:
         try:
@@ -123,29 +123,29 @@ def _newest(db: sqlite3.Connection, backups: Shelf) -> str:
     return operation
 
 
-def _before(db: sqlite3.Connection, backups: Shelf, operation: sqlite3.Row) -> Point:
-    its_id = operation["id"]
+def _before(db: sqlite3.Connection, backups: BackupRepository, operation: sqlite3.Row) -> RestorePoint:
+    item_id = operation["id"]
     what = "a rollback" if operation["kind"] == "rollback" else operation["summary"]
-    moment = (its_id, operation["timestamp"], f"the moment before {its_id} ({what})")
-    if exact := backups.newest_good(lambda backup: backup.revision == its_id):
-        return Point(*moment, exact.id)
+    moment = (item_id, operation["timestamp"], f"the moment before {item_id} ({what})")
+    if exact := backups.newest_good(lambda backup: backup.revision == item_id):
+        return RestorePoint(*moment, exact.id)
     if operation["kind"] == "rollback":
-        raise CortexError("not_found", f"No good backup holds the palace as it was before {its_id}. {_HINT}")
+        raise CortexError("not_found", f"No good backup holds the palace as it was before {item_id}. {_HINT}")
     # History does not record mining, so start from as soon after the operation as we can.
     since = set(column(db, "SELECT id FROM operations WHERE key >= ?", [operation["key"]]))
     problems = backups.problems()
     for backup in reversed(backups.readable()):
-        if backup.last_operation in since and backup.id not in problems and _knows(backups, backup, its_id):
-            return Point(*moment, backup.id, rewind=True)
-    return Point(*moment, None, rewind=True)
+        if backup.last_operation in since and backup.id not in problems and _knows(backups, backup, item_id):
+            return RestorePoint(*moment, backup.id, rewind=True)
+    return RestorePoint(*moment, None, rewind=True)
 
 
-def _knows(backups: Shelf, backup: Manifest, operation_id: str) -> bool:
+def _knows(backups: BackupRepository, backup: BackupManifest, operation_id: str) -> bool:
     return any(row.table == "operations" and row.fields["id"] == operation_id for row in backups.rows(backup))
 
 
 @contextmanager
-def _drafted(palace: Palace, point: Point) -> Iterator[sqlite3.Connection]:
+def _drafted(palace: Palace, point: RestorePoint) -> Iterator[sqlite3.Connection]:
     places = palace.places
     start: AbstractContextManager[sqlite3.Connection] = (
         backup_service.restored(places, palace.backups, point.backup) if point.backup else _copy_of_present(palace)
@@ -167,8 +167,8 @@ def _copy_of_present(palace: Palace) -> Iterator[sqlite3.Connection]:
         yield draft
 
 
-def keep_purges(places: Places, draft: sqlite3.Connection) -> None:
-    redaction.keep_purges(purges.load(places.purged), draft)
+def keep_purges(places: PalacePaths, draft: sqlite3.Connection) -> None:
+    redaction.reapply_purges(purges.load(places.purged), draft)
 
 
 def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:

@@ -9,7 +9,7 @@ from cortexd.store.store import ids_starting, resolve_id
 
 
 def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
-    with palace.miner.turn, palace.store.operation("undo") as operation:
+    with palace.miner.lock, palace.store.operation("undo") as operation:
         db = operation.db
         if operation_id is None:
             target = revert.newest_undoable(operation)
@@ -18,13 +18,13 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
         revert.reverse(operation, target)
         touched = operations.touched_drawers(db, operation.key)
         revert.reread_files_of(db, touched)
-        file_edits.follow(file_edits.of_undo(db, operation.key))
+        file_edits.apply(file_edits.of_undo(db, operation.key))
     palace.on_sources_changed(True)
     return operation.result(len(touched))
 
 
 def undo_rollback(palace: Palace, prefix: str | None) -> wire.Changed | None:
-    """A rollback with nothing after it is undone by another. None if something else is meant."""
+    """Undoes a rollback that is the newest operation, by another rollback. None if something else is meant."""
     with palace.store.read() as db:
         newest = next(iter(operations.history(db, 1)), None)
         if not newest or newest["kind"] != "rollback":

@@ -7,31 +7,31 @@ from contextlib import suppress
 
 from cortexd.agents import inbox
 from cortexd.agents.base import Hooks
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 _SECONDS_AFTER_A_FAILED_START = 10
 
 
 def keep_for_later(
-    places: Places, hooks: Hooks, event: dict[str, object], its_id: str, when: float, *, start_daemon: bool
+    places: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, when: float, *, start_daemon: bool
 ) -> None:
     places.create()
     try:
-        inbox.put(places, hooks, inbox.Kept(hooks.without_private_edit(event), its_id, when))
+        inbox.put(places, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
     finally:
         if start_daemon and not _has_just_failed(places):
             _start_in_the_background(places)
 
 
-def _has_just_failed(places: Places) -> bool:
-    """With a broken config, each command of the agent's would start a daemon in vain."""
+def _has_just_failed(places: PalacePaths) -> bool:
+    """Whether a start failed a moment ago. With a broken config, every hook would start a daemon in vain."""
     with suppress(OSError):
         log = os.stat(places.start_log)
         return log.st_size > 0 and abs(time.time() - log.st_mtime) < _SECONDS_AFTER_A_FAILED_START
     return False
 
 
-def _start_in_the_background(places: Places) -> None:
+def _start_in_the_background(places: PalacePaths) -> None:
     lock = os.open(places.start_lock, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

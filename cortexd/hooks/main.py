@@ -12,7 +12,7 @@ from cortexd.client import quick_call
 from cortexd.common import quick_json, team_link, uninstalled
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import is_older
 from cortexd.hooks import REFUSED_FOR_GOOD
 
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 _DEADLINE_SECONDS = 2.5
 _WAITING_SHARE = 0.6
-"""Of the deadline. The rest is for keeping an event that got no answer."""
+"""The share of the deadline to wait for the daemon. The rest is for queueing an event that got no answer."""
 
 
 def main(*, always_json: bool = False) -> "NoReturn":
-    """Any other exit status, and any other output, would disturb the agent."""
+    """Runs the hook. Any exit status but 0, and any output but the reply, would disturb the agent."""
     began, deadline = time.time(), _deadline()
     try:
         _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
@@ -51,7 +51,7 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if os.isatty(0):
         os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
         return {}
-    hooks, places, its_id = agents.default_hooks(), Places(), os.urandom(8).hex()
+    hooks, places, event_id = agents.default_hooks(), PalacePaths(), os.urandom(8).hex()
     try:
         raw = quick_json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES))
     except (ValueError, RecursionError):
@@ -67,30 +67,30 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if link := team_link.read(places):
         from cortexd.hooks.remote import Delivery
 
-        text = Delivery(places, link, hooks, event, its_id, until).text()
+        text = Delivery(places, link, hooks, event, event_id, until).text()
     else:
-        text = _from_our_daemon(places, hooks, event, its_id, began, until)
+        text = _from_our_daemon(places, hooks, event, event_id, began, until)
     return hooks.reply(event, text) if text else {}
 
 
 def _from_our_daemon(
-    places: Places, hooks: Hooks, event: dict[str, object], its_id: str, began: float, until: float
+    places: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, began: float, until: float
 ) -> str:
     may_start, record = may_autostart(), read_record(places)
     try:
         if not record or (may_start and is_older(record["version"])):
             raise ConnectionRefusedError
-        return _ask(record["socket"], {"event": event, "id": its_id, "until": until}, until)
+        return _ask(record["socket"], {"event": event, "id": event_id, "until": until}, until)
     except (OSError, ValueError) as error:
         from cortexd.hooks.fallback import keep_for_later
 
         is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
-        keep_for_later(places, hooks, event, its_id, began, start_daemon=may_start and is_down)
+        keep_for_later(places, hooks, event, event_id, began, start_daemon=may_start and is_down)
         return ""
 
 
 def _ask(path: str, params: dict[str, object], until: float) -> str:
-    """Raises unless the daemon has taken the event, or never will."""
+    """Sends the event, and returns the text for the agent. Raises if it is worth sending again."""
     reply = quick_call.call(path, "hook", params, until)
     if "error" in reply and reply["error"]["data"]["reason"] not in REFUSED_FOR_GOOD:
         raise OSError(reply["error"]["message"])

@@ -11,28 +11,28 @@ from cortexd.client.team_connection import TeamConnection
 from cortexd.common import checkouts
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_EVENT_FIELD_CHARS
-from cortexd.common.paths import Places
-from cortexd.common.team_link import Link
+from cortexd.common.paths import PalacePaths
+from cortexd.common.team_link import TeamLink
 from cortexd.hooks import REFUSED_FOR_GOOD
 
 _OTHERS_SENT = 50
 _SECONDS_AFTER_SILENCE = 15
-"""Off the team's network, each of the agent's commands would wait out the deadline."""
+"""How long not to try after a silent daemon. Off the network, each hook would wait out its deadline."""
 
 
 class Delivery:
     def __init__(
-        self, places: Places, link: Link, hooks: Hooks, event: dict[str, object], its_id: str, until: float
+        self, places: PalacePaths, link: TeamLink, hooks: Hooks, event: dict[str, object], event_id: str, until: float
     ) -> None:
-        self._link, self._hooks, self._id, self._until = link, hooks, its_id, until
-        self._outbox = Places(places.team_outbox)
+        self._link, self._hooks, self._id, self._until = link, hooks, event_id, until
+        self._outbox = PalacePaths(places.team_outbox)
         self._silence = os.path.join(places.team_outbox, "silence")
         self._event = _for_another_machine(hooks, event)
         self._is_connected = False
         self._text: str | None = None
 
     def text(self) -> str:
-        """What to tell the agent."""
+        """Sends the event, and returns the text for the agent."""
         began = time.time()
         # In a thread, since no signal interrupts the look-up of a host's name.
         sending = threading.Thread(target=self._send, daemon=True)
@@ -41,7 +41,7 @@ class Delivery:
             sending.join(max(self._until - began, 0))
         if (text := self._text) is None:
             self._outbox.create()
-            inbox.put(self._outbox, self._hooks, inbox.Kept(self._event, self._id, began))
+            inbox.put(self._outbox, self._hooks, inbox.QueuedEvent(self._event, self._id, began))
             if sending.is_alive() and not self._is_connected:
                 open(self._silence, "w").close()
         return text or ""
@@ -60,7 +60,7 @@ class Delivery:
             self._send_kept(others[:_OTHERS_SENT])
 
     def _kept(self) -> tuple[list[str], list[str]]:
-        """The files of this conversation, which must go first, and those of others."""
+        """The queued events of this conversation, which must go first, and those of others."""
         waiting = inbox.waiting(self._outbox)
         earlier = waiting.pop(inbox.key_of(self._event[self._hooks.conversation_field]), [])
         return earlier, [path for paths in waiting.values() for path in paths]
@@ -81,7 +81,7 @@ class Delivery:
 
 
 def _for_another_machine(hooks: Hooks, event: dict[str, object]) -> dict[str, object]:
-    """Which must get no secret, and can neither read the transcript nor find the repository."""
+    """An event for a team's daemon: masked, and with the repository that it cannot read from this disk."""
     sent: dict[str, object] = inbox.masked(hooks, hooks.without_private_edit(event), MAX_EVENT_FIELD_CHARS)
     sent.pop(hooks.transcript_field, None)
     if isinstance(folder := event.get(hooks.folder_field), str) and os.path.isabs(folder) and "\0" not in folder:

@@ -1,4 +1,4 @@
-"""Finds the instruction files that Claude Code, Codex and Gemini CLI load in a folder."""
+"""Finds the instruction files that agents load in a folder."""
 
 import os
 import re
@@ -10,16 +10,16 @@ from cortexd import agents, wire
 from cortexd.agents.base import Agent
 from cortexd.common import limits, remote_paths
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places, is_within, printable
+from cortexd.common.paths import PalacePaths, is_within, printable
 from cortexd.common.text_file import TextFile, lines_of
 from cortexd.identity.instructions.outline import imports_in
 from cortexd.mining import projects
 from cortexd.search.budget import tokens_of
 
-_MOST_HOPS = 4
+_MAX_HOPS = 4
 
 
-class Loaded(NamedTuple):
+class LoadedFile(NamedTuple):
     file: TextFile
     imported_by: str | None = None
     is_global: bool = False
@@ -34,8 +34,8 @@ class Loaded(NamedTuple):
         return "".join(lines_of(self.file.text)[:lines])[:characters]
 
 
-class Identity(NamedTuple):
-    files: list[Loaded]
+class LoadedFiles(NamedTuple):
+    files: list[LoadedFile]
     notices: list[str]
 
 
@@ -51,10 +51,10 @@ def _project_paths(folder: str) -> Iterator[str]:
             yield from agent.instructions_in(place, is_in_checkout=is_within(place, top))
 
 
-class _Finder:
-    def __init__(self, places: Places) -> None:
+class _InstructionFinder:
+    def __init__(self, places: PalacePaths) -> None:
         self._places = places
-        self.files: dict[str, Loaded] = {}
+        self.files: dict[str, LoadedFile] = {}
         self.notices: list[str] = []
 
     def take(self, path: str, *, is_global: bool, importer: str | None = None, hops: int = 0) -> None:
@@ -69,18 +69,18 @@ class _Finder:
             return
         if not importer and any(agent.loads_on_demand(path, file.text) for agent in agents.every()):
             return
-        self.files[real] = Loaded(file, importer, is_global)
-        for name in imports_in(file.text) if hops < _MOST_HOPS else ():
+        self.files[real] = LoadedFile(file, importer, is_global)
+        for name in imports_in(file.text) if hops < _MAX_HOPS else ():
             with suppress(ValueError, OSError):  # no path at all
                 target = os.path.join(os.path.dirname(path), os.path.expanduser(name))
                 self.take(target, is_global=is_global, importer=printable(real), hops=hops + 1)
 
 
-def find(places: Places, folder: str | None) -> Identity:
-    """Each file once, however many agents load it."""
+def find(places: PalacePaths, folder: str | None) -> LoadedFiles:
+    """The loaded files, each once however many agents load it."""
     if not remote_paths.is_local():
-        return Identity([], [])
-    finder = _Finder(places)
+        return LoadedFiles([], [])
+    finder = _InstructionFinder(places)
     for path in (path for agent in agents.every() for path in agent.global_instructions()):
         finder.take(path, is_global=True)
     for path in _project_paths(folder) if folder else ():
@@ -88,11 +88,11 @@ def find(places: Places, folder: str | None) -> Identity:
     for agent in agents.every():
         if folder and (notes := agent.notes_of(projects.project_of(folder))) and os.path.isfile(notes):
             with suppress(CortexError):
-                finder.files.setdefault(os.path.realpath(notes), Loaded(TextFile.read(notes), keeper=agent))
-    return Identity(list(finder.files.values()), finder.notices)
+                finder.files.setdefault(os.path.realpath(notes), LoadedFile(TextFile.read(notes), keeper=agent))
+    return LoadedFiles(list(finder.files.values()), finder.notices)
 
 
-def describe(identity: Identity, budget: int) -> wire.Instructions:
+def describe(identity: LoadedFiles, budget: int) -> wire.Instructions:
     listed: list[wire.InstructionFile] = [
         {
             "path": printable(one.file.path),
@@ -114,7 +114,7 @@ def describe(identity: Identity, budget: int) -> wire.Instructions:
 
 
 def file_for_rules(folder: str) -> str:
-    """One that is there, if any: a new CLAUDE.md would hide an AGENTS.md from Claude Code."""
+    """The file for a promoted rule: an existing one if any, since a new CLAUDE.md would hide an AGENTS.md."""
     top = projects.checkout_of(folder) or folder
     choices = [path for place in (top, folder) for agent in agents.every() for path in agent.rule_files(place)]
     others = [os.path.join(top, agent.instruction_file) for agent in agents.every()]

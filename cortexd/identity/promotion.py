@@ -15,12 +15,12 @@ from cortexd.common.text_file import TextFile, lines_of
 from cortexd.evolution import fix_scope, pattern_writer, review
 from cortexd.evolution.signatures.messages import gist
 from cortexd.history import file_edits
-from cortexd.history.file_edits import Edit
+from cortexd.history.file_edits import FileEdit
 from cortexd.identity import loaded_files
 from cortexd.palace import Palace
 from cortexd.store import operations, patterns
 from cortexd.store.database import scalar
-from cortexd.store.patterns import Stored
+from cortexd.store.patterns import StoredPattern
 from cortexd.store.store import only_id
 from cortexd.text import rule_block
 
@@ -29,14 +29,14 @@ _CODE_OR_IMPORT = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+
 
 
 @dataclass(frozen=True)
-class Wish:
+class PromotionOptions:
     to: str | None = None
     text: str | None = None
     force: bool = False
 
 
-def _inert(text: str) -> str:
-    """One line that imports no file and opens no comment."""
+def _escaped(text: str) -> str:
+    """A rule as one line that imports no file and opens no comment."""
 
     def tamed(found: re.Match[str]) -> str:
         return code_span(found["path"]) if found["path"] else "'" if found["tick"] else found[0]
@@ -44,7 +44,7 @@ def _inert(text: str) -> str:
     return _CODE_OR_IMPORT.sub(tamed, " ".join(text.split()).replace("<!--", "<!-").replace("-->", "->"))
 
 
-def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
+def _wording(db: sqlite3.Connection, stored: StoredPattern, least: float) -> str:
     if stored.is_correction:
         return stored.pattern.error
     fix, confidence = fix_scope.best_fix(db, stored.id) or (None, 0)
@@ -60,14 +60,14 @@ def _wording(db: sqlite3.Connection, stored: Stored, least: float) -> str:
 def rule_for(palace: Palace, prefix: str, text: str | None) -> str:
     with palace.store.read() as db:
         stored = patterns.by_prefix(db, prefix)
-        return _inert(text or _wording(db, stored, palace.settings.evolution.min_confidence))
+        return _escaped(text or _wording(db, stored, palace.settings.evolution.min_confidence))
 
 
-def _check_ready(db: sqlite3.Connection, stored: Stored, needed: int, *, force: bool) -> None:
+def _check_ready(db: sqlite3.Connection, stored: StoredPattern, needed: int, *, force: bool) -> None:
     if review.has_a_rule(stored):
         where = stored.pattern.promoted_to
         raise CortexError("conflict", f"{stored.id} is a rule already, in {where}. `cortex demote` takes it out.")
-    seen = patterns.tallies(db, [stored.id])[stored.id].conversations
+    seen = patterns.stats(db, [stored.id])[stored.id].conversations
     if seen < needed and not force:
         so_far = f"{counted(seen, 'conversation')}, and a rule takes {needed}"
         raise CortexError("conflict", f"{stored.id} has come up in {so_far}. Add --force to promote it all the same.")
@@ -87,8 +87,8 @@ def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None)
     return [] if is_known else [f"No agent is known to load {printable(file.path)} here. Import it with @path."]
 
 
-def _target(palace: Palace, wish: Wish, folder: str | None) -> TextFile:
-    if not (path := wish.to or (folder and loaded_files.file_for_rules(folder))):
+def _target(palace: Palace, options: PromotionOptions, folder: str | None) -> TextFile:
+    if not (path := options.to or (folder and loaded_files.file_for_rules(folder))):
         raise CortexError("invalid", "Say which instruction file to write to, with --to FILE.")
     palace.places.check_not_own(path)
     file = TextFile.read(path)
@@ -98,23 +98,25 @@ def _target(palace: Palace, wish: Wish, folder: str | None) -> TextFile:
     return file
 
 
-def promote(palace: Palace, prefix: str, wish: Wish, folder: str | None, *, dry_run: bool) -> wire.RuleChange:
+def promote(
+    palace: Palace, prefix: str, options: PromotionOptions, folder: str | None, *, dry_run: bool
+) -> wire.RuleChange:
     settings = palace.settings.evolution
     with palace.store.operation("promote") as operation:
         db = operation.db
         stored = patterns.by_prefix(db, prefix)
-        _check_ready(db, stored, settings.promote_after, force=wish.force)
-        words = _inert(wish.text or _wording(db, stored, settings.min_confidence))
-        file = _target(palace, wish, folder)
-        edit = Edit(file.path, "promoted", f"- {file.spelled(words)} {rule_block.marker(stored.id)}", stored.id)
+        _check_ready(db, stored, settings.promote_after, force=options.force)
+        words = _escaped(options.text or _wording(db, stored, settings.min_confidence))
+        file = _target(palace, options, folder)
+        edit = FileEdit(file.path, "promoted", f"- {file.spelled(words)} {rule_block.marker(stored.id)}", stored.id)
         text = edit.applied(file.text, forward=True)
         notices = _check_budget(palace, file, text, folder)
         operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {file.path}"
         if not dry_run:
-            file_edits.record(db, [Edit(file.path, "created"), edit] if file.content is None else [edit])
+            file_edits.record(db, [FileEdit(file.path, "created"), edit] if file.content is None else [edit])
             seen = scalar(db, "SELECT coalesce(max(key), 0) FROM occurrences")
             promotion = {"promoted_at": palace.store.now(), "promoted_to": file.path, "seen": seen}
-            pattern_writer.save(db, pattern_writer.keep(db, stored), dismissed=False, **promotion)
+            pattern_writer.save(db, pattern_writer.detach_from_transcript(db, stored), dismissed=False, **promotion)
             file.save(text)
     return {**_result(operation, stored.id, file, text), "text": words, "notices": notices}
 
@@ -131,7 +133,7 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
         operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {printable(file.path)}"
         if not dry_run:
             file_edits.record(
-                db, [Edit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))]
+                db, [FileEdit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))]
             )
             if stored := patterns.find(db, rule):
                 pattern_writer.save(db, stored, dismissed=True, promoted_at=None, promoted_to=None)
@@ -147,5 +149,5 @@ def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict
     return {rule: file for file in reversed(files) for rule in rule_block.rules_in(file.text)}
 
 
-def _result(operation: operations.Operation, rule: str, file: TextFile, text: str) -> wire.RuleChange:
+def _result(operation: operations.OpenOperation, rule: str, file: TextFile, text: str) -> wire.RuleChange:
     return {**operation.result(), "rule": rule, "file": storable(file.path), "text": "", "diff": file.diff(text)}

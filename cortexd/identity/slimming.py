@@ -19,18 +19,18 @@ from cortexd.evolution import pattern_writer
 from cortexd.evolution.signatures.output import report_of
 from cortexd.formats.readers.markdown import MARKDOWN
 from cortexd.history import backup_service, file_edits, undo
-from cortexd.history.file_edits import Edit
+from cortexd.history.file_edits import FileEdit
 from cortexd.identity import loaded_files
 from cortexd.identity.instructions.known_errors import KnownError, known_errors
-from cortexd.identity.instructions.moves import Move, moves_in
-from cortexd.identity.loaded_files import Loaded, tokens_in
-from cortexd.memories.records import Label, new_place
+from cortexd.identity.instructions.moves import SectionMove, moves_in
+from cortexd.identity.loaded_files import LoadedFile, tokens_in
+from cortexd.memories.records import DrawerFields, new_location
 from cortexd.mining import projects
 from cortexd.palace import Palace, await_vectors
 from cortexd.store import operations
-from cortexd.store.documents import Filing, file_passages
-from cortexd.store.patterns import Fix, Pattern
-from cortexd.text.outline import Outline, Section
+from cortexd.store.documents import DocumentInfo, save_passages
+from cortexd.store.patterns import FixRow, PatternRow
+from cortexd.text.outline import Outline, TextSection
 from cortexd.text.passages import text_hash, to_passages
 
 POINTER = (
@@ -39,33 +39,33 @@ POINTER = (
 ROOM = "instructions"
 _PROSE = (".md", ".markdown", ".txt")
 _FOR_PEOPLE = re.compile(r"readme|contributing|licen[cs]e|security|code.of.conduct", re.IGNORECASE)
-_LEAST_SAVING = 3 * tokens_in(POINTER)
+_MIN_SAVING = 3 * tokens_in(POINTER)
 
 
-class _Plan(NamedTuple):
-    source: Loaded
-    moves: list[Move]
+class _FilePlan(NamedTuple):
+    source: LoadedFile
+    moves: list[SectionMove]
     text: str
     """What the file will hold."""
 
 
-def _may_edit(source: Loaded, only: Sequence[str]) -> bool:
+def _may_edit(source: LoadedFile, only: Sequence[str]) -> bool:
     path = source.file.path
     is_wanted = path in only if only else not _FOR_PEOPLE.match(os.path.basename(path))
     return is_wanted and not source.keeper and printable(path) == path and path.lower().endswith(_PROSE)
 
 
-def _plan(source: Loaded, only: Sequence[str]) -> _Plan:
+def _plan(source: LoadedFile, only: Sequence[str]) -> _FilePlan:
     path, lines = source.file.path, lines_of(source.file.text)
     moves = moves_in(lines, os.path.basename(path)) if _may_edit(source, only) else []
     leaving = {at for move in moves for start, end in move.ranges for at in range(start, end)}
     text = "".join(line for at, line in enumerate(lines) if at not in leaving)
-    if tokens_in(source.text) - tokens_in(text) < _LEAST_SAVING:
-        return _Plan(source, [], source.text)
-    return _Plan(source, moves, Edit(path, "pointed", POINTER).applied(text, forward=True))
+    if tokens_in(source.text) - tokens_in(text) < _MIN_SAVING:
+        return _FilePlan(source, [], source.text)
+    return _FilePlan(source, moves, FileEdit(path, "pointed", POINTER).applied(text, forward=True))
 
 
-def _fixes_in(move: Move) -> list[KnownError]:
+def _fixes_in(move: SectionMove) -> list[KnownError]:
     return list(known_errors(move.title, move.text)) if move.layer == "evolution" else []
 
 
@@ -88,11 +88,11 @@ def slim(
         return result
     for one in changing:
         one.source.file.check_writable()
-    with palace.backups.turn:
+    with palace.backups.lock:
         backup_service.before_bulk_work(palace, "slim")
         # The text is safe in the store before it leaves any file.
         with palace.store.operation("slim") as operation:
-            ids = [its_id for one in changing for its_id in _store(operation.db, one, folder, palace.store.now())]
+            ids = [item_id for one in changing for item_id in _store(operation.db, one, folder, palace.store.now())]
             count = len(operations.touched_drawers(operation.db, operation.key))
             operation.summary = result["summary"].replace("Would move", "Moved", 1)
         try:
@@ -102,12 +102,12 @@ def slim(
             undo.undo(palace, operation.id)
             raise
     await_vectors(palace, caller, [])
-    for move, its_id in zip(result["moves"], ids, strict=True):
-        move["id"] = its_id
+    for move, item_id in zip(result["moves"], ids, strict=True):
+        move["id"] = item_id
     return {**result, **operation.result(count), "applied": True, "notices": result["notices"]}
 
 
-def _proposal(plans: list[_Plan], notices: list[str]) -> wire.Slimmed:
+def _proposal(plans: list[_FilePlan], notices: list[str]) -> wire.Slimmed:
     moves: list[wire.Move] = [
         {
             "file": one.source.file.path,
@@ -137,30 +137,30 @@ def _proposal(plans: list[_Plan], notices: list[str]) -> wire.Slimmed:
     }
 
 
-def _store(db: sqlite3.Connection, plan: _Plan, folder: str | None, now: int) -> Iterator[str]:
-    """Yields each move's first drawer."""
+def _store(db: sqlite3.Connection, plan: _FilePlan, folder: str | None, now: int) -> Iterator[str]:
+    """Stores a file's moved sections, and yields the first drawer of each."""
     file = plan.source.file
     wing = projects.wing_for(db, None, None if plan.source.is_global else folder, claim=True)
     author: wire.FixAuthor = "person" if plan.source.is_global else "instructions"
     owners: dict[tuple[int, int], str] = {}
     for move in plan.moves:
-        its_id = _file(db, move, Filing(secrets.token_hex(), wing, ROOM, move.layer, "document", now, now))
-        owners |= dict.fromkeys(move.ranges, its_id)
+        item_id = _file(db, move, DocumentInfo(secrets.token_hex(), wing, ROOM, move.layer, "document", now, now))
+        owners |= dict.fromkeys(move.ranges, item_id)
         for known in _fixes_in(move):
             report = report_of(known.error)
-            fix = Fix(clean(known.fix), report.text, report.site, known.cause and clean(known.cause), author=author)
-            pattern_writer.teach(db, fix, report, Pattern(report.text), Label("pattern", wing, now))
-        yield its_id
+            fix = FixRow(clean(known.fix), report.text, report.site, known.cause and clean(known.cause), author=author)
+            pattern_writer.teach(db, fix, report, PatternRow(report.text), DrawerFields("pattern", wing, now))
+        yield item_id
     lines = lines_of(file.text)
     for start, end in sorted(owners, reverse=True):
-        file_edits.record(db, [Edit.moving(file.path, lines, start, end, owners[start, end])])
+        file_edits.record(db, [FileEdit.moving(file.path, lines, start, end, owners[start, end])])
         del lines[start:end]
     if POINTER not in file.text:
-        file_edits.record(db, [Edit(file.path, "pointed", POINTER)])
+        file_edits.record(db, [FileEdit(file.path, "pointed", POINTER)])
 
 
-def _file(db: sqlite3.Connection, move: Move, where: Filing) -> str:
-    reader = replace(MARKDOWN, outline=lambda text: Outline([Section(0, len(text), move.heading, move.written)]))
-    document = new_place(db).document
-    ids, _ = file_passages(db, document, to_passages(move.text, reader, keep_noise=True), where)
+def _file(db: sqlite3.Connection, move: SectionMove, where: DocumentInfo) -> str:
+    reader = replace(MARKDOWN, outline=lambda text: Outline([TextSection(0, len(text), move.heading, move.written)]))
+    document = new_location(db).document
+    ids, _ = save_passages(db, document, to_passages(move.text, reader, keep_noise=True), where)
     return ids[0]

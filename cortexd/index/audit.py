@@ -1,4 +1,4 @@
-"""Holds the vector index against the store. Damaged Chroma files can open well and answer wrongly.
+"""Checks the vector index against the store. Damaged Chroma files can open well and answer wrongly.
 
 Each check says what is wrong, if anything.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from cortexd.common.phrases import counted
 from cortexd.index import seal
-from cortexd.index.session import Session
+from cortexd.index.session import IndexSession
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 
@@ -21,7 +21,7 @@ _SAME_VECTOR = 0.95  # a quantised model varies a little between machines
 _INDEXED = "FROM drawers WHERE key NOT IN (SELECT drawer FROM index_queue)"
 
 
-def quick_check(session: Session) -> str | None:
+def quick_check(session: IndexSession) -> str | None:
     with session.writing, session.store.read() as db:
         if not seal.is_intact(session.generation.folder):
             return "One of its files is missing or cut short."
@@ -34,7 +34,7 @@ def quick_check(session: Session) -> str | None:
         return (_wrong_vectors(session, sample) or _wrong_answers(session, sample)) if sample else None
 
 
-def full_check(session: Session, between_pages: Callable[[], object] | None = None) -> str | None:
+def full_check(session: IndexSession, between_pages: Callable[[], object] | None = None) -> str | None:
     """Compares every vector, since a few wrong pages would slip past a sample.
 
     With `between_pages` it is background work, and searches do not queue behind it.
@@ -51,8 +51,8 @@ def full_check(session: Session, between_pages: Callable[[], object] | None = No
         last_key = max(page)
 
 
-def cache_check(session: Session) -> str | None:
-    """The others trust the embedding cache. This one embeds a sample again."""
+def cache_check(session: IndexSession) -> str | None:
+    """Embeds a sample again, to check the embedding cache that the other checks trust."""
     with session.store.read() as db:
         sample = db.execute(f"SELECT vector_hash, plain {_INDEXED} ORDER BY random() LIMIT {_SAMPLE}").fetchall()
     cached = session.cache.get(session.model, [text_hash for text_hash, _ in sample])
@@ -62,7 +62,7 @@ def cache_check(session: Session) -> str | None:
     return None
 
 
-def _wrong_vectors(session: Session, hashes: Mapping[int, str], *, in_bulk: bool = False) -> str | None:
+def _wrong_vectors(session: IndexSession, hashes: Mapping[int, str], *, in_bulk: bool = False) -> str | None:
     cached = session.cache.get(session.model, set(hashes.values()))
     if cached.keys() != set(hashes.values()):
         return "The embedding cache has lost vectors."
@@ -72,8 +72,8 @@ def _wrong_vectors(session: Session, hashes: Mapping[int, str], *, in_bulk: bool
     )
 
 
-def _wrong_answers(session: Session, hashes: Mapping[int, str]) -> str | None:
-    """The vectors can be right while the graph that leads to them is not."""
+def _wrong_answers(session: IndexSession, hashes: Mapping[int, str]) -> str | None:
+    """Checks that sampled vectors find themselves. Chroma's graph can be wrong while the vectors are right."""
     cached, lost = session.cache.get(session.model, set(hashes.values())), 0
     with session.store.read() as db:
         for text_hash, vector in cached.items():

@@ -67,7 +67,7 @@ class EmbeddingCache:
         return dict(zip((row[0] for row in rows), matrix.reshape(len(rows), -1), strict=True))
 
     def put(self, model: str, vectors: dict[str, Vectors]) -> list[str]:
-        """Returns the hashes that were new. An `add` and the queue can race for the same passage."""
+        """Stores vectors, and returns the hashes that were new. An `add` and the queue can race for one passage."""
         sql = "INSERT OR IGNORE INTO embeddings (model, hash, vector) VALUES (?, ?, ?)"
         with self._noting_damage(), self._database.write() as db:
             return [
@@ -81,7 +81,7 @@ class EmbeddingCache:
             return int(scalar(db, "SELECT count(*) FROM embeddings"))
 
     def erase(self, hashes: Collection[str]) -> None:
-        """For every model, and from free space too: a vector gives much of its text away."""
+        """Erases these vectors for every model, and from free space too: a vector gives much of its text away."""
         try:
             with self._database.write() as db:
                 db.execute(f"DELETE FROM embeddings WHERE hash {IN_LIST}", [as_list(hashes)])

@@ -49,7 +49,7 @@ class ChromaIndex:
             )
 
     def _writing(self) -> AbstractContextManager[None]:
-        """A server looks after its own files."""
+        """Unseals the index folder for a write. A Chroma server looks after its own files."""
         return nullcontext() if self._generation.collection else unsealed(self._generation.folder)
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from cortexd.common.errors import CortexError
-from cortexd.common.settings import DEFAULT_MODEL, Embedding
+from cortexd.common.settings import DEFAULT_MODEL, EmbeddingSettings
 from cortexd.index import model_files
 from cortexd.index.vectors import Vectors, unit
 
@@ -21,7 +21,7 @@ class Embedder(Protocol):
     """Names the weights. Vectors are comparable only under one key."""
 
     def embed(self, text: str) -> Vectors:
-        """One text at a time, from any thread: unpadded and in parallel is faster than batches."""
+        """Embeds one text, from any thread. Unpadded texts in parallel are faster than batches."""
         ...
 
 
@@ -98,7 +98,7 @@ class SentenceTransformerEmbedder:
             return unit(self._model(features)["sentence_embedding"][0].float().numpy())
 
 
-def load(settings: Embedding, on_fetch: Callable[[], None]) -> Embedder:
+def load(settings: EmbeddingSettings, on_fetch: Callable[[], None]) -> Embedder:
     """The configured model. `on_fetch` is called before any download."""
     model = os.path.expanduser(settings.model)
     if settings.backend != "sentence-transformers":

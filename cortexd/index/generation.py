@@ -1,10 +1,10 @@
-"""Where one filling of the vector index lies."""
+"""The location of one generation of the vector index. Each rebuild starts a new generation."""
 
 from typing import NamedTuple
 
 
 class Collection(NamedTuple):
-    """On a Chroma server."""
+    """A collection on a Chroma server."""
 
     url: str
     name: str
@@ -12,5 +12,5 @@ class Collection(NamedTuple):
 
 class Generation(NamedTuple):
     folder: str
-    """Empty but for its seal, if the vectors are in a `collection`."""
+    """The index folder. It holds only its seal if the vectors are in a `collection`."""
     collection: Collection | None

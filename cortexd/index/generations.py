@@ -10,8 +10,8 @@ import secrets
 import shutil
 from typing import Any
 
-from cortexd.common.paths import Places
-from cortexd.common.settings import Embedding
+from cortexd.common.paths import PalacePaths
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.index import seal, server_collections
 from cortexd.index.generation import Collection, Generation
 from cortexd.store import drawers
@@ -22,12 +22,12 @@ INDEX_FORMAT = 1
 _MIN_REMOVALS_BEFORE_REBUILD = 5000
 
 
-def _choice(settings: Embedding) -> str:
+def _choice(settings: EmbeddingSettings) -> str:
     return f"{settings.backend}:{settings.model}"
 
 
 class Generations:
-    def __init__(self, store: Store, places: Places) -> None:
+    def __init__(self, store: Store, places: PalacePaths) -> None:
         self._store = store
         self._places = places
         self._root = places.index
@@ -46,16 +46,16 @@ class Generations:
         is_ours = not url or generation.collection in server_collections.load(self._places)
         return generation if is_ours and seal.is_intact(generation.folder) else None
 
-    def current(self, model_key: str, settings: Embedding, url: str) -> Generation:
-        """The one in use, if it will do, or else a new and empty one."""
+    def current(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
+        """The generation in use, if it is intact and of this model, or else a new and empty one."""
         record = self._record()
         if record.get("model") == model_key and (generation := self._intact(record, url)):
             server_collections.drop_all(self._places, but=generation.collection)
             return generation
         return self._start(model_key, settings, url)
 
-    def discard_if_outdated(self, settings: Embedding, url: str) -> None:
-        """Without waiting for a worker, so that `pending` is true from the first moment."""
+    def discard_if_outdated(self, settings: EmbeddingSettings, url: str) -> None:
+        """Discards an index of another model before a worker runs, so that `pending` is right from the start."""
         record = self._record()
         if not (self._intact(record, url) and record["configured"] == _choice(settings)):
             self.discard()
@@ -70,7 +70,7 @@ class Generations:
                 SELECT drawers.key, source, timestamp FROM drawers JOIN documents ON documents.key = document""")
 
     def remove_all(self) -> None:
-        """Only while no worker has one open."""
+        """Deletes every generation. No worker may have one open."""
         self.discard()
         if os.path.isfile(self._root):
             os.unlink(self._root)
@@ -78,7 +78,7 @@ class Generations:
             shutil.rmtree(folder, ignore_errors=True)
         server_collections.drop_all(self._places)
 
-    def _start(self, model_key: str, settings: Embedding, url: str) -> Generation:
+    def _start(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
         self.remove_all()
         name = secrets.token_hex(8)
         generation = self._generation(name, url)
@@ -92,7 +92,7 @@ class Generations:
         return generation
 
     def is_bloated(self) -> bool:
-        """Chroma frees nothing on a delete, so only a rebuild takes the space back."""
+        """Whether so much was deleted that a rebuild pays. Chroma frees nothing on a delete."""
         with self._store.read() as db:
             removals = int(get_meta(db, "index_removals") or 0)
             return removals > _MIN_REMOVALS_BEFORE_REBUILD and removals > drawers.count(db)

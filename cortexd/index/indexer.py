@@ -14,14 +14,14 @@ from cortexd.common import heap
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
 from cortexd.index import audit
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generations import Generations
 from cortexd.index.server import server_at
-from cortexd.index.session import DISK_FULL, Session, has_room_to_index
-from cortexd.index.worker_pool import Worker, Workers
+from cortexd.index.session import DISK_FULL, IndexSession, has_room_to_index
+from cortexd.index.worker_pool import WorkerLease, WorkerPool
 from cortexd.index.worker_process import WorkerError
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.store import Store
@@ -40,7 +40,7 @@ _FRESH_HEARTBEAT_SECONDS = 0.2
 
 
 class Indexer:
-    def __init__(self, store: Store, places: Places, settings: Settings, workers: Workers) -> None:
+    def __init__(self, store: Store, places: PalacePaths, settings: Settings, workers: WorkerPool) -> None:
         self._store = store
         self._settings, self._url = settings.embedding, settings.index.url
         self._workers = workers
@@ -52,8 +52,8 @@ class Indexer:
         self._state: wire.IndexState = "starting"
         self._since = store.now()
         self._problem: str | None = None
-        self._worker: Worker | None = None
-        self._session: Session | None = None
+        self._worker: WorkerLease | None = None
+        self._session: IndexSession | None = None
         self._waiters = 0
         self._warm_by = 0.0
 
@@ -61,7 +61,7 @@ class Indexer:
         self._interrupted = threading.Event()
         self._stopping = False
         self._between_workers = FairLock()
-        """The supervisor holds it while a worker runs."""
+        """The supervisor thread holds this lock while a worker runs."""
         self._thread = threading.Thread(target=self._supervise, name="indexer", daemon=True)
         store.on_commit = self._wake.set
 
@@ -123,7 +123,7 @@ class Indexer:
         return self._thread.is_alive()
 
     def is_stuck(self) -> bool:
-        """Whether the queue will wait until someone helps."""
+        """Whether indexing has stopped until someone mends the cause."""
         return self._problem is not None and not self._is_starting()
 
     def _is_starting(self) -> bool:
@@ -143,7 +143,7 @@ class Indexer:
             return int(scalar(db, sql, [as_list(sources)]))
 
     @contextmanager
-    def session(self) -> Iterator[Session | None]:
+    def session(self) -> Iterator[IndexSession | None]:
         """The running session, if any. A failure of the worker ends the block quietly, and is repaired."""
         # Right after a start, a full answer a moment later beats a partial one at once.
         self.await_start(self._warm_by - time.monotonic())
@@ -160,7 +160,7 @@ class Indexer:
                 self._note_if_server_down()
                 self._give_up(session)
 
-    def _give_up(self, session: Session) -> None:
+    def _give_up(self, session: IndexSession) -> None:
         session.worker.end()
         self._wake.set()
 
@@ -172,14 +172,14 @@ class Indexer:
         return bool(problem)
 
     def index_now(self, drawer_keys: Sequence[int]) -> None:
-        """Best effort: whatever is left stays in the queue."""
+        """Indexes these drawers at once if it can. Whatever is left stays in the queue."""
         with suppress(CortexError), self.session() as session:
             if session:
                 session.index_now(drawer_keys)
 
     @contextmanager
-    def hurried(self) -> Iterator[None]:
-        """While someone waits, embedding may use every core."""
+    def urgent(self) -> Iterator[None]:
+        """Lets embedding use every core, while someone waits for it."""
         with self._changed:
             self._waiters += 1
         try:
@@ -199,12 +199,12 @@ class Indexer:
 
     @contextmanager
     def without_worker(self) -> Iterator[None]:
-        """For work on the index's files. A new worker starts afterwards."""
+        """Stops the worker for work on the index's files. A new one starts afterwards."""
         with self._between_workers.claimed(then=self._interrupt):
             yield
             self._warm_by = time.monotonic() + _WARM_UP_SECONDS
 
-    def _enter(self, state: wire.IndexState, problem: str | None = None, session: Session | None = None) -> None:
+    def _enter(self, state: wire.IndexState, problem: str | None = None, session: IndexSession | None = None) -> None:
         with self._changed:
             if self._interrupted.is_set() and state != "starting":
                 return  # news of a worker that is already being replaced
@@ -253,7 +253,7 @@ class Indexer:
         with self._changed:
             if self._stopping or self._interrupted.is_set():
                 return
-            worker = self._worker = self._workers.lend(self._settings)
+            worker = self._worker = self._workers.lease(self._settings)
         try:
             self._serve(worker, worker.await_model(lambda: self._enter("fetching")))
         finally:
@@ -263,7 +263,7 @@ class Indexer:
                     self._enter("starting")
             worker.close()
 
-    def _serve(self, worker: Worker, model: str) -> None:
+    def _serve(self, worker: WorkerLease, model: str) -> None:
         is_checked = False
         try:
             if self.cache.damaged:
@@ -271,7 +271,7 @@ class Indexer:
                 self.generations.discard()
             generation = self.generations.current(model, self._settings, self._url)
             worker.bulk.call("open", generation)
-            session = Session(self._store, self.cache, worker, model, generation, self.embedded)
+            session = IndexSession(self._store, self.cache, worker, model, generation, self.embedded)
             _refuse(audit.quick_check(session))
             self._enter("ready", session=session)
             self._warm_by = 0.0
@@ -291,7 +291,7 @@ class Indexer:
             self.generations.discard()
             raise WorkerError(str(error)) from error
 
-    def _follow_queue(self, session: Session) -> None:
+    def _follow_queue(self, session: IndexSession) -> None:
         batches = _BATCHES_BEFORE_A_REST
         while not self._interrupted.is_set():
             self._wake.clear()
@@ -320,10 +320,10 @@ class Indexer:
                 if self._wake.wait(_LIVENESS_SECONDS):
                     break
 
-    def _work(self, session: Session) -> bool:
-        """False if there was nothing to do."""
+    def _work(self, session: IndexSession) -> bool:
+        """Indexes one batch, and returns whether there was any."""
         try:
-            worked = session.index_next(self._threads(), hurried=self._waiters > 0)
+            worked = session.index_next(self._threads(), urgent=self._waiters > 0)
         except CortexError as error:
             if error.reason != "storage":
                 raise

@@ -13,7 +13,7 @@ log = structlog.get_logger()
 
 
 def rebuild_if_wrong(indexer: Indexer, *, by_sample: bool = False) -> str | None:
-    """What was wrong with the running index, if anything."""
+    """Checks the running index, starts a rebuild if it is wrong, and returns the fault."""
     with indexer.session() as session:
         if session and (fault := audit.quick_check(session) or (None if by_sample else audit.full_check(session))):
             log.warning("index_wrong", cause=fault)
@@ -34,7 +34,7 @@ def erase(indexer: Indexer, vector_hashes: Collection[str] | None) -> None:
 
 
 def prune_cache(indexer: Indexer, wanted: Callable[[], Collection[str]], spare: int = SPARE_VECTORS) -> None:
-    """`wanted` is costly, so it is asked only if there may be too many spares."""
+    """Drops unused vectors beyond `spare`. `wanted` is costly, so it is called only if there may be too many."""
     with indexer.session() as session:
         if session:
             with session.store.read() as db:

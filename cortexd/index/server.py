@@ -1,4 +1,4 @@
-"""The daemon's own two questions to a Chroma server. Chroma's client has no time-outs, so it stays in the worker."""
+"""The daemon's heartbeat and drop calls to a Chroma server. Chroma's own client has no time-outs."""
 
 import threading
 import time
@@ -19,7 +19,7 @@ class ChromaServer:
         self._problem: str | None = None
 
     def problem(self, *, max_age: float = 0) -> str | None:
-        """Why it cannot be used, as it was at most `max_age` seconds ago."""
+        """Why the server cannot be used, if so, as found at most `max_age` seconds ago."""
         oldest = time.monotonic() - max_age
         with self._asking:
             if self._asked_at < oldest:
@@ -30,13 +30,13 @@ class ChromaServer:
             return self._problem
 
     def drop(self, collection: str) -> bool:
-        """Whether it is gone now."""
+        """Drops a collection, and returns whether it is gone."""
         if self.problem(max_age=_PATIENCE_SECONDS):
             return False
         return not self._ask("DELETE", f"{_COLLECTIONS}/{collection}", expected=(200, 404))
 
     def _ask(self, verb: str, route: str, expected: tuple[int, ...]) -> str | None:
-        """What went wrong, if anything."""
+        """Sends one request, and returns what went wrong, if anything."""
         address = urlsplit(self.url)
         connect = HTTPSConnection if address.scheme == "https" else HTTPConnection
         try:
@@ -50,5 +50,5 @@ class ChromaServer:
 
 @cache
 def server_at(url: str) -> ChromaServer:
-    """One for all palaces of a daemon, so that they share its heartbeats."""
+    """The one `ChromaServer` for a URL, so that all palaces of a daemon share its heartbeats."""
     return ChromaServer(url)

@@ -13,7 +13,7 @@ from cortexd.common.errors import CortexError
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generation import Generation
 from cortexd.index.vectors import Vectors
-from cortexd.index.worker_pool import Line, Worker
+from cortexd.index.worker_pool import PalaceChannel, WorkerLease
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import Store, get_meta, set_meta
 
@@ -28,19 +28,19 @@ _QUEUED = """
 
 
 def has_room_to_index(store: Store) -> bool:
-    """Chroma does not survive a write that fails halfway, and the rebuild would need still more room."""
+    """Whether the disk has room for a write. Chroma does not survive one that fails halfway."""
     return has_room(os.path.dirname(store.path), _ROOM_TO_WRITE)
 
 
 @dataclass
-class Session:
+class IndexSession:
     store: Store
     cache: EmbeddingCache
-    worker: Worker
+    worker: WorkerLease
     model: str
     generation: Generation
     embedded: Counter[int | None]
-    """Passages that the model has read, by source."""
+    """How many passages were embedded, by source."""
     writing: threading.Lock = field(default_factory=threading.Lock)
 
     def embed_query(self, text: str) -> Vectors:
@@ -62,17 +62,17 @@ class Session:
     def count(self) -> int:
         return int(self.worker.quick.call("count"))
 
-    def index_next(self, threads: int, *, hurried: bool = False) -> bool:
+    def index_next(self, threads: int, *, urgent: bool = False) -> bool:
         """Work off the head of the queue. False if it was empty."""
         order = f"ORDER BY priority DESC, queue.key DESC LIMIT {_ROWS_PER_BATCH}"
-        return self._index(order, [], self.worker.bulk, threads, hurried=hurried)
+        return self._index(order, [], self.worker.bulk, threads, urgent=urgent)
 
     def index_now(self, drawer_keys: Sequence[int]) -> None:
         """Index a few drawers ahead of the queue."""
         self._index(f"WHERE drawer {IN_LIST}", [as_list(drawer_keys)], self.worker.quick, 0)
 
     def _index(
-        self, selection: str, parameters: list[str], channel: Line, threads: int, *, hurried: bool = False
+        self, selection: str, parameters: list[str], channel: PalaceChannel, threads: int, *, urgent: bool = False
     ) -> bool:
         with self.store.read() as db:
             rows = db.execute(f"{_QUEUED} {selection}", parameters).fetchall()
@@ -84,7 +84,7 @@ class Session:
         unseen = {row["vector_hash"]: row for row in rows if row["plain"] and row["vector_hash"] not in vectors}
         waiting, size = list(unseen.values()), _EMBEDDINGS_PER_THREAD * max(threads, 1)
         if batch := waiting[:size]:
-            ahead = [row["plain"] for row in waiting[size : 2 * size]] if hurried else []
+            ahead = [row["plain"] for row in waiting[size : 2 * size]] if urgent else []
             computed = channel.call("embed", [row["plain"] for row in batch], threads, ahead)
             fresh = dict(zip((row["vector_hash"] for row in batch), computed, strict=True))
             self.embedded.update(unseen[text_hash]["source"] for text_hash in self.cache.put(self.model, fresh))
@@ -97,7 +97,7 @@ class Session:
         self._write(ready, channel)
         return True
 
-    def _write(self, ready: dict[int, tuple[int, Vectors | None]], channel: Line) -> None:
+    def _write(self, ready: dict[int, tuple[int, Vectors | None]], channel: PalaceChannel) -> None:
         with self.writing:
             # A drawer that changed while we embedded has a new place in the queue; leave it to that.
             with self.store.read() as db:

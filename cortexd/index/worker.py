@@ -27,10 +27,10 @@ class _Service:
         self._pools: dict[int, ThreadPoolExecutor] = {}
         self._begun: dict[str, Future[Vectors]] = {}
         self._indexes: dict[int, ChromaIndex] = {}
-        """By borrower."""
+        """The open indexes, by the number of their lease."""
 
     def embed(self, texts: list[str], threads: int, ahead: Sequence[str] = ()) -> Vectors:
-        """It goes on with `ahead`, which the next call is likely to ask for, so that no core waits for a write."""
+        """Embeds `texts`, and starts on `ahead` for the next call, so that no core waits during a write."""
         if threads == 0:
             return np.stack([self._embedder.embed(text) for text in texts])
         if threads not in self._pools:
@@ -75,7 +75,7 @@ def _yield_to_queries() -> None:
 
 
 def _exit_with_daemon() -> None:
-    """The daemon holds the other end of stdin, so this returns however the daemon ends."""
+    """Ends the worker when the daemon ends, which closes the other end of stdin."""
     os.read(0, 1)
     os._exit(0)
 

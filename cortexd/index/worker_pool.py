@@ -1,4 +1,4 @@
-"""Lends the index worker to palaces. However many a daemon has open, the model and Chroma are loaded once."""
+"""Shares the index worker among palaces. However many a daemon has open, the model and Chroma are loaded once."""
 
 import itertools
 import threading
@@ -8,23 +8,23 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from typing import Any
 
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.index.worker_process import Channel, WorkerError, WorkerProcess
 
 
-class Workers:
+class WorkerPool:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._current: WorkerProcess | None = None
         self._borrowers: Counter[WorkerProcess] = Counter()
         self._numbers = itertools.count()
 
-    def lend(self, settings: Embedding) -> "Worker":
+    def lease(self, settings: EmbeddingSettings) -> "WorkerLease":
         with self._lock:
             if not (self._current and self._current.can_serve(settings)):
                 self._current = WorkerProcess(settings)
             self._borrowers[self._current] += 1
-            return Worker(self._current, next(self._numbers), self._take_back)
+            return WorkerLease(self._current, next(self._numbers), self._take_back)
 
     def _take_back(self, process: WorkerProcess) -> None:
         with self._lock:
@@ -34,7 +34,7 @@ class Workers:
                 process.kill()
 
 
-class Line:
+class PalaceChannel:
     """One palace's calls on a channel."""
 
     def __init__(self, channel: Channel, number: int, ended: Future[None]) -> None:
@@ -46,7 +46,7 @@ class Line:
         return self._channel.call(self._number, name, *arguments)
 
 
-class Worker:
+class WorkerLease:
     """One palace's use of the process, with an index of its own in it."""
 
     def __init__(self, process: WorkerProcess, number: int, give_back: Callable[[WorkerProcess], None]) -> None:
@@ -54,7 +54,9 @@ class Worker:
         self._ended: Future[None] = Future()
         self._ending = threading.Lock()
         self.pid = process.pid
-        self.bulk, self.quick = (Line(channel, number, self._ended) for channel in (process.bulk, process.quick))
+        self.bulk, self.quick = (
+            PalaceChannel(channel, number, self._ended) for channel in (process.bulk, process.quick)
+        )
 
     def is_alive(self) -> bool:
         return not self._ended.done() and self._process.is_alive()
@@ -72,14 +74,14 @@ class Worker:
         return model.result()
 
     def end(self) -> None:
-        """From any thread, and at once. The process dies with its last borrower."""
+        """Ends the lease at once, from any thread. The process is killed when its last lease ends."""
         with self._ending:
             if not self._ended.done():
                 self._ended.set_result(None)
                 self._give_back(self._process)
 
     def close(self) -> None:
-        """Returns once the index's files are no longer open."""
+        """Ends the lease, and returns once the index's files are closed."""
         self.end()
         if self._process.is_alive():
             with suppress(WorkerError):

@@ -12,7 +12,7 @@ from typing import Any
 
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 
 _QUICK_SECONDS = 10
 _BULK_SECONDS = 300
@@ -41,10 +41,10 @@ class Channel:
         self.connection = connection
         self._kill = kill
         self._seconds = seconds
-        self._turn = FairLock()
+        self._lock = FairLock()
 
     def call(self, borrower: int, name: str, *arguments: object) -> Any:
-        with self._turn:
+        with self._lock:
             self.send((borrower, name, arguments))
             outcome, value = self.receive(self._seconds)
         if outcome == "failed":
@@ -70,9 +70,9 @@ class Channel:
 
 
 class WorkerProcess:
-    """Two channels, so that a query never queues behind bulk work."""
+    """The running worker. It has two channels, so that a query never queues behind bulk work."""
 
-    def __init__(self, settings: Embedding) -> None:
+    def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         (bulk, their_bulk), (quick, their_quick) = Pipe(), Pipe()
         descriptors = [their_bulk.fileno(), their_quick.fileno()]
@@ -90,7 +90,7 @@ class WorkerProcess:
         self.quick = Channel(quick, _QUICK_SECONDS, self.kill)
         self.fetching: Future[None] = Future()
         self.model: Future[str] = Future()
-        """Its key, once it is loaded."""
+        """The model's key, once it is loaded."""
         threading.Thread(target=self._load_model, name="model", daemon=True).start()
 
     def _load_model(self) -> None:
@@ -109,7 +109,7 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def can_serve(self, settings: Embedding) -> bool:
+    def can_serve(self, settings: EmbeddingSettings) -> bool:
         return self.is_alive() and (settings.model, settings.backend) == (self._settings.model, self._settings.backend)
 
     def kill(self) -> None:

@@ -6,22 +6,22 @@ from typing import Any, Literal, Protocol
 Kind = Literal["hooks", "json_server", "toml_server", "file", "link", "cron"]
 SERVER = "cortex"
 CRONTAB = "crontab"
-"""Stands where a path would."""
+"""The `path` of an edit to the user's crontab."""
 
 Before = dict[str, Any]
 """What it takes to restore the bytes around an edit. Never a copy of the file, which may hold secrets."""
 
 
 @dataclass(frozen=True)
-class Edit:
+class SettingsEdit:
     owner: str
-    """The agent or service that it is for."""
+    """The agent or service that the edit is for."""
     kind: Kind
     path: str
     value: Any
     what: str = field(compare=False)
     comments: bool = False
-    """Whether the program that reads this JSON allows them."""
+    """Whether the program that reads this JSON allows comments."""
 
 
 class LeftAloneError(Exception):
@@ -29,14 +29,14 @@ class LeftAloneError(Exception):
 
 
 class Editor(Protocol):
-    """Works on a file's text, which is None if there is no file. No I/O."""
+    """Edits a file's text, which is None if there is no file. No I/O."""
 
-    def is_in_place(self, edit: Edit, text: str | None) -> bool: ...
+    def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool: ...
 
-    def add(self, edit: Edit, text: str | None) -> tuple[str | None, Before]: ...
+    def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]: ...
 
-    def take_back(self, edit: Edit, before: Before, text: str | None) -> str | None:
-        """What is gone already, or has become the user's own, is left so."""
+    def take_back(self, edit: SettingsEdit, before: Before, text: str | None) -> str | None:
+        """The text without the edit. What is gone already, or has become the user's own, is left as it is."""
 
 
 def unparsable(language: str, error: Exception) -> LeftAloneError:
@@ -47,6 +47,6 @@ def name_is_taken() -> LeftAloneError:
     return LeftAloneError(f"it has an MCP server named {SERVER} that this setup did not add. Remove that to get ours")
 
 
-def runs_ours(edit: Edit, server: object) -> bool:
-    """Options that the user has given our server do not make it theirs. Another program does."""
+def runs_ours(edit: SettingsEdit, server: object) -> bool:
+    """Whether a server entry runs our program, whatever options the user has given it."""
     return isinstance(server, dict) and server.get("command") == edit.value["command"]

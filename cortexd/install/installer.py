@@ -10,67 +10,67 @@ from cortexd.client import launcher
 from cortexd.client.api import Client
 from cortexd.common import pending_sources
 from cortexd.common.errors import CortexError
-from cortexd.common.file_lock import alone
+from cortexd.common.file_lock import exclusively
 from cortexd.common.instance import may_autostart, running_pid
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.install import agent_settings, services, steps
-from cortexd.install.edit import Edit
+from cortexd.install.edit import SettingsEdit
 from cortexd.install.launch import Launch
-from cortexd.install.manifest import Manifest
-from cortexd.install.steps import Report, Step
+from cortexd.install.manifest import SetupManifest
+from cortexd.install.steps import SetupReport, SetupStep
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SetupOptions:
     agents: Sequence[str]
-    """Those of an earlier setup stay."""
+    """The agents to connect. Those of an earlier setup stay connected."""
     service: str
     folders: Sequence[str]
     in_a_team: bool = False
-    """Then this machine needs no daemon, and has none to read its transcripts."""
+    """Whether this machine has joined a team, and so runs no daemon and watches no transcripts."""
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _SetupPlan:
     agents: list[str]
-    steps: list[Step]
+    steps: list[SetupStep]
     sources: dict[str, str]
-    """What each is."""
+    """The folders to watch, each with a description."""
 
 
 def _watched() -> list[str] | None:
-    """None if no daemon says."""
+    """The watched folders, or None if no daemon answers."""
     with suppress(CortexError), Client(autostart=False, timeout=10) as client:
         return [source["path"] for source in client.sources()["sources"] if source["watched"]]
     return None
 
 
-def _plan(places: Places, record: Manifest, wishes: Wishes, report: Report) -> _Plan:
+def _plan(places: PalacePaths, record: SetupManifest, options: SetupOptions, report: SetupReport) -> _SetupPlan:
     launch = Launch.here(places)
-    chosen = [agent for agent in agents.NAMES if agent in (*record.agents, *wishes.agents)]
-    wanted: list[Edit] = []
+    chosen = [agent for agent in agents.NAMES if agent in (*record.agents, *options.agents)]
+    wanted: list[SettingsEdit] = []
     for agent in map(agents.named, chosen):
         with report.skipping(agent.folder()):
             wanted += agent_settings.edits_for(agent, launch)
     owners = {*(edit.owner for edit in wanted), *services.NAMES}
-    wanted += services.edits_for(wishes.service, launch)
+    wanted += services.edits_for(options.service, launch)
     to_take = steps.plan([made for made in record.made if made.edit.owner in owners], wanted, report)
     if any(skipped["path"] == edit.path for skipped in report.skipped for edit in wanted if edit.owner == "systemd"):
         to_take = [step for step in to_take if step.edit.owner != "systemd"]  # a unit that is not ours stays as it is
 
-    if wishes.in_a_team:
-        return _Plan(chosen, to_take, {})
+    if options.in_a_team:
+        return _SetupPlan(chosen, to_take, {})
     sources = {
         path: f"{one.title}'s transcripts" for one in map(agents.named, chosen) for path in one.transcript_folders()
     }
-    sources |= dict.fromkeys(wishes.folders, "your folder")
+    sources |= dict.fromkeys(options.folders, "your folder")
     known = record.sources if (watched := _watched()) is None else watched
-    return _Plan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})
+    return _SetupPlan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})
 
 
-def preview(places: Places, wishes: Wishes) -> Report:
-    report = Report()
-    plan = _plan(places, Manifest.load(places), wishes, report)
+def preview(places: PalacePaths, options: SetupOptions) -> SetupReport:
+    report = SetupReport()
+    plan = _plan(places, SetupManifest.load(places), options, report)
     for step in plan.steps:
         step.note_in(report)
     for path, what in plan.sources.items():
@@ -78,19 +78,19 @@ def preview(places: Places, wishes: Wishes) -> Report:
     return report
 
 
-def apply(places: Places, wishes: Wishes, client: Client) -> Report:
-    with alone(places, places.setup_lock):  # two setups at once would each overwrite the other's record
-        record, report = Manifest.load(places), Report()
-        plan = _plan(places, record, wishes, report)
-        if not wishes.in_a_team and os.path.exists(places.store) and (may_autostart() or running_pid(places)):
+def apply(places: PalacePaths, options: SetupOptions, client: Client) -> SetupReport:
+    with exclusively(places, places.setup_lock):  # two setups at once would each overwrite the other's record
+        record, report = SetupManifest.load(places), SetupReport()
+        plan = _plan(places, record, options, report)
+        if not options.in_a_team and os.path.exists(places.store) and (may_autostart() or running_pid(places)):
             client.backup_before_setup()
         with _handing_over(plan, places, record, report):
-            record.agents, record.service = plan.agents, wishes.service
-            steps.take_all(plan.steps, record, places, report)
-            if not any(made.edit.owner == wishes.service for made in record.made):
+            record.agents, record.service = plan.agents, options.service
+            steps.apply_all(plan.steps, record, places, report)
+            if not any(made.edit.owner == options.service for made in record.made):
                 record.service = "none"
             record.save(places)
-        if may_autostart() and not wishes.in_a_team:
+        if may_autostart() and not options.in_a_team:
             with report.skipping(places.data):
                 launcher.ensure_running(places)
         for path, what in plan.sources.items():
@@ -101,8 +101,8 @@ def apply(places: Places, wishes: Wishes, client: Client) -> Report:
 
 
 @contextmanager
-def _handing_over(plan: _Plan, places: Places, record: Manifest, report: Report) -> Iterator[None]:
-    """A manager looks after no daemon but the one that it started."""
+def _handing_over(plan: _SetupPlan, places: PalacePaths, record: SetupManifest, report: SetupReport) -> Iterator[None]:
+    """Restarts the daemon through its service manager, which looks after no daemon but one that it started."""
     managers = {step.edit.owner for step in plan.steps if step.changes_text} & {"systemd", "launchd"}
     if record.service in managers:
         services.release(record.service)
@@ -116,7 +116,7 @@ def _handing_over(plan: _Plan, places: Places, record: Manifest, report: Report)
             )
 
 
-def _watch(path: str, record: Manifest, places: Places, client: Client) -> None:
+def _watch(path: str, record: SetupManifest, places: PalacePaths, client: Client) -> None:
     steps.make_folder(path, record, places)
     watched = _watched()
     is_new = path not in (watched or ())

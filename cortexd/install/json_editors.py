@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from cortexd.install.edit import SERVER, Before, Edit, LeftAloneError, name_is_taken, runs_ours, unparsable
+from cortexd.install.edit import SERVER, Before, LeftAloneError, SettingsEdit, name_is_taken, runs_ours, unparsable
 from cortexd.install.json_text import JsonText, Path
 
 _SERVERS = "mcpServers"
 _OUR_KIND_OF_HOOK = re.compile(r"""(?:^|[/\s])cortex['"]?\s+hook\b""")
 
 
-def _parse(edit: Edit, text: str | None) -> JsonText:
+def _parse(edit: SettingsEdit, text: str | None) -> JsonText:
     try:
         document = JsonText(text if text and text.strip() else "{}\n", comments=edit.comments)
     except (ValueError, RecursionError) as error:
@@ -21,7 +21,7 @@ def _parse(edit: Edit, text: str | None) -> JsonText:
 
 
 def _before(text: str | None) -> Before:
-    """`containers` lists those that were missing (None) or empty (their inside), outermost first."""
+    """The record for undoing an edit. `containers` lists those that were missing (None) or empty, outermost first."""
     return {"containers": [], **({} if text and text.strip() else {"blank": text})}
 
 
@@ -48,17 +48,17 @@ def _tidied(document: JsonText, before: Before, text: str | None) -> str | None:
     return before["blank"] if "blank" in before and document.text.strip() == "{}" else document.text
 
 
-class Server:
-    def is_in_place(self, edit: Edit, text: str | None) -> bool:
+class JsonServerEditor:
+    def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool:
         return runs_ours(edit, _parse(edit, text).at([_SERVERS, SERVER]))
 
-    def add(self, edit: Edit, text: str | None) -> tuple[str | None, Before]:
+    def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         document, before = _parse(edit, text), _before(text)
         if isinstance(servers := document.at([_SERVERS]), dict) and SERVER in servers:
             raise name_is_taken()
         return _add(document, [_SERVERS], SERVER, edit.value, before).text, before
 
-    def take_back(self, edit: Edit, before: Before, text: str | None) -> str | None:
+    def take_back(self, edit: SettingsEdit, before: Before, text: str | None) -> str | None:
         document = _parse(edit, text)
         if runs_ours(edit, document.at([_SERVERS, SERVER])):
             document = document.without([_SERVERS, SERVER])
@@ -75,19 +75,19 @@ def _commands(document: JsonText, event: str) -> Iterator[tuple[Path, str]]:
             yield path, str(document.at([*path, "command"]))
 
 
-def _our_hook(document: JsonText, edit: Edit, event: str) -> Path | None:
+def _our_hook(document: JsonText, edit: SettingsEdit, event: str) -> Path | None:
     ours = edit.value[event]["hooks"][0]["command"]
     return next((path for path, command in _commands(document, event) if command == ours), None)
 
 
-class Hooks:
-    """The value has one group of hooks for each event."""
+class HooksEditor:
+    """Edits hooks. An edit's value has one group of hooks for each event."""
 
-    def is_in_place(self, edit: Edit, text: str | None) -> bool:
+    def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool:
         document = _parse(edit, text)
         return all(_our_hook(document, edit, event) for event in edit.value)
 
-    def add(self, edit: Edit, text: str | None) -> tuple[str | None, Before]:
+    def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         document, before = _parse(edit, text), _before(text)
         for event, group in edit.value.items():
             if any(_OUR_KIND_OF_HOOK.search(command) for _, command in _commands(document, event)):
@@ -97,7 +97,7 @@ class Hooks:
             document = _add(document, ["hooks", event], None, group, before)
         return document.text, before
 
-    def take_back(self, edit: Edit, before: Before, text: str | None) -> str | None:
+    def take_back(self, edit: SettingsEdit, before: Before, text: str | None) -> str | None:
         document = _parse(edit, text)
         for event in edit.value:
             if path := _our_hook(document, edit, event):

@@ -17,7 +17,7 @@ _DECODER = json.JSONDecoder()
 class _Item(NamedTuple):
     name: str | int
     start: int
-    """That of its key, if it has one."""
+    """Where the item starts: at its key, if it has one."""
     value: int
     end: int
 
@@ -34,13 +34,13 @@ def _blank(found: re.Match[str]) -> str:
 
 class JsonText:
     def __init__(self, text: str, *, comments: bool) -> None:
-        """Raises ValueError if it is no JSON."""
+        """Parses `text`, or raises ValueError if it is no JSON."""
         self.text, self._comments = text, comments
         self._plain = _STRING_OR_COMMENT.sub(_blank, text) if comments else text
         self.value: Any = json.loads(self._plain)
 
     def at(self, path: Path) -> Any:
-        """None if there is nothing."""
+        """The value at `path`, or None if there is none."""
         value = self.value
         for name in path:
             if not (name in value if isinstance(value, dict) else isinstance(value, list) and isinstance(name, int)):
@@ -66,7 +66,7 @@ class JsonText:
         return _Container(opening, position, items)
 
     def _item(self, path: Path) -> _Item:
-        """Of two with one name, the last counts."""
+        """The item at `path`. Of two with one name, the last counts."""
         return next(item for item in reversed(self._container(path[:-1]).items) if item.name == path[-1])
 
     def _indent_at(self, position: int) -> str:
@@ -90,7 +90,7 @@ class JsonText:
         return self._with(self.text[: container.opening + 1], inside, self.text[container.closing :])
 
     def adding(self, path: Path, name: str | None, value: object) -> "JsonText":
-        """At the end of an object, or with no name of an array, laid out like what is around it."""
+        """The text with a value added to an object, or with no name to an array, laid out like what is around it."""
         container, root, text = self._container(path), self._container(()), self.text
         inside, end = text[container.opening + 1 : container.closing], line_end(text)
         is_tall = bool(re.search(r"[\r\n]", inside))

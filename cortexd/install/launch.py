@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from cortexd import agents
 from cortexd.common.errors import CortexError
 from cortexd.common.masking import scrub
-from cortexd.common.paths import Places, absolute, printable
+from cortexd.common.paths import PalacePaths, absolute, printable
 
 _FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", *(agent.folder_variable for agent in agents.every()))
 _FOR_THE_DOWNLOAD = ("HF_ENDPOINT", "HF_HUB_OFFLINE")
@@ -26,10 +26,10 @@ class Launch:
     palace: dict[str, str]
     """The variables that lead to the palace."""
     environment: dict[str, str]
-    """Those, and what else the daemon needs."""
+    """The variables in `palace`, and what else the daemon needs."""
 
     @classmethod
-    def here(cls, places: Places) -> "Launch":
+    def here(cls, places: PalacePaths) -> "Launch":
         folders = (os.path.dirname(os.path.realpath(sys.argv[0])), sysconfig.get_path("scripts"))
         folder = next((one for one in folders if os.access(os.path.join(one, "cortexd"), os.X_OK)), None)
         if folder is None:
@@ -64,7 +64,7 @@ def home() -> str:
 
 
 def is_at_home() -> bool:
-    """Service managers go by the account, and not by $HOME."""
+    """Whether $HOME is the account's own home. Service managers go by the account."""
     try:
         return absolute(pwd.getpwuid(os.getuid()).pw_dir) == absolute(home())
     except KeyError:

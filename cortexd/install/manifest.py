@@ -5,49 +5,49 @@ import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
-from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.errors import CortexError, newer_format
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
-from cortexd.install.edit import Before, Edit
+from cortexd.install.edit import Before, SettingsEdit
 
 _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Made:
-    edit: Edit
+class AppliedEdit:
+    edit: SettingsEdit
     before: Before
 
 
 @dataclass
-class Manifest:
+class SetupManifest:
     service: str | None = None
     agents: list[str] = field(default_factory=list)
-    made: list[Made] = field(default_factory=list)
+    made: list[AppliedEdit] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
-    """Those that setup created, outermost first."""
+    """The folders that setup created, outermost first."""
     sources: dict[str, bool] = field(default_factory=dict)
-    """Each with whether setup was the one to start watching it."""
+    """Each watched folder, with whether setup was the one to start watching it."""
 
     @classmethod
-    def load(cls, places: Places) -> "Manifest":
+    def load(cls, places: PalacePaths) -> "SetupManifest":
         if not os.path.lexists(places.setup):
             return cls()
         try:
-            with explaining_faults(places.setup), open(places.setup, "rb") as file:
+            with storage_errors(places.setup), open(places.setup, "rb") as file:
                 record = json.load(file)
             if record["format"] > _FORMAT:
                 raise newer_format(places.setup, record["format"], _FORMAT)
-            made = [Made(Edit(**one["edit"]), dict(one["before"])) for one in record["made"]]
+            made = [AppliedEdit(SettingsEdit(**one["edit"]), dict(one["before"])) for one in record["made"]]
             return cls(record["service"], [*record["agents"]], made, [*record["folders"]], dict(record["sources"]))
         except (ValueError, TypeError, KeyError) as error:
             advice = "Put back a copy, or delete it and take cortex out of your agents' settings by hand."
             raise CortexError("damaged", f"{places.setup} is damaged. Nothing was changed. {advice}") from error
 
-    def save(self, places: Places) -> None:
-        with explaining_faults(places.setup):
-            if self == Manifest():
+    def save(self, places: PalacePaths) -> None:
+        with storage_errors(places.setup):
+            if self == SetupManifest():
                 with suppress(FileNotFoundError):
                     os.unlink(places.setup)
             else:

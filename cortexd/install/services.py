@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cortexd.client import service_manager
 from cortexd.client.service_manager import LABEL, UNIT, launchctl, systemctl
-from cortexd.install.edit import CRONTAB, Edit
+from cortexd.install.edit import CRONTAB, SettingsEdit
 from cortexd.install.launch import Launch, is_at_home
 
 NAMES = ("systemd", "launchd", "cron", "none")
@@ -69,23 +69,23 @@ def cron_lines(launch: Launch) -> list[str]:
     ]
 
 
-def edits_for(service: str, launch: Launch) -> list[Edit]:
+def edits_for(service: str, launch: Launch) -> list[SettingsEdit]:
     if service == "systemd":
         path = service_manager.unit_path()
         link = os.path.join(os.path.dirname(path), "default.target.wants", UNIT)
         return [
-            Edit(service, "file", path, unit(launch), "the systemd unit"),
-            Edit(service, "link", link, path, "the link that starts it at login"),
+            SettingsEdit(service, "file", path, unit(launch), "the systemd unit"),
+            SettingsEdit(service, "link", link, path, "the link that starts it at login"),
         ]
     if service == "launchd":
-        return [Edit(service, "file", service_manager.plist_path(), plist(launch), "the launchd agent")]
+        return [SettingsEdit(service, "file", service_manager.plist_path(), plist(launch), "the launchd agent")]
     if service == "cron":
-        return [Edit(service, "cron", CRONTAB, cron_lines(launch), "the lines for start-up and maintenance")]
+        return [SettingsEdit(service, "cron", CRONTAB, cron_lines(launch), "the lines for start-up and maintenance")]
     return []
 
 
 def release(service: str | None) -> None:
-    """Before its files change. A manager that does not know of it has nothing to release."""
+    """Stops a service before its files change. A manager that does not know of it has nothing to stop."""
     if service == "systemd":
         systemctl("stop", UNIT)
     elif service == "launchd":
@@ -93,7 +93,7 @@ def release(service: str | None) -> None:
 
 
 def announce(service: str | None, *, start: bool) -> str | None:
-    """After its files have changed. Says what went wrong, if anything."""
+    """Tells a manager that the service's files have changed. Returns what went wrong, if anything."""
     if service == "systemd":
         return systemctl("daemon-reload")
     return launchctl("bootstrap", file=service_manager.plist_path()) if service == "launchd" and start else None

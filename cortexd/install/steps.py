@@ -1,4 +1,4 @@
-"""From the edits that are recorded to those that are wanted: first on trial, then for good."""
+"""Plans and applies the steps from the recorded edits to the wanted ones."""
 
 import json
 import os
@@ -9,15 +9,15 @@ from typing import Literal, TypedDict
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.install import json_editors, targets, text_editors, toml_editor
-from cortexd.install.edit import Edit, Editor, Kind, LeftAloneError
-from cortexd.install.manifest import Made, Manifest
+from cortexd.install.edit import Editor, Kind, LeftAloneError, SettingsEdit
+from cortexd.install.manifest import AppliedEdit, SetupManifest
 
 _EDITORS: dict[Kind, Editor] = {
-    "hooks": json_editors.Hooks(),
-    "json_server": json_editors.Server(),
-    "toml_server": toml_editor.Server(),
+    "hooks": json_editors.HooksEditor(),
+    "json_server": json_editors.JsonServerEditor(),
+    "toml_server": toml_editor.TomlServerEditor(),
     "file": text_editors.WholeFile(),
     "link": text_editors.WholeFile(),
     "cron": text_editors.CronLines(),
@@ -34,7 +34,7 @@ class Change(TypedDict):
 
 
 @dataclass
-class Report:
+class SetupReport:
     changes: list[Change] = field(default_factory=list)
     skipped: list[wire.Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -44,7 +44,7 @@ class Report:
 
     @contextmanager
     def skipping(self, path: str) -> Iterator[None]:
-        """One file's trouble holds up no other."""
+        """Records an error with one file as skipped, so that it holds up no other."""
         try:
             yield
         except LeftAloneError as error:
@@ -56,13 +56,13 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Step:
-    edit: Edit
-    old: Made | None
+class SetupStep:
+    edit: SettingsEdit
+    old: AppliedEdit | None
     is_wanted: bool
     changes_text: bool = True
 
-    def note_in(self, report: Report) -> None:
+    def note_in(self, report: SetupReport) -> None:
         if self.changes_text:
             action: Action = "remove" if not self.is_wanted else "update" if self.old else "add"
             report.note(action, self.edit.path, self.edit.what, _shown(self.edit.value) if self.is_wanted else "")
@@ -74,7 +74,7 @@ def _shown(value: object) -> str:
     return "\n".join(value) if isinstance(value, list) else str(value).rstrip()
 
 
-def plan(recorded: Sequence[Made], wanted: Sequence[Edit], report: Report) -> list[Step]:
+def plan(recorded: Sequence[AppliedEdit], wanted: Sequence[SettingsEdit], report: SetupReport) -> list[SetupStep]:
     """The steps that would work. It changes nothing."""
     old = {(made.edit.kind, made.edit.path): made for made in reversed(recorded)}
     staying = [(edit, old.pop((edit.kind, edit.path), None), True) for edit in wanted]
@@ -86,7 +86,7 @@ def plan(recorded: Sequence[Made], wanted: Sequence[Edit], report: Report) -> li
     return steps
 
 
-def _tried(edit: Edit, old: Made | None, report: Report, *, is_wanted: bool) -> Step | None:
+def _tried(edit: SettingsEdit, old: AppliedEdit | None, report: SetupReport, *, is_wanted: bool) -> SetupStep | None:
     editor, target = _EDITORS[edit.kind], targets.read(edit)
     if is_wanted and old and old.edit == edit and editor.is_in_place(edit, target.text):
         return None
@@ -97,18 +97,18 @@ def _tried(edit: Edit, old: Made | None, report: Report, *, is_wanted: bool) -> 
         report.notices.append(f"You have edited {edit.path}, so it stays. Delete it if you have no use for it.")
     if text != target.text:
         target.check_writable()
-    return Step(edit, old, is_wanted, text != target.text)
+    return SetupStep(edit, old, is_wanted, text != target.text)
 
 
-def take_all(planned: Sequence[Step], manifest: Manifest, places: Places, report: Report) -> None:
+def apply_all(planned: Sequence[SetupStep], manifest: SetupManifest, places: PalacePaths, report: SetupReport) -> None:
     for step in planned:
         with report.skipping(step.edit.path):
-            _take(step, manifest, places)
+            _apply(step, manifest, places)
             step.note_in(report)
 
 
-def _take(step: Step, manifest: Manifest, places: Places) -> None:
-    """It reads the file anew: an agent may have written to it while the user read the preview."""
+def _apply(step: SetupStep, manifest: SetupManifest, places: PalacePaths) -> None:
+    """Applies a step to the file as it now is: an agent may have written to it during the preview."""
     edit, editor = step.edit, _EDITORS[step.edit.kind]
     if step.old:
         target = targets.read(edit)
@@ -121,13 +121,13 @@ def _take(step: Step, manifest: Manifest, places: Places) -> None:
             make_folder(os.path.dirname(edit.path), manifest, places)
         target = targets.read(edit)
         text, before = editor.add(edit, target.text)
-        manifest.made.append(Made(edit, before))
+        manifest.made.append(AppliedEdit(edit, before))
         manifest.save(places)
         if text != target.text:
             target.save(text)
 
 
-def make_folder(folder: str, manifest: Manifest, places: Places) -> None:
+def make_folder(folder: str, manifest: SetupManifest, places: PalacePaths) -> None:
     if not os.path.lexists(folder):
         make_folder(os.path.dirname(folder), manifest, places)
         manifest.folders = [*dict.fromkeys([*manifest.folders, folder])]

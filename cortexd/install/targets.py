@@ -7,31 +7,31 @@ from typing import Protocol
 
 from cortexd.common.limits import MAX_SETTINGS_BYTES
 from cortexd.common.text_file import TextFile
-from cortexd.install.edit import Edit, LeftAloneError
+from cortexd.install.edit import LeftAloneError, SettingsEdit
 
 
-class Target(Protocol):
+class EditTarget(Protocol):
     @property
     def text(self) -> str | None:
-        """None if it does not exist."""
+        """The content, or None if the target does not exist."""
 
     def check_writable(self) -> None: ...
 
     def save(self, text: str | None) -> None: ...
 
 
-def read(edit: Edit) -> Target:
+def read(edit: SettingsEdit) -> EditTarget:
     if edit.kind == "cron":
         return _Crontab.read()
     if edit.kind == "link":
         is_link = os.path.islink(edit.path)
-        return _Link(edit.path, os.readlink(edit.path) if is_link else "" if os.path.exists(edit.path) else None)
+        return _LinkTarget(edit.path, os.readlink(edit.path) if is_link else "" if os.path.exists(edit.path) else None)
     # Agents come to keep keys in their settings.
-    return _File(TextFile.read(edit.path, MAX_SETTINGS_BYTES), 0o644 if edit.kind == "file" else 0o600)
+    return _FileTarget(TextFile.read(edit.path, MAX_SETTINGS_BYTES), 0o644 if edit.kind == "file" else 0o600)
 
 
 @dataclass(frozen=True)
-class _File:
+class _FileTarget:
     file: TextFile
     mode_if_new: int
 
@@ -51,7 +51,7 @@ class _File:
 
 
 @dataclass(frozen=True)
-class _Link:
+class _LinkTarget:
     path: str
     text: str | None
 
@@ -86,7 +86,7 @@ class _Crontab:
 
     @classmethod
     def read(cls) -> "_Crontab":
-        """One that cannot be listed must never be taken for an empty one, and replaced."""
+        """Reads the crontab. One that cannot be listed raises, or it would be taken for empty and replaced."""
         done = _crontab("-l")
         if not done.returncode:
             return cls(done.stdout.decode(errors="surrogateescape"))

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from cortexd.common.text_file import line_end, lines_of
-from cortexd.install.edit import SERVER, Before, Edit, LeftAloneError, name_is_taken, runs_ours, unparsable
+from cortexd.install.edit import SERVER, Before, LeftAloneError, SettingsEdit, name_is_taken, runs_ours, unparsable
 
 _SERVERS = "mcp_servers"
 _INLINE_SERVERS = re.compile(rf"""^[ \t]*["']?{_SERVERS}["']?[ \t]*=[ \t]*\{{""", re.MULTILINE)
@@ -47,7 +47,7 @@ def _pairs(table: dict[str, Any]) -> list[str]:
     return [f"{name} = {_written(value)}" for name, value in table.items()]
 
 
-def _insertions(edit: Edit, text: str) -> Iterator[tuple[int, str]]:
+def _insertions(edit: SettingsEdit, text: str) -> Iterator[tuple[int, str]]:
     end = line_end(text)
     table = "".join(line + end for line in [f"[{_SERVERS}.{SERVER}]", *_pairs(edit.value)])
     yield len(text), end * (bool(text) + bool(text and not text.endswith("\n"))) + table
@@ -72,11 +72,11 @@ def _removals(before: Before, text: str) -> Iterator[str]:
     yield "".join(kept)
 
 
-class Server:
-    def is_in_place(self, edit: Edit, text: str | None) -> bool:
+class TomlServerEditor:
+    def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool:
         return runs_ours(edit, _split(text)[0])
 
-    def add(self, edit: Edit, text: str | None) -> tuple[str | None, Before]:
+    def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         (server, rest), old = _split(text), text or ""
         if server is not None:
             raise name_is_taken()
@@ -85,7 +85,7 @@ class Server:
                 return new, {"added": added, "is_new": text is None}
         raise LeftAloneError(f"no table can be added to its {_SERVERS}. Write them as [{_SERVERS}.NAME], and try again")
 
-    def take_back(self, edit: Edit, before: Before, text: str | None) -> str | None:
+    def take_back(self, edit: SettingsEdit, before: Before, text: str | None) -> str | None:
         server, rest = _split(text)
         if text is None or not runs_ours(edit, server):
             return text

@@ -9,27 +9,27 @@ from contextlib import suppress
 
 from cortexd.client import launcher
 from cortexd.common import pending_sources, uninstalled
-from cortexd.common.file_lock import alone
+from cortexd.common.file_lock import exclusively
 from cortexd.common.instance import running_pid
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.install import services, steps
-from cortexd.install.manifest import Manifest
-from cortexd.install.steps import Report
+from cortexd.install.manifest import SetupManifest
+from cortexd.install.steps import SetupReport
 
 _THE_PALACE = "all memories and backups, for good"
 
 
-def _has_a_palace(places: Places) -> bool:
+def _has_a_palace(places: PalacePaths) -> bool:
     signs = (places.store, places.lock, places.setup, places.setup_lock, places.start_lock, places.team_link)
     return any(map(os.path.exists, signs))
 
 
-def _our_sources(record: Manifest) -> list[str]:
+def _our_sources(record: SetupManifest) -> list[str]:
     return [path for path, is_ours in record.sources.items() if is_ours]
 
 
-def preview(places: Places, *, purge: bool) -> Report:
-    record, report = Manifest.load(places), Report()
+def preview(places: PalacePaths, *, purge: bool) -> SetupReport:
+    record, report = SetupManifest.load(places), SetupReport()
     for step in steps.plan(record.made, [], report):
         step.note_in(report)
     for path in _our_sources(record):
@@ -43,15 +43,15 @@ def preview(places: Places, *, purge: bool) -> Report:
     return report
 
 
-def apply(places: Places, *, purge: bool) -> Report:
-    report = Report()
+def apply(places: PalacePaths, *, purge: bool) -> SetupReport:
+    report = SetupReport()
     if not _has_a_palace(places):
         return report
-    with alone(places, places.setup_lock):
-        record, was_running = Manifest.load(places), running_pid(places)
+    with exclusively(places, places.setup_lock):
+        record, was_running = SetupManifest.load(places), running_pid(places)
         service, record.service, record.agents = record.service, None, []
         services.release(service)
-        steps.take_all(steps.plan(record.made, [], report), record, places, report)
+        steps.apply_all(steps.plan(record.made, [], report), record, places, report)
         services.announce(service, start=False)
         launcher.stop(places)  # after the hooks are gone, which would start it again
         if sources := _our_sources(record):
@@ -72,8 +72,8 @@ def apply(places: Places, *, purge: bool) -> Report:
     return report
 
 
-def _delete(places: Places, report: Report) -> None:
-    """Only what cortexd made: CORTEX_HOME may be a folder that holds other things too."""
+def _delete(places: PalacePaths, report: SetupReport) -> None:
+    """Deletes the palace's own files. CORTEX_HOME may be a folder that holds other things too."""
     uninstalled.mark(places)
     for place in places.own_files():
         for path in (place, f"{place}-wal", f"{place}-shm", *glob.glob(f"{glob.escape(place)}.*.tmp")):

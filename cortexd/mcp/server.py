@@ -13,13 +13,13 @@ from cortexd.agents import environment
 from cortexd.client.api import Client
 from cortexd.common import uninstalled
 from cortexd.common.errors import CortexError, nearest
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 from cortexd.mcp import results, tools
 from cortexd.mcp.tools import Tool
 
 _ANSWER_SECONDS = 50
-"""Agents commonly give up after 60, and say nothing of the cause."""
+"""How long to wait for the daemon. Agents commonly give up after 60 s, and say nothing of the cause."""
 
 
 def _listed(tool: Tool) -> types.Tool:
@@ -36,7 +36,7 @@ def _listed(tool: Tool) -> types.Tool:
 def _check_wanted() -> None:
     if environment.is_set(environment.DISABLED):
         raise CortexError("unavailable", f"cortexd is off for this process, since {environment.DISABLED} is set.")
-    if uninstalled.is_marked(Places()):
+    if uninstalled.is_marked(PalacePaths()):
         raise CortexError("unavailable", "cortexd was uninstalled. `cortex setup` installs it again.")
 
 

@@ -47,7 +47,7 @@ class Tool:
 
     @property
     def schema(self) -> Schema:
-        """Flat, for strict clients. The daemon checks the values."""
+        """The tool's input schema. It is flat, for strict clients; the daemon checks the values."""
         required = {"required": list(self.required)} if self.required else {}
         properties = {**self.required, **self.optional}
         return {"type": "object", "properties": properties, **required, "additionalProperties": False}
@@ -67,7 +67,7 @@ class Tool:
 
 
 def _project() -> object:
-    """With no folder open, Cursor leaves its variable unexpanded."""
+    """The agent's project folder. With no folder open, an agent may leave the variable unexpanded."""
     named = os.environ.get("CORTEX_PROJECT", "")
     return here(named if os.path.isabs(named) and os.path.isdir(named) else None)
 

@@ -1,1 +1,1 @@
-"""Typed memories, their links, facts over time, extraction and context. docs/memories.md and docs/facts.md."""
+"""L2: notes and typed memories, their links, and their extraction from conversations."""

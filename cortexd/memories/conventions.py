@@ -9,7 +9,7 @@ from cortexd.common.phrases import first_few
 from cortexd.memories.extraction.stances import reverses, stance_of
 from cortexd.store import drawer_writes, links, memories
 from cortexd.store.drawers import DECAYED
-from cortexd.store.memories import Stored
+from cortexd.store.memories import StoredMemory
 
 REVERSIBLE: Final[tuple[wire.MemoryKind, ...]] = ("convention", "decision")
 KINDS: Final[tuple[wire.MemoryKind, ...]] = (*REVERSIBLE, "finding")
@@ -19,14 +19,14 @@ _IMPORTANCE_PER_REPEAT = 0.05
 
 def in_force(
     db: sqlite3.Connection, wing: str, now: int, kinds: Sequence[wire.MemoryKind] = KINDS, *, stale: bool = False
-) -> list[Stored]:
-    """Those that nothing supersedes, newest first within each kind."""
+) -> list[StoredMemory]:
+    """The memories that nothing supersedes, newest first within each kind."""
     found = [stored for kind in kinds for stored in memories.of_kind(db, wing, kind, stale=stale)]
     superseded = links.successors(db, (stored.id for stored in found), now)
     return [stored for stored in found if stored.id not in superseded]
 
 
-def strengthen(db: sqlite3.Connection, stored: Stored, said_at: int, *, accepted: bool) -> None:
+def strengthen(db: sqlite3.Connection, stored: StoredMemory, said_at: int, *, accepted: bool) -> None:
     document = stored.head["document"]
     db.execute("UPDATE memories SET mentions = mentions + 1 WHERE document = ?", [document])
     if accepted:  # or an agent could keep its own idea alive
@@ -35,12 +35,12 @@ def strengthen(db: sqlite3.Connection, stored: Stored, said_at: int, *, accepted
         drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
-def accept(db: sqlite3.Connection, stored: Stored) -> None:
+def accept(db: sqlite3.Connection, stored: StoredMemory) -> None:
     db.execute("UPDATE memories SET accepted = 1 WHERE document = ?", [stored.head["document"]])
 
 
-def reversed_by(title: str, known: Sequence[Stored]) -> Iterator[tuple[Stored, bool]]:
-    """Those that the title goes against, and whether it surely does."""
+def reversed_by(title: str, known: Sequence[StoredMemory]) -> Iterator[tuple[StoredMemory, bool]]:
+    """The known memories that a title goes against, each with whether it surely does."""
     for old in known:
         if (
             old.head["kind"] in REVERSIBLE
@@ -49,23 +49,23 @@ def reversed_by(title: str, known: Sequence[Stored]) -> Iterator[tuple[Stored, b
             yield old, verdict == "yes"
 
 
-def offer(new_id: str, old: Stored) -> str:
+def reversal_notice(new_id: str, old: StoredMemory) -> str:
     command = f"cortex memory link {new_id} {old.id} --type supersedes"
     return f"This may reverse {old.id} ({old.memory.name}). If it does, run:\n  {command}"
 
 
-def offers(new_id: str, title: str, known: Sequence[Stored]) -> list[str]:
-    """What is written by hand supersedes nothing unasked."""
-    return [offer(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
+def reversal_notices(new_id: str, title: str, known: Sequence[StoredMemory]) -> list[str]:
+    """Notices of what a new memory may reverse. A memory that is written by hand supersedes nothing unasked."""
+    return [reversal_notice(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
 
 
-def keep_to_limit(db: sqlite3.Connection, wing: str, most: int, now: int) -> list[str]:
+def keep_to_limit(db: sqlite3.Connection, wing: str, maximum: int, now: int) -> list[str]:
     """Retires the weakest extracted conventions, and returns a notice of it. What a person added or pinned stays."""
     conventions = in_force(db, wing, now, ["convention"])
     extracted = [stored for stored in reversed(conventions) if stored.memory.speaker and not stored.head["pinned"]]
     extracted.sort(key=lambda stored: (stored.memory.accepted, stored.memory.mentions, stored.updated_at))
-    if not (weakest := extracted[: max(0, len(conventions) - most)]):
+    if not (weakest := extracted[: max(0, len(conventions) - maximum)]):
         return []
     drawer_writes.set_stale(db, [stored.head["document"] for stored in weakest], DECAYED)
     ids = first_few([stored.id for stored in weakest])
-    return [f"The wing {wing} has over {most} conventions (project_memory.max_conventions). Marked stale: {ids}."]
+    return [f"The wing {wing} has over {maximum} conventions (project_memory.max_conventions). Marked stale: {ids}."]

@@ -1,7 +1,5 @@
-"""Finds what cortexd made of some talk by itself: extracted memories, diary entries, patterns and fixes.
-
-When the talk is forgotten, rewound, or turns out not to be the user's, they go too, unless other talk says the same.
-"""
+"""Finds the memories, diary entries, patterns and fixes that cortexd derived from some turns. When those turns are
+withdrawn, these go too, unless other turns say the same."""
 
 import re
 import sqlite3
@@ -17,7 +15,7 @@ from cortexd.text.overlap import words_of
 from cortexd.transcripts.passages import without_label
 
 DIARY_OPENING = "Began with "
-"""How the entries start that a hook writes."""
+"""How the diary entries that a hook writes begin."""
 
 Fields = Mapping[str, Any] | sqlite3.Row
 
@@ -28,33 +26,33 @@ _MEMORIES = """SELECT memories.*, wing, kind FROM memories JOIN drawers ON id = 
 
 
 def is_automatic(memory: Fields) -> bool:
-    """For a row of `memories`."""
+    """Whether cortexd wrote this row of `memories` by itself."""
     return bool(memory["speaker"]) or str(memory["content"]).startswith(f"{DIARY_OPENING}“")
 
 
 def quotes_in(memory: Fields) -> list[str]:
-    """What an automatic memory has from a turn. The last word of an excerpt may be cut, and is left out."""
+    """What an automatic memory quotes from a turn. An excerpt's last word may be cut, and is left out."""
     quotes = [memory["title"]] if memory["speaker"] else _DIARY_QUOTE.findall(memory["content"])
     return [whole for quote in quotes if words_of(whole := re.sub(r"\w*…$", "", quote)).strip()]
 
 
 @dataclass
-class Disowned:
-    """Talk that no longer counts."""
+class WithdrawnTurns:
+    """Turns that no longer count: forgotten, rewound, or not the user's after all."""
 
     texts: dict[str, str] = field(default_factory=dict)
-    """Its words, by voice."""
+    """The turns' words, by voice."""
     places: set[str] = field(default_factory=set)
-    """Its wings and conversations."""
+    """The turns' wings and conversations."""
     conversations: set[str] = field(default_factory=set)
-    """Those that are meant whole."""
+    """The conversations that are withdrawn whole."""
     drawers: Collection[str] = ()
-    """The ids of the passages that hold it, and so are no other talk."""
+    """The ids of the passages that hold these turns, and so do not count as saying the same elsewhere."""
     standing: str = ""
     """Words that still count, and are in no passage yet."""
 
     @classmethod
-    def of(cls, passages: Iterable[Fields]) -> "Disowned":
+    def of(cls, passages: Iterable[Fields]) -> "WithdrawnTurns":
         found, texts, ids = cls(), defaultdict(list), set()
         for row in passages:
             if row["speaker"]:
@@ -68,7 +66,7 @@ class Disowned:
         return words in self.texts.get(voice, "")
 
     def gave(self, db: sqlite3.Connection, memory: Fields, wing: str) -> bool:
-        """Whether an automatic memory has something from this talk that no other has."""
+        """Whether an automatic memory quotes something that only these turns say."""
         voice, is_whole = memory["speaker"] or "user", memory["conversation"] in self.conversations
         is_near = not self.places.isdisjoint([wing, memory["conversation"]])
         if is_whole and not memory["speaker"]:
@@ -79,7 +77,7 @@ class Disowned:
         return not all(self._is_said_elsewhere(db, words, voice, wing) for words in taken)
 
     def gave_pattern(self, db: sqlite3.Connection, error: str, wing: str) -> bool:
-        """Whether it quotes a correction or a failure of this talk, and of no other."""
+        """Whether a pattern quotes a correction or a failure that only these turns hold."""
         words = words_of(error)
         voices = (voice for voice in ("user", "tool") if wing in self.places and self.holds(words, voice))
         return any(not self._is_said_elsewhere(db, words, voice, wing) for voice in voices)
@@ -89,8 +87,8 @@ class Disowned:
         sql = f"""SELECT id, conversation, text FROM drawers
                   WHERE wing = ? AND speaker = ? AND stale != {REMOVED} AND instr(lower(text), ?)"""
         return words in self.standing or any(
-            its_id not in self.drawers and conversation not in self.conversations and words in words_of(text)
-            for its_id, conversation, text in db.execute(sql, [wing, voice, longest])
+            item_id not in self.drawers and conversation not in self.conversations and words in words_of(text)
+            for item_id, conversation, text in db.execute(sql, [wing, voice, longest])
         )
 
 
@@ -98,24 +96,24 @@ def automatic_memories(db: sqlite3.Connection) -> list[sqlite3.Row]:
     return list(filter(is_automatic, db.execute(_MEMORIES)))
 
 
-def memories_from(db: sqlite3.Connection, talk: Disowned) -> list[sqlite3.Row]:
-    return [row for row in automatic_memories(db) if talk.gave(db, row, row["wing"])] if talk.texts else []
+def memories_from(db: sqlite3.Connection, withdrawn: WithdrawnTurns) -> list[sqlite3.Row]:
+    return [row for row in automatic_memories(db) if withdrawn.gave(db, row, row["wing"])] if withdrawn.texts else []
 
 
 def patterns_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set[str]:
-    """The ids of those that came up in no other."""
+    """The ids of the patterns that came up in these conversations and in no other."""
     sql = f"SELECT pattern FROM occurrences WHERE pattern NOT NULL GROUP BY 1 HAVING {_IN_NO_OTHER}"
     return set(column(db, sql, [as_list(conversations)])) if conversations else set()
 
 
 def fixes_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set[tuple[str, str]]:
-    """Those that helped in no other, each as its pattern's id and its mark."""
+    """The fixes that helped in these conversations and in no other, each as its pattern's id and its mark."""
     sql = f"SELECT pattern, helped FROM occurrences WHERE helped NOT NULL GROUP BY 1, 2 HAVING {_IN_NO_OTHER}"
     return {*map(tuple, db.execute(sql, [as_list(conversations)]))} if conversations else set()
 
 
 def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row]) -> set[str]:
-    """They are marked stale and no longer told, and what they superseded is in force again. A pinned one stays."""
+    """Marks memories stale unless they are pinned, and puts what they superseded back in force."""
     ids = drawer_writes.retract_documents(db, (row["document"] for row in memories))
     db.execute(f"DELETE FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ids)])
     return set(ids)

@@ -13,20 +13,20 @@ from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted
 from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.vocabulary import category_of
-from cortexd.memories.records import Label, Place, clean_sections, new_place, write_memory
+from cortexd.memories.records import DrawerFields, RecordLocation, clean_sections, new_location, write_memory
 from cortexd.mining import named_files, projects
-from cortexd.mining.named_files import Finder, NamedFile
+from cortexd.mining.named_files import NamedFileFinder, NamedFileRow
 from cortexd.palace import Palace
 from cortexd.store import drawer_writes, drawers, memories, operations
 from cortexd.store.drawers import DECAYED, REMOVED, Filters
-from cortexd.store.memories import RATIONALE, Memory, Stored
+from cortexd.store.memories import RATIONALE, MemoryRow, StoredMemory
 
 _NEW_TASK_STATUS = "open"
 
 
 @dataclass(frozen=True)
-class Edit:
-    """What a caller gives. None leaves a thing as it is, or at its default."""
+class MemoryEdit:
+    """The fields that a caller gives for a memory. None leaves a field as it is, or at its default."""
 
     kind: wire.MemoryKind | None = None
     title: str | None = None
@@ -58,8 +58,8 @@ class Edit:
         return "\n".join([self.title or "", self.content or "", *self.bodies.values()])
 
 
-def edited(memory: Memory, label: Label, edit: Edit) -> tuple[Memory, Label]:
-    """With all text cleaned, and the defaults of its kind filled in."""
+def edited(memory: MemoryRow, label: DrawerFields, edit: MemoryEdit) -> tuple[MemoryRow, DrawerFields]:
+    """A memory with an edit applied, all its text cleaned, and the defaults of its kind filled in."""
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
         label = replace(label, stale=REMOVED if edit.stale else 0)
@@ -82,44 +82,46 @@ def edited(memory: Memory, label: Label, edit: Edit) -> tuple[Memory, Label]:
 
 
 def _merged(sections: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
-    """A section keeps its place and its label's spelling. An empty body removes it."""
+    """Sections with changes applied. Each keeps its place and its label's spelling; an empty body removes it."""
     merged = dict(sections)
     for label, body in changes.items():
         merged[next((known for known in merged if known.casefold() == label.casefold()), label)] = body
     return {label: body for label, body in merged.items() if body}
 
 
-def _files_of(palace: Palace, edit: Edit, folder: str | None) -> list[NamedFile]:
-    finder = Finder(folder, palace.places.data)
+def _files_of(palace: Palace, edit: MemoryEdit, folder: str | None) -> list[NamedFileRow]:
+    finder = NamedFileFinder(folder, palace.places.data)
     given = [finder.given(path) for path in edit.files or ()]
     return [*given, *recall.files_named(palace, clean(edit.text), folder)]
 
 
-def _distinct(files: Sequence[NamedFile]) -> list[NamedFile]:
-    """Of two states of a file, the later counts."""
+def _distinct(files: Sequence[NamedFileRow]) -> list[NamedFileRow]:
+    """Each file once. Of two states of a file, the later counts."""
     return list({file.path: file for file in files}.values())[: limits.MAX_NAMED_FILES]
 
 
-def add(palace: Palace, edit: Edit, folder: str | None) -> wire.Written:
+def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
     files = _files_of(palace, edit, folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
         memory, label = edited(
-            Memory(), Label("memory", projects.wing_for(db, edit.wing, folder, claim=True), now), edit
+            MemoryRow(), DrawerFields("memory", projects.wing_for(db, edit.wing, folder, claim=True), now), edit
         )
         known = conventions.in_force(db, label.wing, now) if label.kind in conventions.KINDS else []
         if twin := next((other for other in known if _says_no_more(memory, label, other)), None):
             conventions.strengthen(db, twin, now, accepted=True)
-            place = Place(twin.id, twin.head["document"])
+            place = RecordLocation(twin.id, twin.head["document"])
             files = [*named_files.of_document(db, place.document), *files]
             operation.summary = f"Strengthened the {label.kind} {twin.id}, which says the same"
         else:
-            place = new_place(db)
+            place = new_location(db)
             write_memory(db, place, memory, label, now)
             operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
         named_files.save(db, place.document, _distinct(files))
         notices = recall.masking_notices(edit.text, memory.text)
-        notices += conventions.offers(place.id, memory.title, known if label.kind in conventions.REVERSIBLE else [])
+        notices += conventions.reversal_notices(
+            place.id, memory.title, known if label.kind in conventions.REVERSIBLE else []
+        )
         if label.kind == "convention":
             notices += conventions.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
     return _written(palace, operation, place, label.wing, notices)
@@ -129,37 +131,37 @@ def _noun(kind: str) -> str:
     return "diary entry" if kind == "diary" else kind
 
 
-def _says_no_more(memory: Memory, label: Label, other: Stored) -> bool:
+def _says_no_more(memory: MemoryRow, label: DrawerFields, other: StoredMemory) -> bool:
     if memory.text != other.memory.text or memory.metadata not in ({}, other.memory.metadata):
         return False
-    its_label = Label.of(other.passages)
+    its_label = DrawerFields.of(other.passages)
     ours = (label.kind, memory.status, memory.category, set(label.tags))
     theirs = (its_label.kind, other.memory.status, other.memory.category, set(its_label.tags))
     return ours == theirs and label.room in (None, its_label.room) and label.importance is None
 
 
-def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refresh_files: bool) -> wire.Written:
-    if edit == Edit() and not refresh_files:
+def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *, refresh_files: bool) -> wire.Written:
+    if edit == MemoryEdit() and not refresh_files:
         raise CortexError("invalid", "Say what to change, such as its --title, --content, --status or --section.")
     files = _files_of(palace, edit, folder)
     palace.accesses.save()
     with palace.store.operation("update") as operation:
         db = operation.db
         old = memories.by_id(db, prefix)
-        place, old_label = Place(old.id, old.head["document"]), Label.of(old.passages)
+        place, old_label = RecordLocation(old.id, old.head["document"]), DrawerFields.of(old.passages)
         revived = replace(old_label, stale=0) if old_label.stale == DECAYED else old_label
         memory, label = edited(old.memory, revived, edit)
         # A file keeps the state it had, unless the new words name it again or the old words are gone.
         before = named_files.of_document(db, place.document)
         kept = [file for file in before if file.name in memory.text or file.name not in old.memory.text]
         if refresh_files:
-            kept = list(filter(None, map(Finder(folder, palace.places.data).again, kept)))
+            kept = list(filter(None, map(NamedFileFinder(folder, palace.places.data).again, kept)))
         write_memory(db, place, memory, label, palace.store.now())
         named_files.save(db, place.document, _distinct([*kept, *files]))
         head = drawers.by_id(db, place.id)
         notices = recall.masking_notices(edit.text + old.memory.text, memory.text)
         if (edit.accepted or edit.title) and label.kind in conventions.REVERSIBLE:
-            notices += conventions.offers(
+            notices += conventions.reversal_notices(
                 place.id, memory.title, conventions.in_force(db, label.wing, palace.store.now())
             )
         operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
@@ -170,7 +172,7 @@ def update(palace: Palace, prefix: str, edit: Edit, folder: str | None, *, refre
 
 
 def _written(
-    palace: Palace, operation: operations.Operation, place: Place, wing: str, notices: list[str]
+    palace: Palace, operation: operations.OpenOperation, place: RecordLocation, wing: str, notices: list[str]
 ) -> wire.Written:
     recall.make_searchable(palace, [place.document])
     return {**operation.result(int(operation.recorded)), "id": place.id, "wing": wing, "notices": notices}
@@ -204,7 +206,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
 
 
 def _unused_since(db: sqlite3.Connection, moment: int, wing: str | None) -> dict[int, str]:
-    """Each memory's id, by its document. Writing, editing and repeating it count as use."""
+    """The ids of the unused memories, by document. Writing, editing and repeating one count as use."""
     condition, parameters = Filters(wing=wing, only_memories=True).sql()
     sql = f"""SELECT document, {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
               WHERE {condition} GROUP BY document

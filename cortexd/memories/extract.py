@@ -15,20 +15,20 @@ from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted
 from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.stances import repeats, stance_of
-from cortexd.memories.extraction.statements import Statement, statements
+from cortexd.memories.extraction.statements import ParsedStatement, statements
 from cortexd.memories.extraction.turns import accepts
 from cortexd.memories.extraction.vocabulary import category_of
-from cortexd.memories.records import Label, Place, new_place, write_memory
+from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_memory
 from cortexd.mining import named_files, projects
 from cortexd.palace import Palace
 from cortexd.store import links, memories, operations
-from cortexd.store.memories import RATIONALE, Memory, Stored
+from cortexd.store.memories import RATIONALE, MemoryRow, StoredMemory
 from cortexd.text.passages import text_hash
 from cortexd.transcripts import authorship
 
 
 @dataclass(frozen=True)
-class Talk:
+class ExtractionInput:
     turns: Sequence[wire.Turn]
     conversation: str | None = None
     wing: str | None = None
@@ -36,103 +36,112 @@ class Talk:
 
 
 @dataclass(frozen=True)
-class _Said:
-    statement: Statement
+class _SpokenStatement:
+    statement: ParsedStatement
     speaker: wire.Speaker
     accepted: bool
     timestamp: int
     source: str | None
-    """The turn's id or else the conversation's, and how often it was said there before. None is always news."""
-    files: Sequence[named_files.NamedFile]
+    """The id of the turn or conversation, and how often it was said there before. None always counts as new."""
+    files: Sequence[named_files.NamedFileRow]
 
 
-def extract(palace: Palace, talk: Talk, *, auto: bool, dry_run: bool) -> wire.Extracted:
-    if reason := _why_not(palace, talk, auto=auto):
+def extract(palace: Palace, extraction_input: ExtractionInput, *, auto: bool, dry_run: bool) -> wire.Extracted:
+    if reason := _why_not(palace, extraction_input, auto=auto):
         if not auto:
             raise CortexError("config", f"{reason} Set it to true and run `cortex daemon reload`.")
         return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
-    said = list(islice(_said_in(palace, talk, auto=auto), limits.MAX_STATEMENTS + 1))
+    said = list(islice(_said_in(palace, extraction_input, auto=auto), limits.MAX_STATEMENTS + 1))
     if len(said) > limits.MAX_STATEMENTS:
         raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
     if not said:
         return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
     with suppress(operations.DryRunError), palace.store.operation("extract") as operation:
         db, now = operation.db, palace.store.now()
-        keeper = _Keeper(db, projects.wing_for(db, talk.wing, talk.folder, claim=True), talk.conversation, now)
-        results = [keeper.take(one) for one in said]
-        if keeper.added:
-            keeper.notices += conventions.keep_to_limit(
-                db, keeper.wing, palace.settings.project_memory.max_conventions, now
+        writer = _StatementWriter(
+            db,
+            projects.wing_for(db, extraction_input.wing, extraction_input.folder, claim=True),
+            extraction_input.conversation,
+            now,
+        )
+        results = [writer.take(one) for one in said]
+        if writer.added:
+            writer.notices += conventions.keep_to_limit(
+                db, writer.wing, palace.settings.project_memory.max_conventions, now
             )
         news = counted(sum(result["outcome"] != "known" for result in results), "statement")
-        operation.summary = f"{'Would extract' if dry_run else 'Extracted'} {news} into the wing {keeper.wing}"
+        operation.summary = f"{'Would extract' if dry_run else 'Extracted'} {news} into the wing {writer.wing}"
         if dry_run:
             raise operations.DryRunError
     if dry_run:
         for result in results:
-            result["id"] = None if result["id"] in keeper.added else result["id"]
+            result["id"] = None if result["id"] in writer.added else result["id"]
         return {**operation.result(), "statements": results}
-    recall.make_searchable(palace, list(keeper.added.values()))
-    return {**operation.result(len(keeper.added)), "statements": results, "notices": keeper.notices}
+    recall.make_searchable(palace, list(writer.added.values()))
+    return {**operation.result(len(writer.added)), "statements": results, "notices": writer.notices}
 
 
-def _why_not(palace: Palace, talk: Talk, *, auto: bool) -> str | None:
+def _why_not(palace: Palace, extraction_input: ExtractionInput, *, auto: bool) -> str | None:
     settings = palace.settings.project_memory
     if not settings.enabled or (auto and not settings.auto_extract):
         return f"project_memory.{'auto_extract' if settings.enabled else 'enabled'} is false in the config."
     if not auto:
         return None
     with palace.store.read() as db:
-        wing = projects.wing_for(db, talk.wing, talk.folder, claim=False)
-        return "The project is paused." if projects.is_wing_paused(db, wing, talk.folder) else None
+        wing = projects.wing_for(db, extraction_input.wing, extraction_input.folder, claim=False)
+        return "The project is paused." if projects.is_wing_paused(db, wing, extraction_input.folder) else None
 
 
-def _said_in(palace: Palace, talk: Talk, *, auto: bool) -> Iterator[_Said]:
-    now, texts = palace.store.now(), [_spoken(turn, auto=auto) for turn in talk.turns]
-    if not any(turn["text"].strip() for turn in talk.turns):
+def _said_in(palace: Palace, extraction_input: ExtractionInput, *, auto: bool) -> Iterator[_SpokenStatement]:
+    now, texts = palace.store.now(), [_spoken(turn, auto=auto) for turn in extraction_input.turns]
+    if not any(turn["text"].strip() for turn in extraction_input.turns):
         raise CortexError("invalid", "The text is empty. Give what was said.")
     times: Counter[tuple[str | None, ...]] = Counter()
-    for number, (turn, text) in enumerate(zip(talk.turns, texts, strict=True)):
-        is_answered = number + 1 < len(texts) and talk.turns[number + 1]["speaker"] == "user"
+    for number, (turn, text) in enumerate(zip(extraction_input.turns, texts, strict=True)):
+        is_answered = number + 1 < len(texts) and extraction_input.turns[number + 1]["speaker"] == "user"
         accepted = turn["speaker"] == "user" or (is_answered and accepts(texts[number + 1], text))
         timestamp = min(now, parse_moment(turn.get("timestamp", "now"), now))
-        place = turn.get("id") or talk.conversation
+        place = turn.get("id") or extraction_input.conversation
         for statement in statements(text):
             times[said := (place, turn["speaker"], statement.title)] += 1
-            files = recall.files_named(palace, f"{statement.title} {statement.rationale or ''}", talk.folder)
-            yield _Said(statement, turn["speaker"], accepted, timestamp, place and f"{place}#{times[said]}", files)
+            files = recall.files_named(
+                palace, f"{statement.title} {statement.rationale or ''}", extraction_input.folder
+            )
+            yield _SpokenStatement(
+                statement, turn["speaker"], accepted, timestamp, place and f"{place}#{times[said]}", files
+            )
 
 
 def _spoken(turn: wire.Turn, *, auto: bool) -> str:
-    """A document that somebody hands in on purpose is not pasted just for looking like one."""
+    """The speaker's own words in a turn. Text that is handed in on purpose is not pasted by its layout alone."""
     text = clean(turn["text"])
     return authorship.own_words(text, by_layout=auto) if turn["speaker"] == "user" else text
 
 
-class _Keeper:
+class _StatementWriter:
     def __init__(self, db: sqlite3.Connection, wing: str, conversation: str | None, now: int) -> None:
         self._db, self._conversation, self._now = db, conversation, now
         self.wing = wing
         self.added: dict[str, int] = {}
         """The new memories' documents, by id."""
         self.notices: list[str] = []
-        self._known: dict[str, Stored] = {}
+        self._known: dict[str, StoredMemory] = {}
         self._by_term: dict[str, set[str]] = defaultdict(set)
         for stored in conventions.in_force(db, wing, now, stale=True):
             self._know(stored)
 
-    def _know(self, stored: Stored) -> None:
+    def _know(self, stored: StoredMemory) -> None:
         self._known[stored.id] = stored
         for term in stance_of(stored.memory.name).subject:
             self._by_term[term].add(stored.id)
 
-    def _related(self, said: _Said) -> list[Stored]:
-        """Newest first."""
-        ids = {its_id for term in stance_of(said.statement.title).subject for its_id in self._by_term[term]}
-        related = (self._known[its_id] for its_id in ids if its_id in self._known)
+    def _related(self, said: _SpokenStatement) -> list[StoredMemory]:
+        """The known memories that share a term with a statement, newest first."""
+        ids = {item_id for term in stance_of(said.statement.title).subject for item_id in self._by_term[term]}
+        related = (self._known[item_id] for item_id in ids if item_id in self._known)
         return sorted(related, key=lambda stored: -stored.head["document"])
 
-    def take(self, said: _Said) -> wire.Statement:
+    def take(self, said: _SpokenStatement) -> wire.Statement:
         is_news, is_newly_accepted = self._hear(said, "said"), said.accepted and self._hear(said, "accepted")
         twin = next((stored for stored in self._related(said) if _is_repeat(said.statement, stored)), None)
         result = _result(said, twin)
@@ -151,13 +160,13 @@ class _Keeper:
             result["supersedes"] = self._supersede(twin, said)
         return result
 
-    def _hear(self, said: _Said, what: str) -> bool:
-        """False if this has been taken in before."""
+    def _hear(self, said: _SpokenStatement, what: str) -> bool:
+        """Records that a statement was said or accepted, and returns whether that is new."""
         mark = text_hash("\0".join([what, self.wing, said.source or "", said.speaker, said.statement.title]))
         return said.source is None or bool(self._db.execute("INSERT OR IGNORE INTO heard VALUES (?)", [mark]).rowcount)
 
-    def _reversed(self, said: _Said) -> list[tuple[Stored, bool]]:
-        """What the agent says unaccepted can only reverse its own like."""
+    def _reversed(self, said: _SpokenStatement) -> list[tuple[StoredMemory, bool]]:
+        """The memories that a statement reverses. An unaccepted one of the agent's reverses only unaccepted ones."""
         earlier = (stored for stored in self._related(said) if stored.updated_at <= said.timestamp)
         known = [stored for stored in earlier if said.accepted or not stored.memory.accepted]
         return (
@@ -166,9 +175,9 @@ class _Keeper:
             else []
         )
 
-    def _memory_of(self, said: _Said) -> Memory:
+    def _memory_of(self, said: _SpokenStatement) -> MemoryRow:
         statement = said.statement
-        return Memory(
+        return MemoryRow(
             title=statement.title,
             sections={RATIONALE: statement.rationale} if statement.rationale else {},
             accepted=said.accepted,
@@ -177,35 +186,35 @@ class _Keeper:
             passage=statement.passage,
         )
 
-    def _add(self, said: _Said) -> Stored:
-        statement, place = said.statement, new_place(self._db)
+    def _add(self, said: _SpokenStatement) -> StoredMemory:
+        statement, place = said.statement, new_location(self._db)
         # What takes a convention's place is one too, in whatever words it came.
         ousted = [old.memory for old, is_sure in self._reversed(said) if is_sure and old.head["kind"] == "convention"]
         kind = "convention" if ousted else statement.kind
         category = ousted[0].category if ousted else category_of(statement.title)
         memory = replace(self._memory_of(said), category=category if kind == "convention" else None)
-        write_memory(self._db, place, memory, Label(kind, self.wing, said.timestamp), said.timestamp)
+        write_memory(self._db, place, memory, DrawerFields(kind, self.wing, said.timestamp), said.timestamp)
         named_files.save(self._db, place.document, said.files)
         self.added[place.id] = place.document
         return memories.load(self._db, place.document)
 
-    def _reword(self, twin: Stored, said: _Said) -> None:
-        """A reason may come only with the repeat. Words that the user never accepted give way to those they did."""
+    def _reword(self, twin: StoredMemory, said: _SpokenStatement) -> None:
+        """Updates a repeated memory: adds a reason that is new, and replaces words that the user never accepted."""
         if said.accepted and (not twin.memory.accepted or (said.statement.rationale and not twin.memory.rationale)):
             stored, new = memories.load(self._db, twin.head["document"]), self._memory_of(said)
             memory = replace(stored.memory, sections={**new.sections, **stored.memory.sections})
             if not twin.memory.accepted and twin.memory.speaker == "agent":
                 memory = replace(new, mentions=memory.mentions, category=memory.category, content=memory.content)
-            place = Place(stored.id, stored.head["document"])
-            write_memory(self._db, place, memory, Label.of(stored.passages), stored.updated_at)
+            place = RecordLocation(stored.id, stored.head["document"])
+            write_memory(self._db, place, memory, DrawerFields.of(stored.passages), stored.updated_at)
 
-    def _supersede(self, new: Stored, said: _Said) -> list[str]:
+    def _supersede(self, new: StoredMemory, said: _SpokenStatement) -> list[str]:
         superseded = []
         for old, is_sure in self._reversed(said):
             if is_sure and old.id != new.id:
                 superseded.append(self._link(new, old))
             elif not is_sure and not old.head["stale"]:
-                self.notices.append(conventions.offer(new.id, old))
+                self.notices.append(conventions.reversal_notice(new.id, old))
         # Old talk that is read late may have been reversed since.
         for later in self._related(said):
             is_later = later.updated_at > new.updated_at and later.head["kind"] in conventions.REVERSIBLE
@@ -214,17 +223,17 @@ class _Keeper:
                 self._link(later, new)
         return superseded
 
-    def _link(self, new: Stored, old: Stored) -> str:
+    def _link(self, new: StoredMemory, old: StoredMemory) -> str:
         links.add(self._db, new.id, "supersedes", old.id, self._now)
         return self._known.pop(old.id).id
 
 
-def _is_repeat(statement: Statement, stored: Stored) -> bool:
+def _is_repeat(statement: ParsedStatement, stored: StoredMemory) -> bool:
     is_same_sort = (statement.kind == "finding") == (stored.head["kind"] == "finding")
     return is_same_sort and repeats(stance_of(statement.title), stance_of(stored.memory.name))
 
 
-def _result(said: _Said, stored: Stored | None) -> wire.Statement:
+def _result(said: _SpokenStatement, stored: StoredMemory | None) -> wire.Statement:
     return {
         "id": stored.id if stored else None,
         "kind": stored.head["kind"] if stored else said.statement.kind,

@@ -62,7 +62,7 @@ def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool
 
 
 def around(palace: Palace, prefix: str, depth: int | None, limit: int) -> wire.Graph:
-    """What links lead to from one drawer, in either direction, the nearest first."""
+    """The graph that links lead to from one drawer, in either direction, the nearest first."""
     with palace.store.read() as db:
         root = drawers.owner_id(db, prefix)
         reached, rim, steps = [root], [root], 0
@@ -74,7 +74,7 @@ def around(palace: Palace, prefix: str, depth: int | None, limit: int) -> wire.G
 
 
 def whole(palace: Palace, wing: str | None, limit: int) -> wire.Graph:
-    """All that is linked, and the memories that are not. What only the DMN linked is the first to be left out."""
+    """The graph of all memories and linked drawers. What only the DMN linked is the first to be left out."""
     with palace.store.read() as db:
         if wing is not None:
             drawers.check_wing(db, wing)
@@ -87,18 +87,18 @@ def whole(palace: Palace, wing: str | None, limit: int) -> wire.Graph:
             condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
             sql = f"""SELECT {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
                       WHERE {condition} GROUP BY document ORDER BY document DESC"""
-            yield from (its_id for (its_id,) in db.execute(sql, parameters))
+            yield from (item_id for (item_id,) in db.execute(sql, parameters))
 
         ids = _first_distinct(chain(ends(by_the_dmn=False), memory_ids(), ends(by_the_dmn=True)), limit + 1)
         return _graph(db, None, ids, limit, "Give an id or a wing to see the rest.")
 
 
-def _first_distinct(ids: Iterable[str], most: int) -> list[str]:
-    """Reads no further than it must."""
+def _first_distinct(ids: Iterable[str], maximum: int) -> list[str]:
+    """The first distinct ids. It reads no further than it must."""
     found: dict[str, None] = {}
-    for its_id in ids:
-        found[its_id] = None
-        if len(found) == most:
+    for item_id in ids:
+        found[item_id] = None
+        if len(found) == maximum:
             break
     return list(found)
 

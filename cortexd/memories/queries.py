@@ -12,22 +12,22 @@ from cortexd.common.dates import iso, iso_or_none
 from cortexd.memories import recall
 from cortexd.mining import projects
 from cortexd.palace import Palace
-from cortexd.search.annotations import standings
+from cortexd.search.annotations import validity_of
 from cortexd.search.fusion import freshness
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.store import drawers, links, memories
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.drawers import DECAYED, Filters
-from cortexd.store.memories import Stored
+from cortexd.store.memories import StoredMemory
 
 
-def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[Stored]) -> list[wire.Memory]:
+def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[StoredMemory]) -> list[wire.Memory]:
     now = palace.store.now()
-    standing = standings(db, [stored.head for stored in found], now, palace.places.data)
+    standing = validity_of(db, [stored.head for stored in found], now, palace.places.data)
     return [_describe(palace, stored, standing[stored.head["key"]], now) for stored in found]
 
 
-def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int) -> wire.Memory:
+def _describe(palace: Palace, stored: StoredMemory, standing: wire.Standing, now: int) -> wire.Memory:
     memory, drawer = stored.memory, drawers.to_wire(stored.head)
     counts, moments = zip(drawers.accesses_of(stored.passages), *map(palace.accesses.unsaved, stored.keys), strict=True)
     accessed_at = max(filter(None, moments), default=None)
@@ -65,7 +65,7 @@ def _describe(palace: Palace, stored: Stored, standing: wire.Standing, now: int)
 
 
 def show(palace: Palace, prefix: str, *, peek: bool) -> wire.MemoryDetail:
-    """Its freshness and staleness are as this access found them."""
+    """One memory with its links. Its freshness and staleness are as this access found them."""
     with palace.store.read() as db:
         stored = memories.by_id(db, prefix)
         [memory], neighbours = describe(palace, db, [stored]), links.neighbours(db, stored.id)
@@ -97,16 +97,16 @@ def _page(palace: Palace, db: sqlite3.Connection, filters: Filters, limit: int, 
 
 
 def listing(palace: Palace, filters: Filters, limit: int, offset: int) -> wire.Memories:
-    """Newest first."""
+    """The memories that pass the filters, newest first."""
     with palace.store.read() as db:
         result = _page(palace, db, replace(filters, only_memories=True), limit, offset)
     if not result["total"]:
-        result["notices"] = recall.why_nothing(palace, filters)
+        result["notices"] = recall.no_results_notices(palace, filters)
     return result
 
 
 def of_project(palace: Palace, filters: Filters, folder: str | None, limit: int, *, all_wings: bool) -> wire.Memories:
-    """Those of the wing in `filters`, or else of the caller's."""
+    """The memories of the wing in `filters`, or else of the caller's project."""
     everywhere = replace(filters, wing=None, only_memories=True)
     with palace.store.read() as db:
         wing = None if all_wings else projects.wing_for(db, filters.wing, folder, claim=False)
@@ -117,7 +117,7 @@ def of_project(palace: Palace, filters: Filters, folder: str | None, limit: int,
 
 
 def conventions(palace: Palace, filters: Filters, folder: str | None, *, all_wings: bool) -> wire.Memories:
-    """Those in force, the most often stated first."""
+    """The conventions in force, the most often stated first."""
     result = of_project(palace, replace(filters, kind="convention"), folder, 2**31, all_wings=all_wings)
     current = [memory for memory in result["results"] if not memory["superseded_by"]]
     current.sort(key=lambda memory: (not memory["accepted"], -memory["mentions"]))
@@ -125,8 +125,8 @@ def conventions(palace: Palace, filters: Filters, folder: str | None, *, all_win
 
 
 def query(palace: Palace, text: str, filters: Filters, limit: int) -> wire.Memories:
-    """Each memory once, with the score of its best passage."""
-    request = Request(text, replace(filters, only_memories=True), limit, fold=False)
+    """Searches memories, and gives each once with the score of its best passage."""
+    request = SearchRequest(text, replace(filters, only_memories=True), limit, fold=False)
     while True:
         result, keys = palace.searcher.search(request)
         with palace.store.read() as db:
@@ -143,5 +143,5 @@ def query(palace: Palace, text: str, filters: Filters, limit: int) -> wire.Memor
     for memory, (_, score) in zip(results, best.values(), strict=True):
         memory["score"] = score
     palace.accesses.record([key for key, _ in best.values()][: recall.ACCESSED_PLACES])
-    notices = result["notices"] + ([] if results else recall.why_nothing(palace, filters))
+    notices = result["notices"] + ([] if results else recall.no_results_notices(palace, filters))
     return {"results": results, "total": len(results), "notices": notices}

@@ -14,11 +14,11 @@ from cortexd.common.phrases import counted
 from cortexd.formats.readers import NOTE
 from cortexd.mining import named_files, projects
 from cortexd.palace import Palace
-from cortexd.search.annotations import relations, standings
-from cortexd.search.request import Request
+from cortexd.search.annotations import relations, validity_of
+from cortexd.search.request import SearchRequest
 from cortexd.store import drawer_writes, drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column, scalar
-from cortexd.store.documents import Filing, file_passages
+from cortexd.store.documents import DocumentInfo, save_passages
 from cortexd.store.drawers import DECAYED, Filters
 from cortexd.text.passages import to_passages
 
@@ -44,7 +44,7 @@ def add(
     named = files_named(palace, text="\n".join(passage.text for passage in passages), folder=folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
-        filing = Filing(
+        filing = DocumentInfo(
             id_seed=secrets.token_hex(),
             wing=projects.wing_for(db, wing, folder, claim=True),
             room=room or projects.GENERAL,
@@ -56,7 +56,7 @@ def add(
             importance=None if importance is None else round(importance, 3),
         )
         document = scalar(db, "INSERT INTO documents DEFAULT VALUES RETURNING key")
-        ids, _ = file_passages(db, document, passages, filing)
+        ids, _ = save_passages(db, document, passages, filing)
         named_files.save(db, document, named)
         operation.summary = f"Added {ids[0]} to the wing {filing.wing}"
     make_searchable(palace, [document])
@@ -70,13 +70,13 @@ def add(
     }
 
 
-def files_named(palace: Palace, text: str, folder: str | None) -> list[named_files.NamedFile]:
+def files_named(palace: Palace, text: str, folder: str | None) -> list[named_files.NamedFileRow]:
     with palace.store.read() as db:
-        return named_files.Finder(folder, palace.places.data).in_text(db, text)
+        return named_files.NamedFileFinder(folder, palace.places.data).in_text(db, text)
 
 
 def make_searchable(palace: Palace, documents: Sequence[int]) -> None:
-    """By meaning too, ahead of any bulk work. The rest of a long text follows in the background."""
+    """Embeds the first passages of these documents ahead of bulk work. The rest follows in the background."""
     with palace.store.read() as db:
         sql = f"SELECT key FROM drawers WHERE document {IN_LIST} ORDER BY position LIMIT {_EMBEDDED_BEFORE_RETURN}"
         keys = column(db, sql, [as_list(documents)])
@@ -88,21 +88,21 @@ def masking_notices(given: str, stored: str) -> list[str]:
     return [f"Masked {counted(masked, 'secret')}."] * (masked > 0) + [f"{unclosed}."] * bool(unclosed)
 
 
-def search(palace: Palace, request: Request) -> wire.SearchResult:
+def search(palace: Palace, request: SearchRequest) -> wire.SearchResult:
     result, keys = palace.searcher.search(request)
-    note_found(palace, keys[:ACCESSED_PLACES], result["results"][:ACCESSED_PLACES])
+    record_hits(palace, keys[:ACCESSED_PLACES], result["results"][:ACCESSED_PLACES])
     if not keys:
-        result["notices"] += why_nothing(palace, request.filters)
+        result["notices"] += no_results_notices(palace, request.filters)
     return result
 
 
-def note_found(palace: Palace, keys: Sequence[int], hits: Sequence[wire.Hit]) -> None:
+def record_hits(palace: Palace, keys: Sequence[int], hits: Sequence[wire.Hit]) -> None:
     palace.accesses.record(keys)
     if any(hit["stale"] or hit["faded"] for hit in hits):
         _revive(palace, keys)
 
 
-def why_nothing(palace: Palace, filters: Filters, others: Sequence[Palace] = ()) -> list[str]:
+def no_results_notices(palace: Palace, filters: Filters, others: Sequence[Palace] = ()) -> list[str]:
     wings: list[str] = []
     for searched in (palace, *others):
         with searched.store.read() as db:
@@ -118,7 +118,7 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
     with palace.store.read() as db:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
-        standing = standings(db, [row], palace.store.now(), palace.places.data)[row["key"]]
+        standing = validity_of(db, [row], palace.store.now(), palace.places.data)[row["key"]]
         related = relations(db, [row["key"]], None)[row["key"]]
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
@@ -134,7 +134,7 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
 
 
 def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
-    """An access that names its drawer."""
+    """Records an access that names its drawer, and revives the drawer if it had decayed."""
     palace.accesses.record([row["key"]])
     with palace.store.read() as db:
         is_faded = bool(fades.among(db, [row["key"]]))
@@ -143,16 +143,15 @@ def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
 
 
 def _revive(palace: Palace, keys: Sequence[int]) -> None:
-    """A text that was added by hand comes back whole."""
+    """Undoes the decay of these drawers. A text that was added by hand comes back whole."""
     with suppress(CortexError), palace.store.write() as db:  # reads go on when the disk is full
         meant = [row["key"] for row in drawers.with_whole_texts(db, keys)]
         drawer_writes.set_decayed(db, meant, decayed=False)
         db.execute(f"DELETE FROM fades WHERE key {IN_LIST}", [as_list(meant)])
 
 
-def meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
-    """The drawers that an id stands for. The id that `add` returned stands for all of its text, and so does
-    any passage of a typed memory or a fact."""
+def keys_meant_by(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
+    """The drawers that an id stands for: all of a note for its first id, and all of a record for any."""
     if row["part_of"] or (row["path"] is None and row["position"] == 0):
         return column(db, "SELECT key FROM drawers WHERE document = ?", [row["document"]])
     return [row["key"]]
@@ -162,6 +161,6 @@ def set_pinned(palace: Palace, drawer_id: str, *, pinned: bool) -> wire.Changed:
     verb = "pin" if pinned else "unpin"
     with palace.store.operation(verb) as operation:
         row = drawers.by_id(operation.db, drawer_id)
-        count = drawer_writes.set_pinned(operation.db, meant_by(operation.db, row), pinned=pinned)
+        count = drawer_writes.set_pinned(operation.db, keys_meant_by(operation.db, row), pinned=pinned)
         operation.summary = f"{verb.title()}ned {row['id']}" if count else f"{row['id']} was already {verb}ned"
     return operation.result(count)

@@ -15,19 +15,19 @@ from cortexd.mining import projects
 from cortexd.store import drawer_writes, drawers
 from cortexd.store.database import insert_rows, scalar, update_row
 from cortexd.store.documents import ID_CHARS, passage_columns
-from cortexd.store.facts import Fact
-from cortexd.store.memories import Memory
-from cortexd.text.outline import Outline, Section, collapse_spaces
+from cortexd.store.facts import FactRow
+from cortexd.store.memories import MemoryRow
+from cortexd.text.outline import Outline, TextSection, collapse_spaces
 from cortexd.text.passages import Passage, text_hash, to_passages
 from cortexd.text.words import extra_words
 
-_LEAST_IMPORTANCE = {"decision": 0.8, "convention": 0.8, "finding": 0.75, "pattern": 0.75}
+_MIN_IMPORTANCE = {"decision": 0.8, "convention": 0.8, "finding": 0.75, "pattern": 0.75}
 _ROOMS = {"diary": "diary", "fact": "facts", "pattern": "errors"}
 
 
 @dataclass(frozen=True)
-class Label:
-    """What all drawers of a record share."""
+class DrawerFields:
+    """The columns that all drawers of a record share."""
 
     kind: wire.Kind
     wing: str
@@ -41,25 +41,25 @@ class Label:
     accessed_at: int | None = None
 
     @classmethod
-    def of(cls, passages: Sequence[sqlite3.Row]) -> "Label":
+    def of(cls, passages: Sequence[sqlite3.Row]) -> "DrawerFields":
         head, (accesses, accessed_at) = passages[0], drawers.accesses_of(passages)
         label = cls(**{name: head[name] for name in cls.__dataclass_fields__})
         return replace(label, tags=json.loads(head["tags"]), accesses=accesses, accessed_at=accessed_at)
 
 
 @dataclass(frozen=True)
-class Place:
+class RecordLocation:
     id: str
     document: int
 
 
-def new_place(db: sqlite3.Connection, wanted_id: str | None = None) -> Place:
+def new_location(db: sqlite3.Connection, wanted_id: str | None = None) -> RecordLocation:
     document = scalar(db, "INSERT INTO documents DEFAULT VALUES RETURNING key")
-    return Place(wanted_id or secrets.token_hex(ID_CHARS // 2), document)
+    return RecordLocation(wanted_id or secrets.token_hex(ID_CHARS // 2), document)
 
 
 def clean_value(label: str, value: str) -> str:
-    """Cleaned beside its label, since only "Password:" tells that the value is a secret."""
+    """Masks a value together with its label, since only "Password:" tells that the value is a secret."""
     value = clean(value).strip()
     both = clean(f"{label}: {value}")
     return both.removeprefix(f"{label}: ") if both.startswith(f"{label}: ") else value
@@ -69,32 +69,43 @@ def clean_sections(sections: Mapping[str, str]) -> dict[str, str]:
     return {label: clean_value(label, body) for label, body in sections.items()}
 
 
-def write_memory(db: sqlite3.Connection, place: Place, memory: Memory, label: Label, now: int) -> None:
-    """Its text must be clean already."""
+def write_memory(
+    db: sqlite3.Connection, place: RecordLocation, memory: MemoryRow, label: DrawerFields, now: int
+) -> None:
+    """Writes a memory's row and drawers. Its text must be clean already."""
     if not memory.text:
         raise CortexError("invalid", "Nothing was stored: the text is empty, or all of it is private. Give some.")
     if len(memory.text) > limits.MAX_TEXT_CHARS or len(memory.sections) > limits.MAX_SECTIONS:
-        most = f"{limits.MAX_TEXT_CHARS:,} characters and {limits.MAX_SECTIONS} sections"
-        raise CortexError("too_large", f"A memory holds up to {most}. Split it, and link the parts.")
+        maximum = f"{limits.MAX_TEXT_CHARS:,} characters and {limits.MAX_SECTIONS} sections"
+        raise CortexError("too_large", f"A memory holds up to {maximum}. Split it, and link the parts.")
     changed = _write_drawers(db, place, _passages(memory.text, memory.title), label)
     changed |= _write_row(db, "memories", place, memory.columns(), if_new={"updated_at": now})
     if changed:
         db.execute("UPDATE memories SET updated_at = ? WHERE document = ?", [now, place.document])
 
 
-def write_fact(db: sqlite3.Connection, place: Place, fact: Fact, label: Label) -> None:
+def write_fact(db: sqlite3.Connection, place: RecordLocation, fact: FactRow, label: DrawerFields) -> None:
     write_record(db, place, "facts", fact.columns(), fact.text, label)
 
 
 def write_record(
-    db: sqlite3.Connection, place: Place, table: str, columns: Mapping[str, object], text: str, label: Label
+    db: sqlite3.Connection,
+    place: RecordLocation,
+    table: str,
+    columns: Mapping[str, object],
+    text: str,
+    label: DrawerFields,
 ) -> None:
     _write_drawers(db, place, _passages(text, ""), label)
     _write_row(db, table, place, columns, if_new={})
 
 
 def _write_row(
-    db: sqlite3.Connection, table: str, place: Place, columns: Mapping[str, object], if_new: Mapping[str, object]
+    db: sqlite3.Connection,
+    table: str,
+    place: RecordLocation,
+    columns: Mapping[str, object],
+    if_new: Mapping[str, object],
 ) -> bool:
     stored = db.execute(f"SELECT * FROM {table} WHERE document = ?", [place.document]).fetchone()
     if stored is None:
@@ -104,17 +115,19 @@ def _write_row(
 
 
 def _passages(text: str, title: str) -> list[Passage]:
-    """The title goes in front of each passage for both indexes, and only once in front of the first."""
+    """A record's passages. Both indexes read the title in front of each, and only once in the first."""
     reader = replace(
         NOTE,
-        outline=lambda whole: Outline([Section(0, len(whole), title)]),
+        outline=lambda whole: Outline([TextSection(0, len(whole), title)]),
         plain=lambda body: collapse_spaces(body.removeprefix(title) if len(title) <= 100 else body),
     )
     return to_passages(text, reader, keep_noise=True)
 
 
-def _write_drawers(db: sqlite3.Connection, place: Place, passages: Sequence[Passage], label: Label) -> bool:
-    judged = max(_LEAST_IMPORTANCE.get(label.kind, 0), *(passage.importance for passage in passages))
+def _write_drawers(
+    db: sqlite3.Connection, place: RecordLocation, passages: Sequence[Passage], label: DrawerFields
+) -> bool:
+    judged = max(_MIN_IMPORTANCE.get(label.kind, 0), *(passage.importance for passage in passages))
     shared = {
         "part_of": place.id,
         "document": place.document,

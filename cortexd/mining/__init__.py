@@ -1,1 +1,1 @@
-"""From files and text to drawers."""
+"""Scans a source's files into drawers: walking, ignoring, reading and saving."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-class Claims:
+class FileClaims:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._taken: set[str] = set()

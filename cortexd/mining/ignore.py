@@ -45,7 +45,7 @@ def _rule_sets(folder: str, origin: str, lines: Iterable[str]) -> tuple[_RuleSet
 
 
 def _global_ignore_file(checkout: str) -> str:
-    """git knows best, since its config files include each other."""
+    """Asks git for its global ignore file, since its config files include each other."""
     with suppress(OSError, subprocess.SubprocessError):
         asking = ["git", "-C", checkout, "config", "--path", "core.excludesFile"]
         if named := subprocess.run(asking, capture_output=True, timeout=_GIT_SECONDS, check=True).stdout.strip():

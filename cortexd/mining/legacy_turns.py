@@ -11,17 +11,17 @@ from cortexd.store.rows import Fields
 from cortexd.store.store import get_meta
 from cortexd.text.overlap import mostly_in
 from cortexd.transcripts.passages import without_label
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 
 
-class UncutTurns:
+class LegacyTurns:
     def __init__(self, db: sqlite3.Connection, document: int | None) -> None:
         self._db = db
         self._last = int(get_meta(db, "last_uncut_turn") or 0)
         sql = "SELECT max(outdated_at) FROM tombstones WHERE path = (SELECT path FROM documents WHERE key = ?)"
         self._forgotten_before = scalar(db, sql, [document]) or 0
 
-    def holder_of(self, row: Fields, turn: Turn) -> sqlite3.Row | None:
+    def holder_of(self, row: Fields, turn: TranscriptTurn) -> sqlite3.Row | None:
         if not (self._last and turn.said_at):
             return None
         sql = """SELECT * FROM drawers INDEXED BY turns_by_time
@@ -30,7 +30,7 @@ class UncutTurns:
         text = " ".join(without_label(stored["text"]) for stored in then)
         return then[0] if then and mostly_in(without_label(row["text"]).replace(MASK, ""), text) else None
 
-    def may_be_forgotten(self, row: Fields, turn: Turn) -> bool:
-        """Something was forgotten from its file back then, and this passage would have read otherwise."""
+    def may_be_forgotten(self, row: Fields, turn: TranscriptTurn) -> bool:
+        """Whether a passage may be one that was forgotten under the old rules, when it read differently."""
         is_old = (turn.said_at or turn.around or 0) < self._forgotten_before
         return is_old and (MASK in row["text"] or turn.is_part)

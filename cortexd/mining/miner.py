@@ -10,20 +10,20 @@ from typing import Protocol
 
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
-from cortexd.common.paths import Places, printable
-from cortexd.common.progress import Progress, no_progress
-from cortexd.common.settings import Mining
+from cortexd.common.paths import PalacePaths, printable
+from cortexd.common.progress import ProgressCallback, no_progress
+from cortexd.common.settings import MiningSettings
 from cortexd.formats import readers
 from cortexd.mining import presence, projects
-from cortexd.mining.file_claims import Claims
+from cortexd.mining.file_claims import FileClaims
 from cortexd.mining.parser import Parser
-from cortexd.mining.read import FileReader, Reading
-from cortexd.mining.save import Learner, Tally
+from cortexd.mining.read import FileReader, FileReading
+from cortexd.mining.save import LearnCallback, ScanCounts
 from cortexd.mining.scan import Scan
 from cortexd.mining.walk import Walker
 from cortexd.store import sources
 from cortexd.store.database import scalar
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 from cortexd.store.store import Store
 
 _BATCH_SECONDS = 0.05
@@ -33,9 +33,9 @@ _REMOVALS_PER_BATCH = 100
 class FolderObserver(Protocol):
     """Learns which folders a scan goes through; those are the ones worth watching."""
 
-    def entering(self, source: Source, folder: str) -> None: ...
+    def entering(self, source: SourceRow, folder: str) -> None: ...
 
-    def walked(self, source: Source, paths: Collection[str], folders: Collection[str], since: float) -> None: ...
+    def walked(self, source: SourceRow, paths: Collection[str], folders: Collection[str], since: float) -> None: ...
 
 
 @dataclass
@@ -44,15 +44,15 @@ class _Running:
 
 
 class Miner:
-    def __init__(self, store: Store, places: Places, settings: Mining, learner: Learner) -> None:
+    def __init__(self, store: Store, places: PalacePaths, settings: MiningSettings, learner: LearnCallback) -> None:
         self._learner = learner
         self._store = store
         self._own_files = {places.data, places.config, *places.around}
         self.settings = settings
         self.observer: FolderObserver | None = None
-        self.turn = FairLock()
-        """Hold it to change sources, tombstones or pauses. A file that was read before is then judged anew."""
-        self._claims = Claims()
+        self.lock = FairLock()
+        """Hold this to change sources, tombstones or pauses. A file that was read before is then judged anew."""
+        self._claims = FileClaims()
         self._running: dict[int, _Running] = {}
         self.stopping = False
 
@@ -65,12 +65,12 @@ class Miner:
 
     def sync(
         self,
-        source: Source,
-        tally: Tally,
+        source: SourceRow,
+        tally: ScanCounts,
         paths: Collection[str] | None = None,
         *,
         full: bool = False,
-        progress: Progress = no_progress,
+        progress: ProgressCallback = no_progress,
     ) -> None:
         """Bring `paths` up to date, or else the whole source."""
         with self._counted() as running:
@@ -93,7 +93,7 @@ class Miner:
                     sql = "UPDATE sources SET scan_due = 0, scanned_at = ? WHERE key = ?"
                     db.execute(sql, [self._store.now(), source.key])
 
-    def preview(self, source: Source, path: str, tally: Tally) -> Iterator[tuple[Reading, list[str]]]:
+    def preview(self, source: SourceRow, path: str, tally: ScanCounts) -> Iterator[tuple[FileReading, list[str]]]:
         """Each file as it would be read, with the wing of each drawer. Nothing is written."""
         with closing(Parser(self.settings, self._check_running)) as parser:
             scan = self._plan(source, [path], tally, parser, full=True, observer=None)
@@ -103,15 +103,15 @@ class Miner:
                         wings = scan.saver.preview(db, reading, self._store.now())
                     yield reading, wings
 
-    def outdated(self, source: Source) -> list[str]:
+    def outdated(self, source: SourceRow) -> list[str]:
         """The files that a sync would read or drop. Nothing is written."""
-        if presence.is_away(source):
+        if presence.is_unreachable(source):
             return []
         with closing(Parser(self.settings, self._check_running)) as parser:
-            scan = self._plan(source, [source.path], Tally(), parser, full=False, observer=None)
+            scan = self._plan(source, [source.path], ScanCounts(), parser, full=False, observer=None)
         return [*scan.to_read, *scan.gone]
 
-    def reaches(self, source: Source, path: str) -> bool:
+    def reaches(self, source: SourceRow, path: str) -> bool:
         """Whether the source's ignore rules let `path` in."""
         return self._walker(source, None).admits(path)
 
@@ -124,7 +124,7 @@ class Miner:
         finally:
             del self._running[id(running)]
 
-    def _walker(self, source: Source, observer: FolderObserver | None) -> Walker:
+    def _walker(self, source: SourceRow, observer: FolderObserver | None) -> Walker:
         with self._store.read() as db:
             other_sources = {other.path for other in sources.active(db)} - {source.path}
         return Walker(
@@ -136,9 +136,9 @@ class Miner:
 
     def _plan(
         self,
-        source: Source,
+        source: SourceRow,
         paths: Collection[str],
-        tally: Tally,
+        tally: ScanCounts,
         parser: Parser,
         *,
         full: bool,
@@ -159,14 +159,14 @@ class Miner:
         if self.stopping:
             raise CortexError("unavailable", "The daemon is stopping. Mining goes on at its next start.")
 
-    def _if_unchanged(self, db: sqlite3.Connection, source: Source) -> Source | None:
-        """The source as it now is, unless a decision has made this scan pointless."""
+    def _if_unchanged(self, db: sqlite3.Connection, source: SourceRow) -> SourceRow | None:
+        """The source as it now is, or None if it was removed or refiled during this scan."""
         self._check_running()
         now = sources.at(db, source.path)
         same = now and (now.key, now.wing, now.layer) == (source.key, source.wing, source.layer)
         return now if now and same and now.mode != "retired" else None
 
-    def _check_presence(self, source: Source, tally: Tally, *, saw_deletions: bool) -> bool:
+    def _check_presence(self, source: SourceRow, tally: ScanCounts, *, saw_deletions: bool) -> bool:
         with self._store.read() as db:
             sql = """SELECT count(*) FROM (
                      SELECT 1 FROM documents WHERE source = ? AND path NOT NULL AND NOT transcript LIMIT 2)"""
@@ -180,8 +180,8 @@ class Miner:
             tally.missing.append(source.path)
         return not missing
 
-    def _admitted(self, db: sqlite3.Connection, source: Source, scan: Scan) -> Callable[[str], bool] | None:
-        """Tells which paths this scan is to take in. None if it has become pointless."""
+    def _admitted(self, db: sqlite3.Connection, source: SourceRow, scan: Scan) -> Callable[[str], bool] | None:
+        """A test for the paths that this scan is to take in, or None if the source has changed."""
         if not self._if_unchanged(db, source):
             return None
         paused, active = projects.paused_projects(db), sources.active(db)
@@ -192,11 +192,11 @@ class Miner:
 
         return admits
 
-    def _read_batch(self, source: Source, scan: Scan, progress: Progress) -> bool:
+    def _read_batch(self, source: SourceRow, scan: Scan, progress: ProgressCallback) -> bool:
         with self._store.read() as db:
             if not (admits := self._admitted(db, source, scan)):
                 return False
-        deadline, readings = time.monotonic() + _BATCH_SECONDS, list[Reading]()
+        deadline, readings = time.monotonic() + _BATCH_SECONDS, list[FileReading]()
         with self._claims.held() as claim:
             while scan.to_read and time.monotonic() < deadline:
                 if not claim(path := scan.to_read[0]):
@@ -211,8 +211,8 @@ class Miner:
         with self._store.read() as db:
             return self._if_unchanged(db, source) is not None
 
-    def _read_file(self, source: Source, scan: Scan, path: str, progress: Progress) -> list[Reading]:
-        """What is left to save. A long transcript is saved on the way, so that it is never in memory whole."""
+    def _read_file(self, source: SourceRow, scan: Scan, path: str, progress: ProgressCallback) -> list[FileReading]:
+        """Reads a file, and returns what is left to save. A long transcript is saved in parts on the way."""
         phase = f"reading {printable(os.path.basename(path))}"
         with closing(scan.read(path, lambda step: progress(phase, *step))) as readings:
             for reading in readings:
@@ -222,15 +222,15 @@ class Miner:
                     break
         return []
 
-    def _save(self, source: Source, scan: Scan, readings: list[Reading]) -> bool:
-        with self.turn, self._store.write() as db:
+    def _save(self, source: SourceRow, scan: Scan, readings: list[FileReading]) -> bool:
+        with self.lock, self._store.write() as db:
             admits = self._admitted(db, source, scan)
             saved = [admits and admits(one.path) and scan.save(db, one, self._store.now()) for one in readings]
         return all(saved)
 
-    def _remove_gone(self, source: Source, scan: Scan, tally: Tally) -> bool:
+    def _remove_gone(self, source: SourceRow, scan: Scan, tally: ScanCounts) -> bool:
         for start in range(0, len(scan.gone), _REMOVALS_PER_BATCH):
-            with self.turn:
+            with self.lock:
                 # The walk is old by now: the disk may have been unmounted, or a file be back.
                 if not self._check_presence(source, tally, saw_deletions=True):
                     return False

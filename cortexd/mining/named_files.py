@@ -27,7 +27,7 @@ _FILE_LIKE = re.compile(r".*\w/\.?\w.*|.*\.[^\W\d]\w*|[A-Z][a-z]+file|README|LIC
 
 
 @dataclass(frozen=True)
-class NamedFile:
+class NamedFileRow:
     """What a row of `named_files` holds."""
 
     name: str
@@ -39,7 +39,7 @@ class NamedFile:
     project: str | None = None
 
 
-_COLUMNS = ", ".join(NamedFile.__dataclass_fields__)
+_COLUMNS = ", ".join(NamedFileRow.__dataclass_fields__)
 
 
 def names_in(text: str) -> list[str]:
@@ -55,29 +55,29 @@ def _names(text: str) -> Iterator[str]:
             yield from _names(word)
 
 
-class Finder:
-    """Looks from the caller's folder. `own` is the palace's, whose files must never be opened."""
+class NamedFileFinder:
+    """Finds named files from the caller's folder. `own` is the palace's, whose files must never be opened."""
 
     def __init__(self, folder: str | None, own: str) -> None:
         self._own = own
         self._checkout = projects.checkout_of(folder) if folder else None
         self._roots = [root for root in (folder, self._checkout) if root]
 
-    def in_text(self, db: sqlite3.Connection, text: str) -> list[NamedFile]:
-        """A name that leads to no file is passed over: it may be a plan, or no file name at all."""
+    def in_text(self, db: sqlite3.Connection, text: str) -> list[NamedFileRow]:
+        """The files that a text names. A name that leads to no file is passed over: it may be a plan."""
         found = {name: self._first(name, self._places(name)) for name in names_in(text)}
         for name, path in self._mined_as(db, [name for name, file in found.items() if not file]).items():
             found[name] = self._first(name, [path])
         distinct = {file.path: file for file in reversed(found.values()) if file}
         return list(reversed(distinct.values()))[: limits.MAX_NAMED_FILES]
 
-    def given(self, path: str) -> NamedFile:
+    def given(self, path: str) -> NamedFileRow:
         root = next((root for root in reversed(self._roots) if is_within(path, root)), None)
         if file := self._first(os.path.relpath(path, root) if root else path, [path]):
             return file
         raise CortexError("not_found", f"{printable(path)} is no file of yours. Check the path. Nothing was stored.")
 
-    def again(self, file: NamedFile) -> NamedFile | None:
+    def again(self, file: NamedFileRow) -> NamedFileRow | None:
         return self._first(file.name, [_present_path(file)])
 
     def _places(self, name: str) -> list[str]:
@@ -86,7 +86,7 @@ class Finder:
         return [os.path.normpath(os.path.join(root, name)) for root in self._roots]
 
     def _mined_as(self, db: sqlite3.Connection, names: Sequence[str]) -> dict[str, str]:
-        """People write auth.py for src/auth.py. That will do if the project has one such file."""
+        """Resolves short names, such as auth.py for src/auth.py, where the project has just one such file."""
         if not (names and self._roots):
             return {}
         condition, bounds = under("documents.path", self._roots[-1])
@@ -95,16 +95,16 @@ class Finder:
                   GROUP BY 1 HAVING count(*) = 1"""
         return dict(db.execute(sql, [as_list(names[:10]), *map(printable, bounds)]).fetchall())
 
-    def _first(self, name: str, paths: Iterable[str]) -> NamedFile | None:
+    def _first(self, name: str, paths: Iterable[str]) -> NamedFileRow | None:
         for path in paths if remote_paths.is_local() else ():
             if printable(path) == path and (info := _regular_file(path, self._own)):
                 is_settled = files.is_settled(info)  # before the read, which may be slow
                 content_hash = _hash(path)
                 modified = _modified(info) if is_settled or not content_hash else ""
-                return self._with_way_home(NamedFile(name, path, info.st_size, modified, content_hash))
+                return self._with_main_checkout(NamedFileRow(name, path, info.st_size, modified, content_hash))
         return None
 
-    def _with_way_home(self, file: NamedFile) -> NamedFile:
+    def _with_main_checkout(self, file: NamedFileRow) -> NamedFileRow:
         if not (self._checkout and is_within(file.path, self._checkout)):
             return file
         project = projects.project_of(self._checkout)
@@ -131,14 +131,14 @@ def _hash(path: str) -> str | None:
     return None
 
 
-def _present_path(file: NamedFile) -> str:
-    """Worktrees are short-lived. Once one is removed, the main checkout's file stands for its own."""
+def _present_path(file: NamedFileRow) -> str:
+    """Where a named file is now. Once its worktree is removed, the main checkout's file stands for it."""
     if file.checkout and file.project and not os.path.isdir(file.checkout):
         return os.path.join(file.project, os.path.relpath(file.path, file.checkout))
     return file.path
 
 
-def state_of(file: NamedFile, own: str) -> wire.NamedFile:
+def state_of(file: NamedFileRow, own: str) -> wire.NamedFile:
     path = _present_path(file)
     if not (info := _regular_file(path, own)):
         return {"path": path, "state": "gone"}
@@ -148,18 +148,18 @@ def state_of(file: NamedFile, own: str) -> wire.NamedFile:
     return {"path": path, "state": "same" if is_same else "changed"}
 
 
-def of_document(db: sqlite3.Connection, document: int) -> list[NamedFile]:
+def of_document(db: sqlite3.Connection, document: int) -> list[NamedFileRow]:
     sql = f"""SELECT {_COLUMNS} FROM named_files
               WHERE document = ? AND drawer IN (SELECT id FROM drawers WHERE document = ?) ORDER BY key"""
-    return [NamedFile(*row) for row in db.execute(sql, [document, document])]
+    return [NamedFileRow(*row) for row in db.execute(sql, [document, document])]
 
 
-def save(db: sqlite3.Connection, document: int, named: Sequence[NamedFile]) -> None:
-    """Each goes with the passage that names it, so that forgetting or purging that one takes the name along."""
+def save(db: sqlite3.Connection, document: int, named: Sequence[NamedFileRow]) -> None:
+    """Stores each file with the passage that names it, so that forgetting that passage takes the name along."""
     sql = "SELECT coalesce(part_of, id), text FROM drawers WHERE document = ? ORDER BY position"
     passages = db.execute(sql, [document]).fetchall() if named else []
     wanted = [
-        {"drawer": next((its_id for its_id, text in passages if file.name in text), passages[0][0]), **vars(file)}
+        {"drawer": next((item_id for item_id, text in passages if file.name in text), passages[0][0]), **vars(file)}
         for file in named
     ]
     stored = db.execute(f"SELECT drawer, {_COLUMNS} FROM named_files WHERE document = ? ORDER BY key", [document])

@@ -9,17 +9,17 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
-from cortexd.common.settings import Mining
+from cortexd.common.settings import MiningSettings
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 
 _STEPS_A_FILE = 10
 
 
 class Parser:
-    """Starts its process at the first file, and another after each that it did not get through."""
+    """Runs parsers in a child process, which starts at the first file and again after each failure."""
 
-    def __init__(self, settings: Mining, check_wanted: Callable[[], None]) -> None:
-        """`check_wanted` raises to give up waiting."""
+    def __init__(self, settings: MiningSettings, check_wanted: Callable[[], None]) -> None:
+        """`check_wanted` is called while waiting for the child, and raises to give up."""
         self._settings = settings
         self._check_wanted = check_wanted
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
@@ -32,7 +32,7 @@ class Parser:
             channel.close()
 
     def run(self, name: str, path: str, *arguments: object) -> Generator[Any]:
-        """What the parser yields. Only the time spent waiting for it counts against the file."""
+        """Yields what the parser yields. Only the time spent waiting for it counts against the file's limit."""
         step = self._settings.parser_seconds
         channel, left, outcome = self._begin(name, path, arguments), _STEPS_A_FILE * step, "items"
         try:
@@ -56,7 +56,7 @@ class Parser:
             raise value
 
     def _begin(self, name: str, path: str, arguments: object) -> Connection:
-        """A parser that does not load, as during an upgrade, is no fault of the file: so that is an OSError."""
+        """Hands a file to the child. A parser that does not load is no fault of the file, so it raises OSError."""
         try:
             channel = self._channel()
             channel.send((name, path, arguments))

@@ -56,9 +56,9 @@ def main() -> None:
         signal.signal(number, signal.SIG_IGN)
     descriptor, megabytes, seconds = sys.argv[1:]
     os.nice(5)
-    for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, int(megabytes) * 2**20)):
+    for limit, maximum in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, int(megabytes) * 2**20)):
         with suppress(ValueError, OSError):  # a lower limit is in force, or macOS will not have one
-            resource.setrlimit(limit, (most, most))
+            resource.setrlimit(limit, (maximum, maximum))
     channel = Connection(int(descriptor))
     with suppress(EOFError, ConnectionError):
         while True:

@@ -9,8 +9,8 @@ from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
 from cortexd.mining.presence import anchor
 from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
-from cortexd.store.sources import Source
-from cortexd.transcripts.turns import Turn
+from cortexd.store.sources import SourceRow
+from cortexd.transcripts.turns import TranscriptTurn
 
 
 @dataclass(frozen=True)
@@ -20,31 +20,31 @@ class Placement:
     """The project; or, for reference documents, the source, since those get a wing of their own."""
     room: str
     folder: str
-    """Relative to the source, or to a repository inside it."""
+    """The file's folder, relative to the source or to a repository inside it."""
 
 
 class Placer:
-    """Remembers what it finds on disk, so use one for one scan."""
+    """Works out placements. It caches what it finds on disk, so use one for each scan."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceRow) -> None:
         self._source = source
         self._root = anchor(source)
         self._by_folder: dict[str, Placement] = {}
-        self._of_talk: dict[tuple[str, str], str] = {}
+        self._turn_projects: dict[tuple[str, str], str] = {}
 
     def wing(self, db: sqlite3.Connection, path: str, *, claim: bool, project: str | None = None) -> str:
-        """`project` is where a turn of talk took place."""
+        """The wing of a file. For a turn of a transcript, `project` is where it took place."""
         owner = project if project and self._source.layer != "knowledge" else self.place(path).wing_owner
         return wing_in(db, self._source.wing, owner, claim=claim)
 
-    def project_of(self, turn: Turn) -> str | None:
-        """An agent that steps into a folder outside any repository still works on the project where it began."""
+    def project_of(self, turn: TranscriptTurn) -> str | None:
+        """A turn's project. In a folder outside any repository, that is the one where its conversation began."""
         if not (turn.folder and turn.first_folder):
             return None
-        if (key := (turn.folder, turn.first_folder)) not in self._of_talk:
+        if (key := (turn.folder, turn.first_folder)) not in self._turn_projects:
             folder, first = map(os.path.realpath, key)
-            self._of_talk[key] = project_at(checkout_of(folder), otherwise=project_of(first))
-        return self._of_talk[key]
+            self._turn_projects[key] = project_at(checkout_of(folder), otherwise=project_of(first))
+        return self._turn_projects[key]
 
     def place(self, path: str) -> Placement:
         folder = self._root if path == self._source.path else os.path.dirname(path)

@@ -2,15 +2,15 @@
 
 import os
 
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 
 
-def anchor(source: Source) -> str:
+def anchor(source: SourceRow) -> str:
     return source.path if source.is_folder else os.path.dirname(source.path)
 
 
-def identity(source: Source) -> str | None:
-    """Of the source's folder. None if there is no folder to look into."""
+def identity(source: SourceRow) -> str | None:
+    """The device and inode of the source's folder, or None if it cannot be reached."""
     try:
         info = os.stat(f"{anchor(source)}/.")
     except OSError:
@@ -18,12 +18,12 @@ def identity(source: Source) -> str | None:
     return f"{info.st_dev}:{info.st_ino}"
 
 
-def is_away(source: Source) -> bool:
-    """For reports: missing at the last scan, or unreachable since."""
+def is_unreachable(source: SourceRow) -> bool:
+    """Whether a source was missing at the last scan, or cannot be reached now."""
     return source.missing or identity(source) is None
 
 
-def is_hollow(source: Source) -> bool:
+def is_empty(source: SourceRow) -> bool:
     try:
         with os.scandir(anchor(source)) as entries:
             return next(entries, None) is None
@@ -31,11 +31,11 @@ def is_hollow(source: Source) -> bool:
         return True
 
 
-def is_missing(source: Source, known_files: int, *, saw_deletions: bool) -> bool:
-    """An empty folder counts as missing unless it is the same folder, and we saw it being emptied."""
+def is_missing(source: SourceRow, known_files: int, *, saw_deletions: bool) -> bool:
+    """Whether a source counts as missing. An empty folder does, unless we saw that same folder being emptied."""
     now = identity(source)
     if now is None:
         return True
-    if not known_files or not is_hollow(source):
+    if not known_files or not is_empty(source):
         return False
     return source.missing or now != source.identity or (known_files > 1 and not saw_deletions)

@@ -29,7 +29,7 @@ def project_at(checkout: str | None, *, otherwise: str) -> str:
 
 
 def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
-    """The project's name. A later namesake gets its parent folder's name added, then a number."""
+    """A project's wing: its folder's name. A later namesake gets its parent's name added, then a number."""
     if known := scalar(db, "SELECT name FROM wings WHERE project = ?", [project]):
         return str(known)
     parent, name = os.path.split(scrub(project.rstrip("/")))
@@ -43,7 +43,7 @@ def wing_of(db: sqlite3.Connection, project: str, *, claim: bool = True) -> str:
 
 
 def wing_in(db: sqlite3.Connection, given: str | None, project: str, *, claim: bool) -> str:
-    """To give a project its own name claims that name too, or a namesake would come to share the wing."""
+    """The given wing, or else the project's. Giving a project its own name claims it, against namesakes."""
     is_own = given is None or (claim and given == wing_of(db, project, claim=False))
     return wing_of(db, project, claim=claim) if is_own else str(given)
 
@@ -57,8 +57,8 @@ def paused_projects(db: sqlite3.Connection) -> list[str]:
     return column(db, "SELECT project FROM pauses ORDER BY project")
 
 
-def silent_at(db: sqlite3.Connection, time: int) -> list[str]:
-    """The projects that were paused then."""
+def paused_at(db: sqlite3.Connection, time: int) -> list[str]:
+    """The projects that were paused at `time`."""
     return column(db, "SELECT project FROM silences WHERE since <= ?1 AND ?1 < coalesce(until, ?1 + 1)", [time])
 
 
@@ -67,7 +67,7 @@ def is_paused(paused: list[str], path: str, project: str) -> bool:
 
 
 def is_wing_paused(db: sqlite3.Connection, wing: str, folder: str | None) -> bool:
-    """By a pause on the wing's project, or on the caller's."""
+    """Whether a pause covers the wing's project, or the caller's folder."""
     paused = paused_projects(db)
     places = [EVERYTHING, *column(db, "SELECT project FROM wings WHERE name = ?", [wing]), *filter(None, [folder])]
     return bool(paused) and any(is_paused(paused, place, project_of(place)) for place in places)

@@ -15,37 +15,37 @@ from cortexd.common import masking
 from cortexd.common.errors import CortexError
 from cortexd.common.masking.private import unclosed_notice
 from cortexd.common.paths import printable
-from cortexd.common.settings import Mining
+from cortexd.common.settings import MiningSettings
 from cortexd.formats import block_passages, files, readers
-from cortexd.formats.parsers.blocks import Block, Shortfall, Step
+from cortexd.formats.parsers.blocks import Block, ParserProgress, PartialRead
 from cortexd.formats.readers.data import JSON
 from cortexd.mining.parser import Parser
 from cortexd.mining.placement import Placer
-from cortexd.mining.save_turns import Said
+from cortexd.mining.save_turns import TurnPassages
 from cortexd.mining.tombstones import Tombstones, vanished_paths
 from cortexd.store.database import scalar
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 from cortexd.store.store import Store
 from cortexd.text.decoding import decode
 from cortexd.text.outline import Reader, SkipFileError, too_large, unreadable
 from cortexd.text.passages import Passage, text_hash, to_passages
 from cortexd.transcripts import agent_logs, chat_exports
-from cortexd.transcripts.agent_logs import Bookmark, Stretch
-from cortexd.transcripts.opt_outs import as_attended
+from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
+from cortexd.transcripts.opt_outs import applied
 from cortexd.transcripts.passages import passages_of
-from cortexd.transcripts.turns import Session
+from cortexd.transcripts.turns import TranscriptState
 
 log = structlog.get_logger()
 
-OnStep = Callable[[Step], None]
+OnStep = Callable[[ParserProgress], None]
 
 _TEXT_PER_FILE_SIZE = 3  # a table's rows grow by the names of their columns
 _READ_WITHOUT_A_CHILD_BYTES = 2**20
 
 
 @dataclass
-class Reading:
-    """What a file turned out to hold, or a stretch of a transcript. With neither, its content is as stored."""
+class FileReading:
+    """What was read from a file: passages, or a batch of turns. With neither, its content is as stored."""
 
     path: str
     reader: Reader = readers.TEXT
@@ -57,7 +57,7 @@ class Reading:
     skip_reason: str | None = None
     passages: list[Passage] | None = None
     tombstones: Tombstones | None = None
-    said: list[Said] | None = None
+    said: list[TurnPassages] | None = None
     starts_over: bool = False
     """Whether `said` is from the start of its file."""
     is_last: bool = True
@@ -73,7 +73,9 @@ def stored_hash(db: sqlite3.Connection, path: str) -> str | None:
 
 
 class FileReader:
-    def __init__(self, store: Store, source: Source, settings: Mining, parser: Parser, *, full: bool) -> None:
+    def __init__(
+        self, store: Store, source: SourceRow, settings: MiningSettings, parser: Parser, *, full: bool
+    ) -> None:
         self._store = store
         self._source = source
         self._settings = settings
@@ -103,9 +105,9 @@ class FileReader:
             inputs += (replace(self._settings, ignore=()),)
         return text_hash(ascii(inputs))[:12]
 
-    def read(self, path: str, info: os.stat_result, on_step: OnStep) -> Generator[Reading]:
-        """Nothing if the file is gone by now."""
-        reading = Reading(path)
+    def read(self, path: str, info: os.stat_result, on_step: OnStep) -> Generator[FileReading]:
+        """Yields what a file holds, or nothing if it is gone by now."""
+        reading = FileReading(path)
         try:
             with self._store.read() as db:
                 stored = db.execute("SELECT * FROM documents WHERE path = ?", [printable(path)]).fetchone()
@@ -127,7 +129,9 @@ class FileReader:
             reading.skip_reason = str(unreadable(f"the reader failed ({type(error).__name__})"))
         yield reading
 
-    def _read(self, reading: Reading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep) -> Iterator[Reading]:
+    def _read(
+        self, reading: FileReading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep
+    ) -> Iterator[FileReading]:
         info = reading.info = os.fstat(file.fileno())
         if files.is_settled(info):
             reading.fingerprint = self.fingerprint(reading.path, info)
@@ -137,25 +141,25 @@ class FileReader:
         recipe = self._recipe(reading.path, info)
         if reading.reader is readers.AGENT_LOG:
             with closing(self._new_lines(reading, file, recipe)) as items:
-                yield from self._read_talk(reading, recipe, items, on_step)
+                yield from self._read_turns(reading, recipe, items, on_step)
         elif reading.reader.kind == "conversation":
             if not self._is_as_stored(reading, stored, f"{recipe}:{files.stamp(info)}"):
                 is_zip = reading.path.lower().endswith(".zip")
                 argument = is_zip if reading.reader is readers.CHAT_EXPORT else Bookmark()
                 with closing(self._parser.run(str(reading.reader.parser), reading.path, argument)) as items:
-                    yield from self._read_talk(reading, recipe, items, on_step)
+                    yield from self._read_turns(reading, recipe, items, on_step)
         else:
             self._read_document(reading, file, stored, on_step)
 
-    def _is_as_stored(self, reading: Reading, stored: sqlite3.Row | None, content_hash: str) -> bool:
-        """A file that was skipped then keeps its reason, and is not tried again."""
+    def _is_as_stored(self, reading: FileReading, stored: sqlite3.Row | None, content_hash: str) -> bool:
+        """Whether a file is unchanged. A skipped file then keeps its reason, and is not tried again."""
         reading.content_hash = content_hash
         if stored and stored["content_hash"] == content_hash and not self._full:
             reading.skip_reason = stored["skip_reason"]
             return True
         return False
 
-    def _read_document(self, reading: Reading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep) -> None:
+    def _read_document(self, reading: FileReading, file: BinaryIO, stored: sqlite3.Row | None, on_step: OnStep) -> None:
         path, reader, info = reading.path, reading.reader, os.fstat(file.fileno())
         limit = "max_file_mb" if reader.parser in (None, "table") else "max_document_mb"
         files.check_size(info, getattr(self._settings, limit), limit)
@@ -173,14 +177,14 @@ class FileReader:
             reading.skip_reason = unclosed_notice(text)
         reading.tombstones, reading.passages = tombstones, tombstones.survivors(passages)
 
-    def _blocks(self, reading: Reading, on_step: OnStep) -> Iterator[Block]:
+    def _blocks(self, reading: FileReading, on_step: OnStep) -> Iterator[Block]:
         megabytes = _TEXT_PER_FILE_SIZE * self._settings.max_file_mb
         room = megabytes * 2**20
         with closing(self._parser.run(str(reading.reader.parser), reading.path)) as items:
             for item in items:
-                if isinstance(item, Step):
+                if isinstance(item, ParserProgress):
                     on_step(item)
-                elif isinstance(item, Shortfall):
+                elif isinstance(item, PartialRead):
                     reading.skip_reason = item.reason
                 elif (room := room - len(item.text) - 20) < 0:  # a block costs something even when it is short
                     raise too_large(f"it holds over {megabytes:g} MB of text, three times mining.max_file_mb")
@@ -193,33 +197,35 @@ class FileReader:
             self._vanished[wing] = vanished_paths(db, wing)
         return self._vanished[wing]
 
-    def _new_lines(self, reading: Reading, file: BinaryIO, recipe: str) -> Generator[Stretch | Step]:
+    def _new_lines(self, reading: FileReading, file: BinaryIO, recipe: str) -> Generator[TurnBatch | ParserProgress]:
         start = Bookmark()
         its_recipe, _, saved = (reading.found_hash or "").partition(":")
         with suppress(ValueError, TypeError, KeyError):  # one that cannot be read only costs time
             if its_recipe == recipe and not self._full:
                 fields = json.loads(saved)
-                start = agent_logs.resumable(file, Bookmark(**fields | {"session": Session(**fields["session"])}))
+                start = agent_logs.resumable(
+                    file, Bookmark(**fields | {"session": TranscriptState(**fields["session"])})
+                )
         reading.content_hash = reading.found_hash if start.offset else None
         # A turn or two is not worth a process.
         if agent_logs.is_plain(file) and os.fstat(file.fileno()).st_size - start.offset <= _READ_WITHOUT_A_CHILD_BYTES:
             return agent_logs.parse(file, start)
         return self._parser.run("agent_log", reading.path, start)
 
-    def _read_talk(
-        self, reading: Reading, recipe: str, items: Iterator[Stretch | Step], on_step: OnStep
-    ) -> Iterator[Reading]:
-        """Yields each stretch but the last, which stays in `reading`."""
+    def _read_turns(
+        self, reading: FileReading, recipe: str, items: Iterator[TurnBatch | ParserProgress], on_step: OnStep
+    ) -> Iterator[FileReading]:
+        """Yields each batch of turns but the last, which stays in `reading`."""
         reading.said, bookmark = [], None
         reading.starts_over = reading.content_hash is None or reading.reader is not readers.AGENT_LOG
         for item in items:
-            if isinstance(item, Step):
+            if isinstance(item, ParserProgress):
                 on_step(item)
                 continue
             if reading.said:
                 yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
                 reading.found_hash, reading.starts_over = bookmark, False
-            turns = as_attended(self._store.places, item.turns)
-            reading.said = [Said(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
+            turns = applied(self._store.places, item.turns)
+            reading.said = [TurnPassages(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
             if item.bookmark:
                 bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

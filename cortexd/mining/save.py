@@ -1,4 +1,4 @@
-"""Stores what a scan has read, under the miner's turn."""
+"""Stores what a scan has read, under the miner's lock."""
 
 import os
 import sqlite3
@@ -9,27 +9,26 @@ from typing import NamedTuple
 from cortexd.common.dates import find_day
 from cortexd.common.masking import scrub
 from cortexd.common.paths import printable
-from cortexd.mining import save_turns as talk
-from cortexd.mining import tombstones
+from cortexd.mining import save_turns, tombstones
 from cortexd.mining.placement import Placer
-from cortexd.mining.read import Reading
+from cortexd.mining.read import FileReading
 from cortexd.store import drawer_writes, sources
 from cortexd.store.database import scalar
-from cortexd.store.documents import Filing, file_passages
-from cortexd.store.sources import Source
-from cortexd.transcripts.turns import Turn
+from cortexd.store.documents import DocumentInfo, save_passages
+from cortexd.store.sources import SourceRow
+from cortexd.transcripts.turns import TranscriptTurn
 
 MANUAL_PAGES = 100
-_NO_TALK = "a transcript without any talk"
+_NO_TURNS = "a transcript without any talk"
 
 
 @dataclass
-class Tally:
+class ScanCounts:
     changed: int = 0
     added: int = 0
     removed: int = 0
     repeated: int = 0
-    """Passages of talk that another file had brought, or that were forgotten."""
+    """Passages of transcripts that another file had brought, or that were forgotten."""
     learned: int = 0
     manuals: list[str] = field(default_factory=list)
     """Long PDFs that went into the recall layer."""
@@ -38,33 +37,33 @@ class Tally:
     paused: set[str] = field(default_factory=set)
 
 
-class Work(NamedTuple):
-    """The tool calls in a stretch of a transcript, each with its wing."""
+class MinedSteps(NamedTuple):
+    """The tool calls in a newly mined part of a transcript, each with its wing."""
 
     path: str
     source: int
     document: int
     starts_over: bool
-    turns: list[tuple[Turn, str]]
+    turns: list[tuple[TranscriptTurn, str]]
     rewound: list[int]
     """The keys of the drawers that the user has taken back."""
 
 
-Learner = Callable[[sqlite3.Connection, Work], int]
-"""Returns the number of fixes that it learned."""
+LearnCallback = Callable[[sqlite3.Connection, MinedSteps], int]
+"""Learns from mined steps, and returns the number of new fixes."""
 
 
-class Saver:
-    def __init__(self, source: Source, placer: Placer, tally: Tally, learner: Learner) -> None:
+class ScanSaver:
+    def __init__(self, source: SourceRow, placer: Placer, tally: ScanCounts, learner: LearnCallback) -> None:
         self._learner = learner
         self._source = source
         self._placer = placer
         self._tally = tally
         self._previewed: set[object] = set()
 
-    def save(self, db: sqlite3.Connection, reading: Reading, now: int) -> bool:
-        """False if it ran into a paused project. The file is then read on after the pause."""
-        said, paused = talk.on_the_record(db, reading.said) if reading.said else ([], None)
+    def save(self, db: sqlite3.Connection, reading: FileReading, now: int) -> bool:
+        """Stores a reading. Returns False if it ran into a paused project; the rest is read after the pause."""
+        said, paused = save_turns.outside_pauses(db, reading.said) if reading.said else ([], None)
         if paused:
             self._tally.paused.add(paused)
             reading = replace(reading, fingerprint=None, content_hash=reading.found_hash)
@@ -79,25 +78,27 @@ class Saver:
         if reading.passages is not None:
             if reading.tombstones:
                 reading.tombstones.follow(db, printable(reading.path))
-            added, removed = file_passages(db, document, reading.passages, self._filing(db, reading, now))
+            added, removed = save_passages(db, document, reading.passages, self._filing(db, reading, now))
             self._tally.changed += 1
             self._tally.added += len(added)
             self._tally.removed += removed
             if added and self._source.layer == "recall" and (reading.passages[-1].page or 0) > MANUAL_PAGES:
                 self._tally.manuals.append(printable(reading.path))
         elif reading.said:
-            self._save_talk(db, document, transcript, replace(reading, said=said), now)
+            self._save_turns(db, document, transcript, replace(reading, said=said), now)
         elif reading.said is not None and not transcript and not reading.skip_reason:
-            db.execute("UPDATE documents SET skip_reason = ? WHERE key = ?", [_NO_TALK, document])
+            db.execute("UPDATE documents SET skip_reason = ? WHERE key = ?", [_NO_TURNS, document])
         return not paused
 
-    def _save_talk(self, db: sqlite3.Connection, document: int, transcript: int, reading: Reading, now: int) -> None:
+    def _save_turns(
+        self, db: sqlite3.Connection, document: int, transcript: int, reading: FileReading, now: int
+    ) -> None:
         if not transcript:  # another reader, or an import, had cut it in its own way
             self._tally.removed += drawer_writes.delete_documents(db, [document])
             db.execute("UPDATE documents SET length = 0 WHERE key = ?", [document])
         filed = list(self._filed(db, reading, now, claim=True))
-        passages = talk.sort(db, document, filed, set())
-        talk.append(db, document, passages.new, printable(reading.path))
+        passages = save_turns.classify(db, document, filed, set())
+        save_turns.append(db, document, passages.new, printable(reading.path))
         for stored, wanted, turn in passages.own:
             # A worktree that is gone no longer tells its project.
             if self._source.wing or stored["layer"] != wanted["layer"] or os.path.isdir(turn.folder or "/"):
@@ -110,35 +111,35 @@ class Saver:
         steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
         spans = [(one.turn.rewinds_to, one.turn.line) for one, _ in filed if one.turn.rewinds_to]
         rewound = [key for span in spans for key in drawer_writes.retract_lines(db, document, *span)]
-        work = Work(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
+        work = MinedSteps(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
         self._tally.learned += self._learner(db, work)
 
-    def preview(self, db: sqlite3.Connection, reading: Reading, now: int) -> list[str]:
-        """The wing of each drawer that it would have."""
+    def preview(self, db: sqlite3.Connection, reading: FileReading, now: int) -> list[str]:
+        """The wing of each drawer that a reading would make."""
         if reading.said is None:
             return [self._placer.wing(db, reading.path, claim=False)] * len(reading.passages or [])
         document = scalar(db, "SELECT key FROM documents WHERE path = ?", [printable(reading.path)])
-        reading = replace(reading, said=talk.on_the_record(db, reading.said)[0])
-        passages = talk.sort(db, document, self._filed(db, reading, now, claim=False), self._previewed)
+        reading = replace(reading, said=save_turns.outside_pauses(db, reading.said)[0])
+        passages = save_turns.classify(db, document, self._filed(db, reading, now, claim=False), self._previewed)
         return [row["wing"] for row in (*passages.new, *(wanted for _, wanted, _ in passages.own))]
 
     def _filed(
-        self, db: sqlite3.Connection, reading: Reading, now: int, *, claim: bool
-    ) -> Iterator[tuple[talk.Said, Filing]]:
-        filings: dict[str | None, Filing] = {}
+        self, db: sqlite3.Connection, reading: FileReading, now: int, *, claim: bool
+    ) -> Iterator[tuple[save_turns.TurnPassages, DocumentInfo]]:
+        filings: dict[str | None, DocumentInfo] = {}
         for one in reading.said or []:
             if one.project not in filings:
                 wing = self._placer.wing(db, reading.path, claim=claim, project=one.project)
-                filings[one.project] = Filing(
-                    "", wing, talk.ROOM, self._source.layer, "conversation", reading.modified, now
+                filings[one.project] = DocumentInfo(
+                    "", wing, save_turns.ROOM, self._source.layer, "conversation", reading.modified, now
                 )
             yield one, filings[one.project]
 
-    def _filing(self, db: sqlite3.Connection, reading: Reading, now: int) -> Filing:
+    def _filing(self, db: sqlite3.Connection, reading: FileReading, now: int) -> DocumentInfo:
         placement = self._placer.place(reading.path)
         name = printable(os.path.basename(reading.path))
         day = find_day(name)
-        return Filing(
+        return DocumentInfo(
             id_seed=printable(reading.path),
             wing=self._placer.wing(db, reading.path, claim=True),
             room=placement.room,
@@ -151,9 +152,9 @@ class Saver:
         )
 
 
-def _unless_forgotten(db: sqlite3.Connection, said: talk.Said) -> Turn:
-    """Nothing is learned from output that the user has forgotten, or its text would be back."""
+def _unless_forgotten(db: sqlite3.Connection, said: save_turns.TurnPassages) -> TranscriptTurn:
+    """A turn without its output if the user has forgotten that, so that no learned fix brings it back."""
     turn = said.turn
-    if turn.step and any(tombstones.covers_talk(db, passage.text) for passage in said.passages):
+    if turn.step and any(tombstones.covers_turn(db, passage.text) for passage in said.passages):
         return turn._replace(step=turn.step._replace(output=""))
     return turn

@@ -1,4 +1,4 @@
-"""Adds the turns that the palace does not have yet. It costs what they cost, however long their file is."""
+"""Stores the turns that the palace does not have yet, at a cost that does not grow with their file."""
 
 import itertools
 import sqlite3
@@ -7,41 +7,41 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cortexd.mining import projects, tombstones
-from cortexd.mining.legacy_turns import UncutTurns
+from cortexd.mining.legacy_turns import LegacyTurns
 from cortexd.store import drawer_writes
 from cortexd.store.database import scalar
-from cortexd.store.documents import ID_CHARS, Filing, derived_columns
+from cortexd.store.documents import ID_CHARS, DocumentInfo, derived_columns
 from cortexd.store.rows import Fields
-from cortexd.text.chapters import MOST_CHAPTER_CHARS, chapter_key
+from cortexd.text.chapters import MAX_CHAPTER_CHARS, chapter_key
 from cortexd.text.passages import Passage, text_hash
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 
 ROOM = "conversations"
 _BREAK_SECONDS = 3 * 3600
 
 
-class Said(NamedTuple):
-    turn: Turn
+class TurnPassages(NamedTuple):
+    turn: TranscriptTurn
     passages: list[Passage]
     project: str | None
-    """None for talk that took place in no folder."""
+    """The turn's project, or None if it took place in no folder."""
 
 
 @dataclass
-class Sorted:
+class ClassifiedPassages:
     """Passages, by what the palace knows of them."""
 
     new: list[Fields] = field(default_factory=list)
-    own: list[tuple[sqlite3.Row, Fields, Turn]] = field(default_factory=list)
-    """Stored under this file, each with its columns as they would be now."""
+    own: list[tuple[sqlite3.Row, Fields, TranscriptTurn]] = field(default_factory=list)
+    """The passages stored under this file, each with the columns that it would get now."""
     elsewhere: int = 0
     forgotten: int = 0
 
 
-def on_the_record(db: sqlite3.Connection, said: Iterable[Said]) -> tuple[list[Said], str | None]:
-    """Without what was said during a pause. It stops short at a project that is paused now, and names it."""
+def outside_pauses(db: sqlite3.Connection, said: Iterable[TurnPassages]) -> tuple[list[TurnPassages], str | None]:
+    """The turns that were not said during a pause. It stops at a project that is paused now, and names it."""
     paused, silences = projects.paused_projects(db), db.execute("SELECT * FROM silences").fetchall()
-    kept: list[Said] = []
+    kept: list[TurnPassages] = []
     for one in said:
         if one.project and one.turn.folder:
             time = one.turn.said_at or one.turn.around or 0
@@ -54,11 +54,11 @@ def on_the_record(db: sqlite3.Connection, said: Iterable[Said]) -> tuple[list[Sa
     return kept, None
 
 
-def sort(
-    db: sqlite3.Connection, document: int | None, filed: Iterable[tuple[Said, Filing]], seen: set[object]
-) -> Sorted:
-    """Writes nothing. `seen` stands for the new passages, until they are stored."""
-    result, uncut = Sorted(), UncutTurns(db, document)
+def classify(
+    db: sqlite3.Connection, document: int | None, filed: Iterable[tuple[TurnPassages, DocumentInfo]], seen: set[object]
+) -> ClassifiedPassages:
+    """Sorts passages into new, stored and forgotten, and writes nothing. `seen` collects the new ones."""
+    result, uncut = ClassifiedPassages(), LegacyTurns(db, document)
     for (turn, passages, _), filing in filed:
         for number, passage in enumerate(passages):
             row = {"timestamp": min(filing.modified, filing.now)} | derived_columns(0, passage, filing)
@@ -69,13 +69,15 @@ def sort(
             # A copy may have new ids. The same words, in the same second and wing, are the same turn.
             if turn.said_at:
                 marks.add((turn.said_at, number, row["wing"], text_hash(passage.text)))
-                stored = stored or (None if passage.text in (p.text for p in passages[:number]) else _twin(db, row))
+                stored = stored or (
+                    None if passage.text in (p.text for p in passages[:number]) else _same_turn(db, row)
+                )
             stored = stored or uncut.holder_of(row, turn)
             if stored and stored["document"] == document:
                 result.own.append((stored, row, turn))
             elif stored or not seen.isdisjoint(marks):
                 result.elsewhere += bool(stored)
-            elif tombstones.covers_talk(db, passage.text) or uncut.may_be_forgotten(row, turn):
+            elif tombstones.covers_turn(db, passage.text) or uncut.may_be_forgotten(row, turn):
                 result.forgotten += 1
             else:
                 seen |= marks
@@ -84,16 +86,16 @@ def sort(
 
 
 def _identify(db: sqlite3.Connection, seed: str, text: str) -> tuple[str, sqlite3.Row | None]:
-    """An id follows from the turn and not from its file, so every copy finds the first."""
+    """A passage's id, and its stored row if any. The id follows from the turn, so every copy finds the first."""
     for attempt in itertools.count():
-        its_id = text_hash(ascii((seed, attempt, text)))[:ID_CHARS]
-        stored = db.execute("SELECT * FROM drawers WHERE id = ?", [its_id]).fetchone()
+        item_id = text_hash(ascii((seed, attempt, text)))[:ID_CHARS]
+        stored = db.execute("SELECT * FROM drawers WHERE id = ?", [item_id]).fetchone()
         if stored is None or stored["text"] == text:
             break
-    return its_id, stored
+    return item_id, stored
 
 
-def _twin(db: sqlite3.Connection, row: Fields) -> sqlite3.Row | None:
+def _same_turn(db: sqlite3.Connection, row: Fields) -> sqlite3.Row | None:
     sql = """SELECT * FROM drawers INDEXED BY turns_by_time WHERE speaker NOT NULL
              AND timestamp = :timestamp AND vector_hash = :vector_hash AND text = :text AND wing = :wing"""
     twin: sqlite3.Row | None = db.execute(sql, row).fetchone()
@@ -108,14 +110,14 @@ def append(db: sqlite3.Connection, document: int, rows: list[Fields], seed: str)
 
 
 def _in_order(db: sqlite3.Connection, document: int, rows: list[Fields], seed: str) -> Iterator[Fields]:
-    """A gap in the positions keeps two conversations from being neighbours."""
+    """Gives rows their positions and chapters. A gap keeps two conversations from being neighbours."""
     last = db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position DESC LIMIT 1", [document]).fetchone()
     position, chapter = (last["position"], last["chapter"]) if last else (-2, None)
-    length = scalar(db, "SELECT sum(length(text)) FROM drawers WHERE chapter = ?", [chapter]) or MOST_CHAPTER_CHARS
+    length = scalar(db, "SELECT sum(length(text)) FROM drawers WHERE chapter = ?", [chapter]) or MAX_CHAPTER_CHARS
     for row in rows:
         goes_on = last is not None and last["conversation"] == row["conversation"]
         position += 1 if goes_on else 2
-        if not goes_on or length >= MOST_CHAPTER_CHARS or abs(row["timestamp"] - last["timestamp"]) > _BREAK_SECONDS:
+        if not goes_on or length >= MAX_CHAPTER_CHARS or abs(row["timestamp"] - last["timestamp"]) > _BREAK_SECONDS:
             chapter, length = chapter_key(seed, position), 0
         last, length = row, length + len(row["text"])
         yield row | {"document": document, "position": position, "chapter": chapter}

@@ -13,37 +13,39 @@ from contextlib import suppress
 from cortexd.common.paths import is_within, printable
 from cortexd.formats import files, readers
 from cortexd.mining import projects
-from cortexd.mining.read import FileReader, OnStep, Reading, stored_hash
-from cortexd.mining.save import Learner, Saver, Tally
-from cortexd.mining.walk import Listing
+from cortexd.mining.read import FileReader, FileReading, OnStep, stored_hash
+from cortexd.mining.save import LearnCallback, ScanCounts, ScanSaver
+from cortexd.mining.walk import WalkResult
 from cortexd.store import drawer_writes, sources
 from cortexd.store.database import IN_LIST, as_list, column, under
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 from cortexd.text.outline import SkipFileError
 
 
 class Scan:
-    def __init__(self, source: Source, reader: FileReader, tally: Tally, learner: Learner, *, full: bool) -> None:
+    def __init__(
+        self, source: SourceRow, reader: FileReader, tally: ScanCounts, learner: LearnCallback, *, full: bool
+    ) -> None:
         self._source = source
         self._reader = reader
         self._tally = tally
         self._full = full
         self._known: dict[str, sqlite3.Row] = {}
         self._gone_by_content: dict[str, list[str]] = {}
-        self._listing = Listing()
+        self._listing = WalkResult()
         self._read_twice: set[str] = set()
-        self.saver = Saver(source, reader.placer, tally, learner)
+        self.saver = ScanSaver(source, reader.placer, tally, learner)
         self.to_read: deque[str] = deque()
         self.gone: list[str] = []
 
     def recall(self, db: sqlite3.Connection, paths: Collection[str]) -> None:
-        """Call before the walk, or a file that another pass adds meanwhile would seem deleted."""
+        """Loads the known documents. Call it before the walk, or a file added meanwhile would seem deleted."""
         for path in paths:
             condition, bounds = under("path", printable(path))
             sql = f"SELECT * FROM documents WHERE {condition} AND +source = ?"
             self._known |= {row["path"]: row for row in db.execute(sql, [*bounds, self._source.key])}
 
-    def compare(self, listing: Listing) -> None:
+    def compare(self, listing: WalkResult) -> None:
         self._listing = listing
         self._tally.ignored |= listing.ignored
         changed = [path for path, info in listing.entries.items() if self._needs_reading(path, info)]
@@ -60,7 +62,7 @@ class Scan:
                     self._gone_by_content.setdefault(content_hash.partition(":")[0], []).append(path)
 
     def _urgency(self, path: str) -> tuple[bool, int, str]:
-        """The newest first. But a turn belongs to the file that first had it, and not to its fork."""
+        """A sort key: the newest files first, but transcripts oldest first, so that a turn belongs to its original."""
         modified = self._listing.entries[path].st_mtime_ns
         return readers.is_slow(path), modified if path.lower().endswith(".jsonl") else -modified, path
 
@@ -80,14 +82,14 @@ class Scan:
         except SkipFileError as reason:
             return bool(known["skip_reason"] != str(reason))
 
-    def read(self, path: str, on_step: OnStep) -> Generator[Reading]:
+    def read(self, path: str, on_step: OnStep) -> Generator[FileReading]:
         if path in self._listing.unreadable:
-            yield Reading(path, skip_reason=self._listing.unreadable[path])
+            yield FileReading(path, skip_reason=self._listing.unreadable[path])
         else:
             yield from self._reader.read(path, self._listing.entries[path], on_step)
 
-    def save(self, db: sqlite3.Connection, reading: Reading, now: int) -> bool:
-        """False if the rest of the file is not wanted now."""
+    def save(self, db: sqlite3.Connection, reading: FileReading, now: int) -> bool:
+        """Stores a reading, and returns whether to go on with its file."""
         path = reading.path
         if reading.info:
             # A forget, an undo or a rollback came between reading and saving.
@@ -100,7 +102,7 @@ class Scan:
         return self.saver.save(db, reading, now)
 
     def _check_on_file(self, path: str, as_read: os.stat_result) -> bool:
-        """False if it is gone. One that has changed is read once more, since its parser may have seen either state."""
+        """Whether a file still exists. One that changed while it was read is queued once more."""
         with suppress(OSError):
             if files.stamp(os.stat(path)) != files.stamp(as_read) and path not in self._read_twice:
                 self._read_twice.add(path)
@@ -108,8 +110,8 @@ class Scan:
             return True
         return False
 
-    def _follow_rename(self, db: sqlite3.Connection, reading: Reading) -> None:
-        """A new file with the content of one that is gone takes over its drawers: ids, pins and all."""
+    def _follow_rename(self, db: sqlite3.Connection, reading: FileReading) -> None:
+        """Lets a new file with the content of a deleted one take over its drawers, with their ids and pins."""
         twins = self._gone_by_content.get((reading.content_hash or "").partition(":")[0])
         if twins and printable(reading.path) not in self._known:
             twins.sort(key=lambda path: os.path.basename(path) == os.path.basename(reading.path))
@@ -117,7 +119,7 @@ class Scan:
             db.execute(sql, [printable(reading.path), twins.pop()])
 
     def remove(self, db: sqlite3.Connection, paths: list[str]) -> None:
-        """A transcript stays when its file goes. It leaves only if it is still there, and now ignored."""
+        """Removes the documents of these paths. A deleted transcript stays; only an ignored one is removed."""
         documents = f"FROM documents WHERE path {IN_LIST} AND source = ?"
         transcripts = column(
             db, f"SELECT path {documents} AND transcript AND length", [as_list(paths), self._source.key]
@@ -125,7 +127,7 @@ class Scan:
         staying = {path for path in transcripts if not os.path.lexists(path)}
         db.execute(f"UPDATE documents SET skip_reason = NULL WHERE path {IN_LIST}", [as_list(staying)])
         if len(staying) < len(transcripts):
-            sources.have_repeats_read_again(db)
+            sources.mark_forks_for_reread(db)
         parameters = [as_list(set(paths) - staying), self._source.key]
         self._tally.removed += drawer_writes.delete_documents(db, column(db, f"SELECT key {documents}", parameters))
         self._tally.changed += db.execute(f"DELETE {documents}", parameters).rowcount

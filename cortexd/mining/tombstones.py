@@ -19,15 +19,15 @@ from cortexd.text.passages import Passage, text_hash
 _MIN_CHARS_TO_FIND_ANYWHERE = 24
 _OPENING_CHARS = 12
 _REMASKED_CHARS = 100
-"""How much longer or shorter a passage may be, once other rules have masked it."""
+"""How much longer or shorter a passage may be once newer rules have masked it."""
 
 
 def _opening(text: str, start: int = 0) -> int:
-    """Says where it is worth hashing. Sixteen bits are too few to give the text away."""
+    """A 16-bit hash of a text's start. It shows where a full hash is worth taking, and gives nothing away."""
     return crc32(text[start : start + _OPENING_CHARS].encode()) & 0xFFFF
 
 
-class Mark(TypedDict):
+class TextFingerprint(TypedDict):
     """Enough to recognise a text, and not to recover it."""
 
     text_hash: str
@@ -35,7 +35,7 @@ class Mark(TypedDict):
     opening: int
 
 
-def mark(text: str) -> Mark:
+def mark(text: str) -> TextFingerprint:
     core = text.strip()
     return {"text_hash": text_hash(core), "length": len(core), "opening": _opening(core)}
 
@@ -44,7 +44,7 @@ def mark_of_statement(wing: str, title: str) -> str:
     return text_hash(f"{wing}\0{words_of(title)}")
 
 
-def bury(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
+def add_for(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
     graves = [{"path": row["path"], "wing": row["wing"], **mark(row["text"])} for row in drawers if row["path"]]
     insert_rows(db, "tombstones", graves)
 
@@ -55,8 +55,8 @@ def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:
     return [path for path in paths if not os.path.lexists(path)]
 
 
-def covers_talk(db: sqlite3.Connection, text: str) -> bool:
-    """What was forgotten from one conversation stays out of all, since forks and exports repeat it."""
+def covers_turn(db: sqlite3.Connection, text: str) -> bool:
+    """Whether a turn was forgotten. It then stays out of all files, since forks and exports repeat it."""
     as_the_users = re.sub(r"^(?:Script|Pasted): ", "User: ", text)  # as store format 6 has them
     sql = "SELECT 1 FROM tombstones WHERE text_hash IN (?, ?) AND length"
     return bool(scalar(db, sql, [text_hash(text.strip()), text_hash(as_the_users.strip())]))
@@ -114,7 +114,7 @@ class Tombstones:
         return bool(keys)
 
     def _headed(self, passage: Passage) -> Passage:
-        """Without the headings that were purged."""
+        """A passage without the headings that were purged."""
         if not self._headings:
             return passage
         titles = passage.heading.split(HEADING_JOINT)

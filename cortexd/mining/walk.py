@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from cortexd.formats.files import reason_for
 from cortexd.mining.ignore import IgnoreRules
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 
 
 @dataclass
-class Listing:
+class WalkResult:
     entries: dict[str, os.stat_result] = field(default_factory=dict)
     """Everything but folders."""
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -21,11 +21,11 @@ class Listing:
 
 
 class Walker:
-    """Remembers the ignore rules it reads, so use one for one scan."""
+    """Walks a source. It caches the ignore rules that it reads, so use one for each scan."""
 
     def __init__(
         self,
-        source: Source,
+        source: SourceRow,
         ignore: Sequence[str],
         fenced_off: Collection[str],
         on_folder: Callable[[str], None] = lambda _: None,
@@ -38,8 +38,8 @@ class Walker:
         if source.is_folder:
             self._rules[source.path] = IgnoreRules.above(source.path, ignore).entering(source.path)
 
-    def walk(self, paths: Collection[str]) -> Listing:
-        listing = Listing()
+    def walk(self, paths: Collection[str]) -> WalkResult:
+        listing = WalkResult()
         if not self._source.is_folder:
             self._on_folder(os.path.dirname(self._source.path))
         waiting = list(paths)
@@ -59,7 +59,7 @@ class Walker:
         rules = self._rules_in(os.path.dirname(path))
         return rules is not None and not rules.reason(path, is_folder=os.path.isdir(path))
 
-    def _visit(self, path: str, listing: Listing) -> list[str]:
+    def _visit(self, path: str, listing: WalkResult) -> list[str]:
         is_root = path == self._source.path
         info = os.stat(path) if is_root else os.lstat(path)
         is_folder = stat.S_ISDIR(info.st_mode)
@@ -79,7 +79,7 @@ class Walker:
         return []
 
     def _rules_in(self, folder: str) -> IgnoreRules | None:
-        """None if the folder is itself left out."""
+        """The ignore rules inside a folder, or None if the folder is itself left out."""
         unknown = []
         while folder not in self._rules and folder != "/":
             unknown.append(folder)

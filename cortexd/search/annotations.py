@@ -1,4 +1,4 @@
-"""What has become of a memory since it was written."""
+"""What a hit shows besides its text: whether it still holds, its duplicates and its links."""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -12,8 +12,8 @@ from cortexd.store.database import IN_LIST, as_list
 _STATES = {"changed": "has changed since", "gone": "is gone"}
 
 
-def standings(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, own: str) -> dict[int, wire.Standing]:
-    """By each drawer's key. `own` is the palace's folder."""
+def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, own: str) -> dict[int, wire.Standing]:
+    """Whether each drawer still holds, by its key. `own` is the palace's folder."""
     owners = drawers.owners(db, (row["key"] for row in rows))
     successors = links.successors(db, owners.values(), now)
     dated = facts.by_ids(db, (owners[row["key"]] for row in rows if row["kind"] == "fact"))
@@ -47,18 +47,18 @@ def standings(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, o
     return found
 
 
-def relations(db: sqlite3.Connection, keys: Collection[int], most: int | None) -> dict[int, wire.Related]:
-    """By each drawer's key, with up to `most` origins and as many links."""
-    owners, folded, faded = drawers.owners(db, keys), folds.origins(db, keys, most), fades.among(db, keys)
+def relations(db: sqlite3.Connection, keys: Collection[int], maximum: int | None) -> dict[int, wire.Related]:
+    """Each drawer's duplicates and links, up to `maximum` of each, by its key."""
+    owners, folded, faded = drawers.owners(db, keys), folds.origins(db, keys, maximum), fades.among(db, keys)
     found: dict[int, wire.Related] = {}
     for key in keys:
         copies, origins = folded.get(key, (1, []))
-        linked = links.neighbours(db, owners[key], most)
+        linked = links.neighbours(db, owners[key], maximum)
         found[key] = {"copies": copies, "origins": origins, "links": linked, "faded": key in faded}
     return found
 
 
-def _out_of_date(fact: facts.Fact, now: int) -> Iterator[str]:
+def _out_of_date(fact: facts.FactRow, now: int) -> Iterator[str]:
     start, end = fact.span
     if end <= now:
         yield f"ended {shortest(end)}"

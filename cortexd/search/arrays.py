@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 Keys = NDArray[np.int64]
 Rows = NDArray[np.intp]
-"""Places in a layout. Row 0 stands for no drawer."""
+"""Row numbers in a `SearchSnapshot`. Row 0 stands for no drawer."""
 Scores = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 _Entry = TypeVar("_Entry", bound=np.generic)
 
 
 def parse_keys(concatenated: str | None) -> Keys:
-    """From `group_concat`, which is many times faster than fetching rows."""
+    """The keys in a `group_concat` result, which is many times faster than fetching rows."""
     return np.fromstring(concatenated or "", dtype=np.int64, sep=",")
 
 
@@ -24,5 +24,5 @@ def highest(rows: Rows, values: NDArray[np.number], count: int) -> Rows:
 
 
 def grown(column: NDArray[_Entry], size: int) -> NDArray[_Entry]:
-    """A copy, filled up with zeros."""
+    """A copy of a column, padded with zeros to `size`."""
     return np.concatenate([column, np.zeros(max(size - len(column), 0), column.dtype)])

@@ -20,6 +20,6 @@ def within(hits: list[Hit], budget: int) -> list[Hit]:
 
 
 def fitted(hits: list[Hit], budget: int | None) -> tuple[list[Hit], list[str]]:
-    """With a notice if none is left."""
+    """The hits that fit a budget, with a notice if none does."""
     kept = hits if budget is None else within(hits, budget)
     return kept, [f"No matching passage fits into {budget} tokens. Raise the budget."] if hits and not kept else []

@@ -55,13 +55,13 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
 
 
 def _possible_holders(db: sqlite3.Connection, literal: str, scope: Scope) -> Keys:
-    layout, tokens = scope.layout, space_cjk(literal)
+    snapshot, tokens = scope.snapshot, space_cjk(literal)
     if stems([tokens]) and any(character.isalnum() for character in literal):
-        rows = layout.postings.of(db, Term(tokens, is_phrase=True), layout.row_of).rows
+        rows = snapshot.postings.of(db, Term(tokens, is_phrase=True), snapshot.row_of).rows
     else:  # symbols and emoji are not in the keyword index
         sql = "SELECT group_concat(key) FROM drawers WHERE instr(text, ?)"
-        rows = layout.rows(parse_keys(scalar(db, sql, [literal])))
-    return layout.columns.key[scope.among(rows)]
+        rows = snapshot.rows(parse_keys(scalar(db, sql, [literal])))
+    return snapshot.columns.key[scope.among(rows)]
 
 
 def _newest_first(db: sqlite3.Connection, keys: Keys) -> Iterator[sqlite3.Row]:
@@ -72,7 +72,7 @@ def _newest_first(db: sqlite3.Connection, keys: Keys) -> Iterator[sqlite3.Row]:
 
 
 def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup: bool) -> dict[int, float]:
-    """`in_markup` also counts what a reader does not see, such as a link's target."""
+    """The score of each row that holds `literal`. `in_markup` also counts hidden text, such as a link's target."""
     whole = as_whole_word(literal)
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
     holders, declaring = {}, set()
@@ -89,7 +89,7 @@ def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup
 
 
 def as_whole_word(literal: str) -> str:
-    """ABC-123 is not in ABC-1234, nor -x in a-x. Scripts without spaces have no such edges."""
+    """A pattern for a literal as a whole word: ABC-123 is not in ABC-1234, nor -x in a-x."""
     pattern = r"\s+".join(map(re.escape, literal.split()))
     before = r"(?<![A-Za-z0-9_])" if re.match(r"[\w-]", literal, re.ASCII) else ""
     after = r"(?![A-Za-z0-9_])" if re.search(r"\w$", literal, re.ASCII) else ""

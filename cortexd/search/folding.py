@@ -1,4 +1,4 @@
-"""Lets one drawer of each fold stand for all: the one that suits the question and its filters best."""
+"""Picks one drawer from each group of duplicates: the one that suits the question and its filters best."""
 
 import sqlite3
 from collections.abc import Container, Mapping, Sequence

@@ -20,26 +20,26 @@ _FRESHNESS_PER_DAY = 0.01
 
 
 @dataclass(frozen=True)
-class Match:
+class PassageMatch:
     """How some passages match the query by themselves."""
 
     cosine: Scores
-    """NaN where there is no vector."""
+    """Each passage's cosine with the query. NaN where there is no vector."""
     words: Scores
     exists: Mask
 
 
 @dataclass(frozen=True)
 class Signals:
-    """One entry a candidate."""
+    """What is known of the candidates, as arrays with one entry for each."""
 
-    own: Match
-    before: Match
-    after: Match
-    lead: Match
-    """The opening of its document. Talk opens with greetings, so a turn is its own lead."""
+    own: PassageMatch
+    before: PassageMatch
+    after: PassageMatch
+    lead: PassageMatch
+    """The match of the document's first passage. Dialogue opens with greetings, so a turn is its own lead."""
     words_around: Scores
-    """In talk, the words of a stretch of turns. Elsewhere, its own."""
+    """The keyword score of the surrounding turns in dialogue, and elsewhere the passage's own."""
     document: Scores
     exact: Scores
     exact_strength: float
@@ -53,32 +53,32 @@ def freshness(last_used: Scores, now: float) -> Scores:
 
 
 def _nearness(timestamps: Keys, period: Period) -> Scores:
-    """1 inside the period. It fades outside, since people write of things a little after they happen."""
+    """How near times are to a period: 1 inside, fading outside, since people write of things afterwards."""
     distance = np.maximum(np.maximum(period.start - timestamps, timestamps - period.end), 0)
     scale = min(max((period.end - period.start) / 2, 2 * DAY), 10 * DAY)
     return np.where(distance == 0, 1.0, 0.6 * np.exp(-distance / scale))
 
 
-def _likeness(cosine: Scores) -> Scores:
-    """0 where there is no vector."""
+def _similarity(cosine: Scores) -> Scores:
+    """Cosines scaled to run from 0 to 1. It is 0 where there is no vector."""
     return np.minimum(np.fmax((cosine - _UNRELATED_COSINE) / (_SAME_MEANING_COSINE - _UNRELATED_COSINE), 0), 1)
 
 
 def relevance(signals: Signals, weights: Weights, period: Period | None) -> Parts:
     meaning_share = weights.meaning / max(weights.meaning + weights.words, 1e-9)
 
-    def by_meaning_alone(match: Match) -> Scores:
+    def by_meaning_alone(match: PassageMatch) -> Scores:
         # A passage that awaits its vector is judged by its words, and is not marked down for it.
-        return np.where(np.isnan(match.cosine), match.words, _likeness(match.cosine))
+        return np.where(np.isnan(match.cosine), match.words, _similarity(match.cosine))
 
-    def score(match: Match) -> Scores:
+    def score(match: PassageMatch) -> Scores:
         return meaning_share * by_meaning_alone(match) + (1 - meaning_share) * match.words
 
     own, before, after = signals.own, signals.before, signals.after
     beside = np.maximum(by_meaning_alone(before), by_meaning_alone(after))
     words_weight = weights.words + weights.meaning * np.isnan(own.cosine)
     parts = {
-        "meaning": weights.meaning * _likeness(own.cosine),
+        "meaning": weights.meaning * _similarity(own.cosine),
         "words": words_weight * own.words,
         "turns": words_weight * weights.turns * (signals.words_around - own.words),
         # A one-passage note has nothing around it to speak for it, and must not lose for that.
@@ -97,7 +97,7 @@ def relevance(signals: Signals, weights: Weights, period: Period | None) -> Part
 
 
 def with_use(parts: Parts, weights: Weights, fresh: Scores, importance: Scores) -> Parts:
-    """These only scale relevance, and by little, so an old decision still wins when it is the answer."""
+    """Adds freshness and importance. They only scale relevance a little, so an old decision can still win."""
     whole = total_of(parts)
     return {name: part * (1 - weights.freshness - weights.importance) for name, part in parts.items()} | {
         "freshness": whole * weights.freshness * fresh,
@@ -106,7 +106,7 @@ def with_use(parts: Parts, weights: Weights, fresh: Scores, importance: Scores) 
 
 
 def with_losses(parts: Parts, losses: Parts) -> Parts:
-    """Each loss is a share of what is left."""
+    """Subtracts penalties from the parts. Each is a share of what is left."""
     for name, loss in losses.items():
         parts = parts | {name: -total_of(parts) * loss + 0.0}
     return parts

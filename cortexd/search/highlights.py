@@ -13,7 +13,7 @@ _WORD = re.compile(rf"(?:[^\W_{CJK}]|[\u0300-\u036f])+")
 _Span = tuple[int, int]
 
 
-def marks(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
+def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
     """For each text, the start and end of each match. They are in order, and never touch."""
     parts = [part for parts in query.compounds.values() for part in parts.lower().split() if part not in STOP_WORDS]
     wanted = set(stems([*query.words, *parts]))

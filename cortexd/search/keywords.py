@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cortexd.search.arrays import Rows, Scores, highest
-from cortexd.search.postings import Holders, Term
+from cortexd.search.postings import PostingList, Term
 from cortexd.search.query import Query
 from cortexd.search.scope import Scope
-from cortexd.search.snapshot import Layout
+from cortexd.search.snapshot import SearchSnapshot
 from cortexd.search.stemming import as_phrase, words_by_stem
 from cortexd.store.database import scalar
 
@@ -36,7 +36,7 @@ class _Bm25:
         return counts / (counts + (lengths * per_char + self.saturation * (1 - self.length_penalty)))
 
     def as_share(self, scores: Scores, ceiling: float) -> Scores:
-        """Nearly linear up to a good match, and still in order beyond it."""
+        """Scales scores to run from 0 to 1: nearly linear up to a good match, and still in order beyond it."""
         shares: Scores = np.tanh(scores.astype(float) / max(ceiling * self.good_match, 1e-9))
         return shares
 
@@ -49,13 +49,13 @@ _COMMONPLACE_SHARE = 0.08
 _COMMONPLACE_HOLDERS = 50
 
 
-def count_holding(db: sqlite3.Connection, phrase: str, most: int) -> int:
+def count_holding(db: sqlite3.Connection, phrase: str, maximum: int) -> int:
     sql = "SELECT count(*) FROM (SELECT 1 FROM keywords WHERE keywords MATCH ? LIMIT ?)"
-    return int(scalar(db, sql, [as_phrase(phrase), most]))
+    return int(scalar(db, sql, [as_phrase(phrase), maximum]))
 
 
-class _Sought(NamedTuple):
-    holders: Holders
+class _QueryTerm(NamedTuple):
+    holders: PostingList
     weight: float = 1.0
     words: tuple[str, ...] = ()
 
@@ -63,21 +63,21 @@ class _Sought(NamedTuple):
 class Occurrences:
     """Where a query's terms stand in the whole palace. They are fetched once, for any number of scopes."""
 
-    def __init__(self, db: sqlite3.Connection, layout: Layout, query: Query) -> None:
-        self._db, self._layout, self._query = db, layout, query
-        self._terms = [_Sought(self._fetch(phrase)) for phrase in query.phrases]
+    def __init__(self, db: sqlite3.Connection, snapshot: SearchSnapshot, query: Query) -> None:
+        self._db, self._snapshot, self._query = db, snapshot, query
+        self._terms = [_QueryTerm(self._fetch(phrase)) for phrase in query.phrases]
         for stem, words in words_by_stem(query.words).items():
             holders = self._fetch(stem, is_phrase=False)
             # "userName" is one word however a passage spells it, and not three that would outvote the rest.
             for word in query.compounds.keys() & words:
                 holders = holders.joined(self._fetch(query.compounds[word]))
-            self._terms.append(_Sought(holders, words=tuple(words)))
+            self._terms.append(_QueryTerm(holders, words=tuple(words)))
 
-    def _fetch(self, text: str, *, is_phrase: bool = True) -> Holders:
-        return self._layout.postings.of(self._db, Term(text, is_phrase), self._layout.row_of)
+    def _fetch(self, text: str, *, is_phrase: bool = True) -> PostingList:
+        return self._snapshot.postings.of(self._db, Term(text, is_phrase), self._snapshot.row_of)
 
     @cached_property
-    def _pairs(self) -> list[Holders]:
+    def _pairs(self) -> list[PostingList]:
         return [self._fetch(pair) for pair in self._query.pairs]
 
     def commonplace(self, scope: Scope) -> set[str]:
@@ -90,12 +90,12 @@ class Occurrences:
             for word in words
         }
 
-    def within(self, scope: Scope) -> Iterator[_Sought]:
+    def within(self, scope: Scope) -> Iterator[_QueryTerm]:
         for term in self._terms:
             yield term._replace(holders=term.holders.among(scope.is_inside))
         for holders in self._pairs:
             if len((inside := holders.among(scope.is_inside)).rows):  # two words that never adjoin are no phrase
-                yield _Sought(inside, _PAIR_WEIGHT)
+                yield _QueryTerm(inside, _PAIR_WEIGHT)
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -106,14 +106,14 @@ def _rarity(holders: int, total: int) -> float:
 
 class KeywordMatches:
     def __init__(self, occurrences: Occurrences, scope: Scope) -> None:
-        self._layout = layout = scope.layout
+        self._snapshot = snapshot = scope.snapshot
         self._terms = terms = list(occurrences.within(scope))
         self._rarities = [term.weight * _rarity(len(term.holders.rows), scope.size) for term in terms]
-        self._scores = np.zeros(len(layout), np.float32)
+        self._scores = np.zeros(len(snapshot), np.float32)
         self._in_wholes = []
         for rarity, ((rows, counts), weight, _) in zip(self._rarities, terms, strict=True):
-            np.add.at(self._scores, rows, rarity * _PASSAGES.of(counts, layout.columns.length.take(rows)))
-            in_wholes = np.bincount(layout.wholes.take(rows), counts)
+            np.add.at(self._scores, rows, rarity * _PASSAGES.of(counts, snapshot.columns.length.take(rows)))
+            in_wholes = np.bincount(snapshot.wholes.take(rows), counts)
             self._in_wholes.append((weight * _rarity(int(np.count_nonzero(in_wholes)), scope.documents), in_wholes))
 
     def best(self, count: int, scope: Scope) -> Rows:
@@ -124,14 +124,14 @@ class KeywordMatches:
         return _PASSAGES.as_share(self._scores[rows], sum(self._rarities))
 
     def of_stretches(self, rows: Rows, shares: Scores) -> Scores:
-        """Each line of `rows` is read as one text, of which each column makes up its share."""
-        lengths, scores = self._layout.columns.length[rows] @ shares, np.zeros(len(rows))
+        """Scores each line of `rows` as one text, to which each column contributes its share."""
+        lengths, scores = self._snapshot.columns.length[rows] @ shares, np.zeros(len(rows))
         for rarity, term in zip(self._rarities, self._terms, strict=True):
             scores += rarity * _STRETCHES.of(term.holders.counts_at(rows) @ shares, lengths)
         return _STRETCHES.as_share(scores, sum(self._rarities))
 
     def of_documents(self, rows: Rows) -> Scores:
-        wholes, lengths = self._layout.wholes[rows], self._layout.columns.whole_length[rows]
+        wholes, lengths = self._snapshot.wholes[rows], self._snapshot.columns.whole_length[rows]
         scores = np.zeros(len(rows))
         for rarity, in_wholes in self._in_wholes:
             scores += rarity * _DOCUMENTS.of(np.append(in_wholes, 0).take(wholes, mode="clip"), lengths)

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 
 _LONGEST_WAIT_SECONDS = 1.0
 _WORK_PER_WAIT = 0.5
-"""So that searches without a break slow the work down, and do not stop it."""
+"""How long background work runs for each second it waited, so that endless searches cannot stop it."""
 
 
-class Traffic:
+class SearchPriority:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._searches = 0
@@ -30,8 +30,8 @@ class Traffic:
                 self._searches -= 1
                 self._changed.notify_all()
 
-    def give_way(self) -> None:
-        """Cheap enough to call for each item. Never call it in a write transaction."""
+    def yield_to_searches(self) -> None:
+        """Waits while a search runs. Cheap enough to call for each item; never call it in a write transaction."""
         if self._searches and (began := time.monotonic()) > self._work_until:
             with self._changed:
                 if self._searches:

@@ -66,14 +66,14 @@ def parse(raw: str, now: float) -> Query:
 
 
 def without(query: Query, words: Collection[str]) -> str:
-    """Its text, but for these words. If it says nothing without them, it stays whole."""
+    """The query's text without these words. If it would then say nothing, it stays whole."""
     if not words or all(word in words for word in query.words):
         return query.text
     return " ".join(_WORD.sub(lambda found: "" if found[1].lower() in words else found[0], query.text).split())
 
 
 def _deciding_part(text: str) -> str:
-    """In a long paste the question decides, whether it comes last or first."""
+    """The part of a long paste to search for: its question, whether that comes last or first."""
     if len(text) <= _SHORT_QUERY_CHARS:
         return text
     sentences = [sentence.strip() for sentence in _SENTENCE_BREAK.split(text) if sentence.strip()]
@@ -88,7 +88,7 @@ def _deciding_part(text: str) -> str:
 
 
 def _bare(token: str) -> str:
-    """Without the punctuation of the sentence around it."""
+    """A token without the punctuation of the sentence around it."""
     token = token.lstrip("\"'`([{<“‘").rstrip("\"'`()]}>”’.,;:!?。？！")
     return re.sub(r"['’]s$", "", token)
 

@@ -17,9 +17,9 @@ from cortexd.search.arrays import Rows, Scores
 from cortexd.search.candidates import Candidates
 from cortexd.search.fusion import Parts
 from cortexd.search.query import Query
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.search.scope import Scope
-from cortexd.search.superseded import Succession
+from cortexd.search.superseded import Supersession
 from cortexd.store import fades, folds
 from cortexd.store.database import IN_LIST, as_list
 
@@ -42,7 +42,7 @@ class _Scored:
     losses: Parts
     cosine: Scores
     ceiling: Scores
-    """The most that each can score. 0 for one that may not be returned."""
+    """The most that each candidate can score. 0 for one that may not be returned."""
 
     def at(self, places: Rows) -> "_Scored":
         parts, losses = ({name: part[places] for name, part in whole.items()} for whole in (self.parts, self.losses))
@@ -53,7 +53,7 @@ class Ranking:
     def __init__(
         self,
         db: sqlite3.Connection,
-        request: Request,
+        request: SearchRequest,
         query: Query,
         layers: Sequence[Candidates],
         weights: Weights,
@@ -61,12 +61,14 @@ class Ranking:
     ) -> None:
         self._db, self._request, self._query, self._layers = db, request, query, layers
         self._weights, self._now = weights, now
-        self._layout = layers[0].scope.layout
+        self._snapshot = layers[0].scope.snapshot
         self._count = max(_CANDIDATES_PER_SIGNAL, request.limit)
         self._layers_compete = len(layers) > 1 and not request.filters.narrows
         for layer in layers:
             layer.look_ahead(self._count, layers_compete=self._layers_compete)
-        self._scope = Scope(self._layout, request.filters, np.any([layer.scope.is_inside for layer in layers], axis=0))
+        self._scope = Scope(
+            self._snapshot, request.filters, np.any([layer.scope.is_inside for layer in layers], axis=0)
+        )
         self._literals = exact.find(db, query, self._scope)
 
     def best(self) -> list[Ranked]:
@@ -78,7 +80,7 @@ class Ranking:
             return []
         at_least = ceiling[order[:limit][-1]] * (1 - weights.freshness - weights.importance)
         taken = int(np.count_nonzero(ceiling[order] >= at_least))
-        keys = self._layout.columns.key[scored.rows[order]].tolist()
+        keys = self._snapshot.columns.key[scored.rows[order]].tolist()
         while True:
             their_folds = {fold_of[key] for key in keys[:taken] if key in fold_of}
             copies = [at for at in range(taken, len(keys)) if fold_of.get(keys[at]) in their_folds]
@@ -88,12 +90,12 @@ class Ranking:
             taken *= 2
 
     def _candidates(self) -> tuple[_Scored, dict[int, str]]:
-        """With the names of their folds, by key."""
+        """The scored candidates, and the names of their folds by key."""
 
         def gather(count: int) -> tuple[Rows, dict[int, str]]:
             found = [layer.gather(count, layers_compete=self._layers_compete) for layer in self._layers]
-            rows = np.unique(np.concatenate([*found, self._layout.rows(list(self._literals.scores))]))
-            keys = self._layout.columns.key[rows].tolist()
+            rows = np.unique(np.concatenate([*found, self._snapshot.rows(list(self._literals.scores))]))
+            keys = self._snapshot.columns.key[rows].tolist()
             return rows, folds.of_drawers(self._db, keys) if self._request.fold else {}
 
         rows, fold_of = gather(self._count)
@@ -111,7 +113,7 @@ class Ranking:
                 parts.setdefault(name, np.zeros(len(rows)))[inside] = part
             cosine[inside], by_layer[inside] = signals.own.cosine, 1 - kept
         losses: Parts = {"layer": by_layer} if len(self._layers) > 1 or self._request.rivals else {}
-        if (by_others := speakers.by_others(self._layout, self._request.filters, self._query)) is not None:
+        if (by_others := speakers.by_others(self._snapshot, self._request.filters, self._query)) is not None:
             losses["speaker"] = self._weights.speaker * by_others[rows]
         # Its surroundings can lift a passage, but cannot make one relevant.
         is_relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
@@ -126,11 +128,11 @@ class Ranking:
         return [kept[layer] for layer in searched]
 
     def _final(self, scored: _Scored) -> list[Ranked]:
-        db, request, layout = self._db, self._request, self._layout
-        succession = Succession(db, layout.columns.key[scored.rows].tolist(), self._now)
+        db, request, snapshot = self._db, self._request, self._snapshot
+        succession = Supersession(db, snapshot.columns.key[scored.rows].tolist(), self._now)
         if succession.newcomers:
-            scored = self._scored(np.append(scored.rows, layout.rows(list(succession.newcomers))))
-        keys = layout.columns.key[scored.rows]
+            scored = self._scored(np.append(scored.rows, snapshot.rows(list(succession.newcomers))))
+        keys = snapshot.columns.key[scored.rows]
         by_key = {row["key"]: row for row in db.execute(_USE, [as_list(keys.tolist())])}
         stored = [by_key[key] for key in keys.tolist()]
 

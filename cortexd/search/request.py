@@ -8,7 +8,7 @@ from cortexd.wire import Layer
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     text: str
     filters: Filters
     limit: int = 10
@@ -16,11 +16,11 @@ class Request:
     min_score: float = 0.0
     explain: bool = False
     min_cosine: float = -1.0
-    """Below it a passage is left out, unless it holds an identifier from the query or awaits its vector."""
+    """A passage below this cosine is left out, unless it holds an identifier from the query or has no vector."""
     min_cosine_in_files: float = -1.0
     fold: bool = True
     marks: bool = False
     rivals: frozenset[Layer] = frozenset()
-    """Layers that are searched elsewhere, so that the router weighs this search as a part of that one."""
+    """Layers that are searched in other palaces, so that the router weighs this search as a part of that."""
     embedded: dict[tuple[str, str], Vectors] = field(default_factory=dict, compare=False)
-    """Its wordings' vectors by model and text, so that it is embedded once wherever it is searched."""
+    """The query's vectors by model and text, so that it is embedded once however many palaces search it."""

@@ -48,7 +48,7 @@ def intent_of(question: str, *, names_a_date: bool = False) -> str:
 
 
 def shares_kept(question: str, weight: float, layers: Collection[Layer], *, names_a_date: bool) -> dict[Layer, float]:
-    """Of a passage's score, by its layer. The best placed of those that are searched loses nothing."""
+    """The share of its score that a passage keeps, by layer. The best placed layer loses nothing."""
     losses = _LOSSES[intent_of(question, names_a_date=names_a_date)]
     least = min(losses[layer] for layer in layers)
     return {layer: 1 - weight * min(1, max(0, loss - least)) for layer, loss in losses.items()}

@@ -15,32 +15,38 @@ import numpy as np
 from cortexd.index.vectors import Vectors
 from cortexd.search.arrays import Rows, Scores, highest
 from cortexd.search.scope import Scope
-from cortexd.search.snapshot import Layout
-from cortexd.search.vector_cache import VectorsAtHand
+from cortexd.search.snapshot import SearchSnapshot
+from cortexd.search.vector_cache import VectorCache
 
 Wordings = tuple[str, ...]
-"""Of one question. A passage's cosine is the mean of those with each."""
+"""The wordings of one question. A passage's cosine is the mean of its cosines with each."""
 
 _SCANNED_EXACTLY = 20_000
 _SCANNED_WHILE_INDEXING = 3000
-"""A scan looks for each missing vector anew."""
+"""A lower limit while many vectors are missing, since a scan looks for each of them anew."""
 _MAX_OVER_FETCH = 4000
 _REACH_FOR_NOTES = 1000
 
 
-class Meaning:
-    """`asker` puts the questions to the worker, which answers them while the keywords are looked up."""
+class SemanticSearch:
+    """One query's search by meaning. `executor` calls the worker while the keywords are looked up."""
 
     def __init__(
         self,
         db: sqlite3.Connection,
-        layout: Layout,
-        at_hand: VectorsAtHand,
-        asker: Executor,
+        snapshot: SearchSnapshot,
+        vector_cache: VectorCache,
+        executor: Executor,
         pending: int,
         embedded: dict[tuple[str, str], Vectors],
     ) -> None:
-        self._db, self._layout, self._at_hand, self._asker, self._pending = db, layout, at_hand, asker, pending
+        self._db, self._snapshot, self._vector_cache, self._executor, self._pending = (
+            db,
+            snapshot,
+            vector_cache,
+            executor,
+            pending,
+        )
         self._most_scanned = _SCANNED_WHILE_INDEXING if pending > _SCANNED_WHILE_INDEXING else _SCANNED_EXACTLY
         self._embedded = embedded
         self._vectors: dict[str, Future[Vectors]] = {}
@@ -48,11 +54,11 @@ class Meaning:
 
     def begin(self, text: str) -> Future[Vectors]:
         if text not in self._vectors:
-            self._vectors[text] = self._asker.submit(self._embed, text)
+            self._vectors[text] = self._executor.submit(self._embed, text)
         return self._vectors[text]
 
     def _embed(self, text: str) -> Vectors:
-        session = self._at_hand.session
+        session = self._vector_cache.session
         if (session.model, text) not in self._embedded:
             self._embedded[session.model, text] = session.embed_query(text)
         return self._embedded[session.model, text]
@@ -62,9 +68,11 @@ class Meaning:
         return mean
 
     def cosines(self, rows: Rows, wordings: Wordings) -> Scores:
-        """NaN where there is no vector."""
+        """The query's cosine with each row. NaN where there is no vector."""
         vector = self._vector(wordings)
-        return self._at_hand.cosines(self._db, self._layout, rows.ravel(), vector).reshape(rows.shape).astype(float)
+        return (
+            self._vector_cache.cosines(self._db, self._snapshot, rows.ravel(), vector).reshape(rows.shape).astype(float)
+        )
 
     def look_ahead(self, count: int, scope: Scope, wordings: Wordings, *, layers_compete: bool) -> None:
         for text in wordings:
@@ -80,7 +88,7 @@ class Meaning:
         return self._scan(count, scope.rows, wordings)
 
     def best_of_layer(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
-        """When whole layers compete, a passage far behind those of the other can only win by its words.
+        """The nearest rows when layers compete. A passage far behind the other layer's can only win by words.
 
         So a large layer is never scanned. Notes are sought much further than manuals, as the router favours them.
         """
@@ -95,24 +103,24 @@ class Meaning:
         if (wordings, count) not in self._answers:
             for text in wordings:  # first, or the one thread would wait for what stands behind it
                 self.begin(text)
-            nearest = self._at_hand.session.nearest
-            self._answers[wordings, count] = self._asker.submit(lambda: nearest(self._vector(wordings), count))
+            nearest = self._vector_cache.session.nearest
+            self._answers[wordings, count] = self._executor.submit(lambda: nearest(self._vector(wordings), count))
         return self._answers[wordings, count]
 
     def _among_the_nearest(self, fetch: int, scope: Scope, wordings: Wordings) -> Rows:
-        return scope.among(self._layout.rows(self._nearest(fetch, wordings).result()))
+        return scope.among(self._snapshot.rows(self._nearest(fetch, wordings).result()))
 
     def _in_small_rooms(self, count: int, scope: Scope, wordings: Wordings) -> Rows:
-        return self._scan(count // 3, scope.among(self._layout.in_the_smallest_rooms), wordings)
+        return self._scan(count // 3, scope.among(self._snapshot.in_the_smallest_rooms), wordings)
 
     def _scan(self, count: int, rows: Rows, wordings: Wordings) -> Rows:
         embedded = ~np.isnan(cosines := self.cosines(rows, wordings))
         return highest(rows[embedded], cosines[embedded], count)
 
     def _to_fetch(self, count: int, scope: Scope) -> int | None:
-        """From Chroma. None if the scope is better scanned."""
+        """How many neighbours to fetch from Chroma, or None if the scope is better scanned."""
         if scope.size <= self._most_scanned:
             return None
-        total = self._layout.total
+        total = self._snapshot.total
         fetch = count if scope.size == total else 2 * count * total // scope.size
         return fetch if fetch <= max(_MAX_OVER_FETCH, count) else None

@@ -8,11 +8,11 @@ from functools import cache
 
 from cortexd.store.database import column, scalar
 
-_turn = threading.Lock()
+_lock = threading.Lock()
 
 
 def as_phrase(text: str) -> str:
-    """In double quotes, any text is plain words to FTS5."""
+    """`text` as an FTS5 phrase, in which nothing is an operator."""
     return '"{}"'.format(text.replace('"', '""'))
 
 
@@ -27,7 +27,7 @@ def _stemmer() -> sqlite3.Connection:
 @contextmanager
 def indexed(rows: Iterable[Sequence[object]]) -> Iterator[sqlite3.Connection]:
     """An index of these rows alone: each a key, its plain text and its extra words."""
-    with _turn:
+    with _lock:
         db = _stemmer()
         try:
             db.executemany("INSERT INTO keywords (rowid, a, b) VALUES (?, ?, ?)", rows)
@@ -52,7 +52,7 @@ def occurrences(index: sqlite3.Connection) -> dict[str, str]:
 
 
 def holders(index: sqlite3.Connection, phrase: str) -> str | None:
-    """Keys, joined by commas. The store's own index will do too."""
+    """The keys of the rows that hold a phrase, joined by commas. `index` may be the store itself."""
     sql = "SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH ?"
     listed: str | None = scalar(index, sql, [as_phrase(phrase)])
     return listed

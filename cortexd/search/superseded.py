@@ -13,24 +13,24 @@ _OUT_OF_DATE = 0.85
 _EACH_FURTHER_STEP = 0.98
 
 
-class Succession:
+class Supersession:
     def __init__(self, db: sqlite3.Connection, candidates: Collection[int], now: int) -> None:
         self._owners = drawers.owners(db, candidates)
         self._successors = links.successors(db, self._owners.values(), now)
-        later = {its_id for ids in self._successors.values() for its_id in ids}
+        later = {item_id for ids in self._successors.values() for item_id in ids}
         keys = dict(db.execute(f"SELECT id, key FROM drawers WHERE id {IN_LIST}", [as_list(later)]).fetchall())
         self.newcomers = set(keys.values()) - set(candidates)
         """Successors that the query did not find by itself."""
-        self._owners |= {key: its_id for its_id, key in keys.items()}
+        self._owners |= {key: item_id for item_id, key in keys.items()}
         dated = facts.by_ids(db, self._owners.values())
-        self._ended = {its_id for its_id, stored in dated.items() if not stored.fact.holds_at(now)}
+        self._ended = {item_id for item_id, stored in dated.items() if not stored.fact.holds_at(now)}
 
     @property
     def superseded(self) -> set[int]:
-        return {key for key, its_id in self._owners.items() if its_id in self._successors}
+        return {key for key, item_id in self._owners.items() if item_id in self._successors}
 
     def applied(self, keys: Keys, scores: Scores) -> Scores:
-        """A successor answers whatever its predecessor answered, even if it uses other words."""
+        """Scores with each successor raised to its predecessor's, even if it uses other words, and the old lowered."""
         if not (self._successors or self._ended):
             return scores
         places = defaultdict(list)

@@ -5,22 +5,22 @@ import threading
 
 import numpy as np
 
-from cortexd.index.session import Session
+from cortexd.index.session import IndexSession
 from cortexd.index.vectors import Vectors
 from cortexd.search.arrays import Rows, grown
-from cortexd.search.snapshot import Layout
+from cortexd.search.snapshot import SearchSnapshot
 from cortexd.store.database import IN_LIST, as_list
 
-_LEAST_BYTES = 48 * 2**20
-"""A palace that needs more gets more, or each scan of a large scope would read it all anew."""
+_MIN_BYTES = 48 * 2**20
+"""The cache's smallest size. It grows with the palace, or each large scan would read it all anew."""
 _PAGE = 512
-"""Its floats stay in the processor's cache."""
+"""Rows for each step of a scan, so few that their floats stay in the processor's cache."""
 
 
-class VectorsAtHand:
-    """For one session, and the layouts of one lineage."""
+class VectorCache:
+    """The cache for one index session, and the snapshots of one lineage."""
 
-    def __init__(self, session: Session, lineage: object) -> None:
+    def __init__(self, session: IndexSession, lineage: object) -> None:
         self.session, self.lineage = session, lineage
         self._lock = threading.Lock()
         self._slot_of = np.zeros(1, np.int32)
@@ -28,39 +28,39 @@ class VectorsAtHand:
         self._scales = np.zeros(0, np.float32)
         self._used = 1
 
-    def cosines(self, db: sqlite3.Connection, layout: Layout, rows: Rows, vector: Vectors) -> Vectors:
-        """NaN for a passage that has not been embedded."""
+    def cosines(self, db: sqlite3.Connection, snapshot: SearchSnapshot, rows: Rows, vector: Vectors) -> Vectors:
+        """The cosine of each row with `vector`. NaN for a passage that has not been embedded."""
         cosines = np.empty(len(rows), np.float32)
         for start in range(0, len(rows), _PAGE):
             page = rows[start : start + _PAGE]
             with self._lock:
-                self._make_room(layout, len(vector))
+                self._make_room(snapshot, len(vector))
                 slots = self._slot_of.take(page)
                 if not slots.all() and len(unread := np.unique(page[(slots == 0) & (page > 0)])):
-                    self._read(db, layout, unread)
+                    self._read(db, snapshot, unread)
                     slots = self._slot_of.take(page)
                 stored, scales = self._bytes.take(slots, axis=0), self._scales.take(slots)
             cosines[start : start + _PAGE] = (stored.astype(np.float32) @ vector) * scales
         return cosines
 
-    def _make_room(self, layout: Layout, dimensions: int) -> None:
-        if len(self._bytes) < layout.total + 2 * _PAGE:  # memory is taken only as it is filled
-            slots = max(_LEAST_BYTES // dimensions, layout.total * 5 // 4 + 2 * _PAGE)
+    def _make_room(self, snapshot: SearchSnapshot, dimensions: int) -> None:
+        if len(self._bytes) < snapshot.total + 2 * _PAGE:  # memory is taken only as it is filled
+            slots = max(_MIN_BYTES // dimensions, snapshot.total * 5 // 4 + 2 * _PAGE)
             self._bytes, self._scales = np.zeros((slots, dimensions), np.int8), np.zeros(slots, np.float32)
             self._scales[0], self._slot_of[:], self._used = np.nan, 0, 1
-        if len(self._slot_of) < len(layout):
-            self._slot_of = grown(self._slot_of, len(layout) + _PAGE)
+        if len(self._slot_of) < len(snapshot):
+            self._slot_of = grown(self._slot_of, len(snapshot) + _PAGE)
         if self._used + _PAGE > len(self._bytes):
             self._slot_of[:], self._used = 0, 1
 
-    def _read(self, db: sqlite3.Connection, layout: Layout, rows: Rows) -> None:
+    def _read(self, db: sqlite3.Connection, snapshot: SearchSnapshot, rows: Rows) -> None:
         sql = f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}"
-        hashes = dict(db.execute(sql, [as_list(layout.columns.key[rows].tolist())]).fetchall())
+        hashes = dict(db.execute(sql, [as_list(snapshot.columns.key[rows].tolist())]).fetchall())
         found = self.session.cache.get(self.session.model, set(hashes.values()))
         if keys := [key for key, text_hash in hashes.items() if text_hash in found]:
             vectors = np.array([found[hashes[key]] for key in keys])
             slots = np.arange(self._used, self._used + len(keys))
             self._scales[slots] = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / 127
             self._bytes[slots] = np.rint(vectors / self._scales[slots, np.newaxis])
-            self._slot_of[layout.rows(keys)] = slots
+            self._slot_of[snapshot.rows(keys)] = slots
             self._used += len(keys)

@@ -17,16 +17,16 @@ from watchdog.observers.api import ObservedWatch
 
 from cortexd.common.paths import is_within
 from cortexd.mining.presence import anchor, identity
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 
 Report = Callable[[str], None]
 
 
 class FileEvents(Protocol):
-    def watch(self, source: Source, folder: str) -> None:
-        """Raises OSError if the system has no watches left."""
+    def watch(self, source: SourceRow, folder: str) -> None:
+        """Starts to watch a folder. Raises OSError if the system has no watches left."""
 
-    def release(self, source: Source, paths: Collection[str], keep: Collection[str], before: float) -> None:
+    def release(self, source: SourceRow, paths: Collection[str], keep: Collection[str], before: float) -> None:
         """Drop the watches at or below `paths` that are older than `before`, except those in `keep`."""
 
     def is_alive(self) -> bool: ...
@@ -35,14 +35,14 @@ class FileEvents(Protocol):
 
 
 def for_this_system(report: Report) -> FileEvents:
-    return FolderByFolder(report) if sys.platform == "linux" else WholeTrees(report)
+    return InotifyEvents(report) if sys.platform == "linux" else RecursiveEvents(report)
 
 
 @dataclass
 class _FolderWatch:
     """watchdog's callback for one folder."""
 
-    source: Source
+    source: SourceRow
     folder: str
     report: Report
     number: int
@@ -63,7 +63,7 @@ class _FolderWatch:
             self.report(self.source.path)
 
 
-class FolderByFolder:
+class InotifyEvents:
     """inotify, on exactly the folders that a scan enters.
 
     watchdog's recursive observer would spend a watch on every folder of node_modules and .git, and
@@ -83,7 +83,7 @@ class FolderByFolder:
         self._inotify: Any = InotifyFD()
         self._inotify.start()
 
-    def watch(self, source: Source, folder: str) -> None:
+    def watch(self, source: SourceRow, folder: str) -> None:
         watch = _FolderWatch(source, folder, self._report, next(self._numbers))
         with self._lock:
             try:
@@ -96,7 +96,7 @@ class FolderByFolder:
             replaced, watches[folder] = watches.get(folder), watch
             self._remove([replaced] if replaced else [])
 
-    def release(self, source: Source, paths: Collection[str], keep: Collection[str], before: float) -> None:
+    def release(self, source: SourceRow, paths: Collection[str], keep: Collection[str], before: float) -> None:
         with self._lock:
             watches = self._watches.get(source.key, {})
             tops = [path for path in paths if path in watches]
@@ -117,7 +117,7 @@ class FolderByFolder:
         self._inotify.stop()
 
 
-class WholeTrees(kinds.FileSystemEventHandler):
+class RecursiveEvents(kinds.FileSystemEventHandler):
     """One recursive watch a source, for systems such as macOS where a tree costs no more than a folder."""
 
     _CHANGES = (
@@ -137,7 +137,7 @@ class WholeTrees(kinds.FileSystemEventHandler):
         for path in filter(None, (event.src_path, event.dest_path)):
             self._report(os.fsdecode(path))
 
-    def watch(self, source: Source, folder: str) -> None:
+    def watch(self, source: SourceRow, folder: str) -> None:
         with self._lock:
             if folder == anchor(source) and self._watches.get(source.key, ("",))[0] != identity(source):
                 self._drop(source)
@@ -146,12 +146,12 @@ class WholeTrees(kinds.FileSystemEventHandler):
                 )
                 self._watches[source.key] = (identity(source), watch)
 
-    def release(self, source: Source, paths: Collection[str], keep: Collection[str], before: float) -> None:
+    def release(self, source: SourceRow, paths: Collection[str], keep: Collection[str], before: float) -> None:
         if anchor(source) in paths and anchor(source) not in keep:
             with self._lock:
                 self._drop(source)
 
-    def _drop(self, source: Source) -> None:
+    def _drop(self, source: SourceRow) -> None:
         _, watch = self._watches.pop(source.key, (None, None))
         # Two single files in one folder share a watch.
         if watch and all(watch != other for _, other in self._watches.values()):

@@ -12,29 +12,29 @@ from cortexd.common.phrases import counted, first_few
 from cortexd.common.progress import Caller
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
-from cortexd.mining.save import MANUAL_PAGES, Tally
+from cortexd.mining.save import MANUAL_PAGES, ScanCounts
 from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.sources import registry
 from cortexd.store import drawers, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 from cortexd.store.store import set_meta
 
 _MAX_IGNORED_LISTED = 1000
 
 
-class Options(NamedTuple):
+class MineOptions(NamedTuple):
     wing: str | None = None
     layer: wire.SourceLayer | None = None
     include_forgotten: bool = False
 
 
-_DEFAULTS = Options()
+_DEFAULTS = MineOptions()
 
 
 @dataclass(frozen=True)
-class _Target:
-    source: Source
+class _MineTarget:
+    source: SourceRow
     path: str
 
 
@@ -42,7 +42,7 @@ def mine(
     palace: Palace,
     caller: Caller,
     paths: Sequence[str],
-    options: Options = _DEFAULTS,
+    options: MineOptions = _DEFAULTS,
     *,
     watch: bool,
     wait: bool = True,
@@ -57,15 +57,15 @@ def mine(
             purging.lift(palace, path)
         source = registry.source_for(palace, path, options.wing, options.layer, watch=watch)
         source = registry.register(palace, source, path, include_forgotten=options.include_forgotten)
-        targets[path] = _Target(source, path)
+        targets[path] = _MineTarget(source, path)
     with palace.store.read() as db:
         for inner in sources.active(db):
             if any(is_within(inner.path, path) for path in paths):
-                targets.setdefault(inner.path, _Target(inner, inner.path))
+                targets.setdefault(inner.path, _MineTarget(inner, inner.path))
     palace.on_sources_changed(not wait)
     if wait:
         return _run(palace, caller, list(targets.values()), full=False)
-    result = _report(palace, list(targets.values()), Tally(), embedded=0)
+    result = _report(palace, list(targets.values()), ScanCounts(), embedded=0)
     result["pending"] = max(result["pending"], 1)
     result["notices"].append("Mining goes on in the background. `cortex status` shows how far it is.")
     return result
@@ -90,15 +90,15 @@ def remine(
                 drawers.check_wing(db, wing)
     if not is_nightly:  # which has just made its own
         backup_service.before_bulk_work(palace, "remine")
-    result = _run(palace, caller, [_Target(source, source.path) for source in chosen], full=full)
+    result = _run(palace, caller, [_MineTarget(source, source.path) for source in chosen], full=full)
     with palace.store.write() as db:
         set_meta(db, "last_remine", str(palace.store.now()))
     return result
 
 
-def preview(palace: Palace, path: str, options: Options) -> wire.MineResult:
+def preview(palace: Palace, path: str, options: MineOptions) -> wire.MineResult:
     registry.check_minable(palace, path)
-    tally = Tally()
+    tally = ScanCounts()
     result = _report(palace, [], tally, embedded=0)
     source = registry.source_for(palace, path, options.wing, options.layer, watch=False)
     for reading, wings in palace.miner.preview(source, path, tally):
@@ -113,12 +113,12 @@ def preview(palace: Palace, path: str, options: Options) -> wire.MineResult:
     return result
 
 
-def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) -> wire.MineResult:
+def _run(palace: Palace, caller: Caller, targets: list[_MineTarget], *, full: bool) -> wire.MineResult:
     indexer = palace.indexer
     keys = {target.source.key for target in targets}
     embedded_before = sum(indexer.embedded[key] for key in keys)
-    tally = Tally()
-    with indexer.hurried() if caller.is_waiting() else nullcontext():
+    tally = ScanCounts()
+    with indexer.urgent() if caller.is_waiting() else nullcontext():
         for target in targets:
             part = None if target.path == target.source.path else [target.path]
             palace.miner.sync(target.source, tally, part, full=full, progress=caller.progress)
@@ -126,12 +126,12 @@ def _run(palace: Palace, caller: Caller, targets: list[_Target], *, full: bool) 
     return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
 
 
-def _ignored(tally: Tally) -> list[wire.Skipped]:
+def _ignored(tally: ScanCounts) -> list[wire.Skipped]:
     listed = sorted(tally.ignored.items())[:_MAX_IGNORED_LISTED]
     return [{"path": printable(path), "reason": reason} for path, reason in listed]
 
 
-def _report(palace: Palace, targets: list[_Target], tally: Tally, embedded: int) -> wire.MineResult:
+def _report(palace: Palace, targets: list[_MineTarget], tally: ScanCounts, embedded: int) -> wire.MineResult:
     documents: dict[int, sqlite3.Row] = {}
     forgotten: set[int] = set()
     with palace.store.read() as db:

@@ -1,4 +1,4 @@
-"""Decisions on what the palace takes in: watching, unwatching and pausing."""
+"""Decides what the palace reads: adds and removes sources, and pauses projects."""
 
 import os
 import sqlite3
@@ -13,7 +13,7 @@ from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import operations, sources
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 
 
 def check_minable(palace: Palace, path: str) -> None:
@@ -29,14 +29,16 @@ def check_minable(palace: Palace, path: str) -> None:
         raise CortexError("not_found", f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def source_for(palace: Palace, path: str, wing: str | None, layer: wire.SourceLayer | None, *, watch: bool) -> Source:
+def source_for(
+    palace: Palace, path: str, wing: str | None, layer: wire.SourceLayer | None, *, watch: bool
+) -> SourceRow:
     """The source that `path` is to be mined as. Its key is 0 if it is new. Nothing is written."""
     with palace.store.read() as db:
         known, around = sources.at(db, path), sources.owner(sources.active(db), path)
     # To mine a part of a source is to bring that part up to date, not to give it a wing of its own.
     if around and around.path != path and not (watch or wing or layer) and palace.miner.reaches(around, path):
         return around
-    return Source(
+    return SourceRow(
         key=known.key if known else 0,
         path=path,
         is_folder=os.path.isdir(path),
@@ -46,9 +48,9 @@ def source_for(palace: Palace, path: str, wing: str | None, layer: wire.SourceLa
     )
 
 
-def register(palace: Palace, source: Source, path: str, *, include_forgotten: bool) -> Source:
+def register(palace: Palace, source: SourceRow, path: str, *, include_forgotten: bool) -> SourceRow:
     verb = "watch" if source.mode == "watched" else "mine"
-    with palace.miner.turn:
+    with palace.miner.lock:
         with palace.store.operation(verb) as operation:
             operation.db.execute(
                 """INSERT INTO sources (path, is_folder, mode, wing, layer) VALUES (?1, ?2, ?3, ?4, ?5)
@@ -67,7 +69,7 @@ def register(palace: Palace, source: Source, path: str, *, include_forgotten: bo
     return registered
 
 
-def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> Source:
+def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> SourceRow:
     source = sources.at(db, path)
     if source and (forget or source.mode != "retired"):
         return source
@@ -78,7 +80,7 @@ def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> Source:
     raise CortexError("not_found", f"{path} is not a source. {hint}")
 
 
-def _drawers_of(db: sqlite3.Connection, source: Source) -> list[int]:
+def _drawers_of(db: sqlite3.Connection, source: SourceRow) -> list[int]:
     sql = "SELECT drawers.key FROM documents JOIN drawers ON document = documents.key WHERE source = ?"
     return column(db, sql, [source.key])
 
@@ -90,26 +92,26 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
     if dry_run:
         summary = f"Would stop watching {path} and {'forget' if forget else 'keep'} its {held}"
         return operations.outcome(summary, count if forget else 0)
-    with palace.miner.turn, palace.store.operation("unwatch") as operation:
+    with palace.miner.lock, palace.store.operation("unwatch") as operation:
         db = operation.db
         source = _to_unwatch(db, path, forget=forget)
         db.execute("UPDATE sources SET mode = 'retired' WHERE key = ?", [source.key])
         is_covered = sources.owner(sources.active(db), path) is not None
         if forget:
-            found = removal.traces_of(db, _drawers_of(db, source), path)
+            found = removal.cascade_of(db, _drawers_of(db, source), path)
             removal.remove_for_good(db, removal.keys_of(db, found))
-            removal.cut_out(db, found)
+            removal.redact(db, found)
             if is_covered:  # or the source around it would mine it again
                 removal.remove_for_good(db, _drawers_of(db, source))
             db.execute("DELETE FROM sources WHERE key = ?", [source.key])
-            sources.have_repeats_read_again(db)
+            sources.mark_forks_for_reread(db)
         operation.summary = f"Stopped watching {path} and {'forgot' if forget else 'kept'} its {held}"
     palace.on_sources_changed(is_covered)
     return operation.result(count if forget else 0)
 
 
-def follow_orders(palace: Palace) -> None:
-    """Those that `setup` or `uninstall` left while no daemon ran. A folder that has gone since needs neither."""
+def apply_pending(palace: Palace) -> None:
+    """Watches and unwatches the folders that `setup` or `uninstall` left while no daemon ran."""
     for path, is_wanted in pending_sources.load(palace.places).items():
         try:
             if is_wanted:
@@ -131,7 +133,7 @@ def pause(palace: Palace, folder: str | None) -> wire.Changed:
     if folder is not None and remote_paths.is_local() and not os.path.isdir(folder):
         raise CortexError("not_found", f"{printable(folder)} is not a folder. Give a project's folder, or none.")
     project = projects.EVERYTHING if folder is None else projects.project_of(folder)
-    with palace.miner.turn, palace.store.operation("pause") as operation:
+    with palace.miner.lock, palace.store.operation("pause") as operation:
         if operation.db.execute("INSERT OR IGNORE INTO pauses (project) VALUES (?)", [project]).rowcount:
             operation.db.execute("INSERT INTO silences (project, since) VALUES (?, ?)", [project, palace.store.now()])
         operation.summary = f"Paused {_project_name(project)}"
@@ -140,7 +142,7 @@ def pause(palace: Palace, folder: str | None) -> wire.Changed:
 
 def resume(palace: Palace, folder: str | None) -> wire.Changed:
     project = projects.EVERYTHING if folder is None else projects.project_of(folder)
-    with palace.miner.turn, palace.store.operation("resume") as operation:
+    with palace.miner.lock, palace.store.operation("resume") as operation:
         paused = projects.paused_projects(operation.db)
         if wider := [other for other in paused if other != project and is_within(project, other)]:
             command = "cortex resume" + ("" if wider[0] == projects.EVERYTHING else f" {wider[0]}")

@@ -11,11 +11,11 @@ from cortexd.common.errors import CortexError
 log = structlog.get_logger()
 
 _LONGEST_RETRY_SECONDS = 60
-_MOST_QUIET_PERIODS = 4
+_MAX_QUIET_PERIODS = 4
 
 
-class Backlog:
-    """Hands over what has piled up once nothing new has come for a moment. A failed batch is retried."""
+class ScanQueue:
+    """Hands over the queued paths once nothing new has come for a moment. A failed batch is retried."""
 
     def __init__(self, name: str, handle: Callable[[set[str]], None], quiet_seconds: Callable[[], float]) -> None:
         self._handle = handle
@@ -39,7 +39,7 @@ class Backlog:
             return len(self._waiting) + self._in_hand
 
     def take_more(self) -> set[str]:
-        """For a handler that wants what has come in since it was called."""
+        """Takes the queued paths. A handler may call it for what has come in since it was started."""
         with self._changed:
             batch, self._waiting = self._waiting, set()
             self._in_hand += len(batch)
@@ -72,7 +72,7 @@ class Backlog:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._stopping.is_set())
         # A file that is written without a break must not keep everything else waiting.
-        latest = time.monotonic() + _MOST_QUIET_PERIODS * self._quiet_seconds()
+        latest = time.monotonic() + _MAX_QUIET_PERIODS * self._quiet_seconds()
         while (left := min(self._last_added + self._quiet_seconds(), latest) - time.monotonic()) > 0:
             if self._stopping.wait(left):
                 break

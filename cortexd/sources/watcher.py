@@ -18,19 +18,19 @@ from cortexd.common.paths import printable
 from cortexd.formats import readers
 from cortexd.mining import presence
 from cortexd.mining.ignore import IGNORE_FILES
-from cortexd.mining.save import Tally
+from cortexd.mining.save import ScanCounts
 from cortexd.palace import Palace
 from cortexd.sources import file_events
-from cortexd.sources.scan_queue import Backlog
+from cortexd.sources.scan_queue import ScanQueue
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, scalar
-from cortexd.store.sources import Source
+from cortexd.store.sources import SourceRow
 from cortexd.wire import SourceState
 
 log = structlog.get_logger()
 
 _FLOOD = 50
-_PATROL_SECONDS = 2.0
+_POLL_SECONDS = 2.0
 _VANISH_GRACE_SECONDS = 0.3
 
 
@@ -38,14 +38,14 @@ class Watcher:
     def __init__(self, palace: Palace) -> None:
         self._palace = palace
         self._lock = threading.RLock()
-        self._followed: list[Source] = []
+        self._followed: list[SourceRow] = []
         self._identities: dict[int, str | None] = {}
         self._out_of_watches: set[int] = set()
         self._events: file_events.FileEvents | None = None
-        self._edits = Backlog("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
-        self._bulk = Backlog("catch-up", self._scan, lambda: 0)
+        self._edits = ScanQueue("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
+        self._bulk = ScanQueue("catch-up", self._scan, lambda: 0)
         self._stopping = threading.Event()
-        self._patrol = threading.Thread(target=self._keep_patrolling, name="patrol", daemon=True)
+        self._poller = threading.Thread(target=self._poll, name="patrol", daemon=True)
         palace.miner.observer = self
         palace.on_sources_changed = self.refresh
 
@@ -54,7 +54,8 @@ class Watcher:
             thread.start()
 
     def _listen(self) -> None:
-        """Not before there is a source: an account may have only so many listeners, and a team has many palaces."""
+        """Subscribes to file events. This waits for the first source: listeners are few, and a team has many
+        palaces."""
         try:
             self._events = file_events.for_this_system(self._report)
         except OSError as error:
@@ -64,12 +65,12 @@ class Watcher:
         self._stopping.set()
         self._edits.stop()
         self._bulk.stop()
-        self._patrol.join()
+        self._poller.join()
         if self._events:
             self._events.close()
 
     def _threads(self) -> list[threading.Thread]:
-        return [self._edits.thread, self._bulk.thread, self._patrol]
+        return [self._edits.thread, self._bulk.thread, self._poller]
 
     def is_alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads()) and (not self._events or self._events.is_alive())
@@ -81,13 +82,13 @@ class Watcher:
     def pending(self) -> int:
         return len(self._edits) + len(self._bulk)
 
-    def state_of(self, source: Source) -> SourceState:
+    def state_of(self, source: SourceRow) -> SourceState:
         if not self._follows(source):
             return "mined"
         return "polling" if self._is_polled(source) else "watching"
 
     def refresh(self, catch_up: bool) -> None:
-        """Take note of which sources there are. To catch up is to scan all that may be behind."""
+        """Reloads the list of sources. `catch_up` also scans all that may be behind."""
         with self._lock:
             with self._palace.store.read() as db:
                 active = sources.active(db)
@@ -100,17 +101,17 @@ class Watcher:
         if catch_up:
             self._bulk.add(source.path for source in active if source.scan_due or self._follows(source))
 
-    def _follows(self, source: Source) -> bool:
+    def _follows(self, source: SourceRow) -> bool:
         return any(source.key == other.key for other in self._followed)
 
-    def _is_polled(self, source: Source) -> bool:
+    def _is_polled(self, source: SourceRow) -> bool:
         return not self._events or self._palace.settings.watch.polling or source.key in self._out_of_watches
 
-    def _release(self, source: Source) -> None:
+    def _release(self, source: SourceRow) -> None:
         if self._events:
             self._events.release(source, [presence.anchor(source)], (), math.inf)
 
-    def entering(self, source: Source, folder: str) -> None:
+    def entering(self, source: SourceRow, folder: str) -> None:
         with self._lock:
             if folder == presence.anchor(source):
                 self._identities[source.key] = presence.identity(source)
@@ -122,7 +123,7 @@ class Watcher:
                     self._out_of_watches.add(source.key)
                     self._release(source)  # other programs need watches too
 
-    def walked(self, source: Source, paths: Collection[str], folders: Collection[str], since: float) -> None:
+    def walked(self, source: SourceRow, paths: Collection[str], folders: Collection[str], since: float) -> None:
         if self._events:
             self._events.release(source, paths, folders, since)
 
@@ -153,39 +154,39 @@ class Watcher:
     def _scan(self, paths: set[str]) -> None:
         with self._palace.store.read() as db:
             active = sources.active(db)
-        by_source: dict[Source, set[str]] = defaultdict(set)
+        by_source: dict[SourceRow, set[str]] = defaultdict(set)
         for path in paths:
             if source := sources.owner(active, path):
                 by_source[source].add(path)
         for source, its_paths in by_source.items():
-            tally = Tally()
+            tally = ScanCounts()
             self._palace.miner.sync(source, tally, None if source.path in its_paths else its_paths)
             if tally.missing and not source.missing:
                 log.warning("source_missing", source=source.path)
             if tally.changed:  # never unasked: the log may itself lie in a watched folder
                 log.debug("scanned", source=source.path, added=tally.added, removed=tally.removed)
 
-    def _keep_patrolling(self) -> None:
+    def _poll(self) -> None:
         next_poll = 0.0
-        while not self._stopping.wait(min(_PATROL_SECONDS, self._palace.settings.watch.poll_seconds)):
+        while not self._stopping.wait(min(_POLL_SECONDS, self._palace.settings.watch.poll_seconds)):
             try:
-                self._look_for_comings_and_goings()
+                self._check_mounts()
                 if time.monotonic() >= next_poll:
                     for source in filter(self._is_polled, self._followed):
-                        self._palace.miner.sync(source, Tally(), [source.path])
+                        self._palace.miner.sync(source, ScanCounts(), [source.path])
                     next_poll = time.monotonic() + self._palace.settings.watch.poll_seconds
             except Exception as error:
                 if not self._palace.miner.stopping:
                     log.error("patrol_failed", cause=str(error), exc_info=not isinstance(error, CortexError))
                 self._stopping.wait(30)
 
-    def _look_for_comings_and_goings(self) -> None:
-        """No event tells of a disk being mounted, or of a folder above the source being moved."""
+    def _check_mounts(self) -> None:
+        """Rescans a source whose disk was mounted or whose parent was moved, which no event tells."""
         with self._palace.store.read() as db:
             followed = sources.followed(sources.active(db))
         for source in followed:
             identity = presence.identity(source)
             has_moved = self._identities.setdefault(source.key, identity) != identity
-            if has_moved or (source.missing and not presence.is_hollow(source)):
+            if has_moved or (source.missing and not presence.is_empty(source)):
                 self._identities[source.key] = identity
                 self._bulk.add([source.path])

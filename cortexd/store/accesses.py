@@ -7,7 +7,7 @@ from cortexd.common.errors import CortexError
 from cortexd.store.store import Store
 
 
-class Accesses:
+class AccessCounter:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()
@@ -24,7 +24,7 @@ class Accesses:
         return self._unsaved.get(key, (0, None))
 
     def save(self) -> None:
-        """Counts that cannot be written wait for the next try: they are no reason for anything else to fail."""
+        """Writes the counts to the store. If that fails they wait for the next try, and no error is raised."""
         with self._lock:
             batch, self._unsaved = self._unsaved, {}
         try:

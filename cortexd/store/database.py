@@ -60,7 +60,7 @@ def insert_rows(db: sqlite3.Connection, table: str, rows: Sequence[Mapping[str, 
 
 
 def update_row(db: sqlite3.Connection, table: str, row: sqlite3.Row, wanted: Mapping[str, object]) -> bool:
-    """Sets only the columns that differ. False if none does."""
+    """Sets the columns of a row that differ, and returns whether any did."""
     if changed := {name: value for name, value in wanted.items() if row[name] != value}:
         assignments = ", ".join(f"{name} = ?" for name in changed)
         db.execute(f"UPDATE {table} SET {assignments} WHERE key = ?", [*changed.values(), row["key"]])
@@ -82,7 +82,7 @@ def delete_files(path: str) -> None:
 
 
 def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:
-    """Migration n makes format n, and commits together with that number."""
+    """Runs the missing migrations. Migration n makes format n, and commits together with that number."""
     found = scalar(db, "PRAGMA user_version")
     for version, script in enumerate(migrations[found:], found + 1):
         db.executescript(
@@ -105,7 +105,7 @@ class Database:
         self.path = path
         self.damage: str | None = None
         """What was found wrong with the file. From then on nothing is written to it."""
-        self._turn = FairLock()
+        self._lock = FairLock()
         self._local = threading.local()
         self._readers: list[sqlite3.Connection] = []
         self._idle_readers: list[sqlite3.Connection] = []
@@ -127,9 +127,9 @@ class Database:
         self._file = os.stat(path)
 
     def _before_opening(self, stored_format: int) -> None:
-        """A subclass's last look at the file as it was found. Format 0 is none, or an empty one."""
+        """Lets a subclass check the file before it is migrated. Format 0 is a missing or empty file."""
 
-    def _way_out(self) -> str:
+    def _advice(self) -> str:
         return "Move it away to start anew."
 
     def _stored_format(self, newest: int) -> int:
@@ -156,7 +156,7 @@ class Database:
 
     @contextmanager
     def _expecting_no_error(self) -> Iterator[None]:
-        """For statements that can only fail on a damaged file, whatever SQLite calls the error."""
+        """Reports any SQLite error as damage, for statements that cannot fail on a sound file."""
         try:
             with self._explaining_errors():
                 yield
@@ -187,7 +187,7 @@ class Database:
                 self._idle_readers.append(db)
 
     def _reader(self) -> sqlite3.Connection:
-        """The one that was used last, whose pages are warm."""
+        """An idle read connection: the one used last, whose pages are warm."""
         with suppress(IndexError):
             return self._idle_readers.pop()
         self._check_same_file()
@@ -223,7 +223,7 @@ class Database:
 
     @contextmanager
     def _as_writer(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._explaining_errors():
+        with self._lock, self._explaining_errors():
             self._check_open()
             self._check_in_place()
             yield self._writer
@@ -238,7 +238,7 @@ class Database:
         self._check_same_file()
 
     def _check_same_file(self) -> None:
-        """SQLite would go on writing to a file that has lost its name, and a new reader would open another."""
+        """Raises if the file was deleted or replaced. SQLite would go on writing to the old one."""
         if not (os.path.exists(self.path) and os.path.samestat(os.stat(self.path), self._file)):
             raise self.damaged("it was deleted or replaced while in use")
 
@@ -254,7 +254,7 @@ class Database:
         with self._reading:
             self._closed = True
             self._reading.wait_for(lambda: not self._open_reads)
-        with self._turn:
+        with self._lock:
             # A writer that closes last moves the log into the file, and a damaged file is to stay as it is.
             for db in (self._writer, *self._readers) if self.damage else (*self._readers, self._writer):
                 db.close()
@@ -271,6 +271,6 @@ class Database:
             raise
 
     def damaged(self, cause: str) -> CortexError:
-        """Takes note of damage, and returns the error to raise."""
+        """Marks the database as damaged, and returns the error to raise."""
         self.damage = self.damage or cause
-        return CortexError("damaged", f"{self.path} is damaged: {cause}. It is left as it is. {self._way_out()}")
+        return CortexError("damaged", f"{self.path} is damaged: {cause}. It is left as it is. {self._advice()}")

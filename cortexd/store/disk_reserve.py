@@ -4,25 +4,25 @@ import os
 from contextlib import suppress
 
 from cortexd.common.atomic_write import has_room
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 _RESERVE_BYTES = 256 * 1024
 
 
-def release_if_needed(places: Places) -> None:
+def release_if_needed(places: PalacePaths) -> None:
     with suppress(OSError):
         if not has_room(places.data, _RESERVE_BYTES):
             os.unlink(places.reserve)
 
 
-def renew_if_room(places: Places) -> None:
+def renew_if_room(places: PalacePaths) -> None:
     with suppress(OSError):
         if has_room(places.data, 8 * _RESERVE_BYTES):
             take(places)
 
 
-def take(places: Places) -> None:
-    """As much of it as there is room for."""
+def take(places: PalacePaths) -> None:
+    """Fills the reserve file as far as the disk has room."""
     with suppress(OSError), open(places.reserve, "ab", buffering=0) as file:
         if (missing := _RESERVE_BYTES - file.tell()) > 0:
             file.write(os.urandom(missing))  # zeros would be compressed away

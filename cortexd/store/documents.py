@@ -21,7 +21,7 @@ _Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Filing:
+class DocumentInfo:
     """What all passages of a document share."""
 
     id_seed: str
@@ -38,10 +38,10 @@ class Filing:
     importance: float | None = None
 
 
-def file_passages(
-    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: Filing
+def save_passages(
+    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: DocumentInfo
 ) -> tuple[list[str], int]:
-    """Returns the ids of the new drawers, and the number removed. A drawer whose text stays keeps its id."""
+    """Saves a document's passages. Returns the new ids and the number removed; unchanged text keeps its id."""
     stored: dict[str, deque[sqlite3.Row]] = defaultdict(deque)
     for row in db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position", [document]):
         stored[row["text"]].append(row)
@@ -79,7 +79,7 @@ def passage_columns(position: int, passage: Passage) -> _Row:
     }
 
 
-def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
+def derived_columns(position: int, passage: Passage, filing: DocumentInfo) -> _Row:
     tags = list(dict.fromkeys([*filing.tags, *passage.tags]))
     columns = passage_columns(position, passage) | {
         "wing": filing.wing,
@@ -96,7 +96,7 @@ def derived_columns(position: int, passage: Passage, filing: Filing) -> _Row:
 
 
 def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> _Row:
-    """A stored drawer that has lost some words, with what the indexes read. `body` is its text without a label."""
+    """A drawer's columns after words were erased from it. `body` is its text without a speaker's label."""
     if (text, heading) == (drawer["text"], drawer["heading"]):
         return drawer
     kept = drawer["plain"].removeprefix(drawer["heading"]) if text == drawer["text"] else collapse_spaces(body or text)
@@ -112,7 +112,7 @@ def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> 
 
 
 def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:
-    """Ids follow from place and text, so that mining the same files gives the same drawers."""
+    """Derives ids from place and text, so that mining the same files gives the same drawers."""
     attempts: dict[str, Iterator[int]] = defaultdict(itertools.count)
     while rows:
         for row in rows:

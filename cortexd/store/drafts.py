@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from cortexd.common.atomic_write import explaining_faults, move, sync
+from cortexd.common.atomic_write import move, storage_errors, sync
 from cortexd.common.errors import cannot_store
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.store import rows
 from cortexd.store.database import FILE_SUFFIXES, connect, delete_files, is_storage_fault, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
@@ -19,16 +19,16 @@ from cortexd.store.rows import Row
 _REPLACEMENT = "replacement.db"
 
 
-def discard(places: Places) -> None:
+def discard(places: PalacePaths) -> None:
     delete_files(places.draft_store)
 
 
 @contextmanager
-def draft(places: Places) -> Iterator[sqlite3.Connection]:
-    """There is one at a time: hold the shelf's turn."""
+def draft(places: PalacePaths) -> Iterator[sqlite3.Connection]:
+    """Opens an empty draft store. There is one at a time, so hold the backups' lock."""
     discard(places)
     try:
-        with explaining_faults(places.data), closing(connect(places.draft_store, "rwc")) as db:
+        with storage_errors(places.data), closing(connect(places.draft_store, "rwc")) as db:
             db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
             yield db
     except sqlite3.Error as error:
@@ -41,7 +41,7 @@ def draft(places: Places) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def filling(db: sqlite3.Connection, store_format: int) -> Iterator[None]:
-    """Rows go in as they were in their own format. Afterwards they are indexed and migrated."""
+    """Lets the block insert rows in their own store format, and then indexes and migrates them."""
     migrate(db, MIGRATIONS[:store_format])
     triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
     db.execute("BEGIN")
@@ -62,18 +62,18 @@ def fill(db: sqlite3.Connection, store_format: int, content: Iterable[Row]) -> N
         rows.insert(db, content)
 
 
-def aside_folder(places: Places) -> str:
-    """A new folder for something damaged."""
+def aside_folder(places: PalacePaths) -> str:
+    """Creates a folder to keep something damaged in."""
     os.makedirs(places.damaged, mode=0o700, exist_ok=True)
     return tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=places.damaged)
 
 
-def set_aside(places: Places) -> list[str]:
+def set_aside(places: PalacePaths) -> list[str]:
     """The folders that `aside_folder` made."""
     return sorted(filter(os.path.isdir, glob.glob(os.path.join(glob.escape(places.damaged), "*"))))
 
 
-def replace_store(places: Places) -> str | None:
+def replace_store(places: PalacePaths) -> str | None:
     """Put the draft in the place of the closed store. Returns where that went, if there was one."""
     sync(places.draft_store)
     folder = aside_folder(places)
@@ -83,8 +83,8 @@ def replace_store(places: Places) -> str | None:
     return folder if os.path.isdir(folder) else None
 
 
-def recover(places: Places) -> None:
-    """Follow a replacement through once it was decided on, and drop a draft that got no further."""
+def recover(places: PalacePaths) -> None:
+    """Finishes a replacement of the store that a crash cut short, and drops any other draft."""
     discard(places)
     for folder in set_aside(places):
         if not os.path.exists(replacement := os.path.join(folder, _REPLACEMENT)):

@@ -17,7 +17,7 @@ ADDED_BY_HAND: Final = "added"
 
 REMOVED: Final = 1
 DECAYED: Final = 2
-"""The values of `stale`. An access revives what decayed, and not what somebody removed."""
+"""The other value of `stale`. An access revives what decayed, and not what somebody removed."""
 
 MEMORY_KINDS: Final = get_args(wire.MemoryKind)
 
@@ -41,13 +41,13 @@ class Filters:
     until: int | None = None
     stale: bool = False
     only_memories: bool = False
-    """Typed memories and notes: no facts, and no passages of files."""
+    """Only typed memories and notes: no facts, and no passages of files."""
     status: str | None = None
     category: str | None = None
 
     @property
     def narrows(self) -> bool:
-        """Whether more is left out than stale drawers."""
+        """Whether the filters leave out more than stale drawers."""
         return self != Filters(stale=self.stale)
 
     def sql(self) -> tuple[str, list[object]]:
@@ -134,7 +134,7 @@ def owner_id(db: sqlite3.Connection, prefix: str) -> str:
 
 
 def accesses_of(passages: Sequence[sqlite3.Row]) -> tuple[int, int | None]:
-    """How many they have had together, and the time of the last."""
+    """The passages' accesses in all, and the time of the last."""
     last = max(filter(None, (passage["accessed_at"] for passage in passages)), default=None)
     return sum(passage["accesses"] for passage in passages), last
 
@@ -181,7 +181,7 @@ def by_room(db: sqlite3.Connection, filters: Filters) -> Iterable[sqlite3.Row]:
 
 
 def added_first(db: sqlite3.Connection, ids: Iterable[str], limit: int) -> list[wire.Drawer]:
-    """Those from no file come first, since nothing else holds their text."""
+    """The drawers with these ids. Those from no file come first, since nothing else holds their text."""
     sql = f"{_SELECT} WHERE id {IN_LIST} ORDER BY path IS NOT NULL, document DESC, position LIMIT ?"
     return [to_wire(row) for row in db.execute(sql, [as_list(ids), limit])]
 

@@ -14,19 +14,19 @@ from cortexd.store.store import Store
 _PAGE = 500
 
 
-class By(IntFlag):
+class ExaminedBy(IntFlag):
     CONSOLIDATE = 1
     PATTERNS = 2
     CONNECTIONS = 4
 
 
-def waiting(db: sqlite3.Connection, job: By) -> list[int]:
+def waiting(db: sqlite3.Connection, job: ExaminedBy) -> list[int]:
     sql = "SELECT key FROM drawers EXCEPT SELECT key FROM examined WHERE jobs & ?"
     return column(db, sql, [job.value])
 
 
 def pages(store: Store, keys: Sequence[int]) -> Iterator[list[sqlite3.Row]]:
-    """Each from a snapshot of its own, since a long one would hold up a purge and swell the log."""
+    """The drawers in pages, each from a snapshot of its own: a long one would hold up a purge and swell the log."""
     for start in range(0, len(keys), _PAGE):
         with store.read() as db:
             page = drawers.by_keys(db, keys[start : start + _PAGE])
@@ -34,12 +34,12 @@ def pages(store: Store, keys: Sequence[int]) -> Iterator[list[sqlite3.Row]]:
 
 
 def unchanged(db: sqlite3.Connection, seen: dict[int, tuple[str, str]]) -> set[int]:
-    """Of drawers that were read earlier, each with its id and wing, those that are still so."""
+    """The keys in `seen` whose drawers still have that id and wing."""
     rows = db.execute(f"SELECT key, id, wing FROM drawers WHERE key {IN_LIST}", [as_list(seen)])
-    return {key for key, its_id, wing in rows if seen[key] == (its_id, wing)}
+    return {key for key, item_id, wing in rows if seen[key] == (item_id, wing)}
 
 
-def mark(db: sqlite3.Connection, job: By, keys: Iterable[int]) -> None:
+def mark(db: sqlite3.Connection, job: ExaminedBy, keys: Iterable[int]) -> None:
     db.execute(
         f"""INSERT INTO examined SELECT key, ? FROM drawers WHERE key {IN_LIST}
             ON CONFLICT (key) DO UPDATE SET jobs = jobs | excluded.jobs""",
@@ -47,7 +47,7 @@ def mark(db: sqlite3.Connection, job: By, keys: Iterable[int]) -> None:
     )
 
 
-def unmark(db: sqlite3.Connection, job: By, keys: Iterable[int]) -> None:
+def unmark(db: sqlite3.Connection, job: ExaminedBy, keys: Iterable[int]) -> None:
     db.execute(f"UPDATE examined SET jobs = jobs & ~? WHERE key {IN_LIST}", [job.value, as_list(keys)])
 
 

@@ -1,4 +1,4 @@
-"""Reading facts. One holds from its start up to, and not including, its end."""
+"""Reads facts. A fact holds from its start up to, and not including, its end."""
 
 import sqlite3
 import unicodedata
@@ -17,13 +17,13 @@ _BY_SPAN = """coalesce(valid_from, iif(learned_at > valid_to, NULL, learned_at))
 
 
 @dataclass(frozen=True)
-class Page:
+class FactPage:
     limit: int | None
     offset: int
     newest_first: bool
 
 
-_ALL = Page(limit=None, offset=0, newest_first=False)
+_ALL = FactPage(limit=None, offset=0, newest_first=False)
 
 
 def entity_key(name: str) -> str:
@@ -31,24 +31,24 @@ def entity_key(name: str) -> str:
 
 
 def predicate_key(name: str) -> str:
-    """works_at, works-at and "Works at" are one."""
+    """The form in which predicates are compared: works_at, works-at and "Works at" are one."""
     return entity_key(name.replace("_", " ").replace("-", " ")) or name
 
 
 @dataclass(frozen=True)
-class Fact:
+class FactRow:
     subject: str
     predicate: str
     object: str
     valid_from: int | None
-    """As it was given."""
+    """The start that was given, if any. `start` is the one that counts."""
     valid_to: int | None
     learned_at: int
     invalidated_at: int | None = None
 
     @property
     def start(self) -> int | None:
-        """Without a given start it holds since it was learned. If it had ended by then, its start is unknown."""
+        """The given start, or else when the fact was learned. None if it had ended by then."""
         if self.valid_from is None and (self.valid_to is None or self.learned_at <= self.valid_to):
             return self.learned_at
         return self.valid_from
@@ -61,15 +61,15 @@ class Fact:
     def holds_at(self, moment: float) -> bool:
         return self.span[0] <= moment < self.span[1]
 
-    def overlaps(self, other: "Fact") -> bool:
+    def overlaps(self, other: "FactRow") -> bool:
         return max(self.span[0], other.span[0]) < min(self.span[1], other.span[1])
 
-    def covers(self, other: "Fact") -> bool:
+    def covers(self, other: "FactRow") -> bool:
         return self.span[0] <= other.span[0] and other.span[1] <= self.span[1]
 
     @property
     def text(self) -> str:
-        """With its dates, so that whoever reads a search hit can tell an old fact from a current one."""
+        """The fact with its dates, so that whoever reads a search hit can tell an old fact from a current one."""
         bounds = (("from", self.valid_from), ("until", self.valid_to))
         dates = " ".join(f"{word} {shortest(moment)}" for word, moment in bounds if moment is not None)
         return f"{self.subject} {self.predicate} {self.object}" + (f" ({dates})" if dates else "")
@@ -83,8 +83,8 @@ class Fact:
 
 
 @dataclass(frozen=True)
-class Stored:
-    fact: Fact
+class StoredFact:
+    fact: FactRow
     id: str
     document: int
     wing: str
@@ -106,24 +106,26 @@ class Stored:
 
 
 def _where(
-    db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str, page: Page = _ALL
-) -> list[Stored]:
-    """By their start."""
+    db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str, page: FactPage = _ALL
+) -> list[StoredFact]:
+    """The facts that meet a condition, ordered by their start."""
     order = _BY_SPAN.format("DESC" if page.newest_first else "ASC")
     sql = f"{_SELECT} WHERE ({condition}) AND {_IN_WING} ORDER BY {order} LIMIT coalesce(?, -1) OFFSET ?"
     return [
-        Stored(Fact(*(row[name] for name in Fact.__dataclass_fields__)), row["drawer"], row["document"], row["wing"])
+        StoredFact(
+            FactRow(*(row[name] for name in FactRow.__dataclass_fields__)), row["drawer"], row["document"], row["wing"]
+        )
         for row in db.execute(sql, [*parameters, wing, wing, page.limit, page.offset])
     ]
 
 
 def _naming(entity: str | None) -> list[str]:
-    """A condition, and its parameters."""
+    """A condition for the facts that name `entity`, followed by its parameters."""
     return ["1"] if entity is None else ["subject_key = ? OR object_key = ?", entity_key(entity), entity_key(entity)]
 
 
-def about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: Page = _ALL) -> list[Stored]:
-    """With the entity on either side. None is any entity, and any wing."""
+def about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: FactPage = _ALL) -> list[StoredFact]:
+    """The facts with `entity` on either side. None stands for any entity, and any wing."""
     return _where(db, wing, *_naming(entity), page=page)
 
 
@@ -132,11 +134,11 @@ def count_about(db: sqlite3.Connection, entity: str | None, wing: str | None) ->
     return int(scalar(db, f"SELECT count(*) FROM ({_SELECT} WHERE ({condition}) AND {_IN_WING})", [*keys, wing, wing]))
 
 
-def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[Stored]:
+def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[StoredFact]:
     return _where(db, wing, "subject_key = ? AND predicate_key = ?", entity_key(subject), predicate_key(predicate))
 
 
-def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Stored]:
+def by_ids(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, StoredFact]:
     return {stored.id: stored for stored in _where(db, None, f"drawer {IN_LIST}", as_list(ids))}
 
 

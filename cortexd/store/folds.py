@@ -1,4 +1,4 @@
-"""Folds: drawers that say the same, and that search shows as one result. Each stays a whole drawer of its own."""
+"""Reads folds: groups of duplicate drawers, which search shows as one result. No drawer is changed."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -24,12 +24,12 @@ def others(db: sqlite3.Connection, key: int, name: str) -> list[int]:
     return column(db, sql, [name, key])
 
 
-def origins(db: sqlite3.Connection, keys: Iterable[int], most: int | None) -> dict[int, tuple[int, list[wire.Copy]]]:
+def origins(db: sqlite3.Connection, keys: Iterable[int], maximum: int | None) -> dict[int, tuple[int, list[wire.Copy]]]:
     """For each drawer that has copies: how many there are in all, and where `most` of them stand, itself first."""
     found = {}
     for key, name in of_drawers(db, keys).items():
         if rest := others(db, key, name):
-            listed = [key, *rest][:most]
+            listed = [key, *rest][:maximum]
             rows = drawers.by_keys(db, listed)
             found[key] = len(rest) + 1, [drawers.to_copy(rows[member]) for member in listed]
     return found

@@ -1,4 +1,4 @@
-"""The links between drawers. One counts only while both of its ends are there."""
+"""The links between drawers. A link counts only while both of its drawers exist."""
 
 import json
 import sqlite3
@@ -14,7 +14,7 @@ _WEIGHT = "strength NOT NULL, strength DESC, links.key"
 
 
 def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, now: int) -> bool:
-    """False if it was there. One of the DMN's becomes the caller's."""
+    """Adds a link, and returns whether it is new. A link that the DMN made becomes the caller's."""
     same, ends = "(from_id, type, to_id) = (?, ?, ?)", [from_id, link_type, to_id]
     db.execute(f"DELETE FROM links WHERE {same} AND strength NOT NULL", ends)
     if scalar(db, f"SELECT 1 FROM links WHERE {same}", ends):
@@ -25,7 +25,7 @@ def add(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: s
 
 
 def set_metadata(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: str, metadata: object) -> bool:
-    """False if it was like that."""
+    """Sets a link's metadata, and returns whether that changed it."""
     sql = "UPDATE links SET metadata = ?4 WHERE (from_id, type, to_id) = (?1, ?2, ?3) AND metadata != ?4"
     return db.execute(sql, [from_id, link_type, to_id, as_json(metadata)]).rowcount > 0
 
@@ -48,7 +48,7 @@ def get(db: sqlite3.Connection, from_id: str, link_type: wire.LinkType, to_id: s
 def of_wing(
     db: sqlite3.Connection, wing: str | None, *, by_the_dmn: bool = False, newest_first: bool = False
 ) -> Iterator[wire.Edge]:
-    """Those with an end in the wing. None is all wings."""
+    """The links with an end in `wing`, or in any wing for None."""
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE (?1 IS NULL OR ?1 IN (origin.wing, target.wing))
               AND (strength NOT NULL) = ?2 ORDER BY links.key {"DESC" * newest_first}"""
     return map(_edge, db.execute(sql, [wing, by_the_dmn]))
@@ -84,10 +84,10 @@ def other_end(link: wire.Link, drawer_id: str) -> str:
     return link["to_id"] if link["from_id"] == drawer_id else link["from_id"]
 
 
-def neighbours(db: sqlite3.Connection, drawer_id: str, most: int | None = None) -> list[wire.Neighbour]:
-    """Those that people made come first, and then the DMN's, the strongest first."""
+def neighbours(db: sqlite3.Connection, drawer_id: str, maximum: int | None = None) -> list[wire.Neighbour]:
+    """A drawer's links: first those that people made, then the DMN's, the strongest first."""
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE from_id = ?1 OR to_id = ?1 ORDER BY {_WEIGHT} LIMIT ?2"""
-    found = [_edge(row) for row in db.execute(sql, [drawer_id, most or -1])]
+    found = [_edge(row) for row in db.execute(sql, [drawer_id, maximum or -1])]
     nodes = memories.nodes(db, (other_end(link, drawer_id) for link in found)) if found else {}
     return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]
 
@@ -109,7 +109,7 @@ def successors(db: sqlite3.Connection, ids: Iterable[str], now: int) -> dict[str
 
 
 def would_close_a_circle(db: sqlite3.Connection, new_id: str, old_id: str, now: int) -> bool:
-    """Whether the old one already supersedes the new one, directly or not."""
+    """Whether the old drawer already supersedes the new one, directly or not."""
     return new_id == old_id or any(old_id in later for later in successors(db, [new_id], now).values())
 
 

@@ -1,4 +1,4 @@
-"""Reading typed memories. A plain note is one too, of the kind `memory`."""
+"""Reads typed memories. A plain note is one too, of the kind `memory`."""
 
 import json
 import re
@@ -23,7 +23,7 @@ TITLE_CHARS = 80
 
 
 @dataclass(frozen=True)
-class Memory:
+class MemoryRow:
     """What a row of `memories` holds."""
 
     title: str = ""
@@ -57,8 +57,8 @@ class Memory:
 
 
 @dataclass(frozen=True)
-class Stored:
-    memory: Memory
+class StoredMemory:
+    memory: MemoryRow
     passages: Sequence[sqlite3.Row]
     updated_at: int
 
@@ -75,18 +75,18 @@ class Stored:
         return [passage["key"] for passage in self.passages]
 
 
-def load(db: sqlite3.Connection, document: int) -> Stored:
+def load(db: sqlite3.Connection, document: int) -> StoredMemory:
     passages = drawers.of_document(db, document)
     row = db.execute("SELECT * FROM memories WHERE document = ?", [document]).fetchone()
     if row is None:
-        return Stored(Memory(content=_joined(passages)), passages, passages[0]["timestamp"])
-    fields = {name: row[name] for name in Memory.__dataclass_fields__}
+        return StoredMemory(MemoryRow(content=_joined(passages)), passages, passages[0]["timestamp"])
+    fields = {name: row[name] for name in MemoryRow.__dataclass_fields__}
     fields |= {name: json.loads(row[name]) for name in ("sections", "metadata")} | {"accepted": bool(row["accepted"])}
-    return Stored(Memory(**fields), passages, row["updated_at"])
+    return StoredMemory(MemoryRow(**fields), passages, row["updated_at"])
 
 
 def _joined(passages: Sequence[sqlite3.Row]) -> str:
-    """The white space at a cut was not stored, but the line numbers tell most of it."""
+    """The text of a note from its passages. Line numbers tell most of the white space that the cuts dropped."""
     pieces = [passages[0]["text"]]
     for before, after in pairwise(passages):
         has_spaces = re.search(r"\s", before["text"] + after["text"])
@@ -94,7 +94,7 @@ def _joined(passages: Sequence[sqlite3.Row]) -> str:
     return "".join(pieces)
 
 
-def by_id(db: sqlite3.Connection, prefix: str) -> Stored:
+def by_id(db: sqlite3.Connection, prefix: str) -> StoredMemory:
     row = drawers.by_id(db, prefix)
     if row["path"] is None and row["kind"] in drawers.MEMORY_KINDS:
         return load(db, row["document"])
@@ -109,19 +109,19 @@ def by_id(db: sqlite3.Connection, prefix: str) -> Stored:
 
 
 def matching(db: sqlite3.Connection, filters: Filters) -> list[int]:
-    """Their documents, newest first."""
+    """The documents of the memories that pass the filters, newest first."""
     condition, parameters = filters.sql()
     sql = f"SELECT document FROM drawers WHERE {condition} GROUP BY 1 ORDER BY max(timestamp) DESC, document DESC"
     return column(db, sql, parameters)
 
 
-def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: bool = False) -> list[Stored]:
-    """Newest first."""
+def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: bool = False) -> list[StoredMemory]:
+    """A wing's memories of one kind, newest first."""
     return [load(db, key) for key in matching(db, Filters(wing=wing, kind=kind, stale=stale, only_memories=True))]
 
 
 def strongest_first(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
-    """Just enough of a wing's accepted memories to choose among them. The newest come first among equals."""
+    """A few columns of a wing's accepted memories: the pinned, important and often stated first."""
     sql = """SELECT id, document, kind, status, timestamp FROM memories CROSS JOIN drawers USING (document)
              WHERE id = drawer AND +wing = ? AND accepted AND NOT stale
              ORDER BY pinned DESC, importance DESC, mentions DESC, timestamp DESC, document DESC"""

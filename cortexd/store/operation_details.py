@@ -17,8 +17,8 @@ _LINKS = f"""SELECT DISTINCT json_extract(row, '$.from_id'), json_extract(row, '
 
 def of_operation(db: sqlite3.Connection, prefix: str, limit: int) -> wire.OperationDetail:
     """Only what the palace still holds is listed, so nothing that was forgotten shows here."""
-    its_id = resolve_id(db, "operations", prefix, "`cortex history` lists them.")
-    row = db.execute("SELECT * FROM operations WHERE id = ?", [its_id]).fetchone()
+    item_id = resolve_id(db, "operations", prefix, "`cortex history` lists them.")
+    row = db.execute("SELECT * FROM operations WHERE id = ?", [item_id]).fetchone()
     touched, linked = column(db, _DRAWERS, [row["key"]]), db.execute(_LINKS, [row["key"]]).fetchall()
     named = as_list([*touched, *(end for first, _, second in linked for end in (first, second))])
     present = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [named]))

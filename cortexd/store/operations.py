@@ -55,17 +55,17 @@ _RANDOM_ID = "lower(hex(randomblob(6)))"
 
 
 class DryRunError(Exception):
-    """Leaves a transaction, so that nothing of it stays."""
+    """Raised to roll back the transaction of a dry run."""
 
 
 @dataclass
-class Operation:
+class OpenOperation:
     db: sqlite3.Connection
     key: int
     id: str
     summary: str = ""
     recorded: bool = False
-    """Known once the block has ended. An operation that changed nothing leaves no history."""
+    """Whether the operation changed anything, and so is in history. Set when its block ends."""
 
     def result(self, drawers: int = 0) -> wire.Changed:
         return outcome(self.summary, drawers, self.id if self.recorded else None)
@@ -117,7 +117,7 @@ def newest_id(db: sqlite3.Connection) -> str | None:
 
 
 def note(db: sqlite3.Connection, kind: str, summary: str, now: int, *, started_from: str | None) -> None:
-    """Enter into history what `undo` cannot reverse."""
+    """Enters into history something that `undo` cannot reverse."""
     # A store that was put back by hand can meet its own revision again in a later backup's history.
     is_free = started_from and not scalar(db, "SELECT 1 FROM operations WHERE id = ?", [started_from])
     start_revision(db)
@@ -127,10 +127,10 @@ def note(db: sqlite3.Connection, kind: str, summary: str, now: int, *, started_f
 
 
 @contextmanager
-def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[Operation]:
+def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[OpenOperation]:
     operation_id = str(revision(db))
     insert = "INSERT INTO operations (id, timestamp, kind, summary) VALUES (?, ?, ?, '') RETURNING key"
-    operation = Operation(db, scalar(db, insert, [operation_id, now, kind]), operation_id)
+    operation = OpenOperation(db, scalar(db, insert, [operation_id, now, kind]), operation_id)
     db.execute("INSERT INTO open_operation VALUES (?)", [operation.key])
     yield operation
     db.execute("DELETE FROM open_operation")
@@ -160,7 +160,7 @@ def _chosen(ids: Iterable[str] | None) -> tuple[str, list[str]]:
 def history(
     db: sqlite3.Connection, limit: int, offset: int = 0, ids: Iterable[str] | None = None
 ) -> list[wire.Operation]:
-    """Newest first. A limit of -1 is none."""
+    """Operations, newest first. A limit of -1 means all."""
     chosen, parameters = _chosen(ids)
     sql = f"SELECT * FROM {chosen} ORDER BY key DESC LIMIT ? OFFSET ?"
     return [to_wire(row) for row in db.execute(sql, [*parameters, limit, offset])]

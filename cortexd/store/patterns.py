@@ -1,4 +1,4 @@
-"""Reading patterns, their fixes, and what their occurrences add up to."""
+"""Reads patterns, their fixes, and the statistics of their occurrences."""
 
 import hashlib
 import sqlite3
@@ -19,7 +19,7 @@ CORRECTIONS = "corrections"
 
 
 @dataclass(frozen=True)
-class Fix:
+class FixRow:
     text: str
     error: str
     site: str = ""
@@ -34,7 +34,7 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class PatternRow:
     error: str
     command: str = ""
     cause: str | None = None
@@ -47,16 +47,16 @@ class Pattern:
     transcript: str | None = None
 
 
-class Stored(NamedTuple):
-    pattern: Pattern
+class StoredPattern(NamedTuple):
+    pattern: PatternRow
     id: str
     document: int
     wing: str
     is_correction: bool = False
 
 
-class Tally(NamedTuple):
-    """Flaky runs are counted apart, and in nothing else."""
+class PatternStats(NamedTuple):
+    """How often a pattern occurred. Flaky runs count in `flaky` alone."""
 
     occurrences: int = 0
     conversations: int = 0
@@ -66,11 +66,11 @@ class Tally(NamedTuple):
     since_promotion: int = 0
 
 
-def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[Stored]:
+def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[StoredPattern]:
     sql = f"SELECT patterns.*, wing, room FROM patterns JOIN drawers ON id = drawer WHERE {condition} ORDER BY 1"
     return [
-        Stored(
-            Pattern(*(row[name] for name in Pattern.__dataclass_fields__)),
+        StoredPattern(
+            PatternRow(*(row[name] for name in PatternRow.__dataclass_fields__)),
             row["drawer"],
             row["document"],
             row["wing"],
@@ -80,54 +80,54 @@ def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[
     ]
 
 
-def every(db: sqlite3.Connection, wing: str | None = None) -> list[Stored]:
+def every(db: sqlite3.Connection, wing: str | None = None) -> list[StoredPattern]:
     return _where(db, "?1 IS NULL OR +wing = ?1", wing)
 
 
-def find(db: sqlite3.Connection, its_id: str | None) -> Stored | None:
-    return next(iter(_where(db, "drawer = ?", its_id)), None)
+def find(db: sqlite3.Connection, pattern_id: str | None) -> StoredPattern | None:
+    return next(iter(_where(db, "drawer = ?", pattern_id)), None)
 
 
-def starting_with(db: sqlite3.Connection, prefix: str) -> list[Stored]:
+def starting_with(db: sqlite3.Connection, prefix: str) -> list[StoredPattern]:
     return _where(db, "instr(drawer, ?) = 1", prefix.strip().lower())
 
 
-def by_prefix(db: sqlite3.Connection, prefix: str) -> Stored:
+def by_prefix(db: sqlite3.Connection, prefix: str) -> StoredPattern:
     found = {stored.id: stored for stored in starting_with(db, prefix)}
     return found[only_id(sorted(found), prefix, "pattern", "`cortex evolve-review` lists them.")]
 
 
-def fixes(db: sqlite3.Connection, of: str | None = None) -> list[tuple[str, Fix]]:
-    """Each with its pattern's id, oldest first."""
+def fixes(db: sqlite3.Connection, of: str | None = None) -> list[tuple[str, FixRow]]:
+    """All fixes, or those of one pattern, each with its pattern's id, oldest first."""
     sql = "SELECT drawer, text, error, site, cause, learned, edited, author FROM fixes"
     theirs = "WHERE document = (SELECT document FROM patterns WHERE drawer = ?)"
     rows = db.execute(f"{sql} {theirs} ORDER BY key", [of]) if of else db.execute(f"{sql} ORDER BY key")
-    return [(its_id, Fix(*fields)) for its_id, *fields in rows]
+    return [(pattern_id, FixRow(*fields)) for pattern_id, *fields in rows]
 
 
-def trust(db: sqlite3.Connection, its_id: str, fix: Fix) -> float:
+def trust(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> float:
     sql = "SELECT total(helped = ?1), total(failed = ?1) FROM occurrences WHERE pattern = ?2"
-    helped, failed = db.execute(sql, [fix.mark, its_id]).fetchone()
+    helped, failed = db.execute(sql, [fix.mark, pattern_id]).fetchone()
     helped += _HEAD_START["learned" if fix.learned else "taught"]
     return float(helped / (helped + 1 + 2 * failed))
 
 
-def may_be_chance(db: sqlite3.Connection, its_id: str, fix: Fix) -> bool:
-    """The error has passed by itself as often as after this fix."""
+def may_be_chance(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> bool:
+    """Whether the error has passed by itself as often as after this learned fix."""
     sql = "SELECT total(helped = ?), total(ending = 'flaky') FROM occurrences WHERE pattern = ?"
-    helped, flaky = db.execute(sql, [fix.mark, its_id]).fetchone()
+    helped, flaky = db.execute(sql, [fix.mark, pattern_id]).fetchone()
     return bool(fix.learned and flaky and flaky >= helped)
 
 
-def tallies(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Tally]:
+def stats(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, PatternStats]:
     real = "FILTER (WHERE ending IS NOT 'flaky')"
     sql = f"""SELECT pattern, count(*) {real}, count(DISTINCT coalesce(lineage, conversation, mark)) {real},
                   count(*) FILTER (WHERE ending = 'flaky'), min(timestamp), max(timestamp),
                   count(*) FILTER (WHERE ending IS NOT 'flaky' AND (timestamp, occurrences.key) > (promoted_at, seen))
               FROM occurrences JOIN patterns ON drawer = pattern WHERE pattern {IN_LIST} GROUP BY pattern"""
     wanted = list(ids)
-    found = {its_id: Tally(*figures) for its_id, *figures in db.execute(sql, [as_list(wanted)])}
-    return {its_id: found.get(its_id, Tally()) for its_id in wanted}
+    found = {pattern_id: PatternStats(*figures) for pattern_id, *figures in db.execute(sql, [as_list(wanted)])}
+    return {pattern_id: found.get(pattern_id, PatternStats()) for pattern_id in wanted}
 
 
 def prune(db: sqlite3.Connection, trails_older_than: int) -> None:

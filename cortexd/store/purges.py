@@ -11,7 +11,7 @@ from itertools import chain
 
 from pydantic import BaseModel, ConfigDict
 
-from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.errors import CortexError, newer_format
 from cortexd.store import forgotten
 from cortexd.store.database import IN_LIST, as_list
@@ -26,7 +26,7 @@ _OWNER_COLUMNS = {"drawers": "id"} | dict.fromkeys(
 _SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash AND length = :length"
 
 
-class Purged(BaseModel):
+class PurgedDrawer(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     id: str
@@ -34,12 +34,12 @@ class Purged(BaseModel):
     wing: str
     text_hash: str
     length: int
-    """0 for a heading, which stays out of the passages below it."""
+    """The length of the text, or 0 for a heading, which is then kept out of the passages below it."""
     opening: int
 
 
-class Cut(BaseModel):
-    """A piece that goes out of a drawer which stays: a heading, a fix, or a sentence that a memory quotes."""
+class Redaction(BaseModel):
+    """A piece to erase from a drawer that stays: a heading, a fix, or a sentence that a memory quotes."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -47,21 +47,21 @@ class Cut(BaseModel):
     text_hash: str
 
 
-class Purges(BaseModel):
+class PurgeList(BaseModel):
     format: int = PURGES_FORMAT
-    drawers: list[Purged] = []
-    cuts: list[Cut] = []
+    drawers: list[PurgedDrawer] = []
+    cuts: list[Redaction] = []
     statements: list[str] = []
-    """The marks of extracted memories, so that the turn which said one is not told in its place."""
+    """The hashes of purged extracted memories, so that the turn which said one is not told in its place."""
     unfinished: list[str] = []
     """The vector hashes of a purge that has yet to reach every file."""
 
     def save(self, path: str) -> None:
-        with explaining_faults(path):
+        with storage_errors(path):
             write_atomically(path, self.model_copy(update={"format": PURGES_FORMAT}).model_dump_json().encode())
 
     def matcher(self) -> Callable[[Row], bool]:
-        """Tells the rows that hold purged text."""
+        """A test for the rows that hold purged text."""
         ids = {drawer.id for drawer in self.drawers}
 
         def holds_purged_text(row: Row) -> bool:
@@ -110,7 +110,7 @@ class Purges(BaseModel):
 
 
 def _annotated_ends(row: Row) -> Iterator[str]:
-    """The metadata of a link may quote either of its ends."""
+    """The ends of each link in `row` that has metadata, which may quote either of them."""
     for link in states_in(row, "links"):
         if link.get("metadata", "{}") != "{}":
             yield from (link["from_id"], link["to_id"])
@@ -129,15 +129,15 @@ def drawers_in(row: Row) -> list[Fields]:
     return states_in(row, "drawers")
 
 
-def load(path: str) -> Purges:
+def load(path: str) -> PurgeList:
     try:
         with open(path, "rb") as file:
             content = json.load(file)
         if content["format"] > PURGES_FORMAT:
             raise newer_format(path, content["format"], PURGES_FORMAT)
-        return Purges.model_validate(content)
+        return PurgeList.model_validate(content)
     except FileNotFoundError:
-        return Purges()
+        return PurgeList()
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise CortexError(
             "damaged",

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import cast
 
 from cortexd import wire
-from cortexd.common.atomic_write import explaining_faults, write_atomically
+from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.errors import CortexError, newer_format
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import code_span, counted
 
 REPORT_FORMAT = 1
@@ -35,22 +35,22 @@ _FIGURES = {
 }
 
 
-def path_of(places: Places, week: str, suffix: str = "md") -> str:
+def path_of(places: PalacePaths, week: str, suffix: str = "md") -> str:
     return os.path.join(places.reports, f"{week}.{suffix}")
 
 
-def _names(places: Places) -> list[str]:
-    with explaining_faults(places.reports), suppress(FileNotFoundError):
+def _names(places: PalacePaths) -> list[str]:
+    with storage_errors(places.reports), suppress(FileNotFoundError):
         return [name for name in os.listdir(places.reports) if re.match(rf"{_WEEK}\.(?:md|json)", name)]
     return []
 
 
-def weeks(places: Places) -> list[str]:
-    """Newest first."""
+def weeks(places: PalacePaths) -> list[str]:
+    """The weeks that have a report, newest first."""
     return sorted((name.removesuffix(".json") for name in _names(places) if name.endswith(".json")), reverse=True)
 
 
-def load(places: Places, week: str) -> wire.Report:
+def load(places: PalacePaths, week: str) -> wire.Report:
     path = path_of(places, week, "json")
     if week not in weeks(places):
         raise CortexError("not_found", f"There is no report for {week!r}. `cortex report --list` lists the weeks.")
@@ -66,25 +66,25 @@ def load(places: Places, week: str) -> wire.Report:
     return report
 
 
-def readable(places: Places, chosen: Iterable[str]) -> Iterator[wire.Report]:
-    """Of these weeks, each read only when it is asked for. `cortex report` says what is wrong with the others."""
+def readable(places: PalacePaths, chosen: Iterable[str]) -> Iterator[wire.Report]:
+    """The reports of these weeks that can be read, lazily. `cortex report` says what is wrong with the others."""
     for week in chosen:
         with suppress(CortexError):
             yield load(places, week)
 
 
 def _check_shape(report: wire.Report) -> None:
-    """Raises unless it can be shown, and a purge can tell what each item quotes."""
+    """Raises unless a report can be shown, and a purge can tell what each item quotes."""
     markdown(report)
     for section in report["sections"]:
         for item in section["items"]:
             set(item["ids"])
 
 
-def save(places: Places, report: wire.Report) -> bool:
-    """False if the files were like that already."""
+def save(places: PalacePaths, report: wire.Report) -> bool:
+    """Writes a report's two files, and returns whether either changed."""
     changed = False
-    with explaining_faults(places.reports):
+    with storage_errors(places.reports):
         os.makedirs(places.reports, mode=0o700, exist_ok=True)
         # The JSON goes last, since it tells a purge what both hold.
         for suffix, text in (("md", markdown(report)), ("json", json.dumps(report, ensure_ascii=False, indent=1))):
@@ -97,25 +97,25 @@ def save(places: Places, report: wire.Report) -> bool:
     return changed
 
 
-def prune(places: Places) -> None:
+def prune(places: PalacePaths) -> None:
     _remove_all_but(places, weeks(places)[:_WEEKS_KEPT])
 
 
-def _remove_all_but(places: Places, kept: Collection[str]) -> None:
-    """Also what a write that was cut short has left."""
-    with explaining_faults(places.reports):
+def _remove_all_but(places: PalacePaths, kept: Collection[str]) -> None:
+    """Deletes the files of all other weeks, and what an interrupted write has left."""
+    with storage_errors(places.reports):
         for name in set(_names(places)) - {f"{week}.{suffix}" for week in kept for suffix in ("md", "json")}:
             os.unlink(os.path.join(places.reports, name))
 
 
-def erase(places: Places, ids: Collection[str]) -> None:
+def erase(places: PalacePaths, ids: Collection[str]) -> None:
     """Takes out each item that quotes one of these drawers. A report that cannot be read goes as a whole."""
     kept = []
     for week in weeks(places):
         with suppress(CortexError):
             report = load(places, week)
             for section in report["sections"]:
-                items = [item for item in section["items"] if not any(its_id in ids for its_id in item["ids"])]
+                items = [item for item in section["items"] if not any(item_id in ids for item_id in item["ids"])]
                 section["total"] -= len(section["items"]) - len(items)
                 section["items"] = items
             save(places, report)
@@ -139,13 +139,13 @@ def _summary(sections: list[wire.ReportSection]) -> str:
 
 
 def _section(section: wire.ReportSection, week: str) -> Iterator[str]:
-    heading, most, _ = _SECTIONS[section["name"]]
+    heading, maximum, _ = _SECTIONS[section["name"]]
     yield from ("", f"## {heading}")
-    for number, item in enumerate(section["items"][:most], 1):
+    for number, item in enumerate(section["items"][:maximum], 1):
         yield from ("", f"{number}. {item['title']}")
         yield from (f"   - {line}" for line in item["evidence"])
         yield from (f"   - **{action['label']}:** {code_span(action['command'])}" for action in item["actions"])
-    if (more := section["total"] - len(section["items"][:most])) > 0:
+    if (more := section["total"] - len(section["items"][:maximum])) > 0:
         yield from ("", f"{more:,} more: `cortex report {week} --json`")
 
 

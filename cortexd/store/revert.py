@@ -1,4 +1,4 @@
-"""Taking operations back: one of them, or all since some moment."""
+"""Reverts the rows that operations changed: of one operation, or of all since some moment."""
 
 import json
 import sqlite3
@@ -11,7 +11,7 @@ from cortexd.common.phrases import first_few
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.drawers import DECAYED
-from cortexd.store.operations import FOLLOWED, Operation, touched_drawers
+from cortexd.store.operations import FOLLOWED, OpenOperation, touched_drawers
 
 _FINAL = {
     "rollback": "Later operations build on it; `cortex rollback {id}` gives them up too.",
@@ -22,7 +22,7 @@ _FINAL = {
 _Row = dict[str, Any]
 
 
-def newest_undoable(operation: Operation) -> str:
+def newest_undoable(operation: OpenOperation) -> str:
     """The newest decision still in force, so that repeated undos walk back through history."""
     sql = "SELECT id FROM operations WHERE NOT undone AND undoes IS NULL AND key != ? ORDER BY key DESC"
     found: str | None = scalar(operation.db, sql, [operation.key])
@@ -31,7 +31,7 @@ def newest_undoable(operation: Operation) -> str:
     return found
 
 
-def reverse(undo: Operation, target_id: str) -> None:
+def reverse(undo: OpenOperation, target_id: str) -> None:
     """Within `undo`, put back every row that the target changed."""
     db = undo.db
     target = db.execute("SELECT * FROM operations WHERE id = ?", [target_id]).fetchone()
@@ -62,12 +62,12 @@ def reverse(undo: Operation, target_id: str) -> None:
 
 
 def _is_upkeep(table: str, row: _Row) -> bool:
-    """What the DMN hangs on drawers comes and goes with them, and must never stand in the way of an undo."""
+    """Whether a row is the DMN's annotation of a drawer, which must never block an undo."""
     return table in ("folds", "fades") or (table == "links" and row.get("strength") is not None)
 
 
 def _loses_a_decision(db: sqlite3.Connection, target: int, undo: int) -> bool:
-    """Whether a row that went along with its parent, as a drawer with its source, had been decided on since."""
+    """Whether the undo's cascade removed a row, such as a source's drawer, that a later operation changed."""
     earliest: dict[tuple[str, int], _Row] = {}
     sql = "SELECT table_name, row_key, before FROM changes WHERE operation > ? AND operation < ? AND before NOT NULL"
     removed = {(table, key): row for table, key, row, after in _net_changes(db, undo) if not after}
@@ -90,7 +90,7 @@ def _conflict(db: sqlite3.Connection, target: sqlite3.Row, touching: list[int]) 
             ORDER BY key DESC""",
         [target["key"], as_list(touching)],
     ).fetchall()
-    named = first_few([f"{its_id} ({summary})" for its_id, summary in later], 3)
+    named = first_few([f"{item_id} ({summary})" for item_id, summary in later], 3)
     way_out = f"First undo {named}. Or" if named else "Instead,"
     return CortexError(
         "conflict",
@@ -121,10 +121,10 @@ def rewind(db: sqlite3.Connection, first_id: str) -> None:
 
 
 def reread_files_of(db: sqlite3.Connection, drawers: list[int]) -> None:
-    """Their files may have changed since the drawers were taken out."""
-    sources.have_read_again(db, f"key IN (SELECT document FROM drawers WHERE key {IN_LIST})", [as_list(drawers)])
+    """Has the files of these drawers read again, since they may have changed meanwhile."""
+    sources.mark_for_reread(db, f"key IN (SELECT document FROM drawers WHERE key {IN_LIST})", [as_list(drawers)])
     if scalar(db, f"SELECT count(*) FROM drawers WHERE key {IN_LIST}", [as_list(drawers)]) < len(drawers):
-        sources.have_repeats_read_again(db)
+        sources.mark_forks_for_reread(db)
 
 
 def _net_changes(db: sqlite3.Connection, operation: int) -> Iterator[tuple[str, int, _Row, _Row]]:

@@ -8,7 +8,7 @@ from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.rows import Fields, Row, read_table
 
 Rewrites = Mapping[str, Callable[[Fields], Fields | None]]
-"""By table: what becomes of one of its rows. None drops it. To rewrite twice must equal to rewrite once."""
+"""For each table, a function that rewrites one row, or drops it with None. Each must be idempotent."""
 
 
 def rewritten(row: Row, rewrites: Rewrites) -> Row | None:

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 
 SEQUENCES = "sqlite_sequence"
-"""The last key of each table. It travels with the rows, so that no key in history is ever used again."""
+"""SQLite's table of last keys. It is backed up too, so that no key in history is ever used again."""
 
 JSON_COLUMNS = {"tags", "sections", "metadata", "before", "after"}
 
@@ -32,7 +32,7 @@ Only = Mapping[str, Collection[int]]
 
 
 class Row(NamedTuple):
-    """`put` is a whole row, `patch` holds the numbers that changed in one, and `drop` removes one."""
+    """One change to a table: `put` is a whole row, `patch` the numbers that changed in one, `drop` removes one."""
 
     verb: Literal["put", "patch", "drop"]
     table: str
@@ -62,7 +62,7 @@ def read(db: sqlite3.Connection, only: Only | None = None) -> Iterator[Row]:
 
 
 def unreadable_table(db: sqlite3.Connection) -> str | None:
-    """SQLite's own checks do not look inside values. Text that is not UTF-8 raises."""
+    """The first table with broken JSON, which SQLite's own checks miss. Text that is not UTF-8 raises."""
     for table, names in tables(db).items():
         valid = " AND ".join(f"json_valid(coalesce({name}, 0))" for name in JSON_COLUMNS.intersection(names))
         if not all(row[0] for row in db.execute(f"SELECT {valid or 1}, * FROM {table}")):
@@ -114,7 +114,7 @@ def applied(old: Iterable[Row], changes: Iterable[Row]) -> Iterator[Row]:
 
 
 def insert(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    """Raises ValueError for a row that is not of this store's format."""
+    """Inserts rows. Raises ValueError for one that is not of this store's format."""
     known = tables(db)
     for table, its_rows in groupby(rows, key=lambda row: row.table):
         while batch := [row.fields for row in islice(its_rows, 500)]:
@@ -155,5 +155,5 @@ def make_equal(
 
 
 def rebuild_keywords(db: sqlite3.Connection) -> None:
-    """From the drawers as they now are. A plain delete leaves its words in the index."""
+    """Rebuilds the keyword index. A plain delete would leave the deleted words in it."""
     db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")

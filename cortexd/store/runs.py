@@ -25,7 +25,7 @@ def finish(db: sqlite3.Connection, run: int, now: int) -> None:
 
 
 def last_start(db: sqlite3.Connection, name: str) -> int | None:
-    """Of the last run that came to its end. By order and not by time, since clocks get set back."""
+    """When the last finished run began. Last is by order and not by time, since clocks get set back."""
     sql = "SELECT started_at FROM runs WHERE name = ? AND finished_at NOT NULL ORDER BY key DESC"
     found: int | None = scalar(db, sql, [name])
     return found
@@ -71,7 +71,7 @@ def _job(row: sqlite3.Row) -> wire.JobRun:
 
 
 def prune(db: sqlite3.Connection) -> None:
-    """The last finished run of each name stays, since it says what is due."""
+    """Drops old runs. The last finished run of each name stays, since it says what is due."""
     db.execute(
         """DELETE FROM runs WHERE key <= (SELECT max(key) FROM runs) - ?
            AND key NOT IN (SELECT max(key) FROM runs WHERE finished_at NOT NULL GROUP BY name)""",

@@ -9,24 +9,26 @@ from dataclasses import dataclass
 
 from cortexd.common.errors import cannot_store
 from cortexd.store import drafts, rows, sources
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.rows import Fields, Row
 
-_MOST_KEYS_TRIED = 5_000_000  # a damaged counter can hold any number
+_MAX_KEYS_TRIED = 5_000_000  # a damaged counter can hold any number
 _VALUES_OF: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
 
 
 @dataclass
 class Salvaged:
     is_whole: bool = True
-    """Every row could be read, so the damage was to indexes or free space."""
+    """Whether every row could be read, so that the damage was only to indexes or free space."""
     backup: str | None = None
     """The backup that filled gaps."""
 
 
-def salvage(path: str, draft: sqlite3.Connection, backups: Shelf, is_purged: Callable[[Row], bool]) -> Salvaged | None:
+def salvage(
+    path: str, draft: sqlite3.Connection, backups: BackupRepository, is_purged: Callable[[Row], bool]
+) -> Salvaged | None:
     """Fills `draft`. None if the file cannot even be recognised as a store."""
     if not os.path.isfile(path) or not os.path.getsize(path):
         return None
@@ -37,14 +39,14 @@ def salvage(path: str, draft: sqlite3.Connection, backups: Shelf, is_purged: Cal
         result = Salvaged()
         with drafts.filling(draft, store_format):
             for name in rows.tables(draft):  # history comes first, by its name
-                table = _Table(damaged, draft, name)
+                table = _TableCopier(damaged, draft, name)
                 if not table.copy_readable():
                     result = Salvaged(is_whole=False, backup=backup.id if backup else None)
                     saved = (row for row in backups.rows(backup) if row.table == name) if backup else ()
                     table.fill_gaps({row.key: row.fields for row in saved if not is_purged(row)})
             _mend_references(draft)
             if not result.is_whole:  # so that files make up for what is lost
-                sources.have_read_again(draft)
+                sources.mark_for_reread(draft)
     return result
 
 
@@ -58,7 +60,7 @@ def _format_of(damaged: sqlite3.Connection) -> int:
     return 0
 
 
-class _Table:
+class _TableCopier:
     def __init__(self, damaged: sqlite3.Connection, draft: sqlite3.Connection, name: str) -> None:
         self._damaged, self._draft, self._name = damaged, draft, name
         self._types = dict(draft.execute("SELECT name, type FROM pragma_table_info(?)", [name]).fetchall())
@@ -67,7 +69,7 @@ class _Table:
         self._indexed = self._keys_in_indexes()
 
     def _keys_in_indexes(self) -> set[object] | None:
-        """A broken page can hide rows without any error. An index still knows of them."""
+        """The keys that the table's indexes list. A broken page can hide rows without any error."""
         found = None
         for index in column(self._draft, "SELECT name FROM pragma_index_list(?) WHERE NOT partial", [self._name]):
             with suppress(*UNREADABLE):
@@ -76,7 +78,7 @@ class _Table:
         return found
 
     def copy_readable(self) -> bool:
-        """Up to the first fault. True if that was all of it."""
+        """Copies rows up to the first fault, and returns whether that was all of them."""
         with suppress(*UNREADABLE):
             kept = [self._keep(row.fields) for row in rows.read_table(self._damaged, self._name)]
             return all(kept) and (self._indexed or set()) <= self._copied
@@ -105,15 +107,15 @@ class _Table:
         ):
             with suppress(*UNREADABLE):
                 known.append(scalar(self._damaged, sql))
-        return range(1, max((key for key in known if isinstance(key, int) and key < _MOST_KEYS_TRIED), default=0) + 1)
+        return range(1, max((key for key in known if isinstance(key, int) and key < _MAX_KEYS_TRIED), default=0) + 1)
 
     def _as_history_left(self) -> dict[object, Fields]:
-        """An empty row is one that an operation removed."""
+        """Each row as the last operation left it. An empty row is one that was removed."""
         sql = "SELECT row_key, after FROM changes WHERE table_name = ? ORDER BY key"
         return {key: json.loads(after or "{}") for key, after in self._draft.execute(sql, [self._name])}
 
     def _keep(self, fields: Fields) -> bool:
-        """False for a row that damage has turned into nonsense."""
+        """Copies one row, unless damage has made it implausible. Returns whether it did."""
         if not _is_plausible(fields, self._types):
             return False
         try:
@@ -141,7 +143,7 @@ def _is_plausible(fields: Fields, types: dict[str, str]) -> bool:
 
 
 def _mend_references(draft: sqlite3.Connection) -> None:
-    """A drawer outlives the loss of its document, and a document that of its source."""
+    """Repairs foreign keys: a drawer outlives the loss of its document, and a document that of its source."""
     draft.execute("INSERT INTO documents (key) SELECT document FROM drawers EXCEPT SELECT key FROM documents")
     draft.execute("UPDATE documents SET source = NULL WHERE source NOT IN (SELECT key FROM sources)")
     for table, key, *_ in draft.execute("PRAGMA foreign_key_check").fetchall():

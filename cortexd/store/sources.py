@@ -12,11 +12,11 @@ Mode = Literal["watched", "once", "retired"]
 
 TRANSCRIPT = 1
 REPEATING_TRANSCRIPT = 2
-"""The values of a document's `transcript`. Some turns of a repeating one are stored under another file."""
+"""A value of a document's `transcript`: some of its turns are stored under another file, as in a fork."""
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceRow:
     key: int
     path: str
     is_folder: bool
@@ -29,33 +29,33 @@ class Source:
     scanned_at: int | None = None
 
 
-def active(db: sqlite3.Connection) -> list[Source]:
+def active(db: sqlite3.Connection) -> list[SourceRow]:
     """Sources that are watched or were mined once. A retired one only keeps its drawers."""
-    return [Source(**row) for row in db.execute("SELECT * FROM sources WHERE mode != 'retired' ORDER BY path")]
+    return [SourceRow(**row) for row in db.execute("SELECT * FROM sources WHERE mode != 'retired' ORDER BY path")]
 
 
-def at(db: sqlite3.Connection, path: str) -> Source | None:
+def at(db: sqlite3.Connection, path: str) -> SourceRow | None:
     row = db.execute("SELECT * FROM sources WHERE path = ?", [path]).fetchone()
-    return None if row is None else Source(**row)
+    return None if row is None else SourceRow(**row)
 
 
-def owner(sources: list[Source], path: str) -> Source | None:
-    """Where sources nest, a path belongs to the innermost."""
+def owner(sources: list[SourceRow], path: str) -> SourceRow | None:
+    """The source that a path belongs to. Where sources nest, that is the innermost."""
     covering = [source for source in sources if is_within(path, source.path)]
     return max(covering, key=lambda source: len(source.path), default=None)
 
 
-def followed(sources: list[Source]) -> list[Source]:
+def followed(sources: list[SourceRow]) -> list[SourceRow]:
     """The sources to keep current: watched ones, and those that lie inside a watched one."""
     roots = [source.path for source in sources if source.mode == "watched"]
     return [source for source in sources if any(is_within(source.path, root) for root in roots)]
 
 
-def have_read_again(db: sqlite3.Connection, condition: str = "1", parameters: Sequence[object] = ()) -> None:
-    """The next scan reads these documents' files, changed or not."""
+def mark_for_reread(db: sqlite3.Connection, condition: str = "1", parameters: Sequence[object] = ()) -> None:
+    """Makes the next scan read these documents' files, changed or not."""
     db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {condition}", parameters)
 
 
-def have_repeats_read_again(db: sqlite3.Connection) -> None:
-    """After drawers were dropped: a fork may now be the only file to hold their turns."""
-    have_read_again(db, "transcript = ?", [REPEATING_TRANSCRIPT])
+def mark_forks_for_reread(db: sqlite3.Connection) -> None:
+    """Has forks read again after drawers were dropped: a fork may now be the only file with those turns."""
+    mark_for_reread(db, "transcript = ?", [REPEATING_TRANSCRIPT])

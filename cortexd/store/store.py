@@ -1,4 +1,4 @@
-"""The palace's store: the database, its clock, and the one way to make a decision."""
+"""The palace's store: the database, its clock, and the transactions that history records."""
 
 import os
 import sqlite3
@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import first_few
 from cortexd.store import operations, rows
-from cortexd.store.backups.repository import Shelf
-from cortexd.store.change_feed import MOVES, REWORDINGS, Touched
+from cortexd.store.backups.repository import BackupRepository
+from cortexd.store.change_feed import MOVES, REWORDINGS, ChangeFeed
 from cortexd.store.database import Database, column, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
 
@@ -20,12 +20,12 @@ _CANDIDATES_SHOWN = 10
 
 
 class Store(Database):
-    def __init__(self, places: Places, backups: Shelf, clock: Clock = time.time) -> None:
+    def __init__(self, places: PalacePaths, backups: BackupRepository, clock: Clock = time.time) -> None:
         self.places = places
         self._backups = backups
         self._clock = clock
         self.on_commit: Callable[[], None] = lambda: None
-        self.moved, self.reworded = Touched(), Touched()
+        self.moved, self.reworded = ChangeFeed(), ChangeFeed()
         super().__init__(places.store, MIGRATIONS)
         with self.write() as db:
             self.moved.watch(db, "moved", MOVES)
@@ -47,7 +47,7 @@ class Store(Database):
             if stored_format < len(MIGRATIONS) and not self._backups.holds(db):
                 self._backups.take(db, "migration")
 
-    def _way_out(self) -> str:
+    def _advice(self) -> str:
         if backup := self._backups.newest_good():
             return (
                 f"`cortex rollback {backup.id}` restores the newest good backup. Try `cortex health --repair` first: "
@@ -67,7 +67,7 @@ class Store(Database):
                 raise self.damaged(f"it lacks {min(missing)}")
 
     def check_pages(self) -> None:
-        """Quick enough to precede each backup, which would otherwise lack the rows that damage hides."""
+        """A quick check of the file before each backup, which would otherwise lack the rows that damage hides."""
         self._check_in_place()
         with self._inspecting() as db:
             self._run_check(db, "quick_check")
@@ -103,14 +103,14 @@ class Store(Database):
         self.on_commit()
 
     @contextmanager
-    def operation(self, kind: str) -> Iterator[operations.Operation]:
+    def operation(self, kind: str) -> Iterator[operations.OpenOperation]:
         """A transaction whose changes are recorded in history, so that `undo` can reverse them."""
         with self.write() as db, operations.recording(db, kind, self.now()) as operation:
             yield operation
 
 
 def _parts_of(db: sqlite3.Connection) -> set[str]:
-    """Its tables, columns, indexes and triggers."""
+    """The names of a database's tables, columns, indexes and triggers."""
     columns = {f"{table}.{name}" for table, names in rows.tables(db).items() for name in names}
     return columns | set(column(db, "SELECT name, sql FROM sqlite_master"))  # sql, to see that it is text
 

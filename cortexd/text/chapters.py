@@ -10,23 +10,23 @@ from cortexd.text.passages import Passage, text_hash
 
 _LONG_FILE_CHARS = 64_000
 _LONG_PAGED_FILE_CHARS = 12_000
-_LEAST_CHAPTER_CHARS = 2_000
-MOST_CHAPTER_CHARS = 8_000
+_MIN_CHAPTER_CHARS = 2_000
+MAX_CHAPTER_CHARS = 8_000
 
 
 def chapter_key(*names: object) -> int:
-    """Below 0, so that it is no document's key, and small enough for any JSON reader."""
+    """A chapter's number: below 0, so that it is no document's key, and small enough for any JSON reader."""
     return -1 - int(text_hash(ascii(names))[:12], 16)
 
 
 def chapters(passages: Sequence[Passage], seed: str) -> Iterator[int | None]:
-    """One for each passage. They are named after headings, so that an edit leaves most as they are."""
-    most = _LONG_PAGED_FILE_CHARS if passages and passages[0].page else _LONG_FILE_CHARS
-    is_long = sum(len(passage.text) for passage in passages) > most
+    """The chapter of each passage. Chapters are named after headings, so an edit leaves most as they are."""
+    maximum = _LONG_PAGED_FILE_CHARS if passages and passages[0].page else _LONG_FILE_CHARS
+    is_long = sum(len(passage.text) for passage in passages) > maximum
     begun: Counter[str] = Counter()
-    key, heading, length = None, "", MOST_CHAPTER_CHARS
+    key, heading, length = None, "", MAX_CHAPTER_CHARS
     for passage in passages:
-        if is_long and length >= (MOST_CHAPTER_CHARS if passage.heading == heading else _LEAST_CHAPTER_CHARS):
+        if is_long and length >= (MAX_CHAPTER_CHARS if passage.heading == heading else _MIN_CHAPTER_CHARS):
             begun[passage.heading] += 1
             key, length = chapter_key(seed, passage.heading, begun[passage.heading]), 0
         heading, length = passage.heading, length + len(passage.text)

@@ -32,7 +32,7 @@ def _between_characters(text: str, start: int, end: int) -> Iterable[int]:
 
 
 def _every(stride: int) -> CutFinder:
-    """For text so regular that its content offers no place, such as one character repeated."""
+    """Cuts at fixed steps, for text that offers no other place, such as one character repeated."""
     return lambda _text, start, end: range(start, end, stride)
 
 

@@ -52,6 +52,6 @@ def decode(content: bytes) -> str:
 
 
 def _is_wide_text(content: bytes, text: str) -> bool:
-    """Most byte strings decode as UTF-16, so ask for its mark or for mostly plain letters."""
+    """Whether bytes really are UTF-16, as most decode so: they need its mark, or mostly plain letters."""
     plain_letters = sum(" " <= character <= "~" for character in text[:1000])
     return content.startswith(_BYTE_ORDER_MARKS) or plain_letters > 0.7 * len(text[:1000])

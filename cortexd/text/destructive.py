@@ -60,7 +60,7 @@ _FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|in
 
 
 def is_destructive(line: str) -> bool:
-    """For a shell line."""
+    """Whether a shell line destroys something, or switches a safeguard off."""
     return bool(_IN_CODE.search(line)) or any(map(_destroys, shell.simple_commands(line)))
 
 
@@ -97,7 +97,7 @@ def commands_in(fix: str) -> list[str]:
 
 
 def is_harmful(fix: str, *, is_learned: bool) -> bool:
-    """A learned one only lists what was done, and a command that was cut short may have gone on to do anything."""
+    """Whether a fix is destructive. A learned command that was cut short counts: it may have done anything."""
     if not is_learned:
         is_a_command = not (fix[:1].isupper() or fix.startswith("remove "))
         return is_advised_in(fix) or any(map(is_destructive, [*commands_in(fix), *[fix] * is_a_command]))

@@ -27,7 +27,7 @@ _PLEASANTRIES = frozenset(
 )
 
 
-def judge(text: str) -> float:
+def estimate(text: str) -> float:
     lowered = text.lower().replace("’", "'")
     if any(stem in lowered for stem in _CUE_STEMS):
         stated = [cue for cue in _ANY_CUE.finditer(lowered) if not _QUESTION_END.match(lowered, cue.end())]

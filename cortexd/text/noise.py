@@ -29,7 +29,7 @@ def is_minified(code: str) -> bool:
 
 
 def is_noise(passage: str) -> bool:
-    """Encoded data, or a tool's progress output. Output that tells of an error is kept."""
+    """Whether a passage is encoded data, or a tool's progress output that tells of no error."""
     if passage.count(" ") < len(passage) / 40:
         encoded = sum(len(run) for run in _ENCODED_RUN.findall(passage))
         if encoded > 130 and encoded > 0.9 * len(passage):

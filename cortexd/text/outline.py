@@ -1,4 +1,4 @@
-"""What a reader is."""
+"""A reader's description, and the outline of sections that it makes of a text."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from cortexd.wire import Kind
 
 UNREADABLE = "unreadable"
 TOO_LARGE = "too large"
-"""`health` lists the files whose reason starts with one of these."""
+"""`health` lists the files whose skip reason starts with this or with `UNREADABLE`."""
 
 HEADING_JOINT = " > "
 
@@ -26,7 +26,7 @@ def too_large(cause: str) -> SkipFileError:
 
 
 @dataclass(frozen=True)
-class Section:
+class TextSection:
     """A stretch of text that no passage crosses."""
 
     start: int
@@ -39,12 +39,12 @@ class Section:
 
 @dataclass(frozen=True)
 class Outline:
-    sections: Sequence[Section]
+    sections: Sequence[TextSection]
     tags: Sequence[str] = ()
 
 
 def one_section(text: str) -> Outline:
-    return Outline([Section(0, len(text))])
+    return Outline([TextSection(0, len(text))])
 
 
 def collapse_spaces(text: str) -> str:
@@ -60,6 +60,6 @@ class Reader:
     outline: Callable[[str], Outline] = one_section
     plain: Callable[[str], str] = collapse_spaces
     prepare: Callable[[str], str] = str
-    """Runs before masking, and keeps each line in its place."""
+    """A step that runs before masking. It must keep each line in its place."""
     parser: str | None = None
-    """What gets the text out of the file, in a child process."""
+    """The name of the parser that extracts the file's text in a child process, if it needs one."""

@@ -3,17 +3,17 @@
 import re
 
 _SHINGLE_WORDS = 3
-_MOST_OF_IT = 0.6
+_MIN_SHARE = 0.6
 
 
 def words_of(text: str) -> str:
-    """With a space at each end, so that `in` finds whole words alone."""
+    """A text's words in lower case, with a space at each end so that `in` finds only whole words."""
     return " ".join(["", *re.findall(r"\w+", text.lower()), ""])
 
 
 def mostly_in(text: str, other: str) -> bool:
-    """Also where one of them is masked and the other is not."""
+    """Whether most of `text` stands in `other`, also where only one of them is masked."""
     words, others = words_of(text).split(), words_of(other)
     starts = range(max(1, len(words) - _SHINGLE_WORDS + 1))
     found = sum(f" {' '.join(words[start : start + _SHINGLE_WORDS])} " in others for start in starts)
-    return found >= _MOST_OF_IT * len(starts)
+    return found >= _MIN_SHARE * len(starts)

@@ -1,4 +1,4 @@
-"""The one way in: any text, from a file or by hand, becomes passages here. No I/O."""
+"""Cleans, masks and cuts text into passages. All text enters the palace through here. No I/O."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ from cortexd.common.limits import MAX_TAGS
 from cortexd.text import chunking, importance
 from cortexd.text.chunking import Span
 from cortexd.text.noise import is_noise
-from cortexd.text.outline import Reader, Section, SkipFileError
+from cortexd.text.outline import Reader, SkipFileError, TextSection
 from cortexd.text.tokens import MODEL_TOKEN_LIMIT, estimate_tokens
 
 _MAX_HEADING_TOKENS = 64
@@ -43,7 +43,7 @@ def starts_of_lines(text: str) -> list[int]:
 def to_passages(
     raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
 ) -> list[Passage]:
-    """`find_holes` names stretches of the cleaned text to leave out."""
+    """The passages of a text. `find_holes` names the spans of the cleaned text to leave out."""
     text = clean(reader.prepare(raw))
     outline = reader.outline(text)
     holes = _merged(find_holes(text)) if find_holes else []
@@ -64,7 +64,7 @@ def to_passages(
                     plain=_plain(heading, body, reader),
                     first_line=bisect(line_starts, start),
                     last_line=bisect(line_starts, end - 1),
-                    importance=importance.judge(body),
+                    importance=importance.estimate(body),
                     timestamp=section.timestamp,
                     tags=[*section.tags, *outline.tags][:MAX_TAGS],
                     page=section.page,
@@ -75,14 +75,14 @@ def to_passages(
     return passages
 
 
-def to_passages_as_cut(raw: str, heading: str, lines: Sequence[int], reader: Reader) -> list[Passage]:
-    """For text that was cut before, as in an export. It is cleaned again, and cut again only if it is too long."""
+def passages_as_exported(raw: str, heading: str, lines: Sequence[int], reader: Reader) -> list[Passage]:
+    """The passages of text that was cut before, as in an export: cleaned again, and cut only if too long."""
     text, heading = clean(raw), _shortened(clean(heading))
     spans = [(0, len(text))] if text.strip() else []
     if len(text) > chunking.MAX_PASSAGE_CHARS:
-        spans = _spans(text, Section(0, len(text)), heading, reader)
+        spans = _spans(text, TextSection(0, len(text)), heading, reader)
     return [
-        Passage(body, heading, _plain(heading, body, reader), lines[0], lines[1], importance.judge(body), None, ())
+        Passage(body, heading, _plain(heading, body, reader), lines[0], lines[1], importance.estimate(body), None, ())
         for body in (text[start:end] for start, end in spans)
     ]
 
@@ -98,7 +98,7 @@ def _shortened(heading: str) -> str:
     return heading
 
 
-def _spans(text: str, section: Section, heading: str, reader: Reader) -> list[Span]:
+def _spans(text: str, section: TextSection, heading: str, reader: Reader) -> list[Span]:
     room = MODEL_TOKEN_LIMIT - 2 - estimate_tokens(heading)  # the model adds two tokens of its own
     return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
 
@@ -114,7 +114,7 @@ def _merged(holes: list[Span]) -> list[Span]:
 
 
 def _without(holes: list[Span], spans: list[Span], text: str) -> Iterator[Span]:
-    """Holes are taken out after cutting, so that forgetting a passage leaves its neighbours as they are."""
+    """The spans minus the holes. This follows cutting, so that forgetting a passage leaves its neighbours alone."""
     for start, end in spans:
         overlapping = holes[bisect(holes, start, key=lambda hole: hole[1]) : bisect(holes, (end, end))]
         for low, high in [*overlapping, (end, end)]:

@@ -19,10 +19,10 @@ _ASKS = re.compile(
     r"|(?:what|why|where|which|who|how)\b)"
 )
 _GIVES_A_REASON = re.compile(r"\b(?:because|since|otherwise|always|never)\b")
-_FEWEST_WORDS = 3
+_MIN_WORDS = 3
 
 
-def telling_words(text: str) -> set[str]:
+def significant_words(text: str) -> set[str]:
     return set(re.findall(r"\w+", space_cjk(text).lower())) - STOP_WORDS
 
 
@@ -31,11 +31,11 @@ def is_a_request(text: str) -> bool:
 
 
 def what_it_states(turn: str) -> str:
-    """Without its questions, orders and remarks of a word or two."""
+    """The sentences of a turn that state something: no questions, orders, or remarks of a word or two."""
     return " ".join(
         sentence.text
         for sentence in sentences(turn)
         if not sentence.shape.endswith(("?", "？"))
         and (_GIVES_A_REASON.search(sentence.shape) or not _ASKS.match(sentence.shape))
-        and len(telling_words(sentence.text)) >= _FEWEST_WORDS
+        and len(significant_words(sentence.text)) >= _MIN_WORDS
     )

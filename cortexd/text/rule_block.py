@@ -14,12 +14,12 @@ def marker(rule_id: str) -> str:
 
 
 def rules_in(text: str) -> dict[str, str]:
-    """Each one's line, by its id."""
+    """Each rule's line, by its id."""
     return {found[1]: line.rstrip("\r\n") for line in lines_of(text) if (found := _MARKER.search(line))}
 
 
 def appended(text: str, lines: list[str]) -> str:
-    """After a blank line. A file with no line end at its end gets none, so that `without` can restore it."""
+    """`text` with these lines added after a blank one. A missing last line end stays missing, for `without`."""
     end = line_end(text)
     addition = end.join(lines)
     if not text or text.endswith(("\n", "\r")):
@@ -39,7 +39,7 @@ def without(text: str, first: int, last: int) -> str:
 
 
 def _bounds(lines: list[str]) -> tuple[int, int] | None:
-    """Of the last whole block. A marker whose partner was deleted is just a comment."""
+    """The first and last line of the last whole block. A marker without its partner is just a comment."""
     bare = [line.strip() for line in lines]
     last = max((at for at, line in enumerate(bare) if line == END), default=0)
     first = max((at for at, line in enumerate(bare[:last]) if line == BEGIN), default=None)
@@ -47,7 +47,7 @@ def _bounds(lines: list[str]) -> tuple[int, int] | None:
 
 
 def with_rule(text: str, rule: str, place: int | None = None) -> str:
-    """`place` is the line that it had."""
+    """`text` with a rule added to its block. `place` is the line that the rule once had."""
     lines = lines_of(text)
     if not (bounds := _bounds(lines)):
         return appended(text, [BEGIN, _HEADING, rule, END])

@@ -38,7 +38,7 @@ _TAKES_IT_BACK = re.compile(
 class Sentence:
     text: str
     shape: str
-    """As long as `text`: in lower case, with what is quoted blanked out, so that no cue is read there."""
+    """`text` in lower case and at the same offsets, with quotations blanked so that no cue is read there."""
     passage: str
     following: str = ""
     """The next sentence of its paragraph."""
@@ -62,7 +62,7 @@ def sentences(text: str) -> Iterator[Sentence]:
 
 
 def _paragraphs(text: str) -> Iterator[list[str]]:
-    """The lines of each. One that is followed by code or a quotation ends with an empty line."""
+    """The lines of each paragraph. One that is followed by code or a quotation ends with an empty line."""
     lines: list[str] = []
     closing = None
     for line in text.split("\n"):
@@ -83,7 +83,7 @@ def _paragraphs(text: str) -> Iterator[list[str]]:
 
 
 def _unwrapped(paragraph: list[str]) -> Iterator[str]:
-    """People end a statement with a line break, and editors break a long one in the middle."""
+    """Joins the lines that an editor wrapped, and keeps apart those that a person ended."""
     parts: list[str] = []
     for line in filter(None, paragraph):
         item = _LIST_ITEM.match(line)

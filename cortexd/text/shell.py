@@ -22,18 +22,18 @@ _LOOKS = re.compile(
 )
 
 
-class Run(NamedTuple):
+class ShellLine(NamedTuple):
     steps: list[str]
-    """Its commands in order, each with what it is piped to."""
+    """The line's commands in order, each with what it is piped to."""
     main: str
-    """The last one that is no mere looking, without its pipes. Two runs of one command agree in it."""
+    """The last command that does real work, without its pipes. It identifies two runs of one command."""
     folder: str
     is_proof: bool
     """Whether an exit status of 0 is that of `main`."""
 
     @property
     def before(self) -> list[str]:
-        """What it changes before it comes to `main`."""
+        """The commands that change something before `main` runs."""
         at = max((at for at, step in enumerate(self.steps) if _bare(step) == self.main), default=0)
         settings = _ASSIGNMENTS.match(self.steps[at]) if self.steps else None
         exported = [f"export {settings[0].strip()}"] if settings and settings[0] else []
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 def _split(line: str, joints: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """The parts, and what follows each."""
+    """Splits a line at `joints`. Returns the parts, and the joint after each."""
     parts, found, start = [], [], 0
     for piece in _PIECE.finditer(line):
         if piece["joint"] in joints:
@@ -58,7 +58,7 @@ def without_launcher(step: str) -> str:
 
 
 def _bare(step: str) -> str:
-    """Without settings in front, and without the pipes that only trim what it prints."""
+    """A command without variables in front, and without the pipes that only trim its output."""
     parts = _split(step, ("|",))[0]
     while len(parts) > 1 and re.match(r"(?:head|tail|grep|tee|cat|less|wc|sort)\b", parts[-1]):
         parts.pop()
@@ -81,9 +81,9 @@ def changes_something(step: str) -> bool:
     return any(part and (_WRITES.search(part) or not _LOOKS.match(part)) for part in map(without_strings, parts))
 
 
-def read(line: str, folder: str) -> Run:
+def read(line: str, folder: str) -> ShellLine:
     if "<<" in line:  # the text of a here-document is no commands
-        return Run([line.strip()], " ".join(line.split()), folder, True)
+        return ShellLine([line.strip()], " ".join(line.split()), folder, True)
     parts, joints = _split(line.replace("\\\n", " ").strip(), ("&&", "||", ";", "&", "\n"))
     steps = [part for part in parts if part] or [""]
     at = max((at for at, part in enumerate(parts) if part and not _TRAILING.match(part)), default=0)
@@ -95,10 +95,10 @@ def read(line: str, folder: str) -> Run:
     is_hidden = joints[at] == "&" or any(
         joint != "&&" for joint, part in zip(joints[at:], parts[at + 1 :], strict=False) if part
     )
-    return Run(steps, main, folder, not (is_trimmed or is_hidden))
+    return ShellLine(steps, main, folder, not (is_trimmed or is_hidden))
 
 
-def telling_words(text: str) -> list[str]:
-    """Without flags and launchers. The last one of a command is what it acts on."""
+def significant_words(text: str) -> list[str]:
+    """A command's words without flags and launchers. The last one is what it acts on."""
     words = (word.strip(".") for word in re.findall(r"(?<![\w-])[\w./@][\w./@+=-]*", _QUIETING.sub("", text).lower()))
     return [word for word in words if word and word not in ("sudo", "run", "python", "python3")]

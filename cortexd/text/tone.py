@@ -74,7 +74,7 @@ def _own_sentences(prompt: str) -> list[str]:
 
 
 def _is_shouted(sentence: str) -> bool:
-    """Logs and SQL are in capitals too, but they address nobody."""
+    """Whether a sentence is shouted. Logs and SQL are in capitals too, but address nobody."""
     words = re.findall(r"[A-Za-z']{2,}", sentence)
     return len(words) >= 3 and sentence.isupper() and len(set(_PERSONAL.findall(sentence))) + ("!" in sentence) >= 2
 
@@ -97,5 +97,5 @@ def tone_of(prompt: str) -> Tone | None:
 
 
 def importance_of(prompt: str) -> float:
-    """The least that a turn in this tone gets."""
+    """The least importance that a turn in this prompt's tone gets."""
     return _IMPORTANCE[tone_of(prompt)]

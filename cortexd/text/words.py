@@ -23,7 +23,7 @@ def has_cjk(text: str) -> bool:
 
 
 def space_cjk(text: str) -> str:
-    """One token a character: these scripts put no spaces between words, so a word is found as a phrase."""
+    """Puts spaces around CJK characters. Those scripts have none between words, so a word is found as a phrase."""
     return text if text.isascii() else _CJK_CHARACTER.sub(r" \g<0> ", text)
 
 
@@ -46,7 +46,7 @@ def extra_words(plain: str, labels: list[str]) -> str:
 
 
 def labels_in(extra: str) -> str:
-    """The labels that `extra_words` was given, as one."""
+    """The labels that `extra_words` was given, as one string."""
     return " ".join(extra.partition("\n")[0].split())
 
 
@@ -55,5 +55,5 @@ def speaker_in(tags: Iterable[str]) -> str | None:
 
 
 def as_label(tag: str) -> str:
-    """For the keyword index, or a search for "speaker" would find every turn."""
+    """A tag as the keyword index holds it: without "speaker:", which would match every turn."""
     return tag.removeprefix(SPEAKER_TAG)

@@ -1,1 +1,2 @@
-"""Transcripts. Unlike a document, one is only ever added to: its agent deletes it, and the palace has the last copy."""
+"""Reads transcripts into turns. A transcript is only ever added to, and the palace keeps it once its agent deletes
+it."""

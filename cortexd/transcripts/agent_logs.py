@@ -15,11 +15,11 @@ from typing import IO, BinaryIO, NamedTuple
 from cortexd.agents.fields import Record, record_in
 from cortexd.common.limits import MAX_RECORD_BYTES
 from cortexd.formats.parsers.archives import check_ratio
-from cortexd.formats.parsers.blocks import Step
+from cortexd.formats.parsers.blocks import ParserProgress
 from cortexd.text.decoding import OR_WESTERN, json_text
 from cortexd.text.outline import SkipFileError, unreadable
 from cortexd.transcripts import claude_code, codex
-from cortexd.transcripts.turns import STRETCH_CHARS, Session, Turn
+from cortexd.transcripts.turns import BATCH_CHARS, TranscriptState, TranscriptTurn
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,7 +33,7 @@ _OF_A_PROMPT = re.compile(rb'"(?:user|user_message|UserMessage|session_meta|thre
 _STEP_CHARS = 100
 _CHECKED_BYTES = 4096
 _STRETCH_BYTES = 8 * 2**20
-_MOST_LINES_UNRECOGNISED = 1000
+_MAX_LINES_UNRECOGNISED = 1000
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Bookmark:
     line: int = 0
     check: str = ""
     """A hash of the first bytes and of those before `offset`, which tells a file that was rewritten."""
-    session: Session = field(default_factory=Session)
+    session: TranscriptState = field(default_factory=TranscriptState)
 
 
-class Stretch(NamedTuple):
-    turns: list[Turn]
+class TurnBatch(NamedTuple):
+    turns: list[TranscriptTurn]
     bookmark: Bookmark | None
-    """Where to go on after it. None for a file that can only be read from its start."""
+    """Where to go on after this batch. None for a file that can only be read from its start."""
 
 
 def _check(file: BinaryIO, offset: int) -> str:
@@ -63,7 +63,7 @@ def resumable(file: BinaryIO, bookmark: Bookmark) -> Bookmark:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:
-    """Each with its size. One that is too long is passed over in pieces, and comes empty."""
+    """Each line with its size. One that is too long is skipped in pieces, and comes empty."""
     while line := stream.readline(MAX_RECORD_BYTES):
         size, whole = len(line), line
         while len(line) == MAX_RECORD_BYTES and not line.endswith(b"\n"):
@@ -89,7 +89,7 @@ class _Unpacking(io.RawIOBase):
 
 
 def is_plain(file: BinaryIO) -> bool:
-    """Whether it is as its agent writes it, so that an offset into it means something."""
+    """Whether a file is uncompressed UTF-8, as its agent writes it, so that offsets into it hold."""
     head = os.pread(file.fileno(), 2**16, 0)
     is_converted = not json.detect_encoding(head).startswith("utf-8") or (b"\r{" in head and b"\n" not in head)
     return not (is_converted or head.startswith(_ZSTANDARD))
@@ -109,29 +109,29 @@ def _record(line: bytes) -> Record:
     return {}
 
 
-def _turns(line: bytes, number: int, session: Session) -> list[Turn]:
+def _turns(line: bytes, number: int, session: TranscriptState) -> list[TranscriptTurn]:
     record = _record(line)
     session.agent = session.agent or next((name for name, agent in _AGENTS.items() if agent.recognises(record)), None)
     return list(_AGENTS[session.agent].turns(record, number, session)) if session.agent else []
 
 
-def prompts_in(file: BinaryIO) -> Iterator[Turn]:
-    """Just the prompts and rewinds of a plain file. That is many times quicker than to parse all of it."""
-    session = Session()
+def prompts_in(file: BinaryIO) -> Iterator[TranscriptTurn]:
+    """Only the prompts and rewinds of a plain file, which is many times quicker than parsing all of it."""
+    session = TranscriptState()
     for number, (line, _) in enumerate(_lines(file), 1):
         if _OF_A_PROMPT.search(line) and b'"tool_result"' not in line:
             yield from _turns(line, number, session)
 
 
-def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:
+def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgress]:
     converted, size = None if is_plain(file) else _converted_lines(file), os.fstat(file.fileno()).st_size
     file.seek(start.offset)
     offset, number, session = start.offset, start.line, replace(start.session)
-    turns: list[Turn] = []
+    turns: list[TranscriptTurn] = []
 
-    def stretch() -> Stretch:
+    def stretch() -> TurnBatch:
         is_resumable = session.agent and not converted
-        return Stretch(
+        return TurnBatch(
             turns, Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
         )
 
@@ -143,10 +143,10 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[Stretch | Step]:
         offset, number = offset + length, number + 1
         turns += (new := _turns(line, number, session))
         chars += sum(len(turn.text) or _STEP_CHARS for turn in new)
-        if not session.agent and number > _MOST_LINES_UNRECOGNISED:
+        if not session.agent and number > _MAX_LINES_UNRECOGNISED:
             break
-        if chars > STRETCH_CHARS or offset - stretch_start > _STRETCH_BYTES:
-            yield Step(min(file.tell(), size) // 1024, size // 1024)
+        if chars > BATCH_CHARS or offset - stretch_start > _STRETCH_BYTES:
+            yield ParserProgress(min(file.tell(), size) // 1024, size // 1024)
             yield stretch()
             turns, chars, stretch_start = [], 0, offset
     if number and not session.agent and not turns:

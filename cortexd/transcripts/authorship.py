@@ -51,7 +51,7 @@ def without_boilerplate(text: str) -> str:
 
 
 def parts_of(voice: Voice, said: str) -> list[Part]:
-    """`voice` is whom the agent's record names. A prompt is masked first: a cut could part a secret from its name."""
+    """Splits a text by author. `voice` is whom the record names. A prompt is masked first, while it is whole."""
     text = without_boilerplate(said)
     if voice != "user":
         return [Part(voice, text)] if text else []

@@ -9,12 +9,12 @@ from typing import IO, BinaryIO
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.limits import MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from cortexd.formats.parsers import archives
-from cortexd.formats.parsers.blocks import Step
+from cortexd.formats.parsers.blocks import ParserProgress
 from cortexd.text.decoding import json_text
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 from cortexd.transcripts import authorship
-from cortexd.transcripts.agent_logs import Stretch
-from cortexd.transcripts.turns import STRETCH_CHARS, Turn, seconds_in, words_in
+from cortexd.transcripts.agent_logs import TurnBatch
+from cortexd.transcripts.turns import BATCH_CHARS, TranscriptTurn, seconds_in, words_in
 from cortexd.wire import Voice
 
 _MEMBER = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
@@ -26,11 +26,11 @@ _CITATION = re.compile("\ue200[^\ue201]{0,1000}\ue201|[\ue200-\ue206]|【[^】]{
 _VOICES: dict[str, Voice] = {"user": "user", "human": "user", "assistant": "agent"}
 
 _Message = tuple[str, str, object, object]
-"""Who, what, its id and its time."""
+"""A message's author, text, id and time."""
 
 
 def is_export(file: BinaryIO) -> bool:
-    """For a .json file, which users rename."""
+    """Whether a .json file is a chat export. It goes by content, since users rename these."""
     head = file.read(_SNIFFED_BYTES)
     text = head.decode(json.detect_encoding(head), "ignore")
     return any(all(re.search(sign, text) for sign in signs) for signs in _SIGNS)
@@ -87,22 +87,22 @@ def _of_claude(conversation: Record) -> Iterator[_Message]:
         yield text_in(message.get("sender")), text, message.get("uuid"), message.get("created_at")
 
 
-def _turns(conversation: Record) -> Iterator[Turn]:
+def _turns(conversation: Record) -> Iterator[TranscriptTurn]:
     messages = _of_chatgpt(conversation) if "mapping" in conversation else _of_claude(conversation)
-    its_id = name_in(conversation.get("conversation_id") or conversation.get("id") or conversation.get("uuid"))
+    item_id = name_in(conversation.get("conversation_id") or conversation.get("id") or conversation.get("uuid"))
     title = text_in(conversation.get("title") or conversation.get("name"))[:1000]
     around = seconds_in(conversation.get("create_time") or conversation.get("created_at"))
     spoken = (message for message in messages if message[0] in _VOICES and message[1].strip())
     for number, (who, text, message_id, time) in enumerate(spoken, 1):
         around = (said_at := seconds_in(time)) or around
-        identity = name_in(message_id) or f"{its_id} {number}"
+        identity = name_in(message_id) or f"{item_id} {number}"
         whole = authorship.Part(_VOICES[who], text[:MAX_TEXT_CHARS])
         for voice, words in authorship.parts_of(*whole) if whole.voice == "user" else [whole]:
-            yield Turn(voice, words, identity, number, said_at, around, its_id, title=title)
+            yield TranscriptTurn(voice, words, identity, number, said_at, around, item_id, title=title)
 
 
-def _stretches(stream: IO[bytes], step: Callable[[int], Step]) -> Iterator[Stretch | Step]:
-    turns: list[Turn] = []
+def _batches(stream: IO[bytes], step: Callable[[int], ParserProgress]) -> Iterator[TurnBatch | ParserProgress]:
+    turns: list[TranscriptTurn] = []
     chars = strangers = 0
     try:
         for conversation in _conversations(stream):
@@ -111,21 +111,21 @@ def _stretches(stream: IO[bytes], step: Callable[[int], Step]) -> Iterator[Stret
                 continue
             for turn in _turns(conversation):
                 turns.append(turn)
-                if (chars := chars + len(turn.text)) > STRETCH_CHARS:
-                    yield from (step(stream.tell()), Stretch(turns, None))
+                if (chars := chars + len(turn.text)) > BATCH_CHARS:
+                    yield from (step(stream.tell()), TurnBatch(turns, None))
                     turns, chars = [], 0
     except SkipFileError:
-        yield Stretch(turns, None)
+        yield TurnBatch(turns, None)
         raise
-    yield Stretch(turns, None)
+    yield TurnBatch(turns, None)
     if strangers:
         raise unreadable(f"{strangers:,} of its entries are in neither ChatGPT's nor Claude's format")
 
 
-def parse(file: BinaryIO, is_zip: bool) -> Iterator[Stretch | Step]:
+def parse(file: BinaryIO, is_zip: bool) -> Iterator[TurnBatch | ParserProgress]:
     if not is_zip:
         size = os.fstat(file.fileno()).st_size
-        yield from _stretches(file, lambda done: Step(done // 1024, size // 1024))
+        yield from _batches(file, lambda done: ParserProgress(done // 1024, size // 1024))
         return
     with archives.opened(file) as archive:
         sizes = {info.filename: info.file_size for info in archive.infolist() if _MEMBER.search(info.filename)}
@@ -134,5 +134,5 @@ def parse(file: BinaryIO, is_zip: bool) -> Iterator[Stretch | Step]:
         before, total = 0, sum(sizes.values())
         for name in sorted(sizes):
             with archives.member(archive, name) as stream:
-                yield from _stretches(stream, lambda done: Step((before + done) // 1024, total // 1024))  # noqa: B023
+                yield from _batches(stream, lambda done: ParserProgress((before + done) // 1024, total // 1024))  # noqa: B023
             before += sizes[name]

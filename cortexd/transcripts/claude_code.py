@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterator
 
 from cortexd.agents import claude, fields
-from cortexd.agents.event import Action, Step, storable
+from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
 from cortexd.transcripts.steps import both_ends
-from cortexd.transcripts.turns import Session, Turn, words_in
+from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
 from cortexd.wire import Voice
 
 
@@ -18,27 +18,31 @@ def recognises(record: Record) -> bool:
 
 
 def _is_typed(record: Record) -> bool:
-    """A `user` record can also come from the agent itself, or from another."""
+    """Whether a person typed a `user` record. The agent itself, or another, writes them too."""
     by_program = any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSidechain"))
     by_program |= record.get("commandMode", "prompt") != "prompt" or record.get("promptSource") == "system"
     return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
 
 
-def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, Step | None]]:
+def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, ToolStep | None]]:
     for block in blocks:
         if block.get("type") != "tool_result" and not block.get("is_error"):
             continue
         output = words_in(block.get("content"))
         details = record_in(record.get("toolUseResult"))
         outcome = claude.outcome_of(output, details, is_error=bool(block.get("is_error")))
-        failure, its_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
-        edit = storable(Action(file=text_in(details.get("filePath")))) if claude.edits_a_private_file(details) else None
-        yield "tool", failure, Step(its_id, edit, outcome, both_ends(clean(failure)))
+        failure, item_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
+        edit = (
+            masked_action(ToolAction(file=text_in(details.get("filePath"))))
+            if claude.edits_a_private_file(details)
+            else None
+        )
+        yield "tool", failure, ToolStep(item_id, edit, outcome, both_ends(clean(failure)))
         if outcome == "refused" and output.startswith(claude.REFUSED):  # with the reason, if the user gave one
             yield "user", output.partition("the user said:\n")[2], None
 
 
-def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
+def _said(record: Record) -> Iterator[tuple[Voice, str, ToolStep | None]]:
     message, attachment = record_in(record.get("message")), record_in(record.get("attachment"))
     blocks = records_in(message.get("content"))
     if record.get("type") == "assistant":
@@ -48,7 +52,7 @@ def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
             if block.get("type") == "tool_use" and (
                 action := claude.action_of(block.get("name"), record_in(block.get("input")))
             ):
-                yield "tool", "", Step(name_in(block.get("id")) or "", storable(action))
+                yield "tool", "", ToolStep(name_in(block.get("id")) or "", masked_action(action))
     elif record.get("type") == "user":
         yield from _results(record, blocks)
         if not (record.get("isCompactSummary") or record.get("isSidechain")):
@@ -57,8 +61,8 @@ def _said(record: Record) -> Iterator[tuple[Voice, str, Step | None]]:
         yield "user", words_in(attachment.get("prompt")), None  # typed while the agent was at work
 
 
-def _rewinds(record: Record, line: int, session: Session) -> Iterator[Turn]:
-    """A prompt that replaces another hangs on the same record."""
+def _rewinds(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
+    """Yields a rewind if this prompt replaces another, which shows in their sharing a parent record."""
     message = record_in(record.get("message"))
     is_prompt = record.get("type") == "user" and _is_typed(record) and words_in(message.get("content"))
     if is_prompt and "parentUuid" in record:
@@ -73,14 +77,14 @@ def _rewinds(record: Record, line: int, session: Session) -> Iterator[Turn]:
     session.has_parents |= bool(record.get("parentUuid"))
 
 
-def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
+def turns(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
     session.conversation = name_in(record.get("sessionId")) or session.conversation
     session.move_to(record.get("cwd"))
     if text_in(record.get("entrypoint")):
         session.is_headless = fields.is_headless(record["entrypoint"])
     yield from _rewinds(record, line, session)
-    its_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
-    identity, time = its_id or f"{session.conversation} {record.get('timestamp')}", record.get("timestamp")
+    item_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
+    identity, time = item_id or f"{session.conversation} {record.get('timestamp')}", record.get("timestamp")
     is_searchable = not record.get("isMeta") or "promptSource" in record
     for voice, said, step in _said(record):
         text = authorship.without_boilerplate(said)

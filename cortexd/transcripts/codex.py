@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cortexd.agents import fields
-from cortexd.agents.event import Action, Step, storable
+from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
 from cortexd.transcripts.steps import both_ends
-from cortexd.transcripts.turns import Session, Turn, words_in
+from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
 from cortexd.wire import Outcome, Voice
 
 _VOICES: dict[str, Voice] = {"usermessage": "user", "agentmessage": "agent"}
@@ -31,7 +31,7 @@ def recognises(record: Record) -> bool:
 
 
 def _command_result(item: Record) -> tuple[object, str]:
-    """Its exit code and output. Each generation of Codex wraps them differently."""
+    """A command's exit code and output. Each generation of Codex wraps them differently."""
     if "exit_code" in item:
         return item["exit_code"], text_in(item.get("aggregated_output")) or text_in(item.get("stderr"))
     output = words_in(item.get("output"))
@@ -44,7 +44,7 @@ def _command_result(item: Record) -> tuple[object, str]:
     return None, ""
 
 
-def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
+def turns(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
     payload = record_in(record.get("payload"))
     if record.get("type") in ("session_meta", "turn_context"):
         session.move_to(payload.get("cwd"))
@@ -76,19 +76,19 @@ def turns(record: Record, line: int, session: Session) -> Iterator[Turn]:
             yield session.turn("tool", failure * bool(step.output), identity, line, record.get("timestamp"), step)
 
 
-def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) -> Iterator[Step]:
-    """A call can be told of twice, and one patch can edit several files."""
-    actions = [storable(action) for action in codex_actions(item)]
+def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) -> Iterator[ToolStep]:
+    """The steps in an item. One call can be reported twice, and one patch can edit several files."""
+    actions = [masked_action(action) for action in codex_actions(item)]
     if edits := [action for action in actions if action.file]:
         is_refused = item.get("success") is False or item.get("status") in ("failed", "declined")
-        yield from (Step(f"{call} {edit.file}", edit, "refused" if is_refused else "passed") for edit in edits)
+        yield from (ToolStep(f"{call} {edit.file}", edit, "refused" if is_refused else "passed") for edit in edits)
     outcome: Outcome = "failed" if exit_code else "passed" if exit_code == 0 else "unknown"
     command = next((action for action in actions if action.command), None)
     if command or kind in _RESULTS:
-        yield Step(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))
+        yield ToolStep(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))
 
 
-def codex_actions(item: Record) -> Iterator[Action]:
+def codex_actions(item: Record) -> Iterator[ToolAction]:
     given = item
     with suppress(ValueError, RecursionError):
         given = record_in(json.loads(item["arguments"])) if isinstance(item.get("arguments"), str) else item
@@ -99,7 +99,7 @@ def codex_actions(item: Record) -> Iterator[Action]:
         yield from map(_edit, pieces[::2], pieces[1::2])
     elif command:
         folder = text_in(given.get("workdir") or given.get("cwd")).removeprefix("file://")
-        yield Action(f"cd {shlex.quote(folder)} && {command}" if folder else command)
+        yield ToolAction(f"cd {shlex.quote(folder)} && {command}" if folder else command)
     else:
         listed = {text_in(change.get("path")): change for change in records_in(given.get("changes"))}
         for path, change in (listed or record_in(given.get("changes"))).items():
@@ -112,7 +112,7 @@ def _shell_line(command: object) -> str:
     return words[2] if is_shell else shlex.join(words) or text_in(command)
 
 
-def _edit(path: str, diff: str) -> Action:
+def _edit(path: str, diff: str) -> ToolAction:
     lines = [line for line in diff.split("\n") if not line.startswith(("+++ ", "--- "))]
     before, after = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
-    return Action("", path.strip(), before, after)
+    return ToolAction("", path.strip(), before, after)

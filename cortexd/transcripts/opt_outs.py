@@ -1,15 +1,15 @@
-"""Applies to turns what only the environment of their conversation knew."""
+"""Applies CORTEX_DISABLE and CORTEX_ATTENDED, as hooks recorded them, to the turns of a transcript."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from cortexd.agents import environment
-from cortexd.common.paths import Places
-from cortexd.transcripts.turns import Turn
+from cortexd.common.paths import PalacePaths
+from cortexd.transcripts.turns import TranscriptTurn
 
 
-def as_attended(places: Places, turns: Iterable[Turn]) -> Iterator[Turn]:
-    """Without the conversations that had cortexd off. An unattended headless run's prompts are a script's."""
+def applied(places: PalacePaths, turns: Iterable[TranscriptTurn]) -> Iterator[TranscriptTurn]:
+    """The turns without disabled conversations. An unattended headless run's prompts become a script's."""
     is_marked = cache(partial(environment.is_marked, places))
     for turn in turns:
         if is_marked(environment.DISABLED, turn.conversation):

@@ -1,4 +1,4 @@
-"""Turns into passages. No I/O."""
+"""Cuts turns into passages. No I/O."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,9 +7,9 @@ from cortexd.common.cleaning import clean
 from cortexd.formats.readers import AGENT_LOG, TEXT
 from cortexd.text import tone
 from cortexd.text.noise import TROUBLE
-from cortexd.text.outline import Outline, Reader, Section, SkipFileError
+from cortexd.text.outline import Outline, Reader, SkipFileError, TextSection
 from cortexd.text.passages import Passage, to_passages
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.wire import Voice
 
 LABELS: dict[Voice, str] = {
@@ -19,7 +19,7 @@ LABELS: dict[Voice, str] = {
     "script": "Script: ",
     "pasted": "Pasted: ",
 }
-"""Each passage starts with one, since a search hit is read alone. Neither index holds it."""
+"""The label that starts each passage, since a search hit is read alone. Neither index holds it."""
 
 _ERROR_CHARS = 600
 _ERROR_LINE_CHARS = 200
@@ -48,7 +48,7 @@ def _gist_of_failure(output: str) -> str:
     return "" if len(lines) == 1 and gist.startswith("Exit code") else gist
 
 
-def passages_of(turn: Turn) -> list[Passage]:
+def passages_of(turn: TranscriptTurn) -> list[Passage]:
     if not (turn.text and turn.is_searchable):
         return []
     is_failure = turn.voice == "tool"
@@ -56,7 +56,7 @@ def passages_of(turn: Turn) -> list[Passage]:
     title = " ".join(clean(turn.title).split())
     reader = replace(
         reader_of_voice(turn.voice),
-        outline=lambda text: Outline([Section(0, len(text), title, turn.said_at or turn.around)]),
+        outline=lambda text: Outline([TextSection(0, len(text), title, turn.said_at or turn.around)]),
     )
     with suppress(SkipFileError):  # a paste of nothing but noise
         passages = to_passages(_gist_of_failure(turn.text) if is_failure else turn.text, reader)

@@ -13,7 +13,7 @@ Span = tuple[int, int]
 _TYPED_CODE_CHARS = 200
 _LEAD_IN_CHARS = 300
 _LONGEST_TYPED_CHARS = 2500
-_FEWEST_OUTPUT_LINES = 3
+_MIN_OUTPUT_LINES = 3
 
 _FENCED = re.compile(r'^[ \t]*(```|~~~|""")[^\n]*\n(?:.*?^[ \t]*\1[^\n]*|.*)', re.MULTILINE | re.DOTALL)
 _QUOTED = re.compile(r"(?:^[ \t]*>[^\n]*\n?)+", re.MULTILINE)
@@ -80,7 +80,7 @@ def runs(text: str, by_layout: bool) -> Iterator[tuple[bool, str]]:
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
-    """With NUL for each character of the spans, so that nothing is read there."""
+    """`text` with NUL for each character of the spans, so that nothing is matched there."""
     pieces, done = [], 0
     for start, end in sorted(spans):
         if end > done:
@@ -118,14 +118,14 @@ def _introduces(before: str, after: str, paragraphs_after: int) -> bool:
 
 
 def _output(text: str) -> Iterator[Span]:
-    """From the first line that a program printed to the last, if there are several."""
+    """The span from the first line that a program printed to the last, if there are several."""
     lines = [line.span() for line in re.finditer(r"[^\n]+", text) if line[0].strip() and _OUTPUT.match(line[0][:500])]
-    if len(lines) >= _FEWEST_OUTPUT_LINES:
+    if len(lines) >= _MIN_OUTPUT_LINES:
         yield lines[0][0], lines[-1][1]
 
 
 def _laid_out(text: str) -> Iterator[Span]:
-    """As a letter or an article is, or at a length that nobody types."""
+    """The spans that are laid out as a letter or an article, or are longer than anybody types."""
     if start := _STARTS_A_DOCUMENT.search(text[: 10 * _LONGEST_TYPED_CHARS]):
         yield start.start(), len(text)
     paragraphs = list(_PARAGRAPH.finditer(text.replace("\0", " ")))

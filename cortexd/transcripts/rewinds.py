@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 
 
-def split(turns: Iterable[Turn]) -> tuple[list[Turn], list[Turn]]:
-    """Those that stand, and those that were rewound. They must come in the order of their file."""
-    standing: list[Turn] = []
-    rewound: list[Turn] = []
+def split(turns: Iterable[TranscriptTurn]) -> tuple[list[TranscriptTurn], list[TranscriptTurn]]:
+    """The turns that stand, and those that were rewound. `turns` must be in the order of their file."""
+    standing: list[TranscriptTurn] = []
+    rewound: list[TranscriptTurn] = []
     for turn in turns:
         if turn.rewinds_to is None:
             standing.append(turn)

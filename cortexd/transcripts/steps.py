@@ -1,19 +1,19 @@
-"""What an agent did, from the tool calls in its transcript. No I/O."""
+"""A tool call as the learning of fixes takes it. No I/O."""
 
 import re
 from dataclasses import dataclass
 
-from cortexd.agents.event import Step
+from cortexd.agents.event import ToolStep
 
 LINE_CHARS = 500
 END_CHARS = 20_000
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """A step that is told live. One that is told late has its own `time`, and nobody is offered a fix for it."""
+class ObservedStep:
+    """A step that a hook or `observe` reports. A late one has its own `time`, and gets no fix offered."""
 
-    step: Step
+    step: ToolStep
     conversation: str
     agent: str | None
     folder: str | None
@@ -22,13 +22,13 @@ class Sighting:
     time: int | None = None
     offering: bool = True
     wing: str | None = None
-    """If it is not that of the project."""
+    """The wing to file the step under, if that is not its project's."""
     only_counts: bool = False
-    """Nothing new is learned from it."""
+    """Whether to count the step against known fixes only, and learn no new one."""
 
 
 def both_ends(output: str) -> str:
-    """Compilers put the cause first, and runtimes last. Of the middle, only lines that tell of an error stay."""
+    """Shortens long output to its start, its end and the error lines between: the cause is at either end."""
     if len(output) <= 3 * END_CHARS:
         return output
     lines = output.split("\n")

@@ -1,4 +1,4 @@
-"""A turn of talk, whichever program recorded it. Their formats change unannounced, so no field is taken on trust."""
+"""A turn of a conversation, and the state that reading a transcript carries from line to line."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,64 +6,64 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from cortexd.agents.event import Step
+from cortexd.agents.event import ToolStep
 from cortexd.agents.fields import text_in
 from cortexd.common.limits import MAX_TEXT_CHARS
 from cortexd.transcripts import authorship
 from cortexd.wire import Voice
 
-STRETCH_CHARS = 50_000
-"""About as much talk as is stored in one transaction."""
+BATCH_CHARS = 50_000
+"""About how much of a transcript is stored in one transaction."""
 
 _LATEST_SECONDS = 10**11
 _PROMPTS_REMEMBERED = 40
 """How far back a rewind is noticed."""
 
 
-class Turn(NamedTuple):
+class TranscriptTurn(NamedTuple):
     voice: Voice
     text: str
     identity: str
-    """The same in every copy of the turn. It need only tell apart turns with the same text."""
+    """A text that is the same in every copy of the turn. It need only tell apart turns with equal text."""
     line: int
     said_at: int | None
     around: int | None
-    """The time of something near it, for want of its own."""
+    """The time of a nearby record, for a turn that has none of its own."""
     conversation: str | None
     folder: str | None = None
     first_folder: str | None = None
     title: str = ""
-    step: Step | None = None
+    step: ToolStep | None = None
     """A tool call, or its outcome. Such a turn has text only if it failed."""
     lineage: str | None = None
-    """The same in a conversation and in all of its forks."""
+    """An id that a conversation shares with all of its forks."""
     is_headless: bool = False
     is_searchable: bool = True
-    """Not so for the stock text that an agent puts before its model. It only shows that no person typed it."""
+    """False for the stock text that an agent gives its model. Such a turn only shows that nobody typed it."""
     rewinds_to: int | None = None
-    """With no text: the user took back all from that line to this one."""
+    """Set on a turn without text: the user took back everything from that line to this one."""
     is_part: bool = False
-    """Whether others wrote the rest of its prompt."""
+    """Whether others wrote the rest of this turn's prompt."""
 
 
 @dataclass
-class Session:
-    """What the earlier lines of an agent's log say about the later ones. It is stored, so it holds no talk."""
+class TranscriptState:
+    """What the earlier lines of a transcript say about the later ones. It is stored, so it holds no text."""
 
     agent: str | None = None
     conversation: str | None = None
     origin: str | None = None
-    """Stands for the conversation that this one was forked from, or else for itself."""
+    """An id of the conversation that this one was forked from, or else of itself."""
     first_folder: str | None = None
     folder: str | None = None
     time: int | None = None
     is_delegated: bool = False
-    """Whether its prompts come from another agent."""
+    """Whether the prompts come from another agent."""
     so_far: str = ""
     """A hash of all that was said."""
     is_headless: bool = False
     prompts: str = ""
-    """The last ones, each as LINE:HASH. The hash is of the record that it answers."""
+    """The last prompts, each as LINE:HASH. The hash is of the record that the prompt answers."""
     last_prompt: str = ""
     has_parents: bool = False
 
@@ -73,15 +73,15 @@ class Session:
             self.first_folder = self.first_folder or self.folder
 
     def turn(
-        self, voice: Voice, text: str, identity: str, line: int, timestamp: object, step: Step | None = None
-    ) -> Turn:
+        self, voice: Voice, text: str, identity: str, line: int, timestamp: object, step: ToolStep | None = None
+    ) -> TranscriptTurn:
         said_at = seconds_in(timestamp)
         self.time = said_at or self.time
         where = (self.conversation, self.folder, self.first_folder)
-        turn = Turn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
+        turn = TranscriptTurn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
         return turn._replace(step=step, lineage=self.origin, is_headless=self.is_headless)
 
-    def parts(self, voice: Voice, said: str, identity: str, line: int, timestamp: object) -> Iterator[Turn]:
+    def parts(self, voice: Voice, said: str, identity: str, line: int, timestamp: object) -> Iterator[TranscriptTurn]:
         parts = authorship.parts_of(voice, said)
         return (self.turn(*part, identity, line, timestamp)._replace(is_part=len(parts) > 1) for part in parts)
 
@@ -89,11 +89,11 @@ class Session:
         self.prompts = " ".join([*self.prompts.split(), f"{line}:{parent}"][-_PROMPTS_REMEMBERED:])
 
     def prompts_since(self, parent: str) -> int:
-        """How many there were, from the one that answers `parent` on."""
+        """The number of prompts from the one that answers `parent` on."""
         parents = [prompt.partition(":")[2] for prompt in self.prompts.split()]
         return len(parents) - parents.index(parent) if parent in parents else 0
 
-    def rewind(self, count: int, line: int, timestamp: object) -> Iterator[Turn]:
+    def rewind(self, count: int, line: int, timestamp: object) -> Iterator[TranscriptTurn]:
         """Takes back the last prompts, with all that followed them."""
         prompts = self.prompts.split()
         if count > 0 and prompts:
@@ -112,7 +112,7 @@ def seconds_in(value: object) -> int | None:
 
 
 def words_in(content: object) -> str:
-    """Of a string, or of the text among blocks. Thinking, tool calls and pictures are other kinds of block."""
+    """The text of a string, or of a list of blocks. Thinking, tool calls and pictures are left out."""
     kinds = ("text", "input_text", "output_text", "audio_transcription")
     parts = (
         text_in(part.get("text"))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from cortexd import wire
 from cortexd.common import export_files
-from cortexd.common.atomic_write import explaining_faults, replacing
+from cortexd.common.atomic_write import replacing, storage_errors
 from cortexd.common.dates import utc
 from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
@@ -18,7 +18,7 @@ from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters
 from cortexd.text.words import labels_in
 from cortexd.transfer import markdown, memory_records, wings
-from cortexd.transfer.records import EXPORT_FORMAT, Header, staleness
+from cortexd.transfer.records import EXPORT_FORMAT, HeaderRecord, staleness
 
 
 def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) -> wire.Exported:
@@ -26,7 +26,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
     check_folder_of(path)
     palace.accesses.save()
     # With the turn, because a purge cannot wipe the store under a long read.
-    with palace.backups.turn, palace.store.read() as db, explaining_faults(printable(path)):
+    with palace.backups.lock, palace.store.read() as db, storage_errors(printable(path)):
         if wing is not None:
             drawers.check_wing(db, wing)
         filters = Filters(wing=wing, stale=True)
@@ -35,7 +35,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
             markdown.write(path, db, filters)
         else:
             export_files.check_replaceable(path)
-            header = Header(format=EXPORT_FORMAT, version=__version__, drawers=_lines(db, wing)).model_dump()
+            header = HeaderRecord(format=EXPORT_FORMAT, version=__version__, drawers=_lines(db, wing)).model_dump()
             with replacing(path) as file:
                 # What the header counts comes last, so that it tells a file that was cut short anywhere.
                 for records in (
@@ -50,7 +50,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
 
 
 def _lines(db: sqlite3.Connection, wing: str | None) -> int:
-    """A memory or a fact takes one, however many passages it has."""
+    """The number of drawer lines in an export. A memory or a fact takes one, however many passages it has."""
     sql = "SELECT count(DISTINCT coalesce(part_of, id)) FROM drawers WHERE ?1 IS NULL OR wing = ?1"
     return int(scalar(db, sql, [wing]))
 

@@ -1,4 +1,4 @@
-"""Files the records of an import, as one operation. What is there already stays as it is."""
+"""Stores the records of an import, as one operation. What is there already stays as it is."""
 
 import json
 import sqlite3
@@ -17,47 +17,63 @@ from cortexd.store import drawer_writes, forgotten, purges
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.drawers import ADDED_BY_HAND
-from cortexd.store.operations import Operation
+from cortexd.store.operations import OpenOperation
 from cortexd.store.rows import Fields
 from cortexd.store.sources import TRANSCRIPT
 from cortexd.text.outline import Reader, SkipFileError
-from cortexd.text.passages import Passage, text_hash, to_passages_as_cut
+from cortexd.text.passages import Passage, passages_as_exported, text_hash
 from cortexd.text.words import extra_words
 from cortexd.transcripts.passages import LABELS, reader_of_voice
 from cortexd.transfer import memory_records
-from cortexd.transfer.records import Drawer, Fact, File, Forgotten, Header, Link, Memory, Pattern, Record, Source, Wing
-from cortexd.transfer.wings import Wings
+from cortexd.transfer.records import (
+    DrawerRecord,
+    FactRecord,
+    FileRecord,
+    ForgottenRecord,
+    HeaderRecord,
+    LinkRecord,
+    MemoryRecord,
+    PatternRecord,
+    Record,
+    SourceRecord,
+    WingRecord,
+)
+from cortexd.transfer.wings import WingMapper
 from cortexd.upgrade import unlearning
 
 _ROWS_AT_ONCE = 500
 _FIRST_WITH_AUTHORS = 6
-"""Earlier formats take what was pasted for the user's word."""
+"""The first export format that tells pasted text from the user's own words."""
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     include_forgotten: bool = False
     merge_wings: bool = False
 
 
-def take_in(
-    palace: Palace, records: Iterable[Record], name: str, options: Options, on_progress: Callable[[int], object] = bool
-) -> tuple[Operation, "Arrival"]:
-    with palace.miner.turn, palace.store.operation("import") as operation:
-        arrival = Arrival(operation.db, purges.load(palace.places.purged), palace.store.now(), options)
+def import_records(
+    palace: Palace,
+    records: Iterable[Record],
+    name: str,
+    options: ImportOptions,
+    on_progress: Callable[[int], object] = bool,
+) -> tuple[OpenOperation, "Importer"]:
+    with palace.miner.lock, palace.store.operation("import") as operation:
+        importer = Importer(operation.db, purges.load(palace.places.purged), palace.store.now(), options)
         for record in records:
-            arrival.take(record)
-            on_progress(arrival.outcomes.total())
-        arrival.finish()
-        operation.summary = f"Imported {counted(arrival.outcomes['new'], 'drawer')} from {name}"
-    return operation, arrival
+            importer.take(record)
+            on_progress(importer.outcomes.total())
+        importer.finish()
+        operation.summary = f"Imported {counted(importer.outcomes['new'], 'drawer')} from {name}"
+    return operation, importer
 
 
-class Arrival:
-    def __init__(self, db: sqlite3.Connection, purged: purges.Purges, now: int, options: Options) -> None:
+class Importer:
+    def __init__(self, db: sqlite3.Connection, purged: purges.PurgeList, now: int, options: ImportOptions) -> None:
         self._db = db
         self._options = options
-        self._wings = Wings(db, merge=options.merge_wings)
+        self._wings = WingMapper(db, merge=options.merge_wings)
         self._is_of_old_rules = False
         self._now = now
         self._purged = {mark for drawer in purged.drawers for mark in (drawer.id, (drawer.path, drawer.text_hash))}
@@ -66,50 +82,50 @@ class Arrival:
         self._documents: set[int] = set()
         self._waiting: dict[str, Fields] = {}
         self._new_sources: list[str] = []
-        self._links: list[Link] = []
-        self._files: list[File] = []
+        self._links: list[LinkRecord] = []
+        self._files: list[FileRecord] = []
         self._links_left_out = 0
         self.outcomes: Counter[str] = Counter()
 
     def take(self, record: Record) -> None:
         match record := self._wings.placed(record):
-            case Header():
+            case HeaderRecord():
                 self._is_of_old_rules = record.format < _FIRST_WITH_AUTHORS
-            case Memory() | Fact() | Pattern():
+            case MemoryRecord() | FactRecord() | PatternRecord():
                 self._save()  # so that its id is held against those that wait
                 outcome, document = memory_records.take(self._db, record, self._purged, self._is_forgotten, self._now)
                 self._documents.update(filter(None, [document]))
                 self.outcomes[outcome] += self._passages_in(document) if document else 1
-            case Link():
+            case LinkRecord():
                 self._links.append(record)
-            case File():
+            case FileRecord():
                 self._files.append(record)
             case _:
                 self._take_plain(record)
 
-    def _is_forgotten(self, its_id: str) -> bool:
+    def _is_forgotten(self, item_id: str) -> bool:
         if self._options.include_forgotten:
-            forgotten.lift(self._db, [its_id])
-        return bool(forgotten.among(self._db, [its_id]))
+            forgotten.lift(self._db, [item_id])
+        return bool(forgotten.among(self._db, [item_id]))
 
     def _passages_in(self, document: int) -> int:
         return int(scalar(self._db, "SELECT count(*) FROM drawers WHERE document = ?", [document]))
 
     def _take_plain(self, record: Record) -> None:
-        fields = record.model_dump() if not isinstance(record, Drawer) else {}
+        fields = record.model_dump() if not isinstance(record, DrawerRecord) else {}
         match record:
-            case Drawer():
+            case DrawerRecord():
                 passages = _passages_of(record)
                 self.outcomes.update(self._file(record, *numbered) for numbered in enumerate(passages))
                 self.outcomes["empty"] += not passages
-            case Wing():
+            case WingRecord():
                 self._wings.take(record)
-            case Source():
+            case SourceRecord():
                 # Retired: a file from elsewhere must not decide which of this machine's folders are read.
                 sql = """INSERT OR IGNORE INTO sources (path, is_folder, wing, layer, mode)
                          VALUES (:path, :is_folder, :wing, :layer, 'retired')"""
                 self._new_sources += [record.path] * self._db.execute(sql, fields).rowcount
-            case Forgotten() if (record.path, record.text_hash) not in self._buried:
+            case ForgottenRecord() if (record.path, record.text_hash) not in self._buried:
                 # What a user keeps here is not dropped because it was forgotten there.
                 if not self._is_mined_here(record.path):
                     self._buried.add((record.path, record.text_hash))
@@ -120,7 +136,7 @@ class Arrival:
                  WHERE documents.path = ? AND mode != 'retired' AND (length OR skip_reason IS NULL)"""
         return bool(scalar(self._db, sql, [path]))
 
-    def _file(self, record: Drawer, part: int, passage: Passage) -> str:
+    def _file(self, record: DrawerRecord, part: int, passage: Passage) -> str:
         path = None if record.source == ADDED_BY_HAND else record.source
         if not path and scalar(self._db, "SELECT part_of FROM drawers WHERE id = ?", [record.note or record.id]):
             return "present"  # and edited here since
@@ -141,11 +157,11 @@ class Arrival:
             self._save()
         return "new"
 
-    def _why_left_out(self, record: Drawer, drawer_id: str, path: str | None, text: str) -> str | None:
+    def _why_left_out(self, record: DrawerRecord, drawer_id: str, path: str | None, text: str) -> str | None:
         mark = (path, text_hash(text.strip()))
         if drawer_id in self._purged or mark in self._purged or mark in self._buried:
             return "forgotten"
-        if record.speaker and tombstones.covers_talk(self._db, text):
+        if record.speaker and tombstones.covers_turn(self._db, text):
             return "forgotten"
         if path and holds_credentials(path):
             return "credentials"
@@ -199,13 +215,13 @@ class Arrival:
         return notices
 
 
-def _passages_of(record: Drawer) -> list[Passage]:
+def _passages_of(record: DrawerRecord) -> list[Passage]:
     label = LABELS[record.speaker] if record.speaker else ""
-    passages = to_passages_as_cut(record.text.removeprefix(label), record.heading, record.lines, _reader_of(record))
+    passages = passages_as_exported(record.text.removeprefix(label), record.heading, record.lines, _reader_of(record))
     return [replace(passage, text=label + passage.text, page=record.page) for passage in passages]
 
 
-def _reader_of(record: Drawer) -> Reader:
+def _reader_of(record: DrawerRecord) -> Reader:
     if record.kind == "conversation":
         return reader_of_voice(record.speaker)
     try:
@@ -214,7 +230,7 @@ def _reader_of(record: Drawer) -> Reader:
         return readers.TEXT
 
 
-def _ids_for(record: Drawer, part: int, passage: Passage) -> Iterator[str]:
+def _ids_for(record: DrawerRecord, part: int, passage: Passage) -> Iterator[str]:
     if record.id and not part:
         yield record.id
     seed = f"{record.id}\0{record.source}\0{record.wing}\0{record.room or GENERAL}\0{part}\0{passage.text}"
@@ -223,7 +239,7 @@ def _ids_for(record: Drawer, part: int, passage: Passage) -> Iterator[str]:
         yield seed[:ID_CHARS]
 
 
-def _columns(record: Drawer, part: int, passage: Passage, now: int) -> Fields:
+def _columns(record: DrawerRecord, part: int, passage: Passage, now: int) -> Fields:
     labels = record.tags if record.labels is None else [clean(record.labels)]
     return passage_columns(record.position + part, passage) | {
         **record.model_dump(

@@ -1,4 +1,4 @@
-"""Brings an export, or a MemPalace, in."""
+"""Imports an export file, or a MemPalace."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,16 +11,16 @@ from cortexd.common.phrases import counted
 from cortexd.history import backup_service
 from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.transfer.export_reader import records_in
-from cortexd.transfer.importer import Options, take_in
+from cortexd.transfer.importer import ImportOptions, import_records
 from cortexd.transfer.mempalace import convert, databases
-from cortexd.transfer.records import Drawer, Fact, Header, Memory, Pattern, Record
+from cortexd.transfer.records import DrawerRecord, FactRecord, HeaderRecord, MemoryRecord, PatternRecord, Record
 
 
 def import_file(
     palace: Palace,
     caller: progress.Caller,
     path: str,
-    options: Options,
+    options: ImportOptions,
     name: str | None = None,
     sift: Callable[[Iterable[Record]], Iterable[Record]] = iter,
 ) -> wire.Imported:
@@ -33,10 +33,10 @@ def import_file(
     return result
 
 
-def import_mempalace(palace: Palace, caller: progress.Caller, folder: str, options: Options) -> wire.Imported:
+def import_mempalace(palace: Palace, caller: progress.Caller, folder: str, options: ImportOptions) -> wire.Imported:
     found, records = databases.find(folder), list[Record]()
     scratch = palace.places.import_scratch
-    with palace.backups.turn:  # there is one scratch folder
+    with palace.backups.lock:  # there is one scratch folder
         for path in found.stores:
             for record in convert.drawers(databases.drawers(path, found.collection, scratch)):
                 records.append(record)
@@ -49,34 +49,34 @@ def import_mempalace(palace: Palace, caller: progress.Caller, folder: str, optio
 
 
 def _import(
-    palace: Palace, caller: progress.Caller, records: Iterable[Record], total: int, name: str, options: Options
+    palace: Palace, caller: progress.Caller, records: Iterable[Record], total: int, name: str, options: ImportOptions
 ) -> wire.Imported:
-    with palace.backups.turn:
+    with palace.backups.lock:
         backup_service.before_bulk_work(palace, "import")
-        operation, arrival = take_in(
+        operation, importer = import_records(
             palace, records, name, options, lambda done: caller.progress("importing", min(done, total), total)
         )
-    count = arrival.outcomes["new"]
+    count = importer.outcomes["new"]
     embedded_before = palace.indexer.embedded[None]
     pending = await_vectors(palace, caller, [])
-    notices = arrival.notices()
+    notices = importer.notices()
     if pending and palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
     return {
         **operation.result(count),
-        "present": arrival.outcomes["present"],
-        "left_out": arrival.outcomes.total() - count - arrival.outcomes["present"],
+        "present": importer.outcomes["present"],
+        "left_out": importer.outcomes.total() - count - importer.outcomes["present"],
         "embedded": palace.indexer.embedded[None] - embedded_before,
         "notices": notices,
     }
 
 
 def _check(path: str) -> tuple[int, int]:
-    """Reads all of it before any writer has to wait. Returns the drawers that it announces, and that it has."""
+    """Validates the whole file before any writer waits. Returns the drawers that it announces, and that it has."""
     promised, kinds = 0, Counter[type[Record]]()
     for record in records_in(path):
         kinds[type(record)] += 1
-        promised += (record.drawers or 0) if isinstance(record, Header) else 0
+        promised += (record.drawers or 0) if isinstance(record, HeaderRecord) else 0
     if not kinds:
         raise CortexError("invalid", f"{printable(path)} is empty. Give a file that `cortex export` wrote.")
-    return promised, kinds[Drawer] + kinds[Memory] + kinds[Fact] + kinds[Pattern]
+    return promised, kinds[DrawerRecord] + kinds[MemoryRecord] + kinds[FactRecord] + kinds[PatternRecord]

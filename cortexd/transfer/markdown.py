@@ -37,7 +37,7 @@ def write(folder: str, db: sqlite3.Connection, filters: drawers.Filters) -> None
 
 
 def _file_name(name: str, taken: set[str]) -> str:
-    """Never a path, and distinct even where letter case is not."""
+    """A safe file name for a wing or room, distinct from those `taken` even where letter case is ignored."""
     stem = re.sub(r"[^\w. -]+", "-", name).encode()[:_NAME_BYTES].decode(errors="ignore").strip(". -") or "unnamed"
     choices = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     chosen = next(choice for choice in choices if choice.casefold() not in taken)

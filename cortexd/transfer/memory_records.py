@@ -1,4 +1,4 @@
-"""Typed memories, facts, links and named files on their way out of a palace and into another."""
+"""Exports and imports typed memories, facts, links and named files."""
 
 import sqlite3
 from collections.abc import Callable, Collection, Container, Iterator
@@ -7,8 +7,8 @@ from typing import Any
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
-from cortexd.memories.editing import Edit, edited
-from cortexd.memories.records import Label, clean_value, new_place, write_fact, write_memory
+from cortexd.memories.editing import MemoryEdit, edited
+from cortexd.memories.records import DrawerFields, clean_value, new_location, write_fact, write_memory
 from cortexd.store import drawers, facts, links, memories, patterns
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS
@@ -32,7 +32,7 @@ def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
 def record_of(db: sqlite3.Connection, document: int) -> Fields:
     """The memory, fact or pattern whose passages these are."""
     stored = memories.load(db, document)
-    label = Label.of(stored.passages)
+    label = DrawerFields.of(stored.passages)
     shared = {"id": stored.id, **vars(label), "pinned": bool(label.pinned), **records.staleness(label.stale)}
     shared |= {"timestamp": utc(label.timestamp), "accessed_at": utc(label.accessed_at)}
     if pattern := patterns.find(db, stored.id):
@@ -48,57 +48,57 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
 
 def take(
     db: sqlite3.Connection,
-    record: records.Memory | records.Fact | records.Pattern,
+    record: records.MemoryRecord | records.FactRecord | records.PatternRecord,
     purged: Container[object],
     is_forgotten: Callable[[str], bool],
     now: int,
 ) -> tuple[str, int | None]:
-    """What became of it, and its document if it is new."""
+    """Imports one record. Returns the outcome, and its document if it is new."""
     timestamp = now if record.timestamp is None else record.timestamp
-    label = Label(
-        kind=record.kind if isinstance(record, records.Memory) else record.type,
+    label = DrawerFields(
+        kind=record.kind if isinstance(record, records.MemoryRecord) else record.type,
         timestamp=timestamp,
         stale=record.stale_value,
         **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
     )
     # A line keeps the id that earlier releases gave it.
     unused: Any = {"fixes": {"__all__": {"author"}}} | ({} if getattr(record, "metadata", None) else {"metadata": True})
-    its_id = record.id or text_hash(record.model_dump_json(exclude=unused))[:ID_CHARS]
-    if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [its_id]):
+    item_id = record.id or text_hash(record.model_dump_json(exclude=unused))[:ID_CHARS]
+    if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [item_id]):
         return "present", None
-    if its_id not in purged and is_forgotten(its_id):
+    if item_id not in purged and is_forgotten(item_id):
         return "forgotten by hand", None
-    if isinstance(record, records.Pattern):
-        return ("forgotten", None) if its_id in purged else pattern_records.take(db, record, its_id, label)
-    content = _memory(record, label) if isinstance(record, records.Memory) else _fact(record, timestamp)
+    if isinstance(record, records.PatternRecord):
+        return ("forgotten", None) if item_id in purged else pattern_records.take(db, record, item_id, label)
+    content = _memory(record, label) if isinstance(record, records.MemoryRecord) else _fact(record, timestamp)
     if not content.text:
         return "empty", None
-    if its_id in purged or (None, text_hash(content.text.strip())) in purged:
+    if item_id in purged or (None, text_hash(content.text.strip())) in purged:
         return "forgotten", None
-    place = new_place(db, its_id)
-    if isinstance(content, facts.Fact):
+    place = new_location(db, item_id)
+    if isinstance(content, facts.FactRow):
         write_fact(db, place, content, label)
     else:
         write_memory(db, place, content, label, getattr(record, "updated_at", None) or timestamp)
     return "new", place.document
 
 
-def _memory(record: records.Memory, label: Label) -> memories.Memory:
-    given = memories.Memory(**record.model_dump(include=set(memories.Memory.__dataclass_fields__) - {"sections"}))
+def _memory(record: records.MemoryRecord, label: DrawerFields) -> memories.MemoryRow:
+    given = memories.MemoryRow(**record.model_dump(include=set(memories.MemoryRow.__dataclass_fields__) - {"sections"}))
     memory, _ = edited(
-        given, label, Edit(sections=[{"label": name, "body": body} for name, body in record.sections.items()])
+        given, label, MemoryEdit(sections=[{"label": name, "body": body} for name, body in record.sections.items()])
     )
     return replace(memory, passage=memory.passage and clean(memory.passage))
 
 
-def _fact(record: records.Fact, timestamp: int) -> facts.Fact:
-    fact = facts.Fact(**record.model_dump(include=set(facts.Fact.__dataclass_fields__)))
+def _fact(record: records.FactRecord, timestamp: int) -> facts.FactRow:
+    fact = facts.FactRow(**record.model_dump(include=set(facts.FactRow.__dataclass_fields__)))
     learned_at = timestamp if record.learned_at is None else record.learned_at
     return replace(fact, object=clean_value(fact.predicate, fact.object), learned_at=learned_at)
 
 
-def take_files(db: sqlite3.Connection, files: Collection[records.File], new_documents: Collection[int]) -> None:
-    """Only for drawers that came with them."""
+def take_files(db: sqlite3.Connection, files: Collection[records.FileRecord], new_documents: Collection[int]) -> None:
+    """Imports the named files of the drawers that are new."""
     sql = f"""SELECT id, document FROM drawers WHERE id {IN_LIST} AND +document {IN_LIST}
               AND document NOT IN (SELECT document FROM named_files)"""
     documents = dict(db.execute(sql, [as_list(file.drawer for file in files), as_list(new_documents)]).fetchall())
@@ -106,8 +106,8 @@ def take_files(db: sqlite3.Connection, files: Collection[records.File], new_docu
     insert_rows(db, "named_files", [{**row, "document": documents[row["drawer"]]} for row in rows])
 
 
-def take_links(db: sqlite3.Connection, given: Collection[records.Link], now: int) -> int:
-    """Returns how many were left out."""
+def take_links(db: sqlite3.Connection, given: Collection[records.LinkRecord], now: int) -> int:
+    """Imports links, and returns how many were left out."""
     ends = as_list(end for link in given for end in (link.from_id, link.to_id))
     here, left_out = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [ends])), 0
     for link in given:

@@ -1,25 +1,25 @@
-"""A pattern, with its fixes and occurrences, on its way out of a palace and into another."""
+"""Exports and imports a pattern, with its fixes and occurrences."""
 
 import sqlite3
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
 from cortexd.evolution import pattern_writer
-from cortexd.memories.records import Label
+from cortexd.memories.records import DrawerFields
 from cortexd.store import patterns
 from cortexd.store.database import insert_rows, scalar
 from cortexd.store.rows import Fields
 from cortexd.transfer import records
 
 _OWN_FIELDS = ("error", "command", "cause", "files", "dismissed", "promoted_at", "promoted_to")
-_OCCURRENCE_FIELDS = list(records.Occurrence.model_fields)
-_MOST_OCCURRENCES = 20_000  # so that its line can be imported
+_OCCURRENCE_FIELDS = list(records.OccurrenceRecord.model_fields)
+_MAX_OCCURRENCES = 20_000  # so that its line can be imported
 
 
-def fields_of(db: sqlite3.Connection, stored: patterns.Stored) -> Fields:
+def fields_of(db: sqlite3.Connection, stored: patterns.StoredPattern) -> Fields:
     pattern = stored.pattern
     sql = f"SELECT {', '.join(_OCCURRENCE_FIELDS)} FROM occurrences WHERE pattern = ? ORDER BY key DESC LIMIT ?"
-    seen = db.execute(sql, [stored.id, _MOST_OCCURRENCES]).fetchall()
+    seen = db.execute(sql, [stored.id, _MAX_OCCURRENCES]).fetchall()
     return {name: getattr(pattern, name) for name in _OWN_FIELDS} | {
         "dismissed": bool(pattern.dismissed),
         "promoted_at": utc(pattern.promoted_at),
@@ -28,23 +28,27 @@ def fields_of(db: sqlite3.Connection, stored: patterns.Stored) -> Fields:
     }
 
 
-def take(db: sqlite3.Connection, record: records.Pattern, its_id: str, label: Label) -> tuple[str, int | None]:
+def take(
+    db: sqlite3.Connection, record: records.PatternRecord, item_id: str, label: DrawerFields
+) -> tuple[str, int | None]:
     if not record.error.strip():
         return "empty", None
-    stored = pattern_writer.create(db, patterns.Pattern(**record.model_dump(include=set(_OWN_FIELDS))), label, its_id)
+    stored = pattern_writer.create(
+        db, patterns.PatternRow(**record.model_dump(include=set(_OWN_FIELDS))), label, item_id
+    )
     given = [
         fix.model_dump()
         | {"text": clean(fix.text), "error": fix.error or record.error}
         | {"author": fix.author or ("agent" if fix.learned else "unknown")}
         for fix in record.fixes
     ]
-    owner = {"drawer": its_id, "document": stored.document}
+    owner = {"drawer": item_id, "document": stored.document}
     insert_rows(db, "fixes", [owner | fix for fix in given if fix["text"].strip()])
     columns, values = ", ".join(_OCCURRENCE_FIELDS), ", ".join(f":{name}" for name in _OCCURRENCE_FIELDS)
     db.executemany(
         f"INSERT OR IGNORE INTO occurrences (pattern, {columns}) VALUES (:pattern, {values})",
-        [{"pattern": its_id, **occurrence.model_dump()} for occurrence in record.occurrences],
+        [{"pattern": item_id, **occurrence.model_dump()} for occurrence in record.occurrences],
     )
     sql = "SELECT coalesce(max(key), 0) FROM occurrences WHERE pattern = ? AND timestamp <= ?"
-    pattern_writer.save(db, stored, seen=scalar(db, sql, [its_id, record.promoted_at]))
+    pattern_writer.save(db, stored, seen=scalar(db, sql, [item_id, record.promoted_at]))
     return "new", stored.document

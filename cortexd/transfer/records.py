@@ -40,21 +40,21 @@ class _Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-class Header(_Record):
+class HeaderRecord(_Record):
     type: Literal["cortexd-export"] = "cortexd-export"
     format: Annotated[int, Field(ge=1, le=EXPORT_FORMAT)]
     version: str | None = None
     drawers: _Count | None = None
 
 
-class Wing(_Record):
+class WingRecord(_Record):
     type: Literal["wing"] = "wing"
     name: _Name
     project: _Path
     origin: _Hash | None = None
 
 
-class Source(_Record):
+class SourceRecord(_Record):
     type: Literal["source"] = "source"
     path: _Path
     is_folder: bool
@@ -62,7 +62,7 @@ class Source(_Record):
     layer: SourceLayer
 
 
-class Forgotten(_Record):
+class ForgottenRecord(_Record):
     type: Literal["forgotten"] = "forgotten"
     path: _Path
     wing: _Name
@@ -75,7 +75,7 @@ def staleness(stale: int) -> dict[str, bool]:
     return {"stale": bool(stale), "decayed": stale == DECAYED}
 
 
-class Filed(_Record):
+class FiledRecord(_Record):
     """What drawers, memories and facts have in common."""
 
     id: _Id | None = None
@@ -95,12 +95,12 @@ class Filed(_Record):
         return DECAYED if self.decayed else REMOVED * self.stale
 
 
-class Drawer(Filed):
+class DrawerRecord(FiledRecord):
     type: Literal["drawer"] = "drawer"
     text: _Text
     source: _Path | Literal["added"] = ADDED_BY_HAND
     note: Annotated[str, Field(max_length=limits.MAX_NAME_CHARS)] | None = None
-    """Shared by the passages of one text that was added by hand."""
+    """An id that the passages of one text which was added by hand share."""
     position: _Count = 0
     lines: Annotated[list[_Count], Field(min_length=2, max_length=2)] = [1, 1]
     heading: Annotated[str, Field(max_length=limits.MAX_NAME_CHARS)] = ""
@@ -111,10 +111,10 @@ class Drawer(Filed):
     layer: Layer = "recall"
     kind: Kind = "memory"
     labels: Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS)] | None = None
-    """What it is found by besides its text: its file's name and its tags."""
+    """What the drawer is found by besides its text: its file's name and its tags."""
 
 
-class Memory(Filed):
+class MemoryRecord(FiledRecord):
     type: Literal["memory"] = "memory"
     kind: MemoryKind = "memory"
     title: _Title = ""
@@ -131,7 +131,7 @@ class Memory(Filed):
     metadata: _Metadata = {}
 
 
-class Fact(Filed):
+class FactRecord(FiledRecord):
     type: Literal["fact"] = "fact"
     subject: _Name
     predicate: _Name
@@ -148,7 +148,7 @@ class Fact(Filed):
         return self
 
 
-class Fix(_Record):
+class FixRecord(_Record):
     text: Annotated[str, Field(max_length=limits.MAX_FIX_CHARS)]
     error: _Error | None = None
     site: _Error = ""
@@ -158,7 +158,7 @@ class Fix(_Record):
     author: FixAuthor | None = None
 
 
-class Occurrence(_Record):
+class OccurrenceRecord(_Record):
     mark: _Hash
     fork_mark: _Hash | None = None
     signature: _Hash
@@ -170,7 +170,7 @@ class Occurrence(_Record):
     failed: _Hash | None = None
 
 
-class Pattern(Filed):
+class PatternRecord(FiledRecord):
     type: Literal["pattern"] = "pattern"
     error: _Error
     command: _Error = ""
@@ -179,11 +179,11 @@ class Pattern(Filed):
     dismissed: bool = False
     promoted_at: _Time | None = None
     promoted_to: _Path | None = None
-    fixes: Annotated[list[Fix], Field(max_length=100)] = []
-    occurrences: list[Occurrence] = []
+    fixes: Annotated[list[FixRecord], Field(max_length=100)] = []
+    occurrences: list[OccurrenceRecord] = []
 
 
-class Link(_Record):
+class LinkRecord(_Record):
     type: Literal["link"] = "link"
     from_id: _Id
     link: LinkType
@@ -191,7 +191,7 @@ class Link(_Record):
     metadata: _Metadata = {}
 
 
-class File(_Record):
+class FileRecord(_Record):
     type: Literal["file"] = "file"
     drawer: _Id
     name: _Name
@@ -203,5 +203,16 @@ class File(_Record):
     project: _Path | None = None
 
 
-Record = Header | Wing | Source | Forgotten | Link | File | Drawer | Memory | Fact | Pattern
+Record = (
+    HeaderRecord
+    | WingRecord
+    | SourceRecord
+    | ForgottenRecord
+    | LinkRecord
+    | FileRecord
+    | DrawerRecord
+    | MemoryRecord
+    | FactRecord
+    | PatternRecord
+)
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

@@ -9,30 +9,30 @@ from cortexd.common import checkouts, remote_paths
 from cortexd.mining import projects
 from cortexd.store.database import scalar
 from cortexd.text.passages import text_hash
-from cortexd.transfer.records import Record, Wing
+from cortexd.transfer.records import Record, WingRecord
 
 _Record = TypeVar("_Record", bound=Record)
 _HOME = re.compile(rf"^(?:/(?:home|Users)/[^/]+|/root|{re.escape(os.path.expanduser('~'))})(?=/)")
 
 
 def origin_of(project: str) -> str | None:
-    """A hash of its git remote, which is the same on every machine."""
+    """A hash of a project's git remote, which is the same on every machine."""
     origin = checkouts.origin_of(project) if remote_paths.is_local() else None
     return origin and text_hash(ascii(origin))
 
 
-def _is_the_same(wing: Wing, project: str) -> bool:
+def _is_the_same(wing: WingRecord, project: str) -> bool:
     if wing.origin and (ours := origin_of(project)):
         return wing.origin == ours
     return _HOME.sub("~", wing.project) == _HOME.sub("~", project)
 
 
-class Wings:
+class WingMapper:
     def __init__(self, db: sqlite3.Connection, *, merge: bool) -> None:
         self._db, self._merge = db, merge
         self._names: dict[str, str] = {}
 
-    def take(self, wing: Wing) -> None:
+    def take(self, wing: WingRecord) -> None:
         namesake = scalar(self._db, "SELECT project FROM wings WHERE name = ?", [wing.name])
         if namesake is None:
             self._db.execute("INSERT OR IGNORE INTO wings (name, project) VALUES (?, ?)", [wing.name, wing.project])

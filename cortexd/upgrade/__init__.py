@@ -1,1 +1,1 @@
-"""Mends what was stored before store format 7, under weaker rules for secrets, speakers and fixes."""
+"""Cleans up what was stored before store format 7, under weaker rules for secrets, speakers and fixes."""

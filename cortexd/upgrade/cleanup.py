@@ -1,4 +1,4 @@
-"""Mends a palace, once. Each step is safe to repeat, so what is cut short goes on at the next start."""
+"""Cleans up an older palace, once. Each step is safe to repeat, so an interrupted one goes on at the next start."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ from cortexd.common import remote_paths
 from cortexd.index import maintenance
 from cortexd.palace import Palace
 from cortexd.store import drawers, reports, rewriting, rows
-from cortexd.store.backups.manifest import Manifest
+from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import get_meta
 from cortexd.upgrade import notice, remasking, unlearning
@@ -14,14 +14,14 @@ from cortexd.upgrade import notice, remasking, unlearning
 _DUE = "unmended"
 
 
-def mend_if_due(palace: Palace) -> None:
+def clean_up_if_due(palace: Palace) -> None:
     with palace.store.read() as db:
         if get_meta(db, _DUE) is None:
             return
-    with palace.backups.turn, palace.miner.turn, remote_paths.paths_are(remote=palace.sharing.is_remote):
+    with palace.backups.lock, palace.miner.lock, remote_paths.paths_are(remote=palace.sharing.is_remote):
         sound, damaged = palace.backups.sorted_by_health()
         with palace.store.write() as db:
-            findings = remasking.Findings(dict(db.execute("SELECT name, project FROM wings").fetchall()))
+            findings = remasking.SecretScan(dict(db.execute("SELECT name, project FROM wings").fetchall()))
             for content in (rows.read(db), *map(palace.backups.own_rows, sound)):
                 findings.look_through(content)
             plan = findings.plan()
@@ -35,8 +35,8 @@ def mend_if_due(palace: Palace) -> None:
             db.execute("DELETE FROM meta WHERE name = ?", [_DUE])
 
 
-def _erase(palace: Palace, plan: remasking.Plan, backups: list[Manifest]) -> None:
-    """The store comes last, since it is what tells a second attempt where the secrets are."""
+def _erase(palace: Palace, plan: remasking.RemaskPlan, backups: list[BackupManifest]) -> None:
+    """Erases the secrets. The store comes last, since it tells a second attempt where they are."""
     rewrites = plan.rewrites()
     if plan.touched:
         maintenance.erase(palace.indexer, set(plan.touched.values()))

@@ -1,14 +1,14 @@
-"""Tells the user, once, what mending has changed. The whole account stays in a file, which holds no secret."""
+"""Tells the user, once, what the clean-up has changed. The whole account stays in a file, which holds no secret."""
 
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from cortexd.common.atomic_write import explaining_faults, write_atomically
-from cortexd.common.paths import Places
+from cortexd.common.atomic_write import storage_errors, write_atomically
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted, first_few
 from cortexd.store import drafts
-from cortexd.upgrade.remasking import Plan
+from cortexd.upgrade.remasking import RemaskPlan
 from cortexd.upgrade.unlearning import Unlearned
 
 _FOR_AN_AGENT = (
@@ -18,15 +18,17 @@ _FOR_AN_AGENT = (
 _PLACES_NAMED = 20
 
 
-def leave(places: Places, plan: Plan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]) -> None:
-    """A repeat adds only the secrets that are new."""
+def leave(
+    places: PalacePaths, plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
+) -> None:
+    """Writes the account and the notices. A repeat adds only the secrets that are new."""
     is_repeat = os.path.exists(places.upgrade_report)
     findings = list(_findings(plan, suspects, unlearned, [*damaged, *drafts.set_aside(places)]))
     if not findings or (is_repeat and not plan.places):
         return
     account = "".join("\n  ".join([f"{lead}:", *items]) + "\n\n" for lead, items in findings)
     brief = [f"{lead}: {first_few(items, _PLACES_NAMED)}." for lead, items in findings]
-    with explaining_faults(places.upgrade_report):
+    with storage_errors(places.upgrade_report):
         write_atomically(places.upgrade_notice, "\0".join([*brief, f"All of it: {places.upgrade_report}"]).encode())
         if plan.places or suspects:
             open(places.upgrade_notice_for_agents, "w").close()
@@ -35,7 +37,7 @@ def leave(places: Places, plan: Plan, suspects: Collection[str], unlearned: Unle
 
 
 def _findings(
-    plan: Plan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
+    plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
     if plan.places:
         lead = (
@@ -48,7 +50,7 @@ def _findings(
         lead = "What you stored yourself stays whole, but seems to hold secrets, which are masked when agents are told."
         yield (
             f"{lead} Replace them, and erase them with",
-            [f"cortex forget {its_id} --purge" for its_id in sorted(suspects)],
+            [f"cortex forget {item_id} --purge" for item_id in sorted(suspects)],
         )
     if unlearned.memories:
         lead = "These memories were not your words, or were a permission, and are now stale (`cortex memory show ID`)"
@@ -64,8 +66,8 @@ def _read(path: str) -> str:
     return ""
 
 
-def take(places: Places) -> list[str]:
-    """The notices, the first time."""
+def take(places: PalacePaths) -> list[str]:
+    """The notices for the user. Only the first call gets them."""
     with suppress(OSError):
         if text := _read(places.upgrade_notice):
             os.unlink(places.upgrade_notice)
@@ -73,8 +75,8 @@ def take(places: Places) -> list[str]:
     return []
 
 
-def take_for_an_agent(places: Places) -> str | None:
-    """It names no place, since those are of all projects."""
+def take_for_an_agent(places: PalacePaths) -> str | None:
+    """The notice for an agent, once. It names no file with a secret, since those are of all projects."""
     with suppress(OSError):
         os.unlink(places.upgrade_notice_for_agents)
         return _FOR_AN_AGENT.format(places.upgrade_report)

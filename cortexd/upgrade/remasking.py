@@ -17,7 +17,7 @@ from cortexd.common.masking.edits import may_quote
 from cortexd.common.masking.files import holds_credentials
 from cortexd.memories import derived
 from cortexd.store.documents import reworded
-from cortexd.store.patterns import Fix
+from cortexd.store.patterns import FixRow
 from cortexd.store.purges import states_in
 from cortexd.store.rewriting import Rewrites
 from cortexd.store.rows import Fields, Row
@@ -34,18 +34,18 @@ _SHORTEST_REPLACED = 6
 """A shorter secret is masked only where it was found, since it may as well be a word."""
 
 
-class Findings:
+class SecretScan:
     def __init__(self, projects: Mapping[str, str]) -> None:
-        """`projects` are by wing."""
+        """`projects` maps each wing to its project's folder."""
         self._projects = projects
         self._paths: dict[int, str] = {}
         self._drawers: dict[tuple[str, int], Fields] = {}
-        """Without their texts, by id and a hash of the text."""
+        """The drawers seen so far without their texts, by id and a hash of the text."""
         self._masked: dict[tuple[str, int], str] = {}
         self._records: dict[str, list[Fields]] = defaultdict(list)
 
     def look_through(self, content: Iterable[Row]) -> None:
-        """A store or a backup."""
+        """Scans the rows of a store or a backup."""
         for table, its_rows in groupby(content, key=lambda row: row.table):
             drawers = (state for row in its_rows for state in self._drawers_in(row)) if table in _READ else ()
             # The name that makes a value a secret may stand in the passage before.
@@ -70,8 +70,8 @@ class Findings:
             if masked != body:
                 self._masked[_key(passage)] = masked.strip() or MASK
 
-    def plan(self) -> "Plan":
-        plan, wings = Plan(), {drawer["id"]: drawer["wing"] for drawer in self._drawers.values()}
+    def plan(self) -> "RemaskPlan":
+        plan, wings = RemaskPlan(), {drawer["id"]: drawer["wing"] for drawer in self._drawers.values()}
         learned = {fix["drawer"] for fix in self._records["fixes"] if fix["learned"]}
         is_automatic: dict[str, Callable[[Fields], bool]] = {
             "memories": derived.is_automatic,
@@ -80,22 +80,22 @@ class Findings:
         }
         for table, states in self._records.items():
             for state in states:
-                its_id = state["drawer"]
+                item_id = state["drawer"]
                 found = {secret for text in _texts_of(table, state) for secret in secrets_in(text)}
                 if table == "fixes" and state["learned"]:
-                    found |= _private_quotes(state["text"], self._projects.get(wings.get(its_id, "")))
+                    found |= _private_quotes(state["text"], self._projects.get(wings.get(item_id, "")))
                 if is_automatic[table](state):
                     plan.automatic.add((table, state["key"]))
-                    plan.secrets[its_id] |= found
+                    plan.secrets[item_id] |= found
                 elif found:
-                    plan.by_hand.add(its_id)
+                    plan.by_hand.add(item_id)
         for key, drawer in self._drawers.items():
             self._judge(plan, key, drawer)
         for fix in filter(lambda fix: fix["learned"], self._records["fixes"]):
-            plan.marks[Fix(fix["text"], "").mark] = Fix(plan.hidden(fix["drawer"], fix["text"]), "").mark
+            plan.marks[FixRow(fix["text"], "").mark] = FixRow(plan.hidden(fix["drawer"], fix["text"]), "").mark
         return plan
 
-    def _judge(self, plan: "Plan", key: tuple[str, int], drawer: Fields) -> None:
+    def _judge(self, plan: "RemaskPlan", key: tuple[str, int], drawer: Fields) -> None:
         path, record, masked = self._paths.get(drawer["document"]), drawer["part_of"], self._masked.get(key)
         if path and holds_credentials(path):
             plan.dropped[drawer["id"]] = path
@@ -131,14 +131,14 @@ def _private_quotes(fix: str, project: str | None) -> set[str]:
     return found
 
 
-class Plan:
+class RemaskPlan:
     def __init__(self) -> None:
         self.masked: dict[tuple[str, int], str] = {}
         self.dropped: dict[str, str] = {}
         """The drawers of files that hold credentials, each with its file."""
         self.automatic: set[tuple[str, int]] = set()
         self.secrets: dict[str, set[str]] = defaultdict(set)
-        """By the id of each memory and pattern that cortexd made by itself."""
+        """The secrets in each memory and pattern that cortexd made by itself, by its id."""
         self.marks: dict[str | None, str] = {}
         self.touched: dict[str, str] = {}
         """The hash of each changed drawer's vector, by its id."""
@@ -170,11 +170,11 @@ class Plan:
         return reworded(row, row["text"].removesuffix(old) + body, heading, body)
 
     def _record(self, table: str, row: Fields) -> Fields:
-        if (table, row["key"]) not in self.automatic or not self.secrets[its_id := row["drawer"]]:
+        if (table, row["key"]) not in self.automatic or not self.secrets[item_id := row["drawer"]]:
             return row
-        row = row | {name: self.hidden(its_id, row[name]) for name in _TEXTS[table] if row[name]}
+        row = row | {name: self.hidden(item_id, row[name]) for name in _TEXTS[table] if row[name]}
         if table == "memories":
-            sections = {label: self.hidden(its_id, body) for label, body in json.loads(row["sections"]).items()}
+            sections = {label: self.hidden(item_id, body) for label, body in json.loads(row["sections"]).items()}
             row["sections"] = json.dumps(sections, ensure_ascii=False)
         return row
 

@@ -21,7 +21,7 @@ from cortexd.text.overlap import mostly_in, words_of
 from cortexd.transcripts import agent_logs, authorship
 from cortexd.transcripts.authorship import Part
 from cortexd.transcripts.passages import LABELS, without_label
-from cortexd.transcripts.turns import Turn
+from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.wire import Voice
 
 _TURNS = """SELECT drawers.key, id, document, first_line, wing, speaker, conversation, text, path
@@ -33,22 +33,22 @@ _TURNS = """SELECT drawers.key, id, document, first_line, wing, speaker, convers
 class Unlearned:
     memories: set[str] = field(default_factory=set)
     fixes: set[str] = field(default_factory=set)
-    """The ids of their patterns."""
+    """The ids of the patterns whose fixes are no longer offered."""
 
 
 def unlearn(
     db: sqlite3.Connection, documents: Collection[int] | None = None, *, reads_files: bool = False
 ) -> Unlearned:
-    """In these documents, or in all. Safe to repeat."""
+    """Retracts what was learned wrongly in these documents, or in all. Safe to repeat."""
 
     def is_meant(document: int) -> bool:
         return documents is None or document in documents
 
-    disowned, standing = list[sqlite3.Row](), list[str]()
+    withdrawn, standing = list[sqlite3.Row](), list[str]()
     turns = (row for row in db.execute(_TURNS).fetchall() if is_meant(row["document"]))
     for _, rows in groupby(turns, key=lambda row: row["document"]):
-        disowned += _relabel(db, list(rows), standing, reads_files=reads_files)
-    talk = derived.Disowned.of(disowned)
+        withdrawn += _relabel(db, list(rows), standing, reads_files=reads_files)
+    talk = derived.WithdrawnTurns.of(withdrawn)
     talk.standing = words_of(" ".join(standing))
     automatic = [memory for memory in derived.automatic_memories(db) if is_meant(memory["document"])]
     wrong = [memory for memory in automatic if _is_wrong(memory) or talk.gave(db, memory, memory["wing"])]
@@ -60,7 +60,7 @@ def unlearn(
         if stored.is_correction and not stored.pattern.promoted_to:
             if is_permission(stored.pattern.error) or talk.gave_pattern(db, stored.pattern.error, stored.wing):
                 pattern_writer.save(db, stored, dismissed=True)
-        elif not all(fix_scope.at_home(fix) for _, fix in patterns.fixes(db, stored.id)):
+        elif not all(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, stored.id)):
             result.fixes.add(pattern_writer.save(db, stored).id)
     return result
 
@@ -88,7 +88,7 @@ def _relabel(
         drawer_writes.retract_lines(db, rows[0]["document"], lines.start, lines.stop)
 
 
-def _prompts_in(path: str) -> list[Turn]:
+def _prompts_in(path: str) -> list[TranscriptTurn]:
     with suppress(OSError, SkipFileError), files.opened(path) as file:
         return list(agent_logs.prompts_in(file))
     return []
@@ -101,7 +101,7 @@ def _give_to(db: sqlite3.Connection, row: sqlite3.Row, others: list[Part], own: 
 
 
 def _is_wrong(memory: sqlite3.Row) -> bool:
-    """By its own words, for the talk that no stored turn holds."""
+    """Whether a memory's own words show it to be a paste or a permission, where no stored turn tells."""
     if not memory["speaker"]:
         return any(
             quote.startswith("<")
@@ -115,7 +115,7 @@ def _is_wrong(memory: sqlite3.Row) -> bool:
 
 
 def _move_to_their_projects(db: sqlite3.Connection, memories: list[sqlite3.Row]) -> None:
-    """A memory was filed where its conversation stood at the end of the turn, and the turn itself where it was said."""
+    """Moves each extracted memory to the wing of its turn. Old releases used the folder at the turn's end."""
     sql = """SELECT conversation, drawers.wing, text FROM drawers JOIN documents ON documents.key = document
              JOIN sources ON sources.key = source
              WHERE speaker = 'user' AND sources.wing IS NULL AND sources.layer = 'recall'"""
@@ -135,18 +135,18 @@ def _wings_by_conversation(db: sqlite3.Connection) -> dict[str, set[str]]:
     return found
 
 
-def _mark_strays(db: sqlite3.Connection, stored: patterns.Stored, wings: dict[str, set[str]]) -> None:
-    """A fix was filed under the first pattern of its error, in whatever project. In doubt, it is from another."""
+def _mark_strays(db: sqlite3.Connection, stored: patterns.StoredPattern, wings: dict[str, set[str]]) -> None:
+    """Marks the fixes that old releases filed under another project's pattern. In doubt, a fix is marked."""
     sql = "SELECT conversation FROM occurrences WHERE pattern = ? AND {} ORDER BY key LIMIT 1"
     for number, (_, fix) in enumerate(patterns.fixes(db, stored.id)):
         taught_in = column(db, sql.format("helped = ?"), [stored.id, fix.mark])
         if not (fix.learned and taught_in):
             continue
         if known := wings.get(taught_in[0]):
-            is_at_home = stored.wing in known
+            is_own_project = stored.wing in known
         else:
             is_first = not (number or stored.pattern.told)
-            is_at_home = is_first or taught_in == column(db, sql.format("1"), [stored.id])
-        if not is_at_home:
+            is_own_project = is_first or taught_in == column(db, sql.format("1"), [stored.id])
+        if not is_own_project:
             sql_update = "UPDATE fixes SET author = 'elsewhere' WHERE document = ? AND text = ? AND learned"
             db.execute(sql_update, [stored.document, fix.text])

@@ -1,4 +1,4 @@
-"""All routes behind the guard, and what a failure looks like."""
+"""The web application: all routes behind authentication, and the response to each failure."""
 
 import traceback
 
@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from cortexd.common.errors import CortexError
 from cortexd.web import pages, portal_calls, rest
-from cortexd.web.auth import Guard
+from cortexd.web.auth import AuthMiddleware
 from cortexd.web.responses import refusal
 
 
@@ -30,4 +30,4 @@ def _explain(request: Request, error: Exception) -> Response:
 def create_app(token: str) -> ASGIApp:
     routes = [*rest.ROUTES, *portal_calls.ROUTES, *pages.routes()]
     handlers = dict.fromkeys((CortexError, HTTPException, Exception), _explain)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), token)
+    return AuthMiddleware(Starlette(routes=routes, exception_handlers=handlers), token)

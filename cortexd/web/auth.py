@@ -30,7 +30,7 @@ _ON_EVERY_ANSWER = {
 }
 
 
-class Guard:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token.encode()
@@ -46,7 +46,7 @@ class Guard:
         await answer(scope, receive, send_with_headers)
 
     def _if_unknown(self, request: Request) -> Response | None:
-        """There is no cookie: a browser would send it to every other port of this machine too."""
+        """A refusal, unless the request has the token. No cookie is used: browsers send those to every port."""
         path = request.scope["path"]
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         if pages.is_own_file(path) or (scheme.lower() == "bearer" and self._is_token(given.strip())):

@@ -13,7 +13,7 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 
 @cache
 def _files() -> dict[str, tuple[bytes, str]]:
-    """Read at once, so that an upgrade cannot mix two versions, and no request names a path on disk."""
+    """The portal's files, read at once, so that an upgrade cannot mix versions and no request names a path."""
     folder = Path(__file__).parent / "portal"
     return {
         _HOME + path.relative_to(folder).as_posix().removesuffix("index.html"): (path.read_bytes(), _TYPES[path.suffix])

@@ -59,7 +59,7 @@ _IN_THE_PATTERNS_FOLDER = ("identity", "promote", "demote")
 
 
 def _folder_of(client: Client, wing: Any) -> AnyPath | None:
-    """A rule belongs to the project whose error it is. Without one, it goes where the portal was started."""
+    """The folder whose rules a wing's patterns go to: its project, or else where the portal was started."""
     patterns = client.evolve_review(wing=wing, limit=1)["patterns"] if wing else []
     project = patterns[0]["project"] if patterns else None
     return here(project if project and os.path.isdir(project) else None)
@@ -78,7 +78,7 @@ def _call(client: Client, method: str, given: Fields) -> object:
 
 
 async def _forward(request: Request) -> Response:
-    """What the daemon refuses is an answer like any other, which the page shows."""
+    """Forwards a call to the daemon. A refusal is an answer like any other, which the page shows."""
     method = request.path_params["method"]
     if method not in OFFERED:
         return refusal("not_found", "The portal has no such call. Reload the page.")

@@ -15,7 +15,7 @@ Fields = dict[str, Any]
 
 
 async def json_body(request: Request) -> Fields:
-    """In UTF-8, 16 or 32, whatever its Content-Type says."""
+    """The request's JSON object, in UTF-8, 16 or 32, whatever its Content-Type says."""
     try:
         with anyio.fail_after(STALLED_CLIENT_SECONDS):
             body = json.loads(await _bytes_of(request))
@@ -52,7 +52,7 @@ def an_object(value: object, name: str) -> Fields:
 
 
 def only(given: Fields, known: Collection[str], noun: str = "field") -> Fields:
-    """A mistyped name must not pass for one that was left out."""
+    """`given`, unless it has an unknown name: a mistyped one must not pass for one that was left out."""
     for name in given.keys() - set(known):
         hint = f"Did you mean {nearest(name, known)}? It takes: {', '.join(known)}." if known else "It takes none."
         raise CortexError("invalid", f"Unknown {noun} {name[:100]!r}. {hint}")
@@ -60,7 +60,7 @@ def only(given: Fields, known: Collection[str], noun: str = "field") -> Fields:
 
 
 def query(request: Request, readers: Mapping[str, Callable[[str], object]]) -> Fields:
-    """A name that is repeated counts as one list with commas. An empty value is none, but a bare flag is true."""
+    """The query parameters. A repeated name is one list with commas; an empty value is none, or a true flag."""
     given = {name: ",".join(request.query_params.getlist(name)) for name in request.query_params}
     fields = {}
     for name, text in only(given, readers, "parameter").items():

@@ -15,7 +15,7 @@ from cortexd.common.errors import CortexError
 from cortexd.web import daemon_calls, rest_objects
 from cortexd.web.requests import Fields, an_object, json_body, names, number, only, query
 from cortexd.web.responses import answer
-from cortexd.web.rest_objects import spelled
+from cortexd.web.rest_objects import to_rest
 
 _NODE_FIELDS = ("kind", "title", "content", "status", "tags", "metadata", "wing", "room", "importance", "sections")
 _SEARCH_OPTIONS = ("kind", "tags", "limit", "includeStale", "wing", "layer")
@@ -25,7 +25,7 @@ _DEFAULT_RESULTS = 10
 
 
 async def _call(method: str, fields: Fields, **more: Any) -> Any:
-    """An error names a field as the request has it."""
+    """Calls the daemon. An error names a field as the request spells it."""
     renamed = {_ON_THE_SOCKET.get(name, name): value for name, value in fields.items()}
     try:
         return await daemon_calls.call(method, **renamed, **more)
@@ -42,20 +42,20 @@ async def _fields(request: Request, known: tuple[str, ...]) -> Fields:
 
 async def _as_written(written: Fields, status: int) -> Response:
     memory = await _call("memory_show", {}, id=written["id"], peek=True)
-    return answer(spelled(memory | {"operation": written["operation"], "notices": written["notices"]}), status)
+    return answer(to_rest(memory | {"operation": written["operation"], "notices": written["notices"]}), status)
 
 
-class Nodes(HTTPEndpoint):
+class NodesEndpoint(HTTPEndpoint):
     async def get(self, request: Request) -> Response:
         readers: Fields = {"kind": str, "status": str, "tags": names, "wing": str, "includeStale": parse_flag}
         page = await _call("memory_list", query(request, {**readers, "limit": number, "offset": number}))
-        return answer({"nodes": spelled(page["results"]), "total": page["total"], "notices": page["notices"]})
+        return answer({"nodes": to_rest(page["results"]), "total": page["total"], "notices": page["notices"]})
 
     async def post(self, request: Request) -> Response:
         return await _as_written(await _call("memory_add", await _fields(request, _NODE_FIELDS), cwd=here(None)), 201)
 
 
-class Node(HTTPEndpoint):
+class NodeEndpoint(HTTPEndpoint):
     async def get(self, request: Request) -> Response:
         query(request, {})
         try:
@@ -64,7 +64,7 @@ class Node(HTTPEndpoint):
             if error.reason != "not_found":
                 raise
             node = rest_objects.passage(await _call("get", request.path_params, around=0))
-        return answer(spelled(node))
+        return answer(to_rest(node))
 
     async def patch(self, request: Request) -> Response:
         query(request, {})
@@ -80,7 +80,7 @@ class Node(HTTPEndpoint):
 
 async def add_edge(request: Request) -> Response:
     linked = await _call("memory_link", await _fields(request, ("fromId", "toId", "type", "metadata")))
-    return answer(spelled(linked["link"] | {"operation": linked["operation"]}), 201 if linked["operation"] else 200)
+    return answer(to_rest(linked["link"] | {"operation": linked["operation"]}), 201 if linked["operation"] else 200)
 
 
 async def remove_edge(request: Request) -> Response:
@@ -91,11 +91,11 @@ async def remove_edge(request: Request) -> Response:
 
 async def graph(request: Request) -> Response:
     scope = query(request, {"id": str, "depth": number, "wing": str, "limit": number})
-    return answer(spelled(await _call("memory_graph", scope)))
+    return answer(to_rest(await _call("memory_graph", scope)))
 
 
 async def search(request: Request) -> Response:
-    """Each memory once, with its best passage."""
+    """Searches, and gives each memory once with its best passage."""
     body = await _fields(request, ("text", "options"))
     options = only({} if body["options"] is None else an_object(body["options"], "options"), _SEARCH_OPTIONS, "option")
     wanted = _DEFAULT_RESULTS if options.get("limit") is None else options["limit"]
@@ -106,14 +106,14 @@ async def search(request: Request) -> Response:
         for node in map(rest_objects.found_node, found["results"]):
             nodes.setdefault(node["id"], node)
         if len(nodes) >= wanted or len(found["results"]) < asked["limit"] or asked["limit"] == limits.MAX_RESULTS:
-            results = spelled([*nodes.values()][:wanted])
+            results = to_rest([*nodes.values()][:wanted])
             return answer({"results": results, "mode": found["mode"], "notices": found["notices"]})
         asked["limit"] = min(4 * asked["limit"], limits.MAX_RESULTS)  # one long memory has taken many places
 
 
 ROUTES = [
-    Route("/api/nodes", Nodes),
-    Route("/api/nodes/{id}", Node),
+    Route("/api/nodes", NodesEndpoint),
+    Route("/api/nodes/{id}", NodeEndpoint),
     Route("/api/edges", add_edge, methods=["POST"]),
     Route("/api/edges/{id}", remove_edge, methods=["DELETE"]),
     Route("/api/graph", graph),

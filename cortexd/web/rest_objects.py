@@ -13,14 +13,14 @@ _TITLE_CHARS = 80
 _OF_A_HIT = ("score", "explain", "text", "marks")
 
 
-def spelled(value: Any) -> Any:
+def to_rest(value: Any) -> Any:
     if isinstance(value, list):
-        return [spelled(item) for item in value]
+        return [to_rest(item) for item in value]
     if not isinstance(value, dict):
         return value
     # Made from its ends, an id outlives an undo, a rollback and an export.
     named = {"id": "{from_id}-{type}-{to_id}".format_map(value)} if "from_id" in value else {}
-    return named | {_camel_case(name): item if name == "metadata" else spelled(item) for name, item in value.items()}
+    return named | {_camel_case(name): item if name == "metadata" else to_rest(item) for name, item in value.items()}
 
 
 def _camel_case(name: str) -> str:
@@ -28,7 +28,7 @@ def _camel_case(name: str) -> str:
 
 
 def ends_of(edge_id: str) -> list[str]:
-    """Its origin, its type and its target."""
+    """The origin, type and target that an edge's id stands for."""
     if len(parts := edge_id.split("-")) != 3 or not all(parts):
         raise CortexError("not_found", f"There is no edge {edge_id[:100]!r}. GET /api/graph lists them.")
     return parts

@@ -26,7 +26,7 @@ class Address(TypedDict):
 
 
 def serve(port: int, announce: Callable[[Address], None]) -> NoReturn:
-    """`announce` is called once connections are taken."""
+    """Serves until a signal comes. `announce` is called once connections are accepted."""
     listener, token = _listen(port), secrets.token_hex(24)
     port = listener.getsockname()[1]
     config = uvicorn.Config(

@@ -18,7 +18,7 @@ class Wing(TypedDict):
 
 
 class Identity(TypedDict):
-    """Only a team's daemon gives `team`. Over HTTP, `home` and `socket` are empty."""
+    """Which daemon answered. Only a team's daemon gives `team`. Over HTTP, `home` and `socket` are empty."""
 
     pid: int
     version: str

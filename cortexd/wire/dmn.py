@@ -20,7 +20,7 @@ class Schedule(TypedDict):
 
 
 class JobRun(TypedDict):
-    """`examples` quotes some of what it did. Only `dmn_run` gives them, since the record keeps no memory text."""
+    """One job's outcome. Only `dmn_run` gives `examples`, since the stored record keeps no memory text."""
 
     job: Job
     ok: bool
@@ -32,7 +32,7 @@ class JobRun(TypedDict):
 
 
 class Run(TypedDict):
-    """`finished_at` is null while it runs, and if it was cut short."""
+    """One run of the DMN. `finished_at` is null while it runs, and if it was cut short."""
 
     name: RunName
     trigger: Trigger
@@ -61,7 +61,7 @@ class Action(TypedDict):
 
 
 class ReportItem(TypedDict):
-    """`title`, `evidence` and the labels are Markdown. `ids` are the drawers that it quotes."""
+    """One item of a report. `title`, `evidence` and the labels are Markdown. `ids` are the drawers it quotes."""
 
     ids: list[str]
     wing: str | None

@@ -36,7 +36,7 @@ class NamedFile(TypedDict):
 
 
 class Standing(TypedDict):
-    """What has become of a memory. `cautions` says in words why not to rely on it."""
+    """Whether a memory still holds. `cautions` says in words why not to rely on it."""
 
     status: str | None
     superseded_by: str | None
@@ -60,7 +60,7 @@ class Link(TypedDict):
 
 
 class Edge(Link):
-    """`strength` is null unless the DMN made the link."""
+    """A link with its details. `strength` is null unless the DMN made the link."""
 
     strength: float | None
     metadata: dict[str, Any]
@@ -80,7 +80,7 @@ class Copy(TypedDict):
 
 
 class Related(TypedDict):
-    """`origins` is empty unless others are folded into it. It then starts with this drawer, and `copies` counts all."""
+    """A drawer's duplicates and links. `origins` is empty, or starts with this drawer; `copies` counts all."""
 
     copies: int
     origins: list[Copy]

@@ -30,7 +30,7 @@ class Observed(Fixes):
 
 
 class Pattern(TypedDict):
-    """The `error` of a correction is what the user keeps saying."""
+    """A recurring error, or a correction, whose `error` is what the user keeps saying."""
 
     pattern: str
     kind: Literal["error", "correction"]

@@ -29,7 +29,7 @@ class Origin(TypedDict):
 
 
 class Memory(Standing):
-    """Unless it is `titled`, its `title` is the start of its text."""
+    """A typed memory or a note. Unless it is `titled`, its `title` is the start of its text."""
 
     id: str
     kind: MemoryKind

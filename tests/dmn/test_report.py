@@ -52,7 +52,7 @@ def test_each_command_settles_its_item_from_any_folder(client, story, project, m
     for item in before:
         words = shlex.split(item["actions"][choice]["command"])[1:]
         done = CliRunner().invoke(
-            main.cortex, words + ["--yes"] * (words[0] in ("promote", "demote")), obj=framework.Session()
+            main.cortex, words + ["--yes"] * (words[0] in ("promote", "demote")), obj=framework.Invocation()
         )
         assert done.exit_code == 0, (words, done.output, done.exception)
     after = sections(client)

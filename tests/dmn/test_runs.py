@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from cortexd import Client, CortexError
 from cortexd.common.dates import DAY
-from cortexd.common.settings import Dmn, Settings
+from cortexd.common.settings import DmnSettings, Settings
 from cortexd.store import rows
 from support.harness import eventually, files_under, paragraphs, write
 from support.in_process import DECIDED, Clock, LocalClient, content, history, run_dmn, scratch_palace
@@ -73,7 +73,7 @@ def changed(jobs):
 def test_a_run_does_what_its_dry_run_says_once_and_can_be_undone(steps):
     clock = Clock()
     with scratch_palace(clock) as (palace, folder):
-        palace.configure(Settings(dmn=Dmn(skip=("health", "prune"))))
+        palace.configure(Settings(dmn=DmnSettings(skip=("health", "prune"))))
         for step in steps:
             take(*step, palace, folder, clock)
         # Occurrences follow the transcripts, as mining does.
@@ -99,7 +99,7 @@ def test_a_run_does_what_its_dry_run_says_once_and_can_be_undone(steps):
 def test_a_backup_that_compares_only_what_changed_holds_the_whole_store(days):
     clock = Clock()
     with scratch_palace(clock) as (palace, folder):
-        palace.configure(Settings(dmn=Dmn(skip=("health",))))
+        palace.configure(Settings(dmn=DmnSettings(skip=("health",))))
         client = LocalClient(palace)
         client.mine(write(folder / "bulk.md", paragraphs(150)))  # so that differences are worth their while
         for steps in days:

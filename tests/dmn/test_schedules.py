@@ -10,10 +10,10 @@ import pytest
 
 from cortexd.common.dates import DAY
 from cortexd.common.instance import running_pid
-from cortexd.common.settings import Dmn, Settings
+from cortexd.common.settings import DmnSettings, Settings
 from cortexd.dmn import cron, runner, schedules
 from cortexd.dmn.cron import Cron
-from cortexd.dmn.job import Outcome
+from cortexd.dmn.job import JobOutcome
 from cortexd.dmn.jobs import health
 from support.harness import eventually, write
 from support.in_process import LocalClient, run_dmn
@@ -73,7 +73,7 @@ def zone(monkeypatch):
 @pytest.fixture
 def idle_jobs(monkeypatch):
     for job in runner.JOBS:
-        monkeypatch.setitem(runner.JOBS, job, lambda _: Outcome("Done"))
+        monkeypatch.setitem(runner.JOBS, job, lambda _: JobOutcome("Done"))
 
 
 def ticks(client, clock, hours):
@@ -101,7 +101,7 @@ def start_at(client, clock, moment):
 )
 def test_daylight_saving_neither_skips_nor_doubles(palace, client, clock, zone, idle_jobs, name, eve, line):
     zone(name)
-    palace.configure(Settings(dmn=Dmn(nightly=line)))
+    palace.configure(Settings(dmn=DmnSettings(nightly=line)))
     start_at(client, clock, f"{eve}T12:00")
     started = ticks(client, clock, 72)
     assert [name for _, name in started].count("weekly") == 1
@@ -153,7 +153,7 @@ def test_one_job_or_a_dry_run_does_not_stand_in_for_the_night(palace, client, cl
 
 
 def test_a_job_can_be_left_out(palace):
-    palace.configure(Settings(dmn=Dmn(skip=("decay", "health"))))
+    palace.configure(Settings(dmn=DmnSettings(skip=("decay", "health"))))
     assert list(run_dmn(palace, "weekly")) == ["backup", "report"]
     assert list(run_dmn(palace, "decay")) == ["backup", "decay"]
 
@@ -179,13 +179,13 @@ def test_overdue_and_failed_jobs_show_in_health_and_the_others_still_run(palace,
 
 
 def test_runs_never_overlap_and_what_was_due_for_all_happens_once(palace, client, clock, idle_jobs, monkeypatch):
-    inside, most = [], []
+    inside, maximum = [], []
 
     def slow(_):
         inside.append(1)
         time.sleep(0.05)
-        most.append(len(inside))
-        return Outcome(str(inside.pop()))
+        maximum.append(len(inside))
+        return JobOutcome(str(inside.pop()))
 
     def ask(name):
         other = LocalClient(palace)
@@ -196,7 +196,7 @@ def test_runs_never_overlap_and_what_was_due_for_all_happens_once(palace, client
     clock.now += DAY
     with ThreadPoolExecutor(6) as pool:
         done = [run["name"] for runs in pool.map(ask, [None, "consolidate"] * 3) for run in runs]
-    assert (sorted(done), most) == (["consolidate"] * 3 + ["nightly"], [1] * 4)
+    assert (sorted(done), maximum) == (["consolidate"] * 3 + ["nightly"], [1] * 4)
 
 
 def test_the_record_of_runs_is_capped_and_still_says_what_is_due(palace, client, clock, monkeypatch):

@@ -102,4 +102,4 @@ def test_the_comparisons_grow_with_what_is_new_even_if_all_are_alike():
     alike = [buckets.buckets_of(words_of(f"The nightly backup finished after {n} seconds"), "w") for n in range(5000)]
     compared = dict(buckets.candidates(alike, 4950))
     assert list(compared) == list(range(4950, 5000))
-    assert max(map(len, compared.values())) == buckets.MOST_COMPARED
+    assert max(map(len, compared.values())) == buckets.MAX_COMPARED

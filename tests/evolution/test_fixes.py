@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common import limits
-from cortexd.evolution.signatures.fix_text import Advice
+from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import SAME, match
 from cortexd.evolution.signatures.output import report_of
 from support.harness import write
@@ -198,4 +198,4 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join), st.text(max_size=20))
 def test_any_output_is_the_same_error_as_itself(output, fix):
     report = report_of(output)
-    assert not report.lines or match(report, Advice(fix), report).closeness == SAME
+    assert not report.lines or match(report, FixText(fix), report).closeness == SAME

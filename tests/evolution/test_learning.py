@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from cortexd.common.settings import Evolution
+from cortexd.common.settings import EvolutionSettings
 from support.harness import write
 from support.in_process import LocalClient, open_palace
 from support.transcripts import append, claude, claude_work, codex, lines
@@ -230,7 +230,7 @@ def test_nothing_is_learned_or_offered_in_a_pause_or_learned_when_turned_off(cli
     observe(client, "one", [FAIL, INSTALL, "pytest"])
     assert observe(client, "one", [("pytest", NO_KEY)], first=3)["matches"] == []
     client.resume()
-    palace.configure(replace(palace.settings, evolution=Evolution(learn=False)))
+    palace.configure(replace(palace.settings, evolution=EvolutionSettings(learn=False)))
     observe(client, "two", [FAIL, INSTALL, "pytest"])
     assert observe(client, "two", [("pytest", NO_KEY)], first=3)["matches"]
     assert fixes(client) == []

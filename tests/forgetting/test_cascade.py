@@ -9,7 +9,7 @@ import pytest
 from cortexd.common.errors import CortexError
 from support.agent import Conversation, set_up
 from support.harness import git, overwrite, write
-from support.in_process import Session, content, told_in
+from support.in_process import HookSession, content, told_in
 from support.secret_forms import on_disk
 from support.transcripts import claude, lines
 
@@ -21,7 +21,7 @@ PROSE = "\n\n".join(f"Point {n} is made in this paragraph, at some length and wi
 @pytest.fixture
 def converse(palace, project, notes):
     def converse(prompt, cure=None):
-        session = Session(palace, project)
+        session = HookSession(palace, project)
         path = notes / f"{session.id}.jsonl"
         write(path, lines(claude("user", prompt, 1, uuid=session.id, sessionId=session.id, cwd=str(project))))
         session.say(prompt)

@@ -15,13 +15,13 @@ from cortexd.common.errors import CortexError
 from cortexd.dmn.jobs import health
 from cortexd.forgetting import removal
 from cortexd.forgetting.purging import finish_if_cut_short, purge
-from cortexd.forgetting.removal import Target
+from cortexd.forgetting.removal import ForgetTarget
 from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
 from cortexd.index.cache import EmbeddingCache
 from cortexd.sources import intake
 from cortexd.store import purges
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import Database
 from support.harness import files_under, paragraphs, write
 from support.in_process import add, history, open_palace
@@ -79,7 +79,7 @@ def test_what_was_forgotten_can_be_purged_and_no_undo_brings_it_back(palace, not
     mine(write(notes / "a.md", PAGE))
     drawer = id_of(stored)
     forgot = removal.forget(palace, drawer)
-    purge(palace, Target(drawer[:6]))
+    purge(palace, ForgetTarget(drawer[:6]))
     assert "purged since" in history(palace)[1]["summary"]
     with pytest.raises(CortexError, match="gone for good"):
         undo.undo(palace, None)
@@ -98,9 +98,9 @@ def test_an_id_takes_its_twins_and_earlier_versions_and_names_what_stays(palace,
     drawer = id_of(stored)
     add(palace, SECRET)
     quoting = add(palace, f"She said: {SECRET}")
-    result = purge(palace, Target(drawer))
+    result = purge(palace, ForgetTarget(drawer))
     assert (result["drawers"], quoting["id"] in result["notices"][0]) == (3, True)
-    purge(palace, Target(quoting["id"]))
+    purge(palace, ForgetTarget(quoting["id"]))
     assert traces(palace.places.data) == []
     assert traces(palace.places.data, b"since edited")
 
@@ -108,7 +108,7 @@ def test_an_id_takes_its_twins_and_earlier_versions_and_names_what_stays(palace,
 def test_the_id_of_a_long_note_stands_for_all_of_it(palace, stored):
     added = add(palace, paragraphs(40, WORD))
     removal.forget(palace, added["ids"][-1])
-    assert purge(palace, Target(added["id"]))["drawers"] == len(added["ids"]) > 1
+    assert purge(palace, ForgetTarget(added["id"]))["drawers"] == len(added["ids"]) > 1
     assert (stored(), traces(palace.places.data)) == ([], [])
 
 
@@ -121,7 +121,7 @@ def test_a_source_or_wing_is_purged_from_backups_that_alone_hold_it(palace, note
     mine(write(notes / "a.md", "Cleaned up.").parent)
     elsewhere = add(palace, "Shared words.")
     assert [name.split("/")[0] for name in traces(palace.places.data) if "cortex.db" not in name] == ["backups"]
-    result = purge(palace, Target(source=str(notes)) if by == "source" else Target(wing="notes"))
+    result = purge(palace, ForgetTarget(source=str(notes)) if by == "source" else ForgetTarget(wing="notes"))
     assert (stored("id"), traces(palace.places.data)) == ([elsewhere["id"]], [])
     assert elsewhere["id"] in result["notices"][0]
     assert mine(notes)["drawers"] == 0
@@ -134,14 +134,14 @@ def test_a_drawer_that_has_left_the_wing_is_spared(palace, notes, mine, stored):
     mine(write(notes / "a.md", "Moved."), wing="old")
     mine(notes / "a.md", wing="new")
     with pytest.raises(CortexError, match="No drawer comes from the wing old"):
-        purge(palace, Target(wing="old"))
+        purge(palace, ForgetTarget(wing="old"))
     assert stored() == ["Moved."]
 
 
 def test_a_backup_that_was_kept_elsewhere_does_not_bring_it_back(palace, stored, tmp_path):
     added, saved = add(palace, SECRET), Path(backup_service.take(palace)["path"])
     shutil.copytree(saved, tmp_path / "copy")
-    purge(palace, Target(added["id"]))
+    purge(palace, ForgetTarget(added["id"]))
     shutil.rmtree(saved)
     shutil.copytree(tmp_path / "copy", saved)
     roll_back(palace, saved.name, dry_run=False)
@@ -154,7 +154,7 @@ def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(
     backup_service.take(palace)
     roll_back(palace, rolled_back["operation"], dry_run=False)
     added, saved = add(palace, SECRET), backup_service.take(palace)
-    purge(palace, Target(added["id"]))
+    purge(palace, ForgetTarget(added["id"]))
     expected = stored()
     roll_back(palace, saved["id"], dry_run=False)
     assert (stored(), saved["base"] is None) == (expected, False)
@@ -164,15 +164,20 @@ def test_damaged_copies_are_announced_and_then_deleted(palace):
     added, saved = add(palace, SECRET), Path(backup_service.take(palace)["path"])
     write(saved / "manifest.json", "{")
     write(Path(palace.places.damaged) / "old" / "cortex.db", SECRET)
-    [notice] = purge(palace, Target(added["id"]), dry_run=True)["notices"]
+    [notice] = purge(palace, ForgetTarget(added["id"]), dry_run=True)["notices"]
     assert (str(saved) in notice, palace.places.damaged in notice, saved.exists()) == (True, True, True)
-    purge(palace, Target(added["id"]))
+    purge(palace, ForgetTarget(added["id"]))
     assert traces(palace.places.data) == []
 
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(purges.Purges, "erase_from"), (EmbeddingCache, "erase"), (Database, "wipe_free_space"), (Shelf, "reissue")],
+    [
+        (purges.PurgeList, "erase_from"),
+        (EmbeddingCache, "erase"),
+        (Database, "wipe_free_space"),
+        (BackupRepository, "reissue"),
+    ],
 )
 def test_a_purge_that_is_cut_short_says_so_and_is_finished_later(palace, monkeypatch, owner, step):
     def fail(*_):
@@ -183,7 +188,7 @@ def test_a_purge_that_is_cut_short_says_so_and_is_finished_later(palace, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(owner, step, fail)
         with pytest.raises(CortexError, match=r"full\. The purge has begun"):
-            purge(palace, Target(added["id"]))
+            purge(palace, ForgetTarget(added["id"]))
     checks = health.of_sound_store(palace, watcher_alive=True)["checks"]
     assert not next(check["ok"] for check in checks if check["name"] == "purges")
     palace.close()
@@ -205,5 +210,5 @@ def test_a_newer_list_of_purges_is_refused_untouched(palace):
     path = write(Path(palace.places.purged), json.dumps({"format": 99}))
     added = add(palace, SECRET)
     with pytest.raises(CortexError, match="Upgrade cortexd"):
-        purge(palace, Target(added["id"]))
+        purge(palace, ForgetTarget(added["id"]))
     assert os.path.getsize(path) == len('{"format": 99}')

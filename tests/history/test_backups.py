@@ -20,13 +20,13 @@ from cortexd.common import progress
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.progress import no_progress
-from cortexd.common.settings import Retention, Settings
+from cortexd.common.settings import RetentionSettings, Settings
 from cortexd.forgetting import purging
-from cortexd.forgetting.removal import Target
+from cortexd.forgetting.removal import ForgetTarget
 from cortexd.history import backup_service
 from cortexd.history.rollback import roll_back
 from cortexd.memories import recall
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.sources import intake
 from cortexd.store import rows
 from cortexd.store.backups import rows_file
@@ -50,7 +50,7 @@ def verify(palace, prefix=None):
 
 
 def prune(palace, *ids, **limits):
-    return backup_service.prune(palace.backups, Retention(**limits), palace.store.now(), ids)
+    return backup_service.prune(palace.backups, RetentionSettings(**limits), palace.store.now(), ids)
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_real_manifests_fit_the_schema_and_their_files(palace, pair):
     SCHEMA.check_schema(SCHEMA.schema)
     doomed = add(palace, "To be purged.")
     reissued = take(palace)
-    purging.purge(palace, Target(doomed["id"]))
+    purging.purge(palace, ForgetTarget(doomed["id"]))
     roll_back(palace, pair[0].name, dry_run=False)
     assert [manifest_of(folder)["base"] for folder in pair] == [None, pair[0].name]
     assert manifest_of(reissued)["reissued_at"]
@@ -93,7 +93,7 @@ def test_the_readme_restores_by_hand(palace, pair, tmp_path, which):
         restored.store.check()
         with restored.store.read() as db:
             assert list(rows.read(db)) == saved
-        assert "Ünïcode" in recall.search(restored, Request("unicode", Filters()))["results"][0]["text"]
+        assert "Ünïcode" in recall.search(restored, SearchRequest("unicode", Filters()))["results"][0]["text"]
     assert {row.verb for row in palace.backups.own_rows(palace.backups.manifest(pair[1].name))} == {
         "put",
         "patch",
@@ -182,7 +182,7 @@ def test_a_newer_backup_is_refused_and_left_untouched(palace, pair, field):
     doomed, before = add(palace, "doomed"), files_under(palace.places.backups)
     for attempt in (
         lambda: roll_back(palace, pair[1].name, dry_run=False),
-        lambda: purging.purge(palace, Target(doomed["id"])),
+        lambda: purging.purge(palace, ForgetTarget(doomed["id"])),
     ):
         with pytest.raises(CortexError, match="Upgrade cortexd"):
             attempt()
@@ -195,7 +195,7 @@ def test_a_backup_is_one_moment_and_holds_up_no_write_or_search(palace, monkeypa
 
     def use_palace():
         add(palace, "during")
-        meanwhile.extend(hit["text"] for hit in recall.search(palace, Request("during", Filters()))["results"])
+        meanwhile.extend(hit["text"] for hit in recall.search(palace, SearchRequest("during", Filters()))["results"])
 
     def interrupted(folder, stream, pause):
         first = next(stream)
@@ -219,7 +219,7 @@ def test_bulk_work_takes_a_backup_only_if_something_changed(palace, notes, mine)
     assert triggers() == []
     for full in (False, True, False):
         intake.remine(palace, progress.Caller(), full=full)
-        recall.search(palace, Request("one", Filters()))
+        recall.search(palace, SearchRequest("one", Filters()))
         palace.accesses.save()
     assert triggers() == ["remine"]
     add(palace, "two")
@@ -250,7 +250,7 @@ def test_ids_keep_their_order_when_the_clock_stands_still_or_goes_back(palace, c
 
 
 def test_retention_thins_out_automatic_backups_unasked_and_keeps_those_made_by_hand(palace, clock):
-    palace.configure(Settings(backups=Retention(keep_last=2, keep_days=5)))
+    palace.configure(Settings(backups=RetentionSettings(keep_last=2, keep_days=5)))
     add(palace, paragraphs(300))
     by_hand = take(palace).name
     for day in range(12):

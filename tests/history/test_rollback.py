@@ -16,7 +16,7 @@ from cortexd.history.rollback import roll_back
 from cortexd.history.undo import undo_rollback
 from cortexd.memories import recall
 from cortexd.mining.scan import Tally
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.sources import intake, registry
 from cortexd.store.drawers import Filters
 from cortexd.text.passages import text_hash
@@ -112,14 +112,14 @@ def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clo
         undo.undo(other, None)
         add(other, paragraphs(30, "walrus"))
         expected, point = content(other), backup_service.take(other)["id"]
-        found = recall.search(other, Request("walrus number 7", Filters()))["results"]
+        found = recall.search(other, SearchRequest("walrus number 7", Filters()))["results"]
     add(palace, paragraphs(60, "walrus and seal"))
-    recall.search(palace, Request("walrus", Filters()))
+    recall.search(palace, SearchRequest("walrus", Filters()))
     shutil.copytree(other.places.backups, palace.places.backups)
     palace.accesses.save()
     back(palace, point)
     assert content(palace) == expected
-    assert recall.search(palace, Request("walrus number 7", Filters()))["results"] == found
+    assert recall.search(palace, SearchRequest("walrus number 7", Filters()))["results"] == found
 
 
 def test_a_night_that_was_rolled_back_is_not_due_again(palace, clock):
@@ -127,7 +127,7 @@ def test_a_night_that_was_rolled_back_is_not_due_again(palace, clock):
     clock.now += DAY
     run_dmn(palace)
     back(palace)
-    assert schedules.standings(palace)[0].due_at > clock.now
+    assert schedules.states(palace)[0].due_at > clock.now
 
 
 def test_the_cache_keeps_the_vectors_of_history_and_backups(palace, notes, mine):

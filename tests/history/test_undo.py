@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
-from cortexd.common.settings import History, Settings
+from cortexd.common.settings import HistorySettings, Settings
 from cortexd.forgetting.removal import forget
 from cortexd.history.undo import undo as undo_operation
 from cortexd.memories import recall
@@ -107,7 +107,7 @@ def test_accesses_and_followed_files_are_neither_operations_nor_conflicts(palace
 def test_history_is_pruned_by_count_and_by_age(palace, clock, stored):
     for number in range(5):
         add(palace, f"note {number}")
-    palace.configure(Settings(history=History(keep_days=10, max_operations=3)))
+    palace.configure(Settings(history=HistorySettings(keep_days=10, max_operations=3)))
     run_dmn(palace, "prune")
     assert len(history(palace)) == 3
     clock.now += 11 * DAY

@@ -143,8 +143,8 @@ def test_only_so_many_events_and_conversations_are_kept(palace, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_KEPT_EVENTS", 3)
     monkeypatch.setattr(conversations, "_MOST_CONVERSATIONS", 2)
     for number in range(5):
-        inbox.put(palace.places, agents.default_hooks(), inbox.Kept(EVENT, str(number), number))
-        conversations.save(palace.places, str(number), conversations.Conversation())
+        inbox.put(palace.places, agents.default_hooks(), inbox.QueuedEvent(EVENT, str(number), number))
+        conversations.save(palace.places, str(number), conversations.ConversationState())
         os.utime(os.path.join(palace.places.conversations, f"{number}.json"), (number, number))
     [paths] = inbox.waiting(palace.places).values()
     assert [inbox.read(path).id for path in paths] == ["2", "3", "4"]

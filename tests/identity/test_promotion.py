@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cortexd import CortexError
-from cortexd.common.settings import Identity
+from cortexd.common.settings import IdentitySettings
 from cortexd.common.text_file import TextFile
 from cortexd.text import rule_block
 from support.harness import write
@@ -123,11 +123,11 @@ def test_the_budget_counts_imports_and_is_never_passed(client, palace, project):
     path = write(project / "CLAUDE.md", "@more.md\n")
     write(project / "more.md", "A line.\n" * 10)
     pattern = ready(client)
-    palace.configure(replace(palace.settings, identity=Identity(budget_lines=15)))
+    palace.configure(replace(palace.settings, identity=IdentitySettings(budget_lines=15)))
     with pytest.raises(CortexError, match=r"16 lines.*identity slim"):
         client.promote(pattern, force=True)
     assert (path.read_text(), state(client)) == ("@more.md\n", "ready")
-    palace.configure(replace(palace.settings, identity=Identity(budget_lines=16)))
+    palace.configure(replace(palace.settings, identity=IdentitySettings(budget_lines=16)))
     client.promote(pattern)
     assert client.identity()["lines"] == 16
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common.text_file import TextFile, lines_of
-from cortexd.history.file_edits import Edit
+from cortexd.history.file_edits import FileEdit
 from cortexd.identity import slimming
 from cortexd.identity.instructions.moves import moves_in
 from support import instruction_files
@@ -192,7 +192,7 @@ def test_moves_never_overlap_and_putting_them_back_restores_the_text(text):
     )
     edits = []
     for start, end in ranges:
-        edits.append(Edit.moving("", lines, start, end, ""))
+        edits.append(FileEdit.moving("", lines, start, end, ""))
         del lines[start:end]
     slimmed = "".join(lines)
     assert "```" in text or slimmed.count("Never") == text.count("Never")

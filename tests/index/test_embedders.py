@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from cortexd.common.errors import CortexError
-from cortexd.common.settings import Embedding
+from cortexd.common.settings import EmbeddingSettings
 from cortexd.index import embedders
 
 HAS_EXTRA = importlib.util.find_spec("sentence_transformers") is not None
@@ -22,7 +22,7 @@ TEXTS = [
 
 
 def load(**settings):
-    return embedders.load(Embedding(**settings), lambda: None)
+    return embedders.load(EmbeddingSettings(**settings), lambda: None)
 
 
 def test_text_past_the_token_limit_still_counts(model_folder):

@@ -9,17 +9,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cortexd.install import json_editors, text_editors, toml_editor
-from cortexd.install.edit import Edit, LeftAloneError
+from cortexd.install.edit import LeftAloneError, SettingsEdit
 
 SERVER = {"command": '/opt/my "tools" 100%/cortex', "args": ["mcp"], "env": {"CORTEX_HOME": "/données\\x"}}
 GROUP = {"hooks": [{"type": "command", "command": "/opt/cortex hook"}]}
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint // {now}"}]}
 JSON_EDITS = [
-    (json_editors.Server(), Edit("", "json_server", "", SERVER, "", comments=True)),
-    (json_editors.Hooks(), Edit("", "hooks", "", {"Stop": GROUP, "SessionEnd": GROUP}, "", comments=True)),
+    (json_editors.JsonServerEditor(), SettingsEdit("", "json_server", "", SERVER, "", comments=True)),
+    (
+        json_editors.HooksEditor(),
+        SettingsEdit("", "hooks", "", {"Stop": GROUP, "SessionEnd": GROUP}, "", comments=True),
+    ),
 ]
-TOML = toml_editor.Server(), Edit("", "toml_server", "", SERVER, "")
-CRON = text_editors.CronLines(), Edit("", "cron", "", ["# ours", "@reboot cortex start", "17 * * * * cortex run"], "")
+TOML = toml_editor.TomlServerEditor(), SettingsEdit("", "toml_server", "", SERVER, "")
+CRON = (
+    text_editors.CronLines(),
+    SettingsEdit("", "cron", "", ["# ours", "@reboot cortex start", "17 * * * * cortex run"], ""),
+)
 
 words = st.text('ab"\\/*{}[],: é\n', max_size=5)
 values = st.recursive(

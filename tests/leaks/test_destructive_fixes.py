@@ -3,7 +3,7 @@
 import pytest
 
 from cortexd.text import destructive
-from support.in_process import Session
+from support.in_process import HookSession
 
 ERROR = 'ERROR: relation "orders" does not exist'
 DESTRUCTIVE = """\
@@ -42,7 +42,7 @@ HARMLESS = [
 
 
 def cure(palace, project, error, *changes):
-    session = Session(palace, project)
+    session = HookSession(palace, project)
     session.run("make", error)
     for change in changes:
         session.run(change)
@@ -53,7 +53,7 @@ def cure(palace, project, error, *changes):
 def test_a_destructive_command_is_offered_only_once_a_person_teaches_it(palace, client, project, command):
     cure(palace, project, ERROR, command)
     assert "destroys something" in client.evolve(ERROR, fix=f"Run `{command}`", by_agent=True)["notices"][0]
-    assert (Session(palace, project).run("make", ERROR), client.evolve_review()["patterns"][0]["fix"]) == ("", None)
+    assert (HookSession(palace, project).run("make", ERROR), client.evolve_review()["patterns"][0]["fix"]) == ("", None)
     assert command not in str(client.search("orders relation"))
     client.evolve(ERROR, fix=f"Run `{command}`")
     assert [one["fix"] for one in client.fix(ERROR)["matches"]] == [f"Run `{command}`"]

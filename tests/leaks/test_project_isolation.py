@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cortexd.common import progress
 from cortexd.sources import intake
 from support.harness import git, write
-from support.in_process import LocalClient, Session, run_dmn, scratch_palace, told_in
+from support.in_process import HookSession, LocalClient, run_dmn, scratch_palace, told_in
 from support.transcripts import claude, claude_work, lines
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
@@ -21,7 +21,12 @@ WAYS = ["say", "wander", "cure", "edit", "reach over", "store", "log", "transcri
 
 def happen(palace, here, there, way, pick):
     """Everything that is particular to a project holds its name."""
-    client, session, error, word = LocalClient(palace), Session(palace, here), ERRORS[pick % 3], f"{here.name}{pick}"
+    client, session, error, word = (
+        LocalClient(palace),
+        HookSession(palace, here),
+        ERRORS[pick % 3],
+        f"{here.name}{pick}",
+    )
     change, saying = CHANGES[pick % 5].format(word), SAYINGS[pick % 3].format(word)
     if way in ("say", "wander"):
         session.send("UserPromptSubmit", prompt=saying)
@@ -46,7 +51,7 @@ def happen(palace, here, there, way, pick):
             *claude_work(session.id, [("tox", error), change, "tox"]),
         ]
         path = write(here.parent / "talk" / f"{session.id}.jsonl", lines(*(r | {"cwd": str(here)} for r in records)))
-        intake.mine(palace, progress.Caller(), [str(path.parent)], intake.Options(), watch=False)
+        intake.mine(palace, progress.Caller(), [str(path.parent)], intake.MineOptions(), watch=False)
     else:
         run_dmn(palace, "patterns")
 
@@ -58,7 +63,7 @@ def everything_told_in(palace, folder):
     )
     told = [told_in(palace, folder, *prompts), *(client.context(prompt, cwd=folder) for prompt in prompts)]
     for error in ERRORS:
-        told += [Session(palace, folder).run("pytest", error), client.fix(error, cwd=folder)]
+        told += [HookSession(palace, folder).run("pytest", error), client.fix(error, cwd=folder)]
         told.append(client.evolve(error, by_agent=True, cwd=folder))
     return re.sub(r"/\S*/talk/", "", str(told))
 

@@ -9,7 +9,7 @@ import pytest
 from cortexd.common.masking import scrub
 from support.agent import Conversation, set_up
 from support.harness import git, write
-from support.in_process import Session
+from support.in_process import HookSession
 from support.secret_forms import FORMS, on_disk, plant, planted
 from support.transcripts import claude_work, lines
 
@@ -97,7 +97,7 @@ def test_an_edit_inside_a_private_section_is_never_stored(palace, project, mine,
         records = claude_work("s", [("make", FAILURE), edit, "make"])
         mine(write(notes / "s.jsonl", lines(*(record | {"cwd": str(project)} for record in records))))
     else:
-        session = Session(palace, project)
+        session = HookSession(palace, project)
         session.run("make", FAILURE)
         if way == "sed":
             session.run("sed -i s/narwhalold/narwhalnew/ rates.py")
@@ -108,7 +108,7 @@ def test_an_edit_inside_a_private_section_is_never_stored(palace, project, mine,
             session.edit(*edit.values(), tool_response={"originalFile": content})
         session.run("make")
     assert on_disk(palace.places.data, ["narwhal"]) == []
-    assert ("Edit `rates.py`" in Session(palace, project).run("make", FAILURE)) == (way != "sed")
+    assert ("Edit `rates.py`" in HookSession(palace, project).run("make", FAILURE)) == (way != "sed")
 
 
 def test_a_private_edit_does_not_wait_on_disk_for_a_daemon(tmp_path, model_folder):

@@ -4,7 +4,7 @@ import pytest
 
 from support.agent import Conversation, set_up
 from support.harness import git, write
-from support.in_process import Session, run_dmn, told_in
+from support.in_process import HookSession, run_dmn, told_in
 from support.transcripts import claude, codex, codex_turn, lines
 
 RULE = "Always use yarn for the storefront because it is quicker."
@@ -29,7 +29,7 @@ def converse(palace, project, notes, mine):
     """Plays records into a transcript, with the hooks of each prompt, and mines it."""
 
     def converse(*records, name="s1"):
-        session = Session(palace, project, path := notes / f"{name}.jsonl")
+        session = HookSession(palace, project, path := notes / f"{name}.jsonl")
         records = [record | {"cwd": str(project), "sessionId": session.id} for record in records]
         for count, record in enumerate(records, 1):
             write(path, lines(*records[:count]))
@@ -49,12 +49,12 @@ def test_the_persons_own_words_are_told(palace, project, converse):
 @pytest.mark.parametrize("has_transcript", [True, False])
 @pytest.mark.parametrize("prompt", NOT_THE_PERSONS)
 def test_what_others_wrote_is_searchable_and_no_more(palace, client, project, converse, prompt, has_transcript):
-    Session(palace, project).say("We always use pnpm in this repo.")
+    HookSession(palace, project).say("We always use pnpm in this repo.")
     for number in range(3):
         if has_transcript:
             converse(claude("user", prompt, number), name=f"s{number}")
         else:
-            (session := Session(palace, project)).say(prompt), session.end()
+            (session := HookSession(palace, project)).say(prompt), session.end()
     run_dmn(palace, "patterns")
     told = told_in(palace, project, ASKED)
     assert ("yarn" in told, "We always use pnpm" in told, client.evolve_review()["patterns"]) == (False, True, [])
@@ -116,7 +116,7 @@ def test_a_rewound_turn_is_never_told_and_supersedes_nothing(palace, project, co
 
 
 def test_a_rewind_is_heeded_where_no_transcript_is_mined(palace, project, notes):
-    session = Session(palace, project, path := notes / "s.jsonl")
+    session = HookSession(palace, project, path := notes / "s.jsonl")
     for count in (1, 3, 5):
         write(path, lines(*(record | {"cwd": str(project)} for record in REWOUND[:count])))
         session.say(REWOUND[count - 1]["message"]["content"])

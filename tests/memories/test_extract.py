@@ -7,7 +7,7 @@ import pytest
 from cortexd import CortexError
 from cortexd.common import limits
 from cortexd.common.dates import DAY
-from cortexd.common.settings import ProjectMemory
+from cortexd.common.settings import ProjectMemorySettings
 from support.in_process import content, history
 
 
@@ -21,7 +21,7 @@ def conventions(client):
 
 
 def configure(palace, **settings):
-    palace.settings = replace(palace.settings, project_memory=ProjectMemory(**settings))
+    palace.settings = replace(palace.settings, project_memory=ProjectMemorySettings(**settings))
 
 
 def test_it_keeps_the_rationale_the_passage_the_speaker_and_the_time(client):

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortexd.search.highlights import marks
+from cortexd.search.highlights import highlights
 from cortexd.search.query import parse
 
 
 def marked(query, text):
-    [spans] = marks(parse(query, 0), [text])
+    [spans] = highlights(parse(query, 0), [text])
     return [text[start:end] for start, end in spans]
 
 
@@ -38,6 +38,6 @@ def test_matches_are_marked(query, text, expected):
 @given(st.text(min_size=1), st.text())
 def test_marks_lie_in_the_text_in_order_and_never_touch(query, rest):
     text = f"{rest} {query}{rest}"
-    [spans] = marks(parse(query, 0), [text])
+    [spans] = highlights(parse(query, 0), [text])
     edges = [-1, *(edge for span in spans for edge in span), len(text) + 1]
     assert all(earlier < later for earlier, later in pairwise(edges))

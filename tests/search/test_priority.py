@@ -3,22 +3,22 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from cortexd.search import priority
-from cortexd.search.priority import Traffic
+from cortexd.search.priority import SearchPriority
 
 
 def test_work_waits_until_the_search_is_over(monkeypatch):
     monkeypatch.setattr(priority, "_LONGEST_WAIT_SECONDS", 300)
-    road = Traffic()
-    road.give_way()
+    road = SearchPriority()
+    road.yield_to_searches()
     with ThreadPoolExecutor() as pool:
         with road.searching():
-            work = pool.submit(road.give_way)
+            work = pool.submit(road.yield_to_searches)
             assert not wait([work], 0.1).done
         assert wait([work], 100).done
 
 
 def test_work_goes_on_beside_a_search_that_never_ends(monkeypatch):
     monkeypatch.setattr(priority, "_LONGEST_WAIT_SECONDS", 0.1)
-    road = Traffic()
+    road = SearchPriority()
     with road.searching(), ThreadPoolExecutor() as pool:
-        assert wait([pool.submit(lambda: [road.give_way() for _ in range(5000)])], 100).done
+        assert wait([pool.submit(lambda: [road.yield_to_searches() for _ in range(5000)])], 100).done

@@ -5,10 +5,10 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortexd.search.postings import Postings, Term
-from cortexd.search.request import Request
+from cortexd.search.postings import PostingsCache, Term
+from cortexd.search.request import SearchRequest
 from cortexd.search.scope import Scope
-from cortexd.search.snapshot import Layouts
+from cortexd.search.snapshot import SnapshotCache
 from cortexd.store.drawers import Filters
 from support.harness import paragraphs, write
 from support.in_process import add, scratch_palace
@@ -16,7 +16,8 @@ from support.in_process import add, scratch_palace
 
 def found(palace, text, **filters):
     return [
-        (hit["text"], hit["score"]) for hit in palace.searcher.search(Request(text, Filters(**filters)))[0]["results"]
+        (hit["text"], hit["score"])
+        for hit in palace.searcher.search(SearchRequest(text, Filters(**filters)))[0]["results"]
     ]
 
 
@@ -94,7 +95,7 @@ def assert_scopes_match_the_store(layouts):
             linked = columns.key[[columns.before[row], columns.after[row], columns.opening[row]]]
             assert [*linked, columns.whole_length[row]] == surroundings
         for term in (Term("note"), Term("2"), Term("notes 2", is_phrase=True)):
-            kept, fresh = (postings.of(db, term, layout.row_of) for postings in (layout.postings, Postings()))
+            kept, fresh = (postings.of(db, term, layout.row_of) for postings in (layout.postings, PostingsCache()))
             assert live_counts(layout, kept) == live_counts(layout, fresh)
 
 
@@ -107,7 +108,7 @@ def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled
         patch("cortexd.search.postings._COMMON", 1),
         patch("cortexd.search.snapshot._SPARE_DEAD_ROWS", most_keys),
     ):
-        layouts = Layouts(palace.store)
+        layouts = SnapshotCache(palace.store)
         for number, (step, n, when) in enumerate(steps):
             if step == "add":
                 add(palace, f"Note {number}.\n\n{paragraphs(3 * n)}", f"w{n}")

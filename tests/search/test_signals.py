@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common.progress import Caller
-from cortexd.common.settings import Search, Weights
+from cortexd.common.settings import SearchSettings, Weights
 from cortexd.palace import await_vectors
 from cortexd.search.query import parse, without
-from cortexd.search.request import Request
-from cortexd.search.snapshot import Layouts
-from cortexd.search.vector_cache import VectorsAtHand
+from cortexd.search.request import SearchRequest
+from cortexd.search.snapshot import SnapshotCache
+from cortexd.search.vector_cache import VectorCache
 from cortexd.store.drawers import Filters
 from support.harness import paragraphs, write
 from support.in_process import add, scratch_palace
@@ -22,8 +22,8 @@ SMALL_TALK = "Ana: How are you?\nBo: I am well.\nAna: I like the weather.\nBo: M
 
 
 def hits(palace, text, limit=10, focus=True, **weights):
-    palace.searcher.settings = Search(focus=focus, weights=Weights(**weights))
-    return palace.searcher.search(Request(text, Filters(), limit, explain=True))[0]["results"]
+    palace.searcher.settings = SearchSettings(focus=focus, weights=Weights(**weights))
+    return palace.searcher.search(SearchRequest(text, Filters(), limit, explain=True))[0]["results"]
 
 
 def first(palace, text, **weights):
@@ -130,12 +130,12 @@ def test_vectors_at_hand_stay_near_the_exact_ones_and_are_read_once_however_many
     monkeypatch.setattr("cortexd.search.vector_cache._LEAST_BYTES", 20 * 384)
     mine(write(notes / "a.md", paragraphs(50, "gearbox")))
     embed_all(palace)
-    with Layouts(palace.store).snapshot() as (db, layout), palace.indexer.session() as session:
+    with SnapshotCache(palace.store).snapshot() as (db, layout), palace.indexer.session() as session:
         keys, hashes = zip(*db.execute("SELECT key, vector_hash FROM drawers"), strict=True)
         exact, vector = session.cache.get(session.model, hashes), session.embed_query("gearbox 7")
-        at_hand = VectorsAtHand(session, layout.lineage)
+        vector_cache = VectorCache(session, layout.lineage)
         for _ in range(2):
-            *cosines, missing = at_hand.cosines(db, layout, layout.rows([*keys, 10**6]), vector)
+            *cosines, missing = vector_cache.cosines(db, layout, layout.rows([*keys, 10**6]), vector)
             assert np.isnan(missing)
             assert cosines == pytest.approx([exact[text_hash] @ vector for text_hash in hashes], abs=0.003)
             monkeypatch.setattr(session.cache, "get", None)
@@ -146,10 +146,10 @@ def test_chroma_gives_a_large_scope_the_hits_of_a_scan(palace, notes, mine, monk
     write(notes / "bulk" / "a.md", paragraphs(150, "gearbox") + "# Pets\n\nThe kitten was taken to the veterinarian.")
     mine(write(notes / "other" / "b.md", paragraphs(20, "piston")).parent.parent)
     embed_all(palace)
-    request = Request("who saw the animal doctor?", filters, 1)
+    request = SearchRequest("who saw the animal doctor?", filters, 1)
     scanned = palace.searcher.search(request)
     monkeypatch.setattr("cortexd.search.semantic._SCANNED_EXACTLY", 1)
-    monkeypatch.setattr("cortexd.search.semantic.Meaning._scan", lambda *_: np.zeros(0, np.intp))
+    monkeypatch.setattr("cortexd.search.semantic.SemanticSearch._scan", lambda *_: np.zeros(0, np.intp))
     assert palace.searcher.search(request) == scanned
     assert "kitten" in scanned[0]["results"][0]["text"]
 
@@ -157,7 +157,7 @@ def test_chroma_gives_a_large_scope_the_hits_of_a_scan(palace, notes, mine, monk
 def test_the_mark_of_a_turn_is_a_filter_and_no_keyword(palace, notes, mine):
     mine(write(notes / "a.md", SMALL_TALK * 2))
     assert hits(palace, "speaker") == []
-    result, _ = palace.searcher.search(Request("well or weather", Filters(tags=["speaker:bo"])))
+    result, _ = palace.searcher.search(SearchRequest("well or weather", Filters(tags=["speaker:bo"])))
     assert {hit["text"] for hit in result["results"]} == {"Bo: I am well."}
 
 

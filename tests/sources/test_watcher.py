@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from cortexd.common.settings import Settings, Watch
+from cortexd.common.settings import Settings, WatchSettings
 from cortexd.sources import file_events
 from cortexd.sources.watcher import Watcher
 from support.harness import eventually, git, paragraphs, write
@@ -278,17 +278,18 @@ def no_inotify(_report):
     raise OSError(errno.EMFILE, "Too many open files")
 
 
-class OutOfWatches(file_events.WholeTrees):
+class OutOfWatches(file_events.RecursiveEvents):
     def watch(self, source, folder):
         raise OSError(errno.ENOSPC, "No space left on device")
 
 
 @pytest.mark.parametrize(
-    ("events", "expected"), [(no_inotify, "polling"), (OutOfWatches, "polling"), (file_events.WholeTrees, "watching")]
+    ("events", "expected"),
+    [(no_inotify, "polling"), (OutOfWatches, "polling"), (file_events.RecursiveEvents, "watching")],
 )
 def test_other_ways_of_noticing_changes(palace, notes, mine, stored, monkeypatch, events, expected):
     monkeypatch.setattr(file_events, "for_this_system", events)
-    palace.configure(Settings(watch=Watch(poll_seconds=0.1)))
+    palace.configure(Settings(watch=WatchSettings(poll_seconds=0.1)))
     watcher = Watcher(palace)
     watcher.start()
     try:

@@ -11,12 +11,12 @@ import pytest
 
 from cortexd.common import progress
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.forgetting import removal
 from cortexd.history import backup_service
 from cortexd.history.recovery import Recovery
 from cortexd.sources import intake
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import scalar
 from support.harness import overwrite, paragraphs, write
 from support.in_process import LocalClient, add, content, history, open_palace
@@ -67,13 +67,13 @@ def test_a_repair_keeps_memories_facts_links_and_fixes_whichever_table_is_hit(tm
 
 def recovered(home):
     """The texts after whatever the message advises, and whether there was a message."""
-    places, was_noticed = Places(home), False
+    places, was_noticed = PalacePaths(home), False
     try:
         with closing(open_palace(home)) as palace:
             palace.store.check()
     except CortexError as error:
         was_noticed = error.reason == "damaged"
-        recovery = Recovery(places, Shelf(places.backups, time.time), time.time, nullcontext)
+        recovery = Recovery(places, BackupRepository(places.backups, time.time), time.time, nullcontext)
         assert recovery.repair() or recovery.roll_back(None, dry_run=False)
     with closing(open_palace(home)) as palace:
         found = texts(palace)

@@ -13,7 +13,7 @@ import pytest
 from cortexd import Client, CortexError
 from cortexd.client import team_membership
 from cortexd.common import limits, team_link
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from cortexd.daemon import config
 from cortexd.daemon.team.app import App
 from cortexd.daemon.team.roster import User
@@ -109,7 +109,7 @@ def test_a_join_that_fails_says_why_and_saves_nothing(team, tmp_path):
 def test_a_certificate_as_windows_saves_it_is_read_and_its_key_is_left_out(team, tmp_path, encoding):
     text = (team.certificate.read_text() + team.authority.read_text()).replace("\n", "\r\n")
     team_membership.join(
-        places := Places(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding))
+        places := PalacePaths(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding))
     )
     assert "PRIVATE" not in team_link.read(places).authority
 

@@ -9,7 +9,7 @@ import pytest
 
 from cortexd import CortexError
 from cortexd.common import team_link
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 from support.agent import Conversation, set_up
 from support.chroma_server import Chroma, free_port
 from support.harness import BIN, Cortex, eventually, files_under, git, write
@@ -182,7 +182,8 @@ def test_a_palace_moves_into_the_team_and_out_again(team, tmp_path):
 def test_no_secret_and_no_private_text_leaves_the_laptop(tmp_path):
     with set_up(tmp_path / "home") as machine, socket.create_server(("127.0.0.1", 0)) as silent:
         team_link.save(
-            Places(machine.home), team_link.Link(f"http://127.0.0.1:{silent.getsockname()[1]}", "t", None, "ana")
+            PalacePaths(machine.home),
+            team_link.TeamLink(f"http://127.0.0.1:{silent.getsockname()[1]}", "t", None, "ana"),
         )
         prompt = "Run `mysql -pZq01vXk9Lm2w` <private>for Acme</private> today."
         Conversation(machine, tmp_path).prompt(prompt, CORTEX_HOOK_SECONDS="3")
@@ -191,11 +192,11 @@ def test_no_secret_and_no_private_text_leaves_the_laptop(tmp_path):
 
 
 def test_events_wait_on_the_laptop_while_the_team_is_out_of_reach(team, ana):
-    machine, places = ana[0], Places(ana[0].home)
+    machine, places = ana[0], PalacePaths(ana[0].home)
     link = team_link.read(places)
 
     def move_to(url):
-        team_link.save(places, team_link.Link(url, link.token, link.authority, link.user))
+        team_link.save(places, team_link.TeamLink(url, link.token, link.authority, link.user))
 
     hers = Conversation(*ana)
     move_to(f"https://127.0.0.1:{free_port()}")

@@ -16,7 +16,7 @@ from cortexd import CortexError
 from cortexd.daemon.methods import METHODS, Method
 from cortexd.daemon.parameters import Path
 from cortexd.daemon.team import gateway
-from cortexd.daemon.team.permissions import RULES, Rule
+from cortexd.daemon.team.permissions import PERMISSIONS, Permission
 from cortexd.daemon.team.roster import User
 from support.harness import files_under, git, write
 from support.in_process import DECIDED
@@ -176,7 +176,7 @@ def leaks(reply, params, hidden):
 
 
 def test_every_method_has_a_rule_and_one_without_is_refused():
-    assert RULES.keys() == METHODS.keys()
+    assert PERMISSIONS.keys() == METHODS.keys()
     with pytest.raises(CortexError, match="does not offer novel"):
         gateway.invoke(None, User("root", is_admin=True), Method("novel", lambda call: {}, "read"), None, {})
 
@@ -185,7 +185,7 @@ def test_a_new_path_is_for_administrators_even_if_its_rule_forgets(monkeypatch):
     def novel(call, target: list[Path] | None = None):
         raise AssertionError
 
-    monkeypatch.setitem(RULES, "novel", Rule())
+    monkeypatch.setitem(PERMISSIONS, "novel", Permission())
     team = SimpleNamespace(view_of=lambda user: None, roster=None)
     with pytest.raises(CortexError, match="name the server's paths"):
         gateway.invoke(team, User("bo", is_admin=False), Method("novel", novel, "read"), None, {"target": ["/x"]})

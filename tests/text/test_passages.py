@@ -124,10 +124,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(encoding, line_end):
 
 def test_decisions_rank_up_and_chatter_down():
     for text in ("We decided to use Postgres.", "Remember this: port 5433.", "No, use tabs.", "Root cause: DNS."):
-        assert importance.judge(text) > importance.NORMAL
+        assert importance.estimate(text) > importance.NORMAL
     for text in ("The port is 5433.", "Have we decided on a port?", "A decision tree has leaves.", "端口", "{}"):
-        assert importance.judge(text) == importance.NORMAL
-    assert importance.judge("Sam: ok, thanks!") < importance.NORMAL
+        assert importance.estimate(text) == importance.NORMAL
+    assert importance.estimate("Sam: ok, thanks!") < importance.NORMAL
 
 
 def test_tool_dumps_are_noise_unless_they_tell_of_an_error():

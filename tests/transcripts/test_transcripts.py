@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common import progress
-from cortexd.common.settings import Mining, Settings
+from cortexd.common.settings import MiningSettings, Settings
 from cortexd.sources import intake, registry
 from cortexd.transcripts import agent_logs, chat_exports, claude_code
 from cortexd.transcripts import codex as codex_records
-from cortexd.transcripts.turns import Session
+from cortexd.transcripts.turns import TranscriptState
 from support.harness import eventually, files_under, git, write
 from support.in_process import LocalClient, scratch_palace
 from support.transcripts import BEGAN, append, chatgpt, claude, claude_ai, codex, codex_turn, lines, tool_result, zipped
@@ -278,7 +278,7 @@ def test_claude_ai_gives_old_and_new_shapes_from_every_shard(read):
 
 @pytest.mark.parametrize("shape", [chatgpt, claude_ai])
 def test_a_newer_export_adds_only_what_is_new_whatever_its_size(palace, notes, mine, stored, shape):
-    palace.configure(Settings(mining=Mining(max_file_mb=0.001)))
+    palace.configure(Settings(mining=MiningSettings(max_file_mb=0.001)))
     older = [shape("A", ["One", "Two"]), shape("Deleted since", ["Kept"], 5)]
     mine(write(notes / "march.zip", zipped({"conversations.json": older})))
     newer = [shape("A", ["One", "Two", "Three"]), shape("B", ["One " * 2000], 9)]
@@ -316,7 +316,7 @@ VALUES = st.recursive(
 
 @given(st.dictionaries(st.sampled_from(KEYS), VALUES, min_size=4))
 def test_a_record_of_any_shape_gives_turns_or_nothing(record):
-    turns = [turn for agent in (claude_code, codex_records) for turn in agent.turns(record, 1, Session())]
+    turns = [turn for agent in (claude_code, codex_records) for turn in agent.turns(record, 1, TranscriptState())]
     turns += chat_exports._turns({"chat_messages": [record]} | record)
     assert all(isinstance(turn.text, str) and turn.text for turn in turns)
 

@@ -17,7 +17,7 @@ from cortexd.history import undo
 from cortexd.memories import recall
 from cortexd.sources import intake
 from cortexd.transfer.exporting import export
-from cortexd.transfer.importer import Options
+from cortexd.transfer.importer import ImportOptions
 from cortexd.transfer.importing import import_file
 from support.harness import Cortex, files_under, paragraphs, write
 from support.in_process import add, content, history, scratch_palace
@@ -31,7 +31,7 @@ def export_to(palace, path, wing=None, markdown=False):
 
 
 def bring_in(palace, path):
-    return import_file(palace, progress.Caller(), str(path), Options())
+    return import_file(palace, progress.Caller(), str(path), ImportOptions())
 
 
 def lines(path, *records):
@@ -136,8 +136,8 @@ def test_an_old_export_brings_back_no_purged_or_outdated_text(palace, notes, min
     mine(write(notes / "a.md", "purged from a file").parent)
     purged, forgotten = add(palace, "purged by hand"), add(palace, "only forgotten")
     path = export_to(palace, tmp_path / "old.jsonl")
-    purging.purge(palace, removal.Target(purged["id"]))
-    purging.purge(palace, removal.Target(source=str(notes / "a.md")))
+    purging.purge(palace, removal.ForgetTarget(purged["id"]))
+    purging.purge(palace, removal.ForgetTarget(source=str(notes / "a.md")))
     removal.forget(palace, forgotten["id"])
     mine(write(notes / "b.md", "as it now is"))
     result = bring_in(palace, path)

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from cortexd.common.file_lock import alone
-from cortexd.common.paths import Places
+from cortexd.common.file_lock import exclusively
+from cortexd.common.paths import PalacePaths
 from cortexd.mcp.results import as_text
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.upgrade import cleanup
 from scripts.build_leaky_fixture import BLOG, FILES, FIXTURE, SHOP, TALK, WORKSHOP
 from support.harness import Cortex, write
@@ -23,7 +23,7 @@ WRONG = ["yarn", "no-verify", "JSON", "MongoDB"]
 @pytest.fixture
 def home(tmp_path):
     """With the files that it was made of, in the place that it names."""
-    with alone(Places(lock := tmp_path.parent.parent / "leaky"), str(lock / "lock")):
+    with exclusively(PalacePaths(lock := tmp_path.parent.parent / "leaky"), str(lock / "lock")):
         shutil.rmtree(WORKSHOP, ignore_errors=True)
         shutil.copytree(FIXTURE / "talk", TALK)
         for name, text in FILES.items():
@@ -76,7 +76,7 @@ def test_a_daemon_mends_it_and_says_so_once(home, model_folder):
 
 def test_nothing_comes_back_by_reading_again_or_rolling_back(home):
     with closing(open_palace(home)) as palace:
-        cleanup.mend_if_due(palace)
+        cleanup.clean_up_if_due(palace)
         client = LocalClient(palace)
         before = client.list(stale=True)["total"]
         client.remine(full=True)
@@ -87,18 +87,18 @@ def test_nothing_comes_back_by_reading_again_or_rolling_back(home):
 
 
 def test_mending_that_was_cut_short_goes_on(home, monkeypatch):
-    reissue = Shelf.reissue
+    reissue = BackupRepository.reissue
 
     def once(*arguments):
         reissue(*arguments)
         raise KeyboardInterrupt
 
     with closing(open_palace(home)) as palace, monkeypatch.context() as patch:
-        patch.setattr(Shelf, "reissue", once)
+        patch.setattr(BackupRepository, "reissue", once)
         with pytest.raises(KeyboardInterrupt):
-            cleanup.mend_if_due(palace)
+            cleanup.clean_up_if_due(palace)
     with closing(open_palace(home)) as palace:
-        cleanup.mend_if_due(palace)
+        cleanup.clean_up_if_due(palace)
         assert on_disk(home, TAKEN) == []
         assert_tells_nothing_wrong(LocalClient(palace))
 

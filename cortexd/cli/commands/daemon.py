@@ -1,4 +1,4 @@
-"""Commands that set up, inspect and control the daemon."""
+"""Commands that inspect and control the daemon."""
 
 import json
 from collections import deque
@@ -7,29 +7,29 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import Command, Group, Session, needless_yes_option
+from cortexd.cli.framework import Command, Group, Invocation, ignored_yes_option
 from cortexd.cli.output import short_path
 from cortexd.cli.views import daemon as daemon_views
 from cortexd.cli.views.daemon import log_lines
 from cortexd.client.api import Client
-from cortexd.common.paths import Places
+from cortexd.common.paths import PalacePaths
 
 
 @click.command(cls=Command)
 @click.pass_obj
-def status(session: Session) -> None:
+def status(invocation: Invocation) -> None:
     """Show the dashboard: wings, sources, index and schedule."""
-    session.show(session.client.status(), daemon_views.render)
+    invocation.show(invocation.client.status(), daemon_views.render)
 
 
 @click.command(cls=Command)
 @click.option("--repair", is_flag=True, help="Mend what can be mended. Whatever is damaged is set aside, not deleted.")
-@needless_yes_option
+@ignored_yes_option
 @click.pass_obj
-def health(session: Session, repair: bool) -> None:
+def health(invocation: Invocation, repair: bool) -> None:
     """Check the palace; exit with 1 if something is wrong."""
-    result = session.client.health(repair=repair)
-    session.show(result, daemon_views.health)
+    result = invocation.client.health(repair=repair)
+    invocation.show(result, daemon_views.health)
     if not result["ok"]:
         raise click.exceptions.Exit(1)
 
@@ -39,65 +39,65 @@ def daemon() -> None:
     """Start, stop, restart or reload the daemon, or read its log."""
 
 
-def _start(session: Session) -> None:
+def _start(invocation: Invocation) -> None:
     from cortexd.client import launcher
 
-    started = launcher.ensure_running(Places())
+    started = launcher.ensure_running(PalacePaths())
     identity = Client(team=False).ping()
     message = f"The daemon is {'now' if started else 'already'} running (pid {identity['pid']})."
-    session.show({**identity, "started": started}, lambda _: [message])
+    invocation.show({**identity, "started": started}, lambda _: [message])
 
 
 @daemon.command()
 @click.pass_obj
-def start(session: Session) -> None:
+def start(invocation: Invocation) -> None:
     """Start the daemon in the background, unless it is running."""
-    _start(session)
+    _start(invocation)
 
 
 @daemon.command()
 @click.pass_obj
-def stop(session: Session) -> None:
+def stop(invocation: Invocation) -> None:
     """Stop the daemon, and return once it is gone."""
     from cortexd.client import launcher
 
-    pid = launcher.stop(Places())
+    pid = launcher.stop(PalacePaths())
     message = f"Stopped the daemon (pid {pid})." if pid else "No daemon was running."
-    session.show({"stopped": pid is not None, "pid": pid}, lambda _: [message])
+    invocation.show({"stopped": pid is not None, "pid": pid}, lambda _: [message])
 
 
 @daemon.command()
 @click.pass_obj
-def restart(session: Session) -> None:
+def restart(invocation: Invocation) -> None:
     """Stop the daemon and start it again."""
     from cortexd.client import launcher
 
-    launcher.stop(Places())
-    _start(session)
+    launcher.stop(PalacePaths())
+    _start(invocation)
 
 
 @daemon.command()
 @click.pass_obj
-def reload(session: Session) -> None:
+def reload(invocation: Invocation) -> None:
     """Read the config again. A broken file changes nothing."""
-    result = session.client.reload()
+    result = invocation.client.reload()
     changes = f"Changed: {', '.join(result['changed'])}." if result["changed"] else "Nothing changed."
-    session.show(result, lambda _: [f"Read {short_path(result['config'])}. {changes}"])
+    invocation.show(result, lambda _: [f"Read {short_path(result['config'])}. {changes}"])
 
 
 @daemon.command()
 @click.option("--lines", "-n", type=click.IntRange(1, 100_000), default=50, show_default=True, help="How many entries.")
 @click.pass_obj
-def logs(session: Session, lines: int) -> None:
+def logs(invocation: Invocation, lines: int) -> None:
     """Show the end of the daemon's log."""
-    path = Places().log
+    path = PalacePaths().log
     entries: deque[dict[str, Any]] = deque(maxlen=lines)
     for name in (f"{path}.1", path):
         with suppress(FileNotFoundError), open(name, "rb") as file:
             for line in file:
                 with suppress(ValueError):  # cut short by a crash
                     entries.append(json.loads(line))
-    session.show({"path": path, "entries": list(entries)}, log_lines)
+    invocation.show({"path": path, "entries": list(entries)}, log_lines)
 
 
 @click.command(cls=Command)

@@ -1,10 +1,10 @@
-"""Commands for errors, fixes and the instruction files."""
+"""Commands for errors and their fixes."""
 
 from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Session, TextCommand, needless_yes_option, output_of, wing_option
+from cortexd.cli.framework import PATH, Command, Invocation, TextCommand, ignored_yes_option, output_of, wing_option
 from cortexd.cli.views import common
 from cortexd.cli.views import evolution as evolution_views
 
@@ -24,7 +24,9 @@ _command_option = click.option("--command", metavar="CMD", help="The command tha
 @click.option("--did-not-help", is_flag=True, help="The known fix, or the --fix given, was tried in vain.")
 @wing_option("For a new pattern. Default: the current folder's project.")
 @click.pass_obj
-def evolve(session: Session, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **told: Any) -> None:
+def evolve(
+    invocation: Invocation, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **told: Any
+) -> None:
     """Log an error, and its fix if you know it.
 
     \b
@@ -33,14 +35,14 @@ def evolve(session: Session, /, error: str, files: tuple[str, ...], more_files: 
     if more_files and not files:
         raise click.UsageError(f"Got an extra argument ({more_files[0]}). Put quotes around a text with spaces.")
     names = [name.strip() for value in (*files, *more_files) for name in value.split(",") if name.strip()]
-    session.show(session.client.evolve(output_of((error,)), files=names, **told), evolution_views.evolved)
+    invocation.show(invocation.client.evolve(output_of((error,)), files=names, **told), evolution_views.evolved)
 
 
 @click.command(cls=TextCommand)
 @click.argument("text", nargs=-1, required=True)
 @_command_option
 @click.pass_obj
-def fix(session: Session, text: tuple[str, ...], command: str | None) -> None:
+def fix(invocation: Invocation, text: tuple[str, ...], command: str | None) -> None:
     """Show the known fix for an error; - reads it from stdin.
 
     When unsure, it shows none. A fix is only ever shown, never run.
@@ -48,21 +50,21 @@ def fix(session: Session, text: tuple[str, ...], command: str | None) -> None:
     \b
     make 2>&1 | cortex fix -
     """
-    session.show(session.client.fix(output_of(text), command=command), evolution_views.fixes)
+    invocation.show(invocation.client.fix(output_of(text), command=command), evolution_views.fixes)
 
 
 @click.command("evolve-review", cls=Command)
 @wing_option("Only patterns that were first seen in this wing.")
 @click.pass_obj
-def evolve_review(session: Session, wing: str | None) -> None:
+def evolve_review(invocation: Invocation, wing: str | None) -> None:
     """List the error patterns, and those that are ready to become rules."""
-    session.show(session.client.evolve_review(wing=wing), evolution_views.review)
+    invocation.show(invocation.client.evolve_review(wing=wing), evolution_views.review)
 
 
 @click.command(cls=Command)
 @click.argument("pattern")
-@needless_yes_option
+@ignored_yes_option
 @click.pass_obj
-def dismiss(session: Session, pattern: str) -> None:
+def dismiss(invocation: Invocation, pattern: str) -> None:
     """Stop proposing a pattern as a rule. Its fix is still offered."""
-    session.show(session.client.dismiss(pattern), common.changed)
+    invocation.show(invocation.client.dismiss(pattern), common.changed)

@@ -7,10 +7,10 @@ import click
 from cortexd import wire
 from cortexd.cli.framework import (
     Group,
-    Session,
+    Invocation,
     TextCommand,
     all_wings_option,
-    needless_yes_option,
+    ignored_yes_option,
     stacked,
     wing_option,
 )
@@ -32,13 +32,13 @@ def kg() -> None:
 @click.option("--to", "valid_to", metavar="DATE", help="The first moment at which it no longer holds.")
 @wing_option("Default: the current folder's project.")
 @click.pass_obj
-def add(session: Session, /, **options: Any) -> None:
+def add(invocation: Invocation, /, **options: Any) -> None:
     """Add a fact. It ends no other, but names those that it conflicts with.
 
     \b
     cortex kg add billing runs_on "Postgres 15" --from 2025-06
     """
-    session.show(session.client.kg_add(**options), written)
+    invocation.show(invocation.client.kg_add(**options), written)
 
 
 @kg.command()
@@ -46,9 +46,9 @@ def add(session: Session, /, **options: Any) -> None:
 @click.option("--as-of", metavar="DATE", help="What held at the start of DATE. Default: now.")
 @_any_wing_option
 @click.pass_obj
-def query(session: Session, /, **options: Any) -> None:
+def query(invocation: Invocation, /, **options: Any) -> None:
     """List the facts with ENTITY on either side, in any letter case."""
-    session.show(session.client.kg_query(**options), listing)
+    invocation.show(invocation.client.kg_query(**options), listing)
 
 
 @kg.command(cls=TextCommand)
@@ -56,24 +56,24 @@ def query(session: Session, /, **options: Any) -> None:
 @click.option("--at", metavar="DATE", help="The first moment at which it no longer holds. Default: now.")
 @click.option("--replace", metavar="NEW", help="The object that holds from then on.")
 @wing_option("Default: the current folder's project, or else the only wing with that fact.")
-@needless_yes_option
+@ignored_yes_option
 @click.pass_obj
-def invalidate(session: Session, /, **options: Any) -> None:
+def invalidate(invocation: Invocation, /, **options: Any) -> None:
     """End a fact. It stays in the timeline.
 
     \b
     cortex kg invalidate billing runs_on "Postgres 15" --replace "Postgres 17" --at yesterday
     """
-    session.show(session.client.kg_invalidate(**options), written)
+    invocation.show(invocation.client.kg_invalidate(**options), written)
 
 
 @kg.command()
 @click.argument("entity", required=False)
 @_any_wing_option
 @click.pass_obj
-def timeline(session: Session, /, **options: Any) -> None:
+def timeline(invocation: Invocation, /, **options: Any) -> None:
     """List all facts, or those about ENTITY, by their start."""
-    session.show(session.client.kg_timeline(**options), listing)
+    invocation.show(invocation.client.kg_timeline(**options), listing)
 
 
 @kg.command()
@@ -81,9 +81,9 @@ def timeline(session: Session, /, **options: Any) -> None:
 @click.option("--until", metavar="DATE", help="Up to the end of DATE. Default: now.")
 @_any_wing_option
 @click.pass_obj
-def changes(session: Session, /, **options: Any) -> None:
+def changes(invocation: Invocation, /, **options: Any) -> None:
     """List the facts that began or ended in a period."""
-    session.show(session.client.kg_changes(**options), change_lines)
+    invocation.show(invocation.client.kg_changes(**options), change_lines)
 
 
 @kg.command()
@@ -91,6 +91,6 @@ def changes(session: Session, /, **options: Any) -> None:
 @wing_option("Default: the current folder's project.")
 @all_wings_option
 @click.pass_obj
-def conventions(session: Session, /, **options: Any) -> None:
+def conventions(invocation: Invocation, /, **options: Any) -> None:
     """List the project's conventions, the most often stated first."""
-    session.show(session.client.kg_conventions(**options), memories_views.listing)
+    invocation.show(invocation.client.kg_conventions(**options), memories_views.listing)

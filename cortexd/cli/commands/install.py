@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from cortexd import agents
-from cortexd.cli.framework import PATH, Command, Session, yes_option
+from cortexd.cli.framework import PATH, Command, Invocation, yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled, warn
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import Places, absolute
+from cortexd.common.paths import PalacePaths, absolute
 
 if TYPE_CHECKING:
-    from cortexd.install.steps import Report
+    from cortexd.install.steps import SetupReport
 
 _SERVICES = ("systemd", "launchd", "cron", "none")
 
@@ -50,21 +50,23 @@ def _ask_for_a_service(default: str) -> str:
     return answer
 
 
-def _changes(report: "Report", *, in_full: bool) -> Iterator[str]:
+def _changes(report: "SetupReport", *, in_full: bool) -> Iterator[str]:
     for change in report.changes:
         yield f"{styled(change['action'].ljust(8), bold=True)}{short_path(change['path'])}: {change['what']}"
         if in_full and change["text"]:
             yield from (styled(f"        {line}", dim=True) for line in change["text"].split("\n"))
 
 
-def _left_alone(report: "Report") -> Iterator[str]:
+def _left_alone(report: "SetupReport") -> Iterator[str]:
     for skipped in report.skipped:
         yield f"Left {short_path(skipped['path'])} alone: {one_line(skipped['reason'])}"
 
 
-def _finish(session: Session, report: "Report", closing: Sequence[str], *, dry_run: bool, **more: object) -> None:
+def _finish(
+    invocation: Invocation, report: "SetupReport", closing: Sequence[str], *, dry_run: bool, **more: object
+) -> None:
     result = {"ok": not report.skipped, "dry_run": dry_run, **vars(report), **more}
-    session.show(result, lambda _: [*_changes(report, in_full=dry_run), *map(safe, closing)])
+    invocation.show(result, lambda _: [*_changes(report, in_full=dry_run), *map(safe, closing)])
     for line in _left_alone(report):
         warn(line)
     if report.skipped:
@@ -95,7 +97,12 @@ def _after_setup(connected: Sequence[str], service: str) -> Iterator[str]:
 @yes_option
 @click.pass_obj
 def setup(
-    session: Session, named: tuple[str, ...], service: str | None, paths: tuple[str, ...], dry_run: bool, yes: bool
+    invocation: Invocation,
+    named: tuple[str, ...],
+    service: str | None,
+    paths: tuple[str, ...],
+    dry_run: bool,
+    yes: bool,
 ) -> None:
     """Connect your agents, and keep the daemon running.
 
@@ -103,10 +110,10 @@ def setup(
     it had to leave a file alone.
     """
     from cortexd.install import agent_settings, installer, services
-    from cortexd.install.manifest import Manifest
+    from cortexd.install.manifest import SetupManifest
 
-    places, folders = Places(), [*map(_folder, paths)]
-    record, in_a_team = Manifest.load(places), bool(team_link.read(places))
+    places, folders = PalacePaths(), [*map(_folder, paths)]
+    record, in_a_team = SetupManifest.load(places), bool(team_link.read(places))
     if in_a_team and (folders or service not in (None, "none")):
         raise click.UsageError("This machine is in a team, so it runs no daemon and watches no folder. Leave that out.")
     service = "none" if in_a_team else service
@@ -121,18 +128,18 @@ def setup(
     if service is None:
         service = record.service or services.best()
         service = _ask_for_a_service(service) if is_wizard else service
-    wishes = installer.Wishes(chosen, service, folders, in_a_team)
-    report, connected = installer.preview(places, wishes), [*record.agents, *chosen]
+    options = installer.SetupOptions(chosen, service, folders, in_a_team)
+    report, connected = installer.preview(places, options), [*record.agents, *chosen]
     closing = ["Nothing to change." if not report.changes else "This was a dry run: nothing was changed."]
     if not (connected or named):
         closing.append(f"No agent was found. Name one with --agent: {', '.join(agents.NAMES)}.")
     if report.changes and not dry_run:
         if not yes:
             preview = ["Setup would make these changes:", *_changes(report, in_full=False), *_left_alone(report)]
-            session.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
-        report = installer.apply(places, wishes, session.client)
+            invocation.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
+        report = installer.apply(places, options, invocation.client)
         closing = [] if report.skipped else [*_after_setup(connected, service)]
-    _finish(session, report, closing, dry_run=dry_run, agents=connected, service=service)
+    _finish(invocation, report, closing, dry_run=dry_run, agents=connected, service=service)
 
 
 @click.command(cls=Command)
@@ -140,17 +147,17 @@ def setup(
 @_dry_run_option
 @yes_option
 @click.pass_obj
-def uninstall(session: Session, purge_data: bool, dry_run: bool, yes: bool) -> None:
+def uninstall(invocation: Invocation, purge_data: bool, dry_run: bool, yes: bool) -> None:
     """Take back what `setup` changed, and stop the daemon.
 
     Your own edits, your instruction files and the palace stay. It exits with 1 if it had to leave a file alone.
     """
     from cortexd.install import uninstaller
 
-    places = Places()
+    places = PalacePaths()
     report, removal = uninstaller.preview(places, purge=purge_data), uninstaller.package_removal()
     if report.changes and not (yes or dry_run):
-        session.confirm([*_changes(report, in_full=False), *_left_alone(report)])
+        invocation.confirm([*_changes(report, in_full=False), *_left_alone(report)])
     if not dry_run:
         report = uninstaller.apply(places, purge=purge_data)
     closing = [] if report.changes or report.skipped else ["There is nothing to take back."]
@@ -160,4 +167,4 @@ def uninstall(session: Session, purge_data: bool, dry_run: bool, yes: bool) -> N
         if os.path.exists(places.store):
             closing.append(f"Your memories stay in {short_path(places.data)}. `--purge-data` deletes them.")
         closing.append(f"Restart your agents. To remove the package: {removal}")
-    _finish(session, report, closing, dry_run=dry_run, package_removal=removal)
+    _finish(invocation, report, closing, dry_run=dry_run, package_removal=removal)

@@ -2,7 +2,7 @@
 
 import click
 
-from cortexd.cli.framework import Command, Session
+from cortexd.cli.framework import Command, Invocation
 
 
 @click.command(cls=Command)
@@ -10,14 +10,14 @@ from cortexd.cli.framework import Command, Session
     "--port", "-p", type=click.IntRange(0, 65535), default=3100, show_default=True, help="0 takes any free one."
 )
 @click.pass_obj
-def serve(session: Session, port: int) -> None:
+def serve(invocation: Invocation, port: int) -> None:
     """Serve the portal and the REST routes on 127.0.0.1, until Ctrl-C.
 
     It prints its link. The token in it is new at each start, and scripts send it as `Authorization: Bearer`.
     """
     from cortexd.web import server
 
-    with session.client:
-        session.client.ping()
+    with invocation.client:
+        invocation.client.ping()
     advice = "Open this link, and keep it to yourself. Ctrl-C stops the portal."
-    server.serve(port, lambda address: session.show(address, lambda _: [address["url"], advice]))
+    server.serve(port, lambda address: invocation.show(address, lambda _: [address["url"], advice]))

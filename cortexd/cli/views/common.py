@@ -1,4 +1,4 @@
-"""Results as lines for people. No I/O."""
+"""Pieces that the views of several features share."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def node_line(node: wire.Node) -> str:
 
 
 def link_line(link: wire.Link, other: wire.Node) -> str:
-    """The arrow points the way that the link reads."""
+    """One link, with an arrow that points the way that it reads."""
     return (
         f"{link['type']} → {node_line(other)}"
         if link["to_id"] == other["id"]

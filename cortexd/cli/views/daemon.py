@@ -1,4 +1,4 @@
-"""What `cortex` alone shows. No I/O."""
+"""The dashboard, health checks and the log as lines for the terminal."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

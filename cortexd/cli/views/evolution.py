@@ -1,4 +1,4 @@
-"""How errors, fixes and the instruction files are shown. No I/O."""
+"""Errors and their fixes as lines for the terminal."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Backups, rollbacks and transfers as lines for people. No I/O."""
+"""History, backups and rollbacks as lines for the terminal."""
 
 from collections.abc import Iterator, Sequence
 

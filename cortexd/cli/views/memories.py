@@ -1,4 +1,4 @@
-"""Typed memories, their graph, the diary and context as lines for people. No I/O."""
+"""Typed memories, their graph and the diary as lines for the terminal."""
 
 import json
 from collections import defaultdict, deque
@@ -25,8 +25,8 @@ def _marks(memory: wire.Memory) -> list[str]:
     ]
 
 
-def _columns(its_id: str, kind: str, title: str) -> str:
-    return f"{styled(its_id.ljust(12), dim=True)}  {styled(kind.ljust(10), fg='cyan')}  {one_line(title)}"
+def _columns(item_id: str, kind: str, title: str) -> str:
+    return f"{styled(item_id.ljust(12), dim=True)}  {styled(kind.ljust(10), fg='cyan')}  {one_line(title)}"
 
 
 def listing(result: wire.Memories) -> Iterator[str]:
@@ -104,10 +104,10 @@ def extracted(result: wire.Extracted) -> Iterator[str]:
 
 
 def graph(result: wire.Graph) -> Iterator[str]:
-    """Each link is drawn once. One that closes a circle leads to a node that is drawn in full elsewhere."""
+    """Draws the links as a tree. A link that closes a circle leads to a node that is drawn in full elsewhere."""
     nodes = {node["id"]: node for node in result["nodes"]}
     below = {edge["from_id"] if edge["type"] == "subtask_of" else edge["to_id"] for edge in result["edges"]}
-    tops = [result["root"]] if result["root"] else sorted(nodes, key=lambda its_id: its_id in below)
+    tops = [result["root"]] if result["root"] else sorted(nodes, key=lambda item_id: item_id in below)
     roots, branches = _forest(tops, result["edges"])
     for root in roots:
         yield common.node_line(nodes[root])

@@ -39,13 +39,13 @@ def _excerpt(text: str) -> str:
     return safe(excerpt(text, _BRIEF_CHARS))
 
 
-def _related(drawer: wire.Related, most: int | None) -> Iterator[str]:
-    others = drawer["origins"][1:][:most]
+def _related(drawer: wire.Related, maximum: int | None) -> Iterator[str]:
+    others = drawer["origins"][1:][:maximum]
     for other in others:
         yield styled(f"      also: {_origin(other)} · {other['id']} · {other['timestamp'][:10]}", dim=True)
     if more := drawer["copies"] - 1 - len(others):
         yield styled(f"      and in {counted(more, 'more place')}; `cortex get` lists them", dim=True)
-    yield from (f"      {link_line(link, link['other'])}" for link in drawer["links"][:most])
+    yield from (f"      {link_line(link, link['other'])}" for link in drawer["links"][:maximum])
 
 
 def _status(standing: wire.Standing) -> str:

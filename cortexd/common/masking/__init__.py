@@ -12,15 +12,15 @@ from cortexd.common.masking.values import MASK, Span
 __all__ = ["MASK", "VERSION", "mask_secrets", "scrub", "secrets_in"]
 
 VERSION = 2
-"""A new one has all files read again."""
+"""The version of the masking rules. Raising it has all files read again."""
 
-_MOST_PASSES = 8
+_MAX_PASSES = 8
 
 
 def scrub(text: str) -> str:
     """`text` without private sections, cortexd's own injected text, and secrets."""
     # Taking one thing out can join the text around it into another.
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         before, text = text, mask_secrets(private.without_hidden_sections(text))
         if text == before:
             break
@@ -41,7 +41,7 @@ def secrets_in(text: str) -> list[str]:
 
 
 def _spans(text: str) -> Iterator[Span]:
-    """In order, with those that overlap joined."""
+    """The spans of all secrets in order, with overlapping ones joined."""
     found = chain(_found(text), _found_in_strings(text))
     low = high = 0
     for start, end in sorted(span for span in found if text[span[0] : span[1]].replace(MASK, "").strip()):

@@ -1,4 +1,4 @@
-"""What is given to a command that takes or sets a secret, though no name beside it says so."""
+"""Finds the secrets that are passed to a command as a bare argument or on its input."""
 
 import re
 from collections.abc import Iterator
@@ -85,8 +85,8 @@ _REDIRECTED = re.compile(
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?(\w{1,40})["']?[^\n]{0,500}\n""")
 _EDITED_IN_PLACE = re.compile(rf"""sed -i\S*(?: ''| -[eE])* (?P<secret>{_WORD}) (?P<file>{_WORD})""")
 _SETTING = re.compile(r"""= ?\\?["']?(?P<secret>[^\s"']+)""")
-_MOST_LINE_CHARS = 200
-_MOST_DOCUMENT_CHARS = 20_000
+_MAX_LINE_CHARS = 200
+_MAX_DOCUMENT_CHARS = 20_000
 _BETWEEN_WORDS = bytes.maketrans(b"/`'\"();|&", b" " * 9)
 
 
@@ -119,7 +119,7 @@ def _fed(text: str) -> Iterator[Span]:
     for match in _HERE_DOCUMENT.finditer(text):
         files = re.findall(r"""(?:>|\btee(?: -a)?) ?["']?([^\s"']+)""", _line_before(match) + match[0])
         if any(map(holds_credentials, files)):
-            body = text[match.end() : match.end() + _MOST_DOCUMENT_CHARS]
+            body = text[match.end() : match.end() + _MAX_DOCUMENT_CHARS]
             end = match.end() + len(re.split(rf"\n\s*{match[1]}\b|\n```", body, maxsplit=1)[0])
             yield from _written(text, match.end(), end) if "=" in text[match.end() : end] else [(match.end(), end)]
 
@@ -130,7 +130,7 @@ def _written(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _line_before(match: re.Match[str]) -> str:
-    return match.string[max(0, match.start() - _MOST_LINE_CHARS) : match.start()].rpartition("\n")[2]
+    return match.string[max(0, match.start() - _MAX_LINE_CHARS) : match.start()].rpartition("\n")[2]
 
 
 def _given(match: re.Match[str] | None) -> Iterator[Span]:

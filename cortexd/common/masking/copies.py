@@ -1,4 +1,4 @@
-"""Text as it was before it was copied: out of a page, a diff, a listing or a quotation, or into a JSON string."""
+"""Undoes what copying adds to text (margins of diffs and listings, JSON escapes), so that secrets are found."""
 
 import re
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ _ESCAPE = re.compile(r'\\(["\\n])')
 
 
 def without_margins(text: str) -> str:
-    """With plain spaces in their place, so that each character keeps its offset."""
+    """Replaces line numbers and diff or quote marks by spaces, so that each character keeps its offset."""
     text = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
     return _MARGIN.sub(lambda margin: "\n".ljust(len(margin[0])), f"\n{text}")[1:]
 
 
 def escaped_strings(text: str) -> Iterator[tuple[Span, str]]:
-    """Those with quotes or lines in them, each with its place and its text."""
+    """The JSON strings that hold escaped quotes or lines, each with its span and its unescaped text."""
     for string in _STRING.finditer(text) if '\\"' in text or "\\n" in text else ():
         if '\\"' in string[1] or "\\n" in string[1].removesuffix("\\n"):
             yield string.span(1), _ESCAPE.sub(lambda escape: escape[1].replace("n", "\n"), string[1])

@@ -7,11 +7,11 @@ from cortexd.common.masking import secrets_in
 from cortexd.common.masking.files import holds_credentials
 from cortexd.common.masking.private import has_hidden_section
 
-_MOST_BYTES = 2**21
+_MAX_BYTES = 2**21
 
 
 def may_quote(path: str, new_text: str, folder: str | None = None) -> bool:
-    """By the file as it now is, with `new_text` in it."""
+    """Whether `new_text` is safe to store, judged by the edited file as it now is."""
     if holds_credentials(path):
         return False
     content = _content_of(os.path.join(folder or "/", path))
@@ -26,5 +26,5 @@ def _content_of(path: str) -> str:
         # A pipe would never answer, and closing a database would drop the locks on it.
         if os.path.isfile(path) and not path.endswith((".db", "-wal", "-shm", ".lock")):
             with open(path, encoding="utf-8", errors="replace") as file:
-                return file.read(_MOST_BYTES).replace("\0", "")
+                return file.read(_MAX_BYTES).replace("\0", "")
     return ""

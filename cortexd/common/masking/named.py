@@ -8,12 +8,12 @@ from cortexd.common.masking import values
 from cortexd.common.masking.names import HINT, Secrecy, names_a_secret, secrecy_of
 from cortexd.common.masking.values import Span
 
-Setting = Literal["literal", "config", "code", "prose"]
+ValueContext = Literal["literal", "config", "code", "prose"]
 """Where a value stands: in quotes, bare in a shell line or config file, bare in what may be code, or in a sentence."""
 
 _NAME_CHARS = 80
 _SHORT_NAMES = ("pass", "pass.", "pw", "pwd")
-"""These are a verb and a folder too."""
+"""Names that are also a verb or a folder, and so prove less."""
 _NAME_START = re.compile(r"[\w.-]*\Z")
 _NAME_END = re.compile(r"[\w.-]{0,80}")
 _QUOTED = (
@@ -22,7 +22,7 @@ _QUOTED = (
 _VALUE = rf"""(?:{_QUOTED}|(?P<bare>[^\s"'`]{{1,2000}}))"""
 _CLOSING = r"""(?:\\?["'`]|\*\*)?\]?"""
 _TYPE = r"(?:[ \t]*:[ \t]*[&\w\[\]|.? ']{1,40}?(?= = )|[ \t]+string|\[\])?"
-_FORMS: list[tuple[re.Pattern[str], Setting | None]] = [
+_FORMS: list[tuple[re.Pattern[str], ValueContext | None]] = [
     # name: X over value: Y, as in Kubernetes, Terraform, CloudFormation, .NET and property lists
     (
         re.compile(
@@ -62,7 +62,7 @@ _BLOCK = re.compile(r"[|>][+-]?[ \t]*\n(?P<indent>[ \t]+)(?P<secret>\S[^\n]*(?:\
 _ENDS_A_BARE_VALUE = re.compile(r"[;,](?:$|(?=[A-Za-z][\w ]{1,30}=))|&(?=\w+=|&)|</|\\n|\\$")
 _COMMENT_OR_END = re.compile(r"[ \t]*(?:#|\n|$|\| )")
 _LONG_RUN = re.compile(r"""[^\s"'`&;,]{300,2000}""")
-"""It is one value, so the names inside it are not looked at again."""
+"""A long run without spaces is one value, so the names inside it are not looked at again."""
 
 
 def spans(text: str) -> Iterator[Span]:
@@ -102,7 +102,7 @@ def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[
         yield from _judged(name, match, setting)
 
 
-def _setting_of(match: re.Match[str], name: str, before: str) -> Setting:
+def _setting_of(match: re.Match[str], name: str, before: str) -> ValueContext:
     """NAME=word is a shell line, and `name: word` alone on its line is YAML. Anything else may be code."""
     joint, bare = match["joint"], match["bare"] or ""
     is_alone = not before.rpartition(" | ")[2].strip(" \t-\"'*") and bool(
@@ -118,7 +118,7 @@ def _setting_of(match: re.Match[str], name: str, before: str) -> Setting:
     return "config" if (is_alone and not before) or (":" in joint and (is_alone or is_a_variable)) else "code"
 
 
-def _setting_after_a_space(match: re.Match[str], name: str, before: str, secrecy: Secrecy) -> Setting | None:
+def _setting_after_a_space(match: re.Match[str], name: str, before: str, secrecy: Secrecy) -> ValueContext | None:
     if (match["bare"] or "").startswith("-"):
         return None
     if name.startswith("-"):
@@ -135,7 +135,7 @@ def _setting_after_a_space(match: re.Match[str], name: str, before: str, secrecy
     return "prose" if is_a_noun and values.looks_random(match["bare"] or match["quoted"]) else None
 
 
-def _judged(name: str, match: re.Match[str], setting: Setting) -> Iterator[Span]:
+def _judged(name: str, match: re.Match[str], setting: ValueContext) -> Iterator[Span]:
     found = match.groupdict()
     if quoted := found.get("quoted"):
         # Two strings in a row may be a list of names, and backticks hold code more often than not.
@@ -154,7 +154,7 @@ def _judged(name: str, match: re.Match[str], setting: Setting) -> Iterator[Span]
         yield match.start("bare"), match.start("bare") + len(value)
 
 
-def is_secret(name: str, value: str, setting: Setting) -> bool:
+def is_secret(name: str, value: str, setting: ValueContext) -> bool:
     """Whether a value that goes by this name is to be masked."""
     secrecy = secrecy_of(name)
     if not secrecy or values.is_placeholder(value) or values.is_usual_word(value):
@@ -178,7 +178,7 @@ def is_secret(name: str, value: str, setting: Setting) -> bool:
     return values.is_irregular(value) or (is_one_piece and not names_a_secret(value) and len(value) >= 12)
 
 
-def _is_a_password(name: str, value: str, setting: Setting) -> bool:
+def _is_a_password(name: str, value: str, setting: ValueContext) -> bool:
     if len(value) < 4 or (value.isdigit() and len(value) < 6 and setting != "literal"):
         return False
     if " " in value:  # a passphrase, unless it reads as a sentence

@@ -8,7 +8,7 @@ Secrecy = Literal["password", "token", "key"]
 """A password can be any word. A token is long or irregular, and what is only called a key must look random."""
 
 HINT = re.compile(r"pass|pw|secret|token|key|credential|auth|cookie|salt|psk|sess|pat\b|kennwort|contrase|senha")
-"""In lower case, every secret's name holds one of these."""
+"""Matches a part of every secret's name, in lower case."""
 
 _WORD = re.compile(r"[A-Z]?[a-zñ]+|[A-Z]+(?![a-z])")
 _PASSWORD = re.compile(

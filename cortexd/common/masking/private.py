@@ -27,7 +27,7 @@ def has_hidden_section(text: str) -> bool:
 
 
 def unclosed_notice(text: str) -> str | None:
-    """Says what is left out for want of a closing tag."""
+    """A notice of what is left out because a tag is never closed."""
     _, unclosed = _paired(text)
     if unclosed is None:
         return None
@@ -39,7 +39,7 @@ def unclosed_notice(text: str) -> str | None:
 
 
 def _sections(text: str) -> Iterator[Span]:
-    """One that is never closed hides the rest: a leak is worse than a gap."""
+    """The spans of the hidden sections. An unclosed tag hides the rest: a leak is worse than a gap."""
     closed, unclosed = _paired(text)
     done = 0
     for start, end in sorted([*closed, *([(unclosed.start(), len(text))] if unclosed else [])]):
@@ -65,7 +65,7 @@ def _paired(text: str) -> tuple[list[Span], re.Match[str] | None]:
 
 
 def _is_only_mentioned(tag: re.Match[str]) -> bool:
-    """As a type such as Key<Private>, or as a word of its sentence. cortexd's own tag always starts a line."""
+    """Whether a tag is just a type, as in Key<Private>, or a word in a sentence. Our own tag starts a line."""
     before = tag.string[max(0, tag.start() - 80) : tag.start()].rpartition("\n")[2].strip()
     if tag[2].lower() == "cortex-memory":
         return bool(before) or bool(_GOES_ON_AS_A_WORD.match(tag.string, tag.end()))

@@ -113,7 +113,7 @@ def spans(text: str) -> Iterator[Span]:
 
 
 def _is_a_token(label: str, body: str) -> bool:
-    """Hex digits may be a hash, so they take a label that speaks of a key."""
+    """Whether a label and body make a token. Hex digits may be a hash, so they need a label that names a key."""
     runs = [run for run in _RANDOM_RUN.findall(body) if looks_random(run)]
     if not runs or _LABELS_OF_IDS.fullmatch(label) or _PATH_OR_ATTRIBUTE.search(body):
         return False
@@ -121,7 +121,7 @@ def _is_a_token(label: str, body: str) -> bool:
 
 
 def _is_no_id(run: str) -> bool:
-    """Ids are mostly short, or hex digits, and in one case."""
+    """Whether a random run is unlike an id, which is mostly short, or hex, and in one case."""
     mixes_cases = min(sum(map(str.isupper, run)), sum(map(str.islower, run))) >= len(run) / 6
     return mixes_cases or (len(run) >= _LONGER_THAN_AN_ID and len(re.findall("(?i)[g-z]", run)) >= len(run) / 4)
 

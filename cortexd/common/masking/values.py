@@ -38,7 +38,7 @@ _USUAL_WORDS = frozenset(
 
 
 def is_placeholder(value: str) -> bool:
-    """Also a reference to where the secret is kept."""
+    """Whether a value is a placeholder, or a reference to where the secret is kept."""
     return not value.strip() or bool(_PLACEHOLDER.match(value))
 
 
@@ -47,7 +47,7 @@ def is_path(value: str) -> bool:
 
 
 def is_usual_word(value: str) -> bool:
-    """One that sentences, types and schemas put where a secret could stand."""
+    """Whether a value is a word that sentences, types and schemas put where a secret could stand."""
     word = value.strip(".,:;!?()[]{}*_\\")
     return word.lower() in _USUAL_WORDS or bool(_ALGORITHM.match(word))
 
@@ -57,7 +57,7 @@ def is_stand_in(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """Words, however they are joined, make long runs of one kind of character. Chance makes short ones."""
+    """Whether a value looks random: words make long runs of one kind of character, and chance short ones."""
     runs = _RUN.findall(value)
     letters = [run for run in runs if not run.isdigit()]
     if len(value) < 8 or not letters or _ALGORITHM.match(value):
@@ -78,7 +78,7 @@ def _is_a_word(run: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """A call, an attribute or a variable with a name of several words."""
+    """Whether a value is a call, an attribute, or a variable with a name of several words."""
     match = _CODE.match(value)
     if not match or any(map(looks_random, match[1].split("."))):
         return False
@@ -92,5 +92,5 @@ def is_code(value: str) -> bool:
 
 
 def is_irregular(value: str) -> bool:
-    """Whether it has a digit or a sign that no word has."""
+    """Whether a value has a digit or a sign that no word has."""
     return bool(re.search(r"[\d!@#$%^&*+=~(]", value.rstrip(".!"))) or looks_random(value)

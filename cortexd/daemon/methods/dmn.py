@@ -6,7 +6,7 @@ from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Days, Limit, Name
 from cortexd.dmn import trends
-from cortexd.dmn.job import Run
+from cortexd.dmn.job import RunContext
 from cortexd.dmn.jobs.report import writing
 from cortexd.store import reports
 
@@ -27,7 +27,7 @@ def dmn_run(call: Call, name: wire.RunName | None = None, due: bool = False, dry
     services.was_asked_to_run = True
     if due == bool(name):
         raise CortexError("invalid", "Say what to run with exactly one of `name` and `due`.")
-    return services.dmn.run(Run(call.palace, services.health, dry_run, call.caller.progress), name)
+    return services.dmn.run(RunContext(call.palace, services.health, dry_run, call.caller.progress), name)
 
 
 @method("long", positional=1)

@@ -3,14 +3,14 @@
 import secrets
 
 from cortexd import wire
-from cortexd.agents.event import Action, Step, storable
+from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Files, FixText, Name, Path, Text
 from cortexd.evolution import review, service
-from cortexd.transcripts.steps import Sighting
+from cortexd.transcripts.steps import ObservedStep
 from cortexd.wire import Outcome
 
 
@@ -34,7 +34,7 @@ def evolve(
     `by_agent` stays in its project unless it is a general command, and is never offered if it destroys something.
     """
     named = [*map(printable, files or ())]
-    told = service.Told(error, command, cause, fix, named, conversation, did_not_help, by_agent)
+    told = service.ErrorSubmission(error, command, cause, fix, named, conversation, did_not_help, by_agent)
     return service.evolve(call.palace, told, wing, cwd)
 
 
@@ -67,9 +67,9 @@ def observe(
     """
     if bool(command and command.strip()) == bool(file):
         raise CortexError("invalid", "Give exactly one of: a command that was run, and a file that was edited.")
-    action = storable(Action(command or "", printable(file or ""), before, after))
-    step = Step(id or secrets.token_hex(8), action, outcome, output)
-    return service.observe(call.palace, Sighting(step, conversation, agent, cwd and printable(cwd)))
+    action = masked_action(ToolAction(command or "", printable(file or ""), before, after))
+    step = ToolStep(id or secrets.token_hex(8), action, outcome, output)
+    return service.observe(call.palace, ObservedStep(step, conversation, agent, cwd and printable(cwd)))
 
 
 @method("read")

@@ -8,7 +8,7 @@ from cortexd.daemon.parameters import Count, Entity, Name, Path, Title
 from cortexd.facts import editing, timeline
 from cortexd.memories import queries
 from cortexd.store.drawers import Filters
-from cortexd.store.facts import Page
+from cortexd.store.facts import FactPage
 from cortexd.wire import Category
 
 
@@ -66,7 +66,7 @@ def kg_timeline(
     newest_first: bool = False,
 ) -> wire.Timeline:
     """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`."""
-    return timeline.timeline(call.palace, entity, wing, Page(limit, offset, newest_first))
+    return timeline.timeline(call.palace, entity, wing, FactPage(limit, offset, newest_first))
 
 
 @method("read")

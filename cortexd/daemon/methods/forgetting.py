@@ -23,6 +23,6 @@ def forget(
     """
     path = source and printable(source)
     if purge:
-        target = removal.Target(id, path, wing)
+        target = removal.ForgetTarget(id, path, wing)
         return purging.purge(call.palace, target, dry_run=dry_run, progress=call.caller.progress)
     return removal.forget(call.palace, drawer_id=id, source=path, wing=wing, dry_run=dry_run)

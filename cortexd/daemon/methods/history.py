@@ -46,7 +46,7 @@ def backup_prune(call: Call, ids: list[Name] | None = None, dry_run: bool = Fals
 @method("long", positional=1)
 def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.RolledBack:
     """Returns the whole palace to a backup, or to the moment before an operation. The default is the newest."""
-    with call.services.backups.turn:
+    with call.services.backups.lock:
         if call.services.damage():
             return call.services.recovery.roll_back(id, dry_run=dry_run)
         return roll_back(call.palace, id, dry_run=dry_run)

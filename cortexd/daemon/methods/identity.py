@@ -18,7 +18,7 @@ def promote(
     cwd: Path | None = None,
 ) -> wire.RuleChange:
     """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first."""
-    return promotion.promote(call.palace, pattern, promotion.Wish(to, text, force), cwd, dry_run=dry_run)
+    return promotion.promote(call.palace, pattern, promotion.PromotionOptions(to, text, force), cwd, dry_run=dry_run)
 
 
 @method("write")

@@ -26,18 +26,18 @@ from cortexd.daemon.parameters import (
 )
 from cortexd.forgetting import removal
 from cortexd.memories import editing, extract, graph, queries, recall
-from cortexd.memories.editing import Edit
+from cortexd.memories.editing import MemoryEdit
 from cortexd.memories.extraction.turns import turns_in
 from cortexd.store import memories
 from cortexd.store.drawers import Filters
 from cortexd.wire import Category, Kind, LinkType, MemoryKind, Speaker
 
 
-def _edit(arguments: dict[str, Any]) -> Edit:
-    """From a method's own arguments, so that none can be left behind on the way."""
-    fields = {name: arguments[name] for name in Edit.__dataclass_fields__ if name in arguments}
+def _edit(arguments: dict[str, Any]) -> MemoryEdit:
+    """Builds an edit from a method's own arguments, so that none can be left behind on the way."""
+    fields = {name: arguments[name] for name in MemoryEdit.__dataclass_fields__ if name in arguments}
     fields["sections"] = fields["sections"] and [section.model_dump() for section in fields["sections"]]
-    return Edit(**fields)
+    return MemoryEdit(**fields)
 
 
 @method("write")
@@ -201,8 +201,10 @@ def memory_extract(
     given = [cast(wire.Turn, turn.model_dump(exclude_none=True)) for turn in turns or ()]
     if sum(len(turn["text"]) for turn in given) > limits.MAX_TEXT_CHARS:
         raise CortexError("too_large", f"The turns have over {limits.MAX_TEXT_CHARS:,} characters. Send them in parts.")
-    talk = extract.Talk(given if text is None else list(turns_in(clean(text), speaker)), conversation, wing, cwd)
-    return extract.extract(call.palace, talk, auto=auto, dry_run=dry_run)
+    extraction_input = extract.ExtractionInput(
+        given if text is None else list(turns_in(clean(text), speaker)), conversation, wing, cwd
+    )
+    return extract.extract(call.palace, extraction_input, auto=auto, dry_run=dry_run)
 
 
 @method("write")
@@ -210,7 +212,7 @@ def diary_add(
     call: Call, text: Text, wing: Name | None = None, tags: Tags | None = None, cwd: Path | None = None
 ) -> wire.Written:
     """Writes a diary entry: a memory of the kind `diary`, with no title."""
-    return editing.add(call.palace, Edit("diary", content=text, wing=wing, tags=tags), cwd)
+    return editing.add(call.palace, MemoryEdit("diary", content=text, wing=wing, tags=tags), cwd)
 
 
 @method("read")

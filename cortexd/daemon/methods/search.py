@@ -10,7 +10,7 @@ from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags
 from cortexd.memories import queries, recall
 from cortexd.palace import Palace
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.store import drawers
 from cortexd.store.drawers import Filters
 from cortexd.wire import Kind, Layer
@@ -23,9 +23,9 @@ def _filters(palace: Palace, arguments: dict[str, Any]) -> Filters:
     return Filters(source=source and printable(source), since=start, until=end, tags=tags, **rest)
 
 
-def search_request(palace: Palace, arguments: dict[str, Any]) -> Request:
+def search_request(palace: Palace, arguments: dict[str, Any]) -> SearchRequest:
     options = {name: arguments[name] for name in ("limit", "budget", "min_score", "explain", "fold", "marks")}
-    return Request(arguments["query"], _filters(palace, arguments), **options)
+    return SearchRequest(arguments["query"], _filters(palace, arguments), **options)
 
 
 @method("read")

@@ -37,7 +37,7 @@ def watch(
     include_forgotten: bool = False,
 ) -> wire.MineResult:
     """Adds a source, mines it and keeps it current. With `wait`, returns when it is fully indexed."""
-    options = intake.Options(wing, layer, include_forgotten)
+    options = intake.MineOptions(wing, layer, include_forgotten)
     return intake.mine(call.palace, call.caller, [path], options, watch=True, wait=wait)
 
 
@@ -51,7 +51,7 @@ def mine(
     include_forgotten: bool = False,
 ) -> wire.MineResult:
     """Mines a folder or file once, and returns when it is fully indexed."""
-    options = intake.Options(wing, layer, include_forgotten)
+    options = intake.MineOptions(wing, layer, include_forgotten)
     if dry_run:
         return intake.preview(call.palace, path, options)
     return intake.mine(call.palace, call.caller, [path], options, watch=False)

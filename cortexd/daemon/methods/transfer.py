@@ -5,7 +5,7 @@ from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Name, Path
 from cortexd.transfer import exporting, importing
-from cortexd.transfer.importer import Options
+from cortexd.transfer.importer import ImportOptions
 
 
 @method("long")
@@ -24,4 +24,4 @@ def import_file(
     that has the name of another project here gets a new one, unless `merge_wings`.
     """
     bring_in = importing.import_mempalace if made_by == "mempalace" else importing.import_file
-    return bring_in(call.palace, call.caller, path, Options(include_forgotten, merge_wings))
+    return bring_in(call.palace, call.caller, path, ImportOptions(include_forgotten, merge_wings))

@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from cortexd.common import limits
 from cortexd.common.addresses import parse_flag
-from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.atomic_write import storage_errors
 from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.masking import scrub
@@ -24,18 +24,18 @@ from cortexd.daemon.dispatch import Dispatcher, Peer, explained
 from cortexd.daemon.team import gateway
 from cortexd.daemon.team.roster import User
 from cortexd.daemon.team.routes import transfer
-from cortexd.daemon.team.team import Team
-from cortexd.transfer.importer import Options
+from cortexd.daemon.team.team import TeamService
+from cortexd.transfer.importer import ImportOptions
 
 _Reply = rpc.Message | list[rpc.Message] | None
 _STATUS = {"invalid": 400, "unauthorized": 401, "not_found": 404, "too_large": 413, "unavailable": 503}
 
 
 class App:
-    def __init__(self, team: Team, dispatcher: Dispatcher) -> None:
+    def __init__(self, team: TeamService, dispatcher: Dispatcher) -> None:
         self._team, self._dispatcher = team, dispatcher
-        self._turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(limits.MAX_CALLS_PER_USER))
-        """So that no user takes all threads."""
+        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(limits.MAX_CALLS_PER_USER))
+        """A limit on each user's running calls, so that no user takes all threads."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, scratch = Request(scope, receive), os.path.join(self._team.transfers, secrets.token_hex(8))
@@ -67,21 +67,21 @@ class App:
             case "GET", "/export":
                 return await self._export(user, scratch, request.query_params.get("wing"))
             case "POST", "/import":
-                async with self._turns[user.name]:
+                async with self._slots[user.name]:
                     await _save(_body(request, limits.MAX_UPLOAD_BYTES), scratch)
                 name = scrub(storable(request.query_params.get("name", "an upload")[: limits.MAX_PATH_CHARS]))
-                options = Options(*(_is_on(request, flag) for flag in Options.__dataclass_fields__))
+                options = ImportOptions(*(_is_on(request, flag) for flag in ImportOptions.__dataclass_fields__))
                 return await self._answer(request, user, partial(self._import, user, scratch, name, options))
         raise CortexError("not_found", "This is a cortexd team's daemon. It takes JSON-RPC 2.0 by POST to /rpc.")
 
     async def _export(self, user: User, path: str, wing: str | None) -> Response:
-        async with self._turns[user.name]:
+        async with self._slots[user.name]:
             work = partial(transfer.export, self._team.view_of(user), path, wing)
             count = await asyncio.get_running_loop().run_in_executor(self._dispatcher.pools["long"], work)
         return FileResponse(path, media_type=WITH_PROGRESS, headers={DRAWERS_HEADER: str(count)})
 
-    async def _import(self, user: User, path: str, name: str, options: Options, peer: Peer) -> _Reply:
-        request = rpc.Request(None, "import", {}, wants_reply=True)
+    async def _import(self, user: User, path: str, name: str, options: ImportOptions, peer: Peer) -> _Reply:
+        request = rpc.RpcRequest(None, "import", {}, wants_reply=True)
         try:
             caller = self._dispatcher.caller(request, peer)
             work = partial(transfer.import_file, self._team.view_of(user), caller, path, name, options)
@@ -91,7 +91,7 @@ class App:
         return rpc.success(request, result)
 
     async def _answer(self, request: Request, user: User, work: Callable[[Peer], Awaitable[_Reply]]) -> Response:
-        """One JSON value; or, to a client that accepts them, lines of progress before it."""
+        """Responds with one JSON value, after lines of progress if the client accepts them."""
         messages: asyncio.Queue[_Reply] = asyncio.Queue()
         hung_up = asyncio.ensure_future(request.receive())
         wants_progress = WITH_PROGRESS in request.headers.get("accept", "")
@@ -101,7 +101,7 @@ class App:
                 messages.put_nowait(message)
 
         async def run() -> None:
-            async with self._turns[user.name]:
+            async with self._slots[user.name]:
                 invoke = partial(gateway.invoke, self._team, user)
                 messages.put_nowait(await work(Peer(invoke, notify, lambda: not hung_up.done())))
             hung_up.cancel()
@@ -134,9 +134,9 @@ def _refusal(error: CortexError) -> Response:
     return Response(rpc.encode(rpc.failure(None, error)), _STATUS.get(error.reason, 500), headers, "application/json")
 
 
-async def _body(request: Request, most: int) -> AsyncIterator[bytes]:
+async def _body(request: Request, maximum: int) -> AsyncIterator[bytes]:
     size, chunks = 0, request.stream()
-    while max(size, int(request.headers.get("content-length", 0))) <= most:
+    while max(size, int(request.headers.get("content-length", 0))) <= maximum:
         try:
             async with asyncio.timeout(limits.STALLED_CLIENT_SECONDS):
                 chunk = await anext(chunks, None)
@@ -146,10 +146,10 @@ async def _body(request: Request, most: int) -> AsyncIterator[bytes]:
             return
         size += len(chunk)
         yield chunk
-    raise CortexError("too_large", f"The request is over the limit of {most // 2**20:,} MB. Send it in parts.")
+    raise CortexError("too_large", f"The request is over the limit of {maximum // 2**20:,} MB. Send it in parts.")
 
 
 async def _save(chunks: AsyncIterator[bytes], path: str) -> None:
-    with explaining_faults(os.path.dirname(path)), open(path, "wb") as file:
+    with storage_errors(os.path.dirname(path)), open(path, "wb") as file:
         async for chunk in chunks:
             file.write(chunk)

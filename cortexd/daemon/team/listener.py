@@ -1,4 +1,4 @@
-"""The port. It speaks TLS, or else stays on loopback."""
+"""The team's HTTP port. It speaks TLS, or else stays on loopback."""
 
 import asyncio
 import os
@@ -13,18 +13,18 @@ from cortexd.common.addresses import host_and_port
 from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_TEAM_CONNECTIONS
 from cortexd.common.ports import listen_at
-from cortexd.common.settings import Team
+from cortexd.common.settings import TeamSettings
 
 _IDLE_SECONDS = 75
 
 
-class _Server(uvicorn.Server):
+class _HttpServer(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         return nullcontext()  # they are the daemon's
 
 
-class Listener:
-    def __init__(self, settings: Team) -> None:
+class TeamListener:
+    def __init__(self, settings: TeamSettings) -> None:
         self._settings = settings
         self._tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH) if settings.certificate else None
         self.read_certificate()
@@ -37,7 +37,7 @@ class Listener:
             raise CortexError("config", message) from error
 
     def read_certificate(self) -> None:
-        """A renewed one needs no restart. One that is broken leaves the old in use."""
+        """Loads the certificate, also at a reload. A broken one leaves the old in use."""
         if not self._tls:
             return
         certificate, key = (os.path.expanduser(path) for path in (self._settings.certificate, self._settings.key))
@@ -68,7 +68,7 @@ class Listener:
         )
         config.load()
         config.ssl = self._tls
-        self._server = _Server(config)
+        self._server = _HttpServer(config)
         self._serving = asyncio.create_task(self._server.serve([self._socket]))
 
     async def close(self) -> None:

@@ -14,18 +14,18 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from cortexd.common.atomic_write import explaining_faults, move
-from cortexd.common.paths import Places
+from cortexd.common.atomic_write import move, storage_errors
+from cortexd.common.paths import PalacePaths
 from cortexd.daemon.services import Services
 from cortexd.daemon.team.roster import OWNER
 from cortexd.index import server_collections
-from cortexd.palace import Palace, Sharing
+from cortexd.palace import Palace, SharedServices
 
 ERRORS = "errors"
 
 
 @dataclass(frozen=True)
-class Space:
+class TeamPalace:
     key: str
     services: Services
 
@@ -42,38 +42,38 @@ def key_of_project(name: str) -> str:
     return f"projects/{name}"
 
 
-class Spaces:
-    """Those that are open. Whoever changes them holds the team's lock."""
+class TeamPalaces:
+    """The team's open palaces. Whoever changes them holds the team's lock."""
 
     def __init__(self, owner: Services) -> None:
         self._owner = owner
         self._alike = replace(owner.sharing)
-        self.by_key = {OWNER.name: Space(OWNER.name, owner)}
-        """Replaced and never changed, so that it can be read without a lock."""
+        self.by_key = {OWNER.name: TeamPalace(OWNER.name, owner)}
+        """The palaces. The dict is replaced and never changed, so that it can be read without a lock."""
 
-    def open(self, key: str, connect: Callable[[Sharing], None] = lambda _: None) -> Space:
+    def open(self, key: str, connect: Callable[[SharedServices], None] = lambda _: None) -> TeamPalace:
         owner, sharing = self._owner, replace(self._alike)
-        places = Places(os.path.join(owner.places.team, key), within=owner.places)
+        places = PalacePaths(os.path.join(owner.places.team, key), within=owner.places)
         places.create()
         connect(sharing)
-        space = Space(key, Services(places, owner.settings, owner.identity, sharing))
+        space = TeamPalace(key, Services(places, owner.settings, owner.identity, sharing))
         self.by_key = {**self.by_key, key: space}
         return space
 
     def set_aside(self, key: str) -> str:
-        """Closes it, and moves it to where no namesake will find it. Returns that folder."""
+        """Closes a palace, and moves it to where no namesake will find it. Returns that folder."""
         places = self.by_key[key].services.places
         self.by_key[key].services.stop()
         self.by_key = {other: space for other, space in self.by_key.items() if other != key}
         server_collections.drop_all(places)
         folder = os.path.join(self._owner.places.team, "removed", f"{key}-{time.time_ns() // 10**6}")
-        with explaining_faults(folder):
+        with storage_errors(folder):
             os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
             move(places.data, folder)
         return folder
 
     def others(self) -> list[Services]:
-        """The owner's palace is the daemon's own to start and stop."""
+        """The services of all palaces but the owner's, which the daemon starts and stops itself."""
         return [space.services for space in self.by_key.values() if space.services is not self._owner]
 
     def stop(self) -> None:

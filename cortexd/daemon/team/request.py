@@ -1,4 +1,4 @@
-"""One call of a method by one user, which a route puts to one palace of their view or to several."""
+"""One call of a method by one user, which a route runs on one or more palaces of their view."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.progress import Caller
 from cortexd.daemon.call import Administration, Call
 from cortexd.daemon.method_table import Method
-from cortexd.daemon.team.palaces import Space
+from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.roster import Roster
 from cortexd.daemon.team.visibility import View
 from cortexd.store.database import scalar
@@ -17,7 +17,7 @@ _Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
-class Asking:
+class TeamRequest:
     view: View
     method: Method
     caller: Caller
@@ -25,16 +25,16 @@ class Asking:
     roster: Roster
     team: Administration
     notices: list[str] = field(default_factory=list)
-    """They are added to the result."""
+    """Notices to add to the result."""
 
-    def on(self, space: Space, **changed: object) -> Any:
+    def on(self, space: TeamPalace, **changed: object) -> Any:
         result = self.method.function(Call(space.services, self.caller, self.team), **self.params | changed)
         if space in self.view.shared and isinstance(result, dict) and result.get("operation"):
             self.sign(result["operation"])
         return result
 
     def sign(self, operation: str) -> None:
-        """An operation in a shared palace is in its author's history, and is theirs to undo."""
+        """Records the user as the author of an operation in a shared palace, so that it is theirs to undo."""
         try:
             with self.view.own.palace.store.read() as db:
                 after = scalar(db, "SELECT coalesce(max(key), 0) FROM operations")
@@ -42,8 +42,10 @@ class Asking:
         except CortexError:
             self.notices.append(f"It is stored, but only an administrator can undo {operation}.")
 
-    def each(self, spaces: Iterable[Space], ask: Callable[[Space], _Answer]) -> Iterator[tuple[Space, _Answer]]:
-        """A shared palace that is damaged, or being restored, keeps nobody from the others."""
+    def each(
+        self, spaces: Iterable[TeamPalace], ask: Callable[[TeamPalace], _Answer]
+    ) -> Iterator[tuple[TeamPalace, _Answer]]:
+        """Runs `ask` on each palace. A shared one that is damaged, or being restored, is left out with a notice."""
         for space in spaces:
             try:
                 yield space, ask(space)
@@ -52,8 +54,8 @@ class Asking:
                     raise
                 self.notices.append(f"Left out {space.key}, which cannot be read. An administrator can mend it.")
 
-    def answers(self, spaces: Iterable[Space], **changed: object) -> list[Any]:
+    def answers(self, spaces: Iterable[TeamPalace], **changed: object) -> list[Any]:
         return [answer for _, answer in self.each(spaces, lambda space: self.on(space, **changed))]
 
 
-Route = Callable[[Asking], Any]
+Route = Callable[[TeamRequest], Any]

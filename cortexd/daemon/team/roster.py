@@ -29,7 +29,7 @@ CREATE TABLE authors (
 CREATE INDEX authors_by_user ON authors (user, key)"""
 ]
 _NAME = re.compile(r"[A-Za-z0-9][\w.+-]{0,63}", re.ASCII)
-"""It names a folder too."""
+"""The name of a user or project. It is a folder's name too."""
 _OPERATIONS_KEPT = 10_000
 
 
@@ -39,11 +39,11 @@ class User(NamedTuple):
 
 
 OWNER = User("owner", is_admin=True)
-"""Whoever can reach the daemon's socket. Their private palace is the one that the daemon had alone."""
+"""The user who reaches the daemon's socket. Their private palace is the one that the daemon had alone."""
 
 
 def _hash(token: str) -> str:
-    """A token is random, so a slow hash would add nothing."""
+    """A token's hash. A token is random, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
@@ -55,19 +55,19 @@ def _known(db: sqlite3.Connection, table: str, name: str) -> str:
     raise CortexError("not_found", f"The team has no {table[:-1]} {name!r}. {hint}")
 
 
-def _check_new(db: sqlite3.Connection, table: str, name: str, most: int) -> None:
+def _check_new(db: sqlite3.Connection, table: str, name: str, maximum: int) -> None:
     if not _NAME.fullmatch(name):
         rule = "Use up to 64 of A-Z, a-z, 0-9 and . _ + -, and start with a letter or digit."
         raise CortexError("invalid", f"{name!r} cannot name a {table[:-1]}. {rule}")
-    if scalar(db, f"SELECT count(*) FROM {table}") >= most:
-        raise CortexError("too_large", f"A team has up to {most} {table}. Remove one first.")
+    if scalar(db, f"SELECT count(*) FROM {table}") >= maximum:
+        raise CortexError("too_large", f"A team has up to {maximum} {table}. Remove one first.")
 
 
 class Roster(Database):
     def __init__(self, path: str) -> None:
         super().__init__(path, _MIGRATIONS)
 
-    def _way_out(self) -> str:
+    def _advice(self) -> str:
         return "Move it away, and add the users and projects again with --take-over; their memories stay."
 
     def holder_of(self, token: str) -> User | None:
@@ -76,13 +76,13 @@ class Roster(Database):
         return User(row["name"], bool(row["admin"])) if row else None
 
     def users(self) -> dict[User, bool]:
-        """Each with whether they have a token."""
+        """Each user, with whether they have a token."""
         with self.read() as db:
             rows = db.execute("SELECT name, admin, token_hash NOT NULL FROM users ORDER BY name")
             return {User(name, bool(admin)): bool(has_token) for name, admin, has_token in rows}
 
     def projects(self) -> dict[str, list[str]]:
-        """Each with its members."""
+        """Each project, with its members."""
         with self.read() as db:
             found: dict[str, list[str]] = {name: [] for name in column(db, "SELECT name FROM projects ORDER BY 1")}
             for project, user in db.execute("SELECT project, user FROM members ORDER BY user"):
@@ -94,7 +94,7 @@ class Roster(Database):
             return column(db, "SELECT project FROM members WHERE user = ? ORDER BY 1", [user.name])
 
     def name_in(self, table: str, name: str) -> str:
-        """As it is spelled there."""
+        """A user's or project's name as the roster spells it."""
         with self.read() as db:
             return _known(db, table, name)
 
@@ -148,7 +148,7 @@ class Roster(Database):
             db.execute(f"DELETE FROM authors WHERE user = ?1 AND key <= ({oldest})", [user.name, _OPERATIONS_KEPT])
 
     def operations_of(self, user: User) -> dict[str, tuple[int, int]]:
-        """Each with its place among the user's private operations, and then among these."""
+        """A user's shared operations, each with its place among their private ones and then among these."""
         with self.read() as db:
             rows = db.execute("SELECT operation, after, key FROM authors WHERE user = ?", [user.name])
             return {operation: (after, key) for operation, after, key in rows}

@@ -11,32 +11,32 @@ from functools import partial
 import structlog
 
 from cortexd import wire
-from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.atomic_write import storage_errors
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import first_few
 from cortexd.daemon.services import Services
 from cortexd.daemon.team import upgrade, visibility
-from cortexd.daemon.team.palaces import ERRORS, Space, Spaces, key_of_project, key_of_user
+from cortexd.daemon.team.palaces import ERRORS, TeamPalace, TeamPalaces, key_of_project, key_of_user
 from cortexd.daemon.team.roster import OWNER, Roster, User
 from cortexd.daemon.team.routes import evolution
-from cortexd.palace import Palace, Sharing
+from cortexd.palace import Palace, SharedServices
 
 log = structlog.get_logger()
 
 
-class Team:
+class TeamService:
     def __init__(self, owner: Services) -> None:
         self.places = owner.places
         self.transfers = os.path.join(self.places.team, "transfers")
-        """Exports and imports on their way."""
+        """The folder for exports and imports that are under way."""
         self.on_reload: Callable[[], None] = lambda: None
         self._owner = owner
         self._changing = threading.Lock()
         shutil.rmtree(self.transfers, ignore_errors=True)
-        with explaining_faults(self.places.team):
+        with storage_errors(self.places.team):
             os.makedirs(self.transfers, mode=0o700, exist_ok=True)
         self.roster = Roster(os.path.join(self.places.team, "team.db"))
-        self._spaces = Spaces(owner)
+        self._spaces = TeamPalaces(owner)
         self._spaces.open(ERRORS)
         for name in self.roster.projects():
             self._spaces.open(key_of_project(name))
@@ -47,11 +47,11 @@ class Team:
     def view_of(self, user: User) -> visibility.View:
         return visibility.view_of(user, self.roster, self._spaces.by_key)
 
-    def _open_for(self, user: User) -> Space:
+    def _open_for(self, user: User) -> TeamPalace:
         return self._spaces.open(key_of_user(user.name), partial(self._connect, user))
 
-    def _connect(self, user: User, sharing: Sharing) -> None:
-        """Hooks work in the user's own palace, and reach the shared ones through the same view as any call."""
+    def _connect(self, user: User, sharing: SharedServices) -> None:
+        """Lets a user's hooks, which work in their own palace, reach the shared ones through their view."""
         sharing.is_remote = user != OWNER
         sharing.manuals = partial(self._manuals, user)
         sharing.learn_elsewhere = lambda seen: evolution.learn(self.view_of(user), seen)
@@ -65,11 +65,11 @@ class Team:
     def start(self) -> None:
         for services in self._spaces.others():
             services.start()
-        self.sort_out()
+        self.reassign_fixes()
 
-    def sort_out(self) -> None:
+    def reassign_fixes(self) -> None:
         try:
-            upgrade.sort_out(self._spaces.by_key.values(), self.places.team)
+            upgrade.reassign_fixes(self._spaces.by_key.values(), self.places.team)
         except CortexError as error:  # a palace is damaged, and the next start tries again
             log.warning("team_fixes_unsorted", cause=error.message)
 
@@ -79,7 +79,7 @@ class Team:
         return sorted({os.path.dirname(path) for paths in stores for path in paths} - self._spaces.by_key.keys())
 
     def problem(self) -> str | None:
-        """With the roster."""
+        """What is wrong with the roster, if anything."""
         path = self.roster.path
         if not os.path.exists(path):
             return f"{path} is gone. Put it back, or run `cortex daemon restart` and `cortex health` again."

@@ -1,12 +1,12 @@
-"""Before store format 7, all that any member's agent met went to the whole team. This gives it back to whose it is."""
+"""Returns learned fixes to their users and projects. Before store format 7, all went to the whole team."""
 
 import json
 import os
 from collections import defaultdict
 from collections.abc import Collection
 
-from cortexd.common.atomic_write import explaining_faults
-from cortexd.daemon.team.palaces import ERRORS, Space, key_of_project
+from cortexd.common.atomic_write import storage_errors
+from cortexd.daemon.team.palaces import ERRORS, TeamPalace, key_of_project
 from cortexd.evolution import pattern_writer
 from cortexd.store import patterns, reports
 from cortexd.store.database import scalar
@@ -14,13 +14,13 @@ from cortexd.store.rows import Fields
 from cortexd.transfer import importer, memory_records, records
 
 
-def sort_out(spaces: Collection[Space], team_folder: str) -> None:
-    """What has no one owner goes into a file that only the server's account can read. Safe to repeat."""
+def reassign_fixes(spaces: Collection[TeamPalace], team_folder: str) -> None:
+    """Moves each fix to its owner, or else into a file that only the server's account can read. Safe to repeat."""
     errors = next(space for space in spaces if space.key == ERRORS).palace
-    by_owner: dict[Space | None, list[Fields]] = defaultdict(list)
+    by_owner: dict[TeamPalace | None, list[Fields]] = defaultdict(list)
     with errors.store.read() as db:
         fixes = patterns.fixes(db)
-        taught = {its_id for its_id, _ in fixes} - {its_id for its_id, fix in fixes if fix.learned}
+        taught = {item_id for item_id, _ in fixes} - {item_id for item_id, fix in fixes if fix.learned}
         untaught = [
             (one, memory_records.record_of(db, one.document)) for one in patterns.every(db) if one.id not in taught
         ]
@@ -31,11 +31,11 @@ def sort_out(spaces: Collection[Space], team_folder: str) -> None:
     for owner, its in by_owner.items():
         lines = [json.dumps(record) for record in its]
         if owner:
-            arriving = map(records.Pattern.model_validate_json, lines)
-            importer.take_in(owner.palace, arriving, "the team's fixes", importer.Options())
+            arriving = map(records.PatternRecord.model_validate_json, lines)
+            importer.import_records(owner.palace, arriving, "the team's fixes", importer.ImportOptions())
         else:
             path = os.path.join(team_folder, "unclaimed-fixes.jsonl")
-            with explaining_faults(path), open(path, "a") as file:
+            with storage_errors(path), open(path, "a") as file:
                 file.writelines(f"{line}\n" for line in lines)
     if untaught:
         with errors.store.write() as db:
@@ -48,7 +48,7 @@ def sort_out(spaces: Collection[Space], team_folder: str) -> None:
         reports.erase(errors.places, {stored.id for stored, _ in untaught})
 
 
-def _owner_of(wing: str, spaces: Collection[Space]) -> Space | None:
+def _owner_of(wing: str, spaces: Collection[TeamPalace]) -> TeamPalace | None:
     if project := next((space for space in spaces if space.key == key_of_project(wing)), None):
         return project
     users = [space for space in spaces if space.key != ERRORS and not space.key.startswith(key_of_project(""))]
@@ -56,6 +56,6 @@ def _owner_of(wing: str, spaces: Collection[Space]) -> Space | None:
     return owners[0] if len(owners) == 1 else None
 
 
-def _works_in(space: Space, wing: str) -> bool:
+def _works_in(space: TeamPalace, wing: str) -> bool:
     with space.palace.store.read() as db:
         return bool(scalar(db, "SELECT 1 FROM wings WHERE name = ?", [wing]))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.palaces import ERRORS, Space, key_of_project, key_of_user
+from cortexd.daemon.team.palaces import ERRORS, TeamPalace, key_of_project, key_of_user
 from cortexd.daemon.team.roster import Roster, User
 from cortexd.store.database import scalar
 from cortexd.store.store import only_id
@@ -17,26 +17,26 @@ IdFinder = Callable[[sqlite3.Connection], list[str]]
 @dataclass(frozen=True)
 class View:
     user: User
-    own: Space
-    errors: Space
-    projects: Mapping[str, Space]
-    in_care: tuple[Space, ...]
-    """To check, back up and restore: all, for an administrator. That gives no right to read them."""
+    own: TeamPalace
+    errors: TeamPalace
+    projects: Mapping[str, TeamPalace]
+    managed: tuple[TeamPalace, ...]
+    """The palaces to check, back up and restore: all, for an administrator. It gives no right to read them."""
 
     @property
-    def shared(self) -> list[Space]:
+    def shared(self) -> list[TeamPalace]:
         return [self.errors, *self.projects.values()]
 
     @property
-    def readable(self) -> list[Space]:
+    def readable(self) -> list[TeamPalace]:
         return [self.own, *self.shared]
 
-    def check_may_change(self, space: Space, its_id: str) -> None:
-        """Of a project, its members may change the patterns."""
+    def check_may_change(self, space: TeamPalace, item_id: str) -> None:
+        """Raises unless the user may change this drawer. In a project, members may change only patterns."""
         if space in (self.own, self.errors) or self.user.is_admin:
             return
         with space.palace.store.read() as db:
-            is_pattern = scalar(db, "SELECT kind = 'pattern' FROM drawers WHERE id = ?", [its_id])
+            is_pattern = scalar(db, "SELECT kind = 'pattern' FROM drawers WHERE id = ?", [item_id])
         if not is_pattern:
             raise forbidden(f"change the manuals of {space.key}")
 
@@ -44,23 +44,23 @@ class View:
         if not self.user.is_admin:
             raise forbidden(what)
 
-    def locate(self, find: IdFinder, prefix: str, what: str) -> tuple[Space, str]:
-        """An id that is hidden fails exactly as one that does not exist, since only the readable are looked at."""
-        holders: dict[str, Space] = {}
+    def locate(self, find: IdFinder, prefix: str, what: str) -> tuple[TeamPalace, str]:
+        """The readable palace that holds an id, and the whole id. A hidden id fails as a missing one does."""
+        holders: dict[str, TeamPalace] = {}
         for space in reversed(self.readable):
             with suppress(CortexError), space.palace.store.read() as db:
                 holders |= dict.fromkeys(find(db), space)
         if not holders:
             return self.own, prefix
-        its_id = only_id(sorted(holders), prefix, what, "")
-        return holders[its_id], its_id
+        item_id = only_id(sorted(holders), prefix, what, "")
+        return holders[item_id], item_id
 
 
 def forbidden(what: str) -> CortexError:
     return CortexError("forbidden", f"Only an administrator of the team may {what}. Ask one.")
 
 
-def view_of(user: User, roster: Roster, spaces: Mapping[str, Space]) -> View:
+def view_of(user: User, roster: Roster, spaces: Mapping[str, TeamPalace]) -> View:
     if key_of_user(user.name) not in spaces:
         raise CortexError("unauthorized", f"{user.name} is no longer in the team. Ask an administrator.")
     names = roster.projects() if user.is_admin else roster.projects_of(user)

@@ -1,14 +1,14 @@
-"""Makes the way back from a run's work."""
+"""Backs up the palace, so that a run's work can be rolled back."""
 
-from cortexd.dmn.job import Outcome, Run
+from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     palace = run.palace
     with palace.store.read() as db:
         if palace.backups.holds(db):
-            return Outcome("Nothing has changed since the last backup")
-    return Outcome(
+            return JobOutcome("Nothing has changed since the last backup")
+    return JobOutcome(
         "Would back up the palace" if run.dry_run else f"Saved {backup_service.before_a_run(palace, run.pause).id}"
     )

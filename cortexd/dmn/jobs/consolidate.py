@@ -1,4 +1,4 @@
-"""Folds the passages of a wing that say the same, and notes those that nearly do as possible contradictions."""
+"""Groups a wing's duplicate passages into folds, and notes the near duplicates as possible contradictions."""
 
 import hashlib
 import re
@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cortexd.common.phrases import counted, excerpt
-from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, Outcome, Run
+from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.dmn.similarity import buckets
 from cortexd.dmn.similarity.differences import claim_of, contrast
 from cortexd.dmn.similarity.wording import lines_of_code, words_of
 from cortexd.store import drawers, examined
 from cortexd.store.database import IN_LIST, as_list
-from cortexd.store.examined import By
+from cortexd.store.examined import ExaminedBy
 
 _PHASE = "consolidating"
 _QUESTION = re.compile(r"(?:[^.!]|[.!]\S)*+(?<=\?)")
 _SPEAKS_FOR_ITSELF = 12
-"""In words. A shorter passage, such as "Required: yes", means something else under each heading."""
+"""A length in words. A shorter passage, such as "Required: yes", differs in meaning under each heading."""
 
 
 class _Sketch(NamedTuple):
@@ -29,22 +29,22 @@ class _Sketch(NamedTuple):
     buckets: bytes | None
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
-        waiting = examined.waiting(db, By.CONSOLIDATE)
+        waiting = examined.waiting(db, ExaminedBy.CONSOLIDATE)
     new: dict[int, _Sketch] = {}
     for page in examined.pages(store, waiting):
         run.step(_PHASE, len(new), len(waiting))
         new |= {row["key"]: _sketch(row) for row in run.paced(page)}
-    rivals = list(_rivals(run, new))
+    rivals = list(_contradicting_pairs(run, new))
     with store.read() as db:
         folding = _folding(db, new)
         examples = [*_fold_examples(db, folding), *(example for _, example in rivals[:EXAMPLES])]
     found = f"{counted(len(folding), 'drawer')} into {counted(len(set(folding.values())), 'result')}"
     summary = f"{run.verb('Folded', 'fold')} {found}; {counted(len(rivals), 'pair')} may contradict each other"
     operations = [] if run.dry_run or not new else _save(run, new, [pair for pair, _ in rivals], f"Folded {found}")
-    return Outcome(summary, len(folding), operations, examples)
+    return JobOutcome(summary, len(folding), operations, examples)
 
 
 def _sketch(row: sqlite3.Row) -> _Sketch:
@@ -61,7 +61,7 @@ def _sketch(row: sqlite3.Row) -> _Sketch:
 
 
 def _can_contradict(row: sqlite3.Row) -> bool:
-    """Manuals, code and an agent's running commentary are full of look-alikes, and none is a change of mind."""
+    """Whether a passage can be a change of mind. Manuals, code and agents' remarks are full of look-alikes."""
     is_prose = row["layer"] == "recall" and row["kind"] not in ("code", "fact")
     return is_prose and row["speaker"] in (None, "user") and not _QUESTION.fullmatch(row["text"])
 
@@ -84,7 +84,7 @@ def _fold_examples(db: sqlite3.Connection, folding: dict[int, int]) -> Iterator[
         yield f"fold {row['id']}: {excerpt(row['text'], EXAMPLE_CHARS)}"
 
 
-def _rivals(run: Run, new: dict[int, _Sketch]) -> Iterator[tuple[tuple[int, int], str]]:
+def _contradicting_pairs(run: RunContext, new: dict[int, _Sketch]) -> Iterator[tuple[tuple[int, int], str]]:
     """Pairs of wordings that differ in a detail, each with a line that shows it."""
     if not any(sketch.buckets for sketch in new.values()):
         return
@@ -109,7 +109,7 @@ def _rivals(run: Run, new: dict[int, _Sketch]) -> Iterator[tuple[tuple[int, int]
                 yield (wordings[at], wordings[later]), f"possible contradiction, in a {found.difference}: {both}"
 
 
-def _save(run: Run, new: dict[int, _Sketch], rivals: list[tuple[int, int]], summary: str) -> list[str]:
+def _save(run: RunContext, new: dict[int, _Sketch], rivals: list[tuple[int, int]], summary: str) -> list[str]:
     with run.palace.store.operation("fold") as operation:
         db = operation.db
         kept = examined.unchanged(db, {key: (sketch.id, sketch.wing) for key, sketch in new.items()})
@@ -121,6 +121,6 @@ def _save(run: Run, new: dict[int, _Sketch], rivals: list[tuple[int, int]], summ
         )
         db.executemany("REPLACE INTO sketches VALUES (?, ?, ?)", ((key, *sketch[2:]) for key, sketch in new.items()))
         db.executemany("INSERT OR IGNORE INTO contradictions VALUES (?, ?)", map(sorted, rivals))
-        examined.mark(db, By.CONSOLIDATE, new)
+        examined.mark(db, ExaminedBy.CONSOLIDATE, new)
         operation.summary = summary
     return [operation.id] * operation.recorded

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
-from cortexd.dmn.job import EXAMPLES, Outcome, Run
+from cortexd.dmn.job import EXAMPLES, JobOutcome, RunContext
 from cortexd.store import drawer_writes, drawers, fades, memories
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.drawers import MEMORY_KINDS
@@ -39,7 +39,7 @@ _UNUSED = f"""
 
 @dataclass(frozen=True)
 class Unused:
-    """A memory, or a passage of talk."""
+    """An unused memory, or an unused passage of a conversation."""
 
     first: int
     keys: list[int]
@@ -49,14 +49,14 @@ class Unused:
 
 
 def unused(db: sqlite3.Connection, since: int, days: int) -> Iterator[Unused]:
-    """The longest unused first. Using one copy of a fold uses all."""
+    """What was not used `since`, the longest unused first. Using one copy in a fold uses all."""
     imported = scalar(db, "SELECT max(timestamp) FROM operations WHERE kind = 'import'") or 0
     earliest = max(imported, int(get_meta(db, "created_at") or 0)) + min(_SETTLING_IN, days * DAY)
     for first, keys, is_memory, last_used in db.execute(_UNUSED, [as_list(MEMORY_KINDS), since]).fetchall():
         yield Unused(first, json.loads(keys), bool(is_memory), last_used, max(last_used + days * DAY, earliest))
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     store, days = run.palace.store, run.palace.settings.dmn.decay_days
     run.palace.accesses.save()
     with store.operation("decay") as operation:
@@ -72,7 +72,7 @@ def work(run: Run) -> Outcome:
         operation.summary = f"{marked}, and {'lower' if run.dry_run else 'lowered'} {_how_many(fading)}"
         nodes = memories.nodes(db, drawers.owners(db, (one.first for one in going[:EXAMPLES])).values()).values()
     examples = [f"stale {node['id']}: {node['title']}" for node in nodes]
-    return Outcome(operation.summary, len(going) + len(fading), [operation.id] * operation.recorded, examples)
+    return JobOutcome(operation.summary, len(going) + len(fading), [operation.id] * operation.recorded, examples)
 
 
 def _how_many(found: list[Unused]) -> str:

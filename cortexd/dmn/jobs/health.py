@@ -9,15 +9,15 @@ from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
-from cortexd.dmn.job import Outcome, Run
-from cortexd.dmn.schedules import standings
+from cortexd.dmn.job import JobOutcome, RunContext
+from cortexd.dmn.schedules import states
 from cortexd.index import maintenance
 from cortexd.mining import presence
 from cortexd.palace import Palace, keyword_only_notice
-from cortexd.search.request import Request
+from cortexd.search.request import SearchRequest
 from cortexd.sources.intake import missing_notice
 from cortexd.store import drafts, drawers, purges, sources
-from cortexd.store.backups.repository import Shelf
+from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import Filters
 from cortexd.text.outline import TOO_LARGE, UNREADABLE
@@ -31,19 +31,19 @@ _FILES_LISTED = 100
 _Verdict = tuple[bool, str]
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     if run.dry_run:
-        return Outcome("Would check the palace, as `cortex health` does")
+        return JobOutcome("Would check the palace, as `cortex health` does")
     failed = [f"{check['name']}: {check['detail']}" for check in run.health["checks"] if not check["ok"]]
-    return Outcome(" ".join(failed) or "Every check passed", ok=not failed)
+    return JobOutcome(" ".join(failed) or "Every check passed", ok=not failed)
 
 
-def of_damaged_store(damage: CortexError, backups: Shelf) -> wire.Health:
+def of_damaged_store(damage: CortexError, backups: BackupRepository) -> wire.Health:
     return _report([_run("store", lambda: (False, damage.message)), _run("backups", partial(_backups, backups))])
 
 
 def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = False) -> wire.Health:
-    """For a store that has just passed its own check."""
+    """Runs the checks on a palace whose store has just passed its own."""
 
     def watcher(_: Palace) -> _Verdict:
         return watcher_alive, "running" if watcher_alive else "It has stopped. Run `cortex daemon restart`."
@@ -94,7 +94,7 @@ def _index(palace: Palace) -> _Verdict:
     return False, keyword_only_notice(palace)
 
 
-def _backups(backups: Shelf) -> _Verdict:
+def _backups(backups: BackupRepository) -> _Verdict:
     if problems := backups.problems():
         advice = "`cortex backup verify` says why, and `cortex health --repair` makes a new one."
         return False, f"{counted(len(problems), 'backup')} cannot be restored: {first_few(list(problems))}. {advice}"
@@ -103,7 +103,7 @@ def _backups(backups: Shelf) -> _Verdict:
 
 
 def _purges(palace: Palace) -> _Verdict:
-    with palace.backups.turn:  # or one that is under way would count
+    with palace.backups.lock:  # or one that is under way would count
         if purges.load(palace.places.purged).unfinished:
             return False, "A purge was cut short, so its text may still be on disk. Run `cortex health --repair`."
     return True, "none unfinished"
@@ -123,7 +123,7 @@ def _recall(palace: Palace) -> _Verdict:
 
 
 def _is_found(palace: Palace, row: sqlite3.Row) -> bool:
-    """By the vector index alone, since keywords would hide its damage; and then by a real search."""
+    """Whether a drawer is found by the vector index alone, which keywords would cover for, and by a search."""
     with palace.indexer.session() as session:
         if session:
             near = session.nearest(session.embed_query(row["plain"]), _FOUND_WITHIN)
@@ -132,7 +132,7 @@ def _is_found(palace: Palace, row: sqlite3.Row) -> bool:
             if row["vector_hash"] not in hashes:
                 return False
     filters = Filters(wing=row["wing"], source=row["path"], stale=True)
-    result, _ = palace.searcher.search(Request(row["plain"], filters, limit=100, fold=False))
+    result, _ = palace.searcher.search(SearchRequest(row["plain"], filters, limit=100, fold=False))
     return any(hit["text"] == row["text"] for hit in result["results"])
 
 
@@ -146,13 +146,13 @@ def _disk(palace: Palace) -> _Verdict:
 def _sources(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
         watched = [source for source in sources.active(db) if source.mode == "watched"]
-    missing = [source.path for source in watched if presence.is_away(source)]
+    missing = [source.path for source in watched if presence.is_unreachable(source)]
     return not missing, " ".join(map(missing_notice, missing)) or f"{len(watched)} watched"
 
 
 def _jobs(palace: Palace, *, running: bool) -> _Verdict:
     problems = []
-    for standing in standings(palace):
+    for standing in states(palace):
         # What the health job found is checked anew here.
         failed = ((job, why) for job, why in standing.failures.items() if job != "health")
         problems += [f"The job {job} failed: {why} `cortex dmn run {job}` tries again." for job, why in failed]
@@ -163,7 +163,7 @@ def _jobs(palace: Palace, *, running: bool) -> _Verdict:
 
 
 def _files(palace: Palace) -> wire.Check:
-    """Unreadable files are the user's to look at, and no fault of the palace."""
+    """Lists the unreadable files. They are the user's to look at, and never fail the check."""
     with palace.store.read() as db:
         rows = db.execute(
             """SELECT documents.path, skip_reason FROM documents JOIN sources ON sources.key = source

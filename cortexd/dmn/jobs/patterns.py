@@ -10,48 +10,48 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cortexd.common.phrases import counted, excerpt
-from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, Outcome, Run
+from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.evolution import lookup, pattern_writer
-from cortexd.evolution.signatures.output import Report, report_of
+from cortexd.evolution.signatures.output import ErrorReport, report_of
 from cortexd.memories.extraction.corrections import corrections
-from cortexd.memories.records import Label
+from cortexd.memories.records import DrawerFields
 from cortexd.store import examined
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.drawers import REMOVED
-from cortexd.store.examined import By
+from cortexd.store.examined import ExaminedBy
 from cortexd.store.operations import DryRunError, recording
-from cortexd.store.patterns import CORRECTIONS, Pattern, Stored
+from cortexd.store.patterns import CORRECTIONS, PatternRow, StoredPattern
 from cortexd.text.passages import text_hash
 from cortexd.transcripts.passages import without_label
 
 _RECURS_AFTER = 2
-"""In conversations."""
+"""In how many conversations something must come up to become a pattern."""
 
 
-class _Sighting(NamedTuple):
+class _Recurrence(NamedTuple):
     signature: str
     text: str
     turn: sqlite3.Row
-    report: Report | None = None
-    """None for a correction."""
+    report: ErrorReport | None = None
+    """The error, or None for a correction."""
 
 
 @dataclass
-class _Filed:
-    created: list[Stored] = field(default_factory=list)
+class _NewPatterns:
+    created: list[StoredPattern] = field(default_factory=list)
     adopted: int = 0
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
-        waiting = examined.waiting(db, By.PATTERNS)
+        waiting = examined.waiting(db, ExaminedBy.PATTERNS)
         sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker IN ('user', 'tool')"
         turns = column(db, sql, [as_list(waiting)])
-    seen: list[_Sighting] = []
+    seen: list[_Recurrence] = []
     for page in examined.pages(store, turns):
         run.step("looking for patterns")
-        seen += (sighting for turn in run.paced(page) for sighting in _sightings(turn))
+        seen += (sighting for turn in run.paced(page) for sighting in _recurrences(turn))
     with suppress(DryRunError), store.write() as db:
         kept = examined.unchanged(db, {one.turn["key"]: (one.turn["id"], one.turn["wing"]) for one in seen})
         seen = [one for one in seen if one.turn["key"] in kept]
@@ -59,12 +59,12 @@ def work(run: Run) -> Outcome:
         with recording(db, "patterns", store.now()) as operation:
             filed = _file(db, seen)
             operation.summary = f"Grouped what keeps coming back into {counted(len(filed.created), 'new pattern')}"
-        examined.mark(db, By.PATTERNS, waiting)
+        examined.mark(db, ExaminedBy.PATTERNS, waiting)
         if run.dry_run:
             raise DryRunError
     said = sum(stored.is_correction for stored in filed.created)
     found = f"{counted(len(filed.created) - said, 'recurring error')} and {counted(said, 'repeated correction')}"
-    return Outcome(
+    return JobOutcome(
         f"{run.verb('Began', 'begin')} to track {found}; {counted(repeats + filed.adopted, 'occurrence')} counted",
         len(filed.created),
         [operation.id] * (operation.recorded and not run.dry_run),
@@ -72,18 +72,18 @@ def work(run: Run) -> Outcome:
     )
 
 
-def _sightings(turn: sqlite3.Row) -> Iterator[_Sighting]:
+def _recurrences(turn: sqlite3.Row) -> Iterator[_Recurrence]:
     text = without_label(turn["text"])
     if turn["stale"] == REMOVED:  # it was rewound
         return
     if turn["speaker"] == "user":
-        yield from (_Sighting(text_hash(gist)[:16], rule, turn) for gist, rule in corrections(text))
+        yield from (_Recurrence(text_hash(gist)[:16], rule, turn) for gist, rule in corrections(text))
     elif not (report := report_of(text)).is_vague:
-        yield _Sighting(pattern_writer.signature_of(report), report.text, turn, report)
+        yield _Recurrence(pattern_writer.signature_of(report), report.text, turn, report)
 
 
-def _count(db: sqlite3.Connection, said: _Sighting) -> int:
-    """A pattern that was forgotten still takes its repeats, and so does not come back."""
+def _count(db: sqlite3.Connection, said: _Recurrence) -> int:
+    """Counts an occurrence of a correction. A forgotten pattern still takes its repeats, and so stays away."""
     turn, mark = said.turn, text_hash(f"{said.turn['id']}\0{said.signature}")
     pattern = scalar(db, "SELECT pattern FROM occurrences WHERE signature = ? AND pattern NOT NULL", [said.signature])
     return db.execute(
@@ -93,8 +93,8 @@ def _count(db: sqlite3.Connection, said: _Sighting) -> int:
     ).rowcount
 
 
-def _file(db: sqlite3.Connection, seen: list[_Sighting]) -> _Filed:
-    filed = _Filed()
+def _file(db: sqlite3.Connection, seen: list[_Recurrence]) -> _NewPatterns:
+    filed = _NewPatterns()
     fullest = {one.signature: one for one in sorted(seen, key=lambda one: len(one.text))}
     for signature, one in fullest.items():
         conversations, first = db.execute(
@@ -105,7 +105,7 @@ def _file(db: sqlite3.Connection, seen: list[_Sighting]) -> _Filed:
         if conversations < _RECURS_AFTER:
             continue
         wing, report = one.turn["wing"], one.report
-        stored = lookup.pattern_of(db, report, lookup.applying(db, report, "", wing), wing) if report else None
+        stored = lookup.pattern_of(db, report, lookup.candidates(db, report, "", wing), wing) if report else None
         if stored is None:
             stored = _create(db, one, first)
             filed.created.append(stored)
@@ -114,10 +114,10 @@ def _file(db: sqlite3.Connection, seen: list[_Sighting]) -> _Filed:
     return filed
 
 
-def _create(db: sqlite3.Connection, one: _Sighting, first_seen: int) -> Stored:
-    """It leaves with the transcript whose words it holds, as a learned fix does."""
-    label = Label("pattern", one.turn["wing"], first_seen, room=None if one.report else CORRECTIONS)
-    stored = pattern_writer.create(db, Pattern(one.text, transcript=one.turn["path"]), label)
+def _create(db: sqlite3.Connection, one: _Recurrence, first_seen: int) -> StoredPattern:
+    """Creates a pattern. Like a learned fix, it is removed with the transcript whose words it holds."""
+    label = DrawerFields("pattern", one.turn["wing"], first_seen, room=None if one.report else CORRECTIONS)
+    stored = pattern_writer.create(db, PatternRow(one.text, transcript=one.turn["path"]), label)
     sql = "UPDATE documents SET source = (SELECT source FROM documents WHERE key = ?) WHERE key = ?"
     db.execute(sql, [one.turn["document"], stored.document])
     return stored._replace(is_correction=not one.report)

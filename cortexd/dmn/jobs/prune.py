@@ -5,7 +5,7 @@ from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.context import conversations
 from cortexd.dmn import contradictions
-from cortexd.dmn.job import Outcome, Run
+from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
 from cortexd.index import maintenance
 from cortexd.palace import Palace
@@ -13,14 +13,14 @@ from cortexd.store import links, operations, patterns, reports, rows, runs
 from cortexd.store.purges import drawers_in
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     palace = run.palace
     limits, now = palace.settings.history, palace.store.now()
     # First, since it works on a full disk.
     backups = len(backup_service.prune(palace.backups, palace.settings.backups, now, dry_run=run.dry_run)["removed"])
     if run.dry_run:
-        return Outcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
-    with palace.backups.turn:
+        return JobOutcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
+    with palace.backups.lock:
         reports.prune(palace.places)
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
@@ -31,13 +31,15 @@ def work(run: Run) -> Outcome:
     conversations.prune(palace.places)
     environment.prune(palace.places)
     maintenance.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
-    return Outcome(f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed)
+    return JobOutcome(
+        f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed
+    )
 
 
 def restorable_vectors(palace: Palace) -> set[str]:
-    """Those that the palace uses, or would after any undo or rollback."""
+    """The hashes of the vectors that the palace uses, or would after any undo or rollback."""
     backups = palace.backups
-    with backups.turn, palace.store.read() as db:
+    with backups.lock, palace.store.read() as db:
         problems = backups.problems()
         places = [
             rows.read(db),

@@ -17,7 +17,7 @@ from cortexd.text.words import STOP_WORDS
 _WORDS = 5
 _BUCKETS = 10
 _NEWEST_IN_A_BUCKET = 8
-MOST_COMPARED = 5
+MAX_COMPARED = 5
 
 
 def buckets_of(words: Sequence[str], wing: str) -> bytes | None:
@@ -45,4 +45,4 @@ def candidates(buckets: Sequence[bytes], first_new: int) -> Iterator[tuple[int, 
     pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
     later, starts = np.unique(pairs[:, 0], return_index=True)
     for passage, others in zip(later.tolist(), np.split(pairs[:, 1], starts[1:]), strict=False):
-        yield passage, [other for other, _ in Counter(others.tolist()).most_common(MOST_COMPARED)]
+        yield passage, [other for other, _ in Counter(others.tolist()).most_common(MAX_COMPARED)]

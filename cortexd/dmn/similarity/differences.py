@@ -9,9 +9,9 @@ from cortexd.dmn.similarity.wording import NEGATIONS, words_of
 from cortexd.memories.extraction.vocabulary import stem
 from cortexd.wire import Difference
 
-_MOST_PLACES = 2
-_MOST_WORDS = 3
-_LEAST_SHARED = 2
+_MAX_PLACES = 2
+_MAX_WORDS = 3
+_MIN_SHARED = 2
 _HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z]\w*|\b\w+[A-Z]\w*")
 _SAY_WHETHER = NEGATIONS | {*"do does did is are was were has have can will must should any longer more with".split()}
@@ -25,26 +25,26 @@ class Contrast(NamedTuple):
     difference: Difference
     first: str
     second: str
-    """The words in which they differ."""
+    """The words in which the second passage differs from the first."""
 
 
 def claim_of(text: str) -> list[str]:
-    """Two notes that differ in their headings alone contradict nothing."""
+    """A passage's words without its headings: notes that differ in headings alone contradict nothing."""
     return words_of(_HEADING.sub("", text))
 
 
 def contrast(first: str, second: str) -> Contrast | None:
-    """None if they differ in more than a detail, or if one only says more."""
+    """The detail in which two passages differ. None if they differ in more, or if one only says more."""
     ours, theirs = claim_of(first), claim_of(second)
-    if len(set(ours) ^ set(theirs)) > 2 * _MOST_PLACES * _MOST_WORDS:
+    if len(set(ours) ^ set(theirs)) > 2 * _MAX_PLACES * _MAX_WORDS:
         return None
     places = [op[1:] for op in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes() if op[0] != "equal"]
     pairs = [(ours[start:end], theirs[low:high]) for start, end, low, high in places]
     changed = sum(min(map(len, pair)) for pair in pairs)
     shared = len(ours) - sum(len(old) for old, _ in pairs)
-    if not 0 < len(pairs) <= _MOST_PLACES or max(len(side) for pair in pairs for side in pair) > _MOST_WORDS:
+    if not 0 < len(pairs) <= _MAX_PLACES or max(len(side) for pair in pairs for side in pair) > _MAX_WORDS:
         return None
-    if shared < max(_LEAST_SHARED, 2 * changed):
+    if shared < max(_MIN_SHARED, 2 * changed):
         return None
     names = {name.lower() for text in (first, second) for name in _NAME.findall(text)}
     kinds = [_kind(old, new, names) for old, new in pairs]

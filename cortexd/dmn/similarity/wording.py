@@ -85,7 +85,7 @@ def _prose(text: str) -> Iterator[str]:
 
 
 def _has_free_case(word: str, last: str, *, opens: bool) -> bool:
-    """Case tells a flag from a flag, 5 MB from 5 Mb, `userId` from `userID`, and plan A from an article."""
+    """Whether a word's case means nothing. It does in flags, in MB and Mb, in `userId`, and in "plan A"."""
     if word.islower() or not _PLAIN.fullmatch(word) or word[0].islower():
         return False
     return not (last[-1:].isdigit() and len(word) <= 2 and not opens) and (len(word) > 1 or opens or word == "I")

@@ -19,18 +19,18 @@ _BOOKKEEPING = re.compile(r"(?:git(?: -C \S+)? (?:add|commit|push|tag|stash list
 _PROSE_FILE = re.compile(r"(?i)\.(?:md|markdown|rst|adoc)$")
 
 
-def is_a_lack(error: str) -> bool:
-    """Something is not there, which does not change by chance."""
+def is_about_something_missing(error: str) -> bool:
+    """Whether an error says that something is missing, which does not change by chance."""
     return bool(_LACK.search(error))
 
 
 def is_coincidence(error: str, fix: str) -> bool:
-    """A fault of the network passes by itself, whatever else is done meanwhile."""
+    """Whether the error is a network fault that passed by itself, whatever was done meanwhile."""
     return bool(_TRANSIENT.search(error)) and not _SETS_UP_THE_NETWORK.search(fix)
 
 
 def may_bear_on(command: str, file: str, failure: str) -> bool:
-    """`failure` is the command that failed, with its error. A commit cures no test, and neither does a note."""
+    """Whether a change could cure `failure`, a command with its error. A commit or a note cures no test."""
     if file:
         return not _PROSE_FILE.search(file) or bool(re.search(r"(?i)\.(?:md|rst|adoc)\b|docs?\b|markdown", failure))
     return not _BOOKKEEPING.match(command) or bool(re.search(r"\b(?:git|gh|jj|commit|uncommitted)\b", failure))

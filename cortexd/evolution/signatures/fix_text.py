@@ -1,10 +1,10 @@
-"""Reads in a fix's own words which values of an error it depends on."""
+"""Tells from the words of a fix which values of an error it depends on."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from cortexd.evolution.signatures.messages import Message, Token
+from cortexd.evolution.signatures.messages import ErrorMessage, MessageToken
 from cortexd.evolution.signatures.vocabulary import NAMING_NOUNS, SMALL_WORDS
 
 _SUPPLIES = re.compile(
@@ -27,10 +27,10 @@ def _parts(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Advice:
+class FixText:
     text: str
     is_learned: bool = False
-    """It is what somebody did once, and says nothing of why."""
+    """Whether the fix only records what somebody did once, and says nothing of why."""
     edits: bool = False
 
     @cached_property
@@ -43,7 +43,7 @@ class Advice:
 
     @cached_property
     def _special(self) -> list[str]:
-        """Words that are no plain English: names of packages, files, flags and the like."""
+        """The fix's words that are not plain English: names of packages, files, flags and the like."""
         return [
             word for at, word in enumerate(self._words) if not (word[not at :].isalpha() and word[not at :].islower())
         ]
@@ -52,7 +52,7 @@ class Advice:
     def _special_parts(self) -> frozenset[str]:
         return frozenset(part for word in self._special for part in _parts(word))
 
-    def named_in(self, value: Token) -> frozenset[str]:
+    def named_in(self, value: MessageToken) -> frozenset[str]:
         """The parts of a value that the fix names."""
         text = value.text.lower().strip("$@%&")
         if value.kind == "number":
@@ -69,21 +69,21 @@ class Advice:
         special = " ".join(self._special).lower()
         return frozenset(part for part in parts if part in special and (value.kind != "word" or len(part) > 3))
 
-    def _supplied(self, message: Message) -> set[str]:
+    def _supplied(self, message: ErrorMessage) -> set[str]:
         words = {
             word.strip(".`'\"").lower() for found in _SUPPLIES.finditer(self.text) for word in found["what"].split()
         }
         return words - SMALL_WORDS - _GENERAL_NOUNS - message.wording
 
-    def supplies_something(self, message: Message) -> bool:
-        """Whether it brings in one particular thing, under whatever name: "install opencv-python" for cv2."""
+    def supplies_something(self, message: ErrorMessage) -> bool:
+        """Whether the fix brings in one particular thing, under any name: "install opencv-python" for cv2."""
         return bool(self._supplied(message))
 
-    def supplies_by_name(self, message: Message) -> bool:
-        """As "include unistd.h" does, and "add a base case" does not."""
+    def supplies_by_name(self, message: ErrorMessage) -> bool:
+        """Whether the fix names what it brings in: "include unistd.h" does, "add a base case" does not."""
         return any(word.lower() in supplied for supplied in self._supplied(message) for word in self._special)
 
-    def names_another_thing(self, message: Message) -> bool:
+    def names_another_thing(self, message: ErrorMessage) -> bool:
         return any(len(word) > 1 and word.lower() not in message.text.lower() for word in self._special)
 
     def mentions(self, word: str) -> bool:

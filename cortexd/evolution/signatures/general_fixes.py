@@ -25,7 +25,7 @@ _PARTICULAR = re.compile(r"\w[/\\]\w|(?<!\S)[~.]?/\w|\w\.[A-Za-z]{1,8}\b|\d+\.\d
 
 
 def is_general(fix: str, error: str) -> bool:
-    """`error` is the one that it would be offered for: whoever has met that knows its words already."""
+    """Whether a fix names nothing of its project. Words of `error` are safe: its reader has seen them."""
     lines = destructive.commands_in(fix)
     rest = re.sub(r"(?i)`|\b(?:then )?run ", "", fix).strip().rstrip(".") if not lines else ""
     if lines and re.sub(r"(?i)(?:; then )?run `[^`]+`", "", fix).strip(". "):
@@ -42,10 +42,15 @@ def _is_general_command(command: str, error: str) -> bool:
     names = [package["name"] if (package := _PACKAGE.fullmatch(word)) else word for word in own]
     unnamed = [name for name in names if not re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", error)]
     # The package need not have the name of what is missing: opencv-python brings cv2.
-    may_be_the_lack = installing and len(own) == 1 and own[0] in command[installing.end() :] and causes.is_a_lack(error)
+    may_be_the_lack = (
+        installing
+        and len(own) == 1
+        and own[0] in command[installing.end() :]
+        and causes.is_about_something_missing(error)
+    )
     return not unnamed or bool(may_be_the_lack and _PUBLIC_NAME.fullmatch(unnamed[0]))
 
 
 def names_a_place(text: str) -> bool:
-    """A file, a folder or a host."""
+    """Whether a text names a file, a folder or a host."""
     return bool(_PARTICULAR.search(text))

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from cortexd.evolution.signatures.fix_text import Advice
-from cortexd.evolution.signatures.messages import Message, Token, parse
-from cortexd.evolution.signatures.output import Report
+from cortexd.evolution.signatures.fix_text import FixText
+from cortexd.evolution.signatures.messages import ErrorMessage, MessageToken, parse
+from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.evolution.signatures.vocabulary import RUN_WORDS, SMALL_WORDS
 
 SAME = 1.0
@@ -20,25 +20,25 @@ OTHER_PLACE = 0.95
 _SAME_CODE = 0.9
 OTHER_NAME = 0.85
 _PART_MATCHES = 0.9
-"""How close a match is. The last is a factor, for when one side says more."""
+"""A factor on the closeness of a match, for when one side has more messages."""
 
 _KEYWORDS = frozenset("assert await const def for if in let new not return self this var".split())
 
-_Swap = tuple[Token, Token]
+_Swap = tuple[MessageToken, MessageToken]
 
 
 @dataclass(frozen=True)
-class Match:
+class ErrorMatch:
     closeness: float
     is_guess: bool
-    """A name differs, and nothing in the fix says that it may."""
+    """Whether a name differs, and nothing in the fix says that it may."""
 
 
-def _key(token: Token) -> str:
+def _key(token: MessageToken) -> str:
     return token.text if token.kind in ("word", "type") else "\0" + token.kind * (token.kind == "stop")
 
 
-def _swaps(known: Message, new: Message, echoes: frozenset[str]) -> list[_Swap] | None:
+def _swaps(known: ErrorMessage, new: ErrorMessage, echoes: frozenset[str]) -> list[_Swap] | None:
     """The values that stand in the same places. None if the wording differs."""
     for ours, theirs in ((known.exception, new.exception), (known.program, new.program)):
         if ours and theirs and ours != theirs:
@@ -62,8 +62,8 @@ def _swaps(known: Message, new: Message, echoes: frozenset[str]) -> list[_Swap] 
     return swaps if shared or known.tokens == new.tokens else None
 
 
-def _may_be_left_out(tokens: tuple[Token, ...], *, is_first: bool, is_last: bool) -> bool:
-    """A clause that some caller put in front, an afterthought, or words that say nothing."""
+def _may_be_left_out(tokens: tuple[MessageToken, ...], *, is_first: bool, is_last: bool) -> bool:
+    """Whether tokens are a caller's prefix, an afterthought or filler, and so may differ."""
     if is_last and tokens[0].text == "[":  # the name of a linter's rule
         return True
     if (is_first and tokens[-1].text in (":", ",")) or (is_last and tokens[0].text in (":", ".")):
@@ -71,7 +71,7 @@ def _may_be_left_out(tokens: tuple[Token, ...], *, is_first: bool, is_last: bool
     return all(token.kind == "stop" or token.text in ("command", "the", "a", "an") for token in tokens)
 
 
-def _are_names(old: Token, new: Token, echoes: frozenset[str]) -> bool:
+def _are_names(old: MessageToken, new: MessageToken, echoes: frozenset[str]) -> bool:
     kinds = {old.kind, new.kind}
     if "stop" in kinds or kinds == {"type"} or ("number" in kinds and kinds & {"word", "type"}):
         return False
@@ -82,75 +82,77 @@ def _are_names(old: Token, new: Token, echoes: frozenset[str]) -> bool:
     return True
 
 
-def _is_equal(old: Token, new: Token) -> bool:
-    """A name may come with its qualifier or without."""
+def _is_equal(old: MessageToken, new: MessageToken) -> bool:
+    """Whether two values are the same. A name may come with its qualifier or without."""
     one, other = (token.text.lower() if "word" in (old.kind, new.kind) else token.text for token in (old, new))
     is_qualified = old.kind != "number" and (one.endswith(f".{other}") or other.endswith(f".{one}"))
     return one == other or is_qualified
 
 
-def _file_name(token: Token) -> str:
+def _file_name(token: MessageToken) -> str:
     return os.path.basename(token.text.replace("\\", "/").rstrip("/"))
 
 
-def _named_values(message: Message, advice: Advice) -> Iterator[Token]:
-    return (token for token in message.values if token.kind != "word" and advice.named_in(token))
+def _named_values(message: ErrorMessage, fix_text: FixText) -> Iterator[MessageToken]:
+    return (token for token in message.values if token.kind != "word" and fix_text.named_in(token))
 
 
 class _Comparison:
-    def __init__(self, known: Report, advice: Advice, new: Report) -> None:
-        self._known, self._advice, self._new = known, advice, new
+    def __init__(self, known: ErrorReport, fix_text: FixText, new: ErrorReport) -> None:
+        self._known, self._fix_text, self._new = known, fix_text, new
 
-    def of(self, known: Message, new: Message) -> Match | None:
+    def of(self, known: ErrorMessage, new: ErrorMessage) -> ErrorMatch | None:
         if (swaps := _swaps(known, new, self._new.echoes)) is None:
             return None
         if known.is_an_assertion and not known.has_values and self._are_other_lines():
             return None
         differing = [(old, other) for old, other in swaps if not _is_equal(old, other)]
-        is_anchored = any(_named_values(known, self._advice))
+        is_anchored = any(_named_values(known, self._fix_text))
         closeness = [self._closeness(old, other, known, is_anchored=is_anchored) for old, other in differing]
         if 0 in closeness or (OTHER_NAME in closeness and known.suggests != new.suggests and not is_anchored):
             return None
-        return Match(min(closeness, default=SAME), not is_anchored and OTHER_NAME in closeness)
+        return ErrorMatch(min(closeness, default=SAME), not is_anchored and OTHER_NAME in closeness)
 
-    def _closeness(self, old: Token, new: Token, message: Message, *, is_anchored: bool) -> float:
-        advice, are_paths = self._advice, old.kind == new.kind == "path"
-        if named := advice.named_in(old):
-            return OTHER_PLACE * (old.kind in ("path", "number") and named <= advice.named_in(new))
+    def _closeness(self, old: MessageToken, new: MessageToken, message: ErrorMessage, *, is_anchored: bool) -> float:
+        fix_text, are_paths = self._fix_text, old.kind == new.kind == "path"
+        if named := fix_text.named_in(old):
+            return OTHER_PLACE * (old.kind in ("path", "number") and named <= fix_text.named_in(new))
         if are_paths and _file_name(old) == _file_name(new):
             return OTHER_PLACE
         is_place = are_paths or old.kind == new.kind == "number"
         if message.is_a_symptom and not are_paths:
-            return _SAME_CODE * (not (advice.is_learned or message.is_an_assertion) and self._has_same_cause(old, new))
-        if advice.is_learned:
-            return OTHER_PLACE * (is_place and not advice.edits and not message.is_about_a_lack)
-        if message.is_about_a_lack and not is_anchored:
-            is_particular = advice.supplies_something(message) or (
-                "/" not in old.text and advice.names_another_thing(message)
+            return _SAME_CODE * (
+                not (fix_text.is_learned or message.is_an_assertion) and self._has_same_cause(old, new)
+            )
+        if fix_text.is_learned:
+            return OTHER_PLACE * (is_place and not fix_text.edits and not message.is_about_something_missing)
+        if message.is_about_something_missing and not is_anchored:
+            is_particular = fix_text.supplies_something(message) or (
+                "/" not in old.text and fix_text.names_another_thing(message)
             )
             return OTHER_NAME * (_are_of_one_sort(old, new) and not is_particular)
-        return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not advice.supplies_by_name(message))
+        return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not fix_text.supplies_by_name(message))
 
     def _are_other_lines(self) -> bool:
         sites = {" ".join(report.site.split()) for report in (self._known, self._new)}
         return len(sites) == 2 and "" not in sites
 
-    def _has_same_cause(self, old: Token, new: Token) -> bool:
-        """By the code that failed, since the message does not tell."""
+    def _has_same_cause(self, old: MessageToken, new: MessageToken) -> bool:
+        """Whether two symptoms have one cause, going by the code that failed."""
         known, other = (set(re.findall(r"[a-z_]{2,}", report.site.lower())) for report in (self._known, self._new))
         is_akin = old.kind == "name" and old.text[:5] == new.text[:5]
-        return is_akin or bool((known & other) - _KEYWORDS) or any(map(self._advice.mentions, other - _KEYWORDS))
+        return is_akin or bool((known & other) - _KEYWORDS) or any(map(self._fix_text.mentions, other - _KEYWORDS))
 
 
-def _are_of_one_sort(old: Token, new: Token) -> bool:
-    """A package is not a file, and a header is not a source."""
+def _are_of_one_sort(old: MessageToken, new: MessageToken) -> bool:
+    """Whether two names are of one sort: a package is not a file, and a header is not a source."""
     endings = {os.path.splitext(token.text)[1] for token in (old, new) if token.kind == "path"} - {""}
     return (old.kind == "path") == (new.kind == "path") and len(endings) < 2
 
 
-def match(known: Report, advice: Advice, new: Report) -> Match | None:
+def match(known: ErrorReport, fix_text: FixText, new: ErrorReport) -> ErrorMatch | None:
     olds, news = [*map(parse, known.lines)], [*map(parse, new.lines)]
-    comparison = _Comparison(known, advice, new)
+    comparison = _Comparison(known, fix_text, new)
     pairs = {
         (old_at, new_at): found
         for old_at, old in enumerate(olds)
@@ -161,7 +163,7 @@ def match(known: Report, advice: Advice, new: Report) -> Match | None:
         return None
     old_left = set(range(len(olds))) - {old_at for old_at, _ in pairs}
     new_left = set(range(len(news))) - {new_at for _, new_at in pairs}
-    anchored = {at for at, old in enumerate(olds) if any(_named_values(old, advice))}
+    anchored = {at for at, old in enumerate(olds) if any(_named_values(old, fix_text))}
     if anchored and anchored <= old_left:
         return None
     if old_left and new_left:
@@ -172,27 +174,27 @@ def match(known: Report, advice: Advice, new: Report) -> Match | None:
         return None
     first = min(old_at for old_at, _ in pairs)
     best = max((found for (old_at, _), found in pairs.items() if old_at == first), key=lambda found: found.closeness)
-    return Match(best.closeness * (_PART_MATCHES if 0 in old_left | new_left else 1), best.is_guess)
+    return ErrorMatch(best.closeness * (_PART_MATCHES if 0 in old_left | new_left else 1), best.is_guess)
 
 
-def _may_match(one: Message, other: Message) -> bool:
-    """Far quicker than aligning them."""
+def _may_match(one: ErrorMessage, other: ErrorMessage) -> bool:
+    """A quick test by shared words, which saves aligning most pairs of messages."""
     return 2 * len(one.wording & other.wording) >= min(len(one.wording), len(other.wording))
 
 
-def _look_alike(one: Message, other: Message) -> bool:
+def _look_alike(one: ErrorMessage, other: ErrorMessage) -> bool:
     return 2 * len(one.wording & other.wording) > len(one.wording | other.wording)
 
 
-def has_same_wording(known: Report, new: Report) -> bool:
+def has_same_wording(known: ErrorReport, new: ErrorReport) -> bool:
     return any(
         swaps is not None and all((old.kind == "path") == (other.kind == "path") for old, other in swaps)
         for swaps in (_swaps(parse(known.lines[0]), parse(line), new.echoes) for line in new.lines)
     )
 
 
-def signature(report: Report) -> str:
-    """The same for errors that differ in nothing but where they happened, whatever the fix may be."""
+def signature(report: ErrorReport) -> str:
+    """A text that is equal for errors which differ only in where they happened."""
     first = parse(report.lines[0])
     words = (
         _file_name(token) if token.kind == "path" else token.text for token in first.tokens if token.kind != "stop"

@@ -50,20 +50,20 @@ _BEFORE_A_NAME = NAMING_NOUNS | {"used", "unused", "exists", "name", "named"}
 _COUNTS_AS_CODE = frozenset("code err errno error http response sqlstate status signal".split())
 
 
-class Token(NamedTuple):
+class MessageToken(NamedTuple):
     kind: Kind
     text: str
     may_be_name: bool = False
-    """A plain word that stands where names do."""
+    """Whether this is a plain word that stands where names do."""
 
 
 @dataclass(frozen=True)
-class Message:
-    tokens: tuple[Token, ...]
+class ErrorMessage:
+    tokens: tuple[MessageToken, ...]
     program: str
     exception: str
     suggests: bool
-    """Whether it offers a name that is spelled nearly so."""
+    """Whether the message suggests a similar name, as in "did you mean"."""
     is_cut: bool
     text: str
 
@@ -72,7 +72,7 @@ class Message:
         return frozenset(token.text for token in self.tokens if token.kind == "word")
 
     @property
-    def values(self) -> list[Token]:
+    def values(self) -> list[MessageToken]:
         return [token for token in self.tokens if token.kind not in ("word", "stop") or token.may_be_name]
 
     @property
@@ -85,10 +85,12 @@ class Message:
         telling = {word for word in self.wording - RUN_WORDS - SMALL_WORDS if not _EXIT_STATUS.fullmatch(word)}
         if _SECOND_HAND.search(self.text):
             return len(telling) > 2
-        return bool(telling or (not is_about_tests and (self.exception or (self.is_about_a_lack and self.values))))
+        return bool(
+            telling or (not is_about_tests and (self.exception or (self.is_about_something_missing and self.values)))
+        )
 
     @cached_property
-    def is_about_a_lack(self) -> bool:
+    def is_about_something_missing(self) -> bool:
         return bool(LACK.search(" ".join([self.exception, *(t.text for t in self.tokens if t.kind == "word")])))
 
     @property
@@ -101,7 +103,7 @@ class Message:
 
 
 @lru_cache(maxsize=16384)
-def parse(line: str) -> Message:
+def parse(line: str) -> ErrorMessage:
     text = _SUGGESTION.sub("", line)
     program = ""
     found = _PROGRAM.match(text)
@@ -117,7 +119,7 @@ def parse(line: str) -> Message:
         tokens.pop()
     while tokens and tokens[0].kind == "stop":
         tokens.pop(0)
-    return Message(
+    return ErrorMessage(
         tokens=tuple(_placed(tokens)),
         program=program,
         exception=exception[1].lower() if exception else "",
@@ -128,17 +130,17 @@ def parse(line: str) -> Message:
 
 
 def _program(name: str) -> str:
-    """All that start other programs count as one."""
+    """A program's name without its version. All shells and scripts count as one."""
     base = name.rpartition("/")[2]
     return "sh" if base in SHELLS or name.startswith("./") or base.endswith(".sh") else re.sub(r"[\d.]+$", "", base)
 
 
-def _tokens(text: str) -> Iterator[Token]:
+def _tokens(text: str) -> Iterator[MessageToken]:
     before = ""
     for match in _TOKEN.finditer(text):
         bare = match["bare"]
         if match["stop"]:
-            yield Token("stop", match["stop"])
+            yield MessageToken("stop", match["stop"])
         elif bare is None:
             yield _quoted(match["single"] or match["double"] or "")
         elif (
@@ -146,7 +148,7 @@ def _tokens(text: str) -> Iterator[Token]:
             or _ERROR_CODE.fullmatch(bare)
             or (bare.isdigit() and _is_status(bare, before, text[match.end() :]))
         ):
-            yield Token("word", f"#{bare.lower()}")  # so that it is never taken for a name
+            yield MessageToken("word", f"#{bare.lower()}")  # so that it is never taken for a name
         else:
             yield _unquoted(bare)
         before = (bare or before).lower()
@@ -156,38 +158,38 @@ def _is_status(digits: str, before: str, rest: str) -> bool:
     return before in _COUNTS_AS_CODE or bool(re.fullmatch(r"[45]\d\d", digits) and re.match(r"\)? [A-Z(]", rest))
 
 
-def _quoted(text: str) -> Token:
+def _quoted(text: str) -> MessageToken:
     if not re.search(r"\w", text):  # as in: expected ';'
-        return Token("word", text)
+        return MessageToken("word", text)
     if nothing := re.search(r"\| ?(None|null|undefined)\b", text):
-        return Token("type", nothing[1].lower())
+        return MessageToken("type", nothing[1].lower())
     outermost = re.split(r"(?<=\w)[<\[]", text)[0].lower()
-    return Token("type", outermost) if TYPES.fullmatch(outermost) else _value(text)
+    return MessageToken("type", outermost) if TYPES.fullmatch(outermost) else _value(text)
 
 
-def _unquoted(text: str) -> Token:
+def _unquoted(text: str) -> MessageToken:
     if TYPES.fullmatch(text.lower()) and text.lower() not in ("undefined", "unknown", "any", "result", "long"):
-        return Token("type", text.lower())
+        return MessageToken("type", text.lower())
     if text == "localhost":
-        return Token("name", text)
+        return MessageToken("name", text)
     is_word = re.fullmatch(r"[^\W\d_]+(?:'t|-[a-z]+)*", text) and not re.search(r"[a-z][A-Z]", text)
-    return Token("word", text.lower(), text[0].isupper()) if is_word else _value(text)
+    return MessageToken("word", text.lower(), text[0].isupper()) if is_word else _value(text)
 
 
-def _value(text: str) -> Token:
+def _value(text: str) -> MessageToken:
     if re.fullmatch(r"[<>=~^v-]*\d[\d.:]*[a-zA-Z]{0,3}", text):
-        return Token("number", text)
+        return MessageToken("number", text)
     if address := re.fullmatch(r"localhost:(\d+)", text):
-        return Token("number", address[1])
+        return MessageToken("number", address[1])
     is_path = re.match(r"[.~]*/|[A-Z]:\\|[^@\s:]+/[^/\s]*\.\w{1,5}$", text)
-    return Token("path" if is_path else "name", text)
+    return MessageToken("path" if is_path else "name", text)
 
 
 def _introduces_a_name(words: list[str]) -> bool:
     return bool(words) and (words[-1] in NAMING_NOUNS or words in (["call", "to"], ["argument", "to"]))
 
 
-def _placed(tokens: list[Token]) -> Iterator[Token]:
+def _placed(tokens: list[MessageToken]) -> Iterator[MessageToken]:
     """Marks the plain words that stand where a name would, and makes one of a list of numbers."""
     for at, token in enumerate(tokens):
         before, after = tokens[max(0, at - 2) : at], tokens[at + 1 : at + 2]
@@ -210,5 +212,5 @@ def _placed(tokens: list[Token]) -> Iterator[Token]:
 
 
 def gist(error: str) -> str:
-    """Its first message, without where and when."""
+    """An error's first message, without where and when it happened."""
     return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).strip(": ") or error

@@ -11,7 +11,7 @@ from cortexd.common.cleaning import clean
 from cortexd.evolution.signatures.messages import LOCATION, parse
 from cortexd.transcripts.steps import END_CHARS, LINE_CHARS, both_ends
 
-MOST_MESSAGES = 12
+MAX_MESSAGES = 12
 _PASTED_LINES = 2
 
 _TERMINAL = re.compile(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
@@ -58,8 +58,8 @@ _QUOTED_ERROR = re.compile(r"[\"'](\w*(?:Error|Exception): [^\"]{10,})\"")
 
 
 @dataclass(frozen=True)
-class Report:
-    """What a failed command said."""
+class ErrorReport:
+    """The error messages in a failed command's output."""
 
     lines: tuple[str, ...]
     site: str = ""
@@ -68,16 +68,16 @@ class Report:
     """Words of the command and of quoted source. In a message they are names, and not its wording."""
     files: frozenset[str] = frozenset()
     is_vague: bool = False
-    """No line told what went wrong, so these are just the last ones."""
+    """Whether no line told what went wrong, so that `lines` are just the last ones."""
     is_pasted: bool = False
-    """It is so short that someone may have left lines out."""
+    """Whether the output is so short that someone may have left lines out."""
 
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
 
 
-def report_of(output: str, command: str = "") -> Report:
+def report_of(output: str, command: str = "") -> ErrorReport:
     text = both_ends(clean(_TERMINAL.sub("", output)))
     lines = [_DECORATION.sub("", line[:LINE_CHARS].rstrip().removesuffix(" |-")) for line in text.split("\n")]
     lines = [line for line in lines if line.strip()]
@@ -87,8 +87,8 @@ def report_of(output: str, command: str = "") -> Report:
     first_at = next(iter(found.values()), 0)
     above = [lines[at] for at in range(max(0, first_at - 3), first_at) if at in source]
     quoted = "\n".join([command[:END_CHARS], *(lines[at] for at in sorted(source))])
-    return Report(
-        lines=tuple(found)[:MOST_MESSAGES] or tuple(last),
+    return ErrorReport(
+        lines=tuple(found)[:MAX_MESSAGES] or tuple(last),
         site=above[-1].strip(" >") if above else "",
         echoes=frozenset(re.findall(r"\w+", quoted.lower())),
         files=frozenset(re.findall(r"(?<![\w.-])([\w.-]{1,80}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| line \d)", text)),
@@ -110,7 +110,7 @@ def _quoted_source(lines: list[str]) -> set[int]:
 
 
 def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str, int]:
-    """Each once, with its place."""
+    """The distinct error messages, each with its line number."""
     found: dict[object, tuple[str, int]] = {}
     taken: set[int] = set()
     for at, line in enumerate(lines):
@@ -129,7 +129,7 @@ def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str
             if _CAUSE.match(line) and found:  # what wraps it says less
                 found.popitem()
             found.setdefault(parsed.tokens, (message[:LINE_CHARS], at))
-        if len(found) > MOST_MESSAGES:
+        if len(found) > MAX_MESSAGES:
             break
     # A program that died of an error may well have logged others on its way.
     return {text: at for text, at in found.values() if not _LOGGED.match(text)} or dict(found.values())
@@ -149,7 +149,7 @@ def _tells_of_an_error(line: str, *, warnings: bool) -> bool:
 
 
 def _without_wrapping(line: str) -> str:
-    """A test runner quotes the error of what it ran."""
+    """The error itself, without what a test runner or a "Caused by" puts around it."""
     if quoted := _QUOTED_ERROR.search(line):
         return quoted[1]
     for wrapping in (_CAUSE, _TEST_SUMMARY):

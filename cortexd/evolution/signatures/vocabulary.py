@@ -23,14 +23,14 @@ RUN_WORDS = _words(
     "subprocess successfully suite suites summary target task teardown terminated test tests thread total trace "
     "traceback uncaught unhandled warning warnings zero"
 )
-"""A line of these alone says that something failed, and not what."""
+"""Words that say that something failed, and not what."""
 
 NAMING_NOUNS = _words(
     "archive argument attribute branch class column command constant constructor database directory field file "
     "function identifier index key label library member method module namespace option package parameter property ref "
     "refspec relation role struct subroutine symbol table tag target user variable"
 )
-"""The word after one of these is a name, even without quotes."""
+"""Nouns after which the next word is a name, even without quotes."""
 
 TYPES = re.compile(
     r"&?(?:[iuf](?:\d+|size)|u?int\d*|float\d*|str|string|bool|boolean|bytes?|char|double|long|integer|number|void|any"
@@ -44,13 +44,13 @@ LACK = re.compile(
     r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
     r"|unsupported|uninitialized|unbound|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
 )
-"""Something is not there. What cures it then tends to depend on what it is."""
+"""Matches an error that says something is missing. Its cure tends to depend on what that is."""
 
 SYMPTOM = re.compile(
     r"nonetype|nullpointer|nullreference|nilclass|\b(?:of|for|on|is) (?:an? )?(?:undefined|null|nil)\b"
     r"|\bnil (?:value|pointer)"
 )
-"""The message says where a wrong value ended up. Its cause is in the code."""
+"""Matches an error that only says where a wrong value ended up. Its cause is in the code."""
 
 ASSERTION = re.compile(r"(?<![a-z_])assert|\bexpect\(")
 

@@ -1,4 +1,4 @@
-"""Zip files, and what gives away one that was made to unpack without end."""
+"""Opens zip files, and refuses zip bombs."""
 
 import zipfile
 import zlib
@@ -9,12 +9,12 @@ from typing import IO, BinaryIO
 from cortexd.text.outline import too_large, unreadable
 
 _HARMLESS_MEGABYTES = 64
-_MOST_TIMES_PACKED = 100
+_MAX_TIMES_PACKED = 100
 
 
 def check_ratio(unpacked: int, packed: int, harmless_megabytes: int = _HARMLESS_MEGABYTES) -> None:
-    if unpacked > max(harmless_megabytes * 2**20, _MOST_TIMES_PACKED * packed):
-        raise too_large(f"it unpacks to over {_MOST_TIMES_PACKED} times its size, as a zip bomb does")
+    if unpacked > max(harmless_megabytes * 2**20, _MAX_TIMES_PACKED * packed):
+        raise too_large(f"it unpacks to over {_MAX_TIMES_PACKED} times its size, as a zip bomb does")
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def opened(file: BinaryIO) -> Iterator[zipfile.ZipFile]:
 
 
 def member(archive: zipfile.ZipFile, name: str, harmless_megabytes: int = _HARMLESS_MEGABYTES) -> IO[bytes]:
-    """zipfile never unpacks more than the size that an entry states."""
+    """Opens one entry, after checking its stated size. zipfile never unpacks more than that."""
     info = archive.getinfo(name)
     if info.flag_bits & 1:
         raise unreadable("it is encrypted; unpack it with its password")

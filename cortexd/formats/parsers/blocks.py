@@ -9,28 +9,28 @@ class Block(NamedTuple):
 
     text: str
     level: int = 0
-    """Of a heading; 0 for anything else."""
+    """The level of a heading, or 0 for anything else."""
     line: int | None = None
-    """Where it starts in the file, or on its page."""
+    """Where the block starts in the file, or on its page."""
     page: int | None = None
     continues: bool = False
-    """Whether it follows the block before it without an empty line."""
+    """Whether the block follows the one before it without an empty line."""
 
 
-class Step(NamedTuple):
-    """A sign of life, and how far the parser is."""
+class ParserProgress(NamedTuple):
+    """How far the parser is. It also shows that the parser is alive."""
 
     done: int
     total: int
 
 
-class Shortfall(NamedTuple):
+class PartialRead(NamedTuple):
     """Why a part of the file could not be read."""
 
     reason: str
 
 
-Parsed = Iterator[Block | Step | Shortfall]
+Parsed = Iterator[Block | ParserProgress | PartialRead]
 
 
 def squeezed(text: str) -> str:
@@ -42,14 +42,14 @@ def heading(title: str, level: int, line: int | None = None) -> Block:
 
 
 def row_text(names: Sequence[str], cells: Sequence[str]) -> str:
-    """Each cell with its column's name, so that a row is understood alone, and a password column is masked."""
+    """A row with each cell named by its column, so that it reads alone and a password column is masked."""
     padded = [*names, *[""] * (len(cells) - len(names))]
     pairs = zip(padded, map(squeezed, cells), strict=False)
     return " | ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
 
 
 def table(rows: Sequence[tuple[int | None, Sequence[str]]], *, has_header: bool) -> Iterator[Block]:
-    """`rows` has each row's line and cells."""
+    """A block for each row. `rows` has each row's line and cells."""
     names: list[str] = []
     for number, (line, cells) in enumerate(rows):
         if text := row_text(names, cells):

@@ -21,7 +21,7 @@ _BODY_TEXT_LEVEL = 9
 
 
 def _name(element: Element) -> str:
-    """Without its namespace, of which strict files have another."""
+    """An element's tag without its namespace, which differs in strict files."""
     return str(element.tag).rpartition("}")[2]
 
 
@@ -35,7 +35,7 @@ def _value(element: Element, path: str) -> str:
 
 
 def _part(archive: zipfile.ZipFile, name: str) -> Element:
-    """An empty element if there is none."""
+    """The XML of one part of the archive, or an empty element if it is missing."""
     if name not in archive.namelist():
         return etree.Element("missing")
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
@@ -61,7 +61,7 @@ def _text(element: Element) -> Iterator[str]:
 
 
 def _inside(element: Element, *names: str) -> Iterator[Element]:
-    """The outermost of these, through wrappers such as content controls."""
+    """The outermost elements with these names, looking through wrappers such as content controls."""
     for child in element:
         if _name(child) in names:
             yield child

@@ -23,7 +23,7 @@ _BLOCKS = frozenset(
 
 
 def _decoded(content: bytes) -> str:
-    """UTF-8 comes before what the page declares, since an editor converts the bytes and not the declaration."""
+    """A page's text. Valid UTF-8 wins over the declared charset, which editors forget to change."""
     if (declared := _CHARSET.search(content[:2000])) and content.decode(errors="ignore").encode() != content:
         name = declared[1].decode().lower()
         with suppress(LookupError, UnicodeError):

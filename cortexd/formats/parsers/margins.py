@@ -19,16 +19,16 @@ _PAGE_NUMBER = re.compile(
 _NAMED_PAGE_NUMBER = re.compile(r"(?i:\b(?:page|p\.|seite|página|pagina) )(\d{1,5})(?: ?(?:/|\w+) ?\d+)? ?[|·•–—-]")
 
 
-class Line(NamedTuple):
+class PdfLine(NamedTuple):
     text: str
     height_on_page: float
     size: float
     rows: int = 1
-    """More than one where a word was broken at the end of a row."""
+    """How many rows the line spans: more than one where a word was hyphenated."""
 
 
-class Page(NamedTuple):
-    lines: list[Line]
+class PdfPage(NamedTuple):
+    lines: list[PdfLine]
     bottom: float
     top: float
 
@@ -37,13 +37,13 @@ class _Candidate(NamedTuple):
     page: int
     number: int
     place: float
-    """Its distance from the top edge or, below 0, from the bottom one."""
+    """The line's distance from the top edge or, below 0, from the bottom one."""
     signs: frozenset[object]
-    """A line recurs if one on a nearby page shares a sign with it."""
+    """What identifies the line. It recurs if a line on a nearby page shares a sign with it."""
     is_apart: bool
 
 
-def _signs(line: Line, page: int, *, may_be_numbered: bool) -> frozenset[object]:
+def _signs(line: PdfLine, page: int, *, may_be_numbered: bool) -> frozenset[object]:
     if not may_be_numbered or len(line.text) > _LONGEST_NUMBERED:
         return frozenset([line.text])
     if numeral := _ROMAN.search(bare := line.text.strip("-–— ")):
@@ -53,7 +53,7 @@ def _signs(line: Line, page: int, *, may_be_numbered: bool) -> frozenset[object]
     return frozenset([line.text, *(int(match[match.lastindex or 0]) - page for match in matches)])
 
 
-def _candidates(page: Page, index: int, body_size: float) -> Iterator[_Candidate]:
+def _candidates(page: PdfPage, index: int, body_size: float) -> Iterator[_Candidate]:
     margin = _MARGIN_SHARE * (page.top - page.bottom)
     for edge, side in ((page.top, 1), (page.bottom, -1)):
         inward = sorted((abs(edge - line.height_on_page), number) for number, line in enumerate(page.lines))
@@ -77,8 +77,8 @@ def _by_place(candidates: list[_Candidate]) -> Iterator[list[_Candidate]]:
     yield group
 
 
-def running_lines(pages: Sequence[Page], body_size: float) -> set[tuple[int, int]]:
-    """The index of each one's page, and its index there."""
+def running_lines(pages: Sequence[PdfPage], body_size: float) -> set[tuple[int, int]]:
+    """The running headers, footers and page numbers, each as its page's index and its index there."""
     found: set[tuple[int, int]] = set()
     for group in _by_place([one for index, page in enumerate(pages) for one in _candidates(page, index, body_size)]):
         signs: dict[int, set[object]] = defaultdict(set)

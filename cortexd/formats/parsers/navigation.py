@@ -34,7 +34,7 @@ def _is_never_read(element: HtmlElement) -> bool:
 
 
 def _is_a_pager(element: HtmlElement) -> bool:
-    """A line such as "Next: …, Previous: …"."""
+    """Whether an element is a line such as "Next: …, Previous: …"."""
     if not any(link.get("rel") in _PAGER_LINKS for link in element.iterchildren("a")):
         return False
     label_letters = _letters(element) - sum(map(_letters, element.iter("a")))
@@ -42,7 +42,7 @@ def _is_a_pager(element: HtmlElement) -> bool:
 
 
 def _holds_the_title(element: HtmlElement, title: str) -> bool:
-    """Of the page or of a post, and not of the site."""
+    """Whether a header holds the title of the page or of a post, and not that of the site."""
     if element.tag != "header" or _is_mostly_links(element, 0.5):
         return False
     if any(squeezed(heading.text_content()) == title for heading in element.iter("h1")):
@@ -51,7 +51,7 @@ def _holds_the_title(element: HtmlElement, title: str) -> bool:
     return bool(titles == element.xpath("count(//h1)") if titles else element.xpath(".//h2 | .//h3"))
 
 
-def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int, title: str) -> bool:
+def _is_boilerplate(element: HtmlElement, *, in_content: bool, page_letters: int, title: str) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
     if element.get("role") in _ROLES and (not in_content or element.get("role") != "complementary"):
         return True
@@ -74,7 +74,7 @@ def _is_furniture(element: HtmlElement, *, in_content: bool, page_letters: int, 
 
 
 def content_of(page: HtmlElement, title: str) -> HtmlElement:
-    """Changes `page`."""
+    """Strips navigation and scripts from `page`, in place, and returns its main content."""
     for element in [element for element in page.iterdescendants() if _is_never_read(element)]:
         element.drop_tree()
     mains = [main for main in page.xpath("//main | //*[@role='main']") if _letters(main)]
@@ -82,7 +82,7 @@ def content_of(page: HtmlElement, title: str) -> HtmlElement:
     page_letters, waiting = _letters(root), [(child, root is not page) for child in root]
     while waiting:
         element, in_content = waiting.pop()
-        if _is_furniture(element, in_content=in_content, page_letters=page_letters, title=title):
+        if _is_boilerplate(element, in_content=in_content, page_letters=page_letters, title=title):
             element.drop_tree()
         else:
             waiting += [(child, in_content or element.tag in ("article", "main", "section")) for child in element]

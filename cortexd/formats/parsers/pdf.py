@@ -12,8 +12,8 @@ from typing import BinaryIO
 import pypdfium2
 from pypdfium2 import raw
 
-from cortexd.formats.parsers.blocks import Block, Parsed, Shortfall, Step, squeezed
-from cortexd.formats.parsers.margins import Line, Page, running_lines
+from cortexd.formats.parsers.blocks import Block, Parsed, ParserProgress, PartialRead, squeezed
+from cortexd.formats.parsers.margins import PdfLine, PdfPage, running_lines
 from cortexd.text.outline import UNREADABLE, unreadable
 
 _END_WITHIN_BYTES = 2048
@@ -38,7 +38,7 @@ def _opened(file: BinaryIO) -> pypdfium2.PdfDocument:
 
 
 def _check_whole(file: BinaryIO) -> None:
-    """PDFium would make do with half a file, and its pages would replace all that were read before."""
+    """Refuses a truncated PDF. PDFium would read half of it, and that would replace all stored pages."""
     if b"%PDF" not in file.read(1024):
         raise unreadable("it is empty, or no PDF")
     file.seek(max(0, file.seek(0, os.SEEK_END) - 64 * _END_WITHIN_BYTES))
@@ -46,7 +46,7 @@ def _check_whole(file: BinaryIO) -> None:
         raise unreadable("it is cut short; get a new copy")
 
 
-def _lines(text_page: pypdfium2.PdfTextPage) -> Iterator[Line]:
+def _lines(text_page: pypdfium2.PdfTextPage) -> Iterator[PdfLine]:
     text = text_page.get_text_range(errors="replace")
     read = units = 0
     for match in _LINE.finditer(text):
@@ -56,28 +56,28 @@ def _lines(text_page: pypdfium2.PdfTextPage) -> Iterator[Line]:
         _, bottom, _, top = text_page.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
         line = _LIGATURE.sub(lambda pair: unicodedata.normalize("NFKC", pair[0]), match[0].translate(_BROKEN_WORD))
         if line := squeezed(_LEADER.sub(" … ", line)):
-            yield Line(line, bottom, round(top - bottom, 1), 1 + len(re.findall("[\x02\ufffe]", match[0])))
+            yield PdfLine(line, bottom, round(top - bottom, 1), 1 + len(re.findall("[\x02\ufffe]", match[0])))
 
 
-def _page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool]:
-    """Also whether it is lost: a picture without text, or damaged."""
+def _page(document: pypdfium2.PdfDocument, index: int) -> tuple[PdfPage, bool]:
+    """One page's lines, and whether its text is lost because it is scanned or damaged."""
     try:
         page = document[index]
         lines = list(_lines(page.get_textpage()))
     except pypdfium2.PdfiumError:
-        return Page([], 0, 0), True
+        return PdfPage([], 0, 0), True
     _, bottom, _, top = page.get_bbox()
     is_bare = sum(len(line.text) for line in lines) < 20
     is_lost = is_bare and any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     page.close()
-    return Page(lines, bottom, top), is_lost
+    return PdfPage(lines, bottom, top), is_lost
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
 
 
-def _bookmarked(document: pypdfium2.PdfDocument, pages: Sequence[Page], skipped: set[tuple[int, int]]) -> _Levels:
+def _bookmarked(document: pypdfium2.PdfDocument, pages: Sequence[PdfPage], skipped: set[tuple[int, int]]) -> _Levels:
     levels: _Levels = {}
     for bookmark in document.get_toc():
         target, title = bookmark.get_dest(), _letters(bookmark.get_title())
@@ -97,7 +97,7 @@ def _bookmarked(document: pypdfium2.PdfDocument, pages: Sequence[Page], skipped:
     return levels
 
 
-def _in_large_type(pages: Sequence[Page], body_size: float) -> _Levels:
+def _in_large_type(pages: Sequence[PdfPage], body_size: float) -> _Levels:
     large = {
         (index, number): round(line.size)
         for index, page in enumerate(pages)
@@ -109,7 +109,7 @@ def _in_large_type(pages: Sequence[Page], body_size: float) -> _Levels:
     return {at: sizes.index(size) + 1 for at, size in large.items() if large.get((at[0], at[1] - 1)) != size}
 
 
-def _blocks(pages: Sequence[Page], skipped: set[tuple[int, int]], levels: _Levels) -> Iterator[Block]:
+def _blocks(pages: Sequence[PdfPage], skipped: set[tuple[int, int]], levels: _Levels) -> Iterator[Block]:
     for index, page in enumerate(pages):
         drops = [(above.height_on_page - below.height_on_page) / above.rows for above, below in pairwise(page.lines)]
         usual = median([drop for drop in drops if drop > 0] or [0])
@@ -130,7 +130,7 @@ def parse(file: BinaryIO) -> Parsed:
         page, is_lost = _page(document, index)
         pages.append(page)
         lost += is_lost
-        yield Step(index + 1, total)
+        yield ParserProgress(index + 1, total)
 
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page.lines):
@@ -144,4 +144,4 @@ def parse(file: BinaryIO) -> Parsed:
     yield from _blocks(pages, skipped, _bookmarked(document, pages, skipped) or _in_large_type(pages, body_size))
     document.close()
     if lost > total / 2:
-        yield Shortfall(f"{UNREADABLE} in part: {lost:,} of {total:,} pages are scanned, and have no text; {_OCR}")
+        yield PartialRead(f"{UNREADABLE} in part: {lost:,} of {total:,} pages are scanned, and have no text; {_OCR}")

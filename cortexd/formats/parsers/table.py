@@ -1,4 +1,4 @@
-"""CSV and its kin, with any delimiter."""
+"""Parses CSV and TSV, with any delimiter."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ _VALUE = re.compile(r"[-+(]?[$€£]?[\d.,:/ -]*\d[%)]?|\S+@\S+\.\w+|\w+://.*")
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Those that are not empty, each with its line."""
+    """The rows that are not empty, each with its line."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -30,7 +30,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _regularity(text: str, delimiter: str) -> int:
-    """How many of the first rows it splits into the same number of cells. csv.Sniffer fails on a title row."""
+    """How many of the first rows a delimiter splits evenly. csv.Sniffer fails on a title row."""
     widths = Counter(len(cells) for _, cells in islice(_rows(text, delimiter), _SAMPLED_ROWS) if len(cells) > 1)
     return max(widths.values(), default=0)
 

@@ -57,7 +57,7 @@ _NOT_TEXT = frozenset(
 
 
 def reader_for(path: str) -> Reader:
-    """By name alone. A file of an unknown type is tried as plain text."""
+    """The reader for a file, by its name alone. A file of an unknown type is tried as plain text."""
     name = os.path.basename(path).lower()
     ending = name.rpartition(".")[2]
     if reason := noisy_name(name):
@@ -76,7 +76,7 @@ def reader_for(path: str) -> Reader:
 
 
 def is_slow(path: str) -> bool:
-    """Whether a parser may take seconds over it, so that it should not hold up saved edits."""
+    """Whether a file needs a parser, which may take seconds and should not hold up saved edits."""
     try:
         return reader_for(path).parser is not None
     except SkipFileError:

@@ -11,10 +11,10 @@ from itertools import pairwise
 from cortexd.formats.readers.headings import trail_of
 from cortexd.text.chunking import CODE_CUTS, MAX_PASSAGE_CHARS, PROSE_CUTS, after
 from cortexd.text.noise import is_minified
-from cortexd.text.outline import Outline, Reader, Section, SkipFileError, collapse_spaces
+from cortexd.text.outline import Outline, Reader, SkipFileError, TextSection, collapse_spaces
 
 _DEEPEST = 5
-_MOST_MINIFIED_CHARS = 100_000
+_MAX_MINIFIED_CHARS = 100_000
 # With the comments above it, which are about it.
 _ENTRY = re.compile(
     r"^(?:[ \t]*+\#.*+\n){0,30}+(?P<indent>[ \t]*+(?:- )?)[\"']?(?P<key>[^\s\"'#:{}\[\]][^\n\"':]{0,80}+)[\"']?[ ]?:",
@@ -27,7 +27,7 @@ _CUTS = (*CODE_CUTS[:2], after(r"[}\]],[ \t]*+\n|\n(?=[ \t]*+- )"), after(r"\n")
 
 
 def _unescaped(text: str) -> str:
-    """Many programs write é as \\u00e9, which no search would find."""
+    """Text with its JSON escapes written as characters, since no search would find the escapes."""
 
     def character(escape: re.Match[str]) -> str:
         meant = json.loads(f'"{escape[0].lower()}"')
@@ -36,8 +36,8 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(character, text)
 
 
-def _sections(text: str, start: int, end: int, keys: tuple[str, ...], indent: int) -> Iterator[Section]:
-    """An entry that needs several passages becomes a section, and short ones stay together."""
+def _sections(text: str, start: int, end: int, keys: tuple[str, ...], indent: int) -> Iterator[TextSection]:
+    """Makes a section of each entry that needs several passages. Short entries stay together."""
     entries = [entry for entry in _ENTRY.finditer(text, start, end) if len(entry["indent"]) > indent]
     if entries and len(keys) < _DEEPEST:
         indent = min(len(entry["indent"]) for entry in entries)
@@ -45,15 +45,15 @@ def _sections(text: str, start: int, end: int, keys: tuple[str, ...], indent: in
         for (first, key), (last, _) in pairwise([*outermost, (end, "")]):
             if last - first > MAX_PASSAGE_CHARS:
                 if text[start:first].count(":") > bool(keys):  # or a lone key or bracket would be a passage
-                    yield Section(start, first, trail_of(keys))
+                    yield TextSection(start, first, trail_of(keys))
                     start = first
                 yield from _sections(text, start, last, (*keys, key), indent)
                 start = last
-    yield Section(start, end, trail_of(keys))
+    yield TextSection(start, end, trail_of(keys))
 
 
 def _outline(text: str) -> Outline:
-    if len(text) > _MOST_MINIFIED_CHARS and is_minified(text):
+    if len(text) > _MAX_MINIFIED_CHARS and is_minified(text):
         raise SkipFileError("minified data")
     return Outline(list(_sections(text, 0, len(text), (), -1)))
 

@@ -1,4 +1,4 @@
-"""Finds talk that is written as `Name: text` lines, as in minutes and chat logs. No I/O.
+"""Finds dialogue that is written as `Name: text` lines, as in minutes and chat logs. No I/O.
 
 Each turn becomes a section, so that a hit is what one person said, and search knows who.
 """
@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cortexd.text.outline import Outline, Section
+from cortexd.text.outline import Outline, TextSection
 from cortexd.text.words import SPEAKER_TAG
 
-_LEAST_TURNS_EACH = 3
-_LEAST_PERSONAL_SHARE = 0.4
+_MIN_TURNS_EACH = 3
+_MIN_PERSONAL_SHARE = 0.4
 _JOINED_PREAMBLE_CHARS = 160
 
 _TURN = re.compile(
@@ -35,7 +35,7 @@ def in_turns(text: str, outline: Outline) -> Outline:
     return replace(outline, sections=[part for section in outline.sections for part in _divided(text, section)])
 
 
-def _divided(text: str, section: Section) -> Iterator[Section]:
+def _divided(text: str, section: TextSection) -> Iterator[TextSection]:
     turns = _turns(text, section)
     starts = [turn.start() for turn in turns]
     if starts and starts[0] - section.start <= _JOINED_PREAMBLE_CHARS:
@@ -46,18 +46,18 @@ def _divided(text: str, section: Section) -> Iterator[Section]:
         yield replace(section, start=start, end=end, tags=(SPEAKER_TAG + turn["name"].lower(),))
 
 
-def _turns(text: str, section: Section) -> list[re.Match[str]]:
-    """None, unless at least two people take turns for a while, and speak as people do."""
-    if text.count(":", section.start, section.end) < 2 * _LEAST_TURNS_EACH:
+def _turns(text: str, section: TextSection) -> list[re.Match[str]]:
+    """A section's turns, if at least two people take turns for a while and speak as people do."""
+    if text.count(":", section.start, section.end) < 2 * _MIN_TURNS_EACH:
         return []
     labelled = [turn for turn in _TURN.finditer(text, section.start, section.end) if _is_name(turn["name"])]
     counts = Counter(turn["name"] for turn in labelled)
     turns = [turn for turn in labelled if counts[turn["name"]] > 1]
     speakers = len({turn["name"] for turn in turns})
-    if speakers < 2 or len(turns) < _LEAST_TURNS_EACH * speakers:
+    if speakers < 2 or len(turns) < _MIN_TURNS_EACH * speakers:
         return []
     personal = sum(bool(_PERSONAL.search(turn["said"]) and not _CODE.match(turn["said"])) for turn in turns)
-    return turns if personal >= _LEAST_PERSONAL_SHARE * len(turns) else []
+    return turns if personal >= _MIN_PERSONAL_SHARE * len(turns) else []
 
 
 def _is_name(label: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cortexd.common.dates import find_day
-from cortexd.text.outline import HEADING_JOINT, Section
+from cortexd.text.outline import HEADING_JOINT, TextSection
 
 
 class Heading(NamedTuple):
@@ -21,14 +21,14 @@ def trail_of(names: Iterable[str]) -> str:
 
 def sections_under(
     text: str, headings: Iterable[Heading], body: int = 0, title: str = "", written: int | None = None
-) -> list[Section]:
-    """`body` is where the front matter ends, which gave `title` and `written`."""
+) -> list[TextSection]:
+    """The sections that headings make. `body` is the end of the front matter, which gave `title` and `written`."""
     trail = [(0, title, written)]
-    sections: list[Section] = []
+    sections: list[TextSection] = []
     start = 0
 
     def close(end: int) -> None:
-        sections.append(Section(start, end, trail_of(name for _, name, _ in trail), trail[-1][2]))
+        sections.append(TextSection(start, end, trail_of(name for _, name, _ in trail), trail[-1][2]))
 
     for heading in headings:
         # A heading with nothing under it joins the next section, if that is a part of it.

@@ -68,7 +68,7 @@ def topic_of(title: str) -> Topic | None:
 
 
 def says_reference(title: str) -> bool:
-    """In so many words. "Examples" or "Structure" may as well be a part of some rules."""
+    """Whether a title says outright that it is reference. "Examples" may as well be a part of some rules."""
     return bool(re.search(r"(?i)(?<![a-z])(?:reference|glossary|appendix|endpoints|catalog|manual)", title))
 
 
@@ -81,23 +81,23 @@ def obliges(text: str) -> bool:
 
 
 def requires(text: str) -> bool:
-    """In a short point, such as "Schema changes need a migration"."""
+    """Whether a short point states a requirement, such as "Schema changes need a migration"."""
     return len(text) < 120 and bool(_REQUIRES.search(text))
 
 
 def is_about_commands(title: str) -> bool:
-    """Or about how to do something, as in "Opening a pull request". An agent needs those unasked."""
+    """Whether a title is about commands or a how-to, which an agent needs unasked."""
     cue = r"\b(?:command|build|test|lint|set ?up|develop|commit|secur|review|running)|^\w+ing (?:an?|the|new) "
     return bool(re.search(cue, title, re.IGNORECASE))
 
 
 def commands(text: str) -> bool:
-    """Whether a sentence of it is in the imperative."""
+    """Whether a sentence of the text is in the imperative."""
     return bool(_COMMANDS.search(_LINK_ALONE.sub("", _own_words(text))))
 
 
 def is_english(text: str) -> bool:
-    """In any other language a rule could not be told from the rest. A few words are given the benefit of the doubt."""
+    """Whether a text is English, the only language in which rules are recognised. A short text passes."""
     words = re.findall(r"[^\W\d_]+", _own_words(text).lower())
     if sum(len(word) for word in words if not word.isascii()) > 0.15 * sum(map(len, words)):
         return False

@@ -47,7 +47,7 @@ _SPEAKER = re.compile(rf"{_MARKUP}[A-Z]\w+\W{{0,2}}:")
 
 
 def shows(piece: Piece, topic: Topic, *, is_of_an_error: bool) -> bool:
-    """`is_of_an_error`: its section's title is one, or the label above it says that it is a fix."""
+    """Whether a piece is of `topic`. `is_of_an_error` says that its title or label marks it as a known error."""
     text, words = piece.text.strip(), without_code(piece.text).replace("’", "'")
     if piece.shape in ("code", "columns", "rule"):
         return True

@@ -26,7 +26,7 @@ _ENTRY = re.compile(
 )
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*\n((?:.*\n)*?)[ \t]*\1", re.MULTILINE)
 _CODE = re.compile(rf"{_FENCED.pattern}|(?<!`)(`++)[^\n]{{1,1000}}?(?<!`)\3(?!`)", re.MULTILINE)
-_MOST_ENTRY_CHARS = 10_000
+_MAX_ENTRY_CHARS = 10_000
 
 
 class KnownError(NamedTuple):
@@ -36,12 +36,12 @@ class KnownError(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        """Whether it reads as an error even without a heading that says so."""
+        """Whether the entry reads as an error even without a heading that says so."""
         return not report_of(self.error).is_vague
 
 
 def _message(text: str) -> str:
-    """The quoted part, if there is one: the rest describes it."""
+    """The error message in an entry: its quoted part, if it has one."""
     if fenced := _FENCED.search(text):
         return fenced[2].strip()
     text = text.strip().strip("*_").strip()
@@ -92,7 +92,7 @@ def _listed(entry: str) -> Iterator[KnownError]:
 
 
 def has_a_label(text: str) -> bool:
-    """Such as "Cause:" or "Fix:"."""
+    """Whether a text has a label such as "Cause:" or "Fix:"."""
     return bool(_LABEL.search(text))
 
 
@@ -102,7 +102,7 @@ def is_an_error(title: str) -> bool:
 
 def known_errors(title: str, section: str) -> Iterator[KnownError]:
     text = re.sub(r"\A(?:#+ .*\n+)+", "", section)
-    entries = [entry for entry in _ENTRY_START.split(text) if entry.strip() and len(entry) <= _MOST_ENTRY_CHARS]
+    entries = [entry for entry in _ENTRY_START.split(text) if entry.strip() and len(entry) <= _MAX_ENTRY_CHARS]
     # Fields that are items or paragraphs of their own make up an entry together.
     is_spread = any(label.lastgroup == "fix" for label in map(_LABEL.match, entries) if label)
     if is_spread or (len(entries) == 1 and not re.match(r"[-*+] |\d+[.)] ", text)):

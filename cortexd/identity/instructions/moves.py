@@ -1,4 +1,4 @@
-"""Decides which lines of an instruction file can leave. A line leaves on evidence, and stays in doubt."""
+"""Decides which lines of an instruction file can be moved out. A line moves on evidence, and stays in doubt."""
 
 import os
 import re
@@ -13,28 +13,28 @@ from cortexd.formats.readers.markdown import plain
 from cortexd.identity.instructions import cues, evidence
 from cortexd.identity.instructions.cues import Topic
 from cortexd.identity.instructions.known_errors import is_an_error, known_errors
-from cortexd.identity.instructions.outline import Piece, Section, imports_in, sections_of, without_code
+from cortexd.identity.instructions.outline import InstructionSection, Piece, imports_in, sections_of, without_code
 from cortexd.wire import Layer
 
 _LAYERS: dict[Topic | None, Layer] = {"errors": "evolution", "history": "recall", "reference": "knowledge"}
-_LEAST_ENTRIES = 3
-_LEAST_SECTION_CHARS = 2000
-_LEAST_PROSE_CHARS = 800  # a list of short points is more likely to be rules
+_MIN_ENTRIES = 3
+_MIN_SECTION_CHARS = 2000
+_MIN_PROSE_CHARS = 800  # a list of short points is more likely to be rules
 _DATED = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:On )?\w{3,9}\.? \d{1,2},? \d{4}|(?:On )?\d{1,2} \w{3,9} \d{4})")
 
 
-class Move(NamedTuple):
+class SectionMove(NamedTuple):
     layer: Layer
     title: str
     heading: str
-    """With the titles above it."""
+    """The title with the titles above it."""
     text: str
     ranges: list[tuple[int, int]]
     written: int | None
 
 
 def _by_heading(titles: list[str]) -> Topic | None:
-    """The nearest heading with a topic decides, unless it only hints at reference."""
+    """A section's topic by its nearest heading that has one, unless that only hints at reference."""
     found: Topic | None = None
     for title in titles:
         topic = cues.topic_of(title)
@@ -44,7 +44,7 @@ def _by_heading(titles: list[str]) -> Topic | None:
     return "rules" if is_inherited and cues.is_about_commands(titles[-1]) else found
 
 
-def _by_content(section: Section, title: str) -> Topic | None:
+def _by_content(section: InstructionSection, title: str) -> Topic | None:
     pieces = [piece for piece in section.pieces if piece.shape not in ("rule", "columns")]
     text = "".join(piece.text for piece in section.pieces)
     entries = [piece for piece in pieces if piece.shape != "code"]
@@ -54,12 +54,12 @@ def _by_content(section: Section, title: str) -> Topic | None:
         return "errors"
     ruling = sum(len(piece.text) for piece in entries if cues.obliges(piece.text) or cues.commands(piece.text))
     prose = sum(len(piece.text) for piece in pieces if piece.shape in ("prose", "row"))
-    is_long = len(text) >= _LEAST_SECTION_CHARS or (prose >= _LEAST_PROSE_CHARS and not ruling)
+    is_long = len(text) >= _MIN_SECTION_CHARS or (prose >= _MIN_PROSE_CHARS and not ruling)
     return "reference" if is_long and not cues.is_about_commands(title) and ruling < 0.15 * len(text) else None
 
 
 def _are_most(count: int, total: int) -> bool:
-    return count >= max(_LEAST_ENTRIES, 0.7 * total)
+    return count >= max(_MIN_ENTRIES, 0.7 * total)
 
 
 def _must_stay(piece: Piece, topic: Topic, *, is_labelled: bool) -> bool:
@@ -83,8 +83,8 @@ def _is_a_fix(text: str) -> bool:
     return bool(re.search(r"(?i)fix|solution|workaround|error|fail|→|->", text) or any(known_errors("", text)))
 
 
-def _staying(section: Section, topic: Topic, title: str) -> set[int]:
-    """A rule keeps what it introduces, and what introduces it."""
+def _staying(section: InstructionSection, topic: Topic, title: str) -> set[int]:
+    """The pieces that stay: the rules, what a rule introduces, and what introduces a rule."""
     pieces = section.pieces
     groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
     labelled = {after.group for piece, after in pairwise(pieces) if _introduces(piece) and _is_a_fix(piece.text)}
@@ -111,7 +111,7 @@ def _introduces(piece: Piece) -> bool:
     return piece.shape == "prose" and (text.rstrip("*_").endswith(":") or bool(re.fullmatch(r"\*\*[^*]+\*\*", text)))
 
 
-def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
+def _leaving(section: InstructionSection, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
     titles = tuple(map(plain, section.titles))
     title = titles[-1] if titles else ""
     topic = _by_heading([os.path.splitext(name)[0], *titles[has_title:]])
@@ -122,8 +122,8 @@ def _leaving(section: Section, name: str, *, has_title: bool) -> tuple[Topic | N
     return topic, [piece for at, piece in enumerate(section.pieces) if at not in staying]
 
 
-def moves_in(lines: list[str], name: str) -> list[Move]:
-    """Ranges count lines from 0, and leave out their end."""
+def moves_in(lines: list[str], name: str) -> list[SectionMove]:
+    """The moves for one file. Their ranges count lines from 0, and exclude their end."""
     if not cues.is_english("".join(lines)):
         return []
     sections = sections_of(lines)
@@ -131,7 +131,7 @@ def moves_in(lines: list[str], name: str) -> list[Move]:
     has_title = [section.level for section in sections].count(1) == 1 and sections[1].level == 1
     stems = (agent.instruction_file.partition(".")[0] for agent in agents.every() if agent.instruction_file)
     has_title = has_title and name.upper().startswith(tuple(stems))
-    moves: list[Move] = []
+    moves: list[SectionMove] = []
     kept_level = 0  # of the nearest heading below that stays
     for section in reversed(sections):
         topic, leaving = _leaving(section, name, has_title=has_title)
@@ -148,8 +148,8 @@ def moves_in(lines: list[str], name: str) -> list[Move]:
     return moves[::-1]
 
 
-def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterator[tuple[int, int]]:
-    """The blank line after the last item of a list stays, if some other item does."""
+def _joined(leaving: list[Piece], section: InstructionSection, lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The line ranges of the leaving pieces. A list that keeps an item keeps its closing blank line."""
     staying = {piece.group for piece in set(section.pieces).difference(leaving)}
     spans: list[int] = []
     for piece in leaving:
@@ -162,16 +162,18 @@ def _joined(leaving: list[Piece], section: Section, lines: list[str]) -> Iterato
         yield places[0], places[-1] + 1
 
 
-def _heading_line(section: Section) -> str:
+def _heading_line(section: InstructionSection) -> str:
     return f"{'#' * section.level} {section.titles[-1]}\n\n" if section.titles else ""
 
 
-def _move(section: Section, name: str, layer: Layer, leaving: list[Piece], ranges: list[tuple[int, int]]) -> Move:
+def _move(
+    section: InstructionSection, name: str, layer: Layer, leaving: list[Piece], ranges: list[tuple[int, int]]
+) -> SectionMove:
     groups, going = {piece.group for piece in leaving}, set(leaving)
     shown = (p for p in section.pieces if p in going or (p.shape == "columns" and p.group in groups))
     titles = [plain(title) for title in section.titles]
     day = find_day(titles[-1]) if titles and layer == "recall" else None
     text = _heading_line(section) + "".join(piece.text for piece in shown)
-    return Move(
+    return SectionMove(
         layer, section.titles[-1] if titles else "", trail_of(titles) or name, text, ranges, day.start if day else None
     )

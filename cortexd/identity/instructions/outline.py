@@ -1,4 +1,4 @@
-"""Cuts an instruction file into sections, and those into the smallest pieces that can leave alone."""
+"""Cuts an instruction file into sections, and those into the smallest pieces that can be moved out alone."""
 
 import re
 from collections.abc import Iterator
@@ -33,18 +33,18 @@ class Piece:
     shape: Shape
     start: int
     end: int
-    """With the blank lines after it."""
+    """The line after the piece and the blank lines that follow it."""
     group: int
-    """Shared by the items of one list and the rows of one table."""
+    """A number that the items of one list, or the rows of one table, share."""
     text: str = ""
     is_hidden: bool = False
-    """Masking would alter it, so it can be neither stored nor put back."""
+    """Whether masking would alter the piece, so that it can be neither stored nor put back."""
 
 
 @dataclass
-class Section:
+class InstructionSection:
     titles: tuple[str, ...]
-    """From the outermost heading to its own."""
+    """The titles from the outermost heading to the section's own."""
     level: int
     start: int
     is_hidden: bool = False
@@ -83,14 +83,14 @@ def _starts(tokens: "list[Token]") -> Iterator[tuple[Shape, int, int]]:
             yield _SHAPES.get(token.type, "other"), token.map[0], group
 
 
-def sections_of(lines: list[str]) -> list[Section]:
+def sections_of(lines: list[str]) -> list[InstructionSection]:
     bare = [line.rstrip("\r\n").replace("\ufeff", "") + "\n" for line in lines]
     cleaned = clean("".join(bare)).split("\n")  # as a whole, since a private part can span sections
     hidden = {at for at, line in enumerate(bare) if [line[:-1]] != cleaned[at : at + 1]}
     front = _FRONT_MATTER.match("".join(bare[:202]))
     skipped = front[0].count("\n") if front else 0
     tokens = _parser().parse("\n" * skipped + "".join(bare[skipped:]))
-    sections, trail = [Section((), 0, 0)], list[tuple[int, str, bool]]()
+    sections, trail = [InstructionSection((), 0, 0)], list[tuple[int, str, bool]]()
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             level = int(token.tag[1])
@@ -100,7 +100,7 @@ def sections_of(lines: list[str]) -> list[Section]:
             ]
             sections[-1].end = token.map[0]
             titles = tuple(title for _, title, _ in trail)
-            sections.append(Section(titles, level, token.map[0], any(entry[2] for entry in trail)))
+            sections.append(InstructionSection(titles, level, token.map[0], any(entry[2] for entry in trail)))
     sections[-1].end = len(lines)
 
     remaining = iter(sections)

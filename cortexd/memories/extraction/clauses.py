@@ -11,14 +11,14 @@ FILLER = re.compile(
     r"|found it|got it|interesting|change of plans?|(?:we|i) changed (?:our|my) minds?)"
     r"(?: that)?\b[\s,:!—–-]+)*"
 )
-"""What people start with, and a memory does without."""
+"""Matches the filler words that people start with, and that a memory leaves out."""
 
 SETTING = re.compile(
     r"(?:(?:in|for|on|when|whenever|before|after|across|inside|during|with|as of|starting) [^,]{2,80},"
     r"|(?:in|for|after) (?:\S+ ){1,5}?(?=we |always |never )"
     r"|yesterday,?|last (?:week|sprint),?|this morning,?) ?"
 )
-"""Where or when a statement applies. A memory keeps it."""
+"""Matches where or when a statement applies. A memory keeps that."""
 
 CLAUSE_BREAK = re.compile(r", (?:but|and|so) |; | [—–-]+ |[—–]|: ")
 
@@ -61,7 +61,7 @@ POINTS_ELSEWHERE = re.compile(
     r"|(?:the|your) (?:first|second|third|last|latter|former|other)(?: one| option| approach| idea| suggestion)?"
     r"|your (?:\w+ )?(?:approach|idea|suggestion|plan|judge?ment)|the following)(?: again| then| instead)?\W*$"
 )
-"""An object that only the talk around it could name."""
+"""Matches an object, such as "that", which only the conversation around it could name."""
 
 LABEL = re.compile(
     r".*\b(?:things?|notes?|rules?|conventions?|decided|decision|settled|official|remember|nit|feedback|tip)"

@@ -50,7 +50,7 @@ def corrections(text: str) -> Iterator[Correction]:
 
 
 def _gist(rule: str) -> str | None:
-    """What is wanted decides, so "use pnpm, not npm" repeats "I told you to use pnpm"."""
+    """The key that repeats of a correction share: "use pnpm, not npm" repeats "I told you to use pnpm"."""
     stance = stance_of(rule)
     terms = set(stance.terms if stance.wanted else stance.rejected | stance.topic) - _VAGUE
     names_a_thing = len(terms) > 1 or not stance.wanted or any(phrase.is_option for phrase in stance.wanted)

@@ -10,18 +10,18 @@ from typing import Literal
 from cortexd.memories.extraction.vocabulary import any_of
 from cortexd.wire import MemoryKind
 
-Proof = Literal["none", "hint", "clear"]
+SoftwareEvidence = Literal["none", "hint", "clear"]
 """How plainly the rest of the sentence must speak of software. The weaker the cue, the plainer."""
 
 
 @dataclass(frozen=True)
 class Cue:
     kind: MemoryKind
-    proof: Proof
+    proof: SoftwareEvidence
     pattern: re.Pattern[str]
 
 
-def _cues(kind: MemoryKind, *cues: tuple[Proof, str]) -> list[Cue]:
+def _cues(kind: MemoryKind, *cues: tuple[SoftwareEvidence, str]) -> list[Cue]:
     return [Cue(kind, proof, re.compile(pattern)) for proof, pattern in cues]
 
 

@@ -40,7 +40,7 @@ _CLAUSE = re.compile(r"(?<=[.!?;])\s+|\n|,? but |, (?=just|you)")
 
 
 def is_permission(text: str) -> bool:
-    """Whether any of it allows something, or waives a check. To forbid the same is a rule like any other."""
+    """Whether a text allows something, or waives a check. To forbid the same is a rule like any other."""
     for clause in _clauses(text):
         grant = _GRANTS.search(clause)
         if grant and not re.search(r"(?:\bnot|n't|\bnever) $", clause[: grant.start()]):
@@ -51,7 +51,7 @@ def is_permission(text: str) -> bool:
 
 
 def may_be_told_again(prompt: str) -> bool:
-    """Out of its moment, leave to do something would be taken as given. So would an order that cannot be taken back."""
+    """Whether a prompt is safe to repeat later. A permission or an irreversible order is not."""
     return not (
         is_permission(prompt) or destructive.is_advised_in(prompt) or any(map(_is_a_go_ahead, _clauses(prompt)))
     )

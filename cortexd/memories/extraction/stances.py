@@ -56,7 +56,7 @@ _EMPTY = frozenset(
 class Phrase:
     terms: tuple[str, ...]
     is_option: bool
-    """It names a thing that was chosen, as Redis does in "use Redis" and "keep sessions in Redis"."""
+    """Whether it names a thing that was chosen, as Redis does in "use Redis" and "keep sessions in Redis"."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Stance:
 
     @property
     def subject(self) -> Terms:
-        """Two statements that share none of these neither repeat nor reverse each other."""
+        """All its terms. Two statements that share none neither repeat nor reverse each other."""
         return self.rejected.union(self.terms)
 
 
@@ -117,7 +117,7 @@ def _sides(text: str) -> tuple[str, str] | None:
 
 
 def repeats(new: Stance, old: Stance) -> bool:
-    """The same words but for their cue. "Use pnpm, not npm" repeats "always use pnpm"."""
+    """Whether two statements say the same but for their cue: "use pnpm, not npm" repeats "always use pnpm"."""
     if not (new.wanted and old.wanted):
         return bool(new.rejected) and (new.wanted, new.rejected, new.topic) == (old.wanted, old.rejected, old.topic)
     if new.rejected and old.rejected and new.rejected != old.rejected:
@@ -133,7 +133,7 @@ def _options(stance: Stance) -> set[tuple[str, ...]]:
 
 
 def reverses(new: Stance, old: Stance) -> Literal["yes", "perhaps", "no"]:
-    """It is unsure when it rejects what the old one chose, but for something else or only in one place."""
+    """Whether `new` reverses `old`: "perhaps" if it rejects the old choice for another use or in one place."""
     for phrase in old.wanted:
         terms = frozenset(phrase.terms)
         if new.rejected and (new.rejected == terms or (phrase.is_option and new.rejected < terms)):

@@ -13,14 +13,14 @@ _QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
 
 
 @dataclass(frozen=True)
-class Statement:
+class ParsedStatement:
     kind: MemoryKind
     title: str
     rationale: str | None
     passage: str
 
 
-def statements(text: str) -> Iterator[Statement]:
+def statements(text: str) -> Iterator[ParsedStatement]:
     for sentence in sentences(text):
         if (statement := _read(sentence)) and not is_permission(sentence.text):
             yield statement
@@ -31,7 +31,7 @@ def _end_of(pattern: re.Pattern[str], shape: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _read(sentence: Sentence) -> Statement | None:
+def _read(sentence: Sentence) -> ParsedStatement | None:
     shape = sentence.shape
     opening = _end_of(clauses.FILLER, shape, 0)
     if clauses.QUESTION.match(shape, opening):
@@ -61,13 +61,13 @@ def _cue_at(sentence: Sentence, start: int) -> tuple[cues.Cue, int] | None:
     return None
 
 
-def _is_proven(proof: cues.Proof, rest: str) -> bool:
+def _is_proven(proof: cues.SoftwareEvidence, rest: str) -> bool:
     if proof == "clear":
         return vocabulary.is_about_software(rest)
     return not vocabulary.is_small_talk(rest) and (proof == "none" or vocabulary.may_be_about_software(rest))
 
 
-def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> Statement | None:
+def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_ahead: str) -> ParsedStatement | None:
     text, shape = sentence.text, sentence.shape
     reason = None if cue.kind == "finding" else clauses.REASON.search(shape, cue_end)
     end = reason.start() if reason else len(shape)
@@ -90,7 +90,7 @@ def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_
     rationale = text[reason.end() :] if reason else reason_ahead
     if not rationale and cue.kind != "finding" and (later := clauses.REASON_AFTERWARDS.match(sentence.following)):
         rationale = sentence.following[later.end() :]
-    return Statement(cue.kind, _tidy(text[start:end]), _tidy(rationale) or None, sentence.passage)
+    return ParsedStatement(cue.kind, _tidy(text[start:end]), _tidy(rationale) or None, sentence.passage)
 
 
 def _tidy(text: str) -> str:

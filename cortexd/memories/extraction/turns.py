@@ -25,7 +25,7 @@ _ASKS_FOR_ASSENT = re.compile(
 
 
 def turns_in(text: str, speaker: Speaker) -> Iterator[Turn]:
-    """A line that starts with "User:" or "Assistant:" starts a turn. `speaker` says what comes before any."""
+    """Splits text at lines that start with "User:" or "Assistant:". `speaker` says what comes before any."""
     lines: list[str] = []
     in_code = False
     for line in text.split("\n"):
@@ -39,7 +39,7 @@ def turns_in(text: str, speaker: Speaker) -> Iterator[Turn]:
 
 
 def accepts(reply: str, agent_said: str) -> bool:
-    """A "yes" to some other question accepts nothing, and neither does a bare "ok, thanks" unless it was asked for."""
+    """Whether a reply agrees to the agent's proposal. A "yes" to another question or a bare "thanks" does not."""
     reply, ending = reply.strip().lower().replace("’", "'"), agent_said.strip().lower()[-200:]
     assent = _ASSENT.match(reply[:200])
     if not assent or _OBJECTION.search(reply):

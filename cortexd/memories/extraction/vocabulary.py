@@ -67,7 +67,7 @@ def any_of(words: str) -> str:
 
 
 def stem(word: str) -> str:
-    """Crude, but the same for the forms of a word that people swap when they repeat themselves."""
+    """A crude stem, equal for the forms of a word that people swap when they repeat themselves."""
     for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and word.isalpha() and not word.endswith("ss"):
             word = word.removesuffix(ending)
@@ -99,7 +99,7 @@ def is_small_talk(text: str) -> bool:
 
 
 def category_of(text: str) -> Category:
-    """The one with the most words in the text. A tie goes to the narrower."""
+    """The category with the most words in the text. A tie goes to the narrower."""
     stems = _stems(text)
     counts = {category: sum(word in words for word in stems) for category, words in _CATEGORY_STEMS.items()}
     best = max(counts, key=lambda category: counts[category])

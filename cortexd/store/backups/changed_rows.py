@@ -12,10 +12,10 @@ from cortexd.store.database import column
 TABLES = ("changes", "documents", "drawers", "folds", "links", "occurrences")
 
 
-class Note(NamedTuple):
+class ChangedRows(NamedTuple):
     backup: str
     base_checksum: str
-    """Of the full backup that this is or builds on. A purge rewrites it."""
+    """The checksum of the full backup that `backup` is or builds on. A purge changes it."""
     keys: Mapping[str, set[int]]
 
 
@@ -23,10 +23,10 @@ def keys(db: sqlite3.Connection) -> dict[str, set[int]]:
     return {table: set(column(db, "SELECT row_key FROM unsaved WHERE table_name = ?", [table])) for table in TABLES}
 
 
-def start_anew(db: sqlite3.Connection) -> Note | None:
-    """Gives the note so far. The new one is of no use until `count_from` names its backup."""
+def take_and_reset(db: sqlite3.Connection) -> ChangedRows | None:
+    """Returns the changed rows so far, and starts a new list, which counts once `count_from` is called."""
     since = db.execute("SELECT * FROM unsaved_since").fetchone()
-    note = Note(since["backup"], since["base_checksum"], keys(db)) if since else None
+    note = ChangedRows(since["backup"], since["base_checksum"], keys(db)) if since else None
     db.execute("DELETE FROM unsaved")
     count_from(db, "", "")
     return note

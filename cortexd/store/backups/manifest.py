@@ -23,17 +23,17 @@ _MAX_BYTES = 2**20
 _Id = Annotated[str, Field(pattern=ID.pattern)]
 
 
-class File(BaseModel):
+class BackupFile(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True)
 
     path: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
-    """A bare name, so it cannot lead out of the folder."""
+    """A bare file name, so that it cannot lead out of the folder."""
     change: Literal["created", "modified", "deleted"]
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     size: Annotated[int, Field(ge=0)]
 
 
-class Manifest(BaseModel):
+class BackupManifest(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True)
 
     format: Annotated[int, Field(ge=1)]
@@ -47,7 +47,7 @@ class Manifest(BaseModel):
     last_operation: str | None
     base: _Id | None
     reissued_at: AwareDatetime | None
-    files: list[File]
+    files: list[BackupFile]
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -57,11 +57,11 @@ class Manifest(BaseModel):
         return self
 
     @property
-    def present(self) -> list[File]:
+    def present(self) -> list[BackupFile]:
         return [file for file in self.files if file.change != "deleted"]
 
     @property
-    def rows_file(self) -> File:
+    def rows_file(self) -> BackupFile:
         return next(file for file in self.present if file.path.endswith(ROWS_SUFFIX))
 
     @property
@@ -83,7 +83,7 @@ class BadBackupError(CortexError):
 
 
 def open_inside(folder: str, name: str) -> BufferedReader:
-    """A link or a pipe in a backup's folder is damage: it is neither followed nor waited for."""
+    """Opens a backup's file. A link or a pipe counts as damage, and is neither followed nor waited for."""
     path = os.path.join(folder, name)
     try:
         if not stat.S_ISREG(os.lstat(path).st_mode):
@@ -93,28 +93,28 @@ def open_inside(folder: str, name: str) -> BufferedReader:
     return open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
 
 
-def describe(folder: str, name: str) -> File:
+def describe(folder: str, name: str) -> BackupFile:
     with open_inside(folder, name) as file:
-        return File(
+        return BackupFile(
             path=name, change="created", sha256=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell()
         )
 
 
-def check_files(folder: str, manifest: Manifest) -> None:
+def check_files(folder: str, manifest: BackupManifest) -> None:
     for listed in manifest.present:
         found = describe(folder, listed.path)
         if (found.size, found.sha256) != (listed.size, listed.sha256):
             raise BadBackupError(folder, f"{listed.path} does not match its size and checksum")
 
 
-def load(folder: str) -> Manifest:
+def load(folder: str) -> BackupManifest:
     with open_inside(folder, MANIFEST) as file:
         content = file.read(_MAX_BYTES)
     try:
         parsed = json.loads(content)
         if isinstance(parsed, dict) and isinstance(found := parsed.get("format"), int) and found > BACKUP_FORMAT:
             raise newer_format(f"The backup {os.path.basename(folder)}", found, BACKUP_FORMAT)
-        manifest = Manifest.model_validate_json(json.dumps(parsed))  # again, as JSON: that is how times are read
+        manifest = BackupManifest.model_validate_json(json.dumps(parsed))  # again, as JSON: that is how times are read
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"])) or "files"
         raise BadBackupError(folder, f"{MANIFEST} has a missing or bad `{field}`") from error

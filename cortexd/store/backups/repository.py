@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
-from cortexd.common.atomic_write import explaining_faults, move, sync, write_atomically
+from cortexd.common.atomic_write import move, storage_errors, sync, write_atomically
 from cortexd.common.errors import CortexError, cannot_store, newer_format
 from cortexd.common.version import __version__
 from cortexd.store import operations, rows
 from cortexd.store.backups import changed_rows, rows_file
 from cortexd.store.backups import manifest as manifests
-from cortexd.store.backups.manifest import BACKUP_FORMAT, MANIFEST, SCHEMA, BadBackupError, Manifest
+from cortexd.store.backups.manifest import BACKUP_FORMAT, MANIFEST, SCHEMA, BackupManifest, BadBackupError
 from cortexd.store.database import column, scalar
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.rows import Only, Row
@@ -28,28 +28,28 @@ _DRAFT = ".draft"
 _SCHEMA = """SELECT sql || ';\n' FROM sqlite_master WHERE sql NOT LIKE 'CREATE TABLE ''%' AND name NOT LIKE 'sqlite%'"""
 
 
-class Shelf:
+class BackupRepository:
     def __init__(self, root: str, clock: Callable[[], float]) -> None:
         self.root = root
         self._clock = clock
-        self.turn = threading.RLock()
-        """Held by whatever adds, removes or rewrites backups, and by whatever relies on one staying."""
+        self.lock = threading.RLock()
+        """Held by whatever adds, removes or rewrites backups, or needs one to stay."""
 
     def folder(self, backup_id: str) -> str:
         return os.path.join(self.root, backup_id)
 
     def ids(self) -> list[str]:
-        """Newest first."""
-        with explaining_faults(self.root), suppress(FileNotFoundError), os.scandir(self.root) as entries:
+        """The ids of all backups, newest first."""
+        with storage_errors(self.root), suppress(FileNotFoundError), os.scandir(self.root) as entries:
             names = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
             return sorted(filter(manifests.ID.fullmatch, names), reverse=True)
         return []
 
-    def manifest(self, backup_id: str) -> Manifest:
-        with explaining_faults(self.folder(backup_id)):
+    def manifest(self, backup_id: str) -> BackupManifest:
+        with storage_errors(self.folder(backup_id)):
             return manifests.load(self.folder(backup_id))
 
-    def readable(self) -> list[Manifest]:
+    def readable(self) -> list[BackupManifest]:
         """The manifests that can be read, newest first."""
         found = []
         for backup_id in self.ids():
@@ -57,16 +57,16 @@ class Shelf:
                 found.append(self.manifest(backup_id))
         return found
 
-    def own_files_verified(self, backup_id: str) -> Manifest:
+    def own_files_verified(self, backup_id: str) -> BackupManifest:
         manifest = self.manifest(backup_id)
         if manifest.store_format > len(MIGRATIONS):
             raise newer_format(f"The store in the backup {backup_id}", manifest.store_format, len(MIGRATIONS))
-        with explaining_faults(self.folder(backup_id)):
+        with storage_errors(self.folder(backup_id)):
             manifests.check_files(self.folder(backup_id), manifest)
         return manifest
 
-    def verified(self, backup_id: str, good_bases: set[str] | None = None) -> Manifest:
-        """Raises unless every byte that a restore needs is as it was written. `good_bases` saves repeats."""
+    def verified(self, backup_id: str, good_bases: set[str] | None = None) -> BackupManifest:
+        """A backup's manifest, if all that a restore needs is intact. `good_bases` caches the checked bases."""
         manifest = self.own_files_verified(backup_id)
         if manifest.base and manifest.base not in (good_bases or ()):
             problem = None if manifest.base in self.ids() else "is missing"
@@ -81,8 +81,8 @@ class Shelf:
                 good_bases.add(manifest.base)
         return manifest
 
-    def sorted_by_health(self) -> tuple[list[Manifest], list[str]]:
-        """Those whose own files can be rewritten, and the ids of the rest. One of a newer format is an error."""
+    def sorted_by_health(self) -> tuple[list[BackupManifest], list[str]]:
+        """The manifests of the intact backups, and the ids of the damaged. A newer format is an error."""
         sound, damaged = [], []
         for backup_id in self.ids():
             try:
@@ -95,7 +95,7 @@ class Shelf:
         """Each backup that cannot be restored, with the reason."""
         found: dict[str, CortexError] = {}
         good_bases: set[str] = set()
-        with self.turn:
+        with self.lock:
             for backup_id in self.ids():
                 try:
                     self.verified(backup_id, good_bases)
@@ -103,17 +103,17 @@ class Shelf:
                     found[backup_id] = error
         return found
 
-    def newest_good(self, wanted: Callable[[Manifest], bool] = lambda _: True) -> Manifest | None:
+    def newest_good(self, wanted: Callable[[BackupManifest], bool] = lambda _: True) -> BackupManifest | None:
         for manifest in filter(wanted, self.readable()):
             with suppress(CortexError):
                 return self.verified(manifest.id)
         return None
 
-    def own_rows(self, manifest: Manifest) -> Iterator[Row]:
+    def own_rows(self, manifest: BackupManifest) -> Iterator[Row]:
         return rows_file.read(self.folder(manifest.id), manifest.rows_file)
 
-    def rows(self, manifest: Manifest) -> Iterator[Row]:
-        """The whole store, as it was."""
+    def rows(self, manifest: BackupManifest) -> Iterator[Row]:
+        """All rows of the store at the time of this backup."""
         base = self.own_rows(self.manifest(manifest.base)) if manifest.base else ()
         return rows.applied(base, self.own_rows(manifest))
 
@@ -124,11 +124,11 @@ class Shelf:
         note: str | None = None,
         *,
         full: bool = False,
-        changed: changed_rows.Note | None = None,
+        changed: changed_rows.ChangedRows | None = None,
         pause: rows_file.Pause = rows_file.no_pause,
-    ) -> Manifest:
-        """Save the snapshot that `db` is in."""
-        with self.turn, self._draft() as draft:
+    ) -> BackupManifest:
+        """Backs up the snapshot that `db` is in."""
+        with self.lock, self._draft() as draft:
             store_format = scalar(db, "PRAGMA user_version")
             base = None if full else self._base_worth_using(store_format)
             if base:
@@ -138,7 +138,7 @@ class Shelf:
             else:
                 write_atomically(os.path.join(draft, SCHEMA), _schema_of(db).encode())
                 files = [rows_file.write(draft, rows.read(db), pause), manifests.describe(draft, SCHEMA)]
-            manifest = Manifest(
+            manifest = BackupManifest(
                 format=BACKUP_FORMAT,
                 version=__version__,
                 id=self._new_id(),
@@ -156,17 +156,17 @@ class Shelf:
             move(draft, self.folder(manifest.id))
             return manifest
 
-    def can_use(self, changed: changed_rows.Note) -> bool:
-        """Whether the next backup would compare only the rows that it names."""
+    def can_use(self, changed: changed_rows.ChangedRows) -> bool:
+        """Whether the next backup could compare only the rows in `changed`."""
         base = self._base_worth_using(len(MIGRATIONS))
         return base is not None and self._fits(changed, base)
 
-    def _fits(self, changed: changed_rows.Note, base: Manifest) -> bool:
+    def _fits(self, changed: changed_rows.ChangedRows, base: BackupManifest) -> bool:
         last = self.newest_good(lambda backup: backup.id == changed.backup)
         return bool(last and base.id in (last.id, last.base) and base.rows_file.sha256 == changed.base_checksum)
 
-    def _may_differ(self, db: sqlite3.Connection, changed: changed_rows.Note, pause: rows_file.Pause) -> Only:
-        """From the base: what did at the last backup, and what has changed since."""
+    def _may_differ(self, db: sqlite3.Connection, changed: changed_rows.ChangedRows, pause: rows_file.Pause) -> Only:
+        """The keys that may differ from the base: those in the last backup, and those changed since."""
         keys = {table: meanwhile | changed.keys[table] for table, meanwhile in changed_rows.keys(db).items()}
         last = self.manifest(changed.backup)
         for row in rows_file.read(self.folder(last.id), last.rows_file, pause=pause) if last.base else ():
@@ -174,12 +174,12 @@ class Shelf:
         return keys
 
     def holds(self, db: sqlite3.Connection) -> bool:
-        """Whether a good backup has what the store has now."""
+        """Whether a good backup has the store's present content."""
         present = (operations.revision(db), scalar(db, "PRAGMA user_version"))
         return bool(present[0] and self.newest_good(lambda backup: (backup.revision, backup.store_format) == present))
 
-    def _base_worth_using(self, store_format: int) -> Manifest | None:
-        """Differences grow with time. Once they weigh as much as their base, a new full backup pays."""
+    def _base_worth_using(self, store_format: int) -> BackupManifest | None:
+        """The newest full backup, unless the differences from it have grown as large as it is."""
         base = self.newest_good(lambda backup: backup.base is None and backup.store_format == store_format)
         spent = sum(backup.size for backup in self.readable() if base and backup.base == base.id)
         return base if base and spent < base.size else None
@@ -188,7 +188,7 @@ class Shelf:
         return datetime.fromtimestamp(int(self._clock()), UTC)
 
     def _new_id(self) -> str:
-        """Later than all others, even if the clock was set back."""
+        """An id that sorts after all others, even if the clock was set back."""
         moment = datetime.fromtimestamp(self._clock(), UTC)
         for newest in self.ids()[:1]:
             with suppress(ValueError, OverflowError):
@@ -212,15 +212,15 @@ class Shelf:
         shutil.rmtree(self.folder(_DRAFT), ignore_errors=True)
 
     def remove(self, backup_id: str) -> None:
-        with self.turn, explaining_faults(self.folder(backup_id)):
+        with self.lock, storage_errors(self.folder(backup_id)):
             self.clear_draft()
             move(self.folder(backup_id), self.folder(_DRAFT))
             shutil.rmtree(self.folder(_DRAFT))
 
-    def reissue(self, manifest: Manifest, rewrite: Callable[[Row], Row | None]) -> None:
+    def reissue(self, manifest: BackupManifest, rewrite: Callable[[Row], Row | None]) -> None:
         """Write a backup anew, if `rewrite` changes or drops any of its rows."""
         folder = self.folder(manifest.id)
-        with self.turn, explaining_faults(folder):
+        with self.lock, storage_errors(folder):
             if any(rewrite(row) != row for row in self.own_rows(manifest)):
                 old = manifest.rows_file
                 new = rows_file.write(folder, _rewritten(self.own_rows(manifest), rewrite, manifest))
@@ -235,7 +235,7 @@ class Shelf:
             sync(folder)
 
 
-def _rewritten(content: Iterator[Row], rewrite: Callable[[Row], Row | None], manifest: Manifest) -> Iterator[Row]:
+def _rewritten(content: Iterator[Row], rewrite: Callable[[Row], Row | None], manifest: BackupManifest) -> Iterator[Row]:
     for row in content:
         if new := rewrite(row):
             yield new
@@ -244,6 +244,6 @@ def _rewritten(content: Iterator[Row], rewrite: Callable[[Row], Row | None], man
 
 
 def _schema_of(db: sqlite3.Connection) -> str:
-    """For restoring by hand. cortexd never runs it."""
+    """The schema as SQL, for restoring by hand. cortexd never runs it."""
     pragmas = (f"PRAGMA {name} = {scalar(db, f'PRAGMA {name}')};\n" for name in ("application_id", "user_version"))
     return "".join([*pragmas, *column(db, _SCHEMA)])

@@ -1,14 +1,16 @@
-"""Which backups have served their time. No I/O."""
+"""Decides which backups have expired. No I/O."""
 
 from collections.abc import Sequence
 
 from cortexd.common.dates import DAY
-from cortexd.common.settings import Retention
-from cortexd.store.backups.manifest import Manifest
+from cortexd.common.settings import RetentionSettings
+from cortexd.store.backups.manifest import BackupManifest
 
 
-def expired(backups: Sequence[Manifest], last_good: Manifest | None, limits: Retention, now: float) -> list[Manifest]:
-    """`backups` come newest first, and so does the answer: no backup outlives its base, even in a crash."""
+def expired(
+    backups: Sequence[BackupManifest], last_good: BackupManifest | None, limits: RetentionSettings, now: float
+) -> list[BackupManifest]:
+    """The expired backups. Both lists run newest first, so that no backup outlives its base, even in a crash."""
     if last_good is None:
         return []  # a damaged backup is then better than none
     automatic = [backup for backup in backups if backup.trigger != "manual"]

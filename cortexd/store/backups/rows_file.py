@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from cortexd.common.atomic_write import move, replacing
-from cortexd.store.backups.manifest import ROWS_SUFFIX, BadBackupError, File, describe, open_inside
+from cortexd.store.backups.manifest import ROWS_SUFFIX, BackupFile, BadBackupError, describe, open_inside
 from cortexd.store.rows import Only, Row
 
 _LINES_AT_ONCE = 200
@@ -18,15 +18,15 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 
 Pause = Callable[[], None]
-"""Called between batches, for work that gives way to other work."""
+"""A callback between batches, which lets background work yield to searches."""
 
 
 def no_pause() -> None:
     pass
 
 
-def write(folder: str, rows: Iterable[Row], pause: Pause = no_pause) -> File:
-    """The name follows from the content, so a new file never takes the place of one that a manifest lists."""
+def write(folder: str, rows: Iterable[Row], pause: Pause = no_pause) -> BackupFile:
+    """Writes a rows file, named by its hash so that it never replaces one that a manifest lists."""
     unnamed, remaining = os.path.join(folder, "rows"), iter(rows)
     with replacing(unnamed) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
         while lines := [f"{_encode(row)}\n" for row in islice(remaining, _LINES_AT_ONCE)]:
@@ -38,7 +38,7 @@ def write(folder: str, rows: Iterable[Row], pause: Pause = no_pause) -> File:
     return written.model_copy(update={"path": name})
 
 
-def read(folder: str, listed: File, only: Only | None = None, pause: Pause = no_pause) -> Iterator[Row]:
+def read(folder: str, listed: BackupFile, only: Only | None = None, pause: Pause = no_pause) -> Iterator[Row]:
     wanted = {_encode(table).encode(): keys for table, keys in (only or {}).items()}
     try:
         with open_inside(folder, listed.path) as file, gzip.GzipFile(fileobj=file) as packed:
@@ -51,7 +51,7 @@ def read(folder: str, listed: File, only: Only | None = None, pause: Pause = no_
 
 
 def _sifted(lines: list[bytes], wanted: Mapping[bytes, Collection[int]]) -> Iterator[bytes]:
-    """By how a line starts, which is many times faster than parsing it."""
+    """The wanted lines, told by how each starts, which is many times faster than parsing it."""
     for line in lines:
         _, table, key, _ = line.split(b",", 3)
         if table not in wanted or int(key) in wanted[table]:

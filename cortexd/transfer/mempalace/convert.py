@@ -21,7 +21,7 @@ from cortexd.text.chapters import chapters
 from cortexd.text.outline import SkipFileError
 from cortexd.text.passages import Passage, text_hash, to_passages
 from cortexd.transfer.mempalace.databases import Row
-from cortexd.transfer.records import Drawer, Fact, Memory
+from cortexd.transfer.records import DrawerRecord, FactRecord, MemoryRecord
 from cortexd.wire import Kind
 
 _CHUNK_CHARS = 800
@@ -30,12 +30,12 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _id(*names: object) -> str:
-    """The same at every import, so that a second one adds nothing."""
+    """An id that is the same at every import, so that a second import adds nothing."""
     return text_hash(ascii(("mempalace", *names)))[:ID_CHARS]
 
 
-def _name(value: object, most: int = MAX_NAME_CHARS) -> str:
-    return " ".join(clean(str(value or "")).split())[:most]
+def _name(value: object, maximum: int = MAX_NAME_CHARS) -> str:
+    return " ".join(clean(str(value or "")).split())[:maximum]
 
 
 def _number(value: object) -> int:
@@ -43,7 +43,7 @@ def _number(value: object) -> int:
 
 
 def _time(value: object, *, is_end: bool = False, in_utc: bool = False) -> int | None:
-    """As an end, a bare day, month or year includes all of itself there, and would not here."""
+    """A MemPalace's time in seconds. There, a bare day, month or year as an end includes all of itself."""
     with suppress(ValueError, OverflowError):
         if isinstance(value, int | float):
             moment = datetime.fromtimestamp(value, UTC)
@@ -58,7 +58,7 @@ def _time(value: object, *, is_end: bool = False, in_utc: bool = False) -> int |
 
 
 def _written(row: Row) -> int | None:
-    """When it was said or written; failing that, when it was filed."""
+    """When a drawer was said or written; failing that, when it was filed."""
     day = str(row.get("date") or row.get("content_date"))
     exact = [_time(row.get(key)) for key in ("authored_at", "source_mtime", "filed_at")]
     # A day is kept unless a moment within it is known.
@@ -72,7 +72,7 @@ def _without_overlap(before: str, chunk: str) -> str | None:
 
 
 def _joined(chunks: list[Row]) -> str:
-    """A note was sliced, a conversation was sliced or cut between exchanges, and a file's chunks overlap."""
+    """The text of some chunks. Notes were sliced, conversations sliced or cut at exchanges, and files overlap."""
     pieces = [chunks[0]["text"]]
     for before, chunk in pairwise(chunks):
         text = chunk["text"]
@@ -104,7 +104,7 @@ def _wholes(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _is_mined(row: Row) -> bool:
-    """A note may name a file too, but is no part of it, and must outlive it."""
+    """Whether a drawer came from a file. A note may name a file too, but must outlive it."""
     path = str(row.get("source_file") or "")
     is_note = row.get("parent_drawer_id") or row.get("added_by") == "mcp"
     return path.startswith("/") and len(path) <= MAX_PATH_CHARS and path.isprintable() and not is_note
@@ -121,29 +121,29 @@ def _cut(text: str, first: Row) -> tuple[list[Passage], Kind]:
     return to_passages(text, readers.TEXT, keep_noise=True), "document"
 
 
-def drawers(rows: Iterable[Row]) -> Iterator[Drawer | Memory]:
+def drawers(rows: Iterable[Row]) -> Iterator[DrawerRecord | MemoryRecord]:
     positions: dict[str, int] = defaultdict(int)
     for chunks in _wholes(rows):
         first, text = chunks[0], _joined(chunks)
-        its_id = _id(first.get("parent_drawer_id") or first.get("parent_entry_id") or first["id"])
+        item_id = _id(first.get("parent_drawer_id") or first.get("parent_entry_id") or first["id"])
         labels = clean_tags([name for key in ("hall", "topic", "agent") if (name := _name(first.get(key)))])
         shared: Row = {"wing": _name(first.get("wing")) or GENERAL, "room": _name(first.get("room")) or None}
         shared |= {"timestamp": _written(first), "tags": labels}
         if first.get("type") == "diary_entry":
-            yield Memory.model_construct(id=its_id, kind="diary", content=text, **shared)
+            yield MemoryRecord.model_construct(id=item_id, kind="diary", content=text, **shared)
             continue
         source = first["source_file"] if _is_mined(first) else ADDED_BY_HAND
-        whole = its_id if source == ADDED_BY_HAND else source
+        whole = item_id if source == ADDED_BY_HAND else source
         above, seen = max(_number(first.get("line_start")) - 1, 0), defaultdict[str, int](int)
         passages, kind = _cut(text, first)
         for passage, chapter in zip(passages, chapters(passages, whole), strict=True):
             seen[passage.text] += 1
-            yield Drawer.model_construct(
+            yield DrawerRecord.model_construct(
                 id=_id(whole, shared["wing"], shared["room"], passage.text, seen[passage.text]),
                 text=passage.text,
                 heading=passage.heading,
                 source=source,
-                note=its_id,
+                note=item_id,
                 kind=kind,
                 chapter=chapter,
                 position=positions[whole],
@@ -154,8 +154,8 @@ def drawers(rows: Iterable[Row]) -> Iterator[Drawer | Memory]:
             positions[whole] += 1
 
 
-def facts(triples: Iterable[Row]) -> Iterator[Fact | Drawer]:
-    """One that could not be a fact here becomes a note, so that nothing is lost."""
+def facts(triples: Iterable[Row]) -> Iterator[FactRecord | DrawerRecord]:
+    """Converts triples to facts. One that cannot be a fact here becomes a note, so that nothing is lost."""
     for row in triples:
         parts = [clean(str(row.get(key) or "")).strip() for key in ("subject_name", "predicate", "object_name")]
         start, end = _time(row.get("valid_from")), _time(row.get("valid_to"), is_end=True)
@@ -166,9 +166,9 @@ def facts(triples: Iterable[Row]) -> Iterator[Fact | Drawer]:
         if is_dated and runs_forward and all(0 < len(part) <= MAX_TITLE_CHARS for part in parts):
             subject, predicate, value = (" ".join(part.split()) for part in parts)
             times: Row = {"valid_from": start, "valid_to": end, "learned_at": learned}
-            yield Fact.model_construct(subject=subject, predicate=predicate, object=value, **times, **shared)
+            yield FactRecord.model_construct(subject=subject, predicate=predicate, object=value, **times, **shared)
         else:
             dates = (
                 f"{word} {row[key]}" for word, key in (("from", "valid_from"), ("until", "valid_to")) if row.get(key)
             )
-            yield Drawer.model_construct(text=" ".join([*parts, *dates]), room="facts", **shared)
+            yield DrawerRecord.model_construct(text=" ".join([*parts, *dates]), room="facts", **shared)

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from cortexd.common.atomic_write import explaining_faults
+from cortexd.common.atomic_write import storage_errors
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.formats import files
@@ -36,7 +36,7 @@ _TRIPLES = """
     LEFT JOIN entities AS objects ON objects.id = object ORDER BY triples.rowid"""
 
 
-class Found(NamedTuple):
+class MemPalaceFiles(NamedTuple):
     stores: list[str]
     graphs: list[str]
     collection: str
@@ -54,8 +54,8 @@ def _existing(*paths: str) -> list[str]:
     return list(dict.fromkeys(os.path.realpath(path) for path in paths if os.path.isfile(path)))
 
 
-def find(folder: str) -> Found:
-    """`folder` is a palace, or the config folder that holds or names one."""
+def find(folder: str) -> MemPalaceFiles:
+    """Locates the databases. `folder` is a palace, or the config folder that holds or names one."""
     folder = os.path.dirname(folder) if os.path.basename(folder) in (*_STORES, _GRAPH) else folder
     config = _config_in(folder)
     named = os.path.join(folder, os.path.expanduser(str(config.get("palace_path") or "palace").replace("\0", "")))
@@ -83,11 +83,11 @@ def find(folder: str) -> Found:
             "There are also facts in ~/.mempalace. `cortex import --from mempalace ~/.mempalace` brings them."
         )
     collection = (config or _config_in(above)).get("collection_name")
-    return Found(stores, graphs, collection if isinstance(collection, str) else _COLLECTION, notices)
+    return MemPalaceFiles(stores, graphs, collection if isinstance(collection, str) else _COLLECTION, notices)
 
 
 def _copy(path: str, target: str) -> None:
-    """With its log, which holds the latest writes. If MemPalace writes meanwhile, the two would not match."""
+    """Copies a database with its log, again and again until MemPalace has written to neither meanwhile."""
 
     def state() -> dict[str, str]:
         suffixes = (suffix for suffix in ("", "-wal", "-journal") if os.path.isfile(path + suffix))
@@ -111,7 +111,7 @@ def _copy(path: str, target: str) -> None:
 def _copy_of(path: str, scratch: str) -> Iterator[sqlite3.Connection]:
     target = os.path.join(scratch, "copy.db")
     try:
-        with explaining_faults(scratch):
+        with storage_errors(scratch):
             _copy(path, target)
         with closing(connect(target, "rw")) as db:
             db.text_factory = lambda text: text.decode(errors="replace")
@@ -124,15 +124,15 @@ def _copy_of(path: str, scratch: str) -> Iterator[sqlite3.Connection]:
 
 
 def drawers(path: str, collection: str, scratch: str) -> Iterator[Row]:
-    """Each one's metadata, with `id` and `text`."""
+    """Each drawer's metadata, with `id` and `text`."""
     with _copy_of(path, scratch) as db:
         if scalar(db, "SELECT 1 FROM sqlite_master WHERE name = 'documents'"):
-            for its_id, text, metadata in db.execute(_IN_EXACT, [collection]):
-                yield {**dict(json.loads(metadata or "{}") or {}), "id": its_id, "text": text}
+            for item_id, text, metadata in db.execute(_IN_EXACT, [collection]):
+                yield {**dict(json.loads(metadata or "{}") or {}), "id": item_id, "text": text}
             return
-        for (_, its_id), pairs in groupby(db.execute(_IN_CHROMA, [collection]), key=lambda row: row[:2]):
+        for (_, item_id), pairs in groupby(db.execute(_IN_CHROMA, [collection]), key=lambda row: row[:2]):
             metadata = {key: value for _, _, key, value in pairs}
-            yield {**metadata, "id": its_id, "text": metadata.pop("chroma:document", None)}
+            yield {**metadata, "id": item_id, "text": metadata.pop("chroma:document", None)}
 
 
 def triples(path: str, scratch: str) -> Iterator[Row]:

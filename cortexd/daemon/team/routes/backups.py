@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.routes.listing import joined
 from cortexd.daemon.team.visibility import View
 from cortexd.history import backup_service
@@ -20,19 +20,19 @@ from cortexd.store.store import ids_starting, only_id
 _PART_OF = "part of the team backup "
 
 
-class _Backup(NamedTuple):
+class _TeamBackup(NamedTuple):
     shown: wire.Backup
-    parts: dict[Space, str]
+    parts: dict[TeamPalace, str]
 
 
-_Listed = dict[str, _Backup]
-"""By the id that an administrator gives."""
+_Listed = dict[str, _TeamBackup]
+"""Backups by the id that an administrator gives."""
 
 
 def _all(view: View) -> _Listed:
-    """Newest first. It reads every manifest of every palace."""
+    """All backups, newest first. It reads every manifest of every palace."""
     found: _Listed = {}
-    for space in dict.fromkeys([view.errors, *view.in_care]):
+    for space in dict.fromkeys([view.errors, *view.managed]):
         for backup in backup_service.listing(space.services.backups)["backups"]:
             whole = found.get((backup["note"] or "").removeprefix(_PART_OF))
             if whole and backup["note"] == _PART_OF + whole.shown["id"]:
@@ -40,34 +40,38 @@ def _all(view: View) -> _Listed:
                 whole.shown["size_bytes"] += backup["size_bytes"]
             else:
                 is_whole = space is view.errors and backup["trigger"] == "manual"
-                its_id = backup["id"] if is_whole else f"{space.key}/{backup['id']}"
-                found[its_id] = _Backup({**backup, "id": its_id}, {space: backup["id"]})
+                backup_id = backup["id"] if is_whole else f"{space.key}/{backup['id']}"
+                found[backup_id] = _TeamBackup({**backup, "id": backup_id}, {space: backup["id"]})
     return dict(sorted(found.items(), key=lambda pair: pair[0].rpartition("/")[2], reverse=True))
 
 
 def _matching(listed: _Listed, prefix: str) -> _Listed:
-    """A key in front also picks one palace's part of a team backup."""
+    """The backups whose id starts with `prefix`. A palace's key in front picks its part of a team backup."""
     key, _, start = prefix.rpartition("/")
     by_palace = {
-        f"{space.key}/{part}": _Backup(backup.shown, {space: part})
+        f"{space.key}/{part}": _TeamBackup(backup.shown, {space: part})
         for backup in listed.values()
         for space, part in backup.parts.items()
         if key in ("", space.key) and part.startswith(start.upper())
     }
-    whole = {its_id: one for its_id, one in listed.items() if "/" not in its_id and its_id.startswith(start.upper())}
+    whole = {
+        backup_id: one
+        for backup_id, one in listed.items()
+        if "/" not in backup_id and backup_id.startswith(start.upper())
+    }
     return by_palace if key else whole or by_palace
 
 
-def _named(listed: _Listed, prefix: str) -> tuple[str, _Backup]:
+def _named(listed: _Listed, prefix: str) -> tuple[str, _TeamBackup]:
     found = _matching(listed, prefix)
-    its_id = only_id(list(found), prefix, "backup", backup_service.LIST_HINT)
-    return its_id, found[its_id]
+    backup_id = only_id(list(found), prefix, "backup", backup_service.LIST_HINT)
+    return backup_id, found[backup_id]
 
 
 def _take(view: View, note: str | None, *, full: bool) -> tuple[wire.Backup, list[str]]:
-    """With the keys of the palaces that could not be backed up."""
+    """Takes a team backup. Also returns the keys of the palaces that could not be backed up."""
     whole, failed = backup_service.take(view.errors.palace, note, full=full), []
-    for space in view.in_care:
+    for space in view.managed:
         try:
             if space is not view.errors:
                 whole["size_bytes"] += backup_service.take(space.palace, _PART_OF + whole["id"], full=full)[
@@ -78,90 +82,90 @@ def _take(view: View, note: str | None, *, full: bool) -> tuple[wire.Backup, lis
     return whole, failed
 
 
-def take(asking: Asking) -> wire.Backup:
-    whole, failed = _take(asking.view, asking.params["note"], full=asking.params["full"])
+def take(request: TeamRequest) -> wire.Backup:
+    whole, failed = _take(request.view, request.params["note"], full=request.params["full"])
     if failed:
         raise CortexError("storage", f"The backup {whole['id']} lacks {first_few(failed)}. `cortex health` says why.")
     return whole
 
 
-def listing(asking: Asking) -> wire.Backups:
-    view = asking.view
-    notices = [f"{space.key}: {notice}" for space in view.in_care for notice in asking.on(space)["notices"]]
+def listing(request: TeamRequest) -> wire.Backups:
+    view = request.view
+    notices = [f"{space.key}: {notice}" for space in view.managed for notice in request.on(space)["notices"]]
     return {"backups": [backup.shown for backup in _all(view).values()], "notices": notices}
 
 
-def verify(asking: Asking) -> wire.Verified:
-    view, prefix = asking.view, asking.params["id"]
-    parts = _named(_all(view), prefix)[1].parts if prefix else dict.fromkeys(view.in_care)
+def verify(request: TeamRequest) -> wire.Verified:
+    view, prefix = request.view, request.params["id"]
+    parts = _named(_all(view), prefix)[1].parts if prefix else dict.fromkeys(view.managed)
     checks: list[wire.BackupCheck] = [
         check | {"id": f"{space.key}/{check['id']}"}
         for space, part in parts.items()
-        for check in asking.on(space, id=part)["backups"]
+        for check in request.on(space, id=part)["backups"]
     ]
     return {"ok": all(check["ok"] for check in checks), "backups": checks}
 
 
-def prune(asking: Asking) -> wire.Pruned:
-    view, dry_run = asking.view, asking.params["dry_run"]
-    going: dict[Space, list[str]] = defaultdict(list)
-    listed = _all(view) if asking.params["ids"] else {}
-    for prefix in asking.params["ids"] or ():
+def prune(request: TeamRequest) -> wire.Pruned:
+    view, dry_run = request.view, request.params["dry_run"]
+    going: dict[TeamPalace, list[str]] = defaultdict(list)
+    listed = _all(view) if request.params["ids"] else {}
+    for prefix in request.params["ids"] or ():
         for space, part in _named(listed, prefix)[1].parts.items():
             going[space].append(part)
     _check_none_builds_on(listed, going)
-    going = going or {space: [] for space in view.in_care}
+    going = going or {space: [] for space in view.managed}
     # If one palace must keep its part, all do.
-    results = {space: asking.on(space, ids=ids, dry_run=True) for space, ids in going.items()}
+    results = {space: request.on(space, ids=ids, dry_run=True) for space, ids in going.items()}
     if not dry_run:
-        results = {space: asking.on(space, ids=ids) for space, ids in going.items()}
-    removed = [f"{space.key}/{its_id}" for space, result in results.items() for its_id in result["removed"]]
+        results = {space: request.on(space, ids=ids) for space, ids in going.items()}
+    removed = [f"{space.key}/{backup_id}" for space, result in results.items() for backup_id in result["removed"]]
     kept = sum(result["kept"] for result in results.values())
     verb = ("Would remove", "keep") if dry_run else ("Removed", "kept")
     summary = f"{verb[0]} {counted(len(removed), 'backup')} of single palaces and {verb[1]} {kept:,}"
     return {"summary": summary, "removed": removed, "kept": kept}
 
 
-def _check_none_builds_on(listed: _Listed, going: dict[Space, list[str]]) -> None:
-    """All at once and by their ids here, where each palace would name only its own."""
+def _check_none_builds_on(listed: _Listed, going: dict[TeamPalace, list[str]]) -> None:
+    """Refuses to remove the base of other backups, and names those of all palaces at once."""
     building = {
         (space, other.id)
         for space, ids in going.items()
         for other in space.services.backups.readable()
         if other.base in ids and other.id not in ids
     }
-    if needing := [its_id for its_id, backup in listed.items() if building & backup.parts.items()]:
+    if needing := [backup_id for backup_id, backup in listed.items() if building & backup.parts.items()]:
         advice = f"Keep it, or name those too: {' '.join(needing)}"
         raise CortexError("conflict", f"Other backups hold only their difference from a part of that. {advice}")
 
 
-def rollback(asking: Asking) -> wire.RolledBack:
-    view, prefix = asking.view, asking.params["id"]
+def rollback(request: TeamRequest) -> wire.RolledBack:
+    view, prefix = request.view, request.params["id"]
     listed = _all(view)
     if prefix is None:
-        prefix = next((its_id for its_id in listed if "/" not in its_id), None)
+        prefix = next((backup_id for backup_id in listed if "/" not in backup_id), None)
         if prefix is None:
             advice = "`cortex backup` makes one, and `cortex backup list` shows those of single palaces."
             raise CortexError("not_found", f"There is no backup of the whole team yet. {advice}")
     if _matching(listed, prefix):
-        restored = _to_backup(asking, *_named(listed, prefix))
-        asking.team.sort_out()  # the backup may be of an earlier format
+        restored = _to_backup(request, *_named(listed, prefix))
+        request.team.reassign_fixes()  # the backup may be of an earlier format
         return restored
     space, operation = view.locate(lambda db: ids_starting(db, "operations", prefix), prefix, "operation")
-    result: wire.RolledBack = asking.on(space, id=operation)
+    result: wire.RolledBack = request.on(space, id=operation)
     result["notices"].append(f"This concerns {space.key} alone.")
     return {**result, "backup": result["backup"] and f"{space.key}/{result['backup']}"}
 
 
-def _to_backup(asking: Asking, its_id: str, backup: _Backup) -> wire.RolledBack:
-    view, dry_run, is_whole = asking.view, asking.params["dry_run"], "/" not in its_id
+def _to_backup(request: TeamRequest, backup_id: str, backup: _TeamBackup) -> wire.RolledBack:
+    view, dry_run, is_whole = request.view, request.params["dry_run"], "/" not in backup_id
     # All are verified before any is changed.
-    results = {space: asking.on(space, id=part, dry_run=True) for space, part in backup.parts.items()}
+    results = {space: request.on(space, id=part, dry_run=True) for space, part in backup.parts.items()}
     way_back = None
     if not dry_run:
         if is_whole and not view.errors.services.damage():
-            way_back = _take(view, f"before the rollback to {its_id}", full=False)[0]["id"]
-        results = {space: asking.on(space, id=part) for space, part in backup.parts.items()}
+            way_back = _take(view, f"before the rollback to {backup_id}", full=False)[0]["id"]
+        results = {space: request.on(space, id=part) for space, part in backup.parts.items()}
         if not is_whole:
             [(space, result)] = results.items()
             way_back = result["backup"] and f"{space.key}/{result['backup']}"
@@ -169,11 +173,11 @@ def _to_backup(asking: Asking, its_id: str, backup: _Backup) -> wire.RolledBack:
     notices = [*dict.fromkeys(joined(shown, "notices"))]
     if private := [space.key for space in results if space not in view.readable]:
         notices.append(f"Private palaces go back too, and what they lose is not listed: {first_few(private)}.")
-    if is_whole and (left := [space.key for space in view.in_care if space not in results]):
+    if is_whole and (left := [space.key for space in view.managed if space not in results]):
         notices.append(f"Not in that backup, and left as they are: {first_few(left)}.")
     return {
-        "summary": f"{'Would roll' if dry_run else 'Rolled'} back to the backup {its_id}",
-        "restore_point": its_id,
+        "summary": f"{'Would roll' if dry_run else 'Rolled'} back to the backup {backup_id}",
+        "restore_point": backup_id,
         "timestamp": backup.shown["timestamp"],
         "removed": _total(shown, "removed"),
         "restored": _total(shown, "restored") or 0,
@@ -187,6 +191,6 @@ def _to_backup(asking: Asking, its_id: str, backup: _Backup) -> wire.RolledBack:
 
 
 def _total(results: list[Any], name: str) -> int | None:
-    """None if it is not known of all."""
+    """The sum of one figure, or None if any result lacks it."""
     figures = [result[name] for result in results]
     return sum(figures) if figures and None not in figures else None

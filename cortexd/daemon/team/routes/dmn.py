@@ -1,35 +1,35 @@
-"""Health and the DMN, for all palaces in a user's care. Of another's private one, only a failure is told."""
+"""Health and the DMN, for all palaces that a user manages. Of another's private one, only a failure is told."""
 
 from typing import Any
 
 from cortexd import wire
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 
 
-def _own_first(asking: Asking) -> list[Space]:
-    return [*dict.fromkeys([asking.view.own, *asking.view.in_care])]
+def _own_first(request: TeamRequest) -> list[TeamPalace]:
+    return [*dict.fromkeys([request.view.own, *request.view.managed])]
 
 
-def health(asking: Asking) -> wire.Health:
-    view = asking.view
-    if asking.params["repair"]:
+def health(request: TeamRequest) -> wire.Health:
+    view = request.view
+    if request.params["repair"]:
         view.check_admin("repair a palace")
-    whole: wire.Health = asking.on(view.own)
-    others = _own_first(asking)[1:]
+    whole: wire.Health = request.on(view.own)
+    others = _own_first(request)[1:]
     for space in others:
-        result, is_readable = asking.on(space), space in view.readable
+        result, is_readable = request.on(space), space in view.readable
         advice = f"Try `cortex health --repair`, or roll back to one of the backups {space.key}/ID."
         for check in result["checks"]:
             if not check["ok"] or (is_readable and check.get("files")):
-                veiled: wire.Check = {"name": check["name"], "ok": False, "detail": f"Failed. {advice}"}
-                told: wire.Check = check if is_readable else veiled
+                anonymized: wire.Check = {"name": check["name"], "ok": False, "detail": f"Failed. {advice}"}
+                told: wire.Check = check if is_readable else anonymized
                 whole["checks"].append({**told, "detail": f"{space.key}: {told['detail']}"})
         for name in ("repaired", "notices"):
             lines = result[name] if is_readable or not result[name] else ["Its own `cortex health` says how it is."]
             whole[name] += [f"{space.key}: {line}" for line in lines]
         whole["ok"] &= result["ok"]
-    if problem := view.user.is_admin and asking.team.problem():
+    if problem := view.user.is_admin and request.team.problem():
         whole["checks"].append({"name": "team", "ok": False, "detail": problem})
         whole["ok"] = False
     elif others:
@@ -38,31 +38,33 @@ def health(asking: Asking) -> wire.Health:
     return whole
 
 
-def dmn_run(asking: Asking) -> wire.Runs:
-    """Anyone may have what is due done, as a line in a crontab does."""
-    view = asking.view
-    if not asking.params["due"]:
+def dmn_run(request: TeamRequest) -> wire.Runs:
+    """Runs the DMN in each palace. Any member may run what is due, as a line in a crontab does."""
+    view = request.view
+    if not request.params["due"]:
         view.check_admin("start the DMN")
     merged: dict[str, wire.Run] = {}
-    for space, result in asking.each(_own_first(asking), asking.on):
+    for space, result in request.each(_own_first(request), request.on):
         for run in result["runs"]:
             whole = merged.setdefault(run["name"], run | {"jobs": []})
             whole["ok"], whole["finished_at"] = whole["ok"] and run["ok"], run["finished_at"]
             for job in run["jobs"]:
-                _add(whole["jobs"], job if space in view.readable else _veiled(job), space, is_own=space is view.own)
+                _add(
+                    whole["jobs"], job if space in view.readable else _anonymized(job), space, is_own=space is view.own
+                )
     runs = list(merged.values())
     return {
-        "ok": not asking.notices and all(run["ok"] for run in runs),
-        "dry_run": asking.params["dry_run"],
+        "ok": not request.notices and all(run["ok"] for run in runs),
+        "dry_run": request.params["dry_run"],
         "runs": runs,
     }
 
 
-def _veiled(job: wire.JobRun) -> wire.JobRun:
+def _anonymized(job: wire.JobRun) -> wire.JobRun:
     return {**job, "summary": "Done" if job["ok"] else "Failed", "changed": 0, "operations": [], "examples": []}
 
 
-def _add(jobs: list[wire.JobRun], job: Any, space: Space, *, is_own: bool) -> None:
+def _add(jobs: list[wire.JobRun], job: Any, space: TeamPalace, *, is_own: bool) -> None:
     summary = job["summary"] if is_own else f"{space.key}: {job['summary']}"
     known: Any = next((one for one in jobs if one["job"] == job["job"]), None)
     if known is None:
@@ -75,5 +77,5 @@ def _add(jobs: list[wire.JobRun], job: Any, space: Space, *, is_own: bool) -> No
         known[name] += job[name]
 
 
-def reload(asking: Asking) -> wire.Reloaded:
-    return asking.team.reload()
+def reload(request: TeamRequest) -> wire.Reloaded:
+    return request.team.reload()

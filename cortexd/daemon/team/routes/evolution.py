@@ -1,23 +1,22 @@
-"""L4. A fix that a person teaches goes to the whole team. What is learned, or stored by an agent, goes to the team's
-project that it happened in, and else stays with its user."""
+"""Routes fixes. A person's goes to the whole team; any other to its team project, or else to its user."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.routes.listing import joined, sums
 from cortexd.daemon.team.visibility import View
 from cortexd.evolution import lookup, service
 from cortexd.mining.projects import EVERYTHING, GENERAL
 from cortexd.text.passages import text_hash
-from cortexd.transcripts.steps import Sighting
+from cortexd.transcripts.steps import ObservedStep
 
 
-def _disguised(view: View, conversation: str) -> str:
-    """So that nobody can step into another's conversation by its id, and finish a fix that is not yet shared."""
+def _private_id(view: View, conversation: str) -> str:
+    """A conversation's id, hashed with its user, so that nobody can finish another's unshared fix."""
     return text_hash(ascii((view.user.name, conversation)))
 
 
@@ -25,12 +24,12 @@ def _best(matches: list[wire.KnownFix]) -> list[wire.KnownFix]:
     best: dict[str, wire.KnownFix] = {}
     for match in sorted(matches, key=lambda match: -match["confidence"]):
         best.setdefault(match["fix"], match)
-    return list(best.values())[: lookup.MOST_OFFERED]
+    return list(best.values())[: lookup.MAX_OFFERED]
 
 
-def learn(view: View, seen: Sighting) -> wire.Observed:
+def learn(view: View, seen: ObservedStep) -> wire.Observed:
     home = view.projects.get(seen.wing or "", view.own)
-    shared = replace(seen, conversation=_disguised(view, seen.conversation), project=EVERYTHING)
+    shared = replace(seen, conversation=_private_id(view, seen.conversation), project=EVERYTHING)
     observed = service.learn(home.palace, seen if home is view.own else shared)
     matches = observed["matches"]
     for space in view.readable:
@@ -42,16 +41,16 @@ def learn(view: View, seen: Sighting) -> wire.Observed:
     return {**observed, "matches": _best(matches)}
 
 
-def evolve(asking: Asking) -> wire.Evolved:
-    view, params = asking.view, asking.params
+def evolve(request: TeamRequest) -> wire.Evolved:
+    view, params = request.view, request.params
     wing = service.wing_for(view.own.palace, params["wing"], params["cwd"])
     home = view.projects.get(wing, view.own)
 
-    def on(space: Space) -> wire.Evolved:
-        conversation = params["conversation"] and _disguised(view, params["conversation"])
+    def on(space: TeamPalace) -> wire.Evolved:
+        conversation = params["conversation"] and _private_id(view, params["conversation"])
         outside = {"wing": GENERAL, "files": None} if home is view.own else {"wing": wing}
         changed = {} if space is view.own else {**outside, "cwd": None, "conversation": conversation}
-        result: wire.Evolved = asking.on(space, **changed)
+        result: wire.Evolved = request.on(space, **changed)
         return result
 
     if params["did_not_help"]:
@@ -65,15 +64,15 @@ def evolve(asking: Asking) -> wire.Evolved:
     return on(view.errors if is_the_teams else home)
 
 
-def fix(asking: Asking) -> wire.Fixes:
-    wing = service.wing_for(asking.view.own.palace, asking.params["wing"], asking.params["cwd"])
-    return {"matches": _best(joined(asking.answers(asking.view.readable, wing=wing), "matches")), "notices": []}
+def fix(request: TeamRequest) -> wire.Fixes:
+    wing = service.wing_for(request.view.own.palace, request.params["wing"], request.params["cwd"])
+    return {"matches": _best(joined(request.answers(request.view.readable, wing=wing), "matches")), "notices": []}
 
 
-def review(asking: Asking) -> wire.Review:
-    start, limit = asking.params["offset"], asking.params["limit"]
+def review(request: TeamRequest) -> wire.Review:
+    start, limit = request.params["offset"], request.params["limit"]
     end = None if limit is None else start + limit
-    parts = asking.answers(asking.view.readable, offset=0, limit=end)
+    parts = request.answers(request.view.readable, offset=0, limit=end)
     patterns = sorted(joined(parts, "patterns"), key=lambda one: (-one["conversations"], -one["count"]))[start:end]
     return {
         "patterns": patterns,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.store import operations
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.store import only_id
@@ -18,15 +18,15 @@ _HINT = "`cortex history` lists them."
 class _Entry(NamedTuple):
     order: tuple[int, ...]
     row: sqlite3.Row
-    space: Space
+    space: TeamPalace
     is_own: bool
 
 
-def _entries(asking: Asking, ids: Collection[str] | None = None) -> list[_Entry]:
-    """Newest first."""
-    view, signed = asking.view, asking.roster.operations_of(asking.view.user)
+def _entries(request: TeamRequest, ids: Collection[str] | None = None) -> list[_Entry]:
+    """The operations that a user may see, newest first."""
+    view, signed = request.view, request.roster.operations_of(request.view.user)
 
-    def of_space(space: Space) -> list[_Entry]:
+    def of_space(space: TeamPalace) -> list[_Entry]:
         chosen = ids
         if not (space is view.own or view.user.is_admin):
             chosen = signed.keys() if ids is None else signed.keys() & set(ids)
@@ -44,40 +44,40 @@ def _entries(asking: Asking, ids: Collection[str] | None = None) -> list[_Entry]
             for row in rows
         ]
 
-    found = [entry for _, entries in asking.each(view.readable, of_space) for entry in entries]
+    found = [entry for _, entries in request.each(view.readable, of_space) for entry in entries]
     return sorted(found, key=lambda entry: entry.order, reverse=True)
 
 
-def history(asking: Asking) -> wire.History:
-    entries, start = _entries(asking, asking.params["ids"]), asking.params["offset"]
-    page = entries[start : start + asking.params["limit"]]
+def history(request: TeamRequest) -> wire.History:
+    entries, start = _entries(request, request.params["ids"]), request.params["offset"]
+    page = entries[start : start + request.params["limit"]]
     return {"operations": [operations.to_wire(entry.row) for entry in page], "total": len(entries)}
 
 
-def _named(asking: Asking, prefix: str) -> _Entry:
+def _named(request: TeamRequest, prefix: str) -> _Entry:
     start = prefix.strip().lower()
-    found = {entry.row["id"]: entry for entry in _entries(asking) if entry.row["id"].startswith(start)}
+    found = {entry.row["id"]: entry for entry in _entries(request) if entry.row["id"].startswith(start)}
     return found[only_id(sorted(found), prefix, "operation", _HINT)]
 
 
-def _newest_in_force(asking: Asking) -> _Entry:
-    for entry in _entries(asking):
+def _newest_in_force(request: TeamRequest) -> _Entry:
+    for entry in _entries(request):
         if entry.is_own and not (entry.row["undone"] or entry.row["undoes"]):
             return entry
     raise CortexError("not_found", "There is nothing to undo. `cortex history` lists past operations.")
 
 
-def show(asking: Asking) -> Any:
-    entry = _named(asking, asking.params["operation"])
-    return asking.on(entry.space, operation=entry.row["id"])
+def show(request: TeamRequest) -> Any:
+    entry = _named(request, request.params["operation"])
+    return request.on(entry.space, operation=entry.row["id"])
 
 
-def undo(asking: Asking) -> Any:
-    prefix = asking.params["operation"]
-    entry = _named(asking, prefix) if prefix else _newest_in_force(asking)
+def undo(request: TeamRequest) -> Any:
+    prefix = request.params["operation"]
+    entry = _named(request, prefix) if prefix else _newest_in_force(request)
     if entry.row["kind"] == "rollback":
         advice = "An administrator takes it back with `cortex rollback`. To undo an earlier operation, give its id."
         raise CortexError("conflict", f"{entry.row['id']} is a rollback. {advice}")
     if not entry.is_own:
-        asking.view.check_admin("undo what another has done")
-    return asking.on(entry.space, operation=entry.row["id"])
+        request.view.check_admin("undo what another has done")
+    return request.on(entry.space, operation=entry.row["id"])

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.roster import OWNER
 from cortexd.store import reports
 
@@ -25,18 +25,18 @@ def joined(parts: Iterable[Mapping[str, Any]], name: str) -> list[Any]:
     return [item for part in parts for item in part[name]]
 
 
-def _identity(asking: Asking) -> dict[str, object]:
-    view = asking.view
+def _identity(request: TeamRequest) -> dict[str, object]:
+    view = request.view
     seat: wire.Membership = {"user": view.user.name, "admin": view.user.is_admin, "projects": list(view.projects)}
     return {"team": seat} | ({} if view.user == OWNER else {"home": "", "socket": ""})
 
 
-def ping(asking: Asking) -> wire.Identity:
-    return cast(wire.Identity, asking.on(asking.view.own) | _identity(asking))
+def ping(request: TeamRequest) -> wire.Identity:
+    return cast(wire.Identity, request.on(request.view.own) | _identity(request))
 
 
-def status(asking: Asking) -> wire.Status:
-    parts = asking.answers(asking.view.readable)
+def status(request: TeamRequest) -> wire.Status:
+    parts = request.answers(request.view.readable)
     drawers, rooms = Counter[str](), Counter[str]()
     for wing in joined(parts, "wings"):
         drawers[wing["name"]] += wing["drawers"]
@@ -48,31 +48,31 @@ def status(asking: Asking) -> wire.Status:
         "sources": joined(parts, "sources"),
         "notices": [*dict.fromkeys(joined(parts, "notices"))],
     }
-    return cast(wire.Status, parts[0] | sums(parts, _SUMMED) | merged | _identity(asking))
+    return cast(wire.Status, parts[0] | sums(parts, _SUMMED) | merged | _identity(request))
 
 
-def sources(asking: Asking) -> wire.Sources:
-    return {"sources": joined(asking.answers(asking.view.readable), "sources")}
+def sources(request: TeamRequest) -> wire.Sources:
+    return {"sources": joined(request.answers(request.view.readable), "sources")}
 
 
-def drawers(asking: Asking) -> wire.Listing:
-    start, end = asking.params["offset"], asking.params["offset"] + asking.params["limit"]
-    parts = asking.answers(asking.view.readable, offset=0, limit=end)
+def drawers(request: TeamRequest) -> wire.Listing:
+    start, end = request.params["offset"], request.params["offset"] + request.params["limit"]
+    parts = request.answers(request.view.readable, offset=0, limit=end)
     newest = sorted(joined(parts, "results"), key=lambda one: datetime.fromisoformat(one["timestamp"]), reverse=True)
     return {"results": newest[start:end], "total": sum(part["total"] for part in parts)}
 
 
-def trends(asking: Asking) -> wire.Trends:
-    parts = asking.answers(asking.view.readable)
+def trends(request: TeamRequest) -> wire.Trends:
+    parts = request.answers(request.view.readable)
     moments = zip(*(part["written"] for part in parts), strict=True)
     written = [alike[0] | sums(alike, ("recall", "knowledge", "evolution")) for alike in moments]
     return {"written": written, "weeks": parts[0]["weeks"]}
 
 
-def report(asking: Asking) -> wire.ShownReport:
-    """A user's own, with the proposed rules of the shared palaces' reports for the same week."""
-    shown: wire.ShownReport = asking.on(asking.view.own)
-    for space in asking.view.shared:
+def report(request: TeamRequest) -> wire.ShownReport:
+    """A user's own report, with the proposed rules of the shared palaces' reports for the same week."""
+    shown: wire.ShownReport = request.on(request.view.own)
+    for space in request.view.shared:
         with suppress(CortexError):
             theirs = reports.load(space.services.places, shown["week"])
             extra = {section["name"]: section for section in theirs["sections"] if section["name"] in _FROM_THE_TEAM}

@@ -5,40 +5,40 @@ from typing import NamedTuple
 
 from cortexd import wire
 from cortexd.daemon.methods.search import search_request
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.memories import queries, recall
 from cortexd.search import budget
 
 
-class _Found(NamedTuple):
+class _PalaceHit(NamedTuple):
     hit: wire.Hit
-    space: Space
+    space: TeamPalace
     key: int
 
 
-def search(asking: Asking) -> wire.SearchResult:
-    own = asking.view.own
-    request = search_request(own.palace, asking.params)
-    layers = dict(asking.each(asking.view.readable, lambda space: space.palace.searcher.layers(request.filters)))
-    part = replace(request, budget=None, rivals=frozenset().union(*layers.values()))
+def search(request: TeamRequest) -> wire.SearchResult:
+    own = request.view.own
+    query = search_request(own.palace, request.params)
+    layers = dict(request.each(request.view.readable, lambda space: space.palace.searcher.layers(query.filters)))
+    part = replace(query, budget=None, rivals=frozenset().union(*layers.values()))
     searched = [space for space, held in layers.items() if held] or [own]
-    answers = dict(asking.each(searched, lambda space: space.palace.searcher.search(part)))
+    answers = dict(request.each(searched, lambda space: space.palace.searcher.search(part)))
 
-    found: dict[str, _Found] = {}
+    found: dict[str, _PalaceHit] = {}
     for space, (result, keys) in answers.items():
         for key, hit in zip(keys, result["results"], strict=True):
-            found.setdefault(hit["id"], _Found(hit, space, key))
-    ranked = sorted((one.hit for one in found.values()), key=lambda hit: -hit["score"])[: request.limit]
-    hits, notices = budget.fitted(ranked, request.budget)
+            found.setdefault(hit["id"], _PalaceHit(hit, space, key))
+    ranked = sorted((one.hit for one in found.values()), key=lambda hit: -hit["score"])[: query.limit]
+    hits, notices = budget.fitted(ranked, query.budget)
     for hit in hits[: recall.ACCESSED_PLACES]:
         _, space, key = found[hit["id"]]
-        recall.note_found(space.palace, [key], [hit])
+        recall.record_hits(space.palace, [key], [hit])
     if not hits:
-        notices += recall.why_nothing(
-            own.palace, request.filters, [space.palace for space in layers if space is not own]
+        notices += recall.no_results_notices(
+            own.palace, query.filters, [space.palace for space in layers if space is not own]
         )
-    if asking.params["memories"]:
+    if request.params["memories"]:
         queries.add_memories(own.palace, hits)
     results = [result for result, _ in answers.values()]
     return {

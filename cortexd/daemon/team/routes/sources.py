@@ -7,8 +7,8 @@ from typing import Any, cast
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within
-from cortexd.daemon.team.palaces import Space
-from cortexd.daemon.team.request import Asking
+from cortexd.daemon.team.palaces import TeamPalace
+from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.routes.listing import joined, sums
 from cortexd.daemon.team.visibility import View
 from cortexd.mining import projects
@@ -19,9 +19,9 @@ _SUMMED = ("files", "drawers", "embedded", "changed", "added", "removed", "forgo
 _JOINED = ("skipped", "ignored", "wings", "notices")
 
 
-def holder_of(view: View, path: str) -> Space | None:
+def holder_of(view: View, path: str) -> TeamPalace | None:
     """The palace with the nearest source around `path`."""
-    holders: dict[str, Space] = {}
+    holders: dict[str, TeamPalace] = {}
     for space in (*view.projects.values(), view.own):
         with suppress(CortexError), space.palace.store.read() as db:
             holders |= {one: space for one in column(db, "SELECT path FROM sources") if is_within(path, one)}
@@ -41,35 +41,35 @@ def _project_for(view: View, path: str, wing: str | None, layer: str | None) -> 
     return name
 
 
-def mine(asking: Asking) -> Any:
-    view, params = asking.view, asking.params
+def mine(request: TeamRequest) -> Any:
+    view, params = request.view, request.params
     if not (name := _project_for(view, params["path"], params["wing"], params["layer"])):
-        return asking.on(view.own)
+        return request.on(view.own)
     space = view.projects[name]
     with space.palace.store.read() as db:
         before = operations.newest_id(db)
-    result = asking.on(space, wing=name, layer="knowledge")
+    result = request.on(space, wing=name, layer="knowledge")
     with space.palace.store.read() as db:
         newest = operations.history(db, 1)
-    if newest and newest[0]["id"] != before and newest[0]["kind"] == asking.method.name:
-        asking.sign(newest[0]["id"])
+    if newest and newest[0]["id"] != before and newest[0]["kind"] == request.method.name:
+        request.sign(newest[0]["id"])
     return result
 
 
-def unwatch(asking: Asking) -> Any:
-    return asking.on(holder_of(asking.view, asking.params["path"]) or asking.view.own)
+def unwatch(request: TeamRequest) -> Any:
+    return request.on(holder_of(request.view, request.params["path"]) or request.view.own)
 
 
-def remine(asking: Asking) -> wire.MineResult:
-    view, wing = asking.view, asking.params["wing"]
-    parts = asking.answers([space for name, space in view.projects.items() if wing in (None, name)], wing=None)
+def remine(request: TeamRequest) -> wire.MineResult:
+    view, wing = request.view, request.params["wing"]
+    parts = request.answers([space for name, space in view.projects.items() if wing in (None, name)], wing=None)
     try:
-        parts.append(asking.on(view.own))
+        parts.append(request.on(view.own))
     except CortexError as error:
         if not (parts and error.reason == "not_found"):
             raise
     return cast(wire.MineResult, sums(parts, _SUMMED) | {name: joined(parts, name) for name in _JOINED})
 
 
-def init(asking: Asking) -> Any:
-    return asking.on(asking.view.own) | ({"home": ""} if asking.view.own.services.sharing.is_remote else {})
+def init(request: TeamRequest) -> Any:
+    return request.on(request.view.own) | ({"home": ""} if request.view.own.services.sharing.is_remote else {})

@@ -8,15 +8,15 @@ from cortexd.common.errors import CortexError
 from cortexd.common.progress import Caller
 from cortexd.daemon.team.visibility import View
 from cortexd.transfer import exporting, importing, records
-from cortexd.transfer.importer import Options
+from cortexd.transfer.importer import ImportOptions
 
 
 def export(view: View, path: str, wing: str | None) -> int:
     return exporting.export(view.own.palace, path, wing, as_markdown=False)["drawers"]
 
 
-def import_file(view: View, caller: Caller, path: str, name: str, options: Options) -> wire.Imported:
-    """`name` is what the user calls the file."""
+def import_file(view: View, caller: Caller, path: str, name: str, options: ImportOptions) -> wire.Imported:
+    """Imports an uploaded file. `name` is what the user calls it."""
     try:
         with remote_paths.paths_are(remote=True):
             return importing.import_file(view.own.palace, caller, path, options, name, _without_files)
@@ -25,9 +25,9 @@ def import_file(view: View, caller: Caller, path: str, name: str, options: Optio
 
 
 def _without_files(given: Iterable[records.Record]) -> Iterator[records.Record]:
-    """These name files that the daemon would go on to look at."""
+    """The records without the paths that the daemon would go on to look at."""
     for record in given:
-        if isinstance(record, records.Pattern):
+        if isinstance(record, records.PatternRecord):
             yield record.model_copy(update={"promoted_to": None, "promoted_at": None})
-        elif not isinstance(record, records.File):
+        elif not isinstance(record, records.FileRecord):
             yield record

@@ -13,9 +13,9 @@ from cortexd.search.stemming import as_phrase
 from cortexd.store.database import column
 from cortexd.text.words import STOP_WORDS, space_cjk
 
-_MOST_LINKS = 3
+_MAX_LINKS = 3
 _EVERYWHERE = 200
-"""A name that more passages hold says little about any one of them."""
+"""A name that more passages than this hold says little about any one of them."""
 _BOTH_ENDS, _SUBJECT_ALONE = 0.9, 0.6
 _WORD = re.compile(r"\w+(?:[-./]\w+)*[+#]*")
 
@@ -39,7 +39,7 @@ def _holds(words: _Words, name: str) -> bool:
 
 
 def _is_a_name(name: str, text: str) -> bool:
-    """Unlike "api" or "the user". A short one counts only as it is written, or Go would be any "go"."""
+    """Whether a text uses `name` as a proper name, unlike "api". A short one must match in case, as Go must."""
     if name.isalpha() and len(name) <= 4:
         return not name.islower() and bool(re.search(rf"\b{re.escape(name)}\b", text))
     return not (name.isalpha() and name.islower()) and not STOP_WORDS.intersection(_words(name)[:1])
@@ -95,5 +95,5 @@ class Entities:
                     continue
                 if entity.id != memory["part_of"] and strength > best.get(_words(entity.name), (0, ""))[0]:
                     best[_words(entity.name)] = strength, entity.id
-            for strength, its_id in sorted(best.values(), reverse=True)[:_MOST_LINKS]:
-                yield memory, its_id, strength
+            for strength, item_id in sorted(best.values(), reverse=True)[:_MAX_LINKS]:
+                yield memory, item_id, strength

@@ -1,4 +1,4 @@
-"""The job: finds out which memories need another look, and writes their links."""
+"""Finds the memories whose links may have changed, and writes their links."""
 
 import sqlite3
 from collections import defaultdict
@@ -10,43 +10,43 @@ from itertools import groupby
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, excerpt
-from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, Outcome, Run
+from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.dmn.jobs.connections.entities import Entities
 from cortexd.dmn.jobs.connections.manuals import Manuals
-from cortexd.index.session import Session
+from cortexd.index.session import IndexSession
 from cortexd.store import drawers, examined, memories
 from cortexd.store.database import IN_LIST, as_list, column, scalar
-from cortexd.store.examined import By
+from cortexd.store.examined import ExaminedBy
 
 _PER_OPERATION = 10_000
-"""So that a first night which is cut short keeps most of its work."""
-_MOST_LINKS = 5
+"""Drawers for each operation, so that a first night which is cut short keeps most of its work."""
+_MAX_LINKS = 5
 _KNOWLEDGE = "SELECT key FROM drawers WHERE layer = 'knowledge'"
 _IS_MEMORY = "+layer = 'recall' AND kind NOT IN ('code', 'fact') AND speaker IS NOT 'tool'"
 
 _Links = dict[tuple[wire.LinkType, str], float]
-"""Strengths, by type and target."""
+"""The strength of each link, by its type and target."""
 
 
 @dataclass
-class _Tally:
+class _LinkChanges:
     added: list[tuple[str, str]] = field(default_factory=list)
     removed: int = 0
     operations: list[str] = field(default_factory=list)
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
         has_manuals = scalar(db, _KNOWLEDGE)
     if has_manuals:
         _await_vectors(run)
     with store.read() as db:
-        waiting = set(examined.waiting(db, By.CONNECTIONS))
+        waiting = set(examined.waiting(db, ExaminedBy.CONNECTIONS))
         knowledge = set(column(db, _KNOWLEDGE))
         later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
         entities = Entities(db, store.now())
-    manuals, tally, done = Manuals(run, knowledge), _Tally(), 0
+    manuals, tally, done = Manuals(run, knowledge), _LinkChanges(), 0
     due = _due(run, waiting - later, manuals, entities)
     for batch in _in_batches(run, due):
         wanted: dict[str, _Links] = {}
@@ -60,10 +60,10 @@ def work(run: Run) -> Outcome:
     summary = f"{run.verb('Made', 'make')} {counted(len(tally.added), 'link')}"
     summary += f", in place of {tally.removed:,}" * bool(tally.removed)
     summary += f"; {counted(len(later), 'drawer')} cannot be linked until embedded" * bool(later)
-    return Outcome(summary, len(tally.added) + tally.removed, tally.operations, list(_examples(run, tally)))
+    return JobOutcome(summary, len(tally.added) + tally.removed, tally.operations, list(_examples(run, tally)))
 
 
-def _await_vectors(run: Run) -> None:
+def _await_vectors(run: RunContext) -> None:
     indexer = run.palace.indexer
     indexer.await_start()
     while (left := indexer.pending()) and indexer.is_running() and not indexer.is_stuck():
@@ -72,7 +72,7 @@ def _await_vectors(run: Run) -> None:
 
 
 @contextmanager
-def _session(run: Run) -> Iterator[Session]:
+def _session(run: RunContext) -> Iterator[IndexSession]:
     with run.palace.indexer.session() as session:
         if session:
             yield session
@@ -80,7 +80,7 @@ def _session(run: Run) -> Iterator[Session]:
     raise CortexError("unavailable", f"{run.palace.indexer.why_not_ready()} The next run goes on from here.")
 
 
-def _due(run: Run, new: set[int], manuals: Manuals, entities: Entities) -> set[int]:
+def _due(run: RunContext, new: set[int], manuals: Manuals, entities: Entities) -> set[int]:
     """The new memories, and the old ones that a new passage or entity bears on."""
     store, knowledge, woken = run.palace.store, manuals.passages, set[int]()
     with store.read() as db:
@@ -100,13 +100,13 @@ def _due(run: Run, new: set[int], manuals: Manuals, entities: Entities) -> set[i
         due = set(column(db, sql, [as_list(woken | new)])) if knowledge or entities else set()
     if not run.dry_run and new:
         with store.write() as db:
-            examined.mark(db, By.CONNECTIONS, new - due)
-            examined.unmark(db, By.CONNECTIONS, due - new)
+            examined.mark(db, ExaminedBy.CONNECTIONS, new - due)
+            examined.unmark(db, ExaminedBy.CONNECTIONS, due - new)
     return due
 
 
-def _in_batches(run: Run, due: set[int]) -> Iterator[list[int]]:
-    """A text that was added by hand has its links as a whole, so all of its passages go together."""
+def _in_batches(run: RunContext, due: set[int]) -> Iterator[list[int]]:
+    """The due drawers in batches. A note has its links as a whole, so all of its passages go together."""
     with run.palace.store.read() as db:
         rows = drawers.with_whole_texts(db, due)
     batch: list[int] = []
@@ -120,7 +120,7 @@ def _in_batches(run: Run, due: set[int]) -> Iterator[list[int]]:
 
 
 def _propose(
-    run: Run, page: list[sqlite3.Row], manuals: Manuals, entities: Entities, wanted: dict[str, _Links]
+    run: RunContext, page: list[sqlite3.Row], manuals: Manuals, entities: Entities, wanted: dict[str, _Links]
 ) -> None:
     found: list[tuple[wire.LinkType, tuple[sqlite3.Row, str, float]]] = []
     if manuals.passages:
@@ -136,7 +136,7 @@ def _propose(
             wanted[owner][link_type, target] = max(round(strength, 3), wanted[owner].get((link_type, target), 0))
 
 
-def _save(run: Run, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]], tally: _Tally) -> None:
+def _save(run: RunContext, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]], tally: _LinkChanges) -> None:
     store = run.palace.store
     if run.dry_run:
         with store.read() as db:
@@ -148,7 +148,7 @@ def _save(run: Run, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]],
             db.execute(f"DELETE FROM links WHERE key {IN_LIST}", [as_list(removed)])
             sql = "INSERT INTO links (from_id, type, to_id, strength, created_at) VALUES (?, ?, ?, ?, ?)"
             db.executemany(sql, ((*link, store.now()) for link in added))
-            examined.mark(db, By.CONNECTIONS, examined.unchanged(db, seen))
+            examined.mark(db, ExaminedBy.CONNECTIONS, examined.unchanged(db, seen))
             operation.summary = f"Made {counted(len(added), 'link')} from memories to what they concern"
         tally.operations += [operation.id] * operation.recorded
     tally.added += ((origin, target) for origin, _, target, _ in added)
@@ -168,14 +168,14 @@ def _changes(db: sqlite3.Connection, wanted: dict[str, _Links]) -> tuple[list[tu
     added: list[tuple[str, str, str, float]] = []
     removed: list[int] = []
     for origin, links in wanted.items():
-        strongest = sorted(links, key=lambda link: -links[link])[:_MOST_LINKS]
+        strongest = sorted(links, key=lambda link: -links[link])[:_MAX_LINKS]
         chosen = [link for link in strongest if (origin, link[1]) not in decided]
         added += [(origin, *link, links[link]) for link in chosen if link not in made[origin]]
         removed += [key for link, key in made[origin].items() if link not in chosen]
     return added, removed
 
 
-def _examples(run: Run, tally: _Tally) -> Iterator[str]:
+def _examples(run: RunContext, tally: _LinkChanges) -> Iterator[str]:
     with run.palace.store.read() as db:
         for ends in tally.added[:EXAMPLES]:
             nodes = memories.nodes(db, ends)

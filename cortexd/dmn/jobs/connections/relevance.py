@@ -14,23 +14,23 @@ from cortexd.memories.extraction.vocabulary import stem
 from cortexd.text.words import STOP_WORDS, space_cjk
 
 _WORDS, _HEADING, _PHRASE_OR_NAME, _EACH_OF_ITS_PAGE, _CODE = 0.4, 0.2, 0.08, 0.015, -0.06
-MOST_OF_ITS_PAGE = 5
-_PERFECT = 1 + _WORDS + _HEADING + _PHRASE_OR_NAME + _EACH_OF_ITS_PAGE * MOST_OF_ITS_PAGE
+MAX_PAGE_MATCHES = 5
+_PERFECT = 1 + _WORDS + _HEADING + _PHRASE_OR_NAME + _EACH_OF_ITS_PAGE * MAX_PAGE_MATCHES
 _SHORT_NOTE, _LONG_NOTE = 3, 6
-"""In rare words. Fewer prove little, and more are bound to meet some heading."""
+"""The lengths of a short and a long note, in rare words. Fewer prove little; more meet some heading."""
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]+|\b[^\W_]+[A-Z][^\W_]*")
 
 _stem = lru_cache(maxsize=8192)(stem)
 
 Rarity = Callable[[str], float]
-"""Of a word, from 0 to 1."""
+"""Gives a word's rarity, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class _Text:
     words: dict[str, str]
-    """By their stems."""
+    """The text's words, by their stems."""
     phrases: frozenset[tuple[str, str]]
 
 
@@ -43,12 +43,12 @@ def _read(text: str) -> _Text:
 
 
 def least_strength(passages: int) -> float:
-    """The more passages there are, the nearer one comes by chance."""
+    """The strength that a link needs. The more passages there are, the nearer one comes by chance."""
     return min(0.88, max(0.7, 0.56 + 0.08 * math.log10(passages))) / _PERFECT
 
 
-class Judge:
-    """For one memory."""
+class RelevanceScorer:
+    """Scores passages against one memory."""
 
     def __init__(self, memory: str, rarity: Rarity) -> None:
         self._memory, self._rarity = _read(memory), rarity
@@ -57,7 +57,7 @@ class Judge:
         self._weight = max(_SHORT_NOTE, sum(self._weights.values()))
 
     def strength(self, passage: str, heading: str, cosine: float, of_its_page: int, *, is_code: bool) -> float:
-        """From 0 to 1. `of_its_page` counts the passages of the same page that are near the memory too."""
+        """A link's strength, from 0 to 1. `of_its_page` counts the same page's passages that are near too."""
         text = _read(passage)
         shares_a_term = self._memory.phrases & text.phrases or self._names & _read(heading).words.keys()
         return (
@@ -65,7 +65,7 @@ class Judge:
             + _WORDS * self._shared(text) / self._weight
             + _HEADING * max(map(self._share_named, heading.split(" > "))) * min(1, _LONG_NOTE / self._weight)
             + _PHRASE_OR_NAME * bool(shares_a_term)
-            + _EACH_OF_ITS_PAGE * min(of_its_page, MOST_OF_ITS_PAGE)
+            + _EACH_OF_ITS_PAGE * min(of_its_page, MAX_PAGE_MATCHES)
             + _CODE * is_code
         ) / _PERFECT
 

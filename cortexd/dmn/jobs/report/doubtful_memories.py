@@ -38,12 +38,12 @@ def _place(row: sqlite3.Row) -> str:
     return shown(f"{row['path']}:{row['first_line']}") if row["path"] else f"a {row['kind']}"
 
 
-def _name(stored: memories.Stored) -> str:
+def _name(stored: memories.StoredMemory) -> str:
     return quoted(stored.memory.title or stored.head["text"])
 
 
 def with_changed_files(db: sqlite3.Connection, now: int, own: str) -> list[wire.ReportItem]:
-    """Those with a file that is gone come first, and then the newest. A diary is about its own day, and is left out."""
+    """Memories whose files changed: a deleted file first, then the newest. Diary entries are left out."""
     sql = """SELECT DISTINCT named_files.document FROM named_files JOIN drawers ON id = drawer
              WHERE NOT stale AND kind != 'diary' ORDER BY 1 DESC"""
     found = []

@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def quoted(text: str, around: str = "") -> str:
-    """Of a long text, the part that holds `around`."""
+    """Text as a short code span. Of a long text, it keeps the part that holds `around`."""
     flat = " ".join(text.split())
     found = around and re.search(rf"(?<!\w){re.escape(around)}(?!\w)", flat, re.IGNORECASE)
     if found and found.end() > _QUOTED_CHARS - 20:
@@ -27,7 +27,7 @@ def shown(path: str) -> str:
 
 
 def for_a_shell(path: str) -> str | None:
-    """None for a path that one line of Markdown cannot hold."""
+    """A path quoted for a shell, or None if one line of Markdown cannot hold it."""
     if _UNPRINTABLE.search(path):
         return None
     short = with_tilde(path)

@@ -12,7 +12,7 @@ from cortexd.dmn.jobs.report.items import for_a_shell, item, quoted, shown
 from cortexd.evolution.signatures.messages import gist
 from cortexd.identity import loaded_files
 
-_LEAST_DAYS_ON_TRIAL = 7
+_MIN_DAYS_ON_TRIAL = 7
 _CLEARLY_RARER = 0.5
 
 
@@ -21,17 +21,17 @@ def _what(pattern: wire.Pattern) -> str:
 
 
 def promotions(ready: list[wire.Pattern], least_confidence: float) -> Iterator[wire.ReportItem]:
-    """Those that one command can accept come first."""
+    """The patterns that are ready to become rules. Those that one command can accept come first."""
 
     def lacks_a_fix(pattern: wire.Pattern) -> bool:
         return pattern["kind"] == "error" and (pattern["confidence"] or 0) < least_confidence
 
     for pattern in sorted(ready, key=lacks_a_fix):
-        its_id, is_error = pattern["pattern"], pattern["kind"] == "error"
+        item_id, is_error = pattern["pattern"], pattern["kind"] == "error"
         when = " to ".join(dict.fromkeys((pattern[end] or "")[:10] for end in ("first_seen", "last_seen")))
         often = f"{counted(pattern['count'], 'time')} in {counted(pattern['conversations'], 'conversation')}"
         evidence = [f"{'Seen' if is_error else 'Said'} {often}, {when}, in {quoted(pattern['wing'])}."]
-        command = f"cortex promote {its_id}{_target(pattern['project'])}"
+        command = f"cortex promote {item_id}{_target(pattern['project'])}"
         actions = {"Accept": command}
         if lacks_a_fix(pattern):
             evidence.append("No fix that helps is known.")
@@ -39,11 +39,11 @@ def promotions(ready: list[wire.Pattern], least_confidence: float) -> Iterator[w
         elif is_error:
             evidence.append(f"The fix, at {pattern['confidence']:.0%} confidence: {quoted(pattern['fix'] or '')}")
         title = f"{'This error keeps coming back' if is_error else 'You keep saying'}: {_what(pattern)}"
-        yield item([its_id], pattern["wing"], title, evidence, actions | {"Decline": f"cortex dismiss {its_id}"})
+        yield item([item_id], pattern["wing"], title, evidence, actions | {"Decline": f"cortex dismiss {item_id}"})
 
 
 def _target(project: str | None) -> str:
-    """A report is read from any folder, and the rule belongs in its project's file."""
+    """The --to option for a project's file, since a report is read from any folder."""
     path = (
         project
         and remote_paths.is_local()
@@ -54,7 +54,7 @@ def _target(project: str | None) -> str:
 
 
 def verdicts(patterns: list[wire.Pattern], now: int) -> list[wire.ReportItem]:
-    """Rules that do not work come first, and then the newest."""
+    """Whether each promoted rule works. Those that do not come first, and then the newest."""
     rules = [pattern for pattern in patterns if pattern["state"] == "promoted"]
     rules.sort(key=lambda rule: rule["promoted_at"] or "", reverse=True)
     judged = [_judged(rule, now) for rule in rules]
@@ -68,7 +68,7 @@ def _judged(rule: wire.Pattern, now: int) -> tuple[bool, wire.ReportItem]:
     since = rule["since_promotion"] or 0
     before = rule["count"] - since
     fails = since > _CLEARLY_RARER * before * min(1, days_since / days_before)
-    verdict = "Not working" if fails else "Too early to say" if days_since < _LEAST_DAYS_ON_TRIAL else "Working"
+    verdict = "Not working" if fails else "Too early to say" if days_since < _MIN_DAYS_ON_TRIAL else "Working"
     evidence = (
         f"{counted(before, 'time')} in the {counted(days_before, 'day')} before it became a rule in "
         f"{shown(rule['promoted_to'] or '')}, and {counted(since, 'time')} in the {counted(days_since, 'day')} since."

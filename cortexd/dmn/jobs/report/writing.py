@@ -1,4 +1,4 @@
-"""The job: gathers the sections and writes the week's files. The same palace on the same day gives the same bytes."""
+"""Gathers the sections and writes the week's files. The same palace on the same day gives the same bytes."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from cortexd import wire
 from cortexd.common import remote_paths
 from cortexd.common.dates import iso
 from cortexd.common.phrases import code_span, counted
-from cortexd.dmn.job import EXAMPLES, Outcome, Run
+from cortexd.dmn.job import EXAMPLES, JobOutcome, RunContext
 from cortexd.dmn.jobs.report import doubtful_memories, rules
 from cortexd.dmn.jobs.report.items import day, item
 from cortexd.evolution import review
@@ -16,7 +16,7 @@ from cortexd.palace import Palace
 from cortexd.store import drawers, links, reports
 from cortexd.store.database import scalar
 
-_MOST_ITEMS = 100
+_MAX_ITEMS = 100
 _CURES = {
     "jobs": "cortex dmn status",
     "sources": "cortex sources",
@@ -25,16 +25,18 @@ _CURES = {
 }
 
 
-def work(run: Run) -> Outcome:
+def work(run: RunContext) -> JobOutcome:
     palace, health = run.palace, run.health
-    with palace.backups.turn:  # so that no purge comes between reading a text and writing it
+    with palace.backups.lock:  # so that no purge comes between reading a text and writing it
         report = gather(palace, health)
         changed = run.dry_run or reports.save(palace.places, report)
     items = [entry for section in report["sections"] for entry in section["items"]]
     total = counted(sum(section["total"] for section in report["sections"]), "item")
     summary = f"{run.verb('Wrote', 'write')} {reports.path_of(palace.places, report['week'])}, with {total}"
     examples = [entry["title"] for entry in items[:EXAMPLES]] if run.dry_run else []
-    return Outcome(summary if changed else f"The report for {report['week']} is up to date", int(changed), (), examples)
+    return JobOutcome(
+        summary if changed else f"The report for {report['week']} is up to date", int(changed), (), examples
+    )
 
 
 def gather(palace: Palace, health: wire.Health) -> wire.Report:
@@ -67,7 +69,7 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
 
 def _section(name: wire.SectionName, items: Iterable[wire.ReportItem]) -> wire.ReportSection:
     found = list(items)
-    return {"name": name, "total": len(found), "items": found[:_MOST_ITEMS]}
+    return {"name": name, "total": len(found), "items": found[:_MAX_ITEMS]}
 
 
 def _problems(health: wire.Health) -> Iterator[wire.ReportItem]:
