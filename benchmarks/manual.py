@@ -40,19 +40,17 @@ def typeset(corpus):
 
 def mine_watching_memory(cortex, path):
     daemon, began = psutil.Process(cortex.process.pid), time.monotonic()
-    before, maximum = daemon.memory_info().rss, {"daemon": 0, "parser": 0}
+    before, peak = daemon.memory_info().rss, {"daemon": 0, "parser": 0}
     with ThreadPoolExecutor() as pool:
         mining = pool.submit(cortex.json, "mine", path, "--layer", "knowledge")
         while not mining.done():
             with suppress(psutil.Error):
                 parsers = [child for child in daemon.children() if "parsers" in " ".join(child.cmdline())]
                 for name, process in [("daemon", daemon), *(("parser", child) for child in parsers)]:
-                    maximum[name] = max(maximum[name], process.memory_info().rss)
+                    peak[name] = max(peak[name], process.memory_info().rss)
             time.sleep(0.05)
     print(f"{path.name}: {mining.result()['drawers']:,} drawers, fully indexed in {time.monotonic() - began:.0f} s")
-    print(
-        f"  daemon {before >> 20} MB before, at most {maximum['daemon'] >> 20}; parser at most {maximum['parser'] >> 20}"
-    )
+    print(f"  daemon {before >> 20} MB before, at most {peak['daemon'] >> 20}; parser at most {peak['parser'] >> 20}")
 
 
 def ask_about_talk(cortex, questions, when):
@@ -67,9 +65,9 @@ def ask_about_talk(cortex, questions, when):
 
 
 def ask_about_notes(cortex, notes, when):
-    places = [[hit["text"] for hit in cortex.client.search(question, limit=5)["results"]] for _, question in notes]
-    first = sum(texts[:1] == [note] for (note, _), texts in zip(notes, places, strict=True))
-    in_five = sum(note in texts for (note, _), texts in zip(notes, places, strict=True))
+    paths = [[hit["text"] for hit in cortex.client.search(question, limit=5)["results"]] for _, question in notes]
+    first = sum(texts[:1] == [note] for (note, _), texts in zip(notes, paths, strict=True))
+    in_five = sum(note in texts for (note, _), texts in zip(notes, paths, strict=True))
     print(f"notes, {when}: first for {first}, in five for {in_five} of {len(notes)}")
 
 

@@ -43,7 +43,7 @@ class SharedServices:
 class Palace:
     def __init__(
         self,
-        places: PalacePaths,
+        paths: PalacePaths,
         settings: Settings,
         learn: Callable[["Palace", sqlite3.Connection, MinedSteps], int],
         clock: Clock = time.time,
@@ -51,18 +51,18 @@ class Palace:
         sharing: SharedServices | None = None,
     ) -> None:
         """`learn` is called with each newly mined part of a transcript, and returns how many fixes it learned."""
-        self.places = places
+        self.paths = paths
         self.settings = settings
         self.sharing = sharing or SharedServices()
-        self.backups = backups or BackupRepository(places.backups, clock)
+        self.backups = backups or BackupRepository(paths.backups, clock)
         self.backups.clear_draft()
-        drafts.recover(places)
-        shutil.rmtree(places.import_scratch, ignore_errors=True)
-        self.store = Store(places, self.backups, clock)
+        drafts.recover(paths)
+        shutil.rmtree(paths.import_scratch, ignore_errors=True)
+        self.store = Store(paths, self.backups, clock)
         self.opened_at = self.store.now()
         self.accesses = AccessCounter(self.store)
-        self.indexer = Indexer(self.store, places, settings, self.sharing.workers)
-        self.miner = Miner(self.store, places, settings.mining, partial(learn, self))
+        self.indexer = Indexer(self.store, paths, settings, self.sharing.workers)
+        self.miner = Miner(self.store, paths, settings.mining, partial(learn, self))
         self.searcher = Searcher(self.store, self.indexer, settings.search, self.sharing.priority)
         self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
         """Called after the sources or pauses changed. Its argument asks for watched sources to be rescanned."""

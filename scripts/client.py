@@ -16,14 +16,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from cortexd import wire
-from cortexd.client.base import AnyPath, BaseClient, here, or_from_environment
+from cortexd.client.base import AnyPath, BaseClient
 
 
 class Client(BaseClient):
     """A connection to one palace's daemon. Each method returns what `cortex --json` prints, or raises `CortexError`."""
 '''
-# The parameters that only the client's process can fill in.
-_FILLED = {"cwd": "here(cwd)", "by_agent": "or_from_environment(by_agent)"}
 
 
 def type_name(annotation):
@@ -44,22 +42,16 @@ def type_name(annotation):
 
 
 def declaration(parameter):
-    if parameter.name in _FILLED:
-        return f"{parameter.name}: {type_name(parameter.annotation | None)} = None"
+    if parameter.name == "by_agent":
+        return "by_agent: bool | None = None"  # None lets the client's environment decide
     default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}".replace("'", '"')
     return f"{parameter.name}: {type_name(parameter.annotation)}{default}"
 
 
-def argument(parameter):
-    """A flag that is off is not sent, so that a daemon from before that flag still answers."""
-    value = f"{parameter.name} or None" if parameter.default is False else parameter.name
-    return f"{parameter.name}={_FILLED.get(parameter.name, value)}"
-
-
-def wrapped(start, items, end, indent):
+def wrapped(start, items, end):
     """The items joined by commas, in lines that break only between them."""
     text = start.replace(" ", "\0") + " ".join(f"{item},".replace(" ", "\0") for item in items).removesuffix(",")
-    lines = textwrap.wrap(text + end.replace(" ", "\0"), 120, subsequent_indent=" " * indent, break_on_hyphens=False)
+    lines = textwrap.wrap(text + end.replace(" ", "\0"), 120, subsequent_indent=" " * 12, break_on_hyphens=False)
     return "\n".join(lines).replace("\0", " ")
 
 
@@ -69,11 +61,10 @@ def method_source(method):
     declared = [declaration(parameter) for parameter in method.parameters]
     by_position = sum(parameter.default is parameter.empty for parameter in method.parameters) + method.positional
     declared[by_position:by_position] = ["*"] * (by_position < len(declared))
-    paragraphs = f'"""{inspect.getdoc(method.function)}"""'.split("\n\n")
-    call = [f'"{method.name}"', *map(argument, method.parameters)]
-    yield wrapped(f"    def {name}(", ["self", *declared], f") -> {returns}:", 12)
-    yield textwrap.indent(textwrap.fill(" ".join(paragraphs), 112), " " * 8)
-    yield wrapped(f"        return cast({returns}, self.call(", call, "))", 12)
+    summary = inspect.getdoc(method.function).partition("\n\n")[0]
+    yield wrapped(f"    def {name}(", ["self", *declared], f") -> {returns}:")
+    yield textwrap.indent(textwrap.fill(f'"""{summary}"""', 112), " " * 8)
+    yield f"        return cast({returns}, self._forward(Client.{name}, locals()))"
 
 
 def source():

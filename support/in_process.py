@@ -51,9 +51,9 @@ class Clock:
 
 
 def open_palace(home, *clock):
-    places = PalacePaths(home)
-    places.create()
-    return Palace(places, Settings(), learn_from_transcript, *clock)
+    paths = PalacePaths(home)
+    paths.create()
+    return Palace(paths, Settings(), learn_from_transcript, *clock)
 
 
 @contextmanager
@@ -67,10 +67,10 @@ class LocalClient(Client):
     """The real `Client` and method table with no socket between them, for tests that move the clock."""
 
     def __init__(self, palace):
-        super().__init__(palace.places.data, autostart=False)
+        super().__init__(palace.paths.data, autostart=False)
         self.services = SimpleNamespace(
             palace=palace,
-            places=palace.places,
+            paths=palace.paths,
             backups=palace.backups,
             dmn=Runner(),
             damage=lambda: None,
@@ -115,13 +115,13 @@ class HookSession:
     def __init__(self, palace, folder, transcript=None, **common):
         self.palace, self.id = palace, uuid.uuid4().hex
         self._common = {"session_id": self.id, "cwd": str(folder), "transcript_path": str(transcript or ""), **common}
-        self._follower = HookHandler(self.id)
+        self._handler = HookHandler(self.id)
 
     def send(self, name, **fields):
         event = agents.default_hooks().read(
             {**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex
         )
-        return self._follower.take(self.palace, event, its_id, self.palace.store.now(), lambda: True)
+        return self._handler.handle(self.palace, event, its_id, self.palace.store.now(), lambda: True)
 
     def start(self):
         return self.send("SessionStart", source="startup")

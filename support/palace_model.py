@@ -62,7 +62,7 @@ class PalaceAgainstModel(RuleBasedStateMachine):
     def teardown(self):
         with self.scratch, closing(self.palace):
             for backup, (state, _) in self.backups.items():
-                with backup_service.restored(self.palace.places, self.palace.backups, backup) as draft:
+                with backup_service.restored(self.palace.paths, self.palace.backups, backup) as draft:
                     saved = {row["id"]: (row["text"], row["pinned"]) for row in draft.execute("SELECT * FROM drawers")}
                 assert saved == live(self.unpurged(state))
 

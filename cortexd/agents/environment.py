@@ -24,23 +24,23 @@ def is_run_by_an_agent() -> bool:
     return any(map(is_set, (*known, *_SET_BY_OTHER_AGENTS)))
 
 
-def _path(places: PalacePaths, variable: str, conversation: str) -> str:
-    return os.path.join(places.attendance, f"{variable}-{conversation.encode(errors='replace')[:100].hex()}")
+def _path(paths: PalacePaths, variable: str, conversation: str) -> str:
+    return os.path.join(paths.attendance, f"{variable}-{conversation.encode(errors='replace')[:100].hex()}")
 
 
-def mark(places: PalacePaths, variable: str, conversation: str) -> None:
+def mark(paths: PalacePaths, variable: str, conversation: str) -> None:
     """Records that a variable was set in a conversation. Creates no palace where there is none."""
-    if os.path.isdir(places.data) and not is_marked(places, variable, conversation):
-        os.makedirs(places.attendance, mode=0o700, exist_ok=True)
-        open(_path(places, variable, conversation), "w").close()
+    if os.path.isdir(paths.data) and not is_marked(paths, variable, conversation):
+        os.makedirs(paths.attendance, mode=0o700, exist_ok=True)
+        open(_path(paths, variable, conversation), "w").close()
 
 
-def is_marked(places: PalacePaths, variable: str, conversation: str | None) -> bool:
-    return bool(conversation and os.path.exists(_path(places, variable, conversation)))
+def is_marked(paths: PalacePaths, variable: str, conversation: str | None) -> bool:
+    return bool(conversation and os.path.exists(_path(paths, variable, conversation)))
 
 
-def prune(places: PalacePaths) -> None:
-    if os.path.isdir(places.attendance):
-        with os.scandir(places.attendance) as entries:
+def prune(paths: PalacePaths) -> None:
+    if os.path.isdir(paths.attendance):
+        with os.scandir(paths.attendance) as entries:
             for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_MARKS]:
                 os.unlink(entry.path)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cortexd.agents.base import Hooks
 from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.cleaning import clean
-from cortexd.common.errors import newer_format
+from cortexd.common.errors import check_format
 from cortexd.common.limits import MAX_KEPT_EVENTS
 from cortexd.common.masking.files import holds_credentials
 from cortexd.common.paths import PalacePaths
@@ -43,24 +43,24 @@ def masked(hooks: Hooks, value: object, end_chars: int, name: str = "") -> Any:
     return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
-def put(places: PalacePaths, hooks: Hooks, kept: QueuedEvent) -> None:
+def put(paths: PalacePaths, hooks: Hooks, kept: QueuedEvent) -> None:
     record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(hooks, kept.event, _END_CHARS)}
     name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(hooks.conversation_field))}.json"
-    with storage_errors(places.events):
-        os.makedirs(places.events, mode=0o700, exist_ok=True)
-        write_atomically(os.path.join(places.events, name), json.dumps(record).encode())
-        for oldest in sorted(os.listdir(places.events))[:-MAX_KEPT_EVENTS]:  # and drafts that a crash left
-            discard(os.path.join(places.events, oldest))
+    with storage_errors(paths.events):
+        os.makedirs(paths.events, mode=0o700, exist_ok=True)
+        write_atomically(os.path.join(paths.events, name), json.dumps(record).encode())
+        for oldest in sorted(os.listdir(paths.events))[:-MAX_KEPT_EVENTS]:  # and drafts that a crash left
+            discard(os.path.join(paths.events, oldest))
 
 
-def waiting(places: PalacePaths) -> dict[str, list[str]]:
+def waiting(paths: PalacePaths) -> dict[str, list[str]]:
     """The paths of the queued events by their conversation's key, oldest first."""
     found: dict[str, list[str]] = {}
     with suppress(FileNotFoundError):
-        for name in sorted(os.listdir(places.events)):
+        for name in sorted(os.listdir(paths.events)):
             if name.endswith(".json"):
                 key = name.removesuffix(".json").rpartition("-")[2]
-                found.setdefault(key, []).append(os.path.join(places.events, name))
+                found.setdefault(key, []).append(os.path.join(paths.events, name))
     return found
 
 
@@ -68,8 +68,7 @@ def read(path: str) -> QueuedEvent | None:
     """The event in a file, or None if the file is gone or garbled."""
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError), open(path, "rb") as file:
         record = json.load(file)
-        if record["format"] > _FORMAT:
-            raise newer_format(path, record["format"], _FORMAT)
+        check_format(path, record["format"], _FORMAT)
         return QueuedEvent(dict(record["event"]), str(record["id"]), float(record["time"]))
     return None
 

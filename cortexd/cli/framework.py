@@ -22,7 +22,7 @@ PATH = click.Path(readable=False)
 """A path argument with shell completion. The daemon checks whether it exists."""
 
 
-class Invocation:
+class CliSession:
     """One run of `cortex`."""
 
     def __init__(self) -> None:
@@ -47,14 +47,16 @@ class Invocation:
 
 def _note_format(context: click.Context, _option: click.Parameter, value: object) -> None:
     if value in (True, "json"):
-        context.ensure_object(Invocation).as_json = True
+        context.ensure_object(CliSession).as_json = True
 
 
 class Command(click.Command):
-    """A command that takes --json, as all do."""
+    """A command that takes --json, as all do. Its function is given the `CliSession` first."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if self.callback and not isinstance(self, click.Group):
+            self.callback = click.pass_obj(self.callback)
         shared: dict[str, Any] = {"expose_value": False, "callback": _note_format}
         self.params += [
             click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
@@ -111,9 +113,8 @@ def text_of(words: tuple[str, ...], errors: str = "strict") -> str:
     maximum = 4 * limits.MAX_TEXT_CHARS
     content = sys.stdin.buffer.read(maximum + 1)
     if len(content) > maximum:
-        raise CortexError(
-            "too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. Mine it as a file."
-        )
+        advice = "Mine it as a file."
+        raise CortexError("too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. {advice}")
     try:
         return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
@@ -158,5 +159,3 @@ def tags_option(text: str) -> Callable[[_Function], _Function]:
 importance_option = click.option("--importance", callback=_importance, help="0 to 1, or low, normal, high or critical.")
 all_wings_option = click.option("--all-wings", is_flag=True, help="List those of every project.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
-"""Accepts --yes on a command that never asks, since scripts pass it everywhere."""

@@ -25,7 +25,7 @@ from cortexd.cli.commands import (
     transfer,
     web,
 )
-from cortexd.cli.framework import Group, Invocation
+from cortexd.cli.framework import CliSession, Group
 from cortexd.common.errors import CortexError
 from cortexd.common.version import __version__
 
@@ -104,11 +104,11 @@ def cut_short(arguments: list[str], error: KeyboardInterrupt | OSError) -> int:
 
 def _run(arguments: list[str]) -> int:
     try:
-        invocation = Invocation()
+        session = CliSession()
         try:
-            return _dispatch(arguments, invocation)
+            return _dispatch(arguments, session)
         finally:
-            invocation.progress.close()
+            session.progress.close()
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
@@ -122,10 +122,10 @@ def _run(arguments: list[str]) -> int:
         return _fail(arguments, error.reason, error.message, _BAD_USAGE if error.reason == "invalid" else _FAILED)
 
 
-def _dispatch(arguments: list[str], invocation: Invocation) -> int:
+def _dispatch(arguments: list[str], session: CliSession) -> int:
     if "_CORTEX_COMPLETE" in os.environ:
-        cortex.main(arguments, "cortex", obj=invocation)
-    with cortex.make_context("cortex", list(arguments), obj=invocation) as ctx:
+        cortex.main(arguments, "cortex", obj=session)
+    with cortex.make_context("cortex", list(arguments), obj=session) as ctx:
         cortex.invoke(ctx)
     return 0
 

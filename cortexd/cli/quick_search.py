@@ -42,12 +42,12 @@ def run(arguments: list[str]) -> None:
     os._exit(0)  # all is flushed, and tidying up would take milliseconds
 
 
-def _search(places: PalacePaths, params: dict[str, object]) -> "Any":
-    if link := team_link.read(places):
+def _search(paths: PalacePaths, params: dict[str, object]) -> "Any":
+    if link := team_link.read(paths):
         from cortexd.client.team_connection import TeamConnection
 
         return TeamConnection(link).call("search", params, _PATIENCE_SECONDS)
-    record = read_record(places)
+    record = read_record(paths)
     if not record or record["version"] != __version__:
         raise ConnectionRefusedError
     return quick_call.call(record["socket"], "search", params, time.time() + _PATIENCE_SECONDS)["result"]

@@ -38,7 +38,7 @@ class BaseClient:
         report to `on_progress`, and each report starts that time anew. After `cortex team join`, calls go to
         the team's daemon, unless `team` is False or CORTEX_TEAM is 0.
         """
-        self._places = PalacePaths(home)
+        self._paths = PalacePaths(home)
         self._team = team
         self._autostart = may_autostart() if autostart is None else autostart
         self._timeout = timeout
@@ -75,8 +75,19 @@ class BaseClient:
                 self.close()  # or a late answer would be taken for the next call's
                 raise
 
+    def _forward(self, method: Callable[..., object], arguments: dict[str, Any]) -> Any:
+        """Calls the socket method behind one of `Client`'s. Defaults are not sent, so an older daemon still answers."""
+        given = {name: value for name, value in arguments.items() if name != "self"}
+        if "cwd" in given:
+            given["cwd"] = here(given["cwd"])
+        if given.get("by_agent", False) is None:
+            given["by_agent"] = environment.is_run_by_an_agent() or None
+        defaults = method.__kwdefaults__ or {}
+        changed = {name: value for name, value in given.items() if value is not defaults.get(name)}
+        return self.call(method.__name__.removesuffix("_"), **changed)
+
     def _connect(self) -> "Connection | RemoteConnection":
-        if self._team and (link := team_link.read(self._places)):
+        if self._team and (link := team_link.read(self._paths)):
             from cortexd.client.remote import RemoteConnection
 
             return RemoteConnection(link)
@@ -85,16 +96,15 @@ class BaseClient:
         if self._autostart:
             from cortexd.client.launcher import ensure_running
 
-            ensure_running(self._places)
+            ensure_running(self._paths)
             # Whatever runs now is used, so a service that stays old cannot be restarted in a loop.
             if connection := self._try_connecting(accept_older=True):
                 return connection
-        raise CortexError(
-            "unavailable", f"No daemon is running for {self._places.data}. Start one with `cortex daemon start`."
-        )
+        advice = "Start one with `cortex daemon start`."
+        raise CortexError("unavailable", f"No daemon is running for {self._paths.data}. {advice}")
 
     def _try_connecting(self, *, accept_older: bool) -> Connection | None:
-        record = read_record(self._places)
+        record = read_record(self._paths)
         if record and (accept_older or not is_older(record["version"])):
             with suppress(OSError):
                 return Connection(record["socket"])
@@ -106,10 +116,6 @@ def here(cwd: AnyPath | None) -> AnyPath | None:
     with suppress(FileNotFoundError):  # the current folder was deleted
         return cwd or os.getcwd()
     return None
-
-
-def or_from_environment(by_agent: bool | None) -> bool | None:
-    return (environment.is_run_by_an_agent() if by_agent is None else by_agent) or None
 
 
 def _for_the_wire(name: str, value: Any) -> object:

@@ -60,10 +60,8 @@ def _clear_errors() -> Iterator[None]:
     try:
         yield
     except TimeoutError as error:
-        raise CortexError(
-            "unavailable", "The daemon did not answer in time. If it is stuck, run `cortex daemon restart`."
-        ) from error
+        advice = "If it is stuck, run `cortex daemon restart`."
+        raise CortexError("unavailable", f"The daemon did not answer in time. {advice}") from error
     except (OSError, ValueError) as error:
-        raise CortexError(
-            "unavailable", "The daemon stopped before it answered. See `cortex daemon logs`, then try again."
-        ) from error
+        advice = "See `cortex daemon logs`, then try again."
+        raise CortexError("unavailable", f"The daemon stopped before it answered. {advice}") from error

@@ -28,8 +28,8 @@ def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
     return met
 
 
-def _is_listening(places: PalacePaths) -> bool:
-    record = read_record(places)
+def _is_listening(paths: PalacePaths) -> bool:
+    record = read_record(paths)
     try:
         Connection(record["socket"] if record else "").close()
     except OSError:
@@ -37,45 +37,45 @@ def _is_listening(places: PalacePaths) -> bool:
     return True
 
 
-def ensure_running(places: PalacePaths) -> bool:
+def ensure_running(paths: PalacePaths) -> bool:
     """Start the daemon, or replace one that is older than this client. False if all was well already."""
-    with exclusively(places, places.start_lock):  # of many clients, one starts it and the others find it running
-        return bring_up(places)
+    with exclusively(paths, paths.start_lock):  # of many clients, one starts it and the others find it running
+        return bring_up(paths)
 
 
-def bring_up(places: PalacePaths) -> bool:
+def bring_up(paths: PalacePaths) -> bool:
     """As `ensure_running`, for a caller that holds the start lock."""
-    _let_settle(places)
-    if _is_current(places):
+    _let_settle(paths)
+    if _is_current(paths):
         return False
-    _stop(places)
-    if service_manager.start(places):
-        _wait_until(lambda: _is_listening(places), _STOP_SECONDS)
+    _stop(paths)
+    if service_manager.start(paths):
+        _wait_until(lambda: _is_listening(paths), _STOP_SECONDS)
     # A service that still names an older installation is passed over, or each client would restart it.
-    if not _is_current(places):
-        _stop(places)
-        _spawn(places)
+    if not _is_current(paths):
+        _stop(paths)
+        _spawn(paths)
     return True
 
 
-def _let_settle(places: PalacePaths) -> None:
+def _let_settle(paths: PalacePaths) -> None:
     """Waits while a daemon holds the lock but does not listen, and so is starting or stopping."""
-    _wait_until(lambda: running_pid(places) is None or _is_listening(places), _STOP_SECONDS)
+    _wait_until(lambda: running_pid(paths) is None or _is_listening(paths), _STOP_SECONDS)
 
 
-def _is_current(places: PalacePaths) -> bool:
-    record = read_record(places)
-    return bool(record and _is_listening(places) and not is_older(record["version"]))
+def _is_current(paths: PalacePaths) -> bool:
+    record = read_record(paths)
+    return bool(record and _is_listening(paths) and not is_older(record["version"]))
 
 
 @contextmanager
-def for_one_run(places: PalacePaths) -> Iterator[None]:
+def for_one_run(paths: PalacePaths) -> Iterator[None]:
     """If no daemon runs, starts one that leaves after `dmn_run`, once its clients have. The block must disconnect."""
-    with exclusively(places, places.start_lock):
-        _let_settle(places)
-        if is_ours := running_pid(places) is None:
-            _spawn(places, "--for-one-run")
-        pid = running_pid(places)
+    with exclusively(paths, paths.start_lock):
+        _let_settle(paths)
+        if is_ours := running_pid(paths) is None:
+            _spawn(paths, "--for-one-run")
+        pid = running_pid(paths)
     try:
         yield
     finally:
@@ -83,13 +83,13 @@ def for_one_run(places: PalacePaths) -> Iterator[None]:
             _wait_until(lambda: _is_gone(pid), _STOP_SECONDS)
 
 
-def _spawn(places: PalacePaths, *options: str) -> None:
+def _spawn(paths: PalacePaths, *options: str) -> None:
     # The caller may be a service itself; its notices to systemd are not ours to send.
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("NOTIFY_", "WATCHDOG_"))}
-    if not places.is_default:
-        environment["CORTEX_HOME"] = places.data
+    if not paths.is_default:
+        environment["CORTEX_HOME"] = paths.data
     flags = os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-    with open(os.open(places.start_log, flags, 0o600), "rb") as output:
+    with open(os.open(paths.start_log, flags, 0o600), "rb") as output:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-X", "utf8", "-m", "cortexd.daemon", "--quiet", *options],
             stdin=subprocess.DEVNULL,
@@ -100,31 +100,31 @@ def _spawn(places: PalacePaths, *options: str) -> None:
             start_new_session=True,
         )
         threading.Thread(target=daemon.wait, daemon=True).start()  # a long-lived caller keeps no zombie
-        _wait_until(lambda: _is_listening(places) or daemon.returncode is not None, _START_SECONDS)
+        _wait_until(lambda: _is_listening(paths) or daemon.returncode is not None, _START_SECONDS)
         # Ours gives way to one that was started by other means at the same moment.
-        if not _wait_until(lambda: _is_listening(places), 5 if running_pid(places) else 0):
+        if not _wait_until(lambda: _is_listening(paths), 5 if running_pid(paths) else 0):
             output.seek(0)
             said = output.read().decode(errors="replace").strip().rpartition("\n")[2].removeprefix("cortexd: ")
-            raise CortexError("unavailable", f"The daemon did not start. {said or f'See {places.log}.'}")
+            raise CortexError("unavailable", f"The daemon did not start. {said or f'See {paths.log}.'}")
 
 
-def stop(places: PalacePaths) -> int | None:
+def stop(paths: PalacePaths) -> int | None:
     """Stops the daemon. Returns its pid once the process is gone, or None if none ran."""
     # A hook may have left a start under way. Without the lock's file there is none, and no palace is made.
-    with exclusively(places, places.start_lock) if os.path.exists(places.start_lock) else nullcontext():
-        return _stop(places)
+    with exclusively(paths, paths.start_lock) if os.path.exists(paths.start_lock) else nullcontext():
+        return _stop(paths)
 
 
-def _stop(places: PalacePaths) -> int | None:
-    pid = running_pid(places)
+def _stop(paths: PalacePaths) -> int | None:
+    pid = running_pid(paths)
     if pid is None:
         return None
     for number in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
-            if running_pid(places) == pid:
+            if running_pid(paths) == pid:
                 os.kill(pid, number)
                 os.kill(pid, signal.SIGCONT)  # a suspended process would never see the first
-        if _wait_until(lambda: running_pid(places) != pid, _STOP_SECONDS):
+        if _wait_until(lambda: running_pid(paths) != pid, _STOP_SECONDS):
             _wait_until(lambda: _is_gone(pid), 2)  # the lock goes a moment before the process
             return pid
     raise CortexError("unavailable", f"The daemon (pid {pid}) cannot be stopped. It may be waiting on a dead disk.")

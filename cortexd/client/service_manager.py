@@ -40,16 +40,16 @@ def launchctl(verb: str, *, file: str | None = None) -> str | None:
     return _ask("launchctl", verb, *([domain, file] if file else [f"{domain}/{LABEL}"]))
 
 
-def _chosen(places: PalacePaths) -> object:
-    with suppress(OSError, ValueError, KeyError, TypeError), open(places.setup, "rb") as manifest:
+def _chosen(paths: PalacePaths) -> object:
+    with suppress(OSError, ValueError, KeyError, TypeError), open(paths.setup, "rb") as manifest:
         if service := json.load(manifest)["service"]:
             return service
-    return "systemd" if places.is_default else None  # the unit can also be copied by hand
+    return "systemd" if paths.is_default else None  # the unit can also be copied by hand
 
 
-def start(places: PalacePaths) -> bool:
+def start(paths: PalacePaths) -> bool:
     """Asks the service manager to start the daemon, and returns whether one agreed."""
-    service = _chosen(places)
+    service = _chosen(paths)
     if service == "systemd" and os.path.exists(unit_path()):
         return not systemctl("start", UNIT)
     if service == "launchd" and os.path.exists(plist_path()):

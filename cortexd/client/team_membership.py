@@ -12,14 +12,13 @@ from cortexd.common import team_link
 from cortexd.common.addresses import server_url
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths, printable
-from cortexd.common.team_link import TeamLink
 from cortexd.common.text_file import TextFile
 
 _ANSWER_SECONDS = 30
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 
-def join(places: PalacePaths, url: str, token: str, authority_file: str | None) -> tuple[str, wire.Membership]:
+def join(paths: PalacePaths, url: str, token: str, authority_file: str | None) -> tuple[str, wire.Membership]:
     """Joins a team. Nothing is saved unless its daemon accepts the token."""
     try:
         url = server_url(url)
@@ -27,13 +26,13 @@ def join(places: PalacePaths, url: str, token: str, authority_file: str | None) 
         raise CortexError("invalid", f"Bad URL: {error}.") from error
     if not re.fullmatch(r"\w{20,200}", token := token.strip(), re.ASCII):
         raise CortexError("invalid", "That is no token. Give the one word that starts with ctxd_.")
-    link = TeamLink(url, token, authority_file and _certificates_in(authority_file))
+    link = team_link.TeamLink(url, token, authority_file and _certificates_in(authority_file))
     with closing(TeamConnection(link)) as connection:
         membership: wire.Membership = connection.call("ping", {}, _ANSWER_SECONDS)["team"]
     link.user = membership["user"]
-    if not ((before := _present_link(places)) and (before.url, before.user) == (link.url, link.user)):
-        shutil.rmtree(places.team_outbox, ignore_errors=True)  # it is not this user's to send
-    team_link.save(places, link)
+    if not ((before := _present_link(paths)) and (before.url, before.user) == (link.url, link.user)):
+        shutil.rmtree(paths.team_outbox, ignore_errors=True)  # it is not this user's to send
+    team_link.save(paths, link)
     return url, membership
 
 
@@ -50,16 +49,16 @@ def _certificates_in(path: str) -> str:
     raise CortexError("invalid", f"{printable(path)} holds no PEM certificate. Ask the team's administrator for it.")
 
 
-def _present_link(places: PalacePaths) -> TeamLink | None:
+def _present_link(paths: PalacePaths) -> team_link.TeamLink | None:
     with suppress(CortexError):
-        return team_link.read(places)
+        return team_link.read(paths)
     return None
 
 
-def leave(places: PalacePaths) -> bool:
+def leave(paths: PalacePaths) -> bool:
     """Leaves the team, and returns whether this machine was in one."""
-    shutil.rmtree(places.team_outbox, ignore_errors=True)
+    shutil.rmtree(paths.team_outbox, ignore_errors=True)
     with suppress(FileNotFoundError):
-        os.unlink(places.team_link)
+        os.unlink(paths.team_link)
         return True
     return False

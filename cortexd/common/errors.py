@@ -27,16 +27,13 @@ def nearest(word: str, choices: "Iterable[str]") -> str:
 
 
 def cannot_store(path: str, error: Exception) -> CortexError:
-    return CortexError(
-        "storage",
-        f"Cannot use {path}: {getattr(error, 'strerror', None) or error}. Nothing was changed. "
-        "Check the disk's free space and the permissions, then try again.",
-    )
+    cause = f"Cannot use {path}: {getattr(error, 'strerror', None) or error}. Nothing was changed."
+    advice = "Check the disk's free space and the permissions, then try again."
+    return CortexError("storage", f"{cause} {advice}")
 
 
-def newer_format(what: object, found: int, known: int) -> CortexError:
-    return CortexError(
-        "newer_format",
-        f"{what} has format {found}, but this cortexd reads formats up to {known}. "
-        "It was left untouched. Upgrade cortexd to open it.",
-    )
+def check_format(what: object, found: int, known: int) -> None:
+    if found > known:
+        cause = f"{what} has format {found}, but this cortexd reads formats up to {known}."
+        advice = "It was left untouched. Upgrade cortexd to open it."
+        raise CortexError("newer_format", f"{cause} {advice}")

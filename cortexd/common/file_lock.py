@@ -9,8 +9,8 @@ from cortexd.common.paths import PalacePaths
 
 
 @contextmanager
-def exclusively(places: PalacePaths, lock_file: str) -> Iterator[None]:
-    places.create()
+def exclusively(paths: PalacePaths, lock_file: str) -> Iterator[None]:
+    paths.create()
     with open(os.open(lock_file, os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

@@ -19,9 +19,9 @@ def may_autostart() -> bool:
     return os.environ.get("CORTEX_AUTOSTART") != "0"
 
 
-def acquire_lock(places: PalacePaths) -> None:
+def acquire_lock(paths: PalacePaths) -> None:
     """Takes the palace's daemon lock, which is held until the process ends."""
-    descriptor = os.open(places.lock, os.O_RDWR | os.O_CREAT, 0o600)
+    descriptor = os.open(paths.lock, os.O_RDWR | os.O_CREAT, 0o600)
     for _ in range(20):  # a client that is only looking holds the lock for a moment
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -31,17 +31,15 @@ def acquire_lock(places: PalacePaths) -> None:
             os.pwrite(descriptor, f"{os.getpid():<20}\n".encode(), 0)
             return
     os.close(descriptor)
-    raise CortexError(
-        "conflict",
-        f"A daemon is already running for {places.data} (pid {running_pid(places)}). "
-        "Use it, or stop it with `cortex daemon stop`.",
-    )
+    cause = f"A daemon is already running for {paths.data} (pid {running_pid(paths)})."
+    advice = "Use it, or stop it with `cortex daemon stop`."
+    raise CortexError("conflict", f"{cause} {advice}")
 
 
-def running_pid(places: PalacePaths) -> int | None:
+def running_pid(paths: PalacePaths) -> int | None:
     """The daemon's pid, if its lock is held. The pid in an unlocked file may be another process's by now."""
     try:
-        with open(places.lock, "rb") as lock:
+        with open(paths.lock, "rb") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -51,18 +49,18 @@ def running_pid(places: PalacePaths) -> int | None:
     return None
 
 
-def write_record(places: PalacePaths, identity: "Identity") -> None:
+def write_record(paths: PalacePaths, identity: "Identity") -> None:
     from cortexd.common.atomic_write import write_atomically
 
-    write_atomically(places.daemon_record, quick_json.dumps({"format": _RECORD_FORMAT, **identity}))
+    write_atomically(paths.daemon_record, quick_json.dumps({"format": _RECORD_FORMAT, **identity}))
 
 
-def read_record(places: PalacePaths) -> "Identity | None":
+def read_record(paths: PalacePaths) -> "Identity | None":
     try:
-        with open(places.daemon_record, "rb") as file:
+        with open(paths.daemon_record, "rb") as file:
             record = quick_json.loads(file.read())
         # A palace that was copied brings along the record of the original's daemon.
-        if not os.path.samefile(record["home"], places.data):
+        if not os.path.samefile(record["home"], paths.data):
             return None
         return {"pid": record["pid"], "version": record["version"], "home": record["home"], "socket": record["socket"]}
     except (OSError, ValueError, KeyError, TypeError):

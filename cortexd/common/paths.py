@@ -71,11 +71,9 @@ class PalacePaths:
                 os.makedirs(folder, mode=0o700, exist_ok=True)
                 os.chmod(folder, 0o700)
         except OSError as error:
-            raise CortexError(
-                "storage",
-                f"Cannot create the palace in {self.data}: {error.strerror}. "
-                "Set CORTEX_HOME to a folder that you can write to.",
-            ) from error
+            cause = f"Cannot create the palace in {self.data}: {error.strerror}."
+            advice = "Set CORTEX_HOME to a folder that you can write to."
+            raise CortexError("storage", f"{cause} {advice}") from error
 
     def choose_socket(self) -> str:
         """The path to listen on. Clients read the choice from `daemon_record`."""
@@ -94,9 +92,8 @@ def private_folder(*, create: bool = False) -> str:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         info = os.lstat(folder)
         if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
-            raise CortexError(
-                "storage", f"{folder} is not a private folder of yours. Remove it, or shorten CORTEX_HOME."
-            )
+            advice = "Remove it, or shorten CORTEX_HOME."
+            raise CortexError("storage", f"{folder} is not a private folder of yours. {advice}")
     return folder
 
 

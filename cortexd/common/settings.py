@@ -30,7 +30,7 @@ class IndexSettings(_SettingsSection):
 
 
 @dataclass(frozen=True)
-class MiningSettings(_SettingsSection):
+class Mining(_SettingsSection):  # its repr is hashed into stored fingerprints, so a new name has files read again
     max_file_mb: float = _between(10, 0.001, 200)
     max_document_mb: float = _between(300, 0.001, 10_000)
     parser_seconds: float = _between(30, 0.1, 3600)
@@ -131,7 +131,7 @@ class Settings(_SettingsSection):
     version: int = _between(CONFIG_FORMAT, 1, CONFIG_FORMAT)
     embedding: EmbeddingSettings = EmbeddingSettings()
     index: IndexSettings = IndexSettings()
-    mining: MiningSettings = MiningSettings()
+    mining: Mining = Mining()
     watch: WatchSettings = WatchSettings()
     search: SearchSettings = SearchSettings()
     project_memory: ProjectMemorySettings = ProjectMemorySettings()

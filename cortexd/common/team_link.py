@@ -3,7 +3,7 @@
 import os
 
 from cortexd.common import quick_json
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 from cortexd.common.paths import PalacePaths
 
 WITH_PROGRESS = "application/x-ndjson"
@@ -19,27 +19,26 @@ class TeamLink:
         """The certificates to trust, as PEM. None is the system's."""
 
 
-def read(places: PalacePaths) -> TeamLink | None:
+def read(paths: PalacePaths) -> TeamLink | None:
     """The joined team, if any. An unreadable file is an error, or memories would quietly go to a local palace."""
     if os.environ.get("CORTEX_TEAM") == "0":
         return None
     try:
-        with open(places.team_link, "rb") as file:
+        with open(paths.team_link, "rb") as file:
             record = quick_json.loads(file.read().removeprefix(b"\xef\xbb\xbf"))
-        if record["format"] > _FORMAT:
-            raise newer_format(places.team_link, record["format"], _FORMAT)
+        check_format(paths.team_link, record["format"], _FORMAT)
         authority = record["authority"] and str(record["authority"])
         return TeamLink(str(record["url"]), str(record["token"]), authority, str(record["user"]))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError) as error:
         advice = "Run `cortex team join` again, or `cortex team leave`."
-        raise CortexError("config", f"{places.team_link} cannot be read. {advice}") from error
+        raise CortexError("config", f"{paths.team_link} cannot be read. {advice}") from error
 
 
-def save(places: PalacePaths, link: TeamLink) -> None:
+def save(paths: PalacePaths, link: TeamLink) -> None:
     from cortexd.common.atomic_write import storage_errors, write_atomically
 
-    places.create()
-    with storage_errors(places.team_link):
-        write_atomically(places.team_link, quick_json.dumps({"format": _FORMAT, **vars(link)}))
+    paths.create()
+    with storage_errors(paths.team_link):
+        write_atomically(paths.team_link, quick_json.dumps({"format": _FORMAT, **vars(link)}))

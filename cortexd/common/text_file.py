@@ -36,9 +36,8 @@ def _content(path: str, max_bytes: int) -> bytes | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise CortexError(
-            "storage", f"Cannot read {printable(path)}: {error.strerror or error}. Check the path and its permissions."
-        ) from error
+        advice = "Check the path and its permissions."
+        raise CortexError("storage", f"Cannot read {printable(path)}: {error.strerror or error}. {advice}") from error
     if len(content) > max_bytes:
         raise CortexError("too_large", f"{printable(path)} is over {max_bytes // 2**20} MB. Make it smaller.")
     return content

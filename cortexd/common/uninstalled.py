@@ -11,24 +11,24 @@ from cortexd.common.paths import PalacePaths, private_folder
 _NAME_CHARS = 200
 
 
-def _path(places: PalacePaths) -> str:
-    name = os.fsencode(places.data).replace(b"%", b"%%").replace(b"/", b"%")[-_NAME_CHARS:]
+def _path(paths: PalacePaths) -> str:
+    name = os.fsencode(paths.data).replace(b"%", b"%%").replace(b"/", b"%")[-_NAME_CHARS:]
     return os.path.join(private_folder(), f"uninstalled{os.fsdecode(name)}")
 
 
-def mark(places: PalacePaths) -> None:
+def mark(paths: PalacePaths) -> None:
     private_folder(create=True)
-    open(_path(places), "w").close()
+    open(_path(paths), "w").close()
 
 
-def is_marked(places: PalacePaths) -> bool:
+def is_marked(paths: PalacePaths) -> bool:
     """Whether the palace was uninstalled, and nobody has started it since."""
     try:
-        return os.lstat(_path(places)).st_uid == os.getuid() and not os.path.isdir(places.logs)
+        return os.lstat(_path(paths)).st_uid == os.getuid() and not os.path.isdir(paths.logs)
     except OSError:
         return False
 
 
-def lift(places: PalacePaths) -> None:
-    if os.path.lexists(path := _path(places)) and os.lstat(path).st_uid == os.getuid():
+def lift(paths: PalacePaths) -> None:
+    if os.path.lexists(path := _path(paths)) and os.lstat(path).st_uid == os.getuid():
         os.unlink(path)

@@ -20,8 +20,6 @@ from cortexd.search.annotations import validity_of
 from cortexd.search.budget import tokens_of
 from cortexd.search.request import SearchRequest
 from cortexd.store import drawers, facts, forgotten, links, memories
-from cortexd.store.drawers import Filters
-from cortexd.store.memories import StoredMemory
 from cortexd.text import tone
 from cortexd.text.chunking import MAX_PASSAGE_CHARS
 from cortexd.transcripts import authorship
@@ -58,22 +56,20 @@ def context(
     relevant = relevant_to(palace, prompt, wing) if prompt and prompt.strip() else []
     total = len(ids | {item["id"] for item in relevant})
     candidates = [*(by_id.pop(item["id"], item) for item in relevant), *by_id.values()]
-    items, prompt_tone = rendering.within(
-        candidates, tone_of(palace, authorship.own_words(clean(prompt or ""))), budget
-    )
+    items, mood = rendering.within(candidates, tone_of(palace, authorship.own_words(clean(prompt or ""))), budget)
     too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
-    return _result(wing, items, total - len(items), too_small, prompt_tone)
+    return _result(wing, items, total - len(items), too_small, mood)
 
 
 def _result(
-    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, prompt_tone: wire.Tone | None = None
+    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, mood: wire.Tone | None = None
 ) -> wire.Context:
-    text, notices = rendering.render(items, prompt_tone), [notice] if notice else []
+    text, notices = rendering.render(items, mood), [notice] if notice else []
     return {
         "text": text,
         "tokens": tokens_of(text),
         "wing": wing,
-        "tone": prompt_tone,
+        "tone": mood,
         "items": items,
         "left_out": left_out,
         "notices": notices,
@@ -113,13 +109,13 @@ def _strongest(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite
 
 def _items_of(palace: Palace, db: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -> Iterator[wire.ContextItem]:
     found = [memories.load(db, row["document"]) for row in rows]
-    states = validity_of(db, [stored.head for stored in found], palace.store.now(), palace.places.data)
+    states = validity_of(db, [stored.head for stored in found], palace.store.now(), palace.paths.data)
     for stored in found:
         head = stored.head
         yield _item(_GROUPS[head["kind"]], stored.id, drawers.to_wire(head), _brief(stored), states[head["key"]])
 
 
-def _brief(stored: StoredMemory) -> str:
+def _brief(stored: memories.StoredMemory) -> str:
     memory = stored.memory
     sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
     maximum = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
@@ -136,7 +132,7 @@ def relevant_to(
     min_cosine_in_files: float = -1.0,
 ) -> list[wire.ContextItem]:
     min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
-    filters, searched = Filters(wing=wing), (palace, *manuals)
+    filters, searched = drawers.Filters(wing=wing), (palace, *manuals)
     rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
     request = SearchRequest(
         prompt,

@@ -11,7 +11,6 @@ from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.context import recent_turns
 from cortexd.context.conversations import ConversationState
-from cortexd.context.recent_turns import PendingTurns
 from cortexd.memories import derived, extract
 from cortexd.palace import Palace
 from cortexd.store.database import column
@@ -27,7 +26,7 @@ class TurnCapture:
     palace: Palace
     event: HookEvent
     known: ConversationState
-    pending: PendingTurns
+    pending: recent_turns.PendingTurns
 
     def extract(self) -> None:
         missing, was_rewound = self.pending.unextracted, False

@@ -10,7 +10,6 @@ from dataclasses import asdict, dataclass, field
 
 from cortexd.common.paths import PalacePaths
 from cortexd.transcripts.agent_logs import Bookmark
-from cortexd.transcripts.turns import TranscriptState
 
 _FORMAT = 1
 _MAX_EVENTS = 200
@@ -32,30 +31,30 @@ class ConversationState:
     diary_to: Bookmark = field(default_factory=Bookmark)
 
 
-def load(places: PalacePaths, key: str) -> ConversationState:
+def load(paths: PalacePaths, key: str) -> ConversationState:
     """A conversation's state, or a new one if its file is lost or unreadable. That costs only some repeats."""
-    path = os.path.join(places.conversations, f"{key}.json")
+    path = os.path.join(paths.conversations, f"{key}.json")
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError), open(path, "rb") as file:
         fields = json.load(file)
         if fields.pop("format") == _FORMAT:
             for name in ("extracted_to", "diary_to"):
-                fields[name] = Bookmark(**fields[name] | {"session": TranscriptState(**fields[name]["session"])})
+                fields[name] = Bookmark.of(fields[name])
             return ConversationState(**fields)
     return ConversationState()
 
 
-def save(places: PalacePaths, key: str, conversation: ConversationState) -> None:
+def save(paths: PalacePaths, key: str, conversation: ConversationState) -> None:
     """Saves the state without a sync, and ignores a full disk: a lost file costs only some repeats."""
     del conversation.events[:-_MAX_EVENTS], conversation.told[:-_MAX_TOLD]
-    path = os.path.join(places.conversations, f"{key}.json")
+    path = os.path.join(paths.conversations, f"{key}.json")
     with suppress(OSError):
-        os.makedirs(places.conversations, mode=0o700, exist_ok=True)
+        os.makedirs(paths.conversations, mode=0o700, exist_ok=True)
         with open(f"{path}.tmp", "w") as file:
             file.write(json.dumps({"format": _FORMAT, **vars(conversation)}, default=asdict))
         os.replace(f"{path}.tmp", path)
 
 
-def prune(places: PalacePaths) -> None:
-    with suppress(FileNotFoundError), os.scandir(places.conversations) as entries:
+def prune(paths: PalacePaths) -> None:
+    with suppress(FileNotFoundError), os.scandir(paths.conversations) as entries:
         for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_CONVERSATIONS]:
             os.unlink(entry.path)

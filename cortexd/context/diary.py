@@ -10,7 +10,6 @@ from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, excerpt, first_few
 from cortexd.context import recent_turns
 from cortexd.context.conversations import ConversationState
-from cortexd.context.recent_turns import PendingTurns
 from cortexd.memories import derived, editing
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.mining import projects
@@ -24,7 +23,7 @@ _LATER_PROMPTS = 2
 _FILES_NAMED = 8
 
 
-def write(palace: Palace, event: HookEvent, known: ConversationState, pending: PendingTurns) -> None:
+def write(palace: Palace, event: HookEvent, known: ConversationState, pending: recent_turns.PendingTurns) -> None:
     """Writes entries on what came since the last. They quote only the user, since later conversations hear them."""
     recorded, end = [], known.diary_to
     for stretch, bookmark in recent_turns.transcript_batches(

@@ -56,15 +56,17 @@ class HookEventQueue:
             self._thread.join()
 
     def pending(self) -> int:
-        return sum(map(len, inbox.waiting(self._palace.places).values()))
+        return sum(map(len, inbox.waiting(self._palace.paths).values()))
 
-    def take(self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None) -> str:
+    def submit(
+        self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None
+    ) -> str:
         """Handles or queues an event, and returns the text for the agent."""
         event, now = self._hooks.read(record, event_id), min(kept_since or math.inf, time.time())
         if event is None:
             return ""
         if kept_since or event.moment in ("pause", "end"):
-            inbox.put(self._palace.places, self._hooks, inbox.QueuedEvent(record, event_id, now))
+            inbox.put(self._palace.paths, self._hooks, inbox.QueuedEvent(record, event_id, now))
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
@@ -75,7 +77,7 @@ class HookEventQueue:
         entry = self._handler_for(key := inbox.key_of(record[self._hooks.conversation_field]))
         with entry.lock:
             self._catch_up(key, entry.handler)
-            return entry.handler.take(self._palace, event, event_id, int(now), _waits_until(until))
+            return entry.handler.handle(self._palace, event, event_id, int(now), _waits_until(until))
 
     def _handler_for(self, key: str) -> _LockedHandler:
         with self._changed:
@@ -89,12 +91,12 @@ class HookEventQueue:
 
     def _catch_up(self, key: str, handler: HookHandler) -> bool:
         """Handles a conversation's queued events. Returns False if one must wait for the disk, or an upgrade."""
-        for path in inbox.waiting(self._palace.places).get(key, ()):
+        for path in inbox.waiting(self._palace.paths).get(key, ()):
             if self._stopping:
                 break
             try:
                 if (kept := inbox.read(path)) and (event := self._hooks.read(kept.event, kept.id)):
-                    handler.take(self._palace, event, kept.id, int(kept.time), lambda: False)
+                    handler.handle(self._palace, event, kept.id, int(kept.time), lambda: False)
             except Exception as error:
                 is_expected = isinstance(error, CortexError)
                 log.warning("hook_event_failed", cause=type(error).__name__, exc_info=not is_expected)
@@ -119,7 +121,7 @@ class HookEventQueue:
     def _work_off(self) -> bool:
         is_done = True
         try:
-            for key in inbox.waiting(self._palace.places):
+            for key in inbox.waiting(self._palace.paths):
                 entry = self._handler_for(key)
                 with entry.lock:
                     is_done &= self._catch_up(key, entry.handler)

@@ -8,8 +8,6 @@ from cortexd.agents.event import HookEvent
 from cortexd.common import remote_paths
 from cortexd.context import conversations, diary, inject
 from cortexd.context.capture import TurnCapture
-from cortexd.context.conversations import ConversationState
-from cortexd.context.inject import Injection
 from cortexd.context.recent_turns import PendingTurns
 from cortexd.evolution import service
 from cortexd.mining import projects
@@ -25,16 +23,16 @@ class HookHandler:
         self._key = key
         self._pending = PendingTurns()
 
-    def take(self, palace: Palace, event: HookEvent, event_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
+    def handle(self, palace: Palace, event: HookEvent, event_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
         """Handles an event, and returns the text for the agent. Nothing counts as told unless the hook still waits."""
-        known = conversations.load(palace.places, self._key)
-        if event_id in known.events or environment.is_marked(palace.places, environment.DISABLED, event.conversation):
+        known = conversations.load(palace.paths, self._key)
+        if event_id in known.events or environment.is_marked(palace.paths, environment.DISABLED, event.conversation):
             return ""
         if event.moment == "start" and event.wipes_context:
             known.told = []
         parts = authorship.parts_of(event.voice, event.text)
         asked = authorship.text_by(parts, "user", "pasted", "agent") if event.moment == "prompt" else ""
-        message = Injection()
+        message = inject.Injection()
         with remote_paths.paths_are(remote=palace.sharing.is_remote):
             folder = _folder_of(event, known)
             with palace.store.read() as db:
@@ -58,16 +56,16 @@ class HookHandler:
         if event.moment == "start" or (asked and is_delivered):
             known.missed_its_start = not is_delivered
         known.events.append(event_id)
-        conversations.save(palace.places, self._key, known)
+        conversations.save(palace.paths, self._key, known)
         return message.text if is_delivered else ""
 
-    def _capture(self, palace: Palace, event: HookEvent, known: ConversationState) -> None:
+    def _capture(self, palace: Palace, event: HookEvent, known: conversations.ConversationState) -> None:
         TurnCapture(palace, event, known, self._pending).extract()
         if event.moment == "end":
             diary.write(palace, event, known, self._pending)
 
 
-def _folder_of(event: HookEvent, known: ConversationState) -> str | None:
+def _folder_of(event: HookEvent, known: conversations.ConversationState) -> str | None:
     """The folder that decides an event's project. Outside any repository, it is where the conversation began."""
     folder = (named := event.project or event.folder) and remote_paths.resolved(named)
     known.first_folder = known.first_folder or folder

@@ -48,19 +48,17 @@ def _message(
     event: HookEvent,
     known: ConversationState,
     items: Iterable[wire.ContextItem],
-    prompt_tone: wire.Tone | None,
+    mood: wire.Tone | None,
 ) -> Injection:
     told, news = set(known.told), []
     for item in items:
         if told.isdisjoint(marks := _marks(event, item)):
             news.append(item)
             told |= marks
-    prompt_tone = None if prompt_tone and _mark(event, prompt_tone) in told else prompt_tone
-    news, prompt_tone = rendering.within(news, prompt_tone, _budget(palace, event))
-    marks = {mark for item in news for mark in _marks(event, item)} | (
-        {_mark(event, prompt_tone)} if prompt_tone else set()
-    )
-    return Injection(rendering.render(news, prompt_tone), sorted(marks))
+    mood = None if mood and _mark(event, mood) in told else mood
+    news, mood = rendering.within(news, mood, _budget(palace, event))
+    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, mood)} if mood else set())
+    return Injection(rendering.render(news, mood), sorted(marks))
 
 
 def _budget(palace: Palace, event: HookEvent) -> int:
@@ -70,7 +68,7 @@ def _budget(palace: Palace, event: HookEvent) -> int:
 def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
     standing, _ = briefing.briefing_items(palace, wing, _budget(palace, event))
     message = _message(palace, event, known, standing, None)
-    news = None if event.is_headless else notice.take_for_an_agent(palace.places)
+    news = None if event.is_headless else notice.take_for_an_agent(palace.paths)
     return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
 
 

@@ -16,7 +16,6 @@ from cortexd.palace import Palace
 from cortexd.text.outline import SkipFileError
 from cortexd.text.overlap import words_of
 from cortexd.transcripts import agent_logs
-from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
 from cortexd.transcripts.authorship import Part
 from cortexd.transcripts.opt_outs import applied
 from cortexd.transcripts.passages import passages_of
@@ -52,8 +51,8 @@ class PendingTurns:
 
 
 def transcript_batches(
-    palace: Palace, transcript: str | None, start: Bookmark, began_in: str | None
-) -> Iterator[TurnBatch]:
+    palace: Palace, transcript: str | None, start: agent_logs.Bookmark, began_in: str | None
+) -> Iterator[agent_logs.TurnBatch]:
     """The transcript's turns from `start` on, each with the folder that decides its project."""
 
     @cache
@@ -64,11 +63,11 @@ def transcript_batches(
 
     if transcript and remote_paths.is_local():
         with suppress(OSError, SkipFileError, CortexError):
-            palace.places.check_not_own(path := os.path.realpath(transcript))
+            palace.paths.check_not_own(path := os.path.realpath(transcript))
             with files.opened(path) as file:
                 for part in agent_logs.parse(file, agent_logs.resumable(file, start)):
-                    if isinstance(part, TurnBatch):
-                        turns = applied(palace.places, part.turns)
+                    if isinstance(part, agent_logs.TurnBatch):
+                        turns = applied(palace.paths, part.turns)
                         placed = [turn._replace(folder=place(turn.folder, turn.first_folder)) for turn in turns]
                         yield part._replace(turns=placed)
 

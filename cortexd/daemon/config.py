@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from cortexd.common.addresses import host_and_port, is_loopback, server_url
-from cortexd.common.errors import CortexError, nearest, newer_format
+from cortexd.common.errors import CortexError, check_format, nearest
 from cortexd.common.settings import CONFIG_FORMAT, IndexSettings, Settings, TeamSettings
 from cortexd.dmn.cron import Cron
 
@@ -29,8 +29,8 @@ def flatten(settings: Any, prefix: str = "") -> dict[str, object]:
 
 def load(path: str) -> Settings:
     given = _read(path)
-    if isinstance(version := given.get("version"), int) and version > CONFIG_FORMAT:
-        raise newer_format(path, version, CONFIG_FORMAT)
+    if isinstance(version := given.get("version"), int):
+        check_format(path, version, CONFIG_FORMAT)
     try:
         settings = _SETTINGS.validate_python(given)
     except ValidationError as error:

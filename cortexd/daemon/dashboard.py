@@ -37,7 +37,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
     damage = palace.store.damage and palace.store.damaged(palace.store.damage).message
     backups = palace.backups.ids()
     notices += filter(None, [damage, services.config_problem, services.watcher.problem])
-    notices += notice.take(palace.places)
+    notices += notice.take(palace.paths)
     return {
         **services.identity,
         "started_at": iso(palace.opened_at),
@@ -46,7 +46,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
         "patterns": pattern_counts,
         "last_evolve": last_evolve,
         "identity": loaded_files.describe(
-            loaded_files.find(palace.places, folder), palace.settings.identity.budget_lines
+            loaded_files.find(palace.paths, folder), palace.settings.identity.budget_lines
         ),
         "pending": pending_files + pending_passages,
         "pending_files": pending_files,
@@ -54,7 +54,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
         "wings": wings,
         "sources": listed,
         "paused": paused,
-        "storage_bytes": _size_of(palace.places.data),
+        "storage_bytes": _size_of(palace.paths.data),
         "last_remine": last_remine and iso(int(last_remine)),
         "backups": len(backups),
         "last_backup": backups[0] if backups else None,

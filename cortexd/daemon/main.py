@@ -59,25 +59,25 @@ def _prepare_process() -> None:
     open_files.allow(_OPEN_FILES)  # macOS starts at 256, which connections alone could use up
 
 
-def _run(places: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
+def _run(paths: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
     _prepare_process()
-    places.create()
-    uninstalled.lift(places)
-    disk_reserve.release_if_needed(places)
-    instance.acquire_lock(places)
+    paths.create()
+    uninstalled.lift(paths)
+    disk_reserve.release_if_needed(paths)
+    instance.acquire_lock(paths)
     with suppress(FileNotFoundError):
-        os.unlink(places.daemon_record)  # a dead daemon's, and on a full disk we need its room
-    disk_reserve.renew_if_room(places)
+        os.unlink(paths.daemon_record)  # a dead daemon's, and on a full disk we need its room
+    disk_reserve.renew_if_room(paths)
     # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
     from cortexd.daemon import config, logs
     from cortexd.daemon.services import Services
 
-    settings = config.load(places.config)
-    logs.configure(places.log, to_stderr=not quiet)
+    settings = config.load(paths.config)
+    logs.configure(paths.log, to_stderr=not quiet)
     logs.set_level(settings.log.level)
-    socket_path = places.choose_socket()
+    socket_path = paths.choose_socket()
     services = Services(
-        places, settings, {"pid": os.getpid(), "version": __version__, "home": places.data, "socket": socket_path}
+        paths, settings, {"pid": os.getpid(), "version": __version__, "home": paths.data, "socket": socket_path}
     )
     hosting = None
     if settings.team.listen:
@@ -85,12 +85,12 @@ def _run(places: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
 
         hosting = Hosting(services)
     os.chdir("/")  # so that it keeps no disk from being unmounted
-    asyncio.run(_serve(places, services, hosting, for_one_run=for_one_run))
-    disk_reserve.take(places)  # what closing the store has just freed
+    asyncio.run(_serve(paths, services, hosting, for_one_run=for_one_run))
+    disk_reserve.take(paths)  # what closing the store has just freed
     os._exit(0)  # a request that outlived its grace must not hold up the stop
 
 
-async def _serve(places: PalacePaths, services: "Services", hosting: "Hosting | None", *, for_one_run: bool) -> None:
+async def _serve(paths: PalacePaths, services: "Services", hosting: "Hosting | None", *, for_one_run: bool) -> None:
     import structlog
 
     from cortexd.daemon.call import invoke
@@ -112,9 +112,9 @@ async def _serve(places: PalacePaths, services: "Services", hosting: "Hosting | 
     dispatcher = Dispatcher()
     server = SocketServer(dispatcher, hosting.invoke_as_owner if hosting else partial(invoke, services))
     parts: list[Services | TeamService] = [services, hosting.team] if hosting else [services]
-    instance.write_record(places, services.identity)
+    instance.write_record(paths, services.identity)
     await server.listen(services.identity["socket"])
-    disk_reserve.take(places)  # or writes would use up what the next start needs
+    disk_reserve.take(paths)  # or writes would use up what the next start needs
     services.start(first_tick_after=_WAIT_FOR_THE_RUN_SECONDS if for_one_run else 0)
     if hosting:
         hosting.start(dispatcher, _REQUEST_GRACE_SECONDS)
@@ -129,7 +129,7 @@ async def _serve(places: PalacePaths, services: "Services", hosting: "Hosting | 
     deadline = threading.Timer(_STOP_DEADLINE_SECONDS, os._exit, [1])
     deadline.daemon = True
     deadline.start()
-    for path in (services.identity["socket"], places.daemon_record):
+    for path in (services.identity["socket"], paths.daemon_record):
         with suppress(FileNotFoundError):
             os.unlink(path)
     for part in parts:

@@ -45,15 +45,15 @@ class _Open(NamedTuple):
 
 class Services:
     def __init__(
-        self, places: PalacePaths, settings: Settings, identity: wire.Identity, sharing: SharedServices | None = None
+        self, paths: PalacePaths, settings: Settings, identity: wire.Identity, sharing: SharedServices | None = None
     ) -> None:
-        self.places = places
+        self.paths = paths
         self.settings = settings
         self.identity = identity
         self.sharing = sharing or SharedServices()
         self.config_problem: str | None = None
-        self.backups = BackupRepository(places.backups, time.time)
-        self.recovery = Recovery(places, self.backups, time.time, self._palace_closed)
+        self.backups = BackupRepository(paths.backups, time.time)
+        self.recovery = Recovery(paths, self.backups, time.time, self._palace_closed)
         self.dmn = Runner()
         self.was_asked_to_run = False
         self._changing = threading.Lock()
@@ -68,7 +68,7 @@ class Services:
     def _open(self) -> _Open | CortexError:
         try:
             palace = Palace(
-                self.places, self.settings, learn_from_transcript, backups=self.backups, sharing=self.sharing
+                self.paths, self.settings, learn_from_transcript, backups=self.backups, sharing=self.sharing
             )
         except CortexError as error:
             log.error("store_unusable", cause=error.message)
@@ -161,7 +161,7 @@ class Services:
 
     def reload(self) -> wire.Reloaded:
         with self._changing:
-            path, (palace, watcher, _) = self.places.config, self._opened()
+            path, (palace, watcher, _) = self.paths.config, self._opened()
             try:
                 settings = config.load(path)
             except CortexError as error:
@@ -207,7 +207,7 @@ class Services:
 
 
 def _save_up(palace: Palace) -> None:
-    disk_reserve.renew_if_room(palace.places)
+    disk_reserve.renew_if_room(palace.paths)
     palace.accesses.save()
 
 

@@ -33,7 +33,7 @@ def _backups(palace: Palace) -> Iterator[str]:
     with backups.lock, storage_errors(backups.root):
         if damaged := [name for name, error in backups.problems().items() if isinstance(error, BadBackupError)]:
             yield f"Made the full backup {backup_service.take(palace, full=True, trigger='repair')['id']}."
-            folder = drafts.aside_folder(palace.places)
+            folder = drafts.aside_folder(palace.paths)
             for backup_id in damaged:
                 move(backups.folder(backup_id), os.path.join(folder, backup_id))
             yield f"Moved the damaged backups to {folder}: {', '.join(damaged)}."

@@ -18,7 +18,7 @@ def trends(palace: Palace, days: int) -> wire.Trends:
     now = palace.store.now()
     with palace.store.read() as db:
         written = list(_written(db, now, days))
-    return {"written": written, "weeks": [*_weeks_since(palace.places, written[0]["timestamp"][:10])][::-1]}
+    return {"written": written, "weeks": [*_weeks_since(palace.paths, written[0]["timestamp"][:10])][::-1]}
 
 
 def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.DrawerCount]:
@@ -37,7 +37,7 @@ def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.Drawe
         }
 
 
-def _weeks_since(places: PalacePaths, date: str) -> Iterator[wire.Week]:
+def _weeks_since(paths: PalacePaths, date: str) -> Iterator[wire.Week]:
     """The figures of the weekly reports since a date, newest first."""
-    for report in takewhile(lambda report: report["date"] >= date, reports.readable(places, reports.weeks(places))):
+    for report in takewhile(lambda report: report["date"] >= date, reports.readable(paths, reports.weeks(paths))):
         yield {"week": report["week"], "date": report["date"], "healthy": report["healthy"], "growth": report["growth"]}

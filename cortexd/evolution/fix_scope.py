@@ -17,7 +17,6 @@ from typing import Literal
 
 from cortexd.evolution.signatures import causes, general_fixes
 from cortexd.store import patterns
-from cortexd.store.patterns import FixRow
 from cortexd.text import destructive
 from cortexd.wire import FixAuthor
 
@@ -27,7 +26,7 @@ Visibility = Literal["whole", "anonymized"]
 RANK: dict[FixAuthor, int] = {"elsewhere": 0, "agent": 1, "unknown": 2, "instructions": 3, "person": 4}
 
 
-def is_harmless(fix: FixRow) -> bool:
+def is_harmless(fix: patterns.FixRow) -> bool:
     """Whether a fix destroys nothing and is no coincidence, or a person has vouched for it."""
     if fix.author in ("person", "instructions"):
         return True
@@ -35,7 +34,7 @@ def is_harmless(fix: FixRow) -> bool:
     return not (is_chance or destructive.is_harmful(fix.text, is_learned=bool(fix.learned)))
 
 
-def visibility_of(fix: FixRow, error: str, *, is_own_project: bool) -> Visibility | None:
+def visibility_of(fix: patterns.FixRow, error: str, *, is_own_project: bool) -> Visibility | None:
     if not is_harmless(fix):
         return None
     if fix.author == "person" or (is_own_project and fix.author != "elsewhere"):
@@ -45,11 +44,11 @@ def visibility_of(fix: FixRow, error: str, *, is_own_project: bool) -> Visibilit
     return "anonymized" if general_fixes.is_general(fix.text, error) else None
 
 
-def is_offered_in_own_project(fix: FixRow) -> bool:
+def is_offered_in_own_project(fix: patterns.FixRow) -> bool:
     return visibility_of(fix, fix.error, is_own_project=True) is not None
 
 
-def best_fix(db: sqlite3.Connection, pattern_id: str) -> tuple[FixRow, float] | None:
+def best_fix(db: sqlite3.Connection, pattern_id: str) -> tuple[patterns.FixRow, float] | None:
     """A pattern's most trusted fix, with that trust. The newest wins among equals."""
     rated = [
         (fix, patterns.trust(db, pattern_id, fix))

@@ -41,7 +41,7 @@ class StepContext:
 @dataclass
 class FixLearner:
     db: sqlite3.Connection
-    places: PalacePaths
+    paths: PalacePaths
     settings: EvolutionSettings
     work: MinedSteps | None = None
     """The mined part of a transcript, or None for steps that are reported live."""
@@ -131,7 +131,7 @@ class FixLearner:
     ) -> dict[str, object]:
         pattern_id = (seen["fork_mark"] or seen["mark"])[:ID_CHARS]
         if not (text := episode.fix) or any(
-            purged.id == pattern_id for purged in purges.load(self.places.purged).drawers
+            purged.id == pattern_id for purged in purges.load(self.paths.purged).drawers
         ):
             return {}
         report, db = episode.report, self.db
@@ -157,7 +157,7 @@ def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSte
     derived.retract(
         db, derived.memories_from(db, derived.WithdrawnTurns.of(drawers.by_keys(db, work.rewound).values()))
     )
-    places, settings, now = palace.places, palace.settings.evolution, palace.store.now()
+    paths, settings, now = palace.paths, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0
     steps = [
@@ -174,7 +174,7 @@ def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSte
         for turn, wing in work.turns
         if turn.step
     ]
-    learner = FixLearner(db, places, settings, work)
+    learner = FixLearner(db, paths, settings, work)
     learner.follow(work.path, steps, now)
     kin = {(where.lineage, where.conversation) for _, where in steps if where.lineage}
     db.executemany("UPDATE occurrences SET lineage = ? WHERE conversation = ? AND lineage IS NULL", kin)

@@ -14,7 +14,6 @@ from cortexd.evolution.signatures.messages import parse
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.mining.projects import GENERAL
 from cortexd.store import patterns
-from cortexd.store.patterns import FixRow, StoredPattern
 
 _STRICT = FixText("", is_learned=True)
 """The fix to match with where none is known. It makes every name count."""
@@ -23,8 +22,8 @@ MAX_OFFERED = 3
 
 
 class FixCandidate(NamedTuple):
-    stored: StoredPattern
-    fix: FixRow
+    stored: patterns.StoredPattern
+    fix: patterns.FixRow
     match: ErrorMatch
     is_anonymized: bool
 
@@ -33,11 +32,11 @@ def report_in(error: str, site: str = "") -> ErrorReport:
     return ErrorReport(tuple(error.split("\n")), site)
 
 
-def fix_text_of(fix: FixRow) -> FixText:
+def fix_text_of(fix: patterns.FixRow) -> FixText:
     return FixText(fix.text, bool(fix.learned), bool(fix.edited))
 
 
-def match_fix(fix: FixRow, report: ErrorReport) -> ErrorMatch | None:
+def match_fix(fix: patterns.FixRow, report: ErrorReport) -> ErrorMatch | None:
     return match(report_in(fix.error, fix.site), fix_text_of(fix), report)
 
 
@@ -60,7 +59,7 @@ def candidates(db: sqlite3.Connection, report: ErrorReport, command: str, wing: 
     return [] if is_open else found
 
 
-def _is_in_place(stored: StoredPattern, fix: FixRow, report: ErrorReport, command: str) -> bool:
+def _is_in_place(stored: patterns.StoredPattern, fix: patterns.FixRow, report: ErrorReport, command: str) -> bool:
     """Whether a fix suits the command or the edited file, for an error message that names nothing."""
     if report.is_vague:
         return not (command and stored.pattern.command) or command == stored.pattern.command
@@ -77,7 +76,7 @@ def _are_tied(found: list[FixCandidate]) -> bool:
 
 def patterns_without_fix(
     db: sqlite3.Connection, report: ErrorReport, wing: str | None
-) -> Iterator[tuple[StoredPattern, ErrorMatch]]:
+) -> Iterator[tuple[patterns.StoredPattern, ErrorMatch]]:
     """The wing's patterns of this error that have no fix to offer, oldest first."""
     for stored in patterns.every(db, wing) if wing else ():
         matched = not stored.is_correction and match(report_in(stored.pattern.error), _STRICT, report)
@@ -87,7 +86,7 @@ def patterns_without_fix(
 
 def pattern_of(
     db: sqlite3.Connection, report: ErrorReport, found: list[FixCandidate], wing: str | None
-) -> StoredPattern | None:
+) -> patterns.StoredPattern | None:
     if found:
         return found[0].stored
     closest = max(patterns_without_fix(db, report, wing), key=lambda pair: pair[1].closeness, default=None)
@@ -96,8 +95,8 @@ def pattern_of(
 
 def offers(
     db: sqlite3.Connection, found: list[FixCandidate], report: ErrorReport, wing: str | None, min_confidence: float
-) -> list[tuple[FixRow, wire.KnownFix]]:
-    offered: dict[str, tuple[FixRow, wire.KnownFix]] = {}
+) -> list[tuple[patterns.FixRow, wire.KnownFix]]:
+    offered: dict[str, tuple[patterns.FixRow, wire.KnownFix]] = {}
     for stored, fix, matched, is_anonymized in found:
         confidence = matched.closeness * patterns.trust(db, stored.id, fix)
         is_chance = patterns.may_be_chance(db, stored.id, fix) and not causes.is_about_something_missing(fix.error)

@@ -4,13 +4,11 @@ import sqlite3
 from dataclasses import replace
 
 from cortexd.evolution import fix_scope, lookup
-from cortexd.evolution.lookup import FixCandidate, fix_text_of, match_fix, report_in
 from cortexd.evolution.signatures.matching import OTHER_PLACE, has_same_wording, match, signature
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_record
 from cortexd.store import drawers, patterns
 from cortexd.store.database import insert_rows, scalar
-from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
 from cortexd.text.passages import text_hash
 
 MAX_FIXES = 20
@@ -21,17 +19,17 @@ def signature_of(report: ErrorReport) -> str:
 
 
 def create(
-    db: sqlite3.Connection, pattern: PatternRow, label: DrawerFields, pattern_id: str | None = None
-) -> StoredPattern:
+    db: sqlite3.Connection, pattern: patterns.PatternRow, label: DrawerFields, pattern_id: str | None = None
+) -> patterns.StoredPattern:
     """Creates a pattern, and assigns it the earlier occurrences of its error."""
     place = new_location(db, pattern_id)
     write_record(db, place, "patterns", vars(pattern), _text(pattern, []), label)
     sql = "UPDATE occurrences SET pattern = ? WHERE pattern IS NULL AND signature = ?"
-    db.execute(sql, [place.id, signature_of(report_in(pattern.error))])
-    return StoredPattern(pattern, place.id, place.document, label.wing)
+    db.execute(sql, [place.id, signature_of(lookup.report_in(pattern.error))])
+    return patterns.StoredPattern(pattern, place.id, place.document, label.wing)
 
 
-def save(db: sqlite3.Connection, stored: StoredPattern, **changes: object) -> StoredPattern:
+def save(db: sqlite3.Connection, stored: patterns.StoredPattern, **changes: object) -> patterns.StoredPattern:
     pattern = replace(stored.pattern, **changes)  # type: ignore[arg-type]
     text = _text(pattern, [fix for _, fix in patterns.fixes(db, stored.id) if fix_scope.is_offered_in_own_project(fix)])
     label = DrawerFields.of(drawers.of_document(db, stored.document))
@@ -39,13 +37,13 @@ def save(db: sqlite3.Connection, stored: StoredPattern, **changes: object) -> St
     return stored._replace(pattern=pattern)
 
 
-def detach_from_transcript(db: sqlite3.Connection, stored: StoredPattern) -> StoredPattern:
+def detach_from_transcript(db: sqlite3.Connection, stored: patterns.StoredPattern) -> patterns.StoredPattern:
     """Makes a pattern independent of the transcript that it came from, once something else confirms it."""
     db.execute("UPDATE documents SET source = NULL WHERE key = ? AND source NOT NULL", [stored.document])
     return save(db, stored, transcript=None) if stored.pattern.transcript else stored
 
 
-def _text(pattern: PatternRow, fixes: list[FixRow]) -> str:
+def _text(pattern: patterns.PatternRow, fixes: list[patterns.FixRow]) -> str:
     causes = dict.fromkeys(filter(None, [pattern.cause, *(fix.cause for fix in fixes)]))
     texts = dict.fromkeys(fix.text for fix in reversed(fixes))
     lines = [pattern.error, *(f"Cause: {cause}" for cause in causes), *(f"Fix: {text}" for text in texts)]
@@ -53,21 +51,21 @@ def _text(pattern: PatternRow, fixes: list[FixRow]) -> str:
 
 
 def pattern_for(
-    db: sqlite3.Connection, fix: FixRow, report: ErrorReport, found: list[FixCandidate], wing: str
-) -> StoredPattern | None:
+    db: sqlite3.Connection, fix: patterns.FixRow, report: ErrorReport, found: list[lookup.FixCandidate], wing: str
+) -> patterns.StoredPattern | None:
     """The wing's pattern that a fix for this error belongs to. Look-alikes with other fixes have their own."""
     for pattern_id, known in patterns.fixes(db):
-        is_same = known.mark == fix.mark and has_same_wording(report_in(known.error), report)
+        is_same = known.mark == fix.mark and has_same_wording(lookup.report_in(known.error), report)
         if is_same and (stored := patterns.find(db, pattern_id)) and stored.wing == wing:
             return stored
     for stored, known, matched, _ in found:
-        back = stored.wing == wing and match(report, fix_text_of(fix), report_in(known.error, known.site))
+        back = stored.wing == wing and match(report, lookup.fix_text_of(fix), lookup.report_in(known.error, known.site))
         if back and min(matched.closeness, back.closeness) >= OTHER_PLACE:
             return stored
     return next((stored for stored, _ in lookup.patterns_without_fix(db, report, wing)), None)
 
 
-def _is_as_good(known: FixRow, fix: FixRow) -> bool:
+def _is_as_good(known: patterns.FixRow, fix: patterns.FixRow) -> bool:
     return (
         known.mark == fix.mark
         and known.learned <= fix.learned
@@ -75,11 +73,11 @@ def _is_as_good(known: FixRow, fix: FixRow) -> bool:
     )
 
 
-def add_fix(db: sqlite3.Connection, stored: StoredPattern, fix: FixRow, report: ErrorReport) -> bool:
+def add_fix(db: sqlite3.Connection, stored: patterns.StoredPattern, fix: patterns.FixRow, report: ErrorReport) -> bool:
     """Adds a fix to a pattern. Returns False if the pattern has it already, and it covers this error."""
     own = [known for _, known in patterns.fixes(db, stored.id)]
     same = (known for known in own if _is_as_good(known, fix))
-    if any(match_fix(known, report) for known in same):
+    if any(lookup.match_fix(known, report) for known in same):
         return False
     if len(own) >= MAX_FIXES:
         weakest = min(own, key=lambda known: (known.author == "person", patterns.trust(db, stored.id, known)))
@@ -91,8 +89,8 @@ def add_fix(db: sqlite3.Connection, stored: StoredPattern, fix: FixRow, report: 
 
 
 def teach(
-    db: sqlite3.Connection, fix: FixRow, report: ErrorReport, new: PatternRow, label: DrawerFields
-) -> tuple[StoredPattern, bool]:
+    db: sqlite3.Connection, fix: patterns.FixRow, report: ErrorReport, new: patterns.PatternRow, label: DrawerFields
+) -> tuple[patterns.StoredPattern, bool]:
     """Stores a taught fix. Returns its pattern, which is `new` if none fits, and whether the fix is new."""
     found = lookup.candidates(db, report, new.command, label.wing)
     if same := next((one for one in found if one.fix.author == "person" and one.fix.mark == fix.mark), None):

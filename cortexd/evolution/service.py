@@ -150,7 +150,7 @@ def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
     with palace.store.write() as db:
         now = seen.time or palace.store.now()
         learner = FixLearner(
-            db, palace.places, palace.settings.evolution, offering=seen.offering, only_counts=seen.only_counts
+            db, palace.paths, palace.settings.evolution, offering=seen.offering, only_counts=seen.only_counts
         )
         wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=seen.step.outcome == "failed")
         where = StepContext(seen.conversation, seen.folder or "/", wing, now)

@@ -14,7 +14,6 @@ from cortexd.memories.records import DrawerFields, RecordLocation, clean_value, 
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import drawers, facts, links
-from cortexd.store.facts import FactRow, StoredFact, entity_key
 from cortexd.store.operations import OpenOperation
 
 _CONFLICTS_TOLD = 3
@@ -35,7 +34,7 @@ def add(
     palace.accesses.save()
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
-        fact = FactRow(subject, predicate, _clean_object(predicate, given), start, end, now)
+        fact = facts.FactRow(subject, predicate, _clean_object(predicate, given), start, end, now)
         stored = _learn(db, fact, projects.wing_for(db, wing, folder, claim=True))
         rivals = [
             other
@@ -61,11 +60,11 @@ def _clean_object(predicate: str, given: str) -> str:
     return " ".join(clean_value(predicate, given).split())
 
 
-def _has_object(stored: StoredFact, name: str) -> bool:
-    return entity_key(stored.fact.object) == entity_key(name)
+def _has_object(stored: facts.StoredFact, name: str) -> bool:
+    return facts.entity_key(stored.fact.object) == facts.entity_key(name)
 
 
-def _learn(db: sqlite3.Connection, fact: FactRow, wing: str) -> StoredFact:
+def _learn(db: sqlite3.Connection, fact: facts.FactRow, wing: str) -> facts.StoredFact:
     """Stores a fact, unless a known one covers it or lacks only its start. Returns the stored fact."""
     same = [
         known for known in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(known, fact.object)
@@ -78,17 +77,17 @@ def _learn(db: sqlite3.Connection, fact: FactRow, wing: str) -> StoredFact:
             return _rewrite(db, known, replace(known.fact, valid_from=fact.valid_from))
     place = new_location(db)
     write_fact(db, place, fact, DrawerFields("fact", wing, fact.learned_at))
-    return StoredFact(fact, place.id, place.document, wing)
+    return facts.StoredFact(fact, place.id, place.document, wing)
 
 
-def _rewrite(db: sqlite3.Connection, stored: StoredFact, fact: FactRow) -> StoredFact:
+def _rewrite(db: sqlite3.Connection, stored: facts.StoredFact, fact: facts.FactRow) -> facts.StoredFact:
     write_fact(
         db, RecordLocation(stored.id, stored.document), fact, DrawerFields.of(drawers.of_document(db, stored.document))
     )
     return replace(stored, fact=fact)
 
 
-def _replace_command(rival: FactRow, new: FactRow, wing: str | None) -> str:
+def _replace_command(rival: facts.FactRow, new: facts.FactRow, wing: str | None) -> str:
     """The command that ends the earlier of two facts at the start of the later. An undated rival is earlier."""
     is_history = new.span[0] < rival.span[0] and (rival.valid_from is not None or new.valid_to is not None)
     old, later = (new, rival) if is_history else (rival, new)
@@ -109,7 +108,7 @@ def invalidate(
 ) -> wire.FactsWritten:
     _, predicate, old_object = claim
     new_object = replacement and _clean_object(predicate, replacement)
-    if new_object and entity_key(new_object) == entity_key(old_object):
+    if new_object and facts.entity_key(new_object) == facts.entity_key(old_object):
         raise CortexError("invalid", "The replacement is the same as the old value. Give another, or none.")
     palace.accesses.save()
     with palace.store.operation("invalidate") as operation:
@@ -120,7 +119,7 @@ def invalidate(
         first, written = ended[0], ended
         operation.summary = f"Ended the fact {first.id} in the wing {first.wing}"
         if new_object:
-            successor = FactRow(first.fact.subject, first.fact.predicate, new_object, end, None, now)
+            successor = facts.FactRow(first.fact.subject, first.fact.predicate, new_object, end, None, now)
             written = [*ended, _succeed(db, ended, successor)]
             operation.summary += f", and replaced it with {written[-1].id}"
     result = _result(palace, operation, written[-1], written)
@@ -128,7 +127,7 @@ def invalidate(
     return result
 
 
-def _succeed(db: sqlite3.Connection, ended: Sequence[StoredFact], fact: FactRow) -> StoredFact:
+def _succeed(db: sqlite3.Connection, ended: Sequence[facts.StoredFact], fact: facts.FactRow) -> facts.StoredFact:
     wing, now = ended[0].wing, fact.learned_at
     known = (
         other for other in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(other, fact.object)
@@ -140,7 +139,7 @@ def _succeed(db: sqlite3.Connection, ended: Sequence[StoredFact], fact: FactRow)
     return successor
 
 
-def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str | None) -> list[StoredFact]:
+def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str | None) -> list[facts.StoredFact]:
     """The stored facts that make a claim: in the named wing, or else the caller's, or else the only one with it."""
     subject, predicate, its_object = *claim[:2], _clean_object(*claim[1:])
     values = facts.values_of(db, subject, predicate, wing)
@@ -158,24 +157,22 @@ def _stated(db: sqlite3.Connection, claim: Claim, wing: str | None, folder: str 
     return [stored for stored in same if stored.wing == own or own not in wings]
 
 
-def _holding(same: Sequence[StoredFact], moment: int) -> list[StoredFact]:
+def _holding(same: Sequence[facts.StoredFact], moment: int) -> list[facts.StoredFact]:
     """The facts that can end at `moment`. One with no given start may have ended before it was learned."""
     holding = [stored for stored in same if stored.fact.holds_at(moment)]
     undated = [stored for stored in same if stored.fact.valid_from is None and moment < stored.fact.span[1]]
     if found := holding or undated:
         return found
     if later := [stored.fact for stored in same if moment < stored.fact.span[0]]:
-        raise CortexError(
-            "invalid",
-            f"{later[0].text} cannot end at {shortest(moment)}, before it starts. Give a later --at. "
-            "Nothing was changed.",
-        )
+        cause = f"{later[0].text} cannot end at {shortest(moment)}, before it starts. Give a later --at."
+        advice = "Nothing was changed."
+        raise CortexError("invalid", f"{cause} {advice}")
     last = max(same, key=lambda stored: stored.fact.span[1])
     raise CortexError("conflict", f"{last.fact.text} has ended already. To end it sooner, give an earlier --at.")
 
 
 def _result(
-    palace: Palace, operation: OpenOperation, main: StoredFact, written: Sequence[StoredFact]
+    palace: Palace, operation: OpenOperation, main: facts.StoredFact, written: Sequence[facts.StoredFact]
 ) -> wire.FactsWritten:
     recall.make_searchable(palace, [stored.document for stored in written])
     return {

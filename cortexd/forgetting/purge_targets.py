@@ -18,7 +18,6 @@ from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.purges import PurgedDrawer, Redaction, drawers_in, states_in
-from cortexd.store.rows import Row
 from cortexd.store.store import ids_starting, only_id
 from cortexd.text.passages import text_hash
 
@@ -194,7 +193,7 @@ class PurgeFinder:
             yield _copies_in(self._backups.own_rows(manifest), own, paths.get(manifest.base, {}))
 
 
-def _copies_in(content: Iterable[Row], own_paths: _Paths, base_paths: _Paths) -> Iterator[DrawerVersion]:
+def _copies_in(content: Iterable[rows.Row], own_paths: _Paths, base_paths: _Paths) -> Iterator[DrawerVersion]:
     """The drawers in some rows, which come by table. It fills `own_paths` from their documents on the way."""
     paths, in_history = ChainMap(own_paths, base_paths), []
 

@@ -22,7 +22,7 @@ from cortexd.store.purges import PurgedDrawer, PurgeList
 def purge(
     palace: Palace, target: ForgetTarget, *, dry_run: bool = False, progress: ProgressCallback = no_progress
 ) -> wire.Changed:
-    store, path = palace.store, palace.places.purged
+    store, path = palace.store, palace.paths.purged
     with palace.backups.lock:
         listed = purges.load(path)
         salvaged = rescue.rescue(palace, dry_run=dry_run)
@@ -54,7 +54,7 @@ def purge(
 
 def finish_if_cut_short(palace: Palace) -> bool:
     with palace.backups.lock:
-        listed = purges.load(palace.places.purged)
+        listed = purges.load(palace.paths.purged)
         if was_cut_short := bool(listed.unfinished):
             rescue.rescue(palace, dry_run=False)
             with palace.miner.lock:
@@ -76,7 +76,7 @@ def _finish(palace: Palace, listed: PurgeList, progress: ProgressCallback, *, su
         palace.store.wipe_free_space()
         _erase_from_copies(palace, listed, progress)
         listed.unfinished = []
-        listed.save(palace.places.purged)
+        listed.save(palace.paths.purged)
     except CortexError as error:
         cause = error.message.replace(" Nothing was changed.", "")
         advice = "The purge has begun but is not finished. `cortex health --repair` finishes it."
@@ -89,14 +89,14 @@ def _erase_from_copies(palace: Palace, listed: PurgeList, progress: ProgressCall
     for done, manifest in enumerate(sound):
         progress("rewriting backups", done, len(sound))
         palace.backups.reissue(manifest, lambda row: None if is_purged(row) else rewriting.rewritten(row, rewrites))
-    reports.erase(palace.places, {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts})
+    reports.erase(palace.paths, {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts})
     # What is damaged cannot be searched for the text, so it cannot stay.
     for backup_id in damaged:
         palace.backups.remove(backup_id)
-    with storage_errors(palace.places.damaged):
+    with storage_errors(palace.paths.damaged):
         palace.backups.clear_draft()
-        drafts.discard(palace.places)
-        for folder in drafts.set_aside(palace.places):
+        drafts.discard(palace.paths)
+        for folder in drafts.set_aside(palace.paths):
             shutil.rmtree(folder)
 
 
@@ -105,7 +105,7 @@ def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run:
     if holders:
         named = first_few(holders)
         notices.append(f"The text also stands in {counted(len(holders), 'other drawer')}, left alone: {named}.")
-    if going := [*map(palace.backups.folder, damaged), *drafts.set_aside(palace.places)]:
+    if going := [*map(palace.backups.folder, damaged), *drafts.set_aside(palace.paths)]:
         verb = "would be" if dry_run else "were"
         notices.append(f"Damaged copies may hold the text too, so these {verb} deleted: {', '.join(going)}.")
     if url := palace.settings.index.url:
@@ -120,9 +120,9 @@ def lift(palace: Palace, folder: str) -> None:
     """Takes a folder's files off the purge list, since the user has asked for all that they hold."""
     with palace.backups.lock:
         finish_if_cut_short(palace)
-        listed = purges.load(palace.places.purged)
+        listed = purges.load(palace.paths.purged)
         remaining = [drawer for drawer in listed.drawers if not is_within(drawer.path or "", folder)]
         if len(remaining) < len(listed.drawers):
             lifted = {drawer.text_hash for drawer in listed.drawers} - {drawer.text_hash for drawer in remaining}
             listed.drawers, listed.cuts = remaining, [cut for cut in listed.cuts if cut.text_hash not in lifted]
-            listed.save(palace.places.purged)
+            listed.save(palace.paths.purged)

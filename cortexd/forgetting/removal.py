@@ -15,7 +15,6 @@ from cortexd.mining import tombstones
 from cortexd.palace import Palace
 from cortexd.store import drawer_writes, drawers, folds, forgotten, operations, rewriting, rows, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
-from cortexd.store.drawers import Filters
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,8 @@ class ForgetTarget:
             raise CortexError("invalid", "Say what to forget with exactly one of: an id, a source or a wing.")
 
     @property
-    def filters(self) -> Filters:
-        return Filters(source=self.source, wing=self.wing, stale=True)
+    def filters(self) -> drawers.Filters:
+        return drawers.Filters(source=self.source, wing=self.wing, stale=True)
 
     @property
     def name(self) -> str:

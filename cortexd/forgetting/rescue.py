@@ -21,7 +21,7 @@ _SCHEMA_PAGE_BYTES = 4096
 def rescue(palace: Palace, *, dry_run: bool) -> list[str]:
     """Imports what only the damaged stores hold, and returns notices. Hold the backups' lock."""
     notices = []
-    for folder in drafts.set_aside(palace.places):
+    for folder in drafts.set_aside(palace.paths):
         if records := _only_in(palace, folder):
             what = counted(len(records), "drawer")
             if not dry_run:
@@ -31,13 +31,13 @@ def rescue(palace: Palace, *, dry_run: bool) -> list[str]:
 
 
 def _only_in(palace: Palace, folder: str) -> list[Record]:
-    path = os.path.join(folder, os.path.basename(palace.places.store))
+    path = os.path.join(folder, os.path.basename(palace.paths.store))
     if not os.path.isfile(path) or os.path.getsize(path) <= _SCHEMA_PAGE_BYTES:
         return []
     with palace.store.read() as db:
         known = PurgeFinder(db, palace.backups, palace.backups.sorted_by_health()[0]).known()
-    with drafts.draft(palace.places) as draft:
-        if not salvage(path, draft, palace.backups, purges.load(palace.places.purged).matcher()):
+    with drafts.draft(palace.paths) as draft:
+        if not salvage(path, draft, palace.backups, purges.load(palace.paths.purged).matcher()):
             raise CortexError(
                 "conflict",
                 f"Nothing was purged. {folder} holds a damaged store that cannot be read. It may hold this text, and "

@@ -88,10 +88,10 @@ def _resolve(backups: BackupRepository, prefix: str) -> str:
 
 
 @contextmanager
-def restored(places: PalacePaths, backups: BackupRepository, backup_id: str) -> Iterator[sqlite3.Connection]:
+def restored(paths: PalacePaths, backups: BackupRepository, backup_id: str) -> Iterator[sqlite3.Connection]:
     """A draft store with the backup's content. Purged text stays out even of a copy that was kept elsewhere."""
-    manifest, is_purged = backups.verified(backup_id), purges.load(places.purged).matcher()
-    with drafts.draft(places) as draft:
+    manifest, is_purged = backups.verified(backup_id), purges.load(paths.purged).matcher()
+    with drafts.draft(paths) as draft:
         try:
             drafts.fill(draft, manifest.store_format, (row for row in backups.rows(manifest) if not is_purged(row)))
         except (sqlite3.Error, ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
@@ -102,7 +102,7 @@ def restored(places: PalacePaths, backups: BackupRepository, backup_id: str) -> 
 
 
 def verify(
-    places: PalacePaths, backups: BackupRepository, prefix: str | None, progress: Callable[[str, int, int], None]
+    paths: PalacePaths, backups: BackupRepository, prefix: str | None, progress: Callable[[str, int, int], None]
 ) -> wire.Verified:
     """Checks the checksums of one backup or all, and restores the newest good one on trial."""
     with backups.lock:
@@ -111,7 +111,7 @@ def verify(
         for backup_id in (backup_id for backup_id in ids if backup_id not in problems):
             progress("restoring on trial", 0, 0)
             try:
-                with restored(places, backups, backup_id):
+                with restored(paths, backups, backup_id):
                     break
             except BadBackupError as error:
                 problems[backup_id] = error

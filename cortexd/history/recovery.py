@@ -19,7 +19,7 @@ from cortexd.store.store import Clock, only_id
 
 @dataclass(frozen=True)
 class Recovery:
-    places: PalacePaths
+    paths: PalacePaths
     backups: BackupRepository
     clock: Clock
     palace_closed: Callable[[], AbstractContextManager[None]]
@@ -29,11 +29,11 @@ class Recovery:
         with self.backups.lock:
             point = rollback.RestorePoint.of_backup(self.backups.verified(self._backup_meant(prefix)))
             result = point.result(dry_run=dry_run)
-            with backup_service.restored(self.places, self.backups, point.id) as draft:
+            with backup_service.restored(self.paths, self.backups, point.id) as draft:
                 result["restored"] = drawers.count(draft)
                 result["notices"] = [
                     f"The store is damaged, so what came after {result['timestamp']} cannot be listed. "
-                    f"It stays in the damaged file, in {self.places.damaged}.",
+                    f"It stays in the damaged file, in {self.paths.damaged}.",
                     *rollback.remining_notice(draft),
                 ]
                 if not dry_run:
@@ -51,8 +51,8 @@ class Recovery:
 
     def repair(self) -> str | None:
         """Rebuilds the store, and says what it did. None if only a rollback can help, which is the user's decision."""
-        with self.backups.lock, drafts.draft(self.places) as draft:
-            salvaged = salvage(self.places.store, draft, self.backups, purges.load(self.places.purged).matcher())
+        with self.backups.lock, drafts.draft(self.paths) as draft:
+            salvaged = salvage(self.paths.store, draft, self.backups, purges.load(self.paths.purged).matcher())
             if salvaged is None:
                 if self.backups.newest_good():
                     return None
@@ -63,12 +63,12 @@ class Recovery:
 
     def _install(self, draft: sqlite3.Connection, kind: str, summary: str) -> str | None:
         draft.execute("BEGIN")
-        rollback.keep_purges(self.places, draft)
+        rollback.keep_purges(self.paths, draft)
         operations.note(draft, kind, summary, int(self.clock()), started_from=None)
         draft.commit()
         draft.close()
         with self.palace_closed():
-            return drafts.replace_store(self.places)
+            return drafts.replace_store(self.paths)
 
 
 def _account(salvaged: Salvaged | None, count: int) -> str:

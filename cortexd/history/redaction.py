@@ -9,7 +9,6 @@ from cortexd.common.masking import MASK
 from cortexd.store import rewriting
 from cortexd.store.documents import reworded
 from cortexd.store.purges import PurgeList, Redaction
-from cortexd.store.rewriting import Rewrites
 from cortexd.store.rows import Fields
 from cortexd.text.outline import HEADING_JOINT
 from cortexd.text.overlap import words_of
@@ -51,7 +50,7 @@ def fix_in(pattern: str, fix: str, passages: Iterable[tuple[str, str]]) -> Itera
         yield from (_cut(item_id, line) for line in text.split("\n") if line and line in f"Fix: {fix}")
 
 
-def rewrites(cuts: Iterable[Redaction]) -> Rewrites:
+def rewrites(cuts: Iterable[Redaction]) -> rewriting.Rewrites:
     hashes = defaultdict(set)
     for cut in cuts:
         hashes[cut.id].add(cut.text_hash)

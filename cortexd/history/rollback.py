@@ -146,29 +146,29 @@ def _knows(backups: BackupRepository, backup: BackupManifest, operation_id: str)
 
 @contextmanager
 def _drafted(palace: Palace, point: RestorePoint) -> Iterator[sqlite3.Connection]:
-    places = palace.places
+    paths = palace.paths
     start: AbstractContextManager[sqlite3.Connection] = (
-        backup_service.restored(places, palace.backups, point.backup) if point.backup else _copy_of_present(palace)
+        backup_service.restored(paths, palace.backups, point.backup) if point.backup else _copy_of_present(palace)
     )
     with start as draft:
         draft.execute("PRAGMA foreign_keys = ON")
         draft.execute("BEGIN")
         if point.rewind:
             revert.rewind(draft, point.id)
-        keep_purges(places, draft)
+        keep_purges(paths, draft)
         yield draft
 
 
 @contextmanager
 def _copy_of_present(palace: Palace) -> Iterator[sqlite3.Connection]:
-    with drafts.draft(palace.places) as draft:
+    with drafts.draft(palace.paths) as draft:
         with palace.store.read() as db:
             drafts.fill(draft, len(MIGRATIONS), rows.read(db))
         yield draft
 
 
-def keep_purges(places: PalacePaths, draft: sqlite3.Connection) -> None:
-    redaction.reapply_purges(purges.load(places.purged), draft)
+def keep_purges(paths: PalacePaths, draft: sqlite3.Connection) -> None:
+    redaction.reapply_purges(purges.load(paths.purged), draft)
 
 
 def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:

@@ -13,26 +13,26 @@ _SECONDS_AFTER_A_FAILED_START = 10
 
 
 def keep_for_later(
-    places: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, when: float, *, start_daemon: bool
+    paths: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, when: float, *, start_daemon: bool
 ) -> None:
-    places.create()
+    paths.create()
     try:
-        inbox.put(places, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
+        inbox.put(paths, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
     finally:
-        if start_daemon and not _has_just_failed(places):
-            _start_in_the_background(places)
+        if start_daemon and not _has_just_failed(paths):
+            _start_in_the_background(paths)
 
 
-def _has_just_failed(places: PalacePaths) -> bool:
+def _has_just_failed(paths: PalacePaths) -> bool:
     """Whether a start failed a moment ago. With a broken config, every hook would start a daemon in vain."""
     with suppress(OSError):
-        log = os.stat(places.start_log)
+        log = os.stat(paths.start_log)
         return log.st_size > 0 and abs(time.time() - log.st_mtime) < _SECONDS_AFTER_A_FAILED_START
     return False
 
 
-def _start_in_the_background(places: PalacePaths) -> None:
-    lock = os.open(places.start_lock, os.O_RDWR | os.O_CREAT, 0o600)
+def _start_in_the_background(paths: PalacePaths) -> None:
+    lock = os.open(paths.start_lock, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -49,6 +49,6 @@ def _start_in_the_background(places: PalacePaths) -> None:
         os.closerange(lock + 1, 1024)
         from cortexd.client.launcher import bring_up
 
-        bring_up(places)
+        bring_up(paths)
     finally:
         os._exit(0)

@@ -51,32 +51,32 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if os.isatty(0):
         os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
         return {}
-    hooks, places, event_id = agents.default_hooks(), PalacePaths(), os.urandom(8).hex()
+    hooks, paths, event_id = agents.default_hooks(), PalacePaths(), os.urandom(8).hex()
     try:
         raw = quick_json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES))
     except (ValueError, RecursionError):
         return {}
     event = hooks.trim(raw, is_attended=environment.is_set(environment.ATTENDED))
-    if not event or uninstalled.is_marked(places):
+    if not event or uninstalled.is_marked(paths):
         return {}
     for variable in filter(environment.is_set, (environment.DISABLED, environment.ATTENDED)):
-        environment.mark(places, variable, str(event[hooks.conversation_field]))
+        environment.mark(paths, variable, str(event[hooks.conversation_field]))
     if environment.is_set(environment.DISABLED):
         return {}
     until = began + deadline * _WAITING_SHARE * hooks.share_of_deadline(event)
-    if link := team_link.read(places):
+    if link := team_link.read(paths):
         from cortexd.hooks.remote import Delivery
 
-        text = Delivery(places, link, hooks, event, event_id, until).text()
+        text = Delivery(paths, link, hooks, event, event_id, until).text()
     else:
-        text = _from_our_daemon(places, hooks, event, event_id, began, until)
+        text = _from_our_daemon(paths, hooks, event, event_id, began, until)
     return hooks.reply(event, text) if text else {}
 
 
 def _from_our_daemon(
-    places: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, began: float, until: float
+    paths: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, began: float, until: float
 ) -> str:
-    may_start, record = may_autostart(), read_record(places)
+    may_start, record = may_autostart(), read_record(paths)
     try:
         if not record or (may_start and is_older(record["version"])):
             raise ConnectionRefusedError
@@ -85,7 +85,7 @@ def _from_our_daemon(
         from cortexd.hooks.fallback import keep_for_later
 
         is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
-        keep_for_later(places, hooks, event, event_id, began, start_daemon=may_start and is_down)
+        keep_for_later(paths, hooks, event, event_id, began, start_daemon=may_start and is_down)
         return ""
 
 

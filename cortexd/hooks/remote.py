@@ -22,11 +22,11 @@ _SECONDS_AFTER_SILENCE = 15
 
 class Delivery:
     def __init__(
-        self, places: PalacePaths, link: TeamLink, hooks: Hooks, event: dict[str, object], event_id: str, until: float
+        self, paths: PalacePaths, link: TeamLink, hooks: Hooks, event: dict[str, object], event_id: str, until: float
     ) -> None:
         self._link, self._hooks, self._id, self._until = link, hooks, event_id, until
-        self._outbox = PalacePaths(places.team_outbox)
-        self._silence = os.path.join(places.team_outbox, "silence")
+        self._outbox = PalacePaths(paths.team_outbox)
+        self._silence = os.path.join(paths.team_outbox, "silence")
         self._event = _for_another_machine(hooks, event)
         self._is_connected = False
         self._text: str | None = None

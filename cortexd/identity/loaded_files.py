@@ -52,8 +52,8 @@ def _project_paths(folder: str) -> Iterator[str]:
 
 
 class _InstructionFinder:
-    def __init__(self, places: PalacePaths) -> None:
-        self._places = places
+    def __init__(self, paths: PalacePaths) -> None:
+        self._paths = paths
         self.files: dict[str, LoadedFile] = {}
         self.notices: list[str] = []
 
@@ -62,7 +62,7 @@ class _InstructionFinder:
         if real in self.files or not os.path.isfile(real) or len(self.files) >= limits.MAX_INSTRUCTION_FILES:
             return
         try:
-            self._places.check_not_own(real)
+            self._paths.check_not_own(real)
             file = TextFile.read(real)
         except CortexError as error:
             self.notices.append(f"Left out: {error.message}")
@@ -76,11 +76,11 @@ class _InstructionFinder:
                 self.take(target, is_global=is_global, importer=printable(real), hops=hops + 1)
 
 
-def find(places: PalacePaths, folder: str | None) -> LoadedFiles:
+def find(paths: PalacePaths, folder: str | None) -> LoadedFiles:
     """The loaded files, each once however many agents load it."""
     if not remote_paths.is_local():
         return LoadedFiles([], [])
-    finder = _InstructionFinder(places)
+    finder = _InstructionFinder(paths)
     for path in (path for agent in agents.every() for path in agent.global_instructions()):
         finder.take(path, is_global=True)
     for path in _project_paths(folder) if folder else ():

@@ -20,7 +20,6 @@ from cortexd.identity import loaded_files
 from cortexd.palace import Palace
 from cortexd.store import operations, patterns
 from cortexd.store.database import scalar
-from cortexd.store.patterns import StoredPattern
 from cortexd.store.store import only_id
 from cortexd.text import rule_block
 
@@ -44,7 +43,7 @@ def _escaped(text: str) -> str:
     return _CODE_OR_IMPORT.sub(tamed, " ".join(text.split()).replace("<!--", "<!-").replace("-->", "->"))
 
 
-def _wording(db: sqlite3.Connection, stored: StoredPattern, least: float) -> str:
+def _wording(db: sqlite3.Connection, stored: patterns.StoredPattern, least: float) -> str:
     if stored.is_correction:
         return stored.pattern.error
     fix, confidence = fix_scope.best_fix(db, stored.id) or (None, 0)
@@ -63,7 +62,7 @@ def rule_for(palace: Palace, prefix: str, text: str | None) -> str:
         return _escaped(text or _wording(db, stored, palace.settings.evolution.min_confidence))
 
 
-def _check_ready(db: sqlite3.Connection, stored: StoredPattern, needed: int, *, force: bool) -> None:
+def _check_ready(db: sqlite3.Connection, stored: patterns.StoredPattern, needed: int, *, force: bool) -> None:
     if review.has_a_rule(stored):
         where = stored.pattern.promoted_to
         raise CortexError("conflict", f"{stored.id} is a rule already, in {where}. `cortex demote` takes it out.")
@@ -74,7 +73,7 @@ def _check_ready(db: sqlite3.Connection, stored: StoredPattern, needed: int, *, 
 
 
 def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None) -> list[str]:
-    identity, budget = loaded_files.find(palace.places, folder), palace.settings.identity.budget_lines
+    identity, budget = loaded_files.find(palace.paths, folder), palace.settings.identity.budget_lines
     total = len(lines_of(text)) + sum(len(lines_of(one.text)) for one in identity.files if one.file.path != file.path)
     if total > budget:
         raise CortexError(
@@ -90,7 +89,7 @@ def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None)
 def _target(palace: Palace, options: PromotionOptions, folder: str | None) -> TextFile:
     if not (path := options.to or (folder and loaded_files.file_for_rules(folder))):
         raise CortexError("invalid", "Say which instruction file to write to, with --to FILE.")
-    palace.places.check_not_own(path)
+    palace.paths.check_not_own(path)
     file = TextFile.read(path)
     if printable(file.path) != file.path:
         raise CortexError("invalid", f"The path {printable(file.path)} is not UTF-8. Rename it.")
@@ -144,7 +143,7 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
 def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict[str, TextFile]:
     """The file of each rule. A rule outlives its pattern, and may have come from a teammate."""
     written = db.execute("SELECT DISTINCT path FROM file_edits WHERE kind = 'promoted'").fetchall()
-    files = [one.file for one in loaded_files.find(palace.places, folder).files]
+    files = [one.file for one in loaded_files.find(palace.paths, folder).files]
     files += loaded_files.readable(path for (path,) in written)
     return {rule: file for file in reversed(files) for rule in rule_block.rules_in(file.text)}
 

@@ -19,7 +19,6 @@ from cortexd.evolution import pattern_writer
 from cortexd.evolution.signatures.output import report_of
 from cortexd.formats.readers.markdown import MARKDOWN
 from cortexd.history import backup_service, file_edits, undo
-from cortexd.history.file_edits import FileEdit
 from cortexd.identity import loaded_files
 from cortexd.identity.instructions.known_errors import KnownError, known_errors
 from cortexd.identity.instructions.moves import SectionMove, moves_in
@@ -62,7 +61,7 @@ def _plan(source: LoadedFile, only: Sequence[str]) -> _FilePlan:
     text = "".join(line for at, line in enumerate(lines) if at not in leaving)
     if tokens_in(source.text) - tokens_in(text) < _MIN_SAVING:
         return _FilePlan(source, [], source.text)
-    return _FilePlan(source, moves, FileEdit(path, "pointed", POINTER).applied(text, forward=True))
+    return _FilePlan(source, moves, file_edits.FileEdit(path, "pointed", POINTER).applied(text, forward=True))
 
 
 def _fixes_in(move: SectionMove) -> list[KnownError]:
@@ -72,17 +71,15 @@ def _fixes_in(move: SectionMove) -> list[KnownError]:
 def slim(
     palace: Palace, caller: progress.Caller, folder: str | None, only: Sequence[str], *, apply: bool, plan: str | None
 ) -> wire.Slimmed:
-    identity = loaded_files.find(palace.places, folder)
+    identity = loaded_files.find(palace.paths, folder)
     if strangers := set(only) - {one.file.path for one in identity.files}:
-        raise CortexError(
-            "not_found", f"No agent loads {printable(min(strangers))} here. `cortex identity` lists them."
-        )
+        advice = "`cortex identity` lists them."
+        raise CortexError("not_found", f"No agent loads {printable(min(strangers))} here. {advice}")
     plans = [_plan(one, only) for one in identity.files]
     result = _proposal(plans, identity.notices)
     if plan not in (None, result["plan"]):
-        raise CortexError(
-            "conflict", "An instruction file has changed since the proposal. Nothing was moved. Run it again."
-        )
+        advice = "Nothing was moved. Run it again."
+        raise CortexError("conflict", f"An instruction file has changed since the proposal. {advice}")
     changing = [one for one in plans if one.moves]
     if not (apply and changing):
         return result
@@ -153,10 +150,10 @@ def _store(db: sqlite3.Connection, plan: _FilePlan, folder: str | None, now: int
         yield item_id
     lines = lines_of(file.text)
     for start, end in sorted(owners, reverse=True):
-        file_edits.record(db, [FileEdit.moving(file.path, lines, start, end, owners[start, end])])
+        file_edits.record(db, [file_edits.FileEdit.moving(file.path, lines, start, end, owners[start, end])])
         del lines[start:end]
     if POINTER not in file.text:
-        file_edits.record(db, [FileEdit(file.path, "pointed", POINTER)])
+        file_edits.record(db, [file_edits.FileEdit(file.path, "pointed", POINTER)])
 
 
 def _file(db: sqlite3.Connection, move: SectionMove, where: DocumentInfo) -> str:

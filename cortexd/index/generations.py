@@ -27,10 +27,10 @@ def _choice(settings: EmbeddingSettings) -> str:
 
 
 class Generations:
-    def __init__(self, store: Store, places: PalacePaths) -> None:
+    def __init__(self, store: Store, paths: PalacePaths) -> None:
         self._store = store
-        self._places = places
-        self._root = places.index
+        self._paths = paths
+        self._root = paths.index
 
     def _record(self) -> dict[str, Any]:
         with self._store.read() as db:
@@ -43,14 +43,14 @@ class Generations:
         if record.get("format") != INDEX_FORMAT or record.get("url", "") != url:
             return None
         generation = self._generation(record["folder"], url)
-        is_ours = not url or generation.collection in server_collections.load(self._places)
+        is_ours = not url or generation.collection in server_collections.load(self._paths)
         return generation if is_ours and seal.is_intact(generation.folder) else None
 
     def current(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
         """The generation in use, if it is intact and of this model, or else a new and empty one."""
         record = self._record()
         if record.get("model") == model_key and (generation := self._intact(record, url)):
-            server_collections.drop_all(self._places, but=generation.collection)
+            server_collections.drop_all(self._paths, but=generation.collection)
             return generation
         return self._start(model_key, settings, url)
 
@@ -76,7 +76,7 @@ class Generations:
             os.unlink(self._root)
         for folder in glob.glob(os.path.join(glob.escape(self._root), "*")):  # index/ itself may be a link
             shutil.rmtree(folder, ignore_errors=True)
-        server_collections.drop_all(self._places)
+        server_collections.drop_all(self._paths)
 
     def _start(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
         self.remove_all()
@@ -85,7 +85,7 @@ class Generations:
         os.makedirs(generation.folder)
         if generation.collection:
             with seal.unsealed(generation.folder):
-                server_collections.add(self._places, generation.collection)
+                server_collections.add(self._paths, generation.collection)
         record = {"format": INDEX_FORMAT, "configured": _choice(settings), "model": model_key, "folder": name}
         with self._store.write() as db:
             set_meta(db, "index", json.dumps(record | {"url": url}))

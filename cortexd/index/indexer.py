@@ -40,12 +40,12 @@ _FRESH_HEARTBEAT_SECONDS = 0.2
 
 
 class Indexer:
-    def __init__(self, store: Store, places: PalacePaths, settings: Settings, workers: WorkerPool) -> None:
+    def __init__(self, store: Store, paths: PalacePaths, settings: Settings, workers: WorkerPool) -> None:
         self._store = store
         self._settings, self._url = settings.embedding, settings.index.url
         self._workers = workers
-        self.cache = EmbeddingCache(places.embeddings)
-        self.generations = Generations(store, places)
+        self.cache = EmbeddingCache(paths.embeddings)
+        self.generations = Generations(store, paths)
         self.embedded: Counter[int | None] = Counter()
 
         self._changed = threading.Condition()

@@ -66,9 +66,7 @@ def _verified(name: str, checksum: str, on_fetch: Callable[[], None]) -> str:
             "embedding.model to a folder that holds it.",
         ) from error
     if _sha256(path) != checksum:
-        raise CortexError(
-            "unavailable",
-            f"The downloaded model file {path} has the wrong checksum and was not used. "
-            "Check any proxy or mirror, then run `cortex init`.",
-        )
+        cause = f"The downloaded model file {path} has the wrong checksum and was not used."
+        advice = "Check any proxy or mirror, then run `cortex init`."
+        raise CortexError("unavailable", f"{cause} {advice}")
     return path

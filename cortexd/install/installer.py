@@ -45,8 +45,8 @@ def _watched() -> list[str] | None:
     return None
 
 
-def _plan(places: PalacePaths, record: SetupManifest, options: SetupOptions, report: SetupReport) -> _SetupPlan:
-    launch = Launch.here(places)
+def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, report: SetupReport) -> _SetupPlan:
+    launch = Launch.here(paths)
     chosen = [agent for agent in agents.NAMES if agent in (*record.agents, *options.agents)]
     wanted: list[SettingsEdit] = []
     for agent in map(agents.named, chosen):
@@ -68,9 +68,9 @@ def _plan(places: PalacePaths, record: SetupManifest, options: SetupOptions, rep
     return _SetupPlan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})
 
 
-def preview(places: PalacePaths, options: SetupOptions) -> SetupReport:
+def preview(paths: PalacePaths, options: SetupOptions) -> SetupReport:
     report = SetupReport()
-    plan = _plan(places, SetupManifest.load(places), options, report)
+    plan = _plan(paths, SetupManifest.load(paths), options, report)
     for step in plan.steps:
         step.note_in(report)
     for path, what in plan.sources.items():
@@ -78,36 +78,36 @@ def preview(places: PalacePaths, options: SetupOptions) -> SetupReport:
     return report
 
 
-def apply(places: PalacePaths, options: SetupOptions, client: Client) -> SetupReport:
-    with exclusively(places, places.setup_lock):  # two setups at once would each overwrite the other's record
-        record, report = SetupManifest.load(places), SetupReport()
-        plan = _plan(places, record, options, report)
-        if not options.in_a_team and os.path.exists(places.store) and (may_autostart() or running_pid(places)):
+def apply(paths: PalacePaths, options: SetupOptions, client: Client) -> SetupReport:
+    with exclusively(paths, paths.setup_lock):  # two setups at once would each overwrite the other's record
+        record, report = SetupManifest.load(paths), SetupReport()
+        plan = _plan(paths, record, options, report)
+        if not options.in_a_team and os.path.exists(paths.store) and (may_autostart() or running_pid(paths)):
             client.backup_before_setup()
-        with _handing_over(plan, places, record, report):
+        with _handing_over(plan, paths, record, report):
             record.agents, record.service = plan.agents, options.service
-            steps.apply_all(plan.steps, record, places, report)
+            steps.apply_all(plan.steps, record, paths, report)
             if not any(made.edit.owner == options.service for made in record.made):
                 record.service = "none"
-            record.save(places)
+            record.save(paths)
         if may_autostart() and not options.in_a_team:
-            with report.skipping(places.data):
-                launcher.ensure_running(places)
+            with report.skipping(paths.data):
+                launcher.ensure_running(paths)
         for path, what in plan.sources.items():
             with report.skipping(path):
-                _watch(path, record, places, client)
+                _watch(path, record, paths, client)
                 report.note("watch", path, what)
         return report
 
 
 @contextmanager
-def _handing_over(plan: _SetupPlan, places: PalacePaths, record: SetupManifest, report: SetupReport) -> Iterator[None]:
+def _handing_over(plan: _SetupPlan, paths: PalacePaths, record: SetupManifest, report: SetupReport) -> Iterator[None]:
     """Restarts the daemon through its service manager, which looks after no daemon but one that it started."""
     managers = {step.edit.owner for step in plan.steps if step.changes_text} & {"systemd", "launchd"}
     if record.service in managers:
         services.release(record.service)
     if managers and may_autostart():
-        launcher.stop(places)
+        launcher.stop(paths)
     yield
     for service in managers:
         if problem := services.announce(service, start=service == record.service and may_autostart()):
@@ -116,13 +116,13 @@ def _handing_over(plan: _SetupPlan, places: PalacePaths, record: SetupManifest, 
             )
 
 
-def _watch(path: str, record: SetupManifest, places: PalacePaths, client: Client) -> None:
-    steps.make_folder(path, record, places)
+def _watch(path: str, record: SetupManifest, paths: PalacePaths, client: Client) -> None:
+    steps.make_folder(path, record, paths)
     watched = _watched()
     is_new = path not in (watched or ())
     record.sources[path] = record.sources.get(path) or is_new
-    record.save(places)
+    record.save(paths)
     if watched is None:
-        pending_sources.leave(places, {path: True})
+        pending_sources.leave(paths, {path: True})
     elif is_new:
         client.watch(path, wait=False)

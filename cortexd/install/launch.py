@@ -29,13 +29,13 @@ class Launch:
     """The variables in `palace`, and what else the daemon needs."""
 
     @classmethod
-    def here(cls, places: PalacePaths) -> "Launch":
+    def here(cls, paths: PalacePaths) -> "Launch":
         folders = (os.path.dirname(os.path.realpath(sys.argv[0])), sysconfig.get_path("scripts"))
         folder = next((one for one in folders if os.access(os.path.join(one, "cortexd"), os.X_OK)), None)
         if folder is None:
             raise CortexError("not_found", "The program cortexd is not beside cortex. Install the package again.")
         xdg = {name: path for name, path in _given(["XDG_CONFIG_HOME", "XDG_DATA_HOME"]).items() if os.path.isabs(path)}
-        palace = xdg if places.is_default else {"CORTEX_HOME": places.data}
+        palace = xdg if paths.is_default else {"CORTEX_HOME": paths.data}
         environment = palace | {name: absolute(path) for name, path in _given(_FOLDERS).items()}
         environment |= {name: value for name, value in _given(_FOR_THE_DOWNLOAD).items() if scrub(value) == value}
         for text in (folder, home(), *environment.values()):

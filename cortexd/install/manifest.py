@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from cortexd.common.atomic_write import storage_errors, write_atomically
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 from cortexd.install.edit import Before, SettingsEdit
@@ -31,25 +31,24 @@ class SetupManifest:
     """Each watched folder, with whether setup was the one to start watching it."""
 
     @classmethod
-    def load(cls, places: PalacePaths) -> "SetupManifest":
-        if not os.path.lexists(places.setup):
+    def load(cls, paths: PalacePaths) -> "SetupManifest":
+        if not os.path.lexists(paths.setup):
             return cls()
         try:
-            with storage_errors(places.setup), open(places.setup, "rb") as file:
+            with storage_errors(paths.setup), open(paths.setup, "rb") as file:
                 record = json.load(file)
-            if record["format"] > _FORMAT:
-                raise newer_format(places.setup, record["format"], _FORMAT)
+            check_format(paths.setup, record["format"], _FORMAT)
             made = [AppliedEdit(SettingsEdit(**one["edit"]), dict(one["before"])) for one in record["made"]]
             return cls(record["service"], [*record["agents"]], made, [*record["folders"]], dict(record["sources"]))
         except (ValueError, TypeError, KeyError) as error:
             advice = "Put back a copy, or delete it and take cortex out of your agents' settings by hand."
-            raise CortexError("damaged", f"{places.setup} is damaged. Nothing was changed. {advice}") from error
+            raise CortexError("damaged", f"{paths.setup} is damaged. Nothing was changed. {advice}") from error
 
-    def save(self, places: PalacePaths) -> None:
-        with storage_errors(places.setup):
+    def save(self, paths: PalacePaths) -> None:
+        with storage_errors(paths.setup):
             if self == SetupManifest():
                 with suppress(FileNotFoundError):
-                    os.unlink(places.setup)
+                    os.unlink(paths.setup)
             else:
                 record = {"format": _FORMAT, "version": __version__, **asdict(self)}
-                write_atomically(places.setup, json.dumps(record, indent=2).encode() + b"\n")
+                write_atomically(paths.setup, json.dumps(record, indent=2).encode() + b"\n")

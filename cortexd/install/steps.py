@@ -100,14 +100,14 @@ def _tried(edit: SettingsEdit, old: AppliedEdit | None, report: SetupReport, *, 
     return SetupStep(edit, old, is_wanted, text != target.text)
 
 
-def apply_all(planned: Sequence[SetupStep], manifest: SetupManifest, places: PalacePaths, report: SetupReport) -> None:
+def apply_all(planned: Sequence[SetupStep], manifest: SetupManifest, paths: PalacePaths, report: SetupReport) -> None:
     for step in planned:
         with report.skipping(step.edit.path):
-            _apply(step, manifest, places)
+            _apply(step, manifest, paths)
             step.note_in(report)
 
 
-def _apply(step: SetupStep, manifest: SetupManifest, places: PalacePaths) -> None:
+def _apply(step: SetupStep, manifest: SetupManifest, paths: PalacePaths) -> None:
     """Applies a step to the file as it now is: an agent may have written to it during the preview."""
     edit, editor = step.edit, _EDITORS[step.edit.kind]
     if step.old:
@@ -115,21 +115,21 @@ def _apply(step: SetupStep, manifest: SetupManifest, places: PalacePaths) -> Non
         if (text := editor.take_back(step.old.edit, step.old.before, target.text)) != target.text:
             target.save(text)
         manifest.made.remove(step.old)
-        manifest.save(places)
+        manifest.save(paths)
     if step.is_wanted:
         if edit.kind != "cron":
-            make_folder(os.path.dirname(edit.path), manifest, places)
+            make_folder(os.path.dirname(edit.path), manifest, paths)
         target = targets.read(edit)
         text, before = editor.add(edit, target.text)
         manifest.made.append(AppliedEdit(edit, before))
-        manifest.save(places)
+        manifest.save(paths)
         if text != target.text:
             target.save(text)
 
 
-def make_folder(folder: str, manifest: SetupManifest, places: PalacePaths) -> None:
+def make_folder(folder: str, manifest: SetupManifest, paths: PalacePaths) -> None:
     if not os.path.lexists(folder):
-        make_folder(os.path.dirname(folder), manifest, places)
+        make_folder(os.path.dirname(folder), manifest, paths)
         manifest.folders = [*dict.fromkeys([*manifest.folders, folder])]
-        manifest.save(places)
+        manifest.save(paths)
         os.mkdir(folder, 0o700)

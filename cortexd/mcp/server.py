@@ -16,13 +16,12 @@ from cortexd.common.errors import CortexError, nearest
 from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 from cortexd.mcp import results, tools
-from cortexd.mcp.tools import Tool
 
 _ANSWER_SECONDS = 50
 """How long to wait for the daemon. Agents commonly give up after 60 s, and say nothing of the cause."""
 
 
-def _listed(tool: Tool) -> types.Tool:
+def _listed(tool: tools.Tool) -> types.Tool:
     hints = {
         "reads": types.ToolAnnotations(read_only_hint=True),
         "adds": types.ToolAnnotations(destructive_hint=False),
@@ -40,7 +39,7 @@ def _check_wanted() -> None:
         raise CortexError("unavailable", "cortexd was uninstalled. `cortex setup` installs it again.")
 
 
-def _answer(tool: Tool, arguments: dict[str, Any]) -> types.CallToolResult:
+def _answer(tool: tools.Tool, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
         _check_wanted()
         with Client(timeout=_ANSWER_SECONDS) as client:
@@ -50,7 +49,7 @@ def _answer(tool: Tool, arguments: dict[str, Any]) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
 
-async def _run(offered: dict[str, Tool]) -> None:
+async def _run(offered: dict[str, tools.Tool]) -> None:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[*map(_listed, offered.values())])
 

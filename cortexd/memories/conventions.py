@@ -9,7 +9,6 @@ from cortexd.common.phrases import first_few
 from cortexd.memories.extraction.stances import reverses, stance_of
 from cortexd.store import drawer_writes, links, memories
 from cortexd.store.drawers import DECAYED
-from cortexd.store.memories import StoredMemory
 
 REVERSIBLE: Final[tuple[wire.MemoryKind, ...]] = ("convention", "decision")
 KINDS: Final[tuple[wire.MemoryKind, ...]] = (*REVERSIBLE, "finding")
@@ -19,14 +18,14 @@ _IMPORTANCE_PER_REPEAT = 0.05
 
 def in_force(
     db: sqlite3.Connection, wing: str, now: int, kinds: Sequence[wire.MemoryKind] = KINDS, *, stale: bool = False
-) -> list[StoredMemory]:
+) -> list[memories.StoredMemory]:
     """The memories that nothing supersedes, newest first within each kind."""
     found = [stored for kind in kinds for stored in memories.of_kind(db, wing, kind, stale=stale)]
     superseded = links.successors(db, (stored.id for stored in found), now)
     return [stored for stored in found if stored.id not in superseded]
 
 
-def strengthen(db: sqlite3.Connection, stored: StoredMemory, said_at: int, *, accepted: bool) -> None:
+def strengthen(db: sqlite3.Connection, stored: memories.StoredMemory, said_at: int, *, accepted: bool) -> None:
     document = stored.head["document"]
     db.execute("UPDATE memories SET mentions = mentions + 1 WHERE document = ?", [document])
     if accepted:  # or an agent could keep its own idea alive
@@ -35,11 +34,11 @@ def strengthen(db: sqlite3.Connection, stored: StoredMemory, said_at: int, *, ac
         drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
-def accept(db: sqlite3.Connection, stored: StoredMemory) -> None:
+def accept(db: sqlite3.Connection, stored: memories.StoredMemory) -> None:
     db.execute("UPDATE memories SET accepted = 1 WHERE document = ?", [stored.head["document"]])
 
 
-def reversed_by(title: str, known: Sequence[StoredMemory]) -> Iterator[tuple[StoredMemory, bool]]:
+def reversed_by(title: str, known: Sequence[memories.StoredMemory]) -> Iterator[tuple[memories.StoredMemory, bool]]:
     """The known memories that a title goes against, each with whether it surely does."""
     for old in known:
         if (
@@ -49,12 +48,12 @@ def reversed_by(title: str, known: Sequence[StoredMemory]) -> Iterator[tuple[Sto
             yield old, verdict == "yes"
 
 
-def reversal_notice(new_id: str, old: StoredMemory) -> str:
+def reversal_notice(new_id: str, old: memories.StoredMemory) -> str:
     command = f"cortex memory link {new_id} {old.id} --type supersedes"
     return f"This may reverse {old.id} ({old.memory.name}). If it does, run:\n  {command}"
 
 
-def reversal_notices(new_id: str, title: str, known: Sequence[StoredMemory]) -> list[str]:
+def reversal_notices(new_id: str, title: str, known: Sequence[memories.StoredMemory]) -> list[str]:
     """Notices of what a new memory may reverse. A memory that is written by hand supersedes nothing unasked."""
     return [reversal_notice(new_id, old) for old, _ in reversed_by(title, known) if old.id != new_id]
 

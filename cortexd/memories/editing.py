@@ -15,10 +15,8 @@ from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.vocabulary import category_of
 from cortexd.memories.records import DrawerFields, RecordLocation, clean_sections, new_location, write_memory
 from cortexd.mining import named_files, projects
-from cortexd.mining.named_files import NamedFileFinder, NamedFileRow
 from cortexd.palace import Palace
 from cortexd.store import drawer_writes, drawers, memories, operations
-from cortexd.store.drawers import DECAYED, REMOVED, Filters
 from cortexd.store.memories import RATIONALE, MemoryRow, StoredMemory
 
 _NEW_TASK_STATUS = "open"
@@ -62,7 +60,7 @@ def edited(memory: MemoryRow, label: DrawerFields, edit: MemoryEdit) -> tuple[Me
     """A memory with an edit applied, all its text cleaned, and the defaults of its kind filled in."""
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
-        label = replace(label, stale=REMOVED if edit.stale else 0)
+        label = replace(label, stale=drawers.REMOVED if edit.stale else 0)
     memory = replace(
         memory, **edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
     )
@@ -89,13 +87,13 @@ def _merged(sections: Mapping[str, str], changes: Mapping[str, str]) -> dict[str
     return {label: body for label, body in merged.items() if body}
 
 
-def _files_of(palace: Palace, edit: MemoryEdit, folder: str | None) -> list[NamedFileRow]:
-    finder = NamedFileFinder(folder, palace.places.data)
+def _files_of(palace: Palace, edit: MemoryEdit, folder: str | None) -> list[named_files.NamedFileRow]:
+    finder = named_files.NamedFileFinder(folder, palace.paths.data)
     given = [finder.given(path) for path in edit.files or ()]
     return [*given, *recall.files_named(palace, clean(edit.text), folder)]
 
 
-def _distinct(files: Sequence[NamedFileRow]) -> list[NamedFileRow]:
+def _distinct(files: Sequence[named_files.NamedFileRow]) -> list[named_files.NamedFileRow]:
     """Each file once. Of two states of a file, the later counts."""
     return list({file.path: file for file in files}.values())[: limits.MAX_NAMED_FILES]
 
@@ -149,13 +147,13 @@ def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *,
         db = operation.db
         old = memories.by_id(db, prefix)
         place, old_label = RecordLocation(old.id, old.head["document"]), DrawerFields.of(old.passages)
-        revived = replace(old_label, stale=0) if old_label.stale == DECAYED else old_label
+        revived = replace(old_label, stale=0) if old_label.stale == drawers.DECAYED else old_label
         memory, label = edited(old.memory, revived, edit)
         # A file keeps the state it had, unless the new words name it again or the old words are gone.
         before = named_files.of_document(db, place.document)
         kept = [file for file in before if file.name in memory.text or file.name not in old.memory.text]
         if refresh_files:
-            kept = list(filter(None, map(NamedFileFinder(folder, palace.places.data).again, kept)))
+            kept = list(filter(None, map(named_files.NamedFileFinder(folder, palace.paths.data).again, kept)))
         write_memory(db, place, memory, label, palace.store.now())
         named_files.save(db, place.document, _distinct([*kept, *files]))
         head = drawers.by_id(db, place.id)
@@ -184,7 +182,7 @@ def mark_stale(palace: Palace, prefix: str, *, dry_run: bool) -> wire.Changed:
     if dry_run:
         return operations.outcome(f"Would mark {stored.id} stale", len(stored.passages))
     with palace.store.operation("remove") as operation:
-        count = drawer_writes.set_stale(operation.db, [stored.head["document"]], REMOVED)
+        count = drawer_writes.set_stale(operation.db, [stored.head["document"]], drawers.REMOVED)
         operation.summary = f"Marked {stored.id} stale" if count else f"{stored.id} was stale already"
     return operation.result(count)
 
@@ -197,7 +195,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
         if wing is not None:
             drawers.check_wing(db, wing)
         unused = _unused_since(db, now - days * DAY if days else start_of_day(now), wing)
-        count = 0 if dry_run else drawer_writes.set_stale(db, list(unused), DECAYED)
+        count = 0 if dry_run else drawer_writes.set_stale(db, list(unused), drawers.DECAYED)
         nodes = list(memories.nodes(db, unused.values()).values())
         how_many = counted(len(nodes), "memory")
         how_long = f"for {counted(days, 'day')}" if days else "today"
@@ -207,7 +205,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
 
 def _unused_since(db: sqlite3.Connection, moment: int, wing: str | None) -> dict[int, str]:
     """The ids of the unused memories, by document. Writing, editing and repeating one count as use."""
-    condition, parameters = Filters(wing=wing, only_memories=True).sql()
+    condition, parameters = drawers.Filters(wing=wing, only_memories=True).sql()
     sql = f"""SELECT document, {drawers.OWNER} FROM drawers JOIN documents ON documents.key = document
               WHERE {condition} GROUP BY document
               HAVING NOT max(pinned) AND max(max(timestamp, coalesce(accessed_at, 0))) < ?"""

@@ -22,7 +22,6 @@ from cortexd.memories.records import DrawerFields, RecordLocation, new_location,
 from cortexd.mining import named_files, projects
 from cortexd.palace import Palace
 from cortexd.store import links, memories, operations
-from cortexd.store.memories import RATIONALE, MemoryRow, StoredMemory
 from cortexd.text.passages import text_hash
 from cortexd.transcripts import authorship
 
@@ -46,12 +45,12 @@ class _SpokenStatement:
     files: Sequence[named_files.NamedFileRow]
 
 
-def extract(palace: Palace, extraction_input: ExtractionInput, *, auto: bool, dry_run: bool) -> wire.Extracted:
-    if reason := _why_not(palace, extraction_input, auto=auto):
+def extract(palace: Palace, given: ExtractionInput, *, auto: bool, dry_run: bool) -> wire.Extracted:
+    if reason := _why_not(palace, given, auto=auto):
         if not auto:
             raise CortexError("config", f"{reason} Set it to true and run `cortex daemon reload`.")
         return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
-    said = list(islice(_said_in(palace, extraction_input, auto=auto), limits.MAX_STATEMENTS + 1))
+    said = list(islice(_said_in(palace, given, auto=auto), limits.MAX_STATEMENTS + 1))
     if len(said) > limits.MAX_STATEMENTS:
         raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
     if not said:
@@ -60,8 +59,8 @@ def extract(palace: Palace, extraction_input: ExtractionInput, *, auto: bool, dr
         db, now = operation.db, palace.store.now()
         writer = _StatementWriter(
             db,
-            projects.wing_for(db, extraction_input.wing, extraction_input.folder, claim=True),
-            extraction_input.conversation,
+            projects.wing_for(db, given.wing, given.folder, claim=True),
+            given.conversation,
             now,
         )
         results = [writer.take(one) for one in said]
@@ -81,32 +80,30 @@ def extract(palace: Palace, extraction_input: ExtractionInput, *, auto: bool, dr
     return {**operation.result(len(writer.added)), "statements": results, "notices": writer.notices}
 
 
-def _why_not(palace: Palace, extraction_input: ExtractionInput, *, auto: bool) -> str | None:
+def _why_not(palace: Palace, given: ExtractionInput, *, auto: bool) -> str | None:
     settings = palace.settings.project_memory
     if not settings.enabled or (auto and not settings.auto_extract):
         return f"project_memory.{'auto_extract' if settings.enabled else 'enabled'} is false in the config."
     if not auto:
         return None
     with palace.store.read() as db:
-        wing = projects.wing_for(db, extraction_input.wing, extraction_input.folder, claim=False)
-        return "The project is paused." if projects.is_wing_paused(db, wing, extraction_input.folder) else None
+        wing = projects.wing_for(db, given.wing, given.folder, claim=False)
+        return "The project is paused." if projects.is_wing_paused(db, wing, given.folder) else None
 
 
-def _said_in(palace: Palace, extraction_input: ExtractionInput, *, auto: bool) -> Iterator[_SpokenStatement]:
-    now, texts = palace.store.now(), [_spoken(turn, auto=auto) for turn in extraction_input.turns]
-    if not any(turn["text"].strip() for turn in extraction_input.turns):
+def _said_in(palace: Palace, given: ExtractionInput, *, auto: bool) -> Iterator[_SpokenStatement]:
+    now, texts = palace.store.now(), [_spoken(turn, auto=auto) for turn in given.turns]
+    if not any(turn["text"].strip() for turn in given.turns):
         raise CortexError("invalid", "The text is empty. Give what was said.")
     times: Counter[tuple[str | None, ...]] = Counter()
-    for number, (turn, text) in enumerate(zip(extraction_input.turns, texts, strict=True)):
-        is_answered = number + 1 < len(texts) and extraction_input.turns[number + 1]["speaker"] == "user"
+    for number, (turn, text) in enumerate(zip(given.turns, texts, strict=True)):
+        is_answered = number + 1 < len(texts) and given.turns[number + 1]["speaker"] == "user"
         accepted = turn["speaker"] == "user" or (is_answered and accepts(texts[number + 1], text))
         timestamp = min(now, parse_moment(turn.get("timestamp", "now"), now))
-        place = turn.get("id") or extraction_input.conversation
+        place = turn.get("id") or given.conversation
         for statement in statements(text):
             times[said := (place, turn["speaker"], statement.title)] += 1
-            files = recall.files_named(
-                palace, f"{statement.title} {statement.rationale or ''}", extraction_input.folder
-            )
+            files = recall.files_named(palace, f"{statement.title} {statement.rationale or ''}", given.folder)
             yield _SpokenStatement(
                 statement, turn["speaker"], accepted, timestamp, place and f"{place}#{times[said]}", files
             )
@@ -125,17 +122,17 @@ class _StatementWriter:
         self.added: dict[str, int] = {}
         """The new memories' documents, by id."""
         self.notices: list[str] = []
-        self._known: dict[str, StoredMemory] = {}
+        self._known: dict[str, memories.StoredMemory] = {}
         self._by_term: dict[str, set[str]] = defaultdict(set)
         for stored in conventions.in_force(db, wing, now, stale=True):
             self._know(stored)
 
-    def _know(self, stored: StoredMemory) -> None:
+    def _know(self, stored: memories.StoredMemory) -> None:
         self._known[stored.id] = stored
         for term in stance_of(stored.memory.name).subject:
             self._by_term[term].add(stored.id)
 
-    def _related(self, said: _SpokenStatement) -> list[StoredMemory]:
+    def _related(self, said: _SpokenStatement) -> list[memories.StoredMemory]:
         """The known memories that share a term with a statement, newest first."""
         ids = {item_id for term in stance_of(said.statement.title).subject for item_id in self._by_term[term]}
         related = (self._known[item_id] for item_id in ids if item_id in self._known)
@@ -165,7 +162,7 @@ class _StatementWriter:
         mark = text_hash("\0".join([what, self.wing, said.source or "", said.speaker, said.statement.title]))
         return said.source is None or bool(self._db.execute("INSERT OR IGNORE INTO heard VALUES (?)", [mark]).rowcount)
 
-    def _reversed(self, said: _SpokenStatement) -> list[tuple[StoredMemory, bool]]:
+    def _reversed(self, said: _SpokenStatement) -> list[tuple[memories.StoredMemory, bool]]:
         """The memories that a statement reverses. An unaccepted one of the agent's reverses only unaccepted ones."""
         earlier = (stored for stored in self._related(said) if stored.updated_at <= said.timestamp)
         known = [stored for stored in earlier if said.accepted or not stored.memory.accepted]
@@ -175,18 +172,18 @@ class _StatementWriter:
             else []
         )
 
-    def _memory_of(self, said: _SpokenStatement) -> MemoryRow:
+    def _memory_of(self, said: _SpokenStatement) -> memories.MemoryRow:
         statement = said.statement
-        return MemoryRow(
+        return memories.MemoryRow(
             title=statement.title,
-            sections={RATIONALE: statement.rationale} if statement.rationale else {},
+            sections={memories.RATIONALE: statement.rationale} if statement.rationale else {},
             accepted=said.accepted,
             speaker=said.speaker,
             conversation=self._conversation,
             passage=statement.passage,
         )
 
-    def _add(self, said: _SpokenStatement) -> StoredMemory:
+    def _add(self, said: _SpokenStatement) -> memories.StoredMemory:
         statement, place = said.statement, new_location(self._db)
         # What takes a convention's place is one too, in whatever words it came.
         ousted = [old.memory for old, is_sure in self._reversed(said) if is_sure and old.head["kind"] == "convention"]
@@ -198,7 +195,7 @@ class _StatementWriter:
         self.added[place.id] = place.document
         return memories.load(self._db, place.document)
 
-    def _reword(self, twin: StoredMemory, said: _SpokenStatement) -> None:
+    def _reword(self, twin: memories.StoredMemory, said: _SpokenStatement) -> None:
         """Updates a repeated memory: adds a reason that is new, and replaces words that the user never accepted."""
         if said.accepted and (not twin.memory.accepted or (said.statement.rationale and not twin.memory.rationale)):
             stored, new = memories.load(self._db, twin.head["document"]), self._memory_of(said)
@@ -208,14 +205,14 @@ class _StatementWriter:
             place = RecordLocation(stored.id, stored.head["document"])
             write_memory(self._db, place, memory, DrawerFields.of(stored.passages), stored.updated_at)
 
-    def _supersede(self, new: StoredMemory, said: _SpokenStatement) -> list[str]:
+    def _supersede(self, new: memories.StoredMemory, said: _SpokenStatement) -> list[str]:
         superseded = []
         for old, is_sure in self._reversed(said):
             if is_sure and old.id != new.id:
                 superseded.append(self._link(new, old))
             elif not is_sure and not old.head["stale"]:
                 self.notices.append(conventions.reversal_notice(new.id, old))
-        # Old talk that is read late may have been reversed since.
+        # An old turn that is read late may have been reversed since.
         for later in self._related(said):
             is_later = later.updated_at > new.updated_at and later.head["kind"] in conventions.REVERSIBLE
             can_reverse = is_later and later.memory.accepted and new.id in self._known
@@ -223,17 +220,17 @@ class _StatementWriter:
                 self._link(later, new)
         return superseded
 
-    def _link(self, new: StoredMemory, old: StoredMemory) -> str:
+    def _link(self, new: memories.StoredMemory, old: memories.StoredMemory) -> str:
         links.add(self._db, new.id, "supersedes", old.id, self._now)
         return self._known.pop(old.id).id
 
 
-def _is_repeat(statement: ParsedStatement, stored: StoredMemory) -> bool:
+def _is_repeat(statement: ParsedStatement, stored: memories.StoredMemory) -> bool:
     is_same_sort = (statement.kind == "finding") == (stored.head["kind"] == "finding")
     return is_same_sort and repeats(stance_of(statement.title), stance_of(stored.memory.name))
 
 
-def _result(said: _SpokenStatement, stored: StoredMemory | None) -> wire.Statement:
+def _result(said: _SpokenStatement, stored: memories.StoredMemory | None) -> wire.Statement:
     return {
         "id": stored.id if stored else None,
         "kind": stored.head["kind"] if stored else said.statement.kind,

@@ -18,16 +18,15 @@ from cortexd.search.request import SearchRequest
 from cortexd.store import drawers, links, memories
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.drawers import DECAYED, Filters
-from cortexd.store.memories import StoredMemory
 
 
-def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[StoredMemory]) -> list[wire.Memory]:
+def describe(palace: Palace, db: sqlite3.Connection, found: Sequence[memories.StoredMemory]) -> list[wire.Memory]:
     now = palace.store.now()
-    standing = validity_of(db, [stored.head for stored in found], now, palace.places.data)
+    standing = validity_of(db, [stored.head for stored in found], now, palace.paths.data)
     return [_describe(palace, stored, standing[stored.head["key"]], now) for stored in found]
 
 
-def _describe(palace: Palace, stored: StoredMemory, standing: wire.Standing, now: int) -> wire.Memory:
+def _describe(palace: Palace, stored: memories.StoredMemory, standing: wire.Standing, now: int) -> wire.Memory:
     memory, drawer = stored.memory, drawers.to_wire(stored.head)
     counts, moments = zip(drawers.accesses_of(stored.passages), *map(palace.accesses.unsaved, stored.keys), strict=True)
     accessed_at = max(filter(None, moments), default=None)

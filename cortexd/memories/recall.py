@@ -19,7 +19,6 @@ from cortexd.search.request import SearchRequest
 from cortexd.store import drawer_writes, drawers, fades
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.documents import DocumentInfo, save_passages
-from cortexd.store.drawers import DECAYED, Filters
 from cortexd.text.passages import to_passages
 
 ACCESSED_PLACES = 3
@@ -38,9 +37,8 @@ def add(
 ) -> wire.Added:
     passages = to_passages(text, NOTE, keep_noise=True)
     if not passages:
-        raise CortexError(
-            "invalid", "Nothing was stored: the text is empty, or all of it is private. Give some to remember."
-        )
+        advice = "Give some to remember."
+        raise CortexError("invalid", f"Nothing was stored: the text is empty, or all of it is private. {advice}")
     named = files_named(palace, text="\n".join(passage.text for passage in passages), folder=folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
@@ -72,7 +70,7 @@ def add(
 
 def files_named(palace: Palace, text: str, folder: str | None) -> list[named_files.NamedFileRow]:
     with palace.store.read() as db:
-        return named_files.NamedFileFinder(folder, palace.places.data).in_text(db, text)
+        return named_files.NamedFileFinder(folder, palace.paths.data).in_text(db, text)
 
 
 def make_searchable(palace: Palace, documents: Sequence[int]) -> None:
@@ -102,7 +100,7 @@ def record_hits(palace: Palace, keys: Sequence[int], hits: Sequence[wire.Hit]) -
         _revive(palace, keys)
 
 
-def no_results_notices(palace: Palace, filters: Filters, others: Sequence[Palace] = ()) -> list[str]:
+def no_results_notices(palace: Palace, filters: drawers.Filters, others: Sequence[Palace] = ()) -> list[str]:
     wings: list[str] = []
     for searched in (palace, *others):
         with searched.store.read() as db:
@@ -118,7 +116,7 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
     with palace.store.read() as db:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
-        standing = validity_of(db, [row], palace.store.now(), palace.places.data)[row["key"]]
+        standing = validity_of(db, [row], palace.store.now(), palace.paths.data)[row["key"]]
         related = relations(db, [row["key"]], None)[row["key"]]
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
@@ -138,7 +136,7 @@ def open_drawer(palace: Palace, row: sqlite3.Row) -> None:
     palace.accesses.record([row["key"]])
     with palace.store.read() as db:
         is_faded = bool(fades.among(db, [row["key"]]))
-    if is_faded or row["stale"] == DECAYED:
+    if is_faded or row["stale"] == drawers.DECAYED:
         _revive(palace, [row["key"]])
 
 

@@ -12,7 +12,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import PalacePaths, printable
 from cortexd.common.progress import ProgressCallback, no_progress
-from cortexd.common.settings import MiningSettings
+from cortexd.common.settings import Mining
 from cortexd.formats import readers
 from cortexd.mining import presence, projects
 from cortexd.mining.file_claims import FileClaims
@@ -44,10 +44,10 @@ class _Running:
 
 
 class Miner:
-    def __init__(self, store: Store, places: PalacePaths, settings: MiningSettings, learner: LearnCallback) -> None:
+    def __init__(self, store: Store, paths: PalacePaths, settings: Mining, learner: LearnCallback) -> None:
         self._learner = learner
         self._store = store
-        self._own_files = {places.data, places.config, *places.around}
+        self._own_files = {paths.data, paths.config, *paths.around}
         self.settings = settings
         self.observer: FolderObserver | None = None
         self.lock = FairLock()

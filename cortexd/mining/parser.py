@@ -9,7 +9,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
-from cortexd.common.settings import MiningSettings
+from cortexd.common.settings import Mining
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 
 _STEPS_A_FILE = 10
@@ -18,7 +18,7 @@ _STEPS_A_FILE = 10
 class Parser:
     """Runs parsers in a child process, which starts at the first file and again after each failure."""
 
-    def __init__(self, settings: MiningSettings, check_wanted: Callable[[], None]) -> None:
+    def __init__(self, settings: Mining, check_wanted: Callable[[], None]) -> None:
         """`check_wanted` is called while waiting for the child, and raises to give up."""
         self._settings = settings
         self._check_wanted = check_wanted

@@ -15,7 +15,7 @@ from cortexd.common import masking
 from cortexd.common.errors import CortexError
 from cortexd.common.masking.private import unclosed_notice
 from cortexd.common.paths import printable
-from cortexd.common.settings import MiningSettings
+from cortexd.common.settings import Mining
 from cortexd.formats import block_passages, files, readers
 from cortexd.formats.parsers.blocks import Block, ParserProgress, PartialRead
 from cortexd.formats.readers.data import JSON
@@ -33,7 +33,6 @@ from cortexd.transcripts import agent_logs, chat_exports
 from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
 from cortexd.transcripts.opt_outs import applied
 from cortexd.transcripts.passages import passages_of
-from cortexd.transcripts.turns import TranscriptState
 
 log = structlog.get_logger()
 
@@ -73,9 +72,7 @@ def stored_hash(db: sqlite3.Connection, path: str) -> str | None:
 
 
 class FileReader:
-    def __init__(
-        self, store: Store, source: SourceRow, settings: MiningSettings, parser: Parser, *, full: bool
-    ) -> None:
+    def __init__(self, store: Store, source: SourceRow, settings: Mining, parser: Parser, *, full: bool) -> None:
         self._store = store
         self._source = source
         self._settings = settings
@@ -202,10 +199,7 @@ class FileReader:
         its_recipe, _, saved = (reading.found_hash or "").partition(":")
         with suppress(ValueError, TypeError, KeyError):  # one that cannot be read only costs time
             if its_recipe == recipe and not self._full:
-                fields = json.loads(saved)
-                start = agent_logs.resumable(
-                    file, Bookmark(**fields | {"session": TranscriptState(**fields["session"])})
-                )
+                start = agent_logs.resumable(file, Bookmark.of(json.loads(saved)))
         reading.content_hash = reading.found_hash if start.offset else None
         # A turn or two is not worth a process.
         if agent_logs.is_plain(file) and os.fstat(file.fileno()).st_size - start.offset <= _READ_WITHOUT_A_CHILD_BYTES:
@@ -225,7 +219,7 @@ class FileReader:
             if reading.said:
                 yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
                 reading.found_hash, reading.starts_over = bookmark, False
-            turns = applied(self._store.places, item.turns)
+            turns = applied(self._store.paths, item.turns)
             reading.said = [TurnPassages(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
             if item.bookmark:
                 bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

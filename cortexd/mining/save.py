@@ -15,7 +15,6 @@ from cortexd.mining.read import FileReading
 from cortexd.store import drawer_writes, sources
 from cortexd.store.database import scalar
 from cortexd.store.documents import DocumentInfo, save_passages
-from cortexd.store.sources import SourceRow
 from cortexd.transcripts.turns import TranscriptTurn
 
 MANUAL_PAGES = 100
@@ -54,7 +53,7 @@ LearnCallback = Callable[[sqlite3.Connection, MinedSteps], int]
 
 
 class ScanSaver:
-    def __init__(self, source: SourceRow, placer: Placer, tally: ScanCounts, learner: LearnCallback) -> None:
+    def __init__(self, source: sources.SourceRow, placer: Placer, tally: ScanCounts, learner: LearnCallback) -> None:
         self._learner = learner
         self._source = source
         self._placer = placer

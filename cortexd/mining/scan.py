@@ -18,13 +18,12 @@ from cortexd.mining.save import LearnCallback, ScanCounts, ScanSaver
 from cortexd.mining.walk import WalkResult
 from cortexd.store import drawer_writes, sources
 from cortexd.store.database import IN_LIST, as_list, column, under
-from cortexd.store.sources import SourceRow
 from cortexd.text.outline import SkipFileError
 
 
 class Scan:
     def __init__(
-        self, source: SourceRow, reader: FileReader, tally: ScanCounts, learner: LearnCallback, *, full: bool
+        self, source: sources.SourceRow, reader: FileReader, tally: ScanCounts, learner: LearnCallback, *, full: bool
     ) -> None:
         self._source = source
         self._reader = reader

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from cortexd.search.exact import as_whole_word
 from cortexd.search.query import Query
 from cortexd.search.stemming import stems, words_by_stem
+from cortexd.text.chunking import Span, merged
 from cortexd.text.words import CJK, STOP_WORDS, camel_case_parts
 
 _WORD = re.compile(rf"(?:[^\W_{CJK}]|[\u0300-\u036f])+")
-
-_Span = tuple[int, int]
 
 
 def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
@@ -22,16 +21,15 @@ def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
     matching = {word for stem, alike in words_by_stem(list(words)).items() if stem in wanted for word in alike}
     literals = [*query.literals, *("".join(phrase.split()) for phrase in query.phrases)]
     patterns = [re.compile(as_whole_word(literal), re.IGNORECASE) for literal in literals]
-    return [
-        _merged(
-            [(start, end) for start, end in its_spans if text[start:end] in matching]
-            + [found.span() for pattern in patterns for found in pattern.finditer(text)]
-        )
-        for text, its_spans in zip(texts, spans, strict=True)
-    ]
+    found = []
+    for text, its_spans in zip(texts, spans, strict=True):
+        matches = [(start, end) for start, end in its_spans if text[start:end] in matching]
+        matches += (match.span() for pattern in patterns for match in pattern.finditer(text))
+        found.append([list(span) for span in merged(matches)])
+    return found
 
 
-def _words(text: str) -> Iterator[_Span]:
+def _words(text: str) -> Iterator[Span]:
     """Each word, and each part of one in camelCase."""
     for found in _WORD.finditer(text):
         yield found.span()
@@ -39,13 +37,3 @@ def _words(text: str) -> Iterator[_Span]:
         for part in " ".join(camel_case_parts(found[0]) if found[0].isascii() else ()).split():
             yield start, start + len(part)
             start += len(part)
-
-
-def _merged(spans: list[_Span]) -> list[list[int]]:
-    merged: list[list[int]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    return merged

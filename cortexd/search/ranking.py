@@ -15,7 +15,6 @@ from cortexd.common.settings import Weights
 from cortexd.search import exact, folding, fusion, router, speakers
 from cortexd.search.arrays import Rows, Scores
 from cortexd.search.candidates import Candidates
-from cortexd.search.fusion import Parts
 from cortexd.search.query import Query
 from cortexd.search.request import SearchRequest
 from cortexd.search.scope import Scope
@@ -38,8 +37,8 @@ class Ranked(NamedTuple):
 @dataclass(frozen=True)
 class _Scored:
     rows: Rows
-    parts: Parts
-    losses: Parts
+    parts: fusion.Parts
+    losses: fusion.Parts
     cosine: Scores
     ceiling: Scores
     """The most that each candidate can score. 0 for one that may not be returned."""
@@ -104,7 +103,7 @@ class Ranking:
         return self._scored(rows), fold_of
 
     def _scored(self, rows: Rows) -> _Scored:
-        parts: Parts = {}
+        parts: fusion.Parts = {}
         cosine, by_layer = np.full(len(rows), np.nan), np.zeros(len(rows))
         for layer, kept in zip(self._layers, self._shares_kept(), strict=True):
             inside = layer.scope.is_inside[rows]
@@ -112,7 +111,7 @@ class Ranking:
             for name, part in fusion.relevance(signals, self._weights, self._query.period).items():
                 parts.setdefault(name, np.zeros(len(rows)))[inside] = part
             cosine[inside], by_layer[inside] = signals.own.cosine, 1 - kept
-        losses: Parts = {"layer": by_layer} if len(self._layers) > 1 or self._request.rivals else {}
+        losses: fusion.Parts = {"layer": by_layer} if len(self._layers) > 1 or self._request.rivals else {}
         if (by_others := speakers.by_others(self._snapshot, self._request.filters, self._query)) is not None:
             losses["speaker"] = self._weights.speaker * by_others[rows]
         # Its surroundings can lift a passage, but cannot make one relevant.
@@ -156,7 +155,7 @@ class Ranking:
             for at in best[: request.limit]
         ]
 
-    def _with_use(self, parts: Parts, stored: list[sqlite3.Row]) -> Parts:
+    def _with_use(self, parts: fusion.Parts, stored: list[sqlite3.Row]) -> fusion.Parts:
         faded, now = fades.among(self._db, (row["key"] for row in stored)), self._now
         last_used = [now if row["pinned"] else max(row["timestamp"], row["accessed_at"] or 0) for row in stored]
         importance = [1.0 if row["pinned"] else row["importance"] * (row["key"] not in faded) for row in stored]

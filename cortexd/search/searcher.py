@@ -24,7 +24,6 @@ from cortexd.search.semantic import SemanticSearch
 from cortexd.search.snapshot import SearchSnapshot, SnapshotCache
 from cortexd.search.vector_cache import VectorCache
 from cortexd.store import drawers
-from cortexd.store.drawers import Filters
 from cortexd.store.store import Store
 
 _RELATED_SHOWN = 10
@@ -45,7 +44,7 @@ class Searcher:
         with self.priority.searching():
             return self._search(request)
 
-    def layers(self, filters: Filters) -> set[wire.Layer]:
+    def layers(self, filters: drawers.Filters) -> set[wire.Layer]:
         """The layers that hold a drawer which passes the filters."""
         with self._snapshots.snapshot() as (_, snapshot):
             return layers_of(snapshot, filters)

@@ -17,7 +17,6 @@ from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.sources import registry
 from cortexd.store import drawers, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
-from cortexd.store.sources import SourceRow
 from cortexd.store.store import set_meta
 
 _MAX_IGNORED_LISTED = 1000
@@ -34,7 +33,7 @@ _DEFAULTS = MineOptions()
 
 @dataclass(frozen=True)
 class _MineTarget:
-    source: SourceRow
+    source: sources.SourceRow
     path: str
 
 

@@ -13,13 +13,12 @@ from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import operations, sources
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.store.sources import SourceRow
 
 
 def check_minable(palace: Palace, path: str) -> None:
     if printable(path) != path:
         raise CortexError("invalid", f"The path {printable(path)} is not UTF-8. Rename it, or give its parent.")
-    if is_within(path, palace.places.data):
+    if is_within(path, palace.paths.data):
         raise CortexError("invalid", f"{path} is part of the palace itself. Choose another folder.")
     try:
         os.stat(path)
@@ -31,14 +30,14 @@ def check_minable(palace: Palace, path: str) -> None:
 
 def source_for(
     palace: Palace, path: str, wing: str | None, layer: wire.SourceLayer | None, *, watch: bool
-) -> SourceRow:
+) -> sources.SourceRow:
     """The source that `path` is to be mined as. Its key is 0 if it is new. Nothing is written."""
     with palace.store.read() as db:
         known, around = sources.at(db, path), sources.owner(sources.active(db), path)
     # To mine a part of a source is to bring that part up to date, not to give it a wing of its own.
     if around and around.path != path and not (watch or wing or layer) and palace.miner.reaches(around, path):
         return around
-    return SourceRow(
+    return sources.SourceRow(
         key=known.key if known else 0,
         path=path,
         is_folder=os.path.isdir(path),
@@ -48,7 +47,7 @@ def source_for(
     )
 
 
-def register(palace: Palace, source: SourceRow, path: str, *, include_forgotten: bool) -> SourceRow:
+def register(palace: Palace, source: sources.SourceRow, path: str, *, include_forgotten: bool) -> sources.SourceRow:
     verb = "watch" if source.mode == "watched" else "mine"
     with palace.miner.lock:
         with palace.store.operation(verb) as operation:
@@ -69,7 +68,7 @@ def register(palace: Palace, source: SourceRow, path: str, *, include_forgotten:
     return registered
 
 
-def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> SourceRow:
+def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> sources.SourceRow:
     source = sources.at(db, path)
     if source and (forget or source.mode != "retired"):
         return source
@@ -80,7 +79,7 @@ def _to_unwatch(db: sqlite3.Connection, path: str, *, forget: bool) -> SourceRow
     raise CortexError("not_found", f"{path} is not a source. {hint}")
 
 
-def _drawers_of(db: sqlite3.Connection, source: SourceRow) -> list[int]:
+def _drawers_of(db: sqlite3.Connection, source: sources.SourceRow) -> list[int]:
     sql = "SELECT drawers.key FROM documents JOIN drawers ON document = documents.key WHERE source = ?"
     return column(db, sql, [source.key])
 
@@ -112,7 +111,7 @@ def unwatch(palace: Palace, path: str, *, forget: bool, dry_run: bool) -> wire.C
 
 def apply_pending(palace: Palace) -> None:
     """Watches and unwatches the folders that `setup` or `uninstall` left while no daemon ran."""
-    for path, is_wanted in pending_sources.load(palace.places).items():
+    for path, is_wanted in pending_sources.load(palace.paths).items():
         try:
             if is_wanted:
                 check_minable(palace, path)
@@ -122,7 +121,7 @@ def apply_pending(palace: Palace) -> None:
         except CortexError as error:
             if error.reason not in ("not_found", "invalid"):
                 raise
-    pending_sources.clear(palace.places)
+    pending_sources.clear(palace.paths)
 
 
 def _project_name(project: str) -> str:

@@ -24,7 +24,6 @@ from cortexd.sources import file_events
 from cortexd.sources.scan_queue import ScanQueue
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, scalar
-from cortexd.store.sources import SourceRow
 from cortexd.wire import SourceState
 
 log = structlog.get_logger()
@@ -38,7 +37,7 @@ class Watcher:
     def __init__(self, palace: Palace) -> None:
         self._palace = palace
         self._lock = threading.RLock()
-        self._followed: list[SourceRow] = []
+        self._followed: list[sources.SourceRow] = []
         self._identities: dict[int, str | None] = {}
         self._out_of_watches: set[int] = set()
         self._events: file_events.FileEvents | None = None
@@ -54,8 +53,7 @@ class Watcher:
             thread.start()
 
     def _listen(self) -> None:
-        """Subscribes to file events. This waits for the first source: listeners are few, and a team has many
-        palaces."""
+        """Subscribes to file events, at the first source: an account has few listeners, and a team many palaces."""
         try:
             self._events = file_events.for_this_system(self._report)
         except OSError as error:
@@ -82,7 +80,7 @@ class Watcher:
     def pending(self) -> int:
         return len(self._edits) + len(self._bulk)
 
-    def state_of(self, source: SourceRow) -> SourceState:
+    def state_of(self, source: sources.SourceRow) -> SourceState:
         if not self._follows(source):
             return "mined"
         return "polling" if self._is_polled(source) else "watching"
@@ -101,17 +99,17 @@ class Watcher:
         if catch_up:
             self._bulk.add(source.path for source in active if source.scan_due or self._follows(source))
 
-    def _follows(self, source: SourceRow) -> bool:
+    def _follows(self, source: sources.SourceRow) -> bool:
         return any(source.key == other.key for other in self._followed)
 
-    def _is_polled(self, source: SourceRow) -> bool:
+    def _is_polled(self, source: sources.SourceRow) -> bool:
         return not self._events or self._palace.settings.watch.polling or source.key in self._out_of_watches
 
-    def _release(self, source: SourceRow) -> None:
+    def _release(self, source: sources.SourceRow) -> None:
         if self._events:
             self._events.release(source, [presence.anchor(source)], (), math.inf)
 
-    def entering(self, source: SourceRow, folder: str) -> None:
+    def entering(self, source: sources.SourceRow, folder: str) -> None:
         with self._lock:
             if folder == presence.anchor(source):
                 self._identities[source.key] = presence.identity(source)
@@ -123,7 +121,7 @@ class Watcher:
                     self._out_of_watches.add(source.key)
                     self._release(source)  # other programs need watches too
 
-    def walked(self, source: SourceRow, paths: Collection[str], folders: Collection[str], since: float) -> None:
+    def walked(self, source: sources.SourceRow, paths: Collection[str], folders: Collection[str], since: float) -> None:
         if self._events:
             self._events.release(source, paths, folders, since)
 
@@ -154,7 +152,7 @@ class Watcher:
     def _scan(self, paths: set[str]) -> None:
         with self._palace.store.read() as db:
             active = sources.active(db)
-        by_source: dict[SourceRow, set[str]] = defaultdict(set)
+        by_source: dict[sources.SourceRow, set[str]] = defaultdict(set)
         for path in paths:
             if source := sources.owner(active, path):
                 by_source[source].add(path)

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import quote
 
-from cortexd.common.errors import CortexError, cannot_store, newer_format
+from cortexd.common.errors import CortexError, cannot_store, check_format
 from cortexd.common.fairlock import FairLock
 
 WAL_BYTES_KEPT = 16 * 1024 * 1024
@@ -142,8 +142,7 @@ class Database:
             found = int(scalar(db, "PRAGMA user_version"))
             if not is_empty and found < 1:
                 raise self.damaged("it has lost its format number")
-        if found > newest:
-            raise newer_format(self.path, found, newest)
+        check_format(self.path, found, newest)
         return found
 
     @contextmanager

@@ -9,20 +9,20 @@ from cortexd.common.paths import PalacePaths
 _RESERVE_BYTES = 256 * 1024
 
 
-def release_if_needed(places: PalacePaths) -> None:
+def release_if_needed(paths: PalacePaths) -> None:
     with suppress(OSError):
-        if not has_room(places.data, _RESERVE_BYTES):
-            os.unlink(places.reserve)
+        if not has_room(paths.data, _RESERVE_BYTES):
+            os.unlink(paths.reserve)
 
 
-def renew_if_room(places: PalacePaths) -> None:
+def renew_if_room(paths: PalacePaths) -> None:
     with suppress(OSError):
-        if has_room(places.data, 8 * _RESERVE_BYTES):
-            take(places)
+        if has_room(paths.data, 8 * _RESERVE_BYTES):
+            take(paths)
 
 
-def take(places: PalacePaths) -> None:
+def take(paths: PalacePaths) -> None:
     """Fills the reserve file as far as the disk has room."""
-    with suppress(OSError), open(places.reserve, "ab", buffering=0) as file:
+    with suppress(OSError), open(paths.reserve, "ab", buffering=0) as file:
         if (missing := _RESERVE_BYTES - file.tell()) > 0:
             file.write(os.urandom(missing))  # zeros would be compressed away

@@ -14,29 +14,28 @@ from cortexd.common.paths import PalacePaths
 from cortexd.store import rows
 from cortexd.store.database import FILE_SUFFIXES, connect, delete_files, is_storage_fault, migrate, scalar
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.store.rows import Row
 
 _REPLACEMENT = "replacement.db"
 
 
-def discard(places: PalacePaths) -> None:
-    delete_files(places.draft_store)
+def discard(paths: PalacePaths) -> None:
+    delete_files(paths.draft_store)
 
 
 @contextmanager
-def draft(places: PalacePaths) -> Iterator[sqlite3.Connection]:
+def draft(paths: PalacePaths) -> Iterator[sqlite3.Connection]:
     """Opens an empty draft store. There is one at a time, so hold the backups' lock."""
-    discard(places)
+    discard(paths)
     try:
-        with storage_errors(places.data), closing(connect(places.draft_store, "rwc")) as db:
+        with storage_errors(paths.data), closing(connect(paths.draft_store, "rwc")) as db:
             db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
             yield db
     except sqlite3.Error as error:
         if is_storage_fault(error):
-            raise cannot_store(places.data, error) from error
+            raise cannot_store(paths.data, error) from error
         raise
     finally:
-        discard(places)
+        discard(paths)
 
 
 @contextmanager
@@ -57,41 +56,41 @@ def filling(db: sqlite3.Connection, store_format: int) -> Iterator[None]:
     migrate(db, MIGRATIONS)
 
 
-def fill(db: sqlite3.Connection, store_format: int, content: Iterable[Row]) -> None:
+def fill(db: sqlite3.Connection, store_format: int, content: Iterable[rows.Row]) -> None:
     with filling(db, store_format):
         rows.insert(db, content)
 
 
-def aside_folder(places: PalacePaths) -> str:
+def aside_folder(paths: PalacePaths) -> str:
     """Creates a folder to keep something damaged in."""
-    os.makedirs(places.damaged, mode=0o700, exist_ok=True)
-    return tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=places.damaged)
+    os.makedirs(paths.damaged, mode=0o700, exist_ok=True)
+    return tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=paths.damaged)
 
 
-def set_aside(places: PalacePaths) -> list[str]:
+def set_aside(paths: PalacePaths) -> list[str]:
     """The folders that `aside_folder` made."""
-    return sorted(filter(os.path.isdir, glob.glob(os.path.join(glob.escape(places.damaged), "*"))))
+    return sorted(filter(os.path.isdir, glob.glob(os.path.join(glob.escape(paths.damaged), "*"))))
 
 
-def replace_store(places: PalacePaths) -> str | None:
+def replace_store(paths: PalacePaths) -> str | None:
     """Put the draft in the place of the closed store. Returns where that went, if there was one."""
-    sync(places.draft_store)
-    folder = aside_folder(places)
-    sync(places.damaged)
-    move(places.draft_store, os.path.join(folder, _REPLACEMENT))  # from here on, a crash is followed through
-    recover(places)
+    sync(paths.draft_store)
+    folder = aside_folder(paths)
+    sync(paths.damaged)
+    move(paths.draft_store, os.path.join(folder, _REPLACEMENT))  # from here on, a crash is followed through
+    recover(paths)
     return folder if os.path.isdir(folder) else None
 
 
-def recover(places: PalacePaths) -> None:
+def recover(paths: PalacePaths) -> None:
     """Finishes a replacement of the store that a crash cut short, and drops any other draft."""
-    discard(places)
-    for folder in set_aside(places):
+    discard(paths)
+    for folder in set_aside(paths):
         if not os.path.exists(replacement := os.path.join(folder, _REPLACEMENT)):
             continue
-        for path in (places.store + suffix for suffix in FILE_SUFFIXES):
+        for path in (paths.store + suffix for suffix in FILE_SUFFIXES):
             if os.path.lexists(path):
                 move(path, os.path.join(folder, os.path.basename(path)))
-        move(replacement, places.store)
+        move(replacement, paths.store)
         if not os.listdir(folder):
             os.rmdir(folder)

@@ -103,9 +103,8 @@ def by_id(db: sqlite3.Connection, prefix: str) -> StoredMemory:
         what, change = "a fact", "run `cortex kg invalidate`"
     elif row["kind"] == "pattern":
         what, change = "an error pattern", "run `cortex evolve`"
-    raise CortexError(
-        "not_found", f"{row['id']} is {what}, and no memory. `cortex get` shows it; to change it, {change}."
-    )
+    advice = f"`cortex get` shows it; to change it, {change}."
+    raise CortexError("not_found", f"{row['id']} is {what}, and no memory. {advice}")
 
 
 def matching(db: sqlite3.Connection, filters: Filters) -> list[int]:

@@ -146,7 +146,7 @@ CREATE TABLE job_runs (
 CREATE INDEX job_runs_by_schedule ON job_runs (schedule, started_at)
 """
 
-_STRUCTURED_MEMORY = """
+_TYPED_MEMORIES = """
 -- These tables name drawers by id: an edit puts new drawers under the old id.
 -- For the passages of a row of memories or facts, that row's id. They come and go together.
 ALTER TABLE drawers ADD part_of TEXT;
@@ -217,7 +217,7 @@ CREATE INDEX named_files_by_document ON named_files (document);
 CREATE TABLE heard (mark TEXT PRIMARY KEY) WITHOUT ROWID
 """
 
-_MANUALS_AND_TALK = """
+_TRANSCRIPTS = """
 ALTER TABLE drawers ADD page INTEGER;
 ALTER TABLE drawers ADD speaker TEXT;      -- with conversation: for a turn of a transcript
 ALTER TABLE drawers ADD conversation TEXT;
@@ -240,7 +240,7 @@ CREATE TABLE silences (
 )
 """
 
-_LEARNING_FROM_ERRORS = """
+_PATTERNS = """
 -- An error that is tracked. While only one source has taught it, its document belongs to that source.
 CREATE TABLE patterns (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -380,7 +380,7 @@ ALTER TABLE memories ADD metadata TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE links ADD metadata TEXT NOT NULL DEFAULT '{}'
 """
 
-_WALLS = """
+_AUTHORS = """
 -- Who gave the fix, which decides where it is offered.
 ALTER TABLE fixes ADD author TEXT NOT NULL DEFAULT 'unknown';
 UPDATE fixes SET author = 'agent' WHERE learned;
@@ -402,7 +402,4 @@ INSERT INTO meta SELECT 'unmended', '1' FROM meta WHERE name = 'created_at';
 INSERT INTO meta SELECT 'last_uncut_turn', key FROM drawers WHERE speaker NOT NULL ORDER BY key DESC LIMIT 1
 """
 
-MIGRATIONS = [
-    *(_FIRST_FORMAT, _STRUCTURED_MEMORY, _MANUALS_AND_TALK, _LEARNING_FROM_ERRORS, _MAINTENANCE, _METADATA),
-    _WALLS,
-]
+MIGRATIONS = [_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA, _AUTHORS]

@@ -12,7 +12,7 @@ from itertools import chain
 from pydantic import BaseModel, ConfigDict
 
 from cortexd.common.atomic_write import storage_errors, write_atomically
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 from cortexd.store import forgotten
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.rows import Fields, Row, read_table
@@ -133,14 +133,11 @@ def load(path: str) -> PurgeList:
     try:
         with open(path, "rb") as file:
             content = json.load(file)
-        if content["format"] > PURGES_FORMAT:
-            raise newer_format(path, content["format"], PURGES_FORMAT)
+        check_format(path, content["format"], PURGES_FORMAT)
         return PurgeList.model_validate(content)
     except FileNotFoundError:
         return PurgeList()
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise CortexError(
-            "damaged",
-            f"{path}, the list of purged drawers, cannot be read. Move it away to go on. "
-            "A rollback to before a purge will then no longer keep that text from being mined again.",
-        ) from error
+        cause = f"{path}, the list of purged drawers, cannot be read. Move it away to go on."
+        advice = "A rollback to before a purge will then no longer keep that text from being mined again."
+        raise CortexError("damaged", f"{cause} {advice}") from error

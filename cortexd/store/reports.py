@@ -9,7 +9,7 @@ from typing import cast
 
 from cortexd import wire
 from cortexd.common.atomic_write import storage_errors, write_atomically
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import code_span, counted
 
@@ -35,30 +35,29 @@ _FIGURES = {
 }
 
 
-def path_of(places: PalacePaths, week: str, suffix: str = "md") -> str:
-    return os.path.join(places.reports, f"{week}.{suffix}")
+def path_of(paths: PalacePaths, week: str, suffix: str = "md") -> str:
+    return os.path.join(paths.reports, f"{week}.{suffix}")
 
 
-def _names(places: PalacePaths) -> list[str]:
-    with storage_errors(places.reports), suppress(FileNotFoundError):
-        return [name for name in os.listdir(places.reports) if re.match(rf"{_WEEK}\.(?:md|json)", name)]
+def _names(paths: PalacePaths) -> list[str]:
+    with storage_errors(paths.reports), suppress(FileNotFoundError):
+        return [name for name in os.listdir(paths.reports) if re.match(rf"{_WEEK}\.(?:md|json)", name)]
     return []
 
 
-def weeks(places: PalacePaths) -> list[str]:
+def weeks(paths: PalacePaths) -> list[str]:
     """The weeks that have a report, newest first."""
-    return sorted((name.removesuffix(".json") for name in _names(places) if name.endswith(".json")), reverse=True)
+    return sorted((name.removesuffix(".json") for name in _names(paths) if name.endswith(".json")), reverse=True)
 
 
-def load(places: PalacePaths, week: str) -> wire.Report:
-    path = path_of(places, week, "json")
-    if week not in weeks(places):
+def load(paths: PalacePaths, week: str) -> wire.Report:
+    path = path_of(paths, week, "json")
+    if week not in weeks(paths):
         raise CortexError("not_found", f"There is no report for {week!r}. `cortex report --list` lists the weeks.")
     try:
         with open(path, "rb") as file:
             report: wire.Report = json.load(file)
-        if report["format"] > REPORT_FORMAT:
-            raise newer_format(path, report["format"], REPORT_FORMAT)
+        check_format(path, report["format"], REPORT_FORMAT)
         _check_shape(report)
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         advice = "`cortex dmn run report` writes this week's anew."
@@ -66,11 +65,11 @@ def load(places: PalacePaths, week: str) -> wire.Report:
     return report
 
 
-def readable(places: PalacePaths, chosen: Iterable[str]) -> Iterator[wire.Report]:
+def readable(paths: PalacePaths, chosen: Iterable[str]) -> Iterator[wire.Report]:
     """The reports of these weeks that can be read, lazily. `cortex report` says what is wrong with the others."""
     for week in chosen:
         with suppress(CortexError):
-            yield load(places, week)
+            yield load(paths, week)
 
 
 def _check_shape(report: wire.Report) -> None:
@@ -81,14 +80,14 @@ def _check_shape(report: wire.Report) -> None:
             set(item["ids"])
 
 
-def save(places: PalacePaths, report: wire.Report) -> bool:
+def save(paths: PalacePaths, report: wire.Report) -> bool:
     """Writes a report's two files, and returns whether either changed."""
     changed = False
-    with storage_errors(places.reports):
-        os.makedirs(places.reports, mode=0o700, exist_ok=True)
+    with storage_errors(paths.reports):
+        os.makedirs(paths.reports, mode=0o700, exist_ok=True)
         # The JSON goes last, since it tells a purge what both hold.
         for suffix, text in (("md", markdown(report)), ("json", json.dumps(report, ensure_ascii=False, indent=1))):
-            path, content = path_of(places, report["week"], suffix), f"{text}\n".encode()
+            path, content = path_of(paths, report["week"], suffix), f"{text}\n".encode()
             with suppress(FileNotFoundError), open(path, "rb") as file:
                 if file.read() == content:
                     continue
@@ -97,30 +96,30 @@ def save(places: PalacePaths, report: wire.Report) -> bool:
     return changed
 
 
-def prune(places: PalacePaths) -> None:
-    _remove_all_but(places, weeks(places)[:_WEEKS_KEPT])
+def prune(paths: PalacePaths) -> None:
+    _remove_all_but(paths, weeks(paths)[:_WEEKS_KEPT])
 
 
-def _remove_all_but(places: PalacePaths, kept: Collection[str]) -> None:
+def _remove_all_but(paths: PalacePaths, kept: Collection[str]) -> None:
     """Deletes the files of all other weeks, and what an interrupted write has left."""
-    with storage_errors(places.reports):
-        for name in set(_names(places)) - {f"{week}.{suffix}" for week in kept for suffix in ("md", "json")}:
-            os.unlink(os.path.join(places.reports, name))
+    with storage_errors(paths.reports):
+        for name in set(_names(paths)) - {f"{week}.{suffix}" for week in kept for suffix in ("md", "json")}:
+            os.unlink(os.path.join(paths.reports, name))
 
 
-def erase(places: PalacePaths, ids: Collection[str]) -> None:
+def erase(paths: PalacePaths, ids: Collection[str]) -> None:
     """Takes out each item that quotes one of these drawers. A report that cannot be read goes as a whole."""
     kept = []
-    for week in weeks(places):
+    for week in weeks(paths):
         with suppress(CortexError):
-            report = load(places, week)
+            report = load(paths, week)
             for section in report["sections"]:
                 items = [item for item in section["items"] if not any(item_id in ids for item_id in item["ids"])]
                 section["total"] -= len(section["items"]) - len(items)
                 section["items"] = items
-            save(places, report)
+            save(paths, report)
             kept.append(week)
-    _remove_all_but(places, kept)
+    _remove_all_but(paths, kept)
 
 
 def markdown(report: wire.Report) -> str:

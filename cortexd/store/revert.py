@@ -92,11 +92,9 @@ def _conflict(db: sqlite3.Connection, target: sqlite3.Row, touching: list[int]) 
     ).fetchall()
     named = first_few([f"{item_id} ({summary})" for item_id, summary in later], 3)
     way_out = f"First undo {named}. Or" if named else "Instead,"
-    return CortexError(
-        "conflict",
-        f"Cannot undo {target['id']} ({target['summary']}): what it touched has changed since. Nothing was undone. "
-        f"{way_out} `cortex rollback {target['id']}` gives up everything since.",
-    )
+    cause = f"Cannot undo {target['id']} ({target['summary']}): what it touched has changed since. Nothing was undone."
+    advice = f"{way_out} `cortex rollback {target['id']}` gives up everything since."
+    return CortexError("conflict", f"{cause} {advice}")
 
 
 def _toggle(db: sqlite3.Connection, operation_id: str | None) -> None:

@@ -12,7 +12,6 @@ from cortexd.store import drafts, rows, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.store.rows import Fields, Row
 
 _MAX_KEYS_TRIED = 5_000_000  # a damaged counter can hold any number
 _VALUES_OF: dict[str, tuple[type, ...]] = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,)}
@@ -27,7 +26,7 @@ class Salvaged:
 
 
 def salvage(
-    path: str, draft: sqlite3.Connection, backups: BackupRepository, is_purged: Callable[[Row], bool]
+    path: str, draft: sqlite3.Connection, backups: BackupRepository, is_purged: Callable[[rows.Row], bool]
 ) -> Salvaged | None:
     """Fills `draft`. None if the file cannot even be recognised as a store."""
     if not os.path.isfile(path) or not os.path.getsize(path):
@@ -84,7 +83,7 @@ class _TableCopier:
             return all(kept) and (self._indexed or set()) <= self._copied
         return False
 
-    def fill_gaps(self, backed_up: dict[object, Fields]) -> None:
+    def fill_gaps(self, backed_up: dict[object, rows.Fields]) -> None:
         spares = backed_up | self._as_history_left()
         for key in self._possible_keys(spares):
             if key in self._copied:
@@ -109,12 +108,12 @@ class _TableCopier:
                 known.append(scalar(self._damaged, sql))
         return range(1, max((key for key in known if isinstance(key, int) and key < _MAX_KEYS_TRIED), default=0) + 1)
 
-    def _as_history_left(self) -> dict[object, Fields]:
+    def _as_history_left(self) -> dict[object, rows.Fields]:
         """Each row as the last operation left it. An empty row is one that was removed."""
         sql = "SELECT row_key, after FROM changes WHERE table_name = ? ORDER BY key"
         return {key: json.loads(after or "{}") for key, after in self._draft.execute(sql, [self._name])}
 
-    def _keep(self, fields: Fields) -> bool:
+    def _keep(self, fields: rows.Fields) -> bool:
         """Copies one row, unless damage has made it implausible. Returns whether it did."""
         if not _is_plausible(fields, self._types):
             return False
@@ -128,7 +127,7 @@ class _TableCopier:
         return True
 
 
-def _is_plausible(fields: Fields, types: dict[str, str]) -> bool:
+def _is_plausible(fields: rows.Fields, types: dict[str, str]) -> bool:
     # No stored text holds a NUL. SQLite fills the rest of a page that was cut short with them.
     if fields.keys() != types.keys() or any(isinstance(value, str) and "\0" in value for value in fields.values()):
         return False

@@ -20,13 +20,13 @@ _CANDIDATES_SHOWN = 10
 
 
 class Store(Database):
-    def __init__(self, places: PalacePaths, backups: BackupRepository, clock: Clock = time.time) -> None:
-        self.places = places
+    def __init__(self, paths: PalacePaths, backups: BackupRepository, clock: Clock = time.time) -> None:
+        self.paths = paths
         self._backups = backups
         self._clock = clock
         self.on_commit: Callable[[], None] = lambda: None
         self.moved, self.reworded = ChangeFeed(), ChangeFeed()
-        super().__init__(places.store, MIGRATIONS)
+        super().__init__(paths.store, MIGRATIONS)
         with self.write() as db:
             self.moved.watch(db, "moved", MOVES)
             self.reworded.watch(db, "reworded", REWORDINGS)
@@ -39,7 +39,7 @@ class Store(Database):
     def _before_opening(self, stored_format: int) -> None:
         if not stored_format:
             # An empty palace in its place would look as if all were well, and in time push out the backups.
-            if self._backups.ids() or (os.path.exists(self.path) and os.path.exists(self.places.embeddings)):
+            if self._backups.ids() or (os.path.exists(self.path) and os.path.exists(self.paths.embeddings)):
                 raise self.damaged("it is missing or empty")
             return
         with self._inspecting() as db:
@@ -51,11 +51,11 @@ class Store(Database):
         if backup := self._backups.newest_good():
             return (
                 f"`cortex rollback {backup.id}` restores the newest good backup. Try `cortex health --repair` first: "
-                f"it also keeps what can still be read. Both set the damaged file aside in {self.places.damaged}."
+                f"it also keeps what can still be read. Both set the damaged file aside in {self.paths.damaged}."
             )
         return (
             "There is no good backup. `cortex health --repair` keeps what can still be read, "
-            f"and sets the damaged file aside in {self.places.damaged}."
+            f"and sets the damaged file aside in {self.paths.damaged}."
         )
 
     def _run_check(self, db: sqlite3.Connection, pragma: str) -> None:

@@ -48,7 +48,7 @@ _LAST_RESORTS = (
 
 PROSE_CUTS = (
     _PARAGRAPH,
-    # A list item, table row or turn of talk, or a line that ends a sentence.
+    # A list item, table row or turn of dialogue, or a line that ends a sentence.
     after(r"\n(?=[ \t]*+(?:[-+*|>]|\d+[.)] |\w[\w .]{0,24}: ))|[.!?:。！？][ \t]*+\n"),
     after(r"[.!?][\"')\]]?[ \t]++(?![a-z])|[。！？]"),
     _LINE,
@@ -83,9 +83,9 @@ def cut(text: str, span: Span, finders: Sequence[CutFinder], fits: Callable[[str
         if is_small(start, end):
             return [(start, end)]
         cuts = [start, end]
-        places = [at for at in finders[level](text, start, end) if start < at < end]
-        places.sort(key=lambda at: crc32(text[at : at + _HASHED_CHARS].encode()))
-        for at in places:
+        paths = [at for at in finders[level](text, start, end) if start < at < end]
+        paths.sort(key=lambda at: crc32(text[at : at + _HASHED_CHARS].encode()))
+        for at in paths:
             index = bisect(cuts, at)
             low, high = cuts[index - 1], cuts[index]
             margin = 0 if level == len(finders) - 1 else min(_MIN_PASSAGE_CHARS, (high - low) // 4)
@@ -95,3 +95,14 @@ def cut(text: str, span: Span, finders: Sequence[CutFinder], fits: Callable[[str
 
     pieces = (trim(text, *piece) for piece in split(*span, 0))
     return [(start, end) for start, end in pieces if start < end]
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that overlap or touch joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
+        else:
+            joined.append((start, end))
+    return joined

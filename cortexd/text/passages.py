@@ -46,7 +46,7 @@ def to_passages(
     """The passages of a text. `find_holes` names the spans of the cleaned text to leave out."""
     text = clean(reader.prepare(raw))
     outline = reader.outline(text)
-    holes = _merged(find_holes(text)) if find_holes else []
+    holes = chunking.merged(find_holes(text)) if find_holes else []
     line_starts = starts_of_lines(text)
     passages = []
     noisy = False
@@ -101,16 +101,6 @@ def _shortened(heading: str) -> str:
 def _spans(text: str, section: TextSection, heading: str, reader: Reader) -> list[Span]:
     room = MODEL_TOKEN_LIMIT - 2 - estimate_tokens(heading)  # the model adds two tokens of its own
     return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
-
-
-def _merged(holes: list[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(holes):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _without(holes: list[Span], spans: list[Span], text: str) -> Iterator[Span]:

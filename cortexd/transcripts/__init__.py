@@ -1,2 +1,1 @@
-"""Reads transcripts into turns. A transcript is only ever added to, and the palace keeps it once its agent deletes
-it."""
+"""Reads transcripts into turns. They are only ever added to, and the palace keeps those that an agent deletes."""

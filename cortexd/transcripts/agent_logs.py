@@ -44,6 +44,10 @@ class Bookmark:
     """A hash of the first bytes and of those before `offset`, which tells a file that was rewritten."""
     session: TranscriptState = field(default_factory=TranscriptState)
 
+    @classmethod
+    def of(cls, fields: Record) -> "Bookmark":
+        return replace(cls(**fields), session=TranscriptState(**fields["session"]))
+
 
 class TurnBatch(NamedTuple):
     turns: list[TranscriptTurn]

@@ -8,9 +8,9 @@ from cortexd.common.paths import PalacePaths
 from cortexd.transcripts.turns import TranscriptTurn
 
 
-def applied(places: PalacePaths, turns: Iterable[TranscriptTurn]) -> Iterator[TranscriptTurn]:
+def applied(paths: PalacePaths, turns: Iterable[TranscriptTurn]) -> Iterator[TranscriptTurn]:
     """The turns without disabled conversations. An unattended headless run's prompts become a script's."""
-    is_marked = cache(partial(environment.is_marked, places))
+    is_marked = cache(partial(environment.is_marked, paths))
     for turn in turns:
         if is_marked(environment.DISABLED, turn.conversation):
             continue

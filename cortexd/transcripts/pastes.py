@@ -6,9 +6,8 @@ Nothing marks where a paste ends, so one that is introduced runs to the end. In 
 import re
 from collections.abc import Iterator
 
+from cortexd.text.chunking import Span, merged
 from cortexd.text.requests import is_a_request
-
-Span = tuple[int, int]
 
 _TYPED_CODE_CHARS = 200
 _LEAD_IN_CHARS = 300
@@ -82,10 +81,9 @@ def runs(text: str, by_layout: bool) -> Iterator[tuple[bool, str]]:
 def _blanked(text: str, spans: list[Span]) -> str:
     """`text` with NUL for each character of the spans, so that nothing is matched there."""
     pieces, done = [], 0
-    for start, end in sorted(spans):
-        if end > done:
-            pieces += [text[done:start], re.sub(r"[^\n]", "\0", text[max(start, done) : end])]
-            done = end
+    for start, end in merged(spans):
+        pieces += [text[done:start], re.sub(r"[^\n]", "\0", text[start:end])]
+        done = end
     return "".join([*pieces, text[done:]])
 
 

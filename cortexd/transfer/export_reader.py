@@ -10,7 +10,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 from cortexd.common.limits import MAX_REQUEST_BYTES
 from cortexd.common.paths import printable
 from cortexd.transfer.records import BY_TYPE, EXPORT_FORMAT, Record
@@ -56,8 +56,8 @@ def _parse(line: str, path: str, number: int) -> Record:
     kind = str(fields.get("type", "drawer"))
     if kind not in BY_TYPE:
         raise refusal(f"its type is {kind!r:.60}, and not one of {', '.join(BY_TYPE)}")
-    if kind == "cortexd-export" and isinstance(found := fields.get("format"), int) and found > EXPORT_FORMAT:
-        raise newer_format(path, found, EXPORT_FORMAT)
+    if kind == "cortexd-export" and isinstance(found := fields.get("format"), int):
+        check_format(path, found, EXPORT_FORMAT)
     try:
         return BY_TYPE[kind].model_validate_json(line)
     except ValidationError as error:

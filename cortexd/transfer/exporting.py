@@ -15,21 +15,20 @@ from cortexd.common.version import __version__
 from cortexd.palace import Palace
 from cortexd.store import drawers
 from cortexd.store.database import scalar
-from cortexd.store.drawers import Filters
 from cortexd.text.words import labels_in
 from cortexd.transfer import markdown, memory_records, wings
 from cortexd.transfer.records import EXPORT_FORMAT, HeaderRecord, staleness
 
 
 def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) -> wire.Exported:
-    palace.places.check_not_own(path)
+    palace.paths.check_not_own(path)
     check_folder_of(path)
     palace.accesses.save()
     # With the turn, because a purge cannot wipe the store under a long read.
     with palace.backups.lock, palace.store.read() as db, storage_errors(printable(path)):
         if wing is not None:
             drawers.check_wing(db, wing)
-        filters = Filters(wing=wing, stale=True)
+        filters = drawers.Filters(wing=wing, stale=True)
         count = len(drawers.matching(db, filters))
         if as_markdown:
             markdown.write(path, db, filters)
@@ -68,7 +67,7 @@ def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, obje
         yield {"type": "forgotten", **row}
 
 
-def drawer_records(db: sqlite3.Connection, filters: Filters) -> Iterator[dict[str, object]]:
+def drawer_records(db: sqlite3.Connection, filters: drawers.Filters) -> Iterator[dict[str, object]]:
     for _, passages in groupby(drawers.by_document(db, filters), key=lambda row: row["document"]):
         first_id = None
         for row in passages:

@@ -60,7 +60,7 @@ def import_records(
     on_progress: Callable[[int], object] = bool,
 ) -> tuple[OpenOperation, "Importer"]:
     with palace.miner.lock, palace.store.operation("import") as operation:
-        importer = Importer(operation.db, purges.load(palace.places.purged), palace.store.now(), options)
+        importer = Importer(operation.db, purges.load(palace.paths.purged), palace.store.now(), options)
         for record in records:
             importer.take(record)
             on_progress(importer.outcomes.total())

@@ -24,7 +24,7 @@ def import_file(
     name: str | None = None,
     sift: Callable[[Iterable[Record]], Iterable[Record]] = iter,
 ) -> wire.Imported:
-    palace.places.check_not_own(path)
+    palace.paths.check_not_own(path)
     promised, total = _check(path)
     result = _import(palace, caller, sift(records_in(path)), total, name or printable(path), options)
     if promised > total:
@@ -35,7 +35,7 @@ def import_file(
 
 def import_mempalace(palace: Palace, caller: progress.Caller, folder: str, options: ImportOptions) -> wire.Imported:
     found, records = databases.find(folder), list[Record]()
-    scratch = palace.places.import_scratch
+    scratch = palace.paths.import_scratch
     with palace.backups.lock:  # there is one scratch folder
         for path in found.stores:
             for record in convert.drawers(databases.drawers(path, found.collection, scratch)):

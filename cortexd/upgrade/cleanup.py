@@ -29,7 +29,7 @@ def clean_up_if_due(palace: Palace) -> None:
             suspects = {*drawers.owners(db, live).values()}
             unlearned = unlearning.unlearn(db, reads_files=remote_paths.is_local())
             findings.look_through(rows.read_table(db, "drawers"))  # some have another label now
-            notice.leave(palace.places, plan, suspects, unlearned, [*map(palace.backups.folder, damaged)])
+            notice.leave(palace.paths, plan, suspects, unlearned, [*map(palace.backups.folder, damaged)])
         _erase(palace, findings.plan(), sound)
         with palace.store.write() as db:
             db.execute("DELETE FROM meta WHERE name = ?", [_DUE])
@@ -40,7 +40,7 @@ def _erase(palace: Palace, plan: remasking.RemaskPlan, backups: list[BackupManif
     rewrites = plan.rewrites()
     if plan.touched:
         maintenance.erase(palace.indexer, set(plan.touched.values()))
-        reports.erase(palace.places, plan.touched)
+        reports.erase(palace.paths, plan.touched)
         for manifest in backups:
             palace.backups.reissue(manifest, partial(rewriting.rewritten, rewrites=rewrites))
     with palace.store.write() as db:

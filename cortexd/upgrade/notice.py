@@ -13,38 +13,38 @@ from cortexd.upgrade.unlearning import Unlearned
 
 _FOR_AN_AGENT = (
     "cortexd was upgraded, and found secrets in what it had stored. "
-    "Tell the user that they should be replaced, and that this file lists their places: {}"
+    "Tell the user that they should be replaced, and that this file lists their paths: {}"
 )
 _PLACES_NAMED = 20
 
 
 def leave(
-    places: PalacePaths, plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
+    paths: PalacePaths, plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
 ) -> None:
     """Writes the account and the notices. A repeat adds only the secrets that are new."""
-    is_repeat = os.path.exists(places.upgrade_report)
-    findings = list(_findings(plan, suspects, unlearned, [*damaged, *drafts.set_aside(places)]))
-    if not findings or (is_repeat and not plan.places):
+    is_repeat = os.path.exists(paths.upgrade_report)
+    findings = list(_findings(plan, suspects, unlearned, [*damaged, *drafts.set_aside(paths)]))
+    if not findings or (is_repeat and not plan.paths):
         return
     account = "".join("\n  ".join([f"{lead}:", *items]) + "\n\n" for lead, items in findings)
     brief = [f"{lead}: {first_few(items, _PLACES_NAMED)}." for lead, items in findings]
-    with storage_errors(places.upgrade_report):
-        write_atomically(places.upgrade_notice, "\0".join([*brief, f"All of it: {places.upgrade_report}"]).encode())
-        if plan.places or suspects:
-            open(places.upgrade_notice_for_agents, "w").close()
-        if account not in (earlier := _read(places.upgrade_report)):
-            write_atomically(places.upgrade_report, (earlier + account).encode())
+    with storage_errors(paths.upgrade_report):
+        write_atomically(paths.upgrade_notice, "\0".join([*brief, f"All of it: {paths.upgrade_report}"]).encode())
+        if plan.paths or suspects:
+            open(paths.upgrade_notice_for_agents, "w").close()
+        if account not in (earlier := _read(paths.upgrade_report)):
+            write_atomically(paths.upgrade_report, (earlier + account).encode())
 
 
 def _findings(
     plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
-    if plan.places:
+    if plan.paths:
         lead = (
             "The upgrade took secrets out of the palace and its backups. Replace (rotate) them, since agents may have"
         )
-        yield f"{lead} been told. They came from {counted(len(plan.places), 'place')}", sorted(plan.places)
-    if plan.places and damaged:
+        yield f"{lead} been told. They came from {counted(len(plan.paths), 'place')}", sorted(plan.paths)
+    if plan.paths and damaged:
         yield "These damaged copies could not be mended, so delete them once you need nothing of them", damaged
     if suspects:
         lead = "What you stored yourself stays whole, but seems to hold secrets, which are masked when agents are told."
@@ -66,18 +66,18 @@ def _read(path: str) -> str:
     return ""
 
 
-def take(places: PalacePaths) -> list[str]:
+def take(paths: PalacePaths) -> list[str]:
     """The notices for the user. Only the first call gets them."""
     with suppress(OSError):
-        if text := _read(places.upgrade_notice):
-            os.unlink(places.upgrade_notice)
+        if text := _read(paths.upgrade_notice):
+            os.unlink(paths.upgrade_notice)
             return text.split("\0")
     return []
 
 
-def take_for_an_agent(places: PalacePaths) -> str | None:
+def take_for_an_agent(paths: PalacePaths) -> str | None:
     """The notice for an agent, once. It names no file with a secret, since those are of all projects."""
     with suppress(OSError):
-        os.unlink(places.upgrade_notice_for_agents)
-        return _FOR_AN_AGENT.format(places.upgrade_report)
+        os.unlink(paths.upgrade_notice_for_agents)
+        return _FOR_AN_AGENT.format(paths.upgrade_report)
     return None

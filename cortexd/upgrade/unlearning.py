@@ -19,7 +19,6 @@ from cortexd.store.database import column
 from cortexd.text.outline import SkipFileError
 from cortexd.text.overlap import mostly_in, words_of
 from cortexd.transcripts import agent_logs, authorship
-from cortexd.transcripts.authorship import Part
 from cortexd.transcripts.passages import LABELS, without_label
 from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.wire import Voice
@@ -75,7 +74,7 @@ def _relabel(
     for line, its_rows in groupby(rows, key=lambda row: row["first_line"]):
         passages = list(its_rows)
         text = "\n\n".join(without_label(row["text"]) for row in passages)
-        parts = [Part("script", text)] if line in scripted else authorship.parts_of("user", text)
+        parts = [authorship.Part("script", text)] if line in scripted else authorship.parts_of("user", text)
         own = " ".join(part.text for part in parts if part.voice == "user")
         if any(line in lines for lines in rewound):
             yield from passages
@@ -94,7 +93,7 @@ def _prompts_in(path: str) -> list[TranscriptTurn]:
     return []
 
 
-def _give_to(db: sqlite3.Connection, row: sqlite3.Row, others: list[Part], own: str) -> None:
+def _give_to(db: sqlite3.Connection, row: sqlite3.Row, others: list[authorship.Part], own: str) -> None:
     if words_of(body := without_label(row["text"])) not in words_of(own):
         voice: Voice = next((part.voice for part in others if mostly_in(body, part.text)), others[0].voice)
         drawer_writes.update(db, row, {"speaker": voice, "text": LABELS[voice] + body})

@@ -100,8 +100,8 @@ def test_a_home_too_long_for_a_socket_path(tmp_path):
 
 def test_the_default_places_follow_xdg(tmp_path):
     write(tmp_path / "config" / "cortexd" / "config.yaml", "dmn:\n  nightly: 5 5 * * *\n")
-    places = {"HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path / "config"), "CORTEX_HOME": None}
-    with Cortex(tmp_path / ".local" / "share" / "cortexd", **places) as cortex:
+    paths = {"HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path / "config"), "CORTEX_HOME": None}
+    with Cortex(tmp_path / ".local" / "share" / "cortexd", **paths) as cortex:
         status = cortex.json("status")
         assert (status["home"], status["dmn"][0]["cron"]) == (str(cortex.home), "5 5 * * *")
 
@@ -111,8 +111,8 @@ def test_an_installed_unit_is_started_through_systemctl(tmp_path):
     script = f'#!/bin/sh\necho "$@" > "$HOME/asked"\n"{BIN}/cortexd" >/dev/null 2>&1 &\n'
     script += f'until CORTEX_AUTOSTART=0 "{BIN}/cortex" sources; do sleep 0.1; done\n'
     write(tmp_path / "bin" / "systemctl", script).chmod(0o755)
-    places = {"HOME": str(tmp_path), "PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "CORTEX_HOME": None}
-    with Cortex(tmp_path / ".local" / "share" / "cortexd", **places) as cortex:
+    paths = {"HOME": str(tmp_path), "PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "CORTEX_HOME": None}
+    with Cortex(tmp_path / ".local" / "share" / "cortexd", **paths) as cortex:
         cortex.json("status")
         assert (tmp_path / "asked").read_text() == "--user start cortexd.service\n"
         assert not (cortex.home / "logs" / "start.log").exists()

@@ -157,23 +157,23 @@ def test_a_purge_outlasts_a_rollback_on_a_damaged_store(cortex, backup):
 @pytest.mark.parametrize("moves", range(4))
 def test_a_crash_at_any_step_of_the_swap_leaves_the_old_store_or_the_new(palace, monkeypatch, moves):
     add(palace, "in the old store, and only in its log")
-    old, places, real_move, left = content(palace), palace.places, drafts.move, iter(range(moves))
-    copy = shutil.copytree(places.data, f"{places.data}-crashed")
-    places = type(places)(copy)
+    old, paths, real_move, left = content(palace), palace.paths, drafts.move, iter(range(moves))
+    copy = shutil.copytree(paths.data, f"{paths.data}-crashed")
+    paths = type(paths)(copy)
 
-    def move_or_crash(*paths):
+    def move_or_crash(*files):
         next(left)
-        real_move(*paths)
+        real_move(*files)
 
-    with closing(sqlite3.connect(places.draft_store, isolation_level=None)) as draft:
+    with closing(sqlite3.connect(paths.draft_store, isolation_level=None)) as draft:
         drafts.fill(draft, 1, [])
     with monkeypatch.context() as patch:
         patch.setattr(drafts, "move", move_or_crash)
         with pytest.raises(StopIteration):
-            drafts.replace_store(places)
+            drafts.replace_store(paths)
     with closing(open_palace(copy)) as reopened:
         assert content(reopened) == ([] if moves else old)
     if moves:
-        [aside] = Path(places.damaged).iterdir()
+        [aside] = Path(paths.damaged).iterdir()
         with closing(open_palace(aside)) as set_aside:
             assert content(set_aside) == old

@@ -52,7 +52,7 @@ def test_each_command_settles_its_item_from_any_folder(client, story, project, m
     for item in before:
         words = shlex.split(item["actions"][choice]["command"])[1:]
         done = CliRunner().invoke(
-            main.cortex, words + ["--yes"] * (words[0] in ("promote", "demote")), obj=framework.Invocation()
+            main.cortex, words + ["--yes"] * (words[0] in ("promote", "demote")), obj=framework.CliSession()
         )
         assert done.exit_code == 0, (words, done.output, done.exception)
     after = sections(client)
@@ -90,9 +90,9 @@ def test_stored_text_stays_text(palace, client):
 
 def test_a_purge_reaches_the_reports(palace, client, story):
     note = client.search("unpaid orders 60 minutes")["results"][0]["id"]
-    assert any(b"after 60 minutes" in content for content in files_under(palace.places.reports).values())
+    assert any(b"after 60 minutes" in content for content in files_under(palace.paths.reports).values())
     client.forget(note, purge=True)
-    assert [path for path, content in files_under(palace.places.data).items() if b"after 60 minutes" in content] == []
+    assert [path for path, content in files_under(palace.paths.data).items() if b"after 60 minutes" in content] == []
     assert "pnpm" in client.report()["markdown"]
 
 
@@ -113,7 +113,7 @@ def test_reports_are_listed_and_pruned_and_bad_ones_are_refused(palace, client, 
         ("{", "cannot be read"),
         ('{"format": 1}', "cannot be read"),
     ):
-        write(Path(palace.places.reports) / "2026-W02.json", content)
+        write(Path(palace.paths.reports) / "2026-W02.json", content)
         with pytest.raises(CortexError, match=words):
             client.report()
     assert run_dmn(palace, "report")["report"]["ok"]

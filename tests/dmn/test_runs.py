@@ -78,16 +78,16 @@ def test_a_run_does_what_its_dry_run_says_once_and_can_be_undone(steps):
             take(*step, palace, folder, clock)
         # Occurrences follow the transcripts, as mining does.
         tables = [table for table in DECIDED if table not in ("occurrences", "sources")]
-        before, saved = (content(palace), history(palace)), files_under(palace.places.backups)
+        before, saved = (content(palace), history(palace)), files_under(palace.paths.backups)
         decided, planned = content(palace, tables), both(palace, dry_run=True)
-        assert ((content(palace), history(palace)), files_under(palace.places.backups)) == (before, saved)
+        assert ((content(palace), history(palace)), files_under(palace.paths.backups)) == (before, saved)
 
         done = both(palace)
         assert changed(planned)["patterns"] == changed(done)["patterns"]
         assert changed(planned)["consolidate"] == changed(done)["consolidate"]
-        after = content(palace), history(palace), files_under(palace.places.reports)
+        after = content(palace), history(palace), files_under(palace.paths.reports)
         assert not any(job["changed"] for job in both(palace))
-        assert (content(palace), history(palace), files_under(palace.places.reports)) == after
+        assert (content(palace), history(palace), files_under(palace.paths.reports)) == after
 
         for operation in reversed([operation for job in done for operation in job["operations"]]):
             LocalClient(palace).undo(operation)
@@ -126,7 +126,7 @@ def test_the_nightly_backup_reads_only_the_rows_that_changed(palace, client, rea
 def test_without_a_backup_no_job_changes_memories(palace, client):
     for _ in range(2):
         client.add("Twice.")
-    write(Path(palace.places.backups), "in the way")
+    write(Path(palace.paths.backups), "in the way")
     before, jobs = content(palace), run_dmn(palace, "nightly")
     assert (content(palace), jobs["backup"]["ok"], jobs["audit"]["ok"]) == (before, False, True)
     assert "backup failed" in jobs["consolidate"]["summary"]

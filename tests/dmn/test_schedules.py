@@ -222,7 +222,7 @@ def test_cron_runs_what_is_due_and_leaves_the_daemon_as_it_found_it(palace, unst
     bare = dict.fromkeys(set(os.environ) - {"HOME", "HF_HOME"}) | {"CORTEX_AUTOSTART": "0"}
     done = unstarted.json("dmn", "run", "--due", **bare)
     assert [(run["name"], run["ok"]) for run in done["runs"]] == [("nightly", True), ("weekly", True)]
-    assert running_pid(palace.places) is None
+    assert running_pid(palace.paths) is None
     pid = unstarted.start().process.pid
     assert unstarted.run("dmn", "run", "--due").stdout == "Nothing is due.\n"
     assert unstarted.client.ping()["pid"] == pid

@@ -16,7 +16,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 def on_disk(palace):
-    files = files_under(palace.places.data).items()
+    files = files_under(palace.paths.data).items()
     return b"".join(gzip.decompress(data) if path.suffix == ".gz" else data for path, data in files)
 
 

@@ -46,7 +46,7 @@ def test_a_conversation_takes_along_what_was_learned_from_it(palace, client, pro
     for step in steps.split():
         client.forget(source=first, purge=step == "purge")
     if "purge" in steps:
-        assert on_disk(palace.places.data, ["arwha"]) == []
+        assert on_disk(palace.paths.data, ["arwha"]) == []
         client.rollback(saved)
     mine(second.parent) if is_mined else None
     told = told_in(palace, project, "whom do we bill extra?") + str(client.fix(ERROR)) + str(client.search("narwhal"))
@@ -85,7 +85,7 @@ def test_a_purged_heading_leaves_the_passages_below_it(palace, client, notes, mi
     client.forget(first["id"], purge=True)
     client.rollback(saved)
     client.remine(full=True)
-    assert on_disk(palace.places.data, ["arwha"]) == []
+    assert on_disk(palace.paths.data, ["arwha"]) == []
     assert client.search("price high")["results"][0]["heading"] == "Plans > Price"
 
 
@@ -93,7 +93,7 @@ def test_a_purged_sentence_leaves_the_passage_of_its_sibling(palace, client):
     first, second = client.memory_extract(f"{DECISION} Never log tokens.")["statements"]
     client.backup()
     client.forget(first["id"], purge=True)
-    assert on_disk(palace.places.data, ["arwha"]) == []
+    assert on_disk(palace.paths.data, ["arwha"]) == []
     assert client.memory_show(second["id"])["title"] == "Never log tokens"
 
 

@@ -87,7 +87,7 @@ def test_what_was_forgotten_can_be_purged_and_no_undo_brings_it_back(palace, not
     intake.remine(palace, progress.Caller(), full=True)
     roll_back(palace, forgot["operation"], dry_run=False)
     intake.remine(palace, progress.Caller(), full=True)
-    assert (len(stored()), traces(palace.places.data)) == (6, [])
+    assert (len(stored()), traces(palace.paths.data)) == (6, [])
 
 
 def test_an_id_takes_its_twins_and_earlier_versions_and_names_what_stays(palace, notes, mine, stored):
@@ -101,15 +101,15 @@ def test_an_id_takes_its_twins_and_earlier_versions_and_names_what_stays(palace,
     result = purge(palace, ForgetTarget(drawer))
     assert (result["drawers"], quoting["id"] in result["notices"][0]) == (3, True)
     purge(palace, ForgetTarget(quoting["id"]))
-    assert traces(palace.places.data) == []
-    assert traces(palace.places.data, b"since edited")
+    assert traces(palace.paths.data) == []
+    assert traces(palace.paths.data, b"since edited")
 
 
 def test_the_id_of_a_long_note_stands_for_all_of_it(palace, stored):
     added = add(palace, paragraphs(40, WORD))
     removal.forget(palace, added["ids"][-1])
     assert purge(palace, ForgetTarget(added["id"]))["drawers"] == len(added["ids"]) > 1
-    assert (stored(), traces(palace.places.data)) == ([], [])
+    assert (stored(), traces(palace.paths.data)) == ([], [])
 
 
 @pytest.mark.parametrize("by", ["source", "wing"])
@@ -120,9 +120,9 @@ def test_a_source_or_wing_is_purged_from_backups_that_alone_hold_it(palace, note
     mine(write(notes / "a.md", PAGE).parent)
     mine(write(notes / "a.md", "Cleaned up.").parent)
     elsewhere = add(palace, "Shared words.")
-    assert [name.split("/")[0] for name in traces(palace.places.data) if "cortex.db" not in name] == ["backups"]
+    assert [name.split("/")[0] for name in traces(palace.paths.data) if "cortex.db" not in name] == ["backups"]
     result = purge(palace, ForgetTarget(source=str(notes)) if by == "source" else ForgetTarget(wing="notes"))
-    assert (stored("id"), traces(palace.places.data)) == ([elsewhere["id"]], [])
+    assert (stored("id"), traces(palace.paths.data)) == ([elsewhere["id"]], [])
     assert elsewhere["id"] in result["notices"][0]
     assert mine(notes)["drawers"] == 0
     assert mine(notes, include_forgotten=True)["drawers"] == 2
@@ -145,7 +145,7 @@ def test_a_backup_that_was_kept_elsewhere_does_not_bring_it_back(palace, stored,
     shutil.rmtree(saved)
     shutil.copytree(tmp_path / "copy", saved)
     roll_back(palace, saved.name, dry_run=False)
-    assert (stored(), [Path(name).parent.name for name in traces(palace.places.data)]) == ([], [saved.name])
+    assert (stored(), [Path(name).parent.name for name in traces(palace.paths.data)]) == ([], [saved.name])
 
 
 def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(palace, stored):
@@ -163,11 +163,11 @@ def test_a_purged_row_does_not_uncover_the_one_that_its_base_has_under_that_key(
 def test_damaged_copies_are_announced_and_then_deleted(palace):
     added, saved = add(palace, SECRET), Path(backup_service.take(palace)["path"])
     write(saved / "manifest.json", "{")
-    write(Path(palace.places.damaged) / "old" / "cortex.db", SECRET)
+    write(Path(palace.paths.damaged) / "old" / "cortex.db", SECRET)
     [notice] = purge(palace, ForgetTarget(added["id"]), dry_run=True)["notices"]
-    assert (str(saved) in notice, palace.places.damaged in notice, saved.exists()) == (True, True, True)
+    assert (str(saved) in notice, palace.paths.damaged in notice, saved.exists()) == (True, True, True)
     purge(palace, ForgetTarget(added["id"]))
-    assert traces(palace.places.data) == []
+    assert traces(palace.paths.data) == []
 
 
 @pytest.mark.parametrize(
@@ -192,9 +192,9 @@ def test_a_purge_that_is_cut_short_says_so_and_is_finished_later(palace, monkeyp
     checks = health.of_sound_store(palace, watcher_alive=True)["checks"]
     assert not next(check["ok"] for check in checks if check["name"] == "purges")
     palace.close()
-    with closing(open_palace(palace.places.data)) as reopened:
+    with closing(open_palace(palace.paths.data)) as reopened:
         assert (finish_if_cut_short(reopened), finish_if_cut_short(reopened)) == (True, False)
-        assert (traces(palace.places.data), reopened.backups.problems()) == ([], {})
+        assert (traces(palace.paths.data), reopened.backups.problems()) == ([], {})
 
 
 def test_the_cache_erases_a_vector_for_every_model(tmp_path):
@@ -207,7 +207,7 @@ def test_the_cache_erases_a_vector_for_every_model(tmp_path):
 
 
 def test_a_newer_list_of_purges_is_refused_untouched(palace):
-    path = write(Path(palace.places.purged), json.dumps({"format": 99}))
+    path = write(Path(palace.paths.purged), json.dumps({"format": 99}))
     added = add(palace, SECRET)
     with pytest.raises(CortexError, match="Upgrade cortexd"):
         purge(palace, ForgetTarget(added["id"]))

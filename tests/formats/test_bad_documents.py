@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from cortexd.common import progress
-from cortexd.common.settings import MiningSettings, Settings
+from cortexd.common.settings import Mining, Settings
 from cortexd.dmn.jobs import health
 from cortexd.forgetting import removal
 from cortexd.formats import block_passages
@@ -91,7 +91,7 @@ def parses(monkeypatch):
 
 @pytest.mark.parametrize(("ending", "reason", "make"), BAD)
 def test_it_is_skipped_listed_and_left_until_it_changes(palace, notes, mine, stored, parses, ending, reason, make):
-    palace.configure(Settings(mining=MiningSettings(parser_memory_mb=256)))
+    palace.configure(Settings(mining=Mining(parser_memory_mb=256)))
     mine(write(path := notes / f"a.{ending}", GOOD[ending]).parent)
     before = stored("id")
     write(path, make())
@@ -115,8 +115,8 @@ def test_a_pdf_that_is_mostly_scans_gives_its_text_and_says_what_is_missing(note
 def test_a_raised_limit_is_a_reason_to_try_again(palace, notes, mine):
     write(notes / "a.pdf", pdf([[f"Line {row} of page {page}." for row in range(50)] for page in range(9)]))
     for limits, reason in (
-        (MiningSettings(max_document_mb=0.001), "max_document_mb"),
-        (MiningSettings(max_file_mb=0.001), "of text"),
+        (Mining(max_document_mb=0.001), "max_document_mb"),
+        (Mining(max_file_mb=0.001), "of text"),
     ):
         palace.configure(Settings(mining=limits))
         assert reason in mine(notes)["skipped"][0]["reason"]

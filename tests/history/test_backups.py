@@ -46,7 +46,7 @@ def manifest_of(folder):
 
 
 def verify(palace, prefix=None):
-    return backup_service.verify(palace.places, palace.backups, prefix, no_progress)
+    return backup_service.verify(palace.paths, palace.backups, prefix, no_progress)
 
 
 def prune(palace, *ids, **limits):
@@ -71,7 +71,7 @@ def test_real_manifests_fit_the_schema_and_their_files(palace, pair):
     roll_back(palace, pair[0].name, dry_run=False)
     assert [manifest_of(folder)["base"] for folder in pair] == [None, pair[0].name]
     assert manifest_of(reissued)["reissued_at"]
-    folders = list(Path(palace.places.backups).iterdir())
+    folders = list(Path(palace.paths.backups).iterdir())
     assert len(folders) == 4
     for folder in folders:
         manifest = manifest_of(folder)
@@ -148,10 +148,10 @@ DAMAGE = {
 def test_a_damaged_backup_is_refused_before_anything_is_touched(palace, pair, kind):
     DAMAGE[kind](*pair)
     add(palace, "later")
-    before = content(palace), history(palace), files_under(palace.places.backups)
+    before = content(palace), history(palace), files_under(palace.paths.backups)
     with pytest.raises(CortexError, match=f"{pair[1].name} is damaged"):
         roll_back(palace, pair[1].name, dry_run=False)
-    assert (content(palace), history(palace), files_under(palace.places.backups)) == before
+    assert (content(palace), history(palace), files_under(palace.paths.backups)) == before
     assert [verdict["ok"] for verdict in verify(palace, pair[1].name)["backups"]] == [False]
     assert verify(palace, take(palace).name)["ok"]  # a new one leans on nothing damaged
 
@@ -179,14 +179,14 @@ def test_the_schema_and_the_daemon_refuse_the_same_manifests(palace, pair, field
 @pytest.mark.parametrize("field", ["format", "store_format"])
 def test_a_newer_backup_is_refused_and_left_untouched(palace, pair, field):
     edit_manifest(pair[1], **{field: 99})
-    doomed, before = add(palace, "doomed"), files_under(palace.places.backups)
+    doomed, before = add(palace, "doomed"), files_under(palace.paths.backups)
     for attempt in (
         lambda: roll_back(palace, pair[1].name, dry_run=False),
         lambda: purging.purge(palace, ForgetTarget(doomed["id"])),
     ):
         with pytest.raises(CortexError, match="Upgrade cortexd"):
             attempt()
-    assert files_under(palace.places.backups) == before
+    assert files_under(palace.paths.backups) == before
 
 
 def test_a_backup_is_one_moment_and_holds_up_no_write_or_search(palace, monkeypatch):
@@ -235,7 +235,7 @@ def test_no_backup_is_made_of_a_store_that_hides_rows(palace):
     palace.store.wipe_free_space()  # which also empties the log
     with palace.store.read() as db:
         [page] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'drawers'").fetchone()
-    overwrite(Path(palace.places.store), (page - 1) * 4096 + 3, b"\0\0")  # its count of rows
+    overwrite(Path(palace.paths.store), (page - 1) * 4096 + 3, b"\0\0")  # its count of rows
     with pytest.raises(CortexError, match="is damaged"):
         take(palace)
     assert palace.backups.ids() == []
@@ -318,7 +318,7 @@ def test_thirty_nights_of_small_changes_take_under_twice_the_store(palace, clock
         clock.now += DAY
         run_dmn(palace, "nightly")
     assert len(palace.backups.ids()) >= 30
-    assert sum(map(len, files_under(palace.places.backups).values())) <= 2 * os.path.getsize(palace.places.store)
+    assert sum(map(len, files_under(palace.paths.backups).values())) <= 2 * os.path.getsize(palace.paths.store)
 
 
 def test_the_work_of_an_add_does_not_grow_with_the_palace(palace, notes, mine):

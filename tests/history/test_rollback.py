@@ -15,7 +15,7 @@ from cortexd.history import backup_service, undo
 from cortexd.history.rollback import roll_back
 from cortexd.history.undo import undo_rollback
 from cortexd.memories import recall
-from cortexd.mining.scan import Tally
+from cortexd.mining.save import ScanCounts
 from cortexd.search.request import SearchRequest
 from cortexd.sources import intake, registry
 from cortexd.store.drawers import Filters
@@ -38,10 +38,10 @@ def test_every_table_comes_back_and_so_does_the_present(palace, notes, mine, sto
     mine(write(notes.parent / "other" / "b.md", "other"))
     registry.pause(palace, None)
     later = add(palace, "later")
-    now, files = content(palace), files_under(palace.places.backups)
+    now, files = content(palace), files_under(palace.paths.backups)
 
     preview = roll_back(palace, point, dry_run=True)
-    assert (content(palace), files_under(palace.places.backups)) == (now, files)
+    assert (content(palace), files_under(palace.paths.backups)) == (now, files)
     result = back(palace, point)
     assert content(palace) == then
     for shown in (preview, result):
@@ -84,7 +84,7 @@ def test_a_rewind_passes_over_a_file_that_has_gone_since(palace, notes, mine, st
     mine(write(notes / "a.md", "goes").parent, watch=True)
     forgot = removal.forget(palace, source=str(notes / "a.md"))
     (notes / "a.md").unlink()
-    palace.miner.sync(registry.source_for(palace, str(notes), None, None, watch=True), Tally())
+    palace.miner.sync(registry.source_for(palace, str(notes), None, None, watch=True), ScanCounts())
     back(palace, forgot["operation"])
     assert (stored(), content(palace, ["tombstones"])) == (["stays"], [])
 
@@ -115,7 +115,7 @@ def test_a_backup_of_another_palace_restores_and_is_searched_rightly(palace, clo
         found = recall.search(other, SearchRequest("walrus number 7", Filters()))["results"]
     add(palace, paragraphs(60, "walrus and seal"))
     recall.search(palace, SearchRequest("walrus", Filters()))
-    shutil.copytree(other.places.backups, palace.places.backups)
+    shutil.copytree(other.paths.backups, palace.paths.backups)
     palace.accesses.save()
     back(palace, point)
     assert content(palace) == expected

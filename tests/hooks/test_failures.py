@@ -143,10 +143,10 @@ def test_only_so_many_events_and_conversations_are_kept(palace, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_KEPT_EVENTS", 3)
     monkeypatch.setattr(conversations, "_MOST_CONVERSATIONS", 2)
     for number in range(5):
-        inbox.put(palace.places, agents.default_hooks(), inbox.QueuedEvent(EVENT, str(number), number))
-        conversations.save(palace.places, str(number), conversations.ConversationState())
-        os.utime(os.path.join(palace.places.conversations, f"{number}.json"), (number, number))
-    [paths] = inbox.waiting(palace.places).values()
+        inbox.put(palace.paths, agents.default_hooks(), inbox.QueuedEvent(EVENT, str(number), number))
+        conversations.save(palace.paths, str(number), conversations.ConversationState())
+        os.utime(os.path.join(palace.paths.conversations, f"{number}.json"), (number, number))
+    [paths] = inbox.waiting(palace.paths).values()
     assert [inbox.read(path).id for path in paths] == ["2", "3", "4"]
     run_dmn(palace, "nightly")
-    assert sorted(os.listdir(palace.places.conversations)) == ["3.json", "4.json"]
+    assert sorted(os.listdir(palace.paths.conversations)) == ["3.json", "4.json"]

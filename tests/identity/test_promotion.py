@@ -145,7 +145,7 @@ def test_what_cannot_be_promoted_says_why_and_changes_nothing(client, palace, pr
     write(project / "locked.md", OWN).chmod(0o444)
     write(project / "binary.md", b"\0\1\2")
     targets = {"locked.md": "read-only", "binary.md": "not text", "no/a.md": "no folder", ".git": "Cannot read"}
-    for target, cause in (targets | {palace.places.store: "palace itself"}).items():
+    for target, cause in (targets | {palace.paths.store: "palace itself"}).items():
         with pytest.raises(CortexError, match=cause):
             client.promote(pattern, to=target)
     with pytest.raises(CortexError, match="has no fix"):

@@ -109,9 +109,9 @@ def test_a_file_that_changed_since_the_proposal_or_cannot_be_written_stays(clien
 
 def test_an_edit_in_mid_apply_takes_all_of_it_back(client, project, bloated, stored, monkeypatch):
     second = write(project / "docs" / "team.md", BLOATED)
-    backup = slimming.backing_up.before_bulk_work
+    backup = slimming.backup_service.before_bulk_work
     monkeypatch.setattr(
-        slimming.backing_up, "before_bulk_work", lambda *a: (second.write_text(f"{BLOATED}\nNew."), backup(*a))
+        slimming.backup_service, "before_bulk_work", lambda *a: (second.write_text(f"{BLOATED}\nNew."), backup(*a))
     )
     with pytest.raises(CortexError, match="edited just now"):
         client.identity_slim(apply=True)
@@ -124,7 +124,7 @@ def test_a_purged_section_is_not_kept_for_undo(client, palace, project, passage)
     write(project / "CLAUDE.md", "## History\n\n" + "".join(f"The aardwolf came on day {n}.\n\n" for n in range(100)))
     client.identity_slim(apply=True)
     client.forget(client.list()["results"][passage]["id"], purge=True)
-    assert not any(b"aardwolf" in data for data in files_under(palace.places.data).values())
+    assert not any(b"aardwolf" in data for data in files_under(palace.paths.data).values())
 
 
 def test_a_private_part_that_spans_sections_stays_and_is_not_stored(client, palace, project):
@@ -132,7 +132,7 @@ def test_a_private_part_that_spans_sections_stays_and_is_not_stored(client, pala
     path = write(project / "CLAUDE.md", BLOATED.replace("### 2026-05-11", f"{private}### 2026-05-11"))
     assert client.identity_slim(apply=True)["applied"]
     assert private in path.read_text()
-    assert not any(b"ardwolf" in data for data in files_under(palace.places.data).values())
+    assert not any(b"ardwolf" in data for data in files_under(palace.paths.data).values())
 
 
 def test_a_heading_that_leaves_with_its_parts_is_stored_with_the_first(client, project, stored):

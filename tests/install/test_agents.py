@@ -177,8 +177,8 @@ def test_setup_from_another_installation_replaces_the_entries(user, tmp_path):
 
 
 def test_agents_are_found_where_their_variables_say(user):
-    places = {"CLAUDE_CONFIG_DIR": "a", "CODEX_HOME": "b", "GEMINI_CLI_HOME": "c"}
-    user.setup(*AGENTS[:3], **{name: str(user.files / folder) for name, folder in places.items()})
+    paths = {"CLAUDE_CONFIG_DIR": "a", "CODEX_HOME": "b", "GEMINI_CLI_HOME": "c"}
+    user.setup(*AGENTS[:3], **{name: str(user.files / folder) for name, folder in paths.items()})
     files = {str(path.relative_to(user.files)) for path in user.snapshot() if path.is_file()}
     claude_files = {"a/settings.json", "a/.claude.json", "a/skills/cortex/SKILL.md"}
     assert files == {*claude_files, "b/config.toml", "c/.gemini/settings.json"}

@@ -107,7 +107,7 @@ def test_an_edit_inside_a_private_section_is_never_stored(palace, project, mine,
             path.unlink()
             session.edit(*edit.values(), tool_response={"originalFile": content})
         session.run("make")
-    assert on_disk(palace.places.data, ["narwhal"]) == []
+    assert on_disk(palace.paths.data, ["narwhal"]) == []
     assert ("Edit `rates.py`" in HookSession(palace, project).run("make", FAILURE)) == (way != "sed")
 
 

@@ -60,7 +60,7 @@ def test_names_are_found_as_people_write_them(client, project, text):
 
 def test_only_real_files_of_the_user_count(client, project, palace):
     os.mkfifo(project / "pipe.txt")
-    (project / "store.db").symlink_to(palace.places.store)
+    (project / "store.db").symlink_to(palace.paths.store)
     client.mine(write(project / "x" / "twin.py", "a").parent)
     client.mine(write(project / "y" / "twin.py", "b").parent)
     write(project / "My Notes.md", "x")

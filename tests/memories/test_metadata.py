@@ -87,7 +87,7 @@ def test_a_convention_with_other_metadata_is_no_mere_repeat(client):
 def test_a_purge_erases_it_with_either_end_of_the_link(client, palace, end, is_unlinked):
     def everything_kept():
         saved = [row for backup in palace.backups.readable() for row in palace.backups.rows(backup)]
-        return b"".join(files_under(palace.places.data).values()) + json.dumps(saved).encode()
+        return b"".join(files_under(palace.paths.data).values()) + json.dumps(saved).encode()
 
     words = ["zanzibar", "timbuktu", "samarkand"]
     ends = [client.memory_add("task", f"End {number}", metadata={"a": words[number]})["id"] for number in (0, 1)]

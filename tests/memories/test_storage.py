@@ -165,7 +165,7 @@ def test_the_markdown_export_has_kinds_status_and_links(client, tmp_path):
 
 
 def traces(palace, word):
-    files = files_under(palace.places.data).items()
+    files = files_under(palace.paths.data).items()
     return [path for path, data in files if word.encode() in (gzip.decompress(data) if path.suffix == ".gz" else data)]
 
 
@@ -186,7 +186,7 @@ def test_a_purge_erases_every_version_of_a_memory(client, palace, project, by, h
     passage = client.list(wing="api")["results"][-1]["id"]
     client.forget(**{"id": {"id": note}, "passage": {"id": passage}, "wing": {"wing": "api"}}[by], purge=True)
     assert traces(palace, "quokka") == []
-    assert backup_service.verify(palace.places, palace.backups, None, print)["ok"]
+    assert backup_service.verify(palace.paths, palace.backups, None, print)["ok"]
     roll_back(palace, palace.backups.ids()[0], dry_run=False)
     assert [memory["id"] for memory in client.memory_list()["results"]] == [kept]
 

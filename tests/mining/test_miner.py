@@ -9,7 +9,7 @@ import pytest
 from cortexd.common import progress
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.common.settings import MiningSettings, Settings
+from cortexd.common.settings import Mining, Settings
 from cortexd.formats import files
 from cortexd.memories import recall
 from cortexd.sources import intake, registry
@@ -21,7 +21,7 @@ def names(entries):
 
 
 def test_bad_files_are_skipped_with_a_reason_and_the_rest_goes_on(palace, notes, mine, stored):
-    palace.configure(Settings(mining=MiningSettings(max_file_mb=0.01)))
+    palace.configure(Settings(mining=Mining(max_file_mb=0.01)))
     write(notes / "good.md", "ok")
     write(notes / "binary.md", random.Random(0).randbytes(3000))
     write(notes / "zeros.txt", bytes(3000))
@@ -67,7 +67,7 @@ def test_a_file_that_turns_unreadable_keeps_its_drawers(notes, mine, stored):
 
 
 def test_ignore_rules_work_as_in_git(palace, tmp_path, mine, stored):
-    palace.configure(Settings(mining=MiningSettings(ignore=("drafts/",))))
+    palace.configure(Settings(mining=Mining(ignore=("drafts/",))))
     repo = tmp_path / "repo"
     git(repo, "init")
     write(repo / ".gitignore", "\ufeff*.out\r\nbuild/\r\n!\r\n[\r\n")

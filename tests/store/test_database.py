@@ -13,7 +13,7 @@ from support.harness import write
 
 
 def test_a_new_reader_says_that_the_store_is_gone(palace):
-    os.unlink(palace.places.store)
+    os.unlink(palace.paths.store)
     with pytest.raises(CortexError, match="deleted or replaced"), palace.store.read():
         pass
 
@@ -21,7 +21,7 @@ def test_a_new_reader_says_that_the_store_is_gone(palace):
 def test_a_migration_keeps_the_rows_and_the_keyword_index(palace, notes, mine):
     mine(write(notes / "a.md", "Walruses migrate too."))
     palace.close()
-    later = Database(palace.places.store, [*MIGRATIONS, "ALTER TABLE drawers ADD title TEXT DEFAULT 'none'"])
+    later = Database(palace.paths.store, [*MIGRATIONS, "ALTER TABLE drawers ADD title TEXT DEFAULT 'none'"])
     with closing(later), later.read() as db:
         assert scalar(db, "PRAGMA user_version") == len(MIGRATIONS) + 1
         sql = "SELECT title FROM drawers WHERE key IN (SELECT rowid FROM keywords('walruses'))"

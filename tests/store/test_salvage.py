@@ -67,13 +67,13 @@ def test_a_repair_keeps_memories_facts_links_and_fixes_whichever_table_is_hit(tm
 
 def recovered(home):
     """The texts after whatever the message advises, and whether there was a message."""
-    places, was_noticed = PalacePaths(home), False
+    paths, was_noticed = PalacePaths(home), False
     try:
         with closing(open_palace(home)) as palace:
             palace.store.check()
     except CortexError as error:
         was_noticed = error.reason == "damaged"
-        recovery = Recovery(places, BackupRepository(places.backups, time.time), time.time, nullcontext)
+        recovery = Recovery(paths, BackupRepository(paths.backups, time.time), time.time, nullcontext)
         assert recovery.repair() or recovery.roll_back(None, dry_run=False)
     with closing(open_palace(home)) as palace:
         found = texts(palace)

@@ -109,9 +109,9 @@ def test_a_join_that_fails_says_why_and_saves_nothing(team, tmp_path):
 def test_a_certificate_as_windows_saves_it_is_read_and_its_key_is_left_out(team, tmp_path, encoding):
     text = (team.certificate.read_text() + team.authority.read_text()).replace("\n", "\r\n")
     team_membership.join(
-        places := PalacePaths(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding))
+        paths := PalacePaths(tmp_path), team.url, team.tokens["ana"], write(tmp_path / "a", text.encode(encoding))
     )
-    assert "PRIVATE" not in team_link.read(places).authority
+    assert "PRIVATE" not in team_link.read(paths).authority
 
 
 @pytest.mark.parametrize(("content", "cause"), [("{", "cannot be read"), ('{"format": 2}', "Upgrade cortexd")])

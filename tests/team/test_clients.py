@@ -192,11 +192,11 @@ def test_no_secret_and_no_private_text_leaves_the_laptop(tmp_path):
 
 
 def test_events_wait_on_the_laptop_while_the_team_is_out_of_reach(team, ana):
-    machine, places = ana[0], PalacePaths(ana[0].home)
-    link = team_link.read(places)
+    machine, paths = ana[0], PalacePaths(ana[0].home)
+    link = team_link.read(paths)
 
     def move_to(url):
-        team_link.save(places, team_link.TeamLink(url, link.token, link.authority, link.user))
+        team_link.save(paths, team_link.TeamLink(url, link.token, link.authority, link.user))
 
     hers = Conversation(*ana)
     move_to(f"https://127.0.0.1:{free_port()}")

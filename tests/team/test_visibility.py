@@ -13,7 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 from cortexd import CortexError
-from cortexd.daemon.methods import METHODS, Method
+from cortexd.daemon.method_table import Method
+from cortexd.daemon.methods import METHODS
 from cortexd.daemon.parameters import Path
 from cortexd.daemon.team import gateway
 from cortexd.daemon.team.permissions import PERMISSIONS, Permission
@@ -178,7 +179,7 @@ def leaks(reply, params, hidden):
 def test_every_method_has_a_rule_and_one_without_is_refused():
     assert PERMISSIONS.keys() == METHODS.keys()
     with pytest.raises(CortexError, match="does not offer novel"):
-        gateway.invoke(None, User("root", is_admin=True), Method("novel", lambda call: {}, "read"), None, {})
+        gateway.invoke(None, User("root", is_admin=True), Method("novel", lambda call: {}, "read", 0), None, {})
 
 
 def test_a_new_path_is_for_administrators_even_if_its_rule_forgets(monkeypatch):
@@ -188,7 +189,7 @@ def test_a_new_path_is_for_administrators_even_if_its_rule_forgets(monkeypatch):
     monkeypatch.setitem(PERMISSIONS, "novel", Permission())
     team = SimpleNamespace(view_of=lambda user: None, roster=None)
     with pytest.raises(CortexError, match="name the server's paths"):
-        gateway.invoke(team, User("bo", is_admin=False), Method("novel", novel, "read"), None, {"target": ["/x"]})
+        gateway.invoke(team, User("bo", is_admin=False), Method("novel", novel, "read", 0), None, {"target": ["/x"]})
 
 
 def test_the_same_calls_do_show_these_things_to_who_may_see_them(world):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common import progress
-from cortexd.common.settings import MiningSettings, Settings
+from cortexd.common.settings import Mining, Settings
 from cortexd.sources import intake, registry
 from cortexd.transcripts import agent_logs, chat_exports, claude_code
 from cortexd.transcripts import codex as codex_records
@@ -207,7 +207,7 @@ def test_a_forgotten_turn_returns_through_no_file_until_it_is_asked_for(palace, 
     write(notes / "fork.jsonl", lines(*TALK))
     client.remine(full=True)
     assert stored() == SAID[:1]
-    assert not purge or not any(b"lacks an index" in content for content in files_under(palace.places.data).values())
+    assert not purge or not any(b"lacks an index" in content for content in files_under(palace.paths.data).values())
     client.mine(notes, include_forgotten=True)
     assert stored() == SAID
 
@@ -278,7 +278,7 @@ def test_claude_ai_gives_old_and_new_shapes_from_every_shard(read):
 
 @pytest.mark.parametrize("shape", [chatgpt, claude_ai])
 def test_a_newer_export_adds_only_what_is_new_whatever_its_size(palace, notes, mine, stored, shape):
-    palace.configure(Settings(mining=MiningSettings(max_file_mb=0.001)))
+    palace.configure(Settings(mining=Mining(max_file_mb=0.001)))
     older = [shape("A", ["One", "Two"]), shape("Deleted since", ["Kept"], 5)]
     mine(write(notes / "march.zip", zipped({"conversations.json": older})))
     newer = [shape("A", ["One", "Two", "Three"]), shape("B", ["One " * 2000], 9)]

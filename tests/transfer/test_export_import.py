@@ -126,7 +126,7 @@ def test_imported_text_goes_the_one_way_in(palace, stored, tmp_path):
     assert (result["left_out"], MASK in "".join(stored()), "Same id, other text." in stored()) == (1, True, True)
     assert max(map(len, stored())) <= 1000 < sum(map(len, stored()))
     assert not any(
-        word in data for data in files_under(palace.places.data).values() for word in (b"a1B2", b"a1b2", b"hush")
+        word in data for data in files_under(palace.paths.data).values() for word in (b"a1B2", b"a1b2", b"hush")
     )
     assert bring_in(palace, path)["drawers"] == 0
 
@@ -215,7 +215,7 @@ def test_an_export_replaces_only_an_earlier_export(palace, tmp_path):
     add(palace, "new")
     assert ("new" in export_to(palace, path).read_text(), path.stat().st_mode & 0o777) == (True, 0o600)
     thesis = write(tmp_path / "docs" / "thesis.txt", "years of work")
-    for target in (thesis, thesis.parent, palace.places.store, f"{palace.places.store}-wal", tmp_path / "no" / "x"):
+    for target in (thesis, thesis.parent, palace.paths.store, f"{palace.paths.store}-wal", tmp_path / "no" / "x"):
         for markdown in (False, True):
             with pytest.raises(CortexError, match=r"exists|not empty|palace itself|no folder"):
                 export_to(palace, target, markdown=markdown)

@@ -73,7 +73,7 @@ def test_drawers_wings_rooms_dates_and_facts_arrive(palace, client, theirs):
     assert datetime.fromisoformat(owner["valid_to"]) == datetime.fromisoformat("2024-05-01T12:00:00Z")
 
     assert not any(
-        b"not-a-real-1" in data or b"hidden remark" in data for data in files_under(palace.places.data).values()
+        b"not-a-real-1" in data or b"hidden remark" in data for data in files_under(palace.paths.data).values()
     )
     again = client.import_(theirs, made_by="mempalace")
     assert (again["drawers"], again["present"]) == (0, result["drawers"])
@@ -123,7 +123,7 @@ def test_what_is_no_sound_mempalace_is_refused_and_changes_nothing(palace, clien
     os.truncate(theirs / "chroma.sqlite3", 50_000)
     with pytest.raises(CortexError, match="damaged"):
         client.import_(theirs, made_by="mempalace")
-    assert (content(palace), os.path.exists(palace.places.import_scratch)) == (before, False)
+    assert (content(palace), os.path.exists(palace.paths.import_scratch)) == (before, False)
 
 
 def test_the_command_makes_it_searchable_by_meaning(cortex, theirs):

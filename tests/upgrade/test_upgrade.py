@@ -107,4 +107,4 @@ def test_an_export_of_that_time_brings_no_secret_and_no_pasted_rule(palace, clie
     client.import_(FIXTURE / "export.jsonl")
     told = told_in(palace, SHOP, "do we use yarn or pnpm?", "may I commit with no-verify?")
     assert ("always use pnpm" in told, "yarn" in told, "no-verify" in told) == (True, False, False)
-    assert on_disk(palace.places.data, TAKEN[:-1]) == []
+    assert on_disk(palace.paths.data, TAKEN[:-1]) == []

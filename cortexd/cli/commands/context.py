@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import Command, Invocation, TextCommand, text_of, wing_option
+from cortexd.cli.framework import CliSession, Command, TextCommand, text_of, wing_option
 from cortexd.cli.output import safe
 
 
@@ -12,20 +12,18 @@ from cortexd.cli.output import safe
 @click.argument("prompt", nargs=-1)
 @click.option("--budget", metavar="TOKENS", type=click.IntRange(0), help="Most tokens. Default: context.budget.")
 @wing_option("Default: the current folder's project.")
-@click.pass_obj
-def context(invocation: Invocation, /, prompt: tuple[str, ...], **options: Any) -> None:
+def context(session: CliSession, /, prompt: tuple[str, ...], **options: Any) -> None:
     """Print what an agent should be told now about this project.
 
     That is its conventions, decisions, open tasks and last diary entry, and the memories that bear on PROMPT.
     - reads PROMPT from stdin. If there is nothing to tell, nothing is printed.
     """
-    invocation.show(invocation.client.context(text_of(prompt), **options), lambda result: [safe(result["text"])])
+    session.show(session.client.context(text_of(prompt), **options), lambda result: [safe(result["text"])])
 
 
 @click.command(cls=Command)
-@click.pass_obj
-def hook(invocation: Invocation) -> None:
+def hook(session: CliSession) -> None:
     """Take an agent's hook event on stdin; always exit with 0."""
     from cortexd.hooks.main import main
 
-    main(always_json=invocation.as_json)
+    main(always_json=session.as_json)

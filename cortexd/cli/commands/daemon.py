@@ -7,29 +7,25 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import Command, Group, Invocation, ignored_yes_option
+from cortexd.cli.framework import CliSession, Command, Group
 from cortexd.cli.output import short_path
 from cortexd.cli.views import daemon as daemon_views
-from cortexd.cli.views.daemon import log_lines
 from cortexd.client.api import Client
 from cortexd.common.paths import PalacePaths
 
 
 @click.command(cls=Command)
-@click.pass_obj
-def status(invocation: Invocation) -> None:
+def status(session: CliSession) -> None:
     """Show the dashboard: wings, sources, index and schedule."""
-    invocation.show(invocation.client.status(), daemon_views.render)
+    session.show(session.client.status(), daemon_views.render)
 
 
 @click.command(cls=Command)
 @click.option("--repair", is_flag=True, help="Mend what can be mended. Whatever is damaged is set aside, not deleted.")
-@ignored_yes_option
-@click.pass_obj
-def health(invocation: Invocation, repair: bool) -> None:
+def health(session: CliSession, repair: bool) -> None:
     """Check the palace; exit with 1 if something is wrong."""
-    result = invocation.client.health(repair=repair)
-    invocation.show(result, daemon_views.health)
+    result = session.client.health(repair=repair)
+    session.show(result, daemon_views.health)
     if not result["ok"]:
         raise click.exceptions.Exit(1)
 
@@ -39,56 +35,51 @@ def daemon() -> None:
     """Start, stop, restart or reload the daemon, or read its log."""
 
 
-def _start(invocation: Invocation) -> None:
+def _start(session: CliSession) -> None:
     from cortexd.client import launcher
 
     started = launcher.ensure_running(PalacePaths())
     identity = Client(team=False).ping()
     message = f"The daemon is {'now' if started else 'already'} running (pid {identity['pid']})."
-    invocation.show({**identity, "started": started}, lambda _: [message])
+    session.show({**identity, "started": started}, lambda _: [message])
 
 
 @daemon.command()
-@click.pass_obj
-def start(invocation: Invocation) -> None:
+def start(session: CliSession) -> None:
     """Start the daemon in the background, unless it is running."""
-    _start(invocation)
+    _start(session)
 
 
 @daemon.command()
-@click.pass_obj
-def stop(invocation: Invocation) -> None:
+def stop(session: CliSession) -> None:
     """Stop the daemon, and return once it is gone."""
     from cortexd.client import launcher
 
     pid = launcher.stop(PalacePaths())
     message = f"Stopped the daemon (pid {pid})." if pid else "No daemon was running."
-    invocation.show({"stopped": pid is not None, "pid": pid}, lambda _: [message])
+    session.show({"stopped": pid is not None, "pid": pid}, lambda _: [message])
 
 
 @daemon.command()
-@click.pass_obj
-def restart(invocation: Invocation) -> None:
+def restart(session: CliSession) -> None:
     """Stop the daemon and start it again."""
     from cortexd.client import launcher
 
     launcher.stop(PalacePaths())
-    _start(invocation)
+    _start(session)
 
 
 @daemon.command()
-@click.pass_obj
-def reload(invocation: Invocation) -> None:
+def reload(session: CliSession) -> None:
     """Read the config again. A broken file changes nothing."""
-    result = invocation.client.reload()
+    result = session.client.reload()
     changes = f"Changed: {', '.join(result['changed'])}." if result["changed"] else "Nothing changed."
-    invocation.show(result, lambda _: [f"Read {short_path(result['config'])}. {changes}"])
+    session.show(result, lambda _: [f"Read {short_path(result['config'])}. {changes}"])
 
 
 @daemon.command()
 @click.option("--lines", "-n", type=click.IntRange(1, 100_000), default=50, show_default=True, help="How many entries.")
-@click.pass_obj
-def logs(invocation: Invocation, lines: int) -> None:
+def logs(session: CliSession, lines: int) -> None:
     """Show the end of the daemon's log."""
     path = PalacePaths().log
     entries: deque[dict[str, Any]] = deque(maxlen=lines)
@@ -97,13 +88,12 @@ def logs(invocation: Invocation, lines: int) -> None:
             for line in file:
                 with suppress(ValueError):  # cut short by a crash
                     entries.append(json.loads(line))
-    invocation.show({"path": path, "entries": list(entries)}, log_lines)
+    session.show({"path": path, "entries": list(entries)}, daemon_views.log_lines)
 
 
 @click.command(cls=Command)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
+def completion(session: CliSession, shell: str) -> None:
     """Print the script that gives a shell tab completion.
 
     \b
@@ -115,5 +105,5 @@ def completion(context: click.Context, shell: str) -> None:
 
     completer = get_completion_class(shell)
     assert completer is not None
-    script = completer(context.find_root().command, {}, "cortex", "_CORTEX_COMPLETE").source()
-    context.obj.show({"shell": shell, "script": script}, lambda _: [script])
+    script = completer(click.get_current_context().find_root().command, {}, "cortex", "_CORTEX_COMPLETE").source()
+    session.show({"shell": shell, "script": script}, lambda _: [script])

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Invocation, TextCommand, ignored_yes_option, output_of, wing_option
+from cortexd.cli.framework import PATH, CliSession, Command, TextCommand, output_of, wing_option
 from cortexd.cli.views import common
 from cortexd.cli.views import evolution as evolution_views
 
@@ -23,9 +23,8 @@ _command_option = click.option("--command", metavar="CMD", help="The command tha
 @click.option("--conversation", metavar="ID", help="Where it came up. Without one, it counts as its own.")
 @click.option("--did-not-help", is_flag=True, help="The known fix, or the --fix given, was tried in vain.")
 @wing_option("For a new pattern. Default: the current folder's project.")
-@click.pass_obj
 def evolve(
-    invocation: Invocation, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **told: Any
+    session: CliSession, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **told: Any
 ) -> None:
     """Log an error, and its fix if you know it.
 
@@ -35,14 +34,13 @@ def evolve(
     if more_files and not files:
         raise click.UsageError(f"Got an extra argument ({more_files[0]}). Put quotes around a text with spaces.")
     names = [name.strip() for value in (*files, *more_files) for name in value.split(",") if name.strip()]
-    invocation.show(invocation.client.evolve(output_of((error,)), files=names, **told), evolution_views.evolved)
+    session.show(session.client.evolve(output_of((error,)), files=names, **told), evolution_views.evolved)
 
 
 @click.command(cls=TextCommand)
 @click.argument("text", nargs=-1, required=True)
 @_command_option
-@click.pass_obj
-def fix(invocation: Invocation, text: tuple[str, ...], command: str | None) -> None:
+def fix(session: CliSession, text: tuple[str, ...], command: str | None) -> None:
     """Show the known fix for an error; - reads it from stdin.
 
     When unsure, it shows none. A fix is only ever shown, never run.
@@ -50,21 +48,18 @@ def fix(invocation: Invocation, text: tuple[str, ...], command: str | None) -> N
     \b
     make 2>&1 | cortex fix -
     """
-    invocation.show(invocation.client.fix(output_of(text), command=command), evolution_views.fixes)
+    session.show(session.client.fix(output_of(text), command=command), evolution_views.fixes)
 
 
 @click.command("evolve-review", cls=Command)
 @wing_option("Only patterns that were first seen in this wing.")
-@click.pass_obj
-def evolve_review(invocation: Invocation, wing: str | None) -> None:
+def evolve_review(session: CliSession, wing: str | None) -> None:
     """List the error patterns, and those that are ready to become rules."""
-    invocation.show(invocation.client.evolve_review(wing=wing), evolution_views.review)
+    session.show(session.client.evolve_review(wing=wing), evolution_views.review)
 
 
 @click.command(cls=Command)
 @click.argument("pattern")
-@ignored_yes_option
-@click.pass_obj
-def dismiss(invocation: Invocation, pattern: str) -> None:
+def dismiss(session: CliSession, pattern: str) -> None:
     """Stop proposing a pattern as a rule. Its fix is still offered."""
-    invocation.show(invocation.client.dismiss(pattern), common.changed)
+    session.show(session.client.dismiss(pattern), common.changed)

@@ -5,15 +5,7 @@ from typing import Any, get_args
 import click
 
 from cortexd import wire
-from cortexd.cli.framework import (
-    Group,
-    Invocation,
-    TextCommand,
-    all_wings_option,
-    ignored_yes_option,
-    stacked,
-    wing_option,
-)
+from cortexd.cli.framework import CliSession, Group, TextCommand, all_wings_option, stacked, wing_option
 from cortexd.cli.views import memories as memories_views
 from cortexd.cli.views.facts import change_lines, listing, written
 
@@ -31,24 +23,22 @@ def kg() -> None:
 @click.option("--from", "valid_from", metavar="DATE", help="Its start: 2026, 'March 2026', yesterday. Default: now.")
 @click.option("--to", "valid_to", metavar="DATE", help="The first moment at which it no longer holds.")
 @wing_option("Default: the current folder's project.")
-@click.pass_obj
-def add(invocation: Invocation, /, **options: Any) -> None:
+def add(session: CliSession, /, **options: Any) -> None:
     """Add a fact. It ends no other, but names those that it conflicts with.
 
     \b
     cortex kg add billing runs_on "Postgres 15" --from 2025-06
     """
-    invocation.show(invocation.client.kg_add(**options), written)
+    session.show(session.client.kg_add(**options), written)
 
 
 @kg.command()
 @click.argument("entity")
 @click.option("--as-of", metavar="DATE", help="What held at the start of DATE. Default: now.")
 @_any_wing_option
-@click.pass_obj
-def query(invocation: Invocation, /, **options: Any) -> None:
+def query(session: CliSession, /, **options: Any) -> None:
     """List the facts with ENTITY on either side, in any letter case."""
-    invocation.show(invocation.client.kg_query(**options), listing)
+    session.show(session.client.kg_query(**options), listing)
 
 
 @kg.command(cls=TextCommand)
@@ -56,41 +46,36 @@ def query(invocation: Invocation, /, **options: Any) -> None:
 @click.option("--at", metavar="DATE", help="The first moment at which it no longer holds. Default: now.")
 @click.option("--replace", metavar="NEW", help="The object that holds from then on.")
 @wing_option("Default: the current folder's project, or else the only wing with that fact.")
-@ignored_yes_option
-@click.pass_obj
-def invalidate(invocation: Invocation, /, **options: Any) -> None:
+def invalidate(session: CliSession, /, **options: Any) -> None:
     """End a fact. It stays in the timeline.
 
     \b
     cortex kg invalidate billing runs_on "Postgres 15" --replace "Postgres 17" --at yesterday
     """
-    invocation.show(invocation.client.kg_invalidate(**options), written)
+    session.show(session.client.kg_invalidate(**options), written)
 
 
 @kg.command()
 @click.argument("entity", required=False)
 @_any_wing_option
-@click.pass_obj
-def timeline(invocation: Invocation, /, **options: Any) -> None:
+def timeline(session: CliSession, /, **options: Any) -> None:
     """List all facts, or those about ENTITY, by their start."""
-    invocation.show(invocation.client.kg_timeline(**options), listing)
+    session.show(session.client.kg_timeline(**options), listing)
 
 
 @kg.command()
 @click.option("--since", metavar="DATE", required=True, help="From the start of DATE.")
 @click.option("--until", metavar="DATE", help="Up to the end of DATE. Default: now.")
 @_any_wing_option
-@click.pass_obj
-def changes(invocation: Invocation, /, **options: Any) -> None:
+def changes(session: CliSession, /, **options: Any) -> None:
     """List the facts that began or ended in a period."""
-    invocation.show(invocation.client.kg_changes(**options), change_lines)
+    session.show(session.client.kg_changes(**options), change_lines)
 
 
 @kg.command()
 @click.option("--category", type=click.Choice(get_args(wire.Category)), help="Only this category.")
 @wing_option("Default: the current folder's project.")
 @all_wings_option
-@click.pass_obj
-def conventions(invocation: Invocation, /, **options: Any) -> None:
+def conventions(session: CliSession, /, **options: Any) -> None:
     """List the project's conventions, the most often stated first."""
-    invocation.show(invocation.client.kg_conventions(**options), memories_views.listing)
+    session.show(session.client.kg_conventions(**options), memories_views.listing)

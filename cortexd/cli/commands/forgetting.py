@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Invocation, wing_option, yes_option
+from cortexd.cli.framework import PATH, CliSession, Command, wing_option, yes_option
 from cortexd.cli.views import common
 
 
@@ -14,9 +14,8 @@ from cortexd.cli.views import common
 @wing_option("All drawers of this wing.")
 @click.option("--purge", is_flag=True, help="Also erase the text from history, indexes and backups, for good.")
 @yes_option
-@click.pass_obj
 def forget(
-    invocation: Invocation, drawer_id: str | None, source: str | None, wing: str | None, purge: bool, yes: bool
+    session: CliSession, drawer_id: str | None, source: str | None, wing: str | None, purge: bool, yes: bool
 ) -> None:
     """Forget a drawer, a source's drawers or a wing.
 
@@ -24,7 +23,7 @@ def forget(
     """
     if [drawer_id, source, wing].count(None) != 2:
         raise click.UsageError("Give exactly one of ID, --source and --wing.")
-    call = partial(invocation.client.forget, drawer_id, source=source, wing=wing, purge=purge)
+    call = partial(session.client.forget, drawer_id, source=source, wing=wing, purge=purge)
     if not yes:
-        invocation.confirm(common.preview(call(dry_run=True)), "This cannot be undone." if purge else common.UNDOABLE)
-    invocation.show(call(), common.changed)
+        session.confirm(common.preview(call(dry_run=True)), "This cannot be undone." if purge else common.UNDOABLE)
+    session.show(call(), common.changed)

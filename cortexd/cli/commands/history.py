@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from cortexd.cli.framework import Command, Group, Invocation, ignored_yes_option, yes_option
+from cortexd.cli.framework import CliSession, Command, Group, yes_option
 from cortexd.cli.output import safe
 from cortexd.cli.views import common
 from cortexd.cli.views import history as history_views
@@ -26,22 +26,20 @@ def backup(context: click.Context, note: str | None, full: bool) -> None:
 
 
 @backup.command("list")
-@click.pass_obj
-def list_backups(invocation: Invocation) -> None:
+def list_backups(session: CliSession) -> None:
     """List the backups, newest first."""
-    invocation.show(invocation.client.backup_list(), history_views.backups)
+    session.show(session.client.backup_list(), history_views.backups)
 
 
 @backup.command()
 @click.argument("backup_id", metavar="[ID]", required=False)
-@click.pass_obj
-def verify(invocation: Invocation, backup_id: str | None) -> None:
+def verify(session: CliSession, backup_id: str | None) -> None:
     """Check one backup, or all; exit with 1 if any is damaged.
 
     Every file is held against its checksum, and the newest good backup is restored on trial.
     """
-    result = invocation.client.backup_verify(backup_id)
-    invocation.show(result, history_views.verified)
+    result = session.client.backup_verify(backup_id)
+    session.show(result, history_views.verified)
     if not result["ok"]:
         raise click.exceptions.Exit(1)
 
@@ -50,51 +48,46 @@ def verify(invocation: Invocation, backup_id: str | None) -> None:
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Only say which would go.")
 @yes_option
-@click.pass_obj
-def prune(invocation: Invocation, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
+def prune(session: CliSession, ids: tuple[str, ...], dry_run: bool, yes: bool) -> None:
     """Remove the backups named, or those past the retention limits.
 
     The last good backup is never removed. Old automatic backups are also pruned unasked.
     """
-    call = partial(invocation.client.backup_prune, ids)
+    call = partial(session.client.backup_prune, ids)
     if ids and not (yes or dry_run):
-        invocation.confirm(history_views.pruned(call(dry_run=True)), "This cannot be undone.")
-    invocation.show(call(dry_run=dry_run), history_views.pruned)
+        session.confirm(history_views.pruned(call(dry_run=True)), "This cannot be undone.")
+    session.show(call(dry_run=dry_run), history_views.pruned)
 
 
 @click.command(cls=Command)
 @click.argument("point", metavar="[ID]", required=False)
 @click.option("--dry-run", is_flag=True, help="Only show what would be lost.")
 @yes_option
-@click.pass_obj
-def rollback(invocation: Invocation, point: str | None, dry_run: bool, yes: bool) -> None:
+def rollback(session: CliSession, point: str | None, dry_run: bool, yes: bool) -> None:
     """Return the whole palace to a restore point, by default the newest.
 
     ID is a backup's, or an operation's for the moment before it. The present is backed up first, so a
     rollback can itself be rolled back. It works on a damaged store too.
     """
     if not (yes or dry_run):
-        preview = invocation.client.rollback(point, dry_run=True)
-        invocation.confirm([*history_views.rolled_back(preview), *map(safe, preview["notices"])])
+        preview = session.client.rollback(point, dry_run=True)
+        session.confirm([*history_views.rolled_back(preview), *map(safe, preview["notices"])])
         point = preview["restore_point"]  # by now the newest may be another
-    invocation.show(invocation.client.rollback(point, dry_run=dry_run), history_views.rolled_back)
+    session.show(session.client.rollback(point, dry_run=dry_run), history_views.rolled_back)
 
 
 @click.command(cls=Command)
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Most operations.")
-@click.pass_obj
-def history(invocation: Invocation, limit: int) -> None:
+def history(session: CliSession, limit: int) -> None:
     """List the operations that changed the palace, newest first."""
-    invocation.show(invocation.client.history(limit=limit), history_views.history)
+    session.show(session.client.history(limit=limit), history_views.history)
 
 
 @click.command(cls=Command)
 @click.argument("operation", required=False)
-@ignored_yes_option
-@click.pass_obj
-def undo(invocation: Invocation, operation: str | None) -> None:
+def undo(session: CliSession, operation: str | None) -> None:
     """Reverse an operation, by default the newest.
 
     Later operations stay. An undo is an operation too, and can be undone by its id.
     """
-    invocation.show(invocation.client.undo(operation), common.changed)
+    session.show(session.client.undo(operation), common.changed)

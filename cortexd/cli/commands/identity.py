@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Group, Invocation, yes_option
+from cortexd.cli.framework import PATH, CliSession, Command, Group, yes_option
 from cortexd.cli.views import identity as identity_views
 
 _diff_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")
@@ -20,27 +20,25 @@ _UNDO = "`cortex undo` takes it back."
 @click.option("--force", is_flag=True, help="Promote it though it has come up in too few conversations.")
 @_diff_option
 @yes_option
-@click.pass_obj
-def promote(invocation: Invocation, /, text: str | None, dry_run: bool, yes: bool, **options: Any) -> None:
+def promote(session: CliSession, /, text: str | None, dry_run: bool, yes: bool, **options: Any) -> None:
     """Write a pattern's fix as a rule into an instruction file."""
-    call = partial(invocation.client.promote, **options)
+    call = partial(session.client.promote, **options)
     if not (yes or dry_run):
         preview = call(text=text, dry_run=True)
-        invocation.confirm(identity_views.rule_preview(preview), _UNDO)
+        session.confirm(identity_views.rule_preview(preview), _UNDO)
         text = preview["text"]  # by now another fix may be the best
-    invocation.show(call(text=text, dry_run=dry_run), identity_views.rule_change)
+    session.show(call(text=text, dry_run=dry_run), identity_views.rule_change)
 
 
 @click.command(cls=Command)
 @click.argument("rule")
 @_diff_option
 @yes_option
-@click.pass_obj
-def demote(invocation: Invocation, rule: str, dry_run: bool, yes: bool) -> None:
+def demote(session: CliSession, rule: str, dry_run: bool, yes: bool) -> None:
     """Take a rule out of its instruction file. RULE is its pattern's id."""
     if not (yes or dry_run):
-        invocation.confirm(identity_views.rule_preview(invocation.client.demote(rule, dry_run=True)), _UNDO)
-    invocation.show(invocation.client.demote(rule, dry_run=dry_run), identity_views.rule_change)
+        session.confirm(identity_views.rule_preview(session.client.demote(rule, dry_run=True)), _UNDO)
+    session.show(session.client.demote(rule, dry_run=dry_run), identity_views.rule_change)
 
 
 @click.group(cls=Group, invoke_without_command=True)
@@ -55,15 +53,14 @@ def identity(context: click.Context) -> None:
 @click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
 @click.option("--apply", is_flag=True, help="Move it. On a terminal it asks first.")
 @yes_option
-@click.pass_obj
-def slim(invocation: Invocation, files: tuple[str, ...], apply: bool, yes: bool) -> None:
+def slim(session: CliSession, files: tuple[str, ...], apply: bool, yes: bool) -> None:
     """Propose what to move out of the instruction files, or out of each FILE.
 
     Known errors, reference and history go into the palace, where search finds them. Rules stay, and so does
     whatever might be one.
     """
-    call, plan = partial(invocation.client.identity_slim, files=files), None
+    call, plan = partial(session.client.identity_slim, files=files), None
     if apply and not yes and sys.stdin.isatty() and (proposal := call())["moves"]:
-        invocation.confirm(identity_views.moves(proposal), _UNDO)
+        session.confirm(identity_views.moves(proposal), _UNDO)
         plan = proposal["plan"]
-    invocation.show(call(apply=apply, plan=plan), identity_views.slimmed)
+    session.show(call(apply=apply, plan=plan), identity_views.slimmed)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cortexd import agents
-from cortexd.cli.framework import PATH, Command, Invocation, yes_option
+from cortexd.cli.framework import PATH, CliSession, Command, yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled, warn
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
@@ -63,10 +63,10 @@ def _left_alone(report: "SetupReport") -> Iterator[str]:
 
 
 def _finish(
-    invocation: Invocation, report: "SetupReport", closing: Sequence[str], *, dry_run: bool, **more: object
+    session: CliSession, report: "SetupReport", closing: Sequence[str], *, dry_run: bool, **more: object
 ) -> None:
     result = {"ok": not report.skipped, "dry_run": dry_run, **vars(report), **more}
-    invocation.show(result, lambda _: [*_changes(report, in_full=dry_run), *map(safe, closing)])
+    session.show(result, lambda _: [*_changes(report, in_full=dry_run), *map(safe, closing)])
     for line in _left_alone(report):
         warn(line)
     if report.skipped:
@@ -92,15 +92,14 @@ def _after_setup(connected: Sequence[str], service: str) -> Iterator[str]:
     help="Connect this agent; repeat it for several. The default is each one found.",
 )
 @click.option("--service", type=click.Choice(_SERVICES), help="What keeps the daemon running. The default is detected.")
-@click.option("--watch", "paths", metavar="DIR", type=PATH, multiple=True, help="Also watch this folder.")
+@click.option("--watch", "watched", metavar="DIR", type=PATH, multiple=True, help="Also watch this folder.")
 @_dry_run_option
 @yes_option
-@click.pass_obj
 def setup(
-    invocation: Invocation,
+    session: CliSession,
     named: tuple[str, ...],
     service: str | None,
-    paths: tuple[str, ...],
+    watched: tuple[str, ...],
     dry_run: bool,
     yes: bool,
 ) -> None:
@@ -112,8 +111,8 @@ def setup(
     from cortexd.install import agent_settings, installer, services
     from cortexd.install.manifest import SetupManifest
 
-    places, folders = PalacePaths(), [*map(_folder, paths)]
-    record, in_a_team = SetupManifest.load(places), bool(team_link.read(places))
+    paths, folders = PalacePaths(), [*map(_folder, watched)]
+    record, in_a_team = SetupManifest.load(paths), bool(team_link.read(paths))
     if in_a_team and (folders or service not in (None, "none")):
         raise click.UsageError("This machine is in a team, so it runs no daemon and watches no folder. Leave that out.")
     service = "none" if in_a_team else service
@@ -123,48 +122,47 @@ def setup(
         chosen = [
             one for one in chosen if _ask(f"Found {agents.named(one).title}. Connect it? [Y/n]").lower()[:1] != "n"
         ]
-    if is_wizard and not (paths or in_a_team):
+    if is_wizard and not (watched or in_a_team):
         folders = [*_ask_for_folders()]
     if service is None:
         service = record.service or services.best()
         service = _ask_for_a_service(service) if is_wizard else service
     options = installer.SetupOptions(chosen, service, folders, in_a_team)
-    report, connected = installer.preview(places, options), [*record.agents, *chosen]
+    report, connected = installer.preview(paths, options), [*record.agents, *chosen]
     closing = ["Nothing to change." if not report.changes else "This was a dry run: nothing was changed."]
     if not (connected or named):
         closing.append(f"No agent was found. Name one with --agent: {', '.join(agents.NAMES)}.")
     if report.changes and not dry_run:
         if not yes:
             preview = ["Setup would make these changes:", *_changes(report, in_full=False), *_left_alone(report)]
-            invocation.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
-        report = installer.apply(places, options, invocation.client)
+            session.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
+        report = installer.apply(paths, options, session.client)
         closing = [] if report.skipped else [*_after_setup(connected, service)]
-    _finish(invocation, report, closing, dry_run=dry_run, agents=connected, service=service)
+    _finish(session, report, closing, dry_run=dry_run, agents=connected, service=service)
 
 
 @click.command(cls=Command)
 @click.option("--purge-data", is_flag=True, help="Also delete the palace and its backups, for good.")
 @_dry_run_option
 @yes_option
-@click.pass_obj
-def uninstall(invocation: Invocation, purge_data: bool, dry_run: bool, yes: bool) -> None:
+def uninstall(session: CliSession, purge_data: bool, dry_run: bool, yes: bool) -> None:
     """Take back what `setup` changed, and stop the daemon.
 
     Your own edits, your instruction files and the palace stay. It exits with 1 if it had to leave a file alone.
     """
     from cortexd.install import uninstaller
 
-    places = PalacePaths()
-    report, removal = uninstaller.preview(places, purge=purge_data), uninstaller.package_removal()
+    paths = PalacePaths()
+    report, removal = uninstaller.preview(paths, purge=purge_data), uninstaller.package_removal()
     if report.changes and not (yes or dry_run):
-        invocation.confirm([*_changes(report, in_full=False), *_left_alone(report)])
+        session.confirm([*_changes(report, in_full=False), *_left_alone(report)])
     if not dry_run:
-        report = uninstaller.apply(places, purge=purge_data)
+        report = uninstaller.apply(paths, purge=purge_data)
     closing = [] if report.changes or report.skipped else ["There is nothing to take back."]
     if dry_run:
         closing.append("This was a dry run: nothing was changed.")
     elif not report.skipped:
-        if os.path.exists(places.store):
-            closing.append(f"Your memories stay in {short_path(places.data)}. `--purge-data` deletes them.")
+        if os.path.exists(paths.store):
+            closing.append(f"Your memories stay in {short_path(paths.data)}. `--purge-data` deletes them.")
         closing.append(f"Restart your agents. To remove the package: {removal}")
-    _finish(invocation, report, closing, dry_run=dry_run, package_removal=removal)
+    _finish(session, report, closing, dry_run=dry_run, package_removal=removal)

@@ -9,12 +9,11 @@ from cortexd import wire
 from cortexd.cli.commands import web
 from cortexd.cli.framework import (
     PATH,
+    CliSession,
     Command,
     Group,
-    Invocation,
     TextCommand,
     all_wings_option,
-    ignored_yes_option,
     importance_option,
     stacked,
     tags_option,
@@ -87,8 +86,7 @@ def memory() -> None:
 @click.argument("kind", metavar="KIND", type=_KINDS)
 @click.option("--title", "-t", metavar="TEXT", required=True, help="One line.")
 @_field_options
-@click.pass_obj
-def add_memory(invocation: Invocation, /, kind: wire.MemoryKind, title: str, **fields: Any) -> None:
+def add_memory(session: CliSession, /, kind: wire.MemoryKind, title: str, **fields: Any) -> None:
     """Add a typed memory.
 
     KIND is memory, component, task, decision, convention, finding or diary.
@@ -97,35 +95,32 @@ def add_memory(invocation: Invocation, /, kind: wire.MemoryKind, title: str, **f
     cortex memory add task -t "Move billing to v2" --section "Done when: no v1 call is left"
     cortex memory add decision -t "Keep invoices in Postgres" --rationale "we need transactions"
     """
-    invocation.show(invocation.client.memory_add(kind, title, **fields), common.changed)
+    session.show(session.client.memory_add(kind, title, **fields), common.changed)
 
 
 @memory.command(cls=TextCommand)
 @click.argument("query", nargs=-1, required=True)
 @_filter_options
 @click.option("--limit", type=click.IntRange(1, limits.MAX_RESULTS), default=10, show_default=True, help="Most hits.")
-@click.pass_obj
-def query(invocation: Invocation, /, query: tuple[str, ...], **options: Any) -> None:
+def query(session: CliSession, /, query: tuple[str, ...], **options: Any) -> None:
     """Search among memories alone, leaving out files and facts."""
-    invocation.show(invocation.client.memory_query(text_of(query), **options), memories_views.listing)
+    session.show(session.client.memory_query(text_of(query), **options), memories_views.listing)
 
 
 @memory.command()
 @_id_argument
-@click.pass_obj
-def show(invocation: Invocation, memory_id: str) -> None:
+def show(session: CliSession, memory_id: str) -> None:
     """Show a memory whole, with its links and files."""
-    invocation.show(invocation.client.memory_show(memory_id), memories_views.detail)
+    session.show(session.client.memory_show(memory_id), memories_views.detail)
 
 
 @memory.command("list")
 @_filter_options
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="Most memories.")
 @click.option("--offset", type=click.IntRange(0), default=0, help="Pass over this many first.")
-@click.pass_obj
-def list_memories(invocation: Invocation, /, **options: Any) -> None:
+def list_memories(session: CliSession, /, **options: Any) -> None:
     """List memories, newest first."""
-    invocation.show(invocation.client.memory_list(**options), memories_views.listing)
+    session.show(session.client.memory_list(**options), memories_views.listing)
 
 
 @memory.command()
@@ -136,81 +131,72 @@ def list_memories(invocation: Invocation, /, **options: Any) -> None:
 @click.option("--stale/--no-stale", default=None, help="Hide it from search, or bring it back.")
 @click.option("--accept/--no-accept", "accepted", default=None, help="Let `cortex context` use it, or not.")
 @click.option("--refresh-files", is_flag=True, help="It still holds for its files as they are now.")
-@click.pass_obj
-def update(invocation: Invocation, /, memory_id: str, **fields: Any) -> None:
+def update(session: CliSession, /, memory_id: str, **fields: Any) -> None:
     """Change a memory; what you leave out stays.
 
     --section replaces the section with that label, and "Label:" alone removes it. --tags replaces all tags.
     """
-    invocation.show(invocation.client.memory_update(memory_id, **fields), common.changed)
+    session.show(session.client.memory_update(memory_id, **fields), common.changed)
 
 
 @memory.command()
 @_id_argument
 @click.option("--hard", is_flag=True, help="Delete it, as `cortex forget` does.")
 @yes_option
-@click.pass_obj
-def remove(invocation: Invocation, memory_id: str, hard: bool, yes: bool) -> None:
+def remove(session: CliSession, memory_id: str, hard: bool, yes: bool) -> None:
     """Mark a memory stale, so that only --stale finds it."""
-    call = partial(invocation.client.memory_remove, memory_id, hard=hard)
+    call = partial(session.client.memory_remove, memory_id, hard=hard)
     if hard and not yes:
-        invocation.confirm(common.preview(call(dry_run=True)), common.UNDOABLE)
-    invocation.show(call(), common.changed)
+        session.confirm(common.preview(call(dry_run=True)), common.UNDOABLE)
+    session.show(call(), common.changed)
 
 
 @memory.command()
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @click.option("--type", "link_type", type=_LINK_TYPES, required=True, help="Read it as: A depends_on B.")
-@click.pass_obj
-def link(invocation: Invocation, first: str, second: str, link_type: wire.LinkType) -> None:
+def link(session: CliSession, first: str, second: str, link_type: wire.LinkType) -> None:
     """Link two memories, facts or passages."""
-    invocation.show(invocation.client.memory_link(first, second, link_type), common.changed)
+    session.show(session.client.memory_link(first, second, link_type), common.changed)
 
 
 @memory.command()
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @click.option("--type", "link_type", type=_LINK_TYPES, help="Default: every link from A to B.")
-@ignored_yes_option
-@click.pass_obj
-def unlink(invocation: Invocation, first: str, second: str, link_type: wire.LinkType | None) -> None:
+def unlink(session: CliSession, first: str, second: str, link_type: wire.LinkType | None) -> None:
     """Remove a link."""
-    invocation.show(invocation.client.memory_unlink(first, second, link_type), common.changed)
+    session.show(session.client.memory_unlink(first, second, link_type), common.changed)
 
 
 @memory.command()
 @click.argument("memory_id", metavar="[ID]", required=False)
 @click.option("--depth", type=click.IntRange(1, limits.MAX_RESULTS), help="Most links away from ID.")
 @wing_option("Without ID: only this wing, and what it is linked to.")
-@click.pass_obj
-def graph(invocation: Invocation, /, memory_id: str | None, **options: Any) -> None:
+def graph(session: CliSession, /, memory_id: str | None, **options: Any) -> None:
     """Draw the links around ID, or all memories, as a tree."""
-    invocation.show(invocation.client.memory_graph(memory_id, **options), memories_views.graph)
+    session.show(session.client.memory_graph(memory_id, **options), memories_views.graph)
 
 
 @memory.command()
 @_id_argument
 @click.option("--kind", type=click.Choice(get_args(wire.Kind)), help="Only this kind.")
 @click.option("--stale", is_flag=True, help="Include stale memories.")
-@click.pass_obj
-def children(invocation: Invocation, /, memory_id: str, **options: Any) -> None:
+def children(session: CliSession, /, memory_id: str, **options: Any) -> None:
     """List what a memory contains, and its subtasks."""
-    invocation.show(invocation.client.memory_children(memory_id, **options), memories_views.children)
+    session.show(session.client.memory_children(memory_id, **options), memories_views.children)
 
 
 @memory.command()
 @click.option("--days", type=click.IntRange(0), default=180, show_default=True, help="0 means: not used today.")
 @wing_option("Only this wing.")
 @click.option("--dry-run", is_flag=True, help="Only list them.")
-@ignored_yes_option
-@click.pass_obj
-def decay(invocation: Invocation, /, **options: Any) -> None:
+def decay(session: CliSession, /, **options: Any) -> None:
     """Mark stale the memories that were not used for some days.
 
     Pinned ones are spared, and nothing is deleted. Showing or editing one revives it.
     """
-    invocation.show(invocation.client.memory_decay(**options), memories_views.decayed)
+    session.show(session.client.memory_decay(**options), memories_views.decayed)
 
 
 @memory.command(cls=TextCommand)
@@ -222,8 +208,7 @@ def decay(invocation: Invocation, /, **options: Any) -> None:
 @wing_option("Default: the current folder's project.")
 @click.option("--auto", is_flag=True, help="For hooks: heed a pause, and project_memory.auto_extract.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be stored.")
-@click.pass_obj
-def extract(invocation: Invocation, /, text: tuple[str, ...], **options: Any) -> None:
+def extract(session: CliSession, /, text: tuple[str, ...], **options: Any) -> None:
     """Store the conventions, decisions and findings of a conversation.
 
     - reads TEXT from stdin. A line that starts with User: or Assistant: starts a turn.
@@ -232,7 +217,7 @@ def extract(invocation: Invocation, /, text: tuple[str, ...], **options: Any) ->
     cortex memory extract "We now use pnpm instead of npm, because it is faster."
     cortex memory extract - --dry-run < chat.txt
     """
-    invocation.show(invocation.client.memory_extract(text_of(text), **options), memories_views.extracted)
+    session.show(session.client.memory_extract(text_of(text), **options), memories_views.extracted)
 
 
 memory.add_command(web.serve)
@@ -244,17 +229,16 @@ memory.add_command(web.serve)
 @tags_option("Tags for the new entry.")
 @all_wings_option
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Most entries to list.")
-@click.pass_obj
 def diary(
-    invocation: Invocation, text: tuple[str, ...], wing: str | None, tags: list[str] | None, all_wings: bool, limit: int
+    session: CliSession, text: tuple[str, ...], wing: str | None, tags: list[str] | None, all_wings: bool, limit: int
 ) -> None:
     """Write a diary entry, or with no TEXT list the newest; - reads it from stdin."""
     if all_wings if text else tags:
         raise click.UsageError("--tags goes with TEXT, and --all-wings without it.")
     if text:
-        invocation.show(invocation.client.diary_add(text_of(text), wing=wing, tags=tags), common.changed)
+        session.show(session.client.diary_add(text_of(text), wing=wing, tags=tags), common.changed)
     else:
-        invocation.show(invocation.client.diary_list(wing=wing, all_wings=all_wings, limit=limit), memories_views.diary)
+        session.show(session.client.diary_list(wing=wing, all_wings=all_wings, limit=limit), memories_views.diary)
 
 
 @click.command(cls=TextCommand)
@@ -263,28 +247,25 @@ def diary(
 @click.option("--room", metavar="NAME", help="Default: general.")
 @tags_option("Tags to filter by later.")
 @importance_option
-@click.pass_obj
-def add(invocation: Invocation, /, text: tuple[str, ...], **options: Any) -> None:
+def add(session: CliSession, /, text: tuple[str, ...], **options: Any) -> None:
     """Remember TEXT; - reads it from stdin.
 
     \b
     cortex add "We decided to keep the API on v2" --tags api
     git log -1 | cortex add -
     """
-    invocation.show(invocation.client.add(text_of(text), **options), memories_views.added)
+    session.show(session.client.add(text_of(text), **options), memories_views.added)
 
 
 @click.command(cls=Command)
 @click.argument("drawer_id", metavar="ID")
-@click.pass_obj
-def pin(invocation: Invocation, drawer_id: str) -> None:
+def pin(session: CliSession, drawer_id: str) -> None:
     """Keep a drawer fresh and important for good."""
-    invocation.show(invocation.client.pin(drawer_id), common.changed)
+    session.show(session.client.pin(drawer_id), common.changed)
 
 
 @click.command(cls=Command)
 @click.argument("drawer_id", metavar="ID")
-@click.pass_obj
-def unpin(invocation: Invocation, drawer_id: str) -> None:
+def unpin(session: CliSession, drawer_id: str) -> None:
     """Let a pinned drawer age again."""
-    invocation.show(invocation.client.unpin(drawer_id), common.changed)
+    session.show(session.client.unpin(drawer_id), common.changed)

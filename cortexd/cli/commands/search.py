@@ -8,8 +8,8 @@ import click
 from cortexd import wire
 from cortexd.cli.framework import (
     PATH,
+    CliSession,
     Command,
-    Invocation,
     TextCommand,
     layer_option,
     stacked,
@@ -42,8 +42,7 @@ _filter_options = stacked(
 @click.option("--brief", is_flag=True, help="One line a hit.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
 @click.option("--fold/--no-fold", default=True, help="Show copies as one result, or each by itself.")
-@click.pass_obj
-def search(invocation: Invocation, /, query: tuple[str, ...], brief: bool, **options: Any) -> None:
+def search(session: CliSession, /, query: tuple[str, ...], brief: bool, **options: Any) -> None:
     """Find memories by meaning and by exact words.
 
     QUERY is plain text; nothing in it is an operator. - reads it from stdin.
@@ -53,26 +52,24 @@ def search(invocation: Invocation, /, query: tuple[str, ...], brief: bool, **opt
     cortex search ABC-123 --brief
     cortex search deploy --wing api --since "last week"
     """
-    invocation.show(invocation.client.search(text_of(query), **options), partial(search_views.hits, brief=brief))
+    session.show(session.client.search(text_of(query), **options), partial(search_views.hits, brief=brief))
 
 
 @click.command(cls=Command)
 @click.argument("drawer_id", metavar="ID")
 @click.option("--around", type=click.IntRange(0), default=1, show_default=True, help="Passages on each side.")
-@click.pass_obj
-def get(invocation: Invocation, drawer_id: str, around: int) -> None:
+def get(session: CliSession, drawer_id: str, around: int) -> None:
     """Show a drawer with its neighbours and links.
 
     Any unique prefix of an id will do, here and everywhere.
     """
-    invocation.show(invocation.client.get(drawer_id, around=around), search_views.detail)
+    session.show(session.client.get(drawer_id, around=around), search_views.detail)
 
 
 @click.command("list", cls=Command)
 @_filter_options
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Most drawers.")
 @click.option("--offset", type=click.IntRange(0), default=0, help="Pass over this many first.")
-@click.pass_obj
-def list_drawers(invocation: Invocation, /, **options: Any) -> None:
+def list_drawers(session: CliSession, /, **options: Any) -> None:
     """List drawers, newest first."""
-    invocation.show(invocation.client.list(**options), search_views.listing)
+    session.show(session.client.list(**options), search_views.listing)

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from cortexd.cli.framework import PATH, Group, Invocation, text_of, yes_option
+from cortexd.cli.framework import PATH, CliSession, Group, text_of, yes_option
 from cortexd.cli.output import one_line
 from cortexd.cli.views.team import changed, listing, membership, with_token
 from cortexd.common.instance import running_pid
@@ -20,8 +20,7 @@ def team() -> None:
 @team.command()
 @click.argument("url")
 @click.option("--ca", metavar="FILE", type=PATH, help="Trust this certificate, if no public authority signed it.")
-@click.pass_obj
-def join(invocation: Invocation, url: str, ca: str | None) -> None:
+def join(session: CliSession, url: str, ca: str | None) -> None:
     """Send every command, hook and MCP call of this machine to a team's daemon.
 
     It asks for your token, or reads it from stdin. A palace on this machine stays as it is, and CORTEX_TEAM=0 reaches
@@ -30,21 +29,20 @@ def join(invocation: Invocation, url: str, ca: str | None) -> None:
     from cortexd.client import team_membership
 
     token = click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else text_of(("-",))
-    places = PalacePaths()
-    url, seat = team_membership.join(places, url, token, ca and absolute(ca))
+    paths = PalacePaths()
+    url, seat = team_membership.join(paths, url, token, ca and absolute(ca))
     notices = []
-    if os.path.exists(places.store):
+    if os.path.exists(paths.store):
         command = "CORTEX_TEAM=0 cortex export mine.jsonl && cortex import mine.jsonl"
         notices.append(f"This machine's palace is no longer searched. To bring it along, privately: {command}")
-    if running_pid(places):
+    if running_pid(paths):
         notices.append("This machine's daemon still runs. `cortex daemon stop` ends it.")
     line = f"Joined {url} as {membership(seat)}. `cortex setup` connects your agents."
-    invocation.show({"url": url, **seat, "notices": notices}, lambda _: [line])
+    session.show({"url": url, **seat, "notices": notices}, lambda _: [line])
 
 
 @team.command()
-@click.pass_obj
-def leave(invocation: Invocation) -> None:
+def leave(session: CliSession) -> None:
     """Go back to the palace on this machine, and delete the token from it.
 
     Your memories stay with the team's daemon. To take them along, run `cortex export` first.
@@ -52,14 +50,13 @@ def leave(invocation: Invocation) -> None:
     from cortexd.client import team_membership
 
     left = team_membership.leave(PalacePaths())
-    invocation.show({"left": left}, lambda _: ["Left the team." if left else "This machine is in no team."])
+    session.show({"left": left}, lambda _: ["Left the team." if left else "This machine is in no team."])
 
 
 @team.command("list")
-@click.pass_obj
-def list_team(invocation: Invocation) -> None:
+def list_team(session: CliSession) -> None:
     """List the users and projects."""
-    invocation.show(invocation.client.team_list(), listing)
+    session.show(session.client.team_list(), listing)
 
 
 @team.group(cls=Group)
@@ -76,21 +73,19 @@ _take_over = click.option(
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="May name the server's paths, back up, roll back and manage the team.")
 @_take_over
-@click.pass_obj
-def add_user(invocation: Invocation, name: str, admin: bool, take_over: bool) -> None:
+def add_user(session: CliSession, name: str, admin: bool, take_over: bool) -> None:
     """Add a user, and print their token."""
-    invocation.show(invocation.client.team_user_add(name, admin=admin, take_over=take_over), with_token)
+    session.show(session.client.team_user_add(name, admin=admin, take_over=take_over), with_token)
 
 
 @user.command("remove")
 @click.argument("name")
 @yes_option
-@click.pass_obj
-def remove_user(invocation: Invocation, name: str, yes: bool) -> None:
+def remove_user(session: CliSession, name: str, yes: bool) -> None:
     """Remove a user. Their private palace is set aside on the server, and the fixes that they taught stay."""
     if not yes:
-        invocation.confirm([f"Would remove the user {one_line(name)}, and set their private palace aside."])
-    invocation.show(invocation.client.team_user_remove(name), changed)
+        session.confirm([f"Would remove the user {one_line(name)}, and set their private palace aside."])
+    session.show(session.client.team_user_remove(name), changed)
 
 
 @team.group(cls=Group)
@@ -100,18 +95,16 @@ def token() -> None:
 
 @token.command()
 @click.argument("name")
-@click.pass_obj
-def revoke(invocation: Invocation, name: str) -> None:
+def revoke(session: CliSession, name: str) -> None:
     """Lock a user out at once. Their memories stay."""
-    invocation.show(invocation.client.team_token_revoke(name), changed)
+    session.show(session.client.team_token_revoke(name), changed)
 
 
 @token.command()
 @click.argument("name")
-@click.pass_obj
-def renew(invocation: Invocation, name: str) -> None:
+def renew(session: CliSession, name: str) -> None:
     """Print a new token for a user, in place of the old. Run it on the server."""
-    invocation.show(invocation.client.team_token_renew(name), with_token)
+    session.show(session.client.team_token_renew(name), with_token)
 
 
 @team.group(cls=Group)
@@ -126,8 +119,7 @@ _members = click.argument("members", metavar="[USER]...", nargs=-1)
 @click.argument("name")
 @_members
 @_take_over
-@click.pass_obj
-def add_project(invocation: Invocation, name: str, members: tuple[str, ...], take_over: bool) -> None:
+def add_project(session: CliSession, name: str, members: tuple[str, ...], take_over: bool) -> None:
     """Add a project, or users to one.
 
     Name it as its repository is named, so that hooks find its manuals and share its fixes. To fill it:
@@ -135,16 +127,15 @@ def add_project(invocation: Invocation, name: str, members: tuple[str, ...], tak
     \b
     cortex watch /srv/docs/api --layer knowledge --wing NAME
     """
-    invocation.show(invocation.client.team_project_add(name, members, take_over=take_over), changed)
+    session.show(session.client.team_project_add(name, members, take_over=take_over), changed)
 
 
 @project.command("remove")
 @click.argument("name")
 @_members
 @yes_option
-@click.pass_obj
-def remove_project(invocation: Invocation, name: str, members: tuple[str, ...], yes: bool) -> None:
+def remove_project(session: CliSession, name: str, members: tuple[str, ...], yes: bool) -> None:
     """Take users out of a project. With none named, remove the project and set its manuals aside."""
     if not (members or yes):
-        invocation.confirm([f"Would remove the project {one_line(name)}, and set its manuals aside."])
-    invocation.show(invocation.client.team_project_remove(name, members or None), changed)
+        session.confirm([f"Would remove the project {one_line(name)}, and set its manuals aside."])
+    session.show(session.client.team_project_remove(name, members or None), changed)

@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from cortexd.cli.framework import PATH, Command, Invocation, ignored_yes_option, wing_option
+from cortexd.cli.framework import PATH, CliSession, Command, wing_option
 from cortexd.cli.views import transfer as transfer_views
 from cortexd.wire import Maker
 
@@ -19,14 +19,12 @@ def _no_stream(_context: click.Context, _option: click.Parameter, value: str) ->
 @click.argument("file", type=PATH, callback=_no_stream)
 @wing_option("Only this wing.")
 @click.option("--markdown", is_flag=True, help="Write a new folder of Markdown to read, which import does not take.")
-@ignored_yes_option
-@click.pass_obj
-def export(invocation: Invocation, file: str, wing: str | None, markdown: bool) -> None:
+def export(session: CliSession, file: str, wing: str | None, markdown: bool) -> None:
     """Write the palace to FILE, as JSON lines.
 
     An earlier export of that name is replaced; any other file is not.
     """
-    invocation.show(invocation.client.export(file, wing=wing, markdown=markdown), transfer_views.exported)
+    session.show(session.client.export(file, wing=wing, markdown=markdown), transfer_views.exported)
 
 
 @click.command("import", cls=Command)
@@ -40,9 +38,7 @@ def export(invocation: Invocation, file: str, wing: str | None, markdown: bool) 
 )
 @click.option("--include-forgotten", is_flag=True, help="Also take the notes and memories that you forgot here.")
 @click.option("--merge-wings", is_flag=True, help="Take a wing for the same project as its namesake here.")
-@ignored_yes_option
-@click.pass_obj
-def import_file(invocation: Invocation, /, file: str, made_by: Maker, **options: bool) -> None:
+def import_file(session: CliSession, /, file: str, made_by: Maker, **options: bool) -> None:
     """Add the memories in FILE, which `cortex export` wrote, or those of a MemPalace.
 
     What is here already stays as it is, so importing twice adds nothing. `cortex undo` takes it back.
@@ -51,4 +47,4 @@ def import_file(invocation: Invocation, /, file: str, made_by: Maker, **options:
     cortex import all.jsonl
     cortex import --from mempalace ~/.config/mempalace
     """
-    invocation.show(invocation.client.import_(file, made_by=made_by, **options), transfer_views.imported)
+    session.show(session.client.import_(file, made_by=made_by, **options), transfer_views.imported)

@@ -2,22 +2,21 @@
 
 import click
 
-from cortexd.cli.framework import Command, Invocation
+from cortexd.cli.framework import CliSession, Command
 
 
 @click.command(cls=Command)
 @click.option(
     "--port", "-p", type=click.IntRange(0, 65535), default=3100, show_default=True, help="0 takes any free one."
 )
-@click.pass_obj
-def serve(invocation: Invocation, port: int) -> None:
+def serve(session: CliSession, port: int) -> None:
     """Serve the portal and the REST routes on 127.0.0.1, until Ctrl-C.
 
     It prints its link. The token in it is new at each start, and scripts send it as `Authorization: Bearer`.
     """
     from cortexd.web import server
 
-    with invocation.client:
-        invocation.client.ping()
+    with session.client:
+        session.client.ping()
     advice = "Open this link, and keep it to yourself. Ctrl-C stops the portal."
-    server.serve(port, lambda address: invocation.show(address, lambda _: [address["url"], advice]))
+    server.serve(port, lambda address: session.show(address, lambda _: [address["url"], advice]))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from cortexd.common.masking import shapes, values
 from cortexd.common.masking.files import holds_credentials
-from cortexd.common.masking.values import Span
 
 _WORD = r"""(?:'[^'\n]{0,2000}'|"[^"\n]{0,2000}"|[^\s'"`;|&<>][^\s'"`;|<>]{0,2000})"""
 _SECRET = rf"(?P<secret>(?!-){_WORD})"
@@ -90,7 +89,7 @@ _MAX_DOCUMENT_CHARS = 20_000
 _BETWEEN_WORDS = bytes.maketrans(b"/`'\"();|&", b" " * 9)
 
 
-def spans(text: str) -> Iterator[Span]:
+def spans(text: str) -> Iterator[values.Span]:
     words = text.encode("ascii", "replace").translate(_BETWEEN_WORDS).decode().split()  # bytes translate much faster
     for program in _RULES.keys() & words:
         for start in re.finditer(rf"{program}(?<![\w.-]{program})(?= |\t)", text):
@@ -104,7 +103,7 @@ def spans(text: str) -> Iterator[Span]:
     yield from _fed(text)
 
 
-def _fed(text: str) -> Iterator[Span]:
+def _fed(text: str) -> Iterator[values.Span]:
     """What a command reads as its input, or writes into a file of credentials."""
     if "echo" in text or "printf" in text:
         for match in _PIPED.finditer(text):
@@ -124,7 +123,7 @@ def _fed(text: str) -> Iterator[Span]:
             yield from _written(text, match.end(), end) if "=" in text[match.end() : end] else [(match.end(), end)]
 
 
-def _written(text: str, start: int, end: int) -> Iterator[Span]:
+def _written(text: str, start: int, end: int) -> Iterator[values.Span]:
     for setting in _SETTING.finditer(text, start, end):
         yield from _given(setting)
 
@@ -133,7 +132,7 @@ def _line_before(match: re.Match[str]) -> str:
     return match.string[max(0, match.start() - _MAX_LINE_CHARS) : match.start()].rpartition("\n")[2]
 
 
-def _given(match: re.Match[str] | None) -> Iterator[Span]:
+def _given(match: re.Match[str] | None) -> Iterator[values.Span]:
     if match:
         start, end = match.span("secret")
         if match["secret"][0] in "'\"" and match["secret"][0] == match["secret"][-1]:

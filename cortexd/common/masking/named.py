@@ -6,7 +6,6 @@ from typing import Literal
 
 from cortexd.common.masking import values
 from cortexd.common.masking.names import HINT, Secrecy, names_a_secret, secrecy_of
-from cortexd.common.masking.values import Span
 
 ValueContext = Literal["literal", "config", "code", "prose"]
 """Where a value stands: in quotes, bare in a shell line or config file, bare in what may be code, or in a sentence."""
@@ -65,7 +64,7 @@ _LONG_RUN = re.compile(r"""[^\s"'`&;,]{300,2000}""")
 """A long run without spaces is one value, so the names inside it are not looked at again."""
 
 
-def spans(text: str) -> Iterator[Span]:
+def spans(text: str) -> Iterator[values.Span]:
     lowered = text.lower() if text.isascii() else text.replace("İ", "I").lower()  # which alone changes its length
     end = 0
     for hint in HINT.finditer(lowered):
@@ -80,7 +79,7 @@ def spans(text: str) -> Iterator[Span]:
                 end = run.end() if (run := _LONG_RUN.match(text, end)) else end
 
 
-def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[Span]:
+def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[values.Span]:
     name, before = text[start:end], text[max(0, start - 200) : start].rpartition("\n")[2]
     if before.endswith(("$", "${")) and not text.startswith((" =", "="), end):
         return
@@ -135,7 +134,7 @@ def _setting_after_a_space(match: re.Match[str], name: str, before: str, secrecy
     return "prose" if is_a_noun and values.looks_random(match["bare"] or match["quoted"]) else None
 
 
-def _judged(name: str, match: re.Match[str], setting: ValueContext) -> Iterator[Span]:
+def _judged(name: str, match: re.Match[str], setting: ValueContext) -> Iterator[values.Span]:
     found = match.groupdict()
     if quoted := found.get("quoted"):
         # Two strings in a row may be a list of names, and backticks hold code more often than not.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from cortexd.common.masking import values
 from cortexd.common.masking.named import is_secret
 from cortexd.common.masking.names import HINT
-from cortexd.common.masking.values import Span
 
 _TABLE = re.compile(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)){2,}+", re.MULTILINE)
 _RULER = re.compile(r"[\s|:+=-]+")
@@ -24,7 +23,7 @@ _JSON_ENTRY = re.compile(r':\s*"((?:[^"\\]|\\.)+)"')
 _DOCUMENT = re.compile(r"(?:(?!---)[^\n]*\n?)*+[^\n]*\n?")
 
 
-def spans(text: str) -> Iterator[Span]:
+def spans(text: str) -> Iterator[values.Span]:
     if "|" in text:
         for table in _TABLE.finditer(text):
             if HINT.search(table[0].lower()) and ("| " in table[0] or "-|" in table[0]):
@@ -42,7 +41,7 @@ def is_secret_cell(label: str, cell: str) -> bool:
     return is_name and " " not in cell and is_secret(name, cell, "config")
 
 
-def _in_table(text: str, start: int, end: int) -> Iterator[Span]:
+def _in_table(text: str, start: int, end: int) -> Iterator[values.Span]:
     rows = []
     for line in text[start:end].split("\n"):
         if not _RULER.fullmatch(line):
@@ -57,7 +56,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Span]:
                 yield span
 
 
-def _cells(line: str, start: int) -> Iterator[Span]:
+def _cells(line: str, start: int) -> Iterator[values.Span]:
     cells = line.rstrip().removesuffix("|").split("|")
     for at, cell in enumerate(cells):
         if (at or cell.strip()) and (match := _CELL.match(cell[:_LONGEST_CELL])):
@@ -65,7 +64,7 @@ def _cells(line: str, start: int) -> Iterator[Span]:
         start += len(cell) + 1
 
 
-def _in_manifest(text: str, start: int, end: int) -> Iterator[Span]:
+def _in_manifest(text: str, start: int, end: int) -> Iterator[values.Span]:
     for section, entries in ((_YAML_DATA, _YAML_ENTRY), (_JSON_DATA, _JSON_ENTRY)):
         for data in section.finditer(text, start, end):
             found = entries.finditer(text, *data.span("data"))

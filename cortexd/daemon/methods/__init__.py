@@ -1,6 +1,6 @@
 """The socket's methods, one module for each feature. Importing this package fills the method table.
 
-A method's docstring is its entry in docs/socket.md, and the docstring of its `Client` method.
+A method's docstring is its entry in docs/socket.md, and its first paragraph is that of the `Client` method.
 """
 
 import importlib

@@ -30,4 +30,4 @@ def reload(call: Call) -> wire.Reloaded:
 def health(call: Call, repair: bool = False) -> wire.Health:
     """Checks the store, the index, the backups and more. With `repair`, mends what it can and checks again."""
     result = store_repair.repair(call.services, call.caller) if repair else call.services.health()
-    return {**result, "notices": [*result["notices"], *notice.take(call.services.places)]}
+    return {**result, "notices": [*result["notices"], *notice.take(call.services.paths)]}

@@ -33,9 +33,9 @@ def dmn_run(call: Call, name: wire.RunName | None = None, due: bool = False, dry
 @method("long", positional=1)
 def report(call: Call, week: Name | None = None) -> wire.ShownReport:
     """The report of a week such as 2026-W07, or else the newest. Before the first, it gives one that is not saved."""
-    places = call.services.places
-    if week := (week or next(iter(reports.weeks(places)), "")).upper():
-        found, path, notices = reports.load(places, week), reports.path_of(places, week), []
+    paths = call.services.paths
+    if week := (week or next(iter(reports.weeks(paths)), "")).upper():
+        found, path, notices = reports.load(paths, week), reports.path_of(paths, week), []
     else:
         found, path = writing.gather(call.palace, call.services.health()), None
         notices = ["No report has been written yet, so this is a preview. `cortex dmn run weekly` writes one."]
@@ -45,8 +45,8 @@ def report(call: Call, week: Name | None = None) -> wire.ShownReport:
 @method("read")
 def report_list(call: Call) -> wire.Reports:
     """Lists the weekly reports, newest first."""
-    places = call.services.places
-    return {"reports": [{"week": week, "path": reports.path_of(places, week)} for week in reports.weeks(places)]}
+    paths = call.services.paths
+    return {"reports": [{"week": week, "path": reports.path_of(paths, week)} for week in reports.weeks(paths)]}
 
 
 @method("read", "trends")

@@ -11,7 +11,6 @@ from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Files, FixText, Name, Path, Text
 from cortexd.evolution import review, service
 from cortexd.transcripts.steps import ObservedStep
-from cortexd.wire import Outcome
 
 
 @method("write")
@@ -52,7 +51,7 @@ def observe(
     conversation: Name,
     command: Text | None = None,
     file: Path | None = None,
-    outcome: Outcome = "passed",
+    outcome: wire.Outcome = "passed",
     output: Text = "",
     before: Text = "",
     after: Text = "",

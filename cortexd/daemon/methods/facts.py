@@ -9,7 +9,6 @@ from cortexd.facts import editing, timeline
 from cortexd.memories import queries
 from cortexd.store.drawers import Filters
 from cortexd.store.facts import FactPage
-from cortexd.wire import Category
 
 
 def _moment(call: Call, date: str | None) -> int | None:
@@ -79,7 +78,7 @@ def kg_changes(call: Call, since: Name, until: Name | None = None, wing: Name | 
 @method("read")
 def kg_conventions(
     call: Call,
-    category: Category | None = None,
+    category: wire.Category | None = None,
     wing: Name | None = None,
     all_wings: bool = False,
     cwd: Path | None = None,

@@ -33,7 +33,7 @@ def backup_list(call: Call) -> wire.Backups:
 @method("long", positional=1)
 def backup_verify(call: Call, id: Name | None = None) -> wire.Verified:
     """Checks one backup, or all, against the checksums, and restores the newest good one on trial."""
-    return backup_service.verify(call.services.places, call.services.backups, id, call.caller.progress)
+    return backup_service.verify(call.services.paths, call.services.backups, id, call.caller.progress)
 
 
 @method("long", positional=1)

@@ -30,7 +30,7 @@ def demote(call: Call, rule: Name, dry_run: bool = False, cwd: Path | None = Non
 @method("read")
 def identity(call: Call, cwd: Path | None = None) -> wire.Instructions:
     """The instruction files that agents load in `cwd`, imports included, against the budget in lines."""
-    return loaded_files.describe(loaded_files.find(call.palace.places, cwd), call.palace.settings.identity.budget_lines)
+    return loaded_files.describe(loaded_files.find(call.palace.paths, cwd), call.palace.settings.identity.budget_lines)
 
 
 @method("long")

@@ -26,30 +26,28 @@ from cortexd.daemon.parameters import (
 )
 from cortexd.forgetting import removal
 from cortexd.memories import editing, extract, graph, queries, recall
-from cortexd.memories.editing import MemoryEdit
 from cortexd.memories.extraction.turns import turns_in
 from cortexd.store import memories
 from cortexd.store.drawers import Filters
-from cortexd.wire import Category, Kind, LinkType, MemoryKind, Speaker
 
 
-def _edit(arguments: dict[str, Any]) -> MemoryEdit:
+def _edit(arguments: dict[str, Any]) -> editing.MemoryEdit:
     """Builds an edit from a method's own arguments, so that none can be left behind on the way."""
-    fields = {name: arguments[name] for name in MemoryEdit.__dataclass_fields__ if name in arguments}
+    fields = {name: arguments[name] for name in editing.MemoryEdit.__dataclass_fields__ if name in arguments}
     fields["sections"] = fields["sections"] and [section.model_dump() for section in fields["sections"]]
-    return MemoryEdit(**fields)
+    return editing.MemoryEdit(**fields)
 
 
 @method("write")
 def memory_add(
     call: Call,
-    kind: MemoryKind,
+    kind: wire.MemoryKind,
     title: Title,
     content: Text | None = None,
     sections: Sections | None = None,
     rationale: Text | None = None,
     status: Status | None = None,
-    category: Category | None = None,
+    category: wire.Category | None = None,
     wing: Name | None = None,
     room: Name | None = None,
     tags: Tags | None = None,
@@ -66,13 +64,13 @@ def memory_add(
 def memory_update(
     call: Call,
     id: Name,
-    kind: MemoryKind | None = None,
+    kind: wire.MemoryKind | None = None,
     title: Title | None = None,
     content: Text | None = None,
     sections: Sections | None = None,
     rationale: Text | None = None,
     status: Status | None = None,
-    category: Category | None = None,
+    category: wire.Category | None = None,
     wing: Name | None = None,
     room: Name | None = None,
     tags: Tags | None = None,
@@ -116,7 +114,7 @@ def memory_show(call: Call, id: Name, peek: bool = False) -> wire.MemoryDetail:
 @method("read")
 def memory_list(
     call: Call,
-    kind: MemoryKind | None = None,
+    kind: wire.MemoryKind | None = None,
     tags: Tags | None = None,
     status: Name | None = None,
     wing: Name | None = None,
@@ -133,7 +131,7 @@ def memory_list(
 def memory_query(
     call: Call,
     query: QueryText,
-    kind: MemoryKind | None = None,
+    kind: wire.MemoryKind | None = None,
     tags: Tags | None = None,
     status: Name | None = None,
     wing: Name | None = None,
@@ -147,14 +145,14 @@ def memory_query(
 
 @method("write")
 def memory_link(
-    call: Call, from_id: Name, to_id: Name, type: LinkType, metadata: Metadata | None = None
+    call: Call, from_id: Name, to_id: Name, type: wire.LinkType, metadata: Metadata | None = None
 ) -> wire.Linked:
     """Links two drawers of any kind. It reads as a sentence: `from_id` depends_on `to_id`."""
     return graph.link(call.palace, from_id, to_id, type, metadata)
 
 
 @method("write", positional=1)
-def memory_unlink(call: Call, from_id: Name, to_id: Name, type: LinkType | None = None) -> wire.Changed:
+def memory_unlink(call: Call, from_id: Name, to_id: Name, type: wire.LinkType | None = None) -> wire.Changed:
     """Removes the link of that type, or all, from one drawer to another."""
     return graph.unlink(call.palace, from_id, to_id, type)
 
@@ -174,7 +172,7 @@ def memory_graph(
 
 
 @method("read")
-def memory_children(call: Call, id: Name, kind: Kind | None = None, stale: bool = False) -> wire.Children:
+def memory_children(call: Call, id: Name, kind: wire.Kind | None = None, stale: bool = False) -> wire.Children:
     """What `id` contains, and its subtasks."""
     return graph.children(call.palace, id, kind, stale=stale)
 
@@ -184,7 +182,7 @@ def memory_extract(
     call: Call,
     text: Text | None = None,
     turns: Turns | None = None,
-    speaker: Speaker = "user",
+    speaker: wire.Speaker = "user",
     conversation: Name | None = None,
     wing: Name | None = None,
     auto: bool = False,
@@ -201,10 +199,10 @@ def memory_extract(
     given = [cast(wire.Turn, turn.model_dump(exclude_none=True)) for turn in turns or ()]
     if sum(len(turn["text"]) for turn in given) > limits.MAX_TEXT_CHARS:
         raise CortexError("too_large", f"The turns have over {limits.MAX_TEXT_CHARS:,} characters. Send them in parts.")
-    extraction_input = extract.ExtractionInput(
+    given_turns = extract.ExtractionInput(
         given if text is None else list(turns_in(clean(text), speaker)), conversation, wing, cwd
     )
-    return extract.extract(call.palace, extraction_input, auto=auto, dry_run=dry_run)
+    return extract.extract(call.palace, given_turns, auto=auto, dry_run=dry_run)
 
 
 @method("write")
@@ -212,7 +210,7 @@ def diary_add(
     call: Call, text: Text, wing: Name | None = None, tags: Tags | None = None, cwd: Path | None = None
 ) -> wire.Written:
     """Writes a diary entry: a memory of the kind `diary`, with no title."""
-    return editing.add(call.palace, MemoryEdit("diary", content=text, wing=wing, tags=tags), cwd)
+    return editing.add(call.palace, editing.MemoryEdit("diary", content=text, wing=wing, tags=tags), cwd)
 
 
 @method("read")

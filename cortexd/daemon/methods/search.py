@@ -12,15 +12,13 @@ from cortexd.memories import queries, recall
 from cortexd.palace import Palace
 from cortexd.search.request import SearchRequest
 from cortexd.store import drawers
-from cortexd.store.drawers import Filters
-from cortexd.wire import Kind, Layer
 
 
-def _filters(palace: Palace, arguments: dict[str, Any]) -> Filters:
+def _filters(palace: Palace, arguments: dict[str, Any]) -> drawers.Filters:
     start, end = parse_range(arguments["since"], arguments["until"], palace.store.now())
     source, tags = arguments["source"], tuple(arguments["tags"] or ())
     rest = {name: arguments[name] for name in ("wing", "room", "layer", "kind", "stale")}
-    return Filters(source=source and printable(source), since=start, until=end, tags=tags, **rest)
+    return drawers.Filters(source=source and printable(source), since=start, until=end, tags=tags, **rest)
 
 
 def search_request(palace: Palace, arguments: dict[str, Any]) -> SearchRequest:
@@ -35,8 +33,8 @@ def search(
     wing: Name | None = None,
     room: Name | None = None,
     source: Path | None = None,
-    layer: Layer | None = None,
-    kind: Kind | None = None,
+    layer: wire.Layer | None = None,
+    kind: wire.Kind | None = None,
     tags: Tags | None = None,
     since: Name | None = None,
     until: Name | None = None,
@@ -66,8 +64,8 @@ def list_drawers(
     wing: Name | None = None,
     room: Name | None = None,
     source: Path | None = None,
-    layer: Layer | None = None,
-    kind: Kind | None = None,
+    layer: wire.Layer | None = None,
+    kind: wire.Kind | None = None,
     tags: Tags | None = None,
     since: Name | None = None,
     until: Name | None = None,

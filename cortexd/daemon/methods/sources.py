@@ -8,7 +8,6 @@ from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Name, Path
 from cortexd.sources import intake, registry
 from cortexd.upgrade import notice
-from cortexd.wire import SourceLayer
 
 
 @method("long", positional=1)
@@ -23,8 +22,8 @@ def init(call: Call, paths: list[Path] | None = None) -> wire.InitResult:
     index = indexer.status()
     if index["state"] == "unavailable" and not result["pending"]:
         result["notices"].append(palace.keyword_only_notice(call.palace))
-    result["notices"] += notice.take(call.palace.places)
-    return {**result, "home": call.palace.places.data, "index": index}
+    result["notices"] += notice.take(call.palace.paths)
+    return {**result, "home": call.palace.paths.data, "index": index}
 
 
 @method("long")
@@ -32,7 +31,7 @@ def watch(
     call: Call,
     path: Path,
     wing: Name | None = None,
-    layer: SourceLayer | None = None,
+    layer: wire.SourceLayer | None = None,
     wait: bool = True,
     include_forgotten: bool = False,
 ) -> wire.MineResult:
@@ -46,7 +45,7 @@ def mine(
     call: Call,
     path: Path,
     wing: Name | None = None,
-    layer: SourceLayer | None = None,
+    layer: wire.SourceLayer | None = None,
     dry_run: bool = False,
     include_forgotten: bool = False,
 ) -> wire.MineResult:

@@ -16,7 +16,7 @@ Users = Annotated[list[Name], Field(max_length=MAX_TEAM_USERS)]
 
 def _team(call: Call) -> Administration:
     if call.team is None:
-        advice = f"Set team.listen in {call.services.places.config}, and run `cortex daemon restart`."
+        advice = f"Set team.listen in {call.services.paths.config}, and run `cortex daemon restart`."
         raise CortexError("config", f"This daemon serves no team. {advice}")
     return call.team
 

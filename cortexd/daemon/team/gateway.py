@@ -24,7 +24,7 @@ def invoke(team: TeamService, user: User, method: Method, caller: Caller, given:
         if not is_local:
             _keep_off_the_server(request, rule)
         elif rule.on_the_server:
-            _keep_out_of_the_palaces(request, team.places.data)
+            _keep_out_of_the_palaces(request, team.paths.data)
         result = rule.route(request)
     if request.notices:
         result["notices"] = [*result.get("notices", ()), *dict.fromkeys(request.notices)]

@@ -53,23 +53,23 @@ class TeamPalaces:
 
     def open(self, key: str, connect: Callable[[SharedServices], None] = lambda _: None) -> TeamPalace:
         owner, sharing = self._owner, replace(self._alike)
-        places = PalacePaths(os.path.join(owner.places.team, key), within=owner.places)
-        places.create()
+        paths = PalacePaths(os.path.join(owner.paths.team, key), within=owner.paths)
+        paths.create()
         connect(sharing)
-        space = TeamPalace(key, Services(places, owner.settings, owner.identity, sharing))
+        space = TeamPalace(key, Services(paths, owner.settings, owner.identity, sharing))
         self.by_key = {**self.by_key, key: space}
         return space
 
     def set_aside(self, key: str) -> str:
         """Closes a palace, and moves it to where no namesake will find it. Returns that folder."""
-        places = self.by_key[key].services.places
+        paths = self.by_key[key].services.paths
         self.by_key[key].services.stop()
         self.by_key = {other: space for other, space in self.by_key.items() if other != key}
-        server_collections.drop_all(places)
-        folder = os.path.join(self._owner.places.team, "removed", f"{key}-{time.time_ns() // 10**6}")
+        server_collections.drop_all(paths)
+        folder = os.path.join(self._owner.paths.team, "removed", f"{key}-{time.time_ns() // 10**6}")
         with storage_errors(folder):
             os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
-            move(places.data, folder)
+            move(paths.data, folder)
         return folder
 
     def others(self) -> list[Services]:

@@ -26,16 +26,16 @@ log = structlog.get_logger()
 
 class TeamService:
     def __init__(self, owner: Services) -> None:
-        self.places = owner.places
-        self.transfers = os.path.join(self.places.team, "transfers")
+        self.paths = owner.paths
+        self.transfers = os.path.join(self.paths.team, "transfers")
         """The folder for exports and imports that are under way."""
         self.on_reload: Callable[[], None] = lambda: None
         self._owner = owner
         self._changing = threading.Lock()
         shutil.rmtree(self.transfers, ignore_errors=True)
-        with storage_errors(self.places.team):
+        with storage_errors(self.paths.team):
             os.makedirs(self.transfers, mode=0o700, exist_ok=True)
-        self.roster = Roster(os.path.join(self.places.team, "team.db"))
+        self.roster = Roster(os.path.join(self.paths.team, "team.db"))
         self._spaces = TeamPalaces(owner)
         self._spaces.open(ERRORS)
         for name in self.roster.projects():
@@ -69,13 +69,13 @@ class TeamService:
 
     def reassign_fixes(self) -> None:
         try:
-            upgrade.reassign_fixes(self._spaces.by_key.values(), self.places.team)
+            upgrade.reassign_fixes(self._spaces.by_key.values(), self.paths.team)
         except CortexError as error:  # a palace is damaged, and the next start tries again
             log.warning("team_fixes_unsorted", cause=error.message)
 
     def orphans(self) -> list[str]:
         """The palaces that nobody in the roster owns, as after team.db was lost."""
-        stores = (glob.glob(f"{kind}/*/cortex.db", root_dir=self.places.team) for kind in ("users", "projects"))
+        stores = (glob.glob(f"{kind}/*/cortex.db", root_dir=self.paths.team) for kind in ("users", "projects"))
         return sorted({os.path.dirname(path) for paths in stores for path in paths} - self._spaces.by_key.keys())
 
     def problem(self) -> str | None:
@@ -93,11 +93,9 @@ class TeamService:
 
     def _check_vacant(self, key: str, *, take_over: bool) -> None:
         if not take_over and key.lower() in map(str.lower, self.orphans()):
-            raise CortexError(
-                "conflict",
-                f"{os.path.join(self.places.team, key)} holds the palace of an earlier {os.path.basename(key)}. "
-                "If that is who you are adding, repeat this on the server with --take-over. If not, move it away.",
-            )
+            cause = f"{os.path.join(self.paths.team, key)} holds the palace of an earlier {os.path.basename(key)}."
+            advice = "If that is who you are adding, repeat this on the server with --take-over. If not, move it away."
+            raise CortexError("conflict", f"{cause} {advice}")
 
     def follow_clock(self) -> None:
         for services in self._spaces.others():

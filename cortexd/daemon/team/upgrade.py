@@ -45,7 +45,7 @@ def reassign_fixes(spaces: Collection[TeamPalace], team_folder: str) -> None:
                     pattern_writer.save(db, stored)
                 else:
                     db.execute("DELETE FROM documents WHERE key = ?", [stored.document])
-        reports.erase(errors.places, {stored.id for stored, _ in untaught})
+        reports.erase(errors.paths, {stored.id for stored, _ in untaught})
 
 
 def _owner_of(wing: str, spaces: Collection[TeamPalace]) -> TeamPalace | None:

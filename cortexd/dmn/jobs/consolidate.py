@@ -14,7 +14,6 @@ from cortexd.dmn.similarity.differences import claim_of, contrast
 from cortexd.dmn.similarity.wording import lines_of_code, words_of
 from cortexd.store import drawers, examined
 from cortexd.store.database import IN_LIST, as_list
-from cortexd.store.examined import ExaminedBy
 
 _PHASE = "consolidating"
 _QUESTION = re.compile(r"(?:[^.!]|[.!]\S)*+(?<=\?)")
@@ -32,7 +31,7 @@ class _Sketch(NamedTuple):
 def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
-        waiting = examined.waiting(db, ExaminedBy.CONSOLIDATE)
+        waiting = examined.waiting(db, examined.ExaminedBy.CONSOLIDATE)
     new: dict[int, _Sketch] = {}
     for page in examined.pages(store, waiting):
         run.step(_PHASE, len(new), len(waiting))
@@ -121,6 +120,6 @@ def _save(run: RunContext, new: dict[int, _Sketch], rivals: list[tuple[int, int]
         )
         db.executemany("REPLACE INTO sketches VALUES (?, ?, ?)", ((key, *sketch[2:]) for key, sketch in new.items()))
         db.executemany("INSERT OR IGNORE INTO contradictions VALUES (?, ?)", map(sorted, rivals))
-        examined.mark(db, ExaminedBy.CONSOLIDATE, new)
+        examined.mark(db, examined.ExaminedBy.CONSOLIDATE, new)
         operation.summary = summary
     return [operation.id] * operation.recorded

@@ -14,7 +14,6 @@ from cortexd.common.phrases import counted
 from cortexd.dmn.job import EXAMPLES, JobOutcome, RunContext
 from cortexd.store import drawer_writes, drawers, fades, memories
 from cortexd.store.database import IN_LIST, as_list, scalar
-from cortexd.store.drawers import MEMORY_KINDS
 from cortexd.store.store import get_meta
 from cortexd.text.importance import NORMAL
 
@@ -52,7 +51,7 @@ def unused(db: sqlite3.Connection, since: int, days: int) -> Iterator[Unused]:
     """What was not used `since`, the longest unused first. Using one copy in a fold uses all."""
     imported = scalar(db, "SELECT max(timestamp) FROM operations WHERE kind = 'import'") or 0
     earliest = max(imported, int(get_meta(db, "created_at") or 0)) + min(_SETTLING_IN, days * DAY)
-    for first, keys, is_memory, last_used in db.execute(_UNUSED, [as_list(MEMORY_KINDS), since]).fetchall():
+    for first, keys, is_memory, last_used in db.execute(_UNUSED, [as_list(drawers.MEMORY_KINDS), since]).fetchall():
         yield Unused(first, json.loads(keys), bool(is_memory), last_used, max(last_used + days * DAY, earliest))
 
 

@@ -19,7 +19,6 @@ from cortexd.sources.intake import missing_notice
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.store.drawers import Filters
 from cortexd.text.outline import TOO_LARGE, UNREADABLE
 
 _MIN_FREE_BYTES = 100 * 2**20
@@ -77,8 +76,8 @@ def _report(checks: list[wire.Check]) -> wire.Health:
 def _store(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
         detail = f"{counted(drawers.count(db), 'drawer')}; the keyword index agrees"
-    if drafts.set_aside(palace.places):
-        detail += f". What was set aside is in {palace.places.damaged}; delete it once you need nothing from it"
+    if drafts.set_aside(palace.paths):
+        detail += f". What was set aside is in {palace.paths.damaged}; delete it once you need nothing from it"
     return True, detail
 
 
@@ -104,7 +103,7 @@ def _backups(backups: BackupRepository) -> _Verdict:
 
 def _purges(palace: Palace) -> _Verdict:
     with palace.backups.lock:  # or one that is under way would count
-        if purges.load(palace.places.purged).unfinished:
+        if purges.load(palace.paths.purged).unfinished:
             return False, "A purge was cut short, so its text may still be on disk. Run `cortex health --repair`."
     return True, "none unfinished"
 
@@ -131,15 +130,15 @@ def _is_found(palace: Palace, row: sqlite3.Row) -> bool:
                 hashes = column(db, f"SELECT vector_hash FROM drawers WHERE key {IN_LIST}", [as_list(near)])
             if row["vector_hash"] not in hashes:
                 return False
-    filters = Filters(wing=row["wing"], source=row["path"], stale=True)
+    filters = drawers.Filters(wing=row["wing"], source=row["path"], stale=True)
     result, _ = palace.searcher.search(SearchRequest(row["plain"], filters, limit=100, fold=False))
     return any(hit["text"] == row["text"] for hit in result["results"])
 
 
 def _disk(palace: Palace) -> _Verdict:
-    free = shutil.disk_usage(palace.places.data).free
+    free = shutil.disk_usage(palace.paths.data).free
     if free < _MIN_FREE_BYTES:
-        return False, f"Only {free // 2**20} MB are free for {palace.places.data}. Make room."
+        return False, f"Only {free // 2**20} MB are free for {palace.paths.data}. Make room."
     return True, f"{free / 2**30:.1f} GB free"
 
 

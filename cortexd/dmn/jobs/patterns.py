@@ -18,7 +18,6 @@ from cortexd.memories.records import DrawerFields
 from cortexd.store import examined
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.drawers import REMOVED
-from cortexd.store.examined import ExaminedBy
 from cortexd.store.operations import DryRunError, recording
 from cortexd.store.patterns import CORRECTIONS, PatternRow, StoredPattern
 from cortexd.text.passages import text_hash
@@ -45,7 +44,7 @@ class _NewPatterns:
 def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
-        waiting = examined.waiting(db, ExaminedBy.PATTERNS)
+        waiting = examined.waiting(db, examined.ExaminedBy.PATTERNS)
         sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker IN ('user', 'tool')"
         turns = column(db, sql, [as_list(waiting)])
     seen: list[_Recurrence] = []
@@ -59,7 +58,7 @@ def work(run: RunContext) -> JobOutcome:
         with recording(db, "patterns", store.now()) as operation:
             filed = _file(db, seen)
             operation.summary = f"Grouped what keeps coming back into {counted(len(filed.created), 'new pattern')}"
-        examined.mark(db, ExaminedBy.PATTERNS, waiting)
+        examined.mark(db, examined.ExaminedBy.PATTERNS, waiting)
         if run.dry_run:
             raise DryRunError
     said = sum(stored.is_correction for stored in filed.created)

@@ -21,15 +21,15 @@ def work(run: RunContext) -> JobOutcome:
     if run.dry_run:
         return JobOutcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
     with palace.backups.lock:
-        reports.prune(palace.places)
+        reports.prune(palace.paths)
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
         links.prune(db, now - limits.keep_days * DAY)
         patterns.prune(db, now - DAY)
         contradictions.prune(db)
         runs.prune(db)
-    conversations.prune(palace.places)
-    environment.prune(palace.places)
+    conversations.prune(palace.paths)
+    environment.prune(palace.paths)
     maintenance.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     return JobOutcome(
         f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed

@@ -11,12 +11,11 @@ from cortexd.common.dates import find_day
 from cortexd.formats.readers.headings import trail_of
 from cortexd.formats.readers.markdown import plain
 from cortexd.identity.instructions import cues, evidence
-from cortexd.identity.instructions.cues import Topic
 from cortexd.identity.instructions.known_errors import is_an_error, known_errors
 from cortexd.identity.instructions.outline import InstructionSection, Piece, imports_in, sections_of, without_code
 from cortexd.wire import Layer
 
-_LAYERS: dict[Topic | None, Layer] = {"errors": "evolution", "history": "recall", "reference": "knowledge"}
+_LAYERS: dict[cues.Topic | None, Layer] = {"errors": "evolution", "history": "recall", "reference": "knowledge"}
 _MIN_ENTRIES = 3
 _MIN_SECTION_CHARS = 2000
 _MIN_PROSE_CHARS = 800  # a list of short points is more likely to be rules
@@ -33,9 +32,9 @@ class SectionMove(NamedTuple):
     written: int | None
 
 
-def _by_heading(titles: list[str]) -> Topic | None:
+def _by_heading(titles: list[str]) -> cues.Topic | None:
     """A section's topic by its nearest heading that has one, unless that only hints at reference."""
-    found: Topic | None = None
+    found: cues.Topic | None = None
     for title in titles:
         topic = cues.topic_of(title)
         if topic and (topic != "reference" or not found or (found == "rules" and cues.says_reference(title))):
@@ -44,7 +43,7 @@ def _by_heading(titles: list[str]) -> Topic | None:
     return "rules" if is_inherited and cues.is_about_commands(titles[-1]) else found
 
 
-def _by_content(section: InstructionSection, title: str) -> Topic | None:
+def _by_content(section: InstructionSection, title: str) -> cues.Topic | None:
     pieces = [piece for piece in section.pieces if piece.shape not in ("rule", "columns")]
     text = "".join(piece.text for piece in section.pieces)
     entries = [piece for piece in pieces if piece.shape != "code"]
@@ -62,7 +61,7 @@ def _are_most(count: int, total: int) -> bool:
     return count >= max(_MIN_ENTRIES, 0.7 * total)
 
 
-def _must_stay(piece: Piece, topic: Topic, *, is_labelled: bool) -> bool:
+def _must_stay(piece: Piece, topic: cues.Topic, *, is_labelled: bool) -> bool:
     text = piece.text
     if piece.shape == "other" or "<!--" in text or piece.is_hidden or imports_in(text) or not cues.is_english(text):
         return True
@@ -83,7 +82,7 @@ def _is_a_fix(text: str) -> bool:
     return bool(re.search(r"(?i)fix|solution|workaround|error|fail|→|->", text) or any(known_errors("", text)))
 
 
-def _staying(section: InstructionSection, topic: Topic, title: str) -> set[int]:
+def _staying(section: InstructionSection, topic: cues.Topic, title: str) -> set[int]:
     """The pieces that stay: the rules, what a rule introduces, and what introduces a rule."""
     pieces = section.pieces
     groups = {piece.group: at for at, piece in reversed(list(enumerate(pieces)))}
@@ -111,7 +110,7 @@ def _introduces(piece: Piece) -> bool:
     return piece.shape == "prose" and (text.rstrip("*_").endswith(":") or bool(re.fullmatch(r"\*\*[^*]+\*\*", text)))
 
 
-def _leaving(section: InstructionSection, name: str, *, has_title: bool) -> tuple[Topic | None, list[Piece]]:
+def _leaving(section: InstructionSection, name: str, *, has_title: bool) -> tuple[cues.Topic | None, list[Piece]]:
     titles = tuple(map(plain, section.titles))
     title = titles[-1] if titles else ""
     topic = _by_heading([os.path.splitext(name)[0], *titles[has_title:]])

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from cortexd.common.atomic_write import write_atomically
-from cortexd.common.errors import CortexError, newer_format
+from cortexd.common.errors import CortexError, check_format
 
 BACKUP_FORMAT = 1
 MANIFEST = "manifest.json"
@@ -112,8 +112,8 @@ def load(folder: str) -> BackupManifest:
         content = file.read(_MAX_BYTES)
     try:
         parsed = json.loads(content)
-        if isinstance(parsed, dict) and isinstance(found := parsed.get("format"), int) and found > BACKUP_FORMAT:
-            raise newer_format(f"The backup {os.path.basename(folder)}", found, BACKUP_FORMAT)
+        if isinstance(parsed, dict) and isinstance(found := parsed.get("format"), int):
+            check_format(f"The backup {os.path.basename(folder)}", found, BACKUP_FORMAT)
         manifest = BackupManifest.model_validate_json(json.dumps(parsed))  # again, as JSON: that is how times are read
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"])) or "files"

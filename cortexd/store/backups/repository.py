@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from cortexd.common.atomic_write import move, storage_errors, sync, write_atomically
-from cortexd.common.errors import CortexError, cannot_store, newer_format
+from cortexd.common.errors import CortexError, cannot_store, check_format
 from cortexd.common.version import __version__
 from cortexd.store import operations, rows
 from cortexd.store.backups import changed_rows, rows_file
@@ -59,8 +59,7 @@ class BackupRepository:
 
     def own_files_verified(self, backup_id: str) -> BackupManifest:
         manifest = self.manifest(backup_id)
-        if manifest.store_format > len(MIGRATIONS):
-            raise newer_format(f"The store in the backup {backup_id}", manifest.store_format, len(MIGRATIONS))
+        check_format(f"The store in the backup {backup_id}", manifest.store_format, len(MIGRATIONS))
         with storage_errors(self.folder(backup_id)):
             manifests.check_files(self.folder(backup_id), manifest)
         return manifest

@@ -74,7 +74,7 @@ def report(request: TeamRequest) -> wire.ShownReport:
     shown: wire.ShownReport = request.on(request.view.own)
     for space in request.view.shared:
         with suppress(CortexError):
-            theirs = reports.load(space.services.places, shown["week"])
+            theirs = reports.load(space.services.paths, shown["week"])
             extra = {section["name"]: section for section in theirs["sections"] if section["name"] in _FROM_THE_TEAM}
             for section in filter(lambda section: section["name"] in _FROM_THE_TEAM, shown["sections"]):
                 if its := extra.get(section["name"]):

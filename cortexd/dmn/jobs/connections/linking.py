@@ -16,7 +16,6 @@ from cortexd.dmn.jobs.connections.manuals import Manuals
 from cortexd.index.session import IndexSession
 from cortexd.store import drawers, examined, memories
 from cortexd.store.database import IN_LIST, as_list, column, scalar
-from cortexd.store.examined import ExaminedBy
 
 _PER_OPERATION = 10_000
 """Drawers for each operation, so that a first night which is cut short keeps most of its work."""
@@ -42,7 +41,7 @@ def work(run: RunContext) -> JobOutcome:
     if has_manuals:
         _await_vectors(run)
     with store.read() as db:
-        waiting = set(examined.waiting(db, ExaminedBy.CONNECTIONS))
+        waiting = set(examined.waiting(db, examined.ExaminedBy.CONNECTIONS))
         knowledge = set(column(db, _KNOWLEDGE))
         later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
         entities = Entities(db, store.now())
@@ -100,8 +99,8 @@ def _due(run: RunContext, new: set[int], manuals: Manuals, entities: Entities) -
         due = set(column(db, sql, [as_list(woken | new)])) if knowledge or entities else set()
     if not run.dry_run and new:
         with store.write() as db:
-            examined.mark(db, ExaminedBy.CONNECTIONS, new - due)
-            examined.unmark(db, ExaminedBy.CONNECTIONS, due - new)
+            examined.mark(db, examined.ExaminedBy.CONNECTIONS, new - due)
+            examined.unmark(db, examined.ExaminedBy.CONNECTIONS, due - new)
     return due
 
 
@@ -148,7 +147,7 @@ def _save(run: RunContext, wanted: dict[str, _Links], seen: dict[int, tuple[str,
             db.execute(f"DELETE FROM links WHERE key {IN_LIST}", [as_list(removed)])
             sql = "INSERT INTO links (from_id, type, to_id, strength, created_at) VALUES (?, ?, ?, ?, ?)"
             db.executemany(sql, ((*link, store.now()) for link in added))
-            examined.mark(db, ExaminedBy.CONNECTIONS, examined.unchanged(db, seen))
+            examined.mark(db, examined.ExaminedBy.CONNECTIONS, examined.unchanged(db, seen))
             operation.summary = f"Made {counted(len(added), 'link')} from memories to what they concern"
         tally.operations += [operation.id] * operation.recorded
     tally.added += ((origin, target) for origin, _, target, _ in added)

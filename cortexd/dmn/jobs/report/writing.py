@@ -29,10 +29,10 @@ def work(run: RunContext) -> JobOutcome:
     palace, health = run.palace, run.health
     with palace.backups.lock:  # so that no purge comes between reading a text and writing it
         report = gather(palace, health)
-        changed = run.dry_run or reports.save(palace.places, report)
+        changed = run.dry_run or reports.save(palace.paths, report)
     items = [entry for section in report["sections"] for entry in section["items"]]
     total = counted(sum(section["total"] for section in report["sections"]), "item")
-    summary = f"{run.verb('Wrote', 'write')} {reports.path_of(palace.places, report['week'])}, with {total}"
+    summary = f"{run.verb('Wrote', 'write')} {reports.path_of(palace.paths, report['week'])}, with {total}"
     examples = [entry["title"] for entry in items[:EXAMPLES]] if run.dry_run else []
     return JobOutcome(
         summary if changed else f"The report for {report['week']} is up to date", int(changed), (), examples
@@ -43,8 +43,8 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
     palace.accesses.save()
     now, settings = palace.store.now(), palace.settings
     week = f"{datetime.fromisoformat(iso(now)):%G-W%V}"
-    earlier = (other for other in reports.weeks(palace.places) if other < week)
-    previous = next(reports.readable(palace.places, earlier), None)
+    earlier = (other for other in reports.weeks(palace.paths) if other < week)
+    previous = next(reports.readable(palace.paths, earlier), None)
     with palace.store.read() as db, remote_paths.paths_are(remote=palace.sharing.is_remote):
         patterns = review.review(db, None, settings.evolution)
         fading = () if "decay" in settings.dmn.skip else doubtful_memories.near_decay(db, now, settings.dmn.decay_days)
@@ -56,7 +56,7 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
                 _section("promotions", rules.promotions(patterns["ready"], settings.evolution.min_confidence)),
                 _section("rules", rules.verdicts(patterns["patterns"], now)),
                 _section("contradictions", doubtful_memories.contradicting(db)),
-                _section("files", doubtful_memories.with_changed_files(db, now, palace.places.data)),
+                _section("files", doubtful_memories.with_changed_files(db, now, palace.paths.data)),
                 _section("decay", fading),
                 _section("health", _problems(health)),
             ],
