@@ -1,8 +1,8 @@
 """What each agent's module provides."""
 
-from __future__ import annotations
-
 import os
+
+from cortexd.agents.fields import Record
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from typing import Literal, Protocol
 
     from cortexd.agents.event import HookEvent
-    from cortexd.agents.fields import Record
 else:
     Protocol = object
 
@@ -43,7 +42,7 @@ class Hooks(Protocol):
     def reply(self, record: Record, text: str) -> Record:
         """The hook output that adds `text` to the agent's context."""
 
-    def read(self, record: Record, event_id: str) -> HookEvent | None:
+    def read(self, record: Record, event_id: str) -> "HookEvent | None":
         """Converts an event to the common type, or returns None for one that cortexd ignores."""
 
 
@@ -57,7 +56,7 @@ class Agent:
     instruction_file = ""
     ignored: tuple[str, ...] = ()
     """Ignore patterns for the bookkeeping that it keeps beside its transcripts."""
-    mcp_format: Literal["json_server", "toml_server"] = "json_server"
+    mcp_format: "Literal['json_server', 'toml_server']" = "json_server"
     allows_comments = False
     variable_syntax = ""
     """A regular expression for what it would expand as a variable in its MCP settings."""
@@ -93,7 +92,7 @@ class Agent:
         """The file of notes that the agent keeps by itself on a project."""
         return None
 
-    def project_of_notes(self, folder: str, project_of: Callable[[str], str]) -> str | None:
+    def project_of_notes(self, folder: str, project_of: "Callable[[str], str]") -> str | None:
         """The project that a folder of the agent's own notes is about. None for any other folder."""
         return None
 

@@ -1,7 +1,5 @@
 """Claude Code. Each of its hooks loads this file, so what only the daemon needs is imported where it is used."""
 
-from __future__ import annotations
-
 import os
 
 from cortexd.agents.base import Agent, Hooks
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SUBAGENT_TOOLS = ("Task", "Agent")
 # Each event with its moment, and the tools that it is wanted for.
-_EVENTS: dict[str, tuple[Moment, tuple[str, ...]]] = {
+_EVENTS: "dict[str, tuple[Moment, tuple[str, ...]]]" = {
     "SessionStart": ("start", ()),
     "UserPromptSubmit": ("prompt", ()),
     "PostToolUse": ("step", ("Bash", *_EDIT_TOOLS, *_SUBAGENT_TOOLS)),
@@ -42,7 +40,7 @@ REFUSED = "The user doesn't want"
 _NO_FAILURE = (REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
 
 
-def action_of(tool: object, given: Record) -> ToolAction | None:
+def action_of(tool: object, given: Record) -> "ToolAction | None":
     """What a tool call does, or None for a tool that only reads."""
     from cortexd.agents.event import ToolAction
 
@@ -55,7 +53,7 @@ def action_of(tool: object, given: Record) -> ToolAction | None:
     return ToolAction() if tool in _SUBAGENT_TOOLS else None
 
 
-def outcome_of(output: str, details: Record, *, is_error: bool) -> Outcome:
+def outcome_of(output: str, details: Record, *, is_error: bool) -> "Outcome":
     if is_error:
         return "refused" if output.startswith(_NO_FAILURE) else "failed"
     is_unsure = any(map(details.get, _UNSURE_FLAGS)) or output.startswith("Command running in background")
@@ -113,7 +111,7 @@ class ClaudeHooks(Hooks):
     def reply(self, record: Record, text: str) -> Record:
         return {"hookSpecificOutput": {"hookEventName": record["hook_event_name"], "additionalContext": text}}
 
-    def read(self, record: Record, event_id: str) -> HookEvent | None:
+    def read(self, record: Record, event_id: str) -> "HookEvent | None":
         from cortexd.agents.event import HookEvent, ToolAction, ToolStep, masked_action
 
         name, conversation = text_in(record.get("hook_event_name")), name_in(record.get("session_id"))
@@ -183,7 +181,7 @@ class ClaudeCode(Agent):
     def notes_of(self, project: str) -> str:
         return os.path.join(self.folder(), "projects", _encoded(project), "memory", "MEMORY.md")
 
-    def project_of_notes(self, folder: str, project_of: Callable[[str], str]) -> str | None:
+    def project_of_notes(self, folder: str, project_of: "Callable[[str], str]") -> str | None:
         """Notes whose project is gone count as a project of their own."""
         import re
 

@@ -101,12 +101,12 @@ def assert_scopes_match_the_store(layouts):
 
 @settings(max_examples=40)
 @given(st.lists(_LAYOUT_STEPS, min_size=8, max_size=20), st.sampled_from([2, 1000]))
-def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled_back(steps, most_keys):
+def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled_back(steps, max_keys):
     with (
         scratch_palace() as (palace, _),
-        patch("cortexd.store.change_feed._MOST_KEYS", most_keys),
+        patch("cortexd.store.change_feed._MAX_KEYS", max_keys),
         patch("cortexd.search.postings._COMMON", 1),
-        patch("cortexd.search.snapshot._SPARE_DEAD_ROWS", most_keys),
+        patch("cortexd.search.snapshot._SPARE_DEAD_ROWS", max_keys),
     ):
         layouts = SnapshotCache(palace.store)
         for number, (step, n, when) in enumerate(steps):

@@ -127,7 +127,7 @@ def test_vectors_at_hand_stay_near_the_exact_ones_and_are_read_once_however_many
     palace, notes, mine, monkeypatch
 ):
     monkeypatch.setattr("cortexd.search.vector_cache._PAGE", 8)
-    monkeypatch.setattr("cortexd.search.vector_cache._LEAST_BYTES", 20 * 384)
+    monkeypatch.setattr("cortexd.search.vector_cache._MIN_BYTES", 20 * 384)
     mine(write(notes / "a.md", paragraphs(50, "gearbox")))
     embed_all(palace)
     with SnapshotCache(palace.store).snapshot() as (db, layout), palace.indexer.session() as session:

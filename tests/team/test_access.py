@@ -187,7 +187,7 @@ async def test_a_body_that_stalls_is_the_clients_fault_and_leaves_no_file(tmp_pa
     ("flag", "is_back"), [("", False), ("include_forgotten=false", False), ("include_forgotten=true", True)]
 )
 def test_a_flag_of_an_import_is_on_only_if_it_says_so(team, flag, is_back):
-    token, client = f"Bearer {team.tokens['ana']}", team.ana.client
+    token, client = f"Bearer {team.tokens['ana']}", Client(team.folder / "machine-ana")
     note = client.add(f"A note that is forgotten before the import with {flag}.", wing="flags")["id"]
     export = team.http("GET", "/export?wing=flags", Authorization=token)[1]
     client.forget(note)

@@ -10,7 +10,7 @@ import { callouts, empty, kindChip, section } from "../parts/text.js";
 import { tree } from "../parts/tree.js";
 import { go, href } from "../router.js";
 
-const MOST_NODES = 40;
+const MAX_NODES = 40;
 const SURVEYED_NODES = 200;
 const OTHER_CENTRES = 8;
 
@@ -48,7 +48,7 @@ export async function graph({ id, parameters }) {
   const near = await call("memory_graph", {
     id: id ?? suggested[0].id,
     depth: Number(parameters.depth) || 2,
-    limit: MOST_NODES,
+    limit: MAX_NODES,
   });
   const shown = new Set(near.nodes.map((node) => node.id));
   const elsewhere = suggested.filter((node) => !shown.has(node.id)).slice(0, OTHER_CENTRES);
@@ -65,7 +65,7 @@ export async function graph({ id, parameters }) {
         ]),
       ),
       h("p.muted", { role: "status" }, `${extent}. Choose one to put it in the centre. Dotted links are the DMN's.`),
-      near.truncated && callouts([`These are the nearest ${MOST_NODES}. Open the centre to see all of its links.`]),
+      near.truncated && callouts([`These are the nearest ${MAX_NODES}. Open the centre to see all of its links.`]),
       tree(near, (node) => (node.id === near.root ? href(`drawer/${node.id}`) : address(node.id))),
       elsewhere.length > 0 && section("Elsewhere", h("ul.plain", elsewhere.map(start))),
     ],

@@ -10,7 +10,7 @@ import { callouts, cautions, details, drawerLink, empty, labels, marked, problem
 const KINDS = [...MEMORY_KINDS, "fact", "pattern", "document", "code", "conversation"];
 const HITS_ON_A_PAGE = 10;
 const LONGEST_NAME = 120;
-const MOST_HITS = 1000;
+const MAX_HITS = 1000;
 
 // A passage goes by its file. Anything else goes by its first line, which is then not said twice.
 function nameAndText(drawer) {
@@ -48,7 +48,7 @@ async function hits(parameters, scope) {
   const end = page.offset + page.limit;
   const asked = {
     query: parameters.q,
-    limit: Math.min(end + 1, MOST_HITS),
+    limit: Math.min(end + 1, MAX_HITS),
     explain: true,
     marks: true,
     memories: true,
