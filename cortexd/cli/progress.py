@@ -27,12 +27,8 @@ class ProgressBar:
         if self._task is None or self._task[0] != phase:
             if self._task:
                 bar.remove_task(self._task[1])  # each phase has its own speed, and so its own estimate
-            self._task = (
-                phase,
-                bar.add_task(
-                    escape(one_line(phase[:1].upper() + phase[1:60])), total=total or None, completed=done, count=""
-                ),
-            )
+            title = escape(one_line(phase[:1].upper() + phase[1:60]))
+            self._task = phase, bar.add_task(title, total=total or None, completed=done, count="")
         bar.update(self._task[1], completed=done, total=total or None, count=f"{done:,}/{total:,}" if total else "")
 
     def close(self) -> None:

@@ -36,9 +36,8 @@ def run(arguments: list[str]) -> None:
     except (CortexError, OSError, ValueError, KeyError):
         return
     output.use_utf8()
-    output.show(
-        result, lambda found: search_views.hits(found, brief="--brief" in arguments), as_json="--json" in arguments
-    )
+    is_brief, as_json = "--brief" in arguments, "--json" in arguments
+    output.show(result, lambda found: search_views.hits(found, brief=is_brief), as_json=as_json)
     os._exit(0)  # all is flushed, and tidying up would take milliseconds
 
 

@@ -109,8 +109,6 @@ class TeamConnection:
             raise CortexError("unavailable", f"The certificate of {url} is not trusted ({cause}). {advice}") from error
         except (OSError, HTTPException, ValueError) as error:
             # A ValueError may quote the token.
-            cause = (
-                "a garbled message" if isinstance(error, ValueError) else getattr(error, "strerror", "") or str(error)
-            )
+            cause = "a garbled message" if isinstance(error, ValueError) else getattr(error, "strerror", "") or error
             advice = "Check the address, http or https, and the network, or ask its administrator."
             raise CortexError("unavailable", f"Cannot reach the team's daemon at {url}: {cause}. {advice}") from error

@@ -40,9 +40,8 @@ def _certificates_in(path: str) -> str:
     """The certificates in a PEM file, without any key that it holds too."""
     if not os.path.exists(path):
         raise CortexError("not_found", f"There is no file {printable(path)}. Check the path.")
-    found = "\n".join(
-        line.strip() for one in _CERTIFICATE.findall(TextFile.read(path).text) for line in one.splitlines()
-    )
+    certificates = _CERTIFICATE.findall(TextFile.read(path).text)
+    found = "\n".join(line.strip() for one in certificates for line in one.splitlines())
     with suppress(ssl.SSLError, ValueError):
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found)
         return found

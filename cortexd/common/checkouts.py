@@ -55,9 +55,8 @@ def origin_of(repository: str) -> str | None:
     config = text_of(common_folder_of(repository), "config") or text_of(repository, "config")
     lines = config.partition('[remote "origin"]')[2].partition("\n[")[0].split("\n")
     url = next((line.partition("=")[2].strip() for line in lines if line.strip().startswith("url")), "")
-    return (
-        url.rpartition("://")[2].rpartition("@")[2].replace(":", "/").rstrip("/").removesuffix(".git").lower() or None
-    )
+    host_and_path = url.rpartition("://")[2].rpartition("@")[2].replace(":", "/")
+    return host_and_path.rstrip("/").removesuffix(".git").lower() or None
 
 
 def repository_around(folder: str) -> str | None:

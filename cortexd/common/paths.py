@@ -55,9 +55,7 @@ class PalacePaths:
 
     def own_files(self) -> list[str]:
         """All that cortexd makes in the data folder."""
-        return [
-            place for place in vars(self).values() if isinstance(place, str) and place not in (self.data, self.config)
-        ]
+        return [path for path in vars(self).values() if isinstance(path, str) and path not in (self.data, self.config)]
 
     def check_not_own(self, path: str) -> None:
         """Refuses a path inside the palace. Even reading the store with `open` would drop SQLite's locks."""

@@ -81,9 +81,8 @@ class TextFile:
             content = text.encode(self.encoding, "surrogateescape")
         except UnicodeError as error:
             advice = "Nothing was changed. Save it as UTF-8."
-            raise CortexError(
-                "conflict", f"The encoding of {printable(self.path)} lacks a character. {advice}"
-            ) from error
+            cause = f"The encoding of {printable(self.path)} lacks a character."
+            raise CortexError("conflict", f"{cause} {advice}") from error
         with storage_errors(printable(self.path)), replacing(self.path) as file:
             os.fchmod(file.fileno(), mode_if_new if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
             file.write(self.mark + content)

@@ -25,12 +25,8 @@ from cortexd.text.chunking import MAX_PASSAGE_CHARS
 from cortexd.transcripts import authorship
 from cortexd.transcripts.passages import without_label
 
-_GROUPS: dict[wire.MemoryKind, wire.ContextGroup] = {
-    "convention": "conventions",
-    "decision": "decisions",
-    "task": "tasks",
-    "diary": "diary",
-}
+_GROUPS: dict[wire.MemoryKind, wire.ContextGroup]
+_GROUPS = {"convention": "conventions", "decision": "decisions", "task": "tasks", "diary": "diary"}
 _CLOSED = frozenset(
     "abandoned archived canceled cancelled closed complete completed deprecated done dropped duplicate finished fixed "
     "merged obsolete rejected resolved reverted shipped superseded wontfix".split()
@@ -65,15 +61,9 @@ def _result(
     wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, mood: wire.Tone | None = None
 ) -> wire.Context:
     text, notices = rendering.render(items, mood), [notice] if notice else []
-    return {
-        "text": text,
-        "tokens": tokens_of(text),
-        "wing": wing,
-        "tone": mood,
-        "items": items,
-        "left_out": left_out,
-        "notices": notices,
-    }
+    return wire.Context(
+        text=text, tokens=tokens_of(text), wing=wing, tone=mood, items=items, left_out=left_out, notices=notices
+    )
 
 
 def tone_of(palace: Palace, prompt: str) -> wire.Tone | None:
@@ -98,9 +88,8 @@ def _is_open(status: str | None) -> bool:
 
 def _strongest(palace: Palace, db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
     """The memories for a briefing. The kinds alternate, so that a hundred conventions cannot crowd out a task."""
-    rows = [
-        row for row in memories.strongest_first(db, wing) if _is_wanted(palace, row["kind"]) and _is_open(row["status"])
-    ]
+    strongest = memories.strongest_first(db, wing)
+    rows = [row for row in strongest if _is_wanted(palace, row["kind"]) and _is_open(row["status"])]
     superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
     by_kind = {kind: [row for row in rows if row["kind"] == kind and row["id"] not in superseded] for kind in _GROUPS}
     by_kind["diary"] = sorted(by_kind["diary"], key=lambda row: (row["timestamp"], row["document"]))[-1:]
@@ -119,9 +108,8 @@ def _brief(stored: memories.StoredMemory) -> str:
     memory = stored.memory
     sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
     maximum = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
-    return excerpt(
-        " | ".join(filter(None, [memory.title, mask_secrets(memory.content[: 2 * maximum]), *sections])), maximum
-    )
+    parts = [memory.title, mask_secrets(memory.content[: 2 * maximum]), *sections]
+    return excerpt(" | ".join(filter(None, parts)), maximum)
 
 
 def relevant_to(

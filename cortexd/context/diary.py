@@ -26,9 +26,8 @@ _FILES_NAMED = 8
 def write(palace: Palace, event: HookEvent, known: ConversationState, pending: recent_turns.PendingTurns) -> None:
     """Writes entries on what came since the last. They quote only the user, since later conversations hear them."""
     recorded, end = [], known.diary_to
-    for stretch, bookmark in recent_turns.transcript_batches(
-        palace, event.transcript, known.diary_to, known.first_folder
-    ):
+    batches = recent_turns.transcript_batches(palace, event.transcript, known.diary_to, known.first_folder)
+    for stretch, bookmark in batches:
         recorded += [turn for turn in stretch if turn.voice in ("user", "script") or turn.step]
         end = bookmark or end
     standing, rewound = rewinds.split(recorded)

@@ -151,9 +151,7 @@ async def _follow_clock(parts: "Sequence[Services | TeamService]") -> None:
 
 async def _leave_after_the_run(server: "SocketServer", services: "Services", stop: asyncio.Event) -> None:
     """Stops a --for-one-run daemon once its run has ended and no client is connected."""
-    deadline = time.monotonic() + _WAIT_FOR_THE_RUN_SECONDS
-    while (
-        server.has_clients() or services.dmn.running or not (services.was_asked_to_run or time.monotonic() > deadline)
-    ):
+    end = time.monotonic() + _WAIT_FOR_THE_RUN_SECONDS
+    while server.has_clients() or services.dmn.running or (not services.was_asked_to_run and time.monotonic() < end):
         await asyncio.sleep(0.05)
     stop.set()

@@ -55,6 +55,4 @@ def states(palace: Palace) -> list[ScheduleState]:
 
 def due(palace: Palace) -> list[wire.ScheduleName]:
     found = states(palace)
-    return [
-        standing.name for standing in found if standing.due_at is not None and standing.due_at <= palace.store.now()
-    ]
+    return [state.name for state in found if state.due_at is not None and state.due_at <= palace.store.now()]

@@ -29,12 +29,8 @@ def _written(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.Drawe
     total = Counter[str]()
     for ago in range(_POINTS, -1, -1):
         total.update({layer: count for (when, layer), count in new.items() if when == ago})
-        yield {
-            "timestamp": iso(now - ago * step),
-            "recall": total["recall"],
-            "knowledge": total["knowledge"],
-            "evolution": total["evolution"],
-        }
+        recall, knowledge, evolution = total["recall"], total["knowledge"], total["evolution"]
+        yield {"timestamp": iso(now - ago * step), "recall": recall, "knowledge": knowledge, "evolution": evolution}
 
 
 def _weeks_since(paths: PalacePaths, date: str) -> Iterator[wire.Week]:

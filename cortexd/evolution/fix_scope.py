@@ -50,9 +50,6 @@ def is_offered_in_own_project(fix: patterns.FixRow) -> bool:
 
 def best_fix(db: sqlite3.Connection, pattern_id: str) -> tuple[patterns.FixRow, float] | None:
     """A pattern's most trusted fix, with that trust. The newest wins among equals."""
-    rated = [
-        (fix, patterns.trust(db, pattern_id, fix))
-        for _, fix in reversed(patterns.fixes(db, pattern_id))
-        if is_offered_in_own_project(fix)
-    ]
+    offered = [fix for _, fix in reversed(patterns.fixes(db, pattern_id)) if is_offered_in_own_project(fix)]
+    rated = [(fix, patterns.trust(db, pattern_id, fix)) for fix in offered]
     return max(rated, key=lambda pair: pair[1], default=None)

@@ -67,9 +67,8 @@ class FixLearner:
         episode = event.episode
         mark, fork_mark = (text_hash(ascii((whose, episode.id))) for whose in (where.conversation, where.lineage))
         marks = {"mark": mark, "fork_mark": fork_mark if where.lineage else None}
-        seen = self.db.execute(
-            "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark", marks
-        ).fetchone()
+        sql = "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark"
+        seen = self.db.execute(sql, marks).fetchone()
         # It scans every fix, so it runs once, and only if it is needed.
         known = cache(partial(lookup.candidates, self.db, event.report, episode.command, where.wing))
         if event.kind == "failed" and not seen:
@@ -122,17 +121,14 @@ class FixLearner:
             failed = None if seen["failed"] == tried.fix.mark else seen["failed"]
             return {"ending": "cured", "pattern": tried.stored.id, "helped": tried.fix.mark, "failed": failed}
         is_forgotten = seen["pattern"] and not patterns.find(self.db, seen["pattern"])
-        return {"ending": "cured"} | (
-            {} if is_forgotten or self.only_counts else self._learn(episode, where, seen, known)
-        )
+        learned = {} if is_forgotten or self.only_counts else self._learn(episode, where, seen, known)
+        return {"ending": "cured"} | learned
 
     def _learn(
         self, episode: Episode, where: StepContext, seen: sqlite3.Row, known: list[FixCandidate]
     ) -> dict[str, object]:
         pattern_id = (seen["fork_mark"] or seen["mark"])[:ID_CHARS]
-        if not (text := episode.fix) or any(
-            purged.id == pattern_id for purged in purges.load(self.paths.purged).drawers
-        ):
+        if not (text := episode.fix) or any(one.id == pattern_id for one in purges.load(self.paths.purged).drawers):
             return {}
         report, db = episode.report, self.db
         edited = "\n".join(dict.fromkeys(os.path.basename(change.file) for change in episode.changes if change.file))
@@ -144,9 +140,8 @@ class FixLearner:
             stored = pattern_writer.create(
                 db, pattern, DrawerFields("pattern", where.wing, episode.began), pattern_id if is_free else None
             )
-            db.execute(
-                "UPDATE documents SET source = ? WHERE key = ?", [self.work and self.work.source, stored.document]
-            )
+            source = self.work and self.work.source
+            db.execute("UPDATE documents SET source = ? WHERE key = ?", [source, stored.document])
         if pattern_writer.add_fix(db, stored, fix, report):
             self.learned.append(stored)
         return {"pattern": stored.id, "helped": fix.mark}
@@ -154,9 +149,8 @@ class FixLearner:
 
 def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSteps) -> int:
     """Learns from a newly mined part of a transcript, and retracts what came from its rewound turns."""
-    derived.retract(
-        db, derived.memories_from(db, derived.WithdrawnTurns.of(drawers.by_keys(db, work.rewound).values()))
-    )
+    rewound = derived.WithdrawnTurns.of(drawers.by_keys(db, work.rewound).values())
+    derived.retract(db, derived.memories_from(db, rewound))
     paths, settings, now = palace.paths, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0

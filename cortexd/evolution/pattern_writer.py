@@ -66,11 +66,8 @@ def pattern_for(
 
 
 def _is_as_good(known: patterns.FixRow, fix: patterns.FixRow) -> bool:
-    return (
-        known.mark == fix.mark
-        and known.learned <= fix.learned
-        and fix_scope.RANK[known.author] >= fix_scope.RANK[fix.author]
-    )
+    is_as_trusted = fix_scope.RANK[known.author] >= fix_scope.RANK[fix.author]
+    return known.mark == fix.mark and known.learned <= fix.learned and is_as_trusted
 
 
 def add_fix(db: sqlite3.Connection, stored: patterns.StoredPattern, fix: patterns.FixRow, report: ErrorReport) -> bool:

@@ -48,9 +48,7 @@ def _statuses(
     db: sqlite3.Connection, chosen: Sequence[StoredPattern], settings: EvolutionSettings
 ) -> list[_PatternStatus]:
     tallies = patterns.stats(db, (stored.id for stored in chosen))
-    return [
-        _PatternStatus(stored, tallies[stored.id], _state(stored, tallies[stored.id], settings)) for stored in chosen
-    ]
+    return [_PatternStatus(one, tallies[one.id], _state(one, tallies[one.id], settings)) for one in chosen]
 
 
 def describe(
@@ -114,6 +112,4 @@ def counts(db: sqlite3.Connection, settings: EvolutionSettings) -> wire.PatternC
 
 
 def last_seen(db: sqlite3.Connection) -> str | None:
-    return iso_or_none(
-        scalar(db, "SELECT max(timestamp) FROM occurrences WHERE pattern IN (SELECT drawer FROM patterns)")
-    )
+    return iso_or_none(scalar(db, "SELECT max(o.timestamp) FROM occurrences o JOIN patterns ON drawer = pattern"))

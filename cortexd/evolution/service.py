@@ -46,11 +46,8 @@ def _read(error: str, line: str | None) -> tuple[ErrorReport, str]:
 def evolve(palace: Palace, submission: ErrorSubmission, wing: str | None, folder: str | None) -> wire.Evolved:
     report, command = _read(submission.error, submission.command)
     cause, text = (clean(words or "").strip() or None for words in (submission.cause, submission.fix))
-    fix = (
-        FixRow(text, report.text, report.site, cause, author="agent" if submission.by_agent else "person")
-        if text
-        else None
-    )
+    author: wire.FixAuthor = "agent" if submission.by_agent else "person"
+    fix = FixRow(text, report.text, report.site, cause, author=author) if text else None
     with palace.store.operation("evolve") as operation:
         db, now = operation.db, palace.store.now()
         label = DrawerFields("pattern", wing := projects.wing_for(db, wing, folder, claim=True), now)

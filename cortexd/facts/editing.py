@@ -66,9 +66,7 @@ def _has_object(stored: facts.StoredFact, name: str) -> bool:
 
 def _learn(db: sqlite3.Connection, fact: facts.FactRow, wing: str) -> facts.StoredFact:
     """Stores a fact, unless a known one covers it or lacks only its start. Returns the stored fact."""
-    same = [
-        known for known in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(known, fact.object)
-    ]
+    same = [one for one in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(one, fact.object)]
     for known in same:
         if known.fact.covers(fact):
             return known
@@ -129,9 +127,7 @@ def invalidate(
 
 def _succeed(db: sqlite3.Connection, ended: Sequence[facts.StoredFact], fact: facts.FactRow) -> facts.StoredFact:
     wing, now = ended[0].wing, fact.learned_at
-    known = (
-        other for other in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(other, fact.object)
-    )
+    known = (one for one in facts.values_of(db, fact.subject, fact.predicate, wing) if _has_object(one, fact.object))
     successor = next((other for other in known if other.fact.holds_at(fact.span[0])), None) or _learn(db, fact, wing)
     for old in ended:
         if not links.would_close_a_circle(db, successor.id, old.id, now):

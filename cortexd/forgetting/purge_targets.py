@@ -122,9 +122,7 @@ class PurgeFinder:
         there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
         # One that has moved elsewhere since is no longer meant.
         copies = {
-            copy
-            for copy in self._all()
-            if copy.id in there or (self._live.isdisjoint([copy.id, copy.part_of]) and was_there(copy))
+            c for c in self._all() if c.id in there or (self._live.isdisjoint([c.id, c.part_of]) and was_there(c))
         }
         copies = copies.union(*(self._records[record] for record in self._records_among(copies)))
         texts = {copy.text.strip() for copy in copies}

@@ -34,11 +34,8 @@ def purge(
             count = len({copy.id for copy in found.copies})
             what = f"{found.name} ({counted(count, 'drawer')})"
             result = operations.outcome(f"Purged {what}", count)
-            result["notices"] = [
-                *cascade_notices(found.learned),
-                *salvaged,
-                *_notices(palace, found.holders, damaged, dry_run=dry_run),
-            ]
+            result["notices"] = [*cascade_notices(found.learned), *salvaged]
+            result["notices"] += _notices(palace, found.holders, damaged, dry_run=dry_run)
             if dry_run:
                 result["summary"] = f"Would erase {what} from the palace, its history and its backups"
                 return result

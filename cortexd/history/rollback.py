@@ -180,9 +180,7 @@ def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wir
     result["removed"], result["restored"] = len(lost), len(then.keys() - now.keys())
     result["changed"] = sum(then.get(drawer_id, state) != state for drawer_id, state in now.items())
     result["lost_drawers"] = drawers.added_first(present, lost, _LOST_LISTED)
-    result["lost_operations"] = [
-        entry for entry in operations.history(present, -1) if entry["id"] not in kept_operations
-    ]
+    result["lost_operations"] = [one for one in operations.history(present, -1) if one["id"] not in kept_operations]
     if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
         result["notices"].append("What was purged stays erased.")
     result["notices"] += remining_notice(draft)

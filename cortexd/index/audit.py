@@ -67,9 +67,8 @@ def _wrong_vectors(session: IndexSession, hashes: Mapping[int, str], *, in_bulk:
     if cached.keys() != set(hashes.values()):
         return "The embedding cache has lost vectors."
     vectors = np.array([cached[text_hash] for text_hash in hashes.values()])
-    return (
-        None if session.holds(list(hashes), vectors, in_bulk=in_bulk) else "Some of its vectors are missing or wrong."
-    )
+    is_whole = session.holds(list(hashes), vectors, in_bulk=in_bulk)
+    return None if is_whole else "Some of its vectors are missing or wrong."
 
 
 def _wrong_answers(session: IndexSession, hashes: Mapping[int, str]) -> str | None:

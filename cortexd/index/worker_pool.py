@@ -54,9 +54,7 @@ class WorkerLease:
         self._ended: Future[None] = Future()
         self._ending = threading.Lock()
         self.pid = process.pid
-        self.bulk, self.quick = (
-            PalaceChannel(channel, number, self._ended) for channel in (process.bulk, process.quick)
-        )
+        self.bulk, self.quick = (PalaceChannel(one, number, self._ended) for one in (process.bulk, process.quick))
 
     def is_alive(self) -> bool:
         return not self._ended.done() and self._process.is_alive()

@@ -60,9 +60,7 @@ def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, repo
 
     if options.in_a_team:
         return _SetupPlan(chosen, to_take, {})
-    sources = {
-        path: f"{one.title}'s transcripts" for one in map(agents.named, chosen) for path in one.transcript_folders()
-    }
+    sources = {path: f"{a.title}'s transcripts" for a in map(agents.named, chosen) for path in a.transcript_folders()}
     sources |= dict.fromkeys(options.folders, "your folder")
     known = record.sources if (watched := _watched()) is None else watched
     return _SetupPlan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})

@@ -27,9 +27,8 @@ def _listed(tool: tools.Tool) -> types.Tool:
         "adds": types.ToolAnnotations(destructive_hint=False),
         "removes": types.ToolAnnotations(destructive_hint=True),
     }
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints[tool.effect]
-    )
+    hint = hints[tool.effect]
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hint)
 
 
 def _check_wanted() -> None:

@@ -70,9 +70,7 @@ class WithdrawnTurns:
         is_near = not self.paths.isdisjoint([wing, memory["conversation"]])
         if is_whole and not memory["speaker"]:
             return True
-        taken = [
-            words for words in map(words_of, quotes_in(memory)) if is_whole or (is_near and self.holds(words, voice))
-        ]
+        taken = [one for one in map(words_of, quotes_in(memory)) if is_whole or (is_near and self.holds(one, voice))]
         return not all(self._is_said_elsewhere(db, words, voice, wing) for words in taken)
 
     def gave_pattern(self, db: sqlite3.Connection, error: str, wing: str) -> bool:

@@ -61,9 +61,8 @@ def edited(memory: MemoryRow, label: DrawerFields, edit: MemoryEdit) -> tuple[Me
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
         label = replace(label, stale=drawers.REMOVED if edit.stale else 0)
-    memory = replace(
-        memory, **edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
-    )
+    changes = edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
+    memory = replace(memory, **changes)
     memory = replace(
         memory,
         title=" ".join(clean(memory.title).split()),

@@ -57,17 +57,11 @@ def extract(palace: Palace, given: ExtractionInput, *, auto: bool, dry_run: bool
         return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
     with suppress(operations.DryRunError), palace.store.operation("extract") as operation:
         db, now = operation.db, palace.store.now()
-        writer = _StatementWriter(
-            db,
-            projects.wing_for(db, given.wing, given.folder, claim=True),
-            given.conversation,
-            now,
-        )
+        wing = projects.wing_for(db, given.wing, given.folder, claim=True)
+        writer = _StatementWriter(db, wing, given.conversation, now)
         results = [writer.take(one) for one in said]
         if writer.added:
-            writer.notices += conventions.keep_to_limit(
-                db, writer.wing, palace.settings.project_memory.max_conventions, now
-            )
+            writer.notices += conventions.keep_to_limit(db, wing, palace.settings.project_memory.max_conventions, now)
         news = counted(sum(result["outcome"] != "known" for result in results), "statement")
         operation.summary = f"{'Would extract' if dry_run else 'Extracted'} {news} into the wing {writer.wing}"
         if dry_run:
@@ -166,11 +160,8 @@ class _StatementWriter:
         """The memories that a statement reverses. An unaccepted one of the agent's reverses only unaccepted ones."""
         earlier = (stored for stored in self._related(said) if stored.updated_at <= said.timestamp)
         known = [stored for stored in earlier if said.accepted or not stored.memory.accepted]
-        return (
-            list(conventions.reversed_by(said.statement.title, known))
-            if said.statement.kind in conventions.REVERSIBLE
-            else []
-        )
+        is_reversible = said.statement.kind in conventions.REVERSIBLE
+        return list(conventions.reversed_by(said.statement.title, known)) if is_reversible else []
 
     def _memory_of(self, said: _SpokenStatement) -> memories.MemoryRow:
         statement = said.statement

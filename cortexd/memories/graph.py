@@ -56,9 +56,7 @@ def children(palace: Palace, prefix: str, kind: wire.Kind | None, *, stale: bool
             for near in links.neighbours(db, parent)
             if (near["type"], near["from_id"] == parent) in (("contains", True), ("subtask_of", False))
         }
-    return {
-        "results": [node for node in found.values() if kind in (None, node["kind"]) and (stale or not node["stale"])]
-    }
+    return {"results": [one for one in found.values() if kind in (None, one["kind"]) and (stale or not one["stale"])]}
 
 
 def around(palace: Palace, prefix: str, depth: int | None, limit: int) -> wire.Graph:

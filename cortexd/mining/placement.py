@@ -54,9 +54,7 @@ class Placer:
 
     def _place_folder(self, folder: str) -> Placement:
         checkout = checkout_of(folder)
-        of_the_notes = next(
-            filter(None, (agent.project_of_notes(folder, project_of) for agent in agents.every())), None
-        )
+        of_the_notes = next(filter(None, (one.project_of_notes(folder, project_of) for one in agents.every())), None)
         project = of_the_notes or project_at(checkout, otherwise=self._root)
         is_knowledge = self._source.layer == "knowledge"
         top = checkout if checkout and is_within(checkout, self._root) and not is_knowledge else self._root

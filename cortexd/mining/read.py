@@ -87,14 +87,8 @@ class FileReader:
     def _recipe(self, path: str, info: os.stat_result) -> str:
         """Everything besides its content that decides a file's drawers, or why it is skipped."""
         source, reader = self._source, readers.reader_for(path)
-        inputs: tuple[object, ...] = (
-            reader.version,
-            path,
-            source.key,
-            source.wing,
-            source.layer,
-            self.placer.place(path),
-        )
+        place = self.placer.place(path)
+        inputs: tuple[object, ...] = (reader.version, path, source.key, source.wing, source.layer, place)
         if reader.kind != "conversation":  # a turn is read once, and an upgrade masks it where it is stored
             inputs += (masking.VERSION,)
         is_oversized = info.st_size > self._settings.max_file_mb * 2**20 and reader is not readers.AGENT_LOG

@@ -69,9 +69,8 @@ def classify(
             # A copy may have new ids. The same words, in the same second and wing, are the same turn.
             if turn.said_at:
                 marks.add((turn.said_at, number, row["wing"], text_hash(passage.text)))
-                stored = stored or (
-                    None if passage.text in (p.text for p in passages[:number]) else _same_turn(db, row)
-                )
+                if not stored and passage.text not in (earlier.text for earlier in passages[:number]):
+                    stored = _same_turn(db, row)
             stored = stored or uncut.holder_of(row, turn)
             if stored and stored["document"] == document:
                 result.own.append((stored, row, turn))

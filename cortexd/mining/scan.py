@@ -120,9 +120,8 @@ class Scan:
     def remove(self, db: sqlite3.Connection, paths: list[str]) -> None:
         """Removes the documents of these paths. A deleted transcript stays; only an ignored one is removed."""
         documents = f"FROM documents WHERE path {IN_LIST} AND source = ?"
-        transcripts = column(
-            db, f"SELECT path {documents} AND transcript AND length", [as_list(paths), self._source.key]
-        )
+        sql = f"SELECT path {documents} AND transcript AND length"
+        transcripts = column(db, sql, [as_list(paths), self._source.key])
         staying = {path for path in transcripts if not os.path.lexists(path)}
         db.execute(f"UPDATE documents SET skip_reason = NULL WHERE path {IN_LIST}", [as_list(staying)])
         if len(staying) < len(transcripts):

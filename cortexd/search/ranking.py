@@ -65,9 +65,7 @@ class Ranking:
         self._layers_compete = len(layers) > 1 and not request.filters.narrows
         for layer in layers:
             layer.look_ahead(self._count, layers_compete=self._layers_compete)
-        self._scope = Scope(
-            self._snapshot, request.filters, np.any([layer.scope.is_inside for layer in layers], axis=0)
-        )
+        self._scope = Scope(self._snapshot, request.filters, np.any([one.scope.is_inside for one in layers], axis=0))
         self._literals = exact.find(db, query, self._scope)
 
     def best(self) -> list[Ranked]:

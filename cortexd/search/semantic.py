@@ -40,13 +40,8 @@ class SemanticSearch:
         pending: int,
         embedded: dict[tuple[str, str], Vectors],
     ) -> None:
-        self._db, self._snapshot, self._vector_cache, self._executor, self._pending = (
-            db,
-            snapshot,
-            vector_cache,
-            executor,
-            pending,
-        )
+        self._db, self._snapshot, self._vector_cache = db, snapshot, vector_cache
+        self._executor, self._pending = executor, pending
         self._most_scanned = _SCANNED_WHILE_INDEXING if pending > _SCANNED_WHILE_INDEXING else _SCANNED_EXACTLY
         self._embedded = embedded
         self._vectors: dict[str, Future[Vectors]] = {}
@@ -70,9 +65,8 @@ class SemanticSearch:
     def cosines(self, rows: Rows, wordings: Wordings) -> Scores:
         """The query's cosine with each row. NaN where there is no vector."""
         vector = self._vector(wordings)
-        return (
-            self._vector_cache.cosines(self._db, self._snapshot, rows.ravel(), vector).reshape(rows.shape).astype(float)
-        )
+        cosines = self._vector_cache.cosines(self._db, self._snapshot, rows.ravel(), vector)
+        return cosines.reshape(rows.shape).astype(float)
 
     def look_ahead(self, count: int, scope: Scope, wordings: Wordings, *, layers_compete: bool) -> None:
         for text in wordings:

@@ -16,6 +16,4 @@ def by_others(snapshot: SearchSnapshot, filters: Filters, query: Query) -> Mask 
     speakers = {speaker_in(group.tags) for group in snapshot.sizes if group.tags and group.passes(filters)}
     asked = {word for word in query.words if word.isalpha() and len(word) > 1} - _ROLES
     named = {name for name in speakers if name and not asked.isdisjoint(re.findall(r"\w+", name))}
-    return (
-        snapshot.where([speaker_in(group.tags) not in {None, *named} for group in snapshot.groups]) if named else None
-    )
+    return snapshot.where([speaker_in(one.tags) not in {None, *named} for one in snapshot.groups]) if named else None

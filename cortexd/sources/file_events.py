@@ -141,9 +141,7 @@ class RecursiveEvents(kinds.FileSystemEventHandler):
         with self._lock:
             if folder == anchor(source) and self._watches.get(source.key, ("",))[0] != identity(source):
                 self._drop(source)
-                watch = self._observer.schedule(
-                    self, folder, recursive=source.is_folder, event_filter=list(self._CHANGES)
-                )
+                watch = self._observer.schedule(self, folder, recursive=source.is_folder, event_filter=[*self._CHANGES])
                 self._watches[source.key] = (identity(source), watch)
 
     def release(self, source: SourceRow, paths: Collection[str], keep: Collection[str], before: float) -> None:

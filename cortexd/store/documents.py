@@ -102,13 +102,8 @@ def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> 
     kept = drawer["plain"].removeprefix(drawer["heading"]) if text == drawer["text"] else collapse_spaces(body or text)
     plain = f"{heading}\n{kept.strip()}".strip() or text
     words = extra_words(plain, [labels_in(drawer["extra_words"])])
-    return drawer | {
-        "text": text,
-        "heading": heading,
-        "plain": plain,
-        "extra_words": words,
-        "vector_hash": text_hash(plain),
-    }
+    indexed = {"plain": plain, "extra_words": words, "vector_hash": text_hash(plain)}
+    return drawer | {"text": text, "heading": heading} | indexed
 
 
 def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:

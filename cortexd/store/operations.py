@@ -40,16 +40,7 @@ FOLLOWED = {
 }
 
 # Changes to these alone are not worth a backup.
-_BOOKKEEPING = {
-    "identity",
-    "missing",
-    "scan_due",
-    "scanned_at",
-    "fingerprint",
-    "content_hash",
-    "accesses",
-    "accessed_at",
-}
+_BOOKKEEPING = set("identity missing scan_due scanned_at fingerprint content_hash accesses accessed_at".split())
 
 _RANDOM_ID = "lower(hex(randomblob(6)))"
 

@@ -33,7 +33,5 @@ def apply(db: sqlite3.Connection, rewrites: Rewrites, *, to_history: bool) -> No
         if new is None:
             db.execute(f"DELETE FROM {row.table} WHERE key = ?", [row.key])
         else:
-            assignments = ", ".join(
-                f"{name} = :{name}" for name, value in new.fields.items() if value != row.fields[name]
-            )
+            assignments = ", ".join(f"{name} = :{name}" for name in new.fields if new.fields[name] != row.fields[name])
             db.execute(f"UPDATE {row.table} SET {assignments} WHERE key = :key", new.fields)

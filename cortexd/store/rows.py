@@ -92,9 +92,7 @@ def difference(old: Iterable[Row], new: Iterable[Row]) -> Iterator[Row]:
             if before.fields == after.fields:
                 continue
             changed = {name: value for name, value in after.fields.items() if before.fields.get(name) != value}
-            has_text = any(
-                isinstance(value, str) or isinstance(before.fields[name], str) for name, value in changed.items()
-            )
+            has_text = any(isinstance(changed[name], str) or isinstance(before.fields[name], str) for name in changed)
             yield after if has_text else after._replace(verb="patch", fields=changed)
         elif after:
             yield after

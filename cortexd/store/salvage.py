@@ -136,9 +136,8 @@ def _is_plausible(fields: rows.Fields, types: dict[str, str]) -> bool:
             json.loads(fields[name] or "null")
     except (ValueError, TypeError):
         return False
-    return all(
-        value is None or isinstance(value, _VALUES_OF.get(types[name], (int, str))) for name, value in fields.items()
-    )
+    given = {name: value for name, value in fields.items() if value is not None}
+    return all(isinstance(value, _VALUES_OF.get(types[name], (int, str))) for name, value in given.items())
 
 
 def _mend_references(draft: sqlite3.Connection) -> None:

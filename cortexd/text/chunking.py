@@ -38,13 +38,8 @@ def _every(stride: int) -> CutFinder:
 
 _PARAGRAPH = after(r"\n(?:[ \t]*+\n)++")
 _LINE = after(r"\n")
-_LAST_RESORTS = (
-    after(r"[ \t]++"),
-    after(r"[,;:、，；]"),
-    _between_characters,
-    _every(_MIN_PASSAGE_CHARS),
-    _every(_SURELY_FITS_CHARS),
-)
+_BLIND_CUTS = (_between_characters, _every(_MIN_PASSAGE_CHARS), _every(_SURELY_FITS_CHARS))
+_LAST_RESORTS = (after(r"[ \t]++"), after(r"[,;:、，；]"), *_BLIND_CUTS)
 
 PROSE_CUTS = (
     _PARAGRAPH,

@@ -135,9 +135,8 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgre
 
     def stretch() -> TurnBatch:
         is_resumable = session.agent and not converted
-        return TurnBatch(
-            turns, Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
-        )
+        bookmark = Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
+        return TurnBatch(turns, bookmark)
 
     chars, stretch_start = 0, offset
     for line, length in converted or _lines(file):

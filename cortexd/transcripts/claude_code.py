@@ -32,11 +32,8 @@ def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str,
         details = record_in(record.get("toolUseResult"))
         outcome = claude.outcome_of(output, details, is_error=bool(block.get("is_error")))
         failure, item_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
-        edit = (
-            masked_action(ToolAction(file=text_in(details.get("filePath"))))
-            if claude.edits_a_private_file(details)
-            else None
-        )
+        is_private = claude.edits_a_private_file(details)
+        edit = masked_action(ToolAction(file=text_in(details.get("filePath")))) if is_private else None
         yield "tool", failure, ToolStep(item_id, edit, outcome, both_ends(clean(failure)))
         if outcome == "refused" and output.startswith(claude.REFUSED):  # with the reason, if the user gave one
             yield "user", output.partition("the user said:\n")[2], None
@@ -66,9 +63,8 @@ def _rewinds(record: Record, line: int, session: TranscriptState) -> Iterator[Tr
     message = record_in(record.get("message"))
     is_prompt = record.get("type") == "user" and _is_typed(record) and words_in(message.get("content"))
     if is_prompt and "parentUuid" in record:
-        parent, own = (
-            hashlib.sha256(ascii(record.get(name)).encode()).hexdigest()[:8] for name in ("parentUuid", "uuid")
-        )
+        ids = (ascii(record.get(name)).encode() for name in ("parentUuid", "uuid"))
+        parent, own = (hashlib.sha256(one).hexdigest()[:8] for one in ids)
         # Null is a parent only in a file whose other records have one.
         if session.last_prompt != own and (record["parentUuid"] or session.has_parents):
             yield from session.rewind(session.prompts_since(parent), line, record.get("timestamp"))

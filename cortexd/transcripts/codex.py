@@ -59,9 +59,8 @@ def turns(record: Record, line: int, session: TranscriptState) -> Iterator[Trans
     if record.get("type") == "event_msg" and kind in _VOICES:
         if kind == "usermessage":
             session.note_prompt(line)
-        if text := authorship.without_boilerplate(
-            words_in(item.get("message") or item.get("content") or item.get("text"))
-        ):
+        content = item.get("message") or item.get("content") or item.get("text")
+        if text := authorship.without_boilerplate(words_in(content)):
             # Turns have no ids, and a fork gives them new times. What led up to one stays the same.
             session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
             voice = "agent" if session.is_delegated else _VOICES[kind]

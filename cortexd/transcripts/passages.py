@@ -12,13 +12,8 @@ from cortexd.text.passages import Passage, to_passages
 from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.wire import Voice
 
-LABELS: dict[Voice, str] = {
-    "user": "User: ",
-    "agent": "Assistant: ",
-    "tool": "Tool error: ",
-    "script": "Script: ",
-    "pasted": "Pasted: ",
-}
+LABELS: dict[Voice, str]
+LABELS = {"user": "User: ", "agent": "Assistant: ", "tool": "Tool error: ", "script": "Script: ", "pasted": "Pasted: "}
 """The label that starts each passage, since a search hit is read alone. Neither index holds it."""
 
 _ERROR_CHARS = 600

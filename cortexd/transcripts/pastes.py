@@ -128,9 +128,7 @@ def _laid_out(text: str) -> Iterator[Span]:
         yield start.start(), len(text)
     paragraphs = list(_PARAGRAPH.finditer(text.replace("\0", " ")))
     for number, paragraph in enumerate(paragraphs[:2]):
-        is_title = _TITLE.fullmatch(paragraph[0]) and not (
-            is_a_request(paragraph[0]) or _CLAIMS_IT.search(paragraph[0])
-        )
+        is_title = _TITLE.fullmatch(first := paragraph[0]) and not (is_a_request(first) or _CLAIMS_IT.search(first))
         rest = paragraphs[number + 1 :]
         if is_title and len(rest) > 1 and any(len(other[0]) > 100 and other[0][0].isupper() for other in rest):
             yield paragraph.start(), len(text)

@@ -37,12 +37,8 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
             header = HeaderRecord(format=EXPORT_FORMAT, version=__version__, drawers=_lines(db, wing)).model_dump()
             with replacing(path) as file:
                 # What the header counts comes last, so that it tells a file that was cut short anywhere.
-                for records in (
-                    [header],
-                    _places(db, wing),
-                    memory_records.references(db, wing),
-                    drawer_records(db, filters),
-                ):
+                references = memory_records.references(db, wing)
+                for records in ([header], _places(db, wing), references, drawer_records(db, filters)):
                     file.writelines(json.dumps(record, ensure_ascii=False).encode() + b"\n" for record in records)
     shown = printable(path)
     return {"summary": f"Exported {counted(count, 'drawer')} to {shown}", "path": shown, "drawers": count}

@@ -203,9 +203,8 @@ class Importer:
             "credentials": "from files that hold credentials",
             "empty": "with no text, or only private text",
         }
-        notices = [
-            f"Left out {counted(n, 'drawer')} {why}." for key, why in reasons.items() if (n := self.outcomes[key])
-        ]
+        left_out = {why: self.outcomes[key] for key, why in reasons.items()}
+        notices = [f"Left out {counted(count, 'drawer')} {why}." for why, count in left_out.items() if count]
         notices += self._wings.notices()
         if self._links_left_out:
             why = "an end is not here, or two memories would supersede each other"

@@ -33,9 +33,8 @@ def take(
 ) -> tuple[str, int | None]:
     if not record.error.strip():
         return "empty", None
-    stored = pattern_writer.create(
-        db, patterns.PatternRow(**record.model_dump(include=set(_OWN_FIELDS))), label, item_id
-    )
+    pattern = patterns.PatternRow(**record.model_dump(include=set(_OWN_FIELDS)))
+    stored = pattern_writer.create(db, pattern, label, item_id)
     given = [
         fix.model_dump()
         | {"text": clean(fix.text), "error": fix.error or record.error}

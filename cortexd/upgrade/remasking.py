@@ -147,9 +147,7 @@ class RemaskPlan:
 
     def hidden(self, record: str | None, text: str) -> str:
         for secret in sorted(self.secrets.get(record or "", ()), key=len, reverse=True):
-            text = (
-                text.replace(secret, MASK) if len(secret) >= _SHORTEST_REPLACED else text.replace(f"`{secret}`", MASK)
-            )
+            text = text.replace(secret if len(secret) >= _SHORTEST_REPLACED else f"`{secret}`", MASK)
         return mask_secrets(text)
 
     def rewrites(self) -> Rewrites:
@@ -164,9 +162,8 @@ class RemaskPlan:
         if row["id"] not in self.touched or row["id"] in self.dropped:
             return None if row["id"] in self.dropped else row
         old = without_label(row["text"]) if row.get("speaker") else row["text"]
-        body, heading = (
-            self.hidden(row.get("part_of"), text) for text in (self.masked.get(_key(row), old), row["heading"])
-        )
+        texts = self.masked.get(_key(row), old), row["heading"]
+        body, heading = (self.hidden(row.get("part_of"), text) for text in texts)
         return reworded(row, row["text"].removesuffix(old) + body, heading, body)
 
     def _record(self, table: str, row: Fields) -> Fields:

@@ -54,9 +54,8 @@ class AuthMiddleware:
         if path == "/" and self._is_token(request.query_params.get("token", "")):
             return None
         advice = "Send the one in the link that `cortex serve` printed, as `Authorization: Bearer TOKEN`."
-        answer = (
-            pages.shell(401) if path == "/" else refusal("unauthorized", f"The token is missing or wrong. {advice}")
-        )
+        message = f"The token is missing or wrong. {advice}"
+        answer = pages.shell(401) if path == "/" else refusal("unauthorized", message)
         answer.headers["WWW-Authenticate"] = "Bearer"
         return answer
 

@@ -119,9 +119,7 @@ def setup(
     chosen = [agent for agent in named or agent_settings.installed() if agent not in ("none", *record.agents)]
     is_wizard = sys.stdin.isatty() and not (yes or dry_run)
     if is_wizard and not named:
-        chosen = [
-            one for one in chosen if _ask(f"Found {agents.named(one).title}. Connect it? [Y/n]").lower()[:1] != "n"
-        ]
+        chosen = [n for n in chosen if _ask(f"Found {agents.named(n).title}. Connect it? [Y/n]").lower()[:1] != "n"]
     if is_wizard and not (watched or in_a_team):
         folders = [*_ask_for_folders()]
     if service is None:

@@ -24,18 +24,14 @@ def cautions(standing: wire.Standing) -> Iterator[str]:
 
 def node_line(node: wire.Node) -> str:
     marks = [node["id"], *filter(None, [node["status"]]), *["stale"] * node["stale"]]
-    return (
-        f"{styled(node['kind'], fg='cyan')} {one_line(node['title'])}  {styled(one_line(' · '.join(marks)), dim=True)}"
-    )
+    details = styled(one_line(" · ".join(marks)), dim=True)
+    return f"{styled(node['kind'], fg='cyan')} {one_line(node['title'])}  {details}"
 
 
 def link_line(link: wire.Link, other: wire.Node) -> str:
     """One link, with an arrow that points the way that it reads."""
-    return (
-        f"{link['type']} → {node_line(other)}"
-        if link["to_id"] == other["id"]
-        else f"← {link['type']} {node_line(other)}"
-    )
+    arrow = f"{link['type']} →" if link["to_id"] == other["id"] else f"← {link['type']}"
+    return f"{arrow} {node_line(other)}"
 
 
 def changed(result: wire.Changed, more: str = "") -> Iterator[str]:

@@ -46,9 +46,8 @@ def rolled_back(result: wire.RolledBack) -> Iterator[str]:
         yield f"Drawers: {result['restored']:,} restored."
     else:
         yield f"Drawers: {result['removed']:,} lost, {result['restored']:,} restored, {result['changed']:,} changed."
-        yield from _indented(
-            [*map(search_views.drawer_line, result["lost_drawers"][:_LOST_SHOWN])], of=result["removed"]
-        )
+        lost = result["lost_drawers"][:_LOST_SHOWN]
+        yield from _indented([*map(search_views.drawer_line, lost)], of=result["removed"])
     if operations := result["lost_operations"]:
         yield f"Taken out of history: {counted(len(operations), 'operation')}."
         yield from _indented([*operation_lines(operations[:_LOST_SHOWN])], of=len(operations))

@@ -139,9 +139,8 @@ def _judged(name: str, match: re.Match[str], setting: ValueContext) -> Iterator[
     if quoted := found.get("quoted"):
         # Two strings in a row may be a list of names, and backticks hold code more often than not.
         is_in_a_list = setting == "code" and not found.get("joint") and name.isalpha() and name.islower()
-        is_a_name = (is_in_a_list and not values.is_irregular(quoted)) or (
-            found["quote"] == "`" and values.is_code(quoted)
-        )
+        is_code = found["quote"] == "`" and values.is_code(quoted)
+        is_a_name = is_code or (is_in_a_list and not values.is_irregular(quoted))
         if not is_a_name and is_secret(name, quoted, "literal" if setting != "prose" else setting):
             yield match.span("quoted")
         return
@@ -185,9 +184,8 @@ def _is_a_password(name: str, value: str, setting: ValueContext) -> bool:
         is_sentence = value[0].isupper() or value.endswith((".", ":", " ")) or any(map(values.is_usual_word, words))
         return not (is_sentence or names_a_secret(value) or re.search(r"[{}%<>(),]", value))
     if setting == "prose":
-        return (
-            name.lower() not in _SHORT_NAMES and values.is_irregular(value) and bool(re.match(r"\w.*[A-Za-z]", value))
-        )
+        has_letters = bool(re.match(r"\w.*[A-Za-z]", value))
+        return name.lower() not in _SHORT_NAMES and values.is_irregular(value) and has_letters
     if values.is_irregular(value):
         return setting != "code" or not re.match(r"[(\[]|[\W\d]+$", value)
     is_variable = name.isupper() and setting == "config"

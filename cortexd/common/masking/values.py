@@ -86,9 +86,8 @@ def is_code(value: str) -> bool:
     if brackets:
         is_a_call = "." in name or re.search(r"[(\[{<]$|[)\]}>=]", brackets) or not re.search(r"\d", name + brackets)
         return bool(is_a_call) and ("." in name or not looks_random(name + brackets))
-    return bool(
-        re.search(r"\.[A-Za-z_]|->|::", name) or re.fullmatch(r"_*[A-Za-z]+(?:_[A-Za-z]+)+(?:_v?\d)?|_\w+", name)
-    )
+    is_qualified = re.search(r"\.[A-Za-z_]|->|::", name)
+    return bool(is_qualified or re.fullmatch(r"_*[A-Za-z]+(?:_[A-Za-z]+)+(?:_v?\d)?|_\w+", name))
 
 
 def is_irregular(value: str) -> bool:

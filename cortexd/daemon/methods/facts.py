@@ -43,9 +43,8 @@ def kg_invalidate(
     cwd: Path | None = None,
 ) -> wire.FactsWritten:
     """Ends a fact now or `at` a date. `replace` is the object that holds from then on."""
-    return editing.invalidate(
-        call.palace, (subject, predicate, object), _moment(call, at), replace, wing=wing, folder=cwd
-    )
+    triple = subject, predicate, object
+    return editing.invalidate(call.palace, triple, _moment(call, at), replace, wing=wing, folder=cwd)
 
 
 @method("read")

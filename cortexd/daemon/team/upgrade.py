@@ -21,9 +21,7 @@ def reassign_fixes(spaces: Collection[TeamPalace], team_folder: str) -> None:
     with errors.store.read() as db:
         fixes = patterns.fixes(db)
         taught = {item_id for item_id, _ in fixes} - {item_id for item_id, fix in fixes if fix.learned}
-        untaught = [
-            (one, memory_records.record_of(db, one.document)) for one in patterns.every(db) if one.id not in taught
-        ]
+        untaught = [(p, memory_records.record_of(db, p.document)) for p in patterns.every(db) if p.id not in taught]
     for stored, record in untaught:
         learned = [fix for fix in record["fixes"] if fix["learned"]]
         part = record if learned == record["fixes"] else record | {"id": None, "fixes": learned}

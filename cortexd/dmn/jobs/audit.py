@@ -12,6 +12,5 @@ def work(run: RunContext) -> JobOutcome:
     if fault := maintenance.rebuild_if_wrong(indexer, by_sample=True):
         return JobOutcome(f"The vector index is being rebuilt. {fault}")
     with indexer.session() as session:
-        return JobOutcome(
-            "Found no fault in the vector index" if session else f"Not checked. {indexer.why_not_ready()}"
-        )
+        summary = "Found no fault in the vector index" if session else f"Not checked. {indexer.why_not_ready()}"
+        return JobOutcome(summary)

@@ -31,9 +31,8 @@ def work(run: RunContext) -> JobOutcome:
     conversations.prune(palace.paths)
     environment.prune(palace.paths)
     maintenance.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
-    return JobOutcome(
-        f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}", backups + removed
-    )
+    summary = f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}"
+    return JobOutcome(summary, backups + removed)
 
 
 def restorable_vectors(palace: Palace) -> set[str]:

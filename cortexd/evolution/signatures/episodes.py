@@ -140,9 +140,7 @@ class OpenFailures:
             yield from self._failed(step, run, own, report_of(step.output, line), wing, now)
         elif step.outcome == "passed" and run.is_proof:
             self.episodes = [episode for episode in self.episodes if episode not in own]
-            yield from (
-                EpisodeEvent("cured" if episode.was_cured else "flaky", episode, episode.report) for episode in own
-            )
+            yield from (EpisodeEvent("cured" if one.was_cured else "flaky", one, one.report) for one in own)
 
     def _failed(
         self, step: ToolStep, run: shell.ShellLine, own: list[Episode], report: ErrorReport, wing: str, now: int
@@ -157,9 +155,7 @@ class OpenFailures:
                 self.episodes.remove(episode)
             episode.has_moved_on = episode is not same
         if not (same or report.is_vague):
-            episode = Episode(
-                step.id, run.main, run.folder, now, list(report.lines), report.site, run.before, wing=wing
-            )
+            episode = Episode(step.id, run.main, run.folder, now, [*report.lines], report.site, run.before, wing=wing)
             self.episodes = [*self.episodes, episode][-_MAX_EPISODES:]
             yield EpisodeEvent("failed", episode, report)
 

@@ -44,9 +44,7 @@ class FixText:
     @cached_property
     def _special(self) -> list[str]:
         """The fix's words that are not plain English: names of packages, files, flags and the like."""
-        return [
-            word for at, word in enumerate(self._words) if not (word[not at :].isalpha() and word[not at :].islower())
-        ]
+        return [w for at, w in enumerate(self._words) if not (w[not at :].isalpha() and w[not at :].islower())]
 
     @cached_property
     def _special_parts(self) -> frozenset[str]:
@@ -70,9 +68,7 @@ class FixText:
         return frozenset(part for part in parts if part in special and (value.kind != "word" or len(part) > 3))
 
     def _supplied(self, message: ErrorMessage) -> set[str]:
-        words = {
-            word.strip(".`'\"").lower() for found in _SUPPLIES.finditer(self.text) for word in found["what"].split()
-        }
+        words = {word.strip(".`'\"").lower() for hit in _SUPPLIES.finditer(self.text) for word in hit["what"].split()}
         return words - SMALL_WORDS - _GENERAL_NOUNS - message.wording
 
     def supplies_something(self, message: ErrorMessage) -> bool:

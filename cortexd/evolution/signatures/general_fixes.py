@@ -42,12 +42,8 @@ def _is_general_command(command: str, error: str) -> bool:
     names = [package["name"] if (package := _PACKAGE.fullmatch(word)) else word for word in own]
     unnamed = [name for name in names if not re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", error)]
     # The package need not have the name of what is missing: opencv-python brings cv2.
-    may_be_the_lack = (
-        installing
-        and len(own) == 1
-        and own[0] in command[installing.end() :]
-        and causes.is_about_something_missing(error)
-    )
+    installs_it = installing and len(own) == 1 and own[0] in command[installing.end() :]
+    may_be_the_lack = installs_it and causes.is_about_something_missing(error)
     return not unnamed or bool(may_be_the_lack and _PUBLIC_NAME.fullmatch(unnamed[0]))
 
 

@@ -121,9 +121,8 @@ class _Comparison:
             return OTHER_PLACE
         is_place = are_paths or old.kind == new.kind == "number"
         if message.is_a_symptom and not are_paths:
-            return _SAME_CODE * (
-                not (fix_text.is_learned or message.is_an_assertion) and self._has_same_cause(old, new)
-            )
+            may_carry_over = not (fix_text.is_learned or message.is_an_assertion)
+            return _SAME_CODE * (may_carry_over and self._has_same_cause(old, new))
         if fix_text.is_learned:
             return OTHER_PLACE * (is_place and not fix_text.edits and not message.is_about_something_missing)
         if message.is_about_something_missing and not is_anchored:
@@ -196,7 +195,5 @@ def has_same_wording(known: ErrorReport, new: ErrorReport) -> bool:
 def signature(report: ErrorReport) -> str:
     """A text that is equal for errors which differ only in where they happened."""
     first = parse(report.lines[0])
-    words = (
-        _file_name(token) if token.kind == "path" else token.text for token in first.tokens if token.kind != "stop"
-    )
+    words = (_file_name(one) if one.kind == "path" else one.text for one in first.tokens if one.kind != "stop")
     return " ".join([first.exception, *words]).strip() or report.lines[0]

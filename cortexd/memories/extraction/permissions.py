@@ -52,9 +52,8 @@ def is_permission(text: str) -> bool:
 
 def may_be_told_again(prompt: str) -> bool:
     """Whether a prompt is safe to repeat later. A permission or an irreversible order is not."""
-    return not (
-        is_permission(prompt) or destructive.is_advised_in(prompt) or any(map(_is_a_go_ahead, _clauses(prompt)))
-    )
+    go_aheads = map(_is_a_go_ahead, _clauses(prompt))
+    return not (is_permission(prompt) or destructive.is_advised_in(prompt) or any(go_aheads))
 
 
 def _is_a_go_ahead(clause: str) -> bool:

@@ -74,18 +74,11 @@ def _stated(sentence: Sentence, cue: cues.Cue, start: int, cue_end: int, reason_
     # A reason may well say "would" or "if". The claim, and what leads up to it, may not.
     claim = shape[start if reason_ahead else 0 : end]
     condition = clauses.CONDITION.search(shape, 0, end if cue.kind != "convention" else cue_end)
-    if (
-        clauses.DOUBT.search(claim)
-        or condition
-        or clauses.UNREAL_CONDITION.search(claim)
-        or _QUOTED_PROSE.match(shape, cue_end)
-    ):
+    is_unsure = clauses.DOUBT.search(claim) or condition or clauses.UNREAL_CONDITION.search(claim)
+    if is_unsure or _QUOTED_PROSE.match(shape, cue_end):
         return None
-    if (
-        shape.endswith(":")
-        or clauses.POINTS_ELSEWHERE.match(shape[cue_end:end].strip())
-        or not shape[cue_end:end].strip(" .!")
-    ):
+    rest = shape[cue_end:end]
+    if shape.endswith(":") or clauses.POINTS_ELSEWHERE.match(rest.strip()) or not rest.strip(" .!"):
         return None
     rationale = text[reason.end() :] if reason else reason_ahead
     if not rationale and cue.kind != "finding" and (later := clauses.REASON_AFTERWARDS.match(sentence.following)):

@@ -168,7 +168,6 @@ def facts(triples: Iterable[Row]) -> Iterator[FactRecord | DrawerRecord]:
             times: Row = {"valid_from": start, "valid_to": end, "learned_at": learned}
             yield FactRecord.model_construct(subject=subject, predicate=predicate, object=value, **times, **shared)
         else:
-            dates = (
-                f"{word} {row[key]}" for word, key in (("from", "valid_from"), ("until", "valid_to")) if row.get(key)
-            )
+            ends = {"from": row.get("valid_from"), "until": row.get("valid_to")}
+            dates = (f"{word} {date}" for word, date in ends.items() if date)
             yield DrawerRecord.model_construct(text=" ".join([*parts, *dates]), room="facts", **shared)

@@ -54,11 +54,7 @@ def _matching(listed: _Listed, prefix: str) -> _Listed:
         for space, part in backup.parts.items()
         if key in ("", space.key) and part.startswith(start.upper())
     }
-    whole = {
-        backup_id: one
-        for backup_id, one in listed.items()
-        if "/" not in backup_id and backup_id.startswith(start.upper())
-    }
+    whole = {name: one for name, one in listed.items() if "/" not in name and name.startswith(start.upper())}
     return by_palace if key else whole or by_palace
 
 
@@ -74,9 +70,8 @@ def _take(view: View, note: str | None, *, full: bool) -> tuple[wire.Backup, lis
     for space in view.managed:
         try:
             if space is not view.errors:
-                whole["size_bytes"] += backup_service.take(space.palace, _PART_OF + whole["id"], full=full)[
-                    "size_bytes"
-                ]
+                part = backup_service.take(space.palace, _PART_OF + whole["id"], full=full)
+                whole["size_bytes"] += part["size_bytes"]
         except CortexError:
             failed.append(space.key)
     return whole, failed

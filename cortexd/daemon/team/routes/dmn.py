@@ -49,15 +49,11 @@ def dmn_run(request: TeamRequest) -> wire.Runs:
             whole = merged.setdefault(run["name"], run | {"jobs": []})
             whole["ok"], whole["finished_at"] = whole["ok"] and run["ok"], run["finished_at"]
             for job in run["jobs"]:
-                _add(
-                    whole["jobs"], job if space in view.readable else _anonymized(job), space, is_own=space is view.own
-                )
+                shown = job if space in view.readable else _anonymized(job)
+                _add(whole["jobs"], shown, space, is_own=space is view.own)
     runs = list(merged.values())
-    return {
-        "ok": not request.notices and all(run["ok"] for run in runs),
-        "dry_run": request.params["dry_run"],
-        "runs": runs,
-    }
+    is_ok = not request.notices and all(run["ok"] for run in runs)
+    return {"ok": is_ok, "dry_run": request.params["dry_run"], "runs": runs}
 
 
 def _anonymized(job: wire.JobRun) -> wire.JobRun:

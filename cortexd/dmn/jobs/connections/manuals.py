@@ -88,9 +88,8 @@ class Manuals:
                 rows, owners = drawers.by_keys(db, cosines), drawers.owners(db, cosines)
                 linked = links.strongest_connections(db, owners.values(), "relates_to")
             for key, row in rows.items():
-                at_best = _strength(
-                    RelevanceScorer(row["plain"], self._rarity), passage, cosines[key], MAX_PAGE_MATCHES
-                )
+                scorer = RelevanceScorer(row["plain"], self._rarity)
+                at_best = _strength(scorer, passage, cosines[key], MAX_PAGE_MATCHES)
                 if at_best >= self._bar(linked.get(owners[key], 0)):
                     yield key
 

@@ -44,12 +44,8 @@ def promotions(ready: list[wire.Pattern], least_confidence: float) -> Iterator[w
 
 def _target(project: str | None) -> str:
     """The --to option for a project's file, since a report is read from any folder."""
-    path = (
-        project
-        and remote_paths.is_local()
-        and os.path.isdir(project)
-        and for_a_shell(loaded_files.file_for_rules(project))
-    )
+    is_here = remote_paths.is_local() and os.path.isdir(project or "")
+    path = project and is_here and for_a_shell(loaded_files.file_for_rules(project))
     return f" --to {path}" if path else ""
 
 

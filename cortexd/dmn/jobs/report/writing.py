@@ -34,9 +34,8 @@ def work(run: RunContext) -> JobOutcome:
     total = counted(sum(section["total"] for section in report["sections"]), "item")
     summary = f"{run.verb('Wrote', 'write')} {reports.path_of(palace.paths, report['week'])}, with {total}"
     examples = [entry["title"] for entry in items[:EXAMPLES]] if run.dry_run else []
-    return JobOutcome(
-        summary if changed else f"The report for {report['week']} is up to date", int(changed), (), examples
-    )
+    unchanged = f"The report for {report['week']} is up to date"
+    return JobOutcome(summary if changed else unchanged, int(changed), (), examples)
 
 
 def gather(palace: Palace, health: wire.Health) -> wire.Report:
