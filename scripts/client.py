@@ -13,7 +13,7 @@ _HEAD = '''"""The typed Python client. `make docs` writes this file from the met
 
 # fmt: off
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from cortexd import wire
 from cortexd.client.base import AnyPath, BaseClient
@@ -64,7 +64,7 @@ def method_source(method):
     summary = inspect.getdoc(method.function).partition("\n\n")[0]
     yield wrapped(f"    def {name}(", ["self", *declared], f") -> {returns}:")
     yield textwrap.indent(textwrap.fill(f'"""{summary}"""', 112), " " * 8)
-    yield f"        return cast({returns}, self._forward(Client.{name}, locals()))"
+    yield f"        return self._forward(Client.{name}, locals())"
 
 
 def source():

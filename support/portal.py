@@ -1,6 +1,6 @@
 """Runs `cortex serve`, and reaches it as a script or a browser would. The benchmarks use it too.
 
-python -m tests.portal    fetches a Chromium, unless there is one
+python -m support.portal    fetches a Chromium, unless there is one
 """
 
 import http.client

@@ -41,7 +41,7 @@ def measure(workshop):
     off = {f"`{signal}`": {"weights": {signal: 0}} for signal in SIGNALS} | {"`focus`": {"focus": False}}
     rows = [[label, *recall_with(settings)] for label, settings in ({"**nothing**": {}} | off).items()]
     # With no colon after the names, the same talk is cut and ranked like any text.
-    rows.append(["reading talk as turns", *evidence(rewritten(workshop, "prose", r"^(\w+): ", r"\1, ")), "", ""])
+    rows.append(["reading dialogue as turns", *evidence(rewritten(workshop, "prose", r"^(\w+): ", r"\1, ")), "", ""])
     undated = rewritten(workshop, "undated", r"^# .*", "")
     for label, settings in (("nothing", {}), ("`date`", off["`date`"])):
         rows.append([f"{label}, with dates in file names alone", *evidence(configured(undated, settings)), "", ""])

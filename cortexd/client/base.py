@@ -4,10 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from cortexd import wire
 from cortexd.agents import environment
+from cortexd.client import rpc
 from cortexd.client.connection import Connection
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cortexd.client.remote import RemoteConnection
 
 AnyPath = str | os.PathLike[str]
+_Result = TypeVar("_Result")
 
 
 class BaseClient:
@@ -28,7 +29,7 @@ class BaseClient:
         *,
         autostart: bool | None = None,
         timeout: float | None = 300,
-        on_progress: Callable[[wire.Progress], None] | None = None,
+        on_progress: "rpc.OnProgress" = None,
         team: bool = True,
     ) -> None:
         """Threads may share a client; their calls take turns.
@@ -75,7 +76,7 @@ class BaseClient:
                 self.close()  # or a late answer would be taken for the next call's
                 raise
 
-    def _forward(self, method: Callable[..., object], arguments: dict[str, Any]) -> Any:
+    def _forward(self, method: Callable[..., _Result], arguments: dict[str, Any]) -> _Result:
         """Calls the socket method behind one of `Client`'s. Defaults are not sent, so an older daemon still answers."""
         given = {name: value for name, value in arguments.items() if name != "self"}
         if "cwd" in given:
@@ -84,7 +85,7 @@ class BaseClient:
             given["by_agent"] = environment.is_run_by_an_agent() or None
         defaults = method.__kwdefaults__ or {}
         changed = {name: value for name, value in given.items() if value is not defaults.get(name)}
-        return self.call(method.__name__.removesuffix("_"), **changed)
+        return cast(_Result, self.call(method.__name__.removesuffix("_"), **changed))
 
     def _connect(self) -> "Connection | RemoteConnection":
         if self._team and (link := team_link.read(self._paths)):

@@ -2,13 +2,12 @@
 
 import json
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from cortexd.client import rpc
 from cortexd.common.errors import CortexError
-from cortexd.wire import Progress
 
 
 class Connection:
@@ -41,7 +40,7 @@ class Connection:
         method: str,
         params: dict[str, object],
         timeout: float | None,
-        on_progress: Callable[[Progress], None] | None,
+        on_progress: "rpc.OnProgress",
     ) -> Any:
         line = rpc.request(method, params)
         self._socket.settimeout(timeout)

@@ -1,11 +1,11 @@
 """Calls a team's daemon, and does the part of each call that needs this machine's disk."""
 
 import os
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
 from cortexd import wire
+from cortexd.client import rpc
 from cortexd.client.team_connection import TeamConnection
 from cortexd.common import checkouts, export_files, limits
 from cortexd.common.atomic_write import replacing, storage_errors
@@ -14,17 +14,16 @@ from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
 from cortexd.common.team_link import DRAWERS_HEADER
 
-_OnProgress = Callable[[wire.Progress], None] | None
-
 
 class RemoteConnection(TeamConnection):
-    def call(self, method: str, params: dict[str, Any], timeout: float | None, on_progress: _OnProgress = None) -> Any:
+    def call(
+        self, method: str, params: dict[str, Any], timeout: float | None, on_progress: "rpc.OnProgress" = None
+    ) -> Any:
         if method == "export" and "path" in params and not params.get("markdown"):
             return self._download(params["path"], params.get("wing"), timeout)
         if method == "import" and "path" in params and params.get("made_by", "cortexd") == "cortexd":
-            return self._upload(
-                params["path"], [name for name, value in params.items() if value is True], timeout, on_progress
-            )
+            flags = [name for name, value in params.items() if value is True]
+            return self._upload(params["path"], flags, timeout, on_progress)
         if method == "pause" and "path" in params and not os.path.isdir(params["path"]):
             shown = printable(params["path"])
             raise CortexError("not_found", f"{shown} is not a folder. Give a project's folder, or none.")
@@ -47,7 +46,7 @@ class RemoteConnection(TeamConnection):
         summary = f"Exported {counted(int(count), 'drawer')} of your own to {shown}"
         return {"summary": summary, "path": shown, "drawers": int(count)}
 
-    def _upload(self, path: str, flags: list[str], timeout: float | None, on_progress: _OnProgress) -> Any:
+    def _upload(self, path: str, flags: list[str], timeout: float | None, on_progress: "rpc.OnProgress") -> Any:
         shown = printable(path)
         try:
             size = os.stat(path).st_size
@@ -57,9 +56,8 @@ class RemoteConnection(TeamConnection):
                 limit = f"the limit of {limits.MAX_UPLOAD_BYTES // 2**20} MB"
                 raise CortexError("too_large", f"{shown} is over {limit}. Export one wing at a time.")
             with open(path, "rb") as file:
-                response = self.send(
-                    "POST", f"/import?{urlencode(dict.fromkeys(flags, 'true') | {'name': shown})}", timeout, file
-                )
+                query = urlencode(dict.fromkeys(flags, "true") | {"name": shown})
+                response = self.send("POST", f"/import?{query}", timeout, file)
         except OSError as error:
             raise CortexError("not_found", f"Cannot read {shown}: {error.strerror}. Check the path.") from error
         return self.result(response, on_progress)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from cortexd.wire import Progress
 
+    OnProgress = Callable[[Progress], None] | None
+
 
 def request(method: str, params: dict[str, object]) -> bytes:
     message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -23,7 +25,7 @@ def request(method: str, params: dict[str, object]) -> bytes:
     return line
 
 
-def result(receive: "Callable[[], dict[str, Any]]", on_progress: "Callable[[Progress], None] | None") -> "Any":
+def result(receive: "Callable[[], dict[str, Any]]", on_progress: "OnProgress") -> "Any":
     while "id" not in (reply := receive()):
         if on_progress and reply["method"] == "progress":
             on_progress(reply["params"])

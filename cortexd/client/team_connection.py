@@ -4,7 +4,7 @@ import json
 import select
 import ssl
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from urllib.parse import urlsplit
@@ -18,7 +18,6 @@ TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
-    from cortexd.wire import Progress
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 30
@@ -58,7 +57,7 @@ class TeamConnection:
         method: str,
         params: dict[str, object],
         timeout: float | None,
-        on_progress: "Callable[[Progress], None] | None" = None,
+        on_progress: "rpc.OnProgress" = None,
     ) -> "Any":
         return self.result(self.send("POST", "/rpc", timeout, rpc.request(method, params)), on_progress)
 
@@ -74,7 +73,7 @@ class TeamConnection:
                 self._http.request(verb, self._root + route, body, headers)
             return self._http.getresponse()
 
-    def result(self, response: HTTPResponse, on_progress: "Callable[[Progress], None] | None" = None) -> "Any":
+    def result(self, response: HTTPResponse, on_progress: "rpc.OnProgress" = None) -> "Any":
         def receive() -> "dict[str, Any]":
             with self._clear_errors():
                 line = response.readline()
@@ -109,6 +108,6 @@ class TeamConnection:
             raise CortexError("unavailable", f"The certificate of {url} is not trusted ({cause}). {advice}") from error
         except (OSError, HTTPException, ValueError) as error:
             # A ValueError may quote the token.
-            cause = "a garbled message" if isinstance(error, ValueError) else getattr(error, "strerror", "") or error
+            why = "a garbled message" if isinstance(error, ValueError) else getattr(error, "strerror", "") or error
             advice = "Check the address, http or https, and the network, or ask its administrator."
-            raise CortexError("unavailable", f"Cannot reach the team's daemon at {url}: {cause}. {advice}") from error
+            raise CortexError("unavailable", f"Cannot reach the team's daemon at {url}: {why}. {advice}") from error

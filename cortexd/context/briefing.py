@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 from cortexd import wire
@@ -52,17 +53,17 @@ def context(
     relevant = relevant_to(palace, prompt, wing) if prompt and prompt.strip() else []
     total = len(ids | {item["id"] for item in relevant})
     candidates = [*(by_id.pop(item["id"], item) for item in relevant), *by_id.values()]
-    items, mood = rendering.within(candidates, tone_of(palace, authorship.own_words(clean(prompt or ""))), budget)
+    items, tone = rendering.within(candidates, tone_of(palace, authorship.own_words(clean(prompt or ""))), budget)
     too_small = f"Nothing fits into {budget} tokens. Raise the budget." if total and not items else None
-    return _result(wing, items, total - len(items), too_small, mood)
+    return _result(wing, items, total - len(items), too_small, tone)
 
 
 def _result(
-    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, mood: wire.Tone | None = None
+    wing: str, items: list[wire.ContextItem], left_out: int, notice: str | None, tone: wire.Tone | None = None
 ) -> wire.Context:
-    text, notices = rendering.render(items, mood), [notice] if notice else []
+    text, notices = rendering.render(items, tone), [notice] if notice else []
     return wire.Context(
-        text=text, tokens=tokens_of(text), wing=wing, tone=mood, items=items, left_out=left_out, notices=notices
+        text=text, tokens=tokens_of(text), wing=wing, tone=tone, items=items, left_out=left_out, notices=notices
     )
 
 
@@ -116,29 +117,20 @@ def relevant_to(
     palace: Palace,
     prompt: str,
     wing: str,
-    is_apt: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True,
+    accepts: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True,
     min_cosine_in_files: float = -1.0,
 ) -> list[wire.ContextItem]:
     min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
     filters, searched = drawers.Filters(wing=wing), (palace, *manuals)
     rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
-    request = SearchRequest(
-        prompt,
-        filters,
-        _HITS_READ,
-        None,
-        min_score,
-        explain=True,
-        min_cosine=_RELATED_COSINE,
-        min_cosine_in_files=min_cosine_in_files,
-        rivals=rivals,
-    )
-    scored = [pair for one in searched for pair in _relevant_in(one, request, is_apt)]
+    request = SearchRequest(prompt, filters, _HITS_READ, None, min_score, explain=True, rivals=rivals)
+    request = replace(request, min_cosine=_RELATED_COSINE, min_cosine_in_files=min_cosine_in_files)
+    scored = [pair for one in searched for pair in _relevant_in(one, request, accepts)]
     return [item for _, item in sorted(scored, key=lambda pair: -pair[0])[:_MAX_RELEVANT]]
 
 
 def _relevant_in(
-    palace: Palace, request: SearchRequest, is_apt: Callable[[sqlite3.Connection, wire.Hit], bool]
+    palace: Palace, request: SearchRequest, accepts: Callable[[sqlite3.Connection, wire.Hit], bool]
 ) -> list[tuple[float, wire.ContextItem]]:
     result, keys = palace.searcher.search(request)
     items: dict[str, tuple[float, wire.ContextItem]] = {}
@@ -150,7 +142,7 @@ def _relevant_in(
         for key, hit in zip(keys, result["results"], strict=True):
             owner = owners.get(key)
             is_withheld = owner in withheld or hit["superseded_by"] or not _is_wanted(palace, hit["kind"])
-            if owner and not is_withheld and is_apt(db, hit) and _may_be_repeated(db, hit):
+            if owner and not is_withheld and accepts(db, hit) and _may_be_repeated(db, hit):
                 text = mask_secrets(hit["text"])  # while it has its lines
                 text = text if hit["heading"] in text else f"{hit['heading']} | {text}"
                 items.setdefault(owner, (hit["score"], _item("relevant", owner, hit, " ".join(text.split()), hit)))

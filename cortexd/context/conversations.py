@@ -1,6 +1,6 @@
 """What is known of a conversation between two of its events.
 
-It is a small file, so that a prompt never waits for the store's writer. It holds no talk, so a purge can pass it by.
+It is a small file, so that a prompt never waits for the store's writer. It holds no message, so a purge can pass it by.
 """
 
 import json

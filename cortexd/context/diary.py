@@ -15,8 +15,7 @@ from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.text import requests
-from cortexd.transcripts import rewinds
-from cortexd.transcripts.turns import TranscriptTurn
+from cortexd.transcripts.turns import TranscriptTurn, split_rewound
 
 _PROMPT_CHARS = 200
 _LATER_PROMPTS = 2
@@ -27,10 +26,10 @@ def write(palace: Palace, event: HookEvent, known: ConversationState, pending: r
     """Writes entries on what came since the last. They quote only the user, since later conversations hear them."""
     recorded, end = [], known.diary_to
     batches = recent_turns.transcript_batches(palace, event.transcript, known.diary_to, known.first_folder)
-    for stretch, bookmark in batches:
-        recorded += [turn for turn in stretch if turn.voice in ("user", "script") or turn.step]
+    for batch, bookmark in batches:
+        recorded += [turn for turn in batch if turn.voice in ("user", "script") or turn.step]
         end = bookmark or end
-    standing, rewound = rewinds.split(recorded)
+    standing, rewound = split_rewound(recorded)
     undone = {turn.step.id for turn in rewound if turn.step}
     by_project, project_of = defaultdict(list), cache(recent_turns.project_of)
     for turn in [*standing, *recent_turns.missing_from(pending.for_the_diary, recorded)]:

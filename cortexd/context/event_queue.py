@@ -81,9 +81,7 @@ class HookEventQueue:
 
     def _handler_for(self, key: str) -> _LockedHandler:
         with self._changed:
-            entry = (
-                self._handlers.pop(key) if key in self._handlers else _LockedHandler(threading.Lock(), HookHandler(key))
-            )
+            entry = self._handlers.pop(key, None) or _LockedHandler(threading.Lock(), HookHandler(key))
             self._handlers[key] = entry
             if len(self._handlers) > _MAX_HANDLERS:
                 del self._handlers[next(iter(self._handlers))]

@@ -48,17 +48,17 @@ def _message(
     event: HookEvent,
     known: ConversationState,
     items: Iterable[wire.ContextItem],
-    mood: wire.Tone | None,
+    tone: wire.Tone | None,
 ) -> Injection:
     told, news = set(known.told), []
     for item in items:
         if told.isdisjoint(marks := _marks(event, item)):
             news.append(item)
             told |= marks
-    mood = None if mood and _mark(event, mood) in told else mood
-    news, mood = rendering.within(news, mood, _budget(palace, event))
-    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, mood)} if mood else set())
-    return Injection(rendering.render(news, mood), sorted(marks))
+    tone = None if tone and _mark(event, tone) in told else tone
+    news, tone = rendering.within(news, tone, _budget(palace, event))
+    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, tone)} if tone else set())
+    return Injection(rendering.render(news, tone), sorted(marks))
 
 
 def _budget(palace: Palace, event: HookEvent) -> int:

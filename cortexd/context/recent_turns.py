@@ -88,8 +88,8 @@ def missing_from(pending: Sequence[TranscriptTurn], recorded: Sequence[Transcrip
 
 def dialogue_in(turns: Iterable[TranscriptTurn]) -> list[TranscriptTurn]:
     """What a person typed, and what was answered to a person."""
-    talk = (turn for turn in turns if turn.voice in ("user", "agent") and turn.text and not turn.is_headless)
-    return [turn._replace(text=clean(turn.text).strip()) for turn in talk]
+    dialogue = (turn for turn in turns if turn.voice in ("user", "agent") and turn.text and not turn.is_headless)
+    return [turn._replace(text=clean(turn.text).strip()) for turn in dialogue]
 
 
 def project_of(folder: str | None) -> str:
@@ -98,10 +98,8 @@ def project_of(folder: str | None) -> str:
 
 def rememberable(palace: Palace, turns: Sequence[TranscriptTurn], project: str) -> list[TranscriptTurn]:
     """One project's turns, without those that were said during a pause or have been forgotten."""
-    said = [
-        save_turns.TurnPassages(turn._replace(folder=turn.folder or project), passages_of(turn), project)
-        for turn in turns
-    ]
+    placed = (turn._replace(folder=turn.folder or project) for turn in turns)
+    said = [save_turns.TurnPassages(turn, passages_of(turn), project) for turn in placed]
     with palace.store.read() as db:
         kept, _ = save_turns.outside_pauses(db, said)
         return [one.turn for one in kept if not any(tombstones.covers_turn(db, part.text) for part in one.passages)]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from cortexd import wire
 from cortexd.search.budget import tokens_of
 from cortexd.store import drawers
-from cortexd.text import tone
+from cortexd.text.tone import GUIDANCE
 
 _HEADINGS: dict[wire.ContextGroup, str] = {
     "conventions": "Conventions",
@@ -40,8 +40,8 @@ def known_fix(text: str, facts: Iterable[str]) -> str:
     return "\n".join([_OPENING, _FIX_PREFACE, _quoted(text, facts), _CLOSING])
 
 
-def render(items: Sequence[wire.ContextItem], mood: wire.Tone | None) -> str:
-    lines = [*([tone.GUIDANCE[mood]] if mood else []), *([_PREFACE] if items else [])]
+def render(items: Sequence[wire.ContextItem], tone: wire.Tone | None) -> str:
+    lines = [*([GUIDANCE[tone]] if tone else []), *([_PREFACE] if items else [])]
     for group, heading in _HEADINGS.items():
         if its_lines := [_line(item) for item in items if item["group"] == group]:
             lines += [f"{heading}:", *its_lines]
@@ -49,11 +49,11 @@ def render(items: Sequence[wire.ContextItem], mood: wire.Tone | None) -> str:
 
 
 def within(
-    candidates: Sequence[wire.ContextItem], mood: wire.Tone | None, budget: int
+    candidates: Sequence[wire.ContextItem], tone: wire.Tone | None, budget: int
 ) -> tuple[list[wire.ContextItem], wire.Tone | None]:
     """The items and tone that fit a budget. Lines are costed one by one, which never underestimates."""
-    mood = mood if tokens_of(render([], mood)) <= budget else None
-    budget -= tokens_of(f"{tone.GUIDANCE[mood]}\n") if mood else 0
+    tone = tone if tokens_of(render([], tone)) <= budget else None
+    budget -= tokens_of(f"{GUIDANCE[tone]}\n") if tone else 0
     budget -= tokens_of(f"{_OPENING}\n{_PREFACE}\n{_CLOSING}\n")
     kept: list[wire.ContextItem] = []
     groups: set[str] = set()
@@ -63,4 +63,4 @@ def within(
             kept.append(item)
             groups.add(item["group"])
             budget -= cost
-    return kept, mood
+    return kept, tone

@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from cortexd import wire
 from cortexd.common import instance, uninstalled
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
@@ -75,10 +76,8 @@ def _run(paths: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
     settings = config.load(paths.config)
     logs.configure(paths.log, to_stderr=not quiet)
     logs.set_level(settings.log.level)
-    socket_path = paths.choose_socket()
-    services = Services(
-        paths, settings, {"pid": os.getpid(), "version": __version__, "home": paths.data, "socket": socket_path}
-    )
+    identity = wire.Identity(pid=os.getpid(), version=__version__, home=paths.data, socket=paths.choose_socket())
+    services = Services(paths, settings, identity)
     hosting = None
     if settings.team.listen:
         from cortexd.daemon.team.hosting import Hosting

@@ -21,10 +21,6 @@ def _string(value: object, maximum: int, what: str) -> str:
     return value
 
 
-def _text(value: object) -> str:
-    return _string(value, limits.MAX_TEXT_CHARS, "The text")
-
-
 def _prompt(value: object) -> str:
     return storable(_string(value, limits.MAX_QUERY_CHARS, "The query").replace("\0", " "))
 
@@ -37,10 +33,6 @@ def _query(value: object) -> str:
 
 def _name(value: object) -> str:
     return clean_name(_string(value, limits.MAX_NAME_CHARS, "A name"))
-
-
-def _status(value: object) -> str:
-    return "" if value == "" else _name(value)
 
 
 def _metadata(value: object) -> dict[str, Any]:
@@ -57,18 +49,6 @@ def _title(value: object) -> str:
     return title
 
 
-def _fix(value: object) -> str:
-    return _string(value, limits.MAX_FIX_CHARS, "A fix or a cause")
-
-
-def _rule(value: object) -> str:
-    return clean_name(_string(value, limits.MAX_RULE_CHARS, "The rule"))
-
-
-def _entity(value: object) -> str:
-    return clean_name(_title(value))
-
-
 def _path(value: object) -> str:
     path = _string(value, limits.MAX_PATH_CHARS, "A path")
     if not os.path.isabs(path) or "\0" in path:
@@ -76,15 +56,15 @@ def _path(value: object) -> str:
     return remote_paths.resolved(path)
 
 
-Text = Annotated[str, PlainValidator(_text)]
+Text = Annotated[str, PlainValidator(lambda value: _string(value, limits.MAX_TEXT_CHARS, "The text"))]
 QueryText = Annotated[str, PlainValidator(_query)]
 Prompt = Annotated[str, PlainValidator(_prompt)]
 Title = Annotated[str, PlainValidator(_title)]
-FixText = Annotated[str, PlainValidator(_fix)]
-RuleText = Annotated[str, PlainValidator(_rule)]
-Entity = Annotated[str, PlainValidator(_entity)]
+FixText = Annotated[str, PlainValidator(lambda value: _string(value, limits.MAX_FIX_CHARS, "A fix or a cause"))]
+RuleText = Annotated[str, PlainValidator(lambda value: clean_name(_string(value, limits.MAX_RULE_CHARS, "The rule")))]
+Entity = Annotated[str, PlainValidator(lambda value: clean_name(_title(value)))]
 Name = Annotated[str, PlainValidator(_name)]
-Status = Annotated[str, PlainValidator(_status)]
+Status = Annotated[str, PlainValidator(lambda value: "" if value == "" else _name(value))]
 Metadata = Annotated[dict[str, Any], PlainValidator(_metadata)]
 Path = Annotated[str, PlainValidator(_path)]
 Tags = Annotated[list[Name], Field(max_length=limits.MAX_TAGS), AfterValidator(clean_tags)]

@@ -154,20 +154,11 @@ def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSte
     paths, settings, now = palace.paths, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0
-    steps = [
-        (
-            turn.step,
-            StepContext(
-                turn.conversation or work.path,
-                turn.folder or "/",
-                wing,
-                turn.said_at or turn.around or now,
-                turn.lineage,
-            ),
-        )
-        for turn, wing in work.turns
-        if turn.step
-    ]
+    steps = []
+    for turn, wing in work.turns:
+        if turn.step:
+            conversation, time = turn.conversation or work.path, turn.said_at or turn.around or now
+            steps.append((turn.step, StepContext(conversation, turn.folder or "/", wing, time, turn.lineage)))
     learner = FixLearner(db, paths, settings, work)
     learner.follow(work.path, steps, now)
     kin = {(where.lineage, where.conversation) for _, where in steps if where.lineage}

@@ -99,9 +99,8 @@ def teach(
 def count(db: sqlite3.Connection, mark: str, report: ErrorReport, conversation: str | None, **columns: object) -> None:
     sql = "SELECT lineage FROM occurrences WHERE conversation = ? AND lineage NOT NULL"
     columns["lineage"] = columns.get("lineage") or scalar(db, sql, [conversation])
-    insert_rows(
-        db, "occurrences", [{"mark": mark, "signature": signature_of(report), "conversation": conversation, **columns}]
-    )
+    row = {"mark": mark, "signature": signature_of(report), "conversation": conversation, **columns}
+    insert_rows(db, "occurrences", [row])
 
 
 def drop_fix(db: sqlite3.Connection, pattern_id: str, text: str) -> None:

@@ -24,9 +24,9 @@ from cortexd.store.patterns import PatternStats, StoredPattern
 from cortexd.text import rule_block
 
 
-class _PatternStatus(NamedTuple):
+class _Status(NamedTuple):
     stored: StoredPattern
-    tally: PatternStats
+    stats: PatternStats
     state: wire.PatternState
 
 
@@ -36,29 +36,25 @@ def has_a_rule(stored: StoredPattern) -> bool:
     return bool(path and rule_block.marker(stored.id) in read_small_text(path))
 
 
-def _state(stored: StoredPattern, tally: PatternStats, settings: EvolutionSettings) -> wire.PatternState:
+def _state(stored: StoredPattern, stats: PatternStats, settings: EvolutionSettings) -> wire.PatternState:
     if has_a_rule(stored):
         return "promoted"
     if stored.pattern.dismissed or stored.pattern.promoted_to:
         return "dismissed"
-    return "ready" if tally.conversations >= settings.promote_after else "tracked"
+    return "ready" if stats.conversations >= settings.promote_after else "tracked"
 
 
-def _statuses(
-    db: sqlite3.Connection, chosen: Sequence[StoredPattern], settings: EvolutionSettings
-) -> list[_PatternStatus]:
-    tallies = patterns.stats(db, (stored.id for stored in chosen))
-    return [_PatternStatus(one, tallies[one.id], _state(one, tallies[one.id], settings)) for one in chosen]
+def _statuses(db: sqlite3.Connection, rows: Sequence[StoredPattern], settings: EvolutionSettings) -> list[_Status]:
+    stats = patterns.stats(db, (stored.id for stored in rows))
+    return [_Status(one, stats[one.id], _state(one, stats[one.id], settings)) for one in rows]
 
 
-def describe(
-    db: sqlite3.Connection, chosen: Sequence[StoredPattern], settings: EvolutionSettings
-) -> list[wire.Pattern]:
-    return [_describe(db, *standing) for standing in _statuses(db, chosen, settings)]
+def describe(db: sqlite3.Connection, rows: Sequence[StoredPattern], settings: EvolutionSettings) -> list[wire.Pattern]:
+    return [_describe(db, *standing) for standing in _statuses(db, rows, settings)]
 
 
 def _describe(
-    db: sqlite3.Connection, stored: StoredPattern, tally: PatternStats, state: wire.PatternState
+    db: sqlite3.Connection, stored: StoredPattern, stats: PatternStats, state: wire.PatternState
 ) -> wire.Pattern:
     pattern = stored.pattern
     fix, confidence = fix_scope.best_fix(db, stored.id) or (None, None)
@@ -71,15 +67,15 @@ def _describe(
         "fix": fix.text if fix else None,
         "cause": (fix and fix.cause) or pattern.cause,
         "confidence": confidence and round(confidence, 3),
-        "count": tally.occurrences,
-        "conversations": tally.conversations,
-        "flaky": tally.flaky,
+        "count": stats.occurrences,
+        "conversations": stats.conversations,
+        "flaky": stats.flaky,
         "state": state,
-        "first_seen": iso_or_none(tally.first_seen),
-        "last_seen": iso_or_none(tally.last_seen),
+        "first_seen": iso_or_none(stats.first_seen),
+        "last_seen": iso_or_none(stats.last_seen),
         "promoted_at": iso_or_none(pattern.promoted_at) if is_rule else None,
         "promoted_to": pattern.promoted_to if is_rule else None,
-        "since_promotion": tally.since_promotion if is_rule else None,
+        "since_promotion": stats.since_promotion if is_rule else None,
         "files": pattern.files.splitlines(),
         "wing": stored.wing,
         "project": scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, stored.wing]),
@@ -93,14 +89,14 @@ def review(
     state: wire.PatternState | None = None,
     page: slice = slice(None),
 ) -> wire.Review:
-    standings = _statuses(db, patterns.every(db, wing)[::-1], settings)
-    standings.sort(key=lambda one: (-one.tally.conversations, -one.tally.occurrences))
-    chosen = [one for one in standings if state in (None, one.state)][page]
-    found = [_describe(db, *one) for one in chosen]
+    statuses = _statuses(db, patterns.every(db, wing)[::-1], settings)
+    statuses.sort(key=lambda one: (-one.stats.conversations, -one.stats.occurrences))
+    rows = [one for one in statuses if state in (None, one.state)][page]
+    found = [_describe(db, *one) for one in rows]
     return {
         "patterns": found,
         "ready": [pattern for pattern in found if pattern["state"] == "ready"],
-        "counts": {name: sum(one.state == name for one in standings) for name in get_args(wire.PatternState)},
+        "counts": {name: sum(one.state == name for one in statuses) for name in get_args(wire.PatternState)},
         "promote_after": settings.promote_after,
         "notices": [],
     }

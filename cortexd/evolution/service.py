@@ -66,9 +66,8 @@ def evolve(palace: Palace, submission: ErrorSubmission, wing: str | None, folder
         changes = {"cause": cause or old.cause, "command": old.command or command, "files": "\n".join(files)}
         # Another project's pattern takes the count, and none of this one's text.
         stored = pattern_writer.save(db, stored, told=old.told + 1, **(changes if stored.wing == wing else {}))
-        pattern_writer.count(
-            db, secrets.token_hex(16), report, submission.conversation, pattern=stored.id, timestamp=now, **verdict
-        )
+        mark = secrets.token_hex(16)
+        pattern_writer.count(db, mark, report, submission.conversation, pattern=stored.id, timestamp=now, **verdict)
         [pattern] = review.describe(db, [stored], palace.settings.evolution)
         if stored.wing != wing:
             offers = lookup.offers(db, [one for one in found if one.stored.id == stored.id], report, wing, 0)
@@ -79,9 +78,8 @@ def evolve(palace: Palace, submission: ErrorSubmission, wing: str | None, folder
     if fix and not submission.did_not_help and not fix_scope.is_harmless(fix):
         notices.append("The fix destroys something, so it is offered only once a person teaches it: cortex evolve")
     if pattern["state"] == "ready":
-        notices.append(
-            f"It has come up in {pattern['conversations']} conversations. To make it a rule: cortex promote {stored.id}"
-        )
+        advice = f"To make it a rule: cortex promote {stored.id}"
+        notices.append(f"It has come up in {pattern['conversations']} conversations. {advice}")
     return {**operation.result(1), **pattern, "notices": notices}
 
 
@@ -146,9 +144,8 @@ def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
         return {"matches": fixes_for(palace, seen), "learned": [], "notices": []}
     with palace.store.write() as db:
         now = seen.time or palace.store.now()
-        learner = FixLearner(
-            db, palace.paths, palace.settings.evolution, offering=seen.offering, only_counts=seen.only_counts
-        )
+        settings = palace.settings.evolution
+        learner = FixLearner(db, palace.paths, settings, offering=seen.offering, only_counts=seen.only_counts)
         wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=seen.step.outcome == "failed")
         where = StepContext(seen.conversation, seen.folder or "/", wing, now)
         learner.follow(ascii((seen.conversation, seen.agent)), [(seen.step, where)], now)

@@ -79,9 +79,8 @@ def _learn(db: sqlite3.Connection, fact: facts.FactRow, wing: str) -> facts.Stor
 
 
 def _rewrite(db: sqlite3.Connection, stored: facts.StoredFact, fact: facts.FactRow) -> facts.StoredFact:
-    write_fact(
-        db, RecordLocation(stored.id, stored.document), fact, DrawerFields.of(drawers.of_document(db, stored.document))
-    )
+    label = DrawerFields.of(drawers.of_document(db, stored.document))
+    write_fact(db, RecordLocation(stored.id, stored.document), fact, label)
     return replace(stored, fact=fact)
 
 

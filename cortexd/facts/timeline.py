@@ -26,10 +26,8 @@ def query(palace: Palace, entity: str, as_of: Period | None, wing: str | None) -
     if began_later or (known and not holding):
         command = shlex.join(["cortex", "kg", "timeline", entity])
         notices.append(f"{counted(len(known) - len(holding), 'fact')} did not hold at {iso(moment)}. See `{command}`.")
-    return {
-        "facts": [stored.to_wire(now) for stored in sorted(distinct, key=lambda s: (s.fact.span, s.document))],
-        "notices": notices,
-    }
+    in_order = sorted(distinct, key=lambda stored: (stored.fact.span, stored.document))
+    return {"facts": [stored.to_wire(now) for stored in in_order], "notices": notices}
 
 
 def timeline(palace: Palace, entity: str | None, wing: str | None, page: facts.FactPage) -> wire.Timeline:

@@ -121,9 +121,7 @@ class PurgeFinder:
         keys = as_list(target.keys(self._db))
         there = set(column(self._db, f"SELECT id FROM drawers WHERE key {IN_LIST}", [keys]))
         # One that has moved elsewhere since is no longer meant.
-        copies = {
-            c for c in self._all() if c.id in there or (self._live.isdisjoint([c.id, c.part_of]) and was_there(c))
-        }
+        copies = {c for c in self._all() if c.id in there or (not self._live & {c.id, c.part_of} and was_there(c))}
         copies = copies.union(*(self._records[record] for record in self._records_among(copies)))
         texts = {copy.text.strip() for copy in copies}
         others = self._db.execute("SELECT id, text FROM drawers")
@@ -196,9 +194,7 @@ def _copies_in(content: Iterable[rows.Row], own_paths: _Paths, base_paths: _Path
     paths, in_history = ChainMap(own_paths, base_paths), []
 
     def copy_of(drawer: rows.Fields) -> DrawerVersion:
-        return DrawerVersion._make(
-            [*(drawer.get(name) for name in DrawerVersion._fields[:-1]), paths.get(drawer["document"])]
-        )
+        return DrawerVersion._make([*map(drawer.get, DrawerVersion._fields[:-1]), paths.get(drawer["document"])])
 
     for row in content:
         own_paths.update((document["key"], document["path"]) for document in states_in(row, "documents"))

@@ -116,9 +116,7 @@ def remove_for_good(db: sqlite3.Connection, keys: list[int]) -> None:
     going = drawers.by_keys(db, keys).values()
     tombstones.add_for(db, going)
     forgotten.add(db, (row["id"] for row in going if not row["path"]))
-    sql = (
-        f"SELECT wing, title FROM memories JOIN drawers ON id = drawer WHERE memories.speaker NOT NULL AND id {IN_LIST}"
-    )
+    sql = f"SELECT wing, title FROM memories m JOIN drawers ON id = drawer WHERE m.speaker NOT NULL AND id {IN_LIST}"
     statements = db.execute(sql, [as_list(row["id"] for row in going)])
     forgotten.add(db, [tombstones.mark_of_statement(*statement) for statement in statements])
     drawer_writes.delete(db, keys)

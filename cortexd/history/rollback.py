@@ -189,8 +189,6 @@ def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wir
 
 def remining_notice(draft: sqlite3.Connection) -> list[str]:
     watched = sum(source.mode == "watched" for source in sources.active(draft))
-    notice = (
-        f"Watched files will be mined again as they now are ({counted(watched, 'source')}). "
-        "A rollback does not change them."
-    )
+    count = counted(watched, "source")
+    notice = f"Watched files will be mined again as they now are ({count}). A rollback does not change them."
     return [notice] if watched else []

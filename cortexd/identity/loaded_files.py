@@ -103,13 +103,14 @@ def describe(identity: LoadedFiles, budget: int) -> wire.Instructions:
         for one in identity.files
     ]
     lines = sum(one["lines"] for one in listed)
+    tokens, over, notices = sum(one["tokens"] for one in listed), lines > budget, identity.notices
     return {
         "files": listed,
         "lines": lines,
-        "tokens": sum(one["tokens"] for one in listed),
+        "tokens": tokens,
         "budget": budget,
-        "over_budget": lines > budget,
-        "notices": identity.notices,
+        "over_budget": over,
+        "notices": notices,
     }
 
 

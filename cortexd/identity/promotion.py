@@ -131,9 +131,8 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
         line, text = clean(rule_block.rules_in(file.text)[rule]), rule_block.without_rule(file.text, rule)
         operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {printable(file.path)}"
         if not dry_run:
-            file_edits.record(
-                db, [FileEdit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))]
-            )
+            edit = FileEdit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))
+            file_edits.record(db, [edit])
             if stored := patterns.find(db, rule):
                 pattern_writer.save(db, stored, dismissed=True, promoted_at=None, promoted_to=None)
             file.save(text)

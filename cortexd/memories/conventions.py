@@ -41,10 +41,8 @@ def accept(db: sqlite3.Connection, stored: memories.StoredMemory) -> None:
 def reversed_by(title: str, known: Sequence[memories.StoredMemory]) -> Iterator[tuple[memories.StoredMemory, bool]]:
     """The known memories that a title goes against, each with whether it surely does."""
     for old in known:
-        if (
-            old.head["kind"] in REVERSIBLE
-            and (verdict := reverses(stance_of(title), stance_of(old.memory.name))) != "no"
-        ):
+        is_reversible = old.head["kind"] in REVERSIBLE
+        if is_reversible and (verdict := reverses(stance_of(title), stance_of(old.memory.name))) != "no":
             yield old, verdict == "yes"
 
 

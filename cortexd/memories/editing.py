@@ -101,9 +101,8 @@ def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
     files = _files_of(palace, edit, folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
-        memory, label = edited(
-            MemoryRow(), DrawerFields("memory", projects.wing_for(db, edit.wing, folder, claim=True), now), edit
-        )
+        wing = projects.wing_for(db, edit.wing, folder, claim=True)
+        memory, label = edited(MemoryRow(), DrawerFields("memory", wing, now), edit)
         known = conventions.in_force(db, label.wing, now) if label.kind in conventions.KINDS else []
         if twin := next((other for other in known if _says_no_more(memory, label, other)), None):
             conventions.strengthen(db, twin, now, accepted=True)
@@ -116,9 +115,8 @@ def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
             operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
         named_files.save(db, place.document, _distinct(files))
         notices = recall.masking_notices(edit.text, memory.text)
-        notices += conventions.reversal_notices(
-            place.id, memory.title, known if label.kind in conventions.REVERSIBLE else []
-        )
+        if label.kind in conventions.REVERSIBLE:
+            notices += conventions.reversal_notices(place.id, memory.title, known)
         if label.kind == "convention":
             notices += conventions.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
     return _written(palace, operation, place, label.wing, notices)
@@ -158,9 +156,8 @@ def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *,
         head = drawers.by_id(db, place.id)
         notices = recall.masking_notices(edit.text + old.memory.text, memory.text)
         if (edit.accepted or edit.title) and label.kind in conventions.REVERSIBLE:
-            notices += conventions.reversal_notices(
-                place.id, memory.title, conventions.in_force(db, label.wing, palace.store.now())
-            )
+            known = conventions.in_force(db, label.wing, palace.store.now())
+            notices += conventions.reversal_notices(place.id, memory.title, known)
         operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
     palace.accesses.record([head["key"]])
     if not operation.recorded:

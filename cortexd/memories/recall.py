@@ -58,14 +58,8 @@ def add(
         named_files.save(db, document, named)
         operation.summary = f"Added {ids[0]} to the wing {filing.wing}"
     make_searchable(palace, [document])
-    return {
-        "id": ids[0],
-        "ids": ids,
-        "wing": filing.wing,
-        "room": filing.room,
-        "operation": operation.id,
-        "notices": masking_notices(text, "".join(passage.text for passage in passages)),
-    }
+    notices = masking_notices(text, "".join(passage.text for passage in passages))
+    return wire.Added(id=ids[0], ids=ids, wing=filing.wing, room=filing.room, operation=operation.id, notices=notices)
 
 
 def files_named(palace: Palace, text: str, folder: str | None) -> list[named_files.NamedFileRow]:
@@ -120,15 +114,8 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
         related = relations(db, [row["key"]], None)[row["key"]]
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
-    return {
-        **drawers.to_wire(row),
-        **standing,
-        **related,
-        "accesses": row["accesses"] + unsaved,
-        "accessed_at": iso_or_none(last_access),
-        "before": before,
-        "after": after,
-    }
+    drawer, accesses, at = drawers.to_wire(row), row["accesses"] + unsaved, iso_or_none(last_access)
+    return {**drawer, **standing, **related, "accesses": accesses, "accessed_at": at, "before": before, "after": after}
 
 
 def open_drawer(palace: Palace, row: sqlite3.Row) -> None:

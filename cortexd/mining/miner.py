@@ -66,7 +66,7 @@ class Miner:
     def sync(
         self,
         source: SourceRow,
-        tally: ScanCounts,
+        counts: ScanCounts,
         paths: Collection[str] | None = None,
         *,
         full: bool = False,
@@ -76,27 +76,27 @@ class Miner:
         with self._counted() as running:
             with self._store.read() as db:
                 current = self._if_unchanged(db, source)
-            if current is None or not self._check_presence(current, tally, saw_deletions=paths is not None):
+            if current is None or not self._check_presence(current, counts, saw_deletions=paths is not None):
                 return
             is_whole = paths is None or source.path in paths or current.missing
             scope = [source.path] if paths is None or is_whole else paths
             with closing(Parser(self.settings, self._check_running)) as parser:
-                scan = running.scan = self._plan(current, scope, tally, parser, full=full, observer=self.observer)
+                scan = running.scan = self._plan(current, scope, counts, parser, full=full, observer=self.observer)
                 total = len(scan.to_read)
                 while scan.to_read:
                     if not self._read_batch(current, scan, progress):
                         return
                     progress("reading", max(0, total - len(scan.to_read)), total)
-            finished = self._remove_gone(current, scan, tally)
+            finished = self._remove_gone(current, scan, counts)
             if finished and is_whole and (paths is None or current.scan_due):
                 with self._store.write() as db:
                     sql = "UPDATE sources SET scan_due = 0, scanned_at = ? WHERE key = ?"
                     db.execute(sql, [self._store.now(), source.key])
 
-    def preview(self, source: SourceRow, path: str, tally: ScanCounts) -> Iterator[tuple[FileReading, list[str]]]:
+    def preview(self, source: SourceRow, path: str, counts: ScanCounts) -> Iterator[tuple[FileReading, list[str]]]:
         """Each file as it would be read, with the wing of each drawer. Nothing is written."""
         with closing(Parser(self.settings, self._check_running)) as parser:
-            scan = self._plan(source, [path], tally, parser, full=True, observer=None)
+            scan = self._plan(source, [path], counts, parser, full=True, observer=None)
             for file in scan.to_read:
                 for reading in scan.read(file, lambda _: None):
                     with self._store.read() as db:
@@ -138,14 +138,14 @@ class Miner:
         self,
         source: SourceRow,
         paths: Collection[str],
-        tally: ScanCounts,
+        counts: ScanCounts,
         parser: Parser,
         *,
         full: bool,
         observer: FolderObserver | None,
     ) -> Scan:
         reader = FileReader(self._store, source, self.settings, parser, full=full)
-        scan = Scan(source, reader, tally, self._learner, full=full)
+        scan = Scan(source, reader, counts, self._learner, full=full)
         with self._store.read() as db:
             scan.recall(db, paths)
         began = time.monotonic()
@@ -166,7 +166,7 @@ class Miner:
         same = now and (now.key, now.wing, now.layer) == (source.key, source.wing, source.layer)
         return now if now and same and now.mode != "retired" else None
 
-    def _check_presence(self, source: SourceRow, tally: ScanCounts, *, saw_deletions: bool) -> bool:
+    def _check_presence(self, source: SourceRow, counts: ScanCounts, *, saw_deletions: bool) -> bool:
         with self._store.read() as db:
             sql = """SELECT count(*) FROM (
                      SELECT 1 FROM documents WHERE source = ? AND path NOT NULL AND NOT transcript LIMIT 2)"""
@@ -177,7 +177,7 @@ class Miner:
                 sql = "UPDATE sources SET missing = ?, identity = ? WHERE key = ?"
                 db.execute(sql, [missing, identity, source.key])
         if missing:
-            tally.missing.append(source.path)
+            counts.missing.append(source.path)
         return not missing
 
     def _admitted(self, db: sqlite3.Connection, source: SourceRow, scan: Scan) -> Callable[[str], bool] | None:
@@ -228,11 +228,11 @@ class Miner:
             saved = [admits and admits(one.path) and scan.save(db, one, self._store.now()) for one in readings]
         return all(saved)
 
-    def _remove_gone(self, source: SourceRow, scan: Scan, tally: ScanCounts) -> bool:
+    def _remove_gone(self, source: SourceRow, scan: Scan, counts: ScanCounts) -> bool:
         for start in range(0, len(scan.gone), _REMOVALS_PER_BATCH):
             with self.lock:
                 # The walk is old by now: the disk may have been unmounted, or a file be back.
-                if not self._check_presence(source, tally, saw_deletions=True):
+                if not self._check_presence(source, counts, saw_deletions=True):
                     return False
                 batch = scan.gone[start : start + _REMOVALS_PER_BATCH]
                 back = self._walker(source, None).walk([path for path in batch if os.path.isfile(path)])

@@ -53,18 +53,18 @@ LearnCallback = Callable[[sqlite3.Connection, MinedSteps], int]
 
 
 class ScanSaver:
-    def __init__(self, source: sources.SourceRow, placer: Placer, tally: ScanCounts, learner: LearnCallback) -> None:
+    def __init__(self, source: sources.SourceRow, placer: Placer, counts: ScanCounts, learner: LearnCallback) -> None:
         self._learner = learner
         self._source = source
         self._placer = placer
-        self._tally = tally
+        self._counts = counts
         self._previewed: set[object] = set()
 
     def save(self, db: sqlite3.Connection, reading: FileReading, now: int) -> bool:
         """Stores a reading. Returns False if it ran into a paused project; the rest is read after the pause."""
         said, paused = save_turns.outside_pauses(db, reading.said) if reading.said else ([], None)
         if paused:
-            self._tally.paused.add(paused)
+            self._counts.paused.add(paused)
             reading = replace(reading, fingerprint=None, content_hash=reading.found_hash)
         # A file that can no longer be read keeps its drawers.
         document, transcript = db.execute(
@@ -78,11 +78,11 @@ class ScanSaver:
             if reading.tombstones:
                 reading.tombstones.follow(db, printable(reading.path))
             added, removed = save_passages(db, document, reading.passages, self._filing(db, reading, now))
-            self._tally.changed += 1
-            self._tally.added += len(added)
-            self._tally.removed += removed
+            self._counts.changed += 1
+            self._counts.added += len(added)
+            self._counts.removed += removed
             if added and self._source.layer == "recall" and (reading.passages[-1].page or 0) > MANUAL_PAGES:
-                self._tally.manuals.append(printable(reading.path))
+                self._counts.manuals.append(printable(reading.path))
         elif reading.said:
             self._save_turns(db, document, transcript, replace(reading, said=said), now)
         elif reading.said is not None and not transcript and not reading.skip_reason:
@@ -93,7 +93,7 @@ class ScanSaver:
         self, db: sqlite3.Connection, document: int, transcript: int, reading: FileReading, now: int
     ) -> None:
         if not transcript:  # another reader, or an import, had cut it in its own way
-            self._tally.removed += drawer_writes.delete_documents(db, [document])
+            self._counts.removed += drawer_writes.delete_documents(db, [document])
             db.execute("UPDATE documents SET length = 0 WHERE key = ?", [document])
         filed = list(self._filed(db, reading, now, claim=True))
         passages = save_turns.classify(db, document, filed, set())
@@ -104,14 +104,14 @@ class ScanSaver:
                 drawer_writes.update(db, stored, {name: wanted[name] for name in ("wing", "layer")})
         kind = sources.REPEATING_TRANSCRIPT if passages.elsewhere else sources.TRANSCRIPT
         db.execute("UPDATE documents SET transcript = max(transcript, ?) WHERE key = ?", [kind, document])
-        self._tally.changed += reading.is_last
-        self._tally.added += len(passages.new)
-        self._tally.repeated += passages.elsewhere + passages.forgotten
+        self._counts.changed += reading.is_last
+        self._counts.added += len(passages.new)
+        self._counts.repeated += passages.elsewhere + passages.forgotten
         steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
         spans = [(one.turn.rewinds_to, one.turn.line) for one, _ in filed if one.turn.rewinds_to]
         rewound = [key for span in spans for key in drawer_writes.retract_lines(db, document, *span)]
         work = MinedSteps(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
-        self._tally.learned += self._learner(db, work)
+        self._counts.learned += self._learner(db, work)
 
     def preview(self, db: sqlite3.Connection, reading: FileReading, now: int) -> list[str]:
         """The wing of each drawer that a reading would make."""

@@ -1,6 +1,6 @@
 """One pass over some paths of a source, which brings the store in line with the disk.
 
-A pass can be cut off anywhere: a document, or a stretch of a transcript, changes in one transaction, and the next
+A pass can be cut off anywhere: a document, or a batch of turns, changes in one transaction, and the next
 pass does the rest.
 """
 
@@ -23,17 +23,17 @@ from cortexd.text.outline import SkipFileError
 
 class Scan:
     def __init__(
-        self, source: sources.SourceRow, reader: FileReader, tally: ScanCounts, learner: LearnCallback, *, full: bool
+        self, source: sources.SourceRow, reader: FileReader, counts: ScanCounts, learner: LearnCallback, *, full: bool
     ) -> None:
         self._source = source
         self._reader = reader
-        self._tally = tally
+        self._counts = counts
         self._full = full
         self._known: dict[str, sqlite3.Row] = {}
         self._gone_by_content: dict[str, list[str]] = {}
         self._listing = WalkResult()
         self._read_twice: set[str] = set()
-        self.saver = ScanSaver(source, reader.placer, tally, learner)
+        self.saver = ScanSaver(source, reader.placer, counts, learner)
         self.to_read: deque[str] = deque()
         self.gone: list[str] = []
 
@@ -46,7 +46,7 @@ class Scan:
 
     def compare(self, listing: WalkResult) -> None:
         self._listing = listing
-        self._tally.ignored |= listing.ignored
+        self._counts.ignored |= listing.ignored
         changed = [path for path, info in listing.entries.items() if self._needs_reading(path, info)]
         changed.sort(key=self._urgency)
         self.to_read = deque([*changed, *listing.unreadable])
@@ -67,7 +67,7 @@ class Scan:
 
     def is_paused(self, paused: list[str], path: str) -> bool:
         if paused and projects.is_paused(paused, path, project := self._reader.placer.place(path).project):
-            self._tally.paused.add(project)
+            self._counts.paused.add(project)
             return True
         return False
 
@@ -127,5 +127,5 @@ class Scan:
         if len(staying) < len(transcripts):
             sources.mark_forks_for_reread(db)
         parameters = [as_list(set(paths) - staying), self._source.key]
-        self._tally.removed += drawer_writes.delete_documents(db, column(db, f"SELECT key {documents}", parameters))
-        self._tally.changed += db.execute(f"DELETE {documents}", parameters).rowcount
+        self._counts.removed += drawer_writes.delete_documents(db, column(db, f"SELECT key {documents}", parameters))
+        self._counts.changed += db.execute(f"DELETE {documents}", parameters).rowcount

@@ -82,9 +82,8 @@ class Searcher:
         with self._snapshots.snapshot() as (db, snapshot):
             meaning = None
             if session:
-                meaning = SemanticSearch(
-                    db, snapshot, self._vectors(session, snapshot), self._executor, pending, request.embedded
-                )
+                vectors = self._vectors(session, snapshot)
+                meaning = SemanticSearch(db, snapshot, vectors, self._executor, pending, request.embedded)
                 meaning.begin(query.text)
             occurrences, now = Occurrences(db, snapshot, query), self._store.now()
             settings, scopes = self.settings, by_layer(db, snapshot, request.filters)

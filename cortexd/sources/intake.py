@@ -97,17 +97,17 @@ def remine(
 
 def preview(palace: Palace, path: str, options: MineOptions) -> wire.MineResult:
     registry.check_minable(palace, path)
-    tally = ScanCounts()
-    result = _report(palace, [], tally, embedded=0)
+    counts = ScanCounts()
+    result = _report(palace, [], counts, embedded=0)
     source = registry.source_for(palace, path, options.wing, options.layer, watch=False)
-    for reading, wings in palace.miner.preview(source, path, tally):
+    for reading, wings in palace.miner.preview(source, path, counts):
         result["drawers"] += len(wings)
         result["wings"] = sorted({*result["wings"], *wings})
         if reading.is_last and reading.skip_reason:
             result["skipped"].append({"path": printable(reading.path), "reason": reading.skip_reason})
         else:
             result["files"] += reading.is_last
-    result["ignored"] = _ignored(tally)
+    result["ignored"] = _ignored(counts)
     result["notices"].append("This was a dry run: nothing was stored.")
     return result
 
@@ -116,21 +116,21 @@ def _run(palace: Palace, caller: Caller, targets: list[_MineTarget], *, full: bo
     indexer = palace.indexer
     keys = {target.source.key for target in targets}
     embedded_before = sum(indexer.embedded[key] for key in keys)
-    tally = ScanCounts()
+    counts = ScanCounts()
     with indexer.urgent() if caller.is_waiting() else nullcontext():
         for target in targets:
             part = None if target.path == target.source.path else [target.path]
-            palace.miner.sync(target.source, tally, part, full=full, progress=caller.progress)
+            palace.miner.sync(target.source, counts, part, full=full, progress=caller.progress)
         await_vectors(palace, caller, keys)
-    return _report(palace, targets, tally, sum(indexer.embedded[key] for key in keys) - embedded_before)
+    return _report(palace, targets, counts, sum(indexer.embedded[key] for key in keys) - embedded_before)
 
 
-def _ignored(tally: ScanCounts) -> list[wire.Skipped]:
-    listed = sorted(tally.ignored.items())[:_MAX_IGNORED_LISTED]
+def _ignored(counts: ScanCounts) -> list[wire.Skipped]:
+    listed = sorted(counts.ignored.items())[:_MAX_IGNORED_LISTED]
     return [{"path": printable(path), "reason": reason} for path, reason in listed]
 
 
-def _report(palace: Palace, targets: list[_MineTarget], tally: ScanCounts, embedded: int) -> wire.MineResult:
+def _report(palace: Palace, targets: list[_MineTarget], counts: ScanCounts, embedded: int) -> wire.MineResult:
     documents: dict[int, sqlite3.Row] = {}
     forgotten: set[int] = set()
     with palace.store.read() as db:
@@ -145,32 +145,34 @@ def _report(palace: Palace, targets: list[_MineTarget], tally: ScanCounts, embed
     skipped = sorted((row["path"], row["skip_reason"]) for row in documents.values() if row["skip_reason"])
     pending = palace.indexer.pending([target.source.key for target in targets])
 
-    notices = [missing_notice(path) for path in tally.missing]
-    notices += [f"{project} is paused and was not read. Run `cortex resume`." for project in sorted(tally.paused)]
+    notices = [missing_notice(path) for path in counts.missing]
+    notices += [f"{project} is paused and was not read. Run `cortex resume`." for project in sorted(counts.paused)]
     if forgotten:
         count = counted(len(forgotten), "forgotten passage")
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
-    if tally.repeated:
-        notices.append(f"Left out {counted(tally.repeated, 'passage')} of talk, stored from another file or forgotten.")
-    if tally.learned:
-        notices.append(f"Learned a fix for {counted(tally.learned, 'error')}. `cortex evolve-review` lists them.")
-    if tally.manuals:
+    if counts.repeated:
+        notices.append(
+            f"Left out {counted(counts.repeated, 'passage')} of talk, stored from another file or forgotten."
+        )
+    if counts.learned:
+        notices.append(f"Learned a fix for {counted(counts.learned, 'error')}. `cortex evolve-review` lists them.")
+    if counts.manuals:
         advice = "If that is a manual, mine it with `--layer knowledge`, so that it does not crowd out your notes."
-        notices.append(f"{first_few(tally.manuals)}: over {MANUAL_PAGES} pages. {advice}")
-    if len(tally.ignored) > _MAX_IGNORED_LISTED:
-        notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(tally.ignored)} ignored paths are listed.")
+        notices.append(f"{first_few(counts.manuals)}: over {MANUAL_PAGES} pages. {advice}")
+    if len(counts.ignored) > _MAX_IGNORED_LISTED:
+        notices.append(f"Only {_MAX_IGNORED_LISTED} of {len(counts.ignored)} ignored paths are listed.")
     if pending and palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
     return {
         "files": len(documents) - len(skipped),
         "drawers": drawer_count,
         "embedded": embedded,
-        "changed": tally.changed,
-        "added": tally.added,
-        "removed": tally.removed,
+        "changed": counts.changed,
+        "added": counts.added,
+        "removed": counts.removed,
         "forgotten": len(forgotten),
         "skipped": [{"path": path, "reason": reason} for path, reason in skipped],
-        "ignored": _ignored(tally),
+        "ignored": _ignored(counts),
         "wings": wings,
         "pending": pending,
         "notices": notices,

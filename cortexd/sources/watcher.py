@@ -157,12 +157,12 @@ class Watcher:
             if source := sources.owner(active, path):
                 by_source[source].add(path)
         for source, its_paths in by_source.items():
-            tally = ScanCounts()
-            self._palace.miner.sync(source, tally, None if source.path in its_paths else its_paths)
-            if tally.missing and not source.missing:
+            counts = ScanCounts()
+            self._palace.miner.sync(source, counts, None if source.path in its_paths else its_paths)
+            if counts.missing and not source.missing:
                 log.warning("source_missing", source=source.path)
-            if tally.changed:  # never unasked: the log may itself lie in a watched folder
-                log.debug("scanned", source=source.path, added=tally.added, removed=tally.removed)
+            if counts.changed:  # never unasked: the log may itself lie in a watched folder
+                log.debug("scanned", source=source.path, added=counts.added, removed=counts.removed)
 
     def _poll(self) -> None:
         next_poll = 0.0

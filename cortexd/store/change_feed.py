@@ -23,9 +23,8 @@ class ChangeFeed:
         writer.create_function(name, 1, self._note)
         for event in events:
             trigger, side = f"{name}_by_{event.split()[0]}", "old" if event == "DELETE" else "new"
-            writer.execute(
-                f"CREATE TEMP TRIGGER {trigger} AFTER {event} ON main.drawers BEGIN SELECT {name}({side}.key); END"
-            )
+            body = f"BEGIN SELECT {name}({side}.key); END"
+            writer.execute(f"CREATE TEMP TRIGGER {trigger} AFTER {event} ON main.drawers {body}")
 
     def _note(self, key: int) -> None:
         with self._lock:

@@ -68,15 +68,8 @@ def save_passages(
 
 
 def passage_columns(position: int, passage: Passage) -> _Row:
-    return {
-        "position": position,
-        "first_line": passage.first_line,
-        "last_line": passage.last_line,
-        "page": passage.page,
-        "vector_hash": text_hash(passage.plain),
-        "heading": passage.heading,
-        "plain": passage.plain,
-    }
+    copied = {name: getattr(passage, name) for name in ("first_line", "last_line", "page", "heading", "plain")}
+    return {"position": position, "vector_hash": text_hash(passage.plain), **copied}
 
 
 def derived_columns(position: int, passage: Passage, filing: DocumentInfo) -> _Row:

@@ -68,16 +68,11 @@ class PatternStats(NamedTuple):
 
 def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[StoredPattern]:
     sql = f"SELECT patterns.*, wing, room FROM patterns JOIN drawers ON id = drawer WHERE {condition} ORDER BY 1"
-    return [
-        StoredPattern(
-            PatternRow(*(row[name] for name in PatternRow.__dataclass_fields__)),
-            row["drawer"],
-            row["document"],
-            row["wing"],
-            row["room"] == CORRECTIONS,
-        )
-        for row in db.execute(sql, parameters)
-    ]
+    found = []
+    for row in db.execute(sql, parameters):
+        pattern = PatternRow(*(row[name] for name in PatternRow.__dataclass_fields__))
+        found.append(StoredPattern(pattern, row["drawer"], row["document"], row["wing"], row["room"] == CORRECTIONS))
+    return found
 
 
 def every(db: sqlite3.Connection, wing: str | None = None) -> list[StoredPattern]:

@@ -100,10 +100,8 @@ class _TableCopier:
         known = [*spares, *(self._indexed or ())]
         if self._types[self._key] != "INTEGER":
             return known
-        for sql in (
-            f"SELECT max({self._key}) FROM {self._name}",
-            f"SELECT seq FROM {rows.SEQUENCES} WHERE name = '{self._name}'",
-        ):
+        last_given = f"SELECT seq FROM {rows.SEQUENCES} WHERE name = '{self._name}'"
+        for sql in (f"SELECT max({self._key}) FROM {self._name}", last_given):
             with suppress(*UNREADABLE):
                 known.append(scalar(self._damaged, sql))
         return range(1, max((key for key in known if isinstance(key, int) and key < _MAX_KEYS_TRIED), default=0) + 1)

@@ -86,9 +86,8 @@ def is_advised_in(prose: str) -> bool:
     spans = (found for found in CODE_SPAN.finditer(prose) if " " in found[2] and is_destructive(found[2]))
     named = (found for found in _COMMAND_IN_PROSE.finditer(prose) if is_destructive(found[0]))
     worded = (found for pattern in (_ORDER_IN_PROSE, _IN_CODE, _FLAGS) for found in pattern.finditer(prose))
-    return any(
-        not _FORBIDDEN.search(prose[max(0, found.start() - 50) : found.start()]) for found in (*spans, *named, *worded)
-    )
+    starts = (found.start() for found in (*spans, *named, *worded))
+    return any(not _FORBIDDEN.search(prose[max(0, start - 50) : start]) for start in starts)
 
 
 def commands_in(fix: str) -> list[str]:

@@ -92,9 +92,8 @@ def read(line: str, folder: str) -> ShellLine:
             folder = os.path.normpath(os.path.join(folder, part[3:].strip(" '\"")))
     main = _bare(parts[at])
     is_trimmed = len(_split(parts[at], ("|",))[0]) > len(_split(main, ("|",))[0]) and "pipefail" not in line
-    is_hidden = joints[at] == "&" or any(
-        joint != "&&" for joint, part in zip(joints[at:], parts[at + 1 :], strict=False) if part
-    )
+    later = zip(joints[at:], parts[at + 1 :], strict=False)
+    is_hidden = joints[at] == "&" or any(joint != "&&" for joint, part in later if part)
     return ShellLine(steps, main, folder, not (is_trimmed or is_hidden))
 
 

@@ -133,7 +133,7 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgre
     offset, number, session = start.offset, start.line, replace(start.session)
     turns: list[TranscriptTurn] = []
 
-    def stretch() -> TurnBatch:
+    def batch() -> TurnBatch:
         is_resumable = session.agent and not converted
         bookmark = Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
         return TurnBatch(turns, bookmark)
@@ -150,8 +150,8 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgre
             break
         if chars > BATCH_CHARS or offset - stretch_start > _STRETCH_BYTES:
             yield ParserProgress(min(file.tell(), size) // 1024, size // 1024)
-            yield stretch()
+            yield batch()
             turns, chars, stretch_start = [], 0, offset
     if number and not session.agent and not turns:
         raise SkipFileError("JSON lines that hold no talk of Claude Code or Codex")
-    yield stretch()
+    yield batch()

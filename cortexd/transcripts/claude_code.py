@@ -46,9 +46,8 @@ def _said(record: Record) -> Iterator[tuple[Voice, str, ToolStep | None]]:
         if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
             yield "agent", words_in(message.get("content")), None
         for block in blocks:
-            if block.get("type") == "tool_use" and (
-                action := claude.action_of(block.get("name"), record_in(block.get("input")))
-            ):
+            is_call = block.get("type") == "tool_use"
+            if is_call and (action := claude.action_of(block.get("name"), record_in(block.get("input")))):
                 yield "tool", "", ToolStep(name_in(block.get("id")) or "", masked_action(action))
     elif record.get("type") == "user":
         yield from _results(record, blocks)
@@ -90,6 +89,5 @@ def turns(record: Record, line: int, session: TranscriptState) -> Iterator[Trans
         if step:
             yield session.turn(voice, text, identity, line, time, step)
         else:
-            yield from (
-                part._replace(is_searchable=is_searchable) for part in session.parts(voice, text, identity, line, time)
-            )
+            for part in session.parts(voice, text, identity, line, time):
+                yield part._replace(is_searchable=is_searchable)

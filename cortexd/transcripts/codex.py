@@ -1,6 +1,6 @@
 """The records of a Codex rollout. No I/O.
 
-Talk is there twice. Events hold what was said; response items hold what the model saw, instructions and all.
+Each message is there twice. Events hold what was said; response items hold what the model saw, instructions and all.
 """
 
 import hashlib

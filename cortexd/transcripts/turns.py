@@ -1,6 +1,6 @@
 """A turn of a conversation, and the state that reading a transcript carries from line to line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -121,3 +121,15 @@ def words_in(content: object) -> str:
         for part in (content if isinstance(content, list) else [content])
     )
     return "\n\n".join(part for part in parts if part.strip())
+
+
+def split_rewound(turns: Iterable[TranscriptTurn]) -> tuple[list[TranscriptTurn], list[TranscriptTurn]]:
+    """The turns that stand, and those that were rewound. `turns` must be in the order of their file."""
+    standing: list[TranscriptTurn] = []
+    rewound: list[TranscriptTurn] = []
+    for turn in turns:
+        if turn.rewinds_to is None:
+            standing.append(turn)
+        while turn.rewinds_to is not None and standing and standing[-1].line >= turn.rewinds_to:
+            rewound.append(standing.pop())
+    return standing, rewound[::-1]

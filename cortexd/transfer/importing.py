@@ -22,11 +22,11 @@ def import_file(
     path: str,
     options: ImportOptions,
     name: str | None = None,
-    sift: Callable[[Iterable[Record]], Iterable[Record]] = iter,
+    select: Callable[[Iterable[Record]], Iterable[Record]] = iter,
 ) -> wire.Imported:
     palace.paths.check_not_own(path)
     promised, total = _check(path)
-    result = _import(palace, caller, sift(records_in(path)), total, name or printable(path), options)
+    result = _import(palace, caller, select(records_in(path)), total, name or printable(path), options)
     if promised > total:
         cut_short = f"The export had {counted(promised, 'drawer')}, but the file has {total:,}. Is it cut short?"
         result["notices"].append(cut_short)

@@ -48,7 +48,7 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
 
 def take(
     db: sqlite3.Connection,
-    record: records.MemoryRecord | records.FactRecord | records.PatternRecord,
+    record: records.TypedRecord,
     purged: Container[object],
     is_forgotten: Callable[[str], bool],
     now: int,
@@ -85,9 +85,8 @@ def take(
 
 def _memory(record: records.MemoryRecord, label: DrawerFields) -> memories.MemoryRow:
     given = memories.MemoryRow(**record.model_dump(include=set(memories.MemoryRow.__dataclass_fields__) - {"sections"}))
-    memory, _ = edited(
-        given, label, MemoryEdit(sections=[{"label": name, "body": body} for name, body in record.sections.items()])
-    )
+    edit = MemoryEdit(sections=[{"label": name, "body": body} for name, body in record.sections.items()])
+    memory, _ = edited(given, label, edit)
     return replace(memory, passage=memory.passage and clean(memory.passage))
 
 

@@ -203,16 +203,8 @@ class FileRecord(_Record):
     project: _Path | None = None
 
 
+TypedRecord = MemoryRecord | FactRecord | PatternRecord
 Record = (
-    HeaderRecord
-    | WingRecord
-    | SourceRecord
-    | ForgottenRecord
-    | LinkRecord
-    | FileRecord
-    | DrawerRecord
-    | MemoryRecord
-    | FactRecord
-    | PatternRecord
+    HeaderRecord | WingRecord | SourceRecord | ForgottenRecord | LinkRecord | FileRecord | DrawerRecord | TypedRecord
 )
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

@@ -48,10 +48,8 @@ def _findings(
         yield "These damaged copies could not be mended, so delete them once you need nothing of them", damaged
     if suspects:
         lead = "What you stored yourself stays whole, but seems to hold secrets, which are masked when agents are told."
-        yield (
-            f"{lead} Replace them, and erase them with",
-            [f"cortex forget {item_id} --purge" for item_id in sorted(suspects)],
-        )
+        commands = [f"cortex forget {item_id} --purge" for item_id in sorted(suspects)]
+        yield f"{lead} Replace them, and erase them with", commands
     if unlearned.memories:
         lead = "These memories were not your words, or were a permission, and are now stale (`cortex memory show ID`)"
         yield lead, sorted(unlearned.memories)

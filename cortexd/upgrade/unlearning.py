@@ -47,17 +47,17 @@ def unlearn(
     turns = (row for row in db.execute(_TURNS).fetchall() if is_meant(row["document"]))
     for _, rows in groupby(turns, key=lambda row: row["document"]):
         withdrawn += _relabel(db, list(rows), standing, reads_files=reads_files)
-    talk = derived.WithdrawnTurns.of(withdrawn)
-    talk.standing = words_of(" ".join(standing))
+    taken_back = derived.WithdrawnTurns.of(withdrawn)
+    taken_back.standing = words_of(" ".join(standing))
     automatic = [memory for memory in derived.automatic_memories(db) if is_meant(memory["document"])]
-    wrong = [memory for memory in automatic if _is_wrong(memory) or talk.gave(db, memory, memory["wing"])]
+    wrong = [memory for memory in automatic if _is_wrong(memory) or taken_back.gave(db, memory, memory["wing"])]
     result = Unlearned(derived.retract(db, wrong))
     _move_to_their_projects(db, automatic)
     wings = _wings_by_conversation(db)
     for stored in filter(lambda stored: is_meant(stored.document), patterns.every(db)):
         _mark_strays(db, stored, wings)
         if stored.is_correction and not stored.pattern.promoted_to:
-            if is_permission(stored.pattern.error) or talk.gave_pattern(db, stored.pattern.error, stored.wing):
+            if is_permission(stored.pattern.error) or taken_back.gave_pattern(db, stored.pattern.error, stored.wing):
                 pattern_writer.save(db, stored, dismissed=True)
         elif not all(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, stored.id)):
             result.fixes.add(pattern_writer.save(db, stored).id)

@@ -32,9 +32,8 @@ async def json_body(request: Request) -> Fields:
 
 
 async def _bytes_of(request: Request) -> bytearray:
-    too_large = CortexError(
-        "too_large", f"The body is over the limit of {MAX_REQUEST_BYTES // 2**20} MB. Send less, or mine a file."
-    )
+    cause = f"The body is over the limit of {MAX_REQUEST_BYTES // 2**20} MB."
+    too_large = CortexError("too_large", f"{cause} Send less, or mine a file.")
     if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
         raise too_large
     content = bytearray()

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import CliSession, Command, TextCommand, text_of, wing_option
+from cortexd.cli.framework import CliSession, Command, TextCommand, text_of
+from cortexd.cli.options import wing_option
 from cortexd.cli.output import safe
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, CliSession, Command, TextCommand, output_of, wing_option
+from cortexd.cli.framework import CliSession, Command, TextCommand, output_of
+from cortexd.cli.options import PATH, wing_option
 from cortexd.cli.views import common
 from cortexd.cli.views import evolution as evolution_views
 
@@ -24,7 +25,7 @@ _command_option = click.option("--command", metavar="CMD", help="The command tha
 @click.option("--did-not-help", is_flag=True, help="The known fix, or the --fix given, was tried in vain.")
 @wing_option("For a new pattern. Default: the current folder's project.")
 def evolve(
-    session: CliSession, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **told: Any
+    session: CliSession, /, error: str, files: tuple[str, ...], more_files: tuple[str, ...], **rest: Any
 ) -> None:
     """Log an error, and its fix if you know it.
 
@@ -34,7 +35,7 @@ def evolve(
     if more_files and not files:
         raise click.UsageError(f"Got an extra argument ({more_files[0]}). Put quotes around a text with spaces.")
     names = [name.strip() for value in (*files, *more_files) for name in value.split(",") if name.strip()]
-    session.show(session.client.evolve(output_of((error,)), files=names, **told), evolution_views.evolved)
+    session.show(session.client.evolve(output_of((error,)), files=names, **rest), evolution_views.evolved)
 
 
 @click.command(cls=TextCommand)

@@ -5,7 +5,8 @@ from typing import Any, get_args
 import click
 
 from cortexd import wire
-from cortexd.cli.framework import CliSession, Group, TextCommand, all_wings_option, stacked, wing_option
+from cortexd.cli.framework import CliSession, Group, TextCommand
+from cortexd.cli.options import all_wings_option, stacked, wing_option
 from cortexd.cli.views import memories as memories_views
 from cortexd.cli.views.facts import change_lines, listing, written
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import click
 
-from cortexd.cli.framework import PATH, CliSession, Command, wing_option, yes_option
+from cortexd.cli.framework import CliSession, Command
+from cortexd.cli.options import PATH, wing_option, yes_option
 from cortexd.cli.views import common
 
 

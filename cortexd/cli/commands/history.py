@@ -4,7 +4,8 @@ from functools import partial
 
 import click
 
-from cortexd.cli.framework import CliSession, Command, Group, yes_option
+from cortexd.cli.framework import CliSession, Command, Group
+from cortexd.cli.options import yes_option
 from cortexd.cli.output import safe
 from cortexd.cli.views import common
 from cortexd.cli.views import history as history_views

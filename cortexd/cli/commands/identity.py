@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from cortexd.cli.framework import PATH, CliSession, Command, Group, yes_option
+from cortexd.cli.framework import CliSession, Command, Group
+from cortexd.cli.options import PATH, yes_option
 from cortexd.cli.views import identity as identity_views
 
 _diff_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from cortexd import agents
-from cortexd.cli.framework import PATH, CliSession, Command, yes_option
+from cortexd.cli.framework import CliSession, Command
+from cortexd.cli.options import PATH, yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled, warn
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
@@ -62,9 +63,7 @@ def _left_alone(report: "SetupReport") -> Iterator[str]:
         yield f"Left {short_path(skipped['path'])} alone: {one_line(skipped['reason'])}"
 
 
-def _finish(
-    session: CliSession, report: "SetupReport", closing: Sequence[str], *, dry_run: bool, **more: object
-) -> None:
+def _show(session: CliSession, report: "SetupReport", closing: Sequence[str], *, dry_run: bool, **more: object) -> None:
     result = {"ok": not report.skipped, "dry_run": dry_run, **vars(report), **more}
     session.show(result, lambda _: [*_changes(report, in_full=dry_run), *map(safe, closing)])
     for line in _left_alone(report):
@@ -136,7 +135,7 @@ def setup(
             session.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
         report = installer.apply(paths, options, session.client)
         closing = [] if report.skipped else [*_after_setup(connected, service)]
-    _finish(session, report, closing, dry_run=dry_run, agents=connected, service=service)
+    _show(session, report, closing, dry_run=dry_run, agents=connected, service=service)
 
 
 @click.command(cls=Command)
@@ -163,4 +162,4 @@ def uninstall(session: CliSession, purge_data: bool, dry_run: bool, yes: bool) -
         if os.path.exists(paths.store):
             closing.append(f"Your memories stay in {short_path(paths.data)}. `--purge-data` deletes them.")
         closing.append(f"Restart your agents. To remove the package: {removal}")
-    _finish(session, report, closing, dry_run=dry_run, package_removal=removal)
+    _show(session, report, closing, dry_run=dry_run, package_removal=removal)

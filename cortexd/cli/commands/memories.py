@@ -7,20 +7,8 @@ import click
 
 from cortexd import wire
 from cortexd.cli.commands import web
-from cortexd.cli.framework import (
-    PATH,
-    CliSession,
-    Command,
-    Group,
-    TextCommand,
-    all_wings_option,
-    importance_option,
-    stacked,
-    tags_option,
-    text_of,
-    wing_option,
-    yes_option,
-)
+from cortexd.cli.framework import CliSession, Command, Group, TextCommand, text_of
+from cortexd.cli.options import PATH, all_wings_option, importance_option, stacked, tags_option, wing_option, yes_option
 from cortexd.cli.views import common
 from cortexd.cli.views import memories as memories_views
 from cortexd.common import limits
@@ -204,7 +192,7 @@ def decay(session: CliSession, /, **options: Any) -> None:
 @click.option(
     "--speaker", type=click.Choice(get_args(wire.Speaker)), default="user", show_default=True, help="Who speaks first."
 )
-@click.option("--conversation", metavar="ID", help="Count each statement once, however often you send this talk.")
+@click.option("--conversation", metavar="ID", help="Count each statement once, however often you send these turns.")
 @wing_option("Default: the current folder's project.")
 @click.option("--auto", is_flag=True, help="For hooks: heed a pause, and project_memory.auto_extract.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be stored.")

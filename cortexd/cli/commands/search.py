@@ -6,17 +6,8 @@ from typing import Any, get_args
 import click
 
 from cortexd import wire
-from cortexd.cli.framework import (
-    PATH,
-    CliSession,
-    Command,
-    TextCommand,
-    layer_option,
-    stacked,
-    tags_option,
-    text_of,
-    wing_option,
-)
+from cortexd.cli.framework import CliSession, Command, TextCommand, text_of
+from cortexd.cli.options import PATH, layer_option, stacked, tags_option, wing_option
 from cortexd.cli.views import search as search_views
 from cortexd.common import limits
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from cortexd import wire
-from cortexd.cli.framework import PATH, CliSession, Command, layer_option, stacked, wing_option, yes_option
+from cortexd.cli.framework import CliSession, Command
+from cortexd.cli.options import PATH, layer_option, stacked, wing_option, yes_option
 from cortexd.cli.views import common
 from cortexd.cli.views import sources as sources_views
 from cortexd.client.api import Client

@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from cortexd.cli.framework import PATH, CliSession, Group, text_of, yes_option
+from cortexd.cli.framework import CliSession, Group, text_of
+from cortexd.cli.options import PATH, yes_option
 from cortexd.cli.output import one_line
 from cortexd.cli.views.team import changed, listing, membership, with_token
 from cortexd.common.instance import running_pid

@@ -4,7 +4,8 @@ from typing import get_args
 
 import click
 
-from cortexd.cli.framework import PATH, CliSession, Command, wing_option
+from cortexd.cli.framework import CliSession, Command
+from cortexd.cli.options import PATH, wing_option
 from cortexd.cli.views import transfer as transfer_views
 from cortexd.wire import Maker
 

@@ -17,9 +17,8 @@ _BAR_WIDTH = 20
 
 
 def render(status: wire.Status) -> Iterator[str]:
-    yield (
-        styled(f"cortexd {status['version']}", bold=True) + f"  pid {status['pid']}  {short_path(status['home'])}"
-    ).rstrip()
+    title = styled(f"cortexd {status['version']}", bold=True)
+    yield f"{title}  pid {status['pid']}  {short_path(status['home'])}".rstrip()
     yield ""
     if "team" in status:
         yield _row("Team", team_views.membership(status["team"]))
@@ -42,9 +41,8 @@ def render(status: wire.Status) -> Iterator[str]:
     yield _row("Remine", short_time(status["last_remine"]))
     for number, schedule in enumerate(status["dmn"]):
         yield _row("" if number else "DMN", dmn_views.schedule(schedule))
-    yield _row(
-        "Backups", f"{status['backups']:,}; the newest is {status['last_backup']}" if status["backups"] else "none yet"
-    )
+    backups = f"{status['backups']:,}; the newest is {status['last_backup']}"
+    yield _row("Backups", backups if status["backups"] else "none yet")
     yield _row("Storage", size(status["storage_bytes"]))
     problems = len(status["notices"]) + sum(schedule["last_ok"] is False for schedule in status["dmn"])
     verdict = styled(counted(problems, "problem"), fg="yellow") if problems else styled("no known problem", fg="green")

@@ -83,9 +83,8 @@ def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[
     name, before = text[start:end], text[max(0, start - 200) : start].rpartition("\n")[2]
     if before.endswith(("$", "${")) and not text.startswith((" =", "="), end):
         return
-    if before.rstrip(" \t\"'").endswith((":", "=")) and (
-        match := _BEFORE_ITS_NAME.search(text, max(0, start - 400), start)
-    ):
+    is_assigned = before.rstrip(" \t\"'").endswith((":", "="))
+    if is_assigned and (match := _BEFORE_ITS_NAME.search(text, max(0, start - 400), start)):
         yield from _judged(name, match, "config")
     for form, setting in _FORMS:
         if match := form.match(text, end):
@@ -104,9 +103,8 @@ def _value_after(text: str, start: int, end: int, secrecy: Secrecy) -> Iterator[
 def _setting_of(match: re.Match[str], name: str, before: str) -> ValueContext:
     """NAME=word is a shell line, and `name: word` alone on its line is YAML. Anything else may be code."""
     joint, bare = match["joint"], match["bare"] or ""
-    is_alone = not before.rpartition(" | ")[2].strip(" \t-\"'*") and bool(
-        _COMMENT_OR_END.match(match.string, match.end())
-    )
+    is_first = not before.rpartition(" | ")[2].strip(" \t-\"'*")
+    is_alone = is_first and bool(_COMMENT_OR_END.match(match.string, match.end()))
     if bare.endswith((",", ")", "):")) or (bare.endswith(";") and joint != "="):
         return "code"
     if joint == "=":

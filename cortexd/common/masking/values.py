@@ -72,9 +72,8 @@ def looks_random(value: str) -> bool:
 
 
 def _is_a_word(run: str) -> bool:
-    return (
-        len(run) > 3 and not run.isupper() and not re.search(r"[^aeiouy]{4}", run.lower()) and bool(run.strip("abcdef"))
-    )
+    is_pronounceable = not re.search(r"[^aeiouy]{4}", run.lower())
+    return len(run) > 3 and not run.isupper() and is_pronounceable and bool(run.strip("abcdef"))
 
 
 def is_code(value: str) -> bool:

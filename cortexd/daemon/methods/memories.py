@@ -199,9 +199,8 @@ def memory_extract(
     given = [cast(wire.Turn, turn.model_dump(exclude_none=True)) for turn in turns or ()]
     if sum(len(turn["text"]) for turn in given) > limits.MAX_TEXT_CHARS:
         raise CortexError("too_large", f"The turns have over {limits.MAX_TEXT_CHARS:,} characters. Send them in parts.")
-    given_turns = extract.ExtractionInput(
-        given if text is None else list(turns_in(clean(text), speaker)), conversation, wing, cwd
-    )
+    parsed = given if text is None else list(turns_in(clean(text), speaker))
+    given_turns = extract.ExtractionInput(parsed, conversation, wing, cwd)
     return extract.extract(call.palace, given_turns, auto=auto, dry_run=dry_run)
 
 

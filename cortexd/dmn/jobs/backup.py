@@ -9,6 +9,6 @@ def work(run: RunContext) -> JobOutcome:
     with palace.store.read() as db:
         if palace.backups.holds(db):
             return JobOutcome("Nothing has changed since the last backup")
-    return JobOutcome(
-        "Would back up the palace" if run.dry_run else f"Saved {backup_service.before_a_run(palace, run.pause).id}"
-    )
+    if run.dry_run:
+        return JobOutcome("Would back up the palace")
+    return JobOutcome(f"Saved {backup_service.before_a_run(palace, run.pause).id}")

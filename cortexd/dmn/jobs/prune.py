@@ -40,8 +40,5 @@ def restorable_vectors(palace: Palace) -> set[str]:
     backups = palace.backups
     with backups.lock, palace.store.read() as db:
         problems = backups.problems()
-        places = [
-            rows.read(db),
-            *(backups.own_rows(backup) for backup in backups.readable() if backup.id not in problems),
-        ]
+        places = [rows.read(db), *(backups.own_rows(one) for one in backups.readable() if one.id not in problems)]
         return {drawer["vector_hash"] for place in places for row in place for drawer in drawers_in(row)}

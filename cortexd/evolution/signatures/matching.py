@@ -126,9 +126,8 @@ class _Comparison:
         if fix_text.is_learned:
             return OTHER_PLACE * (is_place and not fix_text.edits and not message.is_about_something_missing)
         if message.is_about_something_missing and not is_anchored:
-            is_particular = fix_text.supplies_something(message) or (
-                "/" not in old.text and fix_text.names_another_thing(message)
-            )
+            names_another = "/" not in old.text and fix_text.names_another_thing(message)
+            is_particular = names_another or fix_text.supplies_something(message)
             return OTHER_NAME * (_are_of_one_sort(old, new) and not is_particular)
         return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not fix_text.supplies_by_name(message))
 

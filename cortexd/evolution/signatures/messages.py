@@ -85,9 +85,8 @@ class ErrorMessage:
         telling = {word for word in self.wording - RUN_WORDS - SMALL_WORDS if not _EXIT_STATUS.fullmatch(word)}
         if _SECOND_HAND.search(self.text):
             return len(telling) > 2
-        return bool(
-            telling or (not is_about_tests and (self.exception or (self.is_about_something_missing and self.values)))
-        )
+        names_a_cause = self.exception or (self.is_about_something_missing and self.values)
+        return bool(telling or (not is_about_tests and names_a_cause))
 
     @cached_property
     def is_about_something_missing(self) -> bool:

@@ -173,6 +173,5 @@ def _move(
     titles = [plain(title) for title in section.titles]
     day = find_day(titles[-1]) if titles and layer == "recall" else None
     text = _heading_line(section) + "".join(piece.text for piece in shown)
-    return SectionMove(
-        layer, section.titles[-1] if titles else "", trail_of(titles) or name, text, ranges, day.start if day else None
-    )
+    title = section.titles[-1] if titles else ""
+    return SectionMove(layer, title, trail_of(titles) or name, text, ranges, day.start if day else None)

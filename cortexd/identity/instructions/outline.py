@@ -94,10 +94,8 @@ def sections_of(lines: list[str]) -> list[InstructionSection]:
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             level = int(token.tag[1])
-            trail = [
-                *(entry for entry in trail if entry[0] < level),
-                (level, tokens[at + 1].content, token.map[0] in hidden),
-            ]
+            trail = [entry for entry in trail if entry[0] < level]
+            trail.append((level, tokens[at + 1].content, token.map[0] in hidden))
             sections[-1].end = token.map[0]
             titles = tuple(title for _, title, _ in trail)
             sections.append(InstructionSection(titles, level, token.map[0], any(entry[2] for entry in trail)))

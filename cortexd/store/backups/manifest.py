@@ -95,9 +95,8 @@ def open_inside(folder: str, name: str) -> BufferedReader:
 
 def describe(folder: str, name: str) -> BackupFile:
     with open_inside(folder, name) as file:
-        return BackupFile(
-            path=name, change="created", sha256=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell()
-        )
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        return BackupFile(path=name, change="created", sha256=checksum, size=file.tell())
 
 
 def check_files(folder: str, manifest: BackupManifest) -> None:

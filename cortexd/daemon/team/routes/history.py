@@ -34,14 +34,10 @@ def _entries(request: TeamRequest, ids: Collection[str] | None = None) -> list[_
         with space.palace.store.read() as db:
             rows = db.execute(sql, [chosen is None, as_list(chosen or ())]).fetchall()
         is_private = space is view.own
+        orders = [(row["key"],) if is_private else signed.get(row["id"], (0, row["key"])) for row in rows]
         return [
-            _Entry(
-                (row["timestamp"], *((row["key"],) if is_private else signed.get(row["id"], (0, row["key"])))),
-                row,
-                space,
-                is_private or row["id"] in signed,
-            )
-            for row in rows
+            _Entry((row["timestamp"], *order), row, space, is_private or row["id"] in signed)
+            for row, order in zip(rows, orders, strict=True)
         ]
 
     found = [entry for _, entries in request.each(view.readable, of_space) for entry in entries]

@@ -35,9 +35,8 @@ def search(request: TeamRequest) -> wire.SearchResult:
         _, space, key = found[hit["id"]]
         recall.record_hits(space.palace, [key], [hit])
     if not hits:
-        notices += recall.no_results_notices(
-            own.palace, query.filters, [space.palace for space in layers if space is not own]
-        )
+        others = [space.palace for space in layers if space is not own]
+        notices += recall.no_results_notices(own.palace, query.filters, others)
     if request.params["memories"]:
         queries.add_memories(own.palace, hits)
     results = [result for result, _ in answers.values()]

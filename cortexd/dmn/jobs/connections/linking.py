@@ -45,7 +45,7 @@ def work(run: RunContext) -> JobOutcome:
         knowledge = set(column(db, _KNOWLEDGE))
         later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
         entities = Entities(db, store.now())
-    manuals, tally, done = Manuals(run, knowledge), _LinkChanges(), 0
+    manuals, changes, done = Manuals(run, knowledge), _LinkChanges(), 0
     due = _due(run, waiting - later, manuals, entities)
     for batch in _in_batches(run, due):
         wanted: dict[str, _Links] = {}
@@ -55,11 +55,11 @@ def work(run: RunContext) -> JobOutcome:
             _propose(run, page, manuals, entities, wanted)
             seen |= {row["key"]: (row["id"], row["wing"]) for row in page}
             done += len(page)
-        _save(run, wanted, seen, tally)
-    summary = f"{run.verb('Made', 'make')} {counted(len(tally.added), 'link')}"
-    summary += f", in place of {tally.removed:,}" * bool(tally.removed)
+        _save(run, wanted, seen, changes)
+    summary = f"{run.verb('Made', 'make')} {counted(len(changes.added), 'link')}"
+    summary += f", in place of {changes.removed:,}" * bool(changes.removed)
     summary += f"; {counted(len(later), 'drawer')} cannot be linked until embedded" * bool(later)
-    return JobOutcome(summary, len(tally.added) + tally.removed, tally.operations, list(_examples(run, tally)))
+    return JobOutcome(summary, len(changes.added) + changes.removed, changes.operations, list(_examples(run, changes)))
 
 
 def _await_vectors(run: RunContext) -> None:
@@ -135,7 +135,7 @@ def _propose(
             wanted[owner][link_type, target] = max(round(strength, 3), wanted[owner].get((link_type, target), 0))
 
 
-def _save(run: RunContext, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]], tally: _LinkChanges) -> None:
+def _save(run: RunContext, wanted: dict[str, _Links], seen: dict[int, tuple[str, str]], changes: _LinkChanges) -> None:
     store = run.palace.store
     if run.dry_run:
         with store.read() as db:
@@ -149,9 +149,9 @@ def _save(run: RunContext, wanted: dict[str, _Links], seen: dict[int, tuple[str,
             db.executemany(sql, ((*link, store.now()) for link in added))
             examined.mark(db, examined.ExaminedBy.CONNECTIONS, examined.unchanged(db, seen))
             operation.summary = f"Made {counted(len(added), 'link')} from memories to what they concern"
-        tally.operations += [operation.id] * operation.recorded
-    tally.added += ((origin, target) for origin, _, target, _ in added)
-    tally.removed += len(removed)
+        changes.operations += [operation.id] * operation.recorded
+    changes.added += ((origin, target) for origin, _, target, _ in added)
+    changes.removed += len(removed)
 
 
 def _changes(db: sqlite3.Connection, wanted: dict[str, _Links]) -> tuple[list[tuple[str, str, str, float]], list[int]]:
@@ -174,8 +174,8 @@ def _changes(db: sqlite3.Connection, wanted: dict[str, _Links]) -> tuple[list[tu
     return added, removed
 
 
-def _examples(run: RunContext, tally: _LinkChanges) -> Iterator[str]:
+def _examples(run: RunContext, changes: _LinkChanges) -> Iterator[str]:
     with run.palace.store.read() as db:
-        for ends in tally.added[:EXAMPLES]:
+        for ends in changes.added[:EXAMPLES]:
             nodes = memories.nodes(db, ends)
             yield " → ".join(excerpt(nodes[end]["title"], EXAMPLE_CHARS) for end in ends if end in nodes)
