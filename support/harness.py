@@ -14,6 +14,8 @@ from pathlib import Path
 import psutil
 
 from cortexd import Client, CortexError
+from cortexd.client import launcher
+from cortexd.common.paths import PalacePaths
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -93,6 +95,9 @@ def is_running(pid):
 class Cortex:
     """One palace with its daemon."""
 
+    fork = None
+    """A quicker way to start the daemon than its program. The tests set it."""
+
     def __init__(self, home, **environment):
         self.home = Path(home)
         self.environment = {"CORTEX_HOME": str(home), **environment}
@@ -128,7 +133,10 @@ class Cortex:
         return None
 
     def start(self, wrapper=(), **environment):
-        self.process = subprocess.Popen([*wrapper, BIN / "cortexd", "--quiet"], env=self.env(**environment))
+        if self.fork and not wrapper:
+            self.process = self.fork(env=self.env(**environment))
+        else:
+            self.process = subprocess.Popen([*wrapper, BIN / "cortexd", "--quiet"], env=self.env(**environment))
 
         def answers():
             assert self.process.poll() is None, "the daemon did not start"
@@ -139,7 +147,7 @@ class Cortex:
 
     def stop(self):
         self.client.close()
-        assert self.run("daemon", "stop").returncode == 0
+        launcher.stop(PalacePaths(self.home))
         if self.process:
             self.process.wait(30)
 

@@ -1,29 +1,53 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from cortexd.common import progress
+from cortexd.index import worker_process
 from cortexd.sources import intake
 from cortexd.store import drawers
 from support.harness import ROOT, Cortex, git, write
 from support.in_process import Clock, LocalClient, open_palace
+from tests import fork_server
 
 _THE_USERS_OWN = tuple(
     """XDG_ CORTEX_ CLAUDE CODEX_ GEMINI_ CURSOR_ COPILOT_ OPENCODE AI_AGENT DBUS_ GIT_DIR GIT_WORK GIT_CONFIG
     NOTIFY_SOCKET NO_COLOR""".split()
 )
 
+_DAEMON_IMPORTS = [f"cortexd.daemon.{name}" for name in ("main", "logs", "services", "server", "team.hosting")]
+_WORKER_IMPORTS = ["cortexd.index.chroma", "cortexd.index.embedders", "onnxruntime", "tokenizers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
 
-def pytest_configure():
-    """Small hours become noon, so that no daemon starts its nightly or weekly run in the middle of a test."""
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since some tests wait for a timeout."""
+    return os.cpu_count() + 1
+
+
+def _can_hold_the_tests_files(folder):
+    disk = os.statvfs(folder) if os.access(folder, os.W_OK) else None
+    return disk and disk.f_bavail * disk.f_frsize > 4 * 2**30 and not disk.f_flag & os.ST_NOEXEC
+
+
+def pytest_configure(config):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a thousand processes would compile the source
+    # The tests sync files many thousand times, and would run at the disk's pace.
+    if "TMPDIR" not in os.environ and _can_hold_the_tests_files("/dev/shm"):
+        scratch = tempfile.TemporaryDirectory(prefix="", dir="/dev/shm")
+        config.add_cleanup(scratch.cleanup)
+        tempfile.tempdir = os.environ["TMPDIR"] = scratch.name
+    # Small hours become noon, so that no daemon starts its nightly or weekly run in the middle of a test.
     if 2 <= time.localtime().tm_hour <= 6:
         os.environ["TZ"] = f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"
         time.tzset()
@@ -44,6 +68,20 @@ def temporary_home(tmp_path_factory):
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")  # for the tests that load the model themselves
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("HF_HOME", str(ROOT / ".cache" / "huggingface"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_servers(temporary_home):
+    """Daemons and their workers are real processes, but forked with their imports done. Only Linux does that safely."""
+    with ExitStack() as stack:
+        if sys.platform == "linux":
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            daemons, workers = f"{folder}/daemons", f"{folder}/workers"
+            stack.enter_context(fork_server.serving(daemons, _DAEMON_IMPORTS, {"OPENBLAS_NUM_THREADS": "1"}))
+            stack.enter_context(fork_server.serving(workers, _WORKER_IMPORTS, worker_process._ENVIRONMENT))
+            command = ["-m", "tests.quick_daemon", workers, "--quiet"]
+            Cortex.fork = staticmethod(partial(fork_server.ForkedProcess, daemons, command))
         yield
 
 

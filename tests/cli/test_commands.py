@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
+from cortexd.cli.main import cortex as cortex_command
 from support.harness import BIN, on_a_terminal, paragraphs, write
 
 
@@ -134,3 +136,12 @@ def test_bash_completes_commands_and_wings(shared, words, expected):
                  _cortex_completion cortex; echo "${{COMPREPLY[@]}}" """
     environment = shared.env(PATH=f"{BIN}:{os.environ['PATH']}")
     assert subprocess.check_output(["bash", "-c", script], env=environment, text=True).strip() == expected
+
+
+def test_help_lists_each_command_once_in_groups_with_the_everyday_ones_first(unstarted):
+    groups = unstarted.run("--help").stdout.split("\n\n")
+    groups = groups[[group.startswith("Options:") for group in groups].index(True) + 1 :]
+    listed = [re.findall(r"^  (\S+)", group, re.MULTILINE) for group in groups]
+    assert (groups[0].partition("\n")[0], listed[0][:2]) == ("Everyday:", ["search", "add"])
+    assert sorted(name for names in listed for name in names) == sorted(cortex_command.commands)
+    assert max(map(len, listed)) <= 10

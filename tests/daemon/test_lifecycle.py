@@ -17,6 +17,12 @@ import pytest
 from support.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
 
 
+@pytest.fixture(autouse=True)
+def through_the_installed_program(monkeypatch):
+    """These tests are about starting and stopping, so none takes the shortcut of a fork."""
+    monkeypatch.setattr(Cortex, "fork", None)
+
+
 def test_a_second_daemon_is_turned_away(cortex):
     second = subprocess.run([BIN / "cortexd"], env=cortex.env(), capture_output=True, text=True)
     assert second.returncode == 1

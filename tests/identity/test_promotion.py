@@ -164,3 +164,13 @@ def test_taking_all_rules_out_in_any_order_restores_the_text(text, end, order):
     for number in order:
         changed = rule_block.without_rule(changed, f"{number:012}")
     assert changed == text
+
+
+@pytest.mark.parametrize(
+    ("variable", "file"),
+    [("CLAUDE_CONFIG_DIR", "CLAUDE.md"), ("CODEX_HOME", "AGENTS.md"), ("GEMINI_CLI_HOME", ".gemini/GEMINI.md")],
+)
+def test_global_instructions_are_found_where_an_agents_variable_says(client, tmp_path, monkeypatch, variable, file):
+    monkeypatch.setenv(variable, str(tmp_path / "moved"))
+    path = write(tmp_path / "moved" / file, "Answer briefly.\n")
+    assert [one["path"] for one in client.identity()["files"]] == [str(path)]
