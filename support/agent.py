@@ -18,6 +18,8 @@ def set_up(home, **environment):
     home.mkdir(exist_ok=True)
     unset = dict.fromkeys(["CORTEX_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"])
     cortex = Cortex(home / ".local" / "share" / "cortexd", **{"HOME": str(home), **unset, **environment})
+    if cortex.fork and "CORTEX_AUTOSTART" not in environment:
+        cortex.start()  # sooner than setup would
     cortex.json("setup", "--agent", "claude", "--service", "none", "--yes")
     return cortex
 

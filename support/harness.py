@@ -24,10 +24,11 @@ PATIENCE = 300  # seconds; the embedder yields to other work, so a busy machine 
 
 def eventually(condition, seconds=PATIENCE):
     """The condition's first true value. The limit only keeps a failure from hanging; it measures nothing."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the condition never came true"
+        time.sleep(min(0.01 + waited / 20, 0.5))  # asking often would starve the work that is waited for
     return value
 
 

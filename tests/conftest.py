@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -35,22 +36,16 @@ def pytest_xdist_auto_num_workers():
     return os.cpu_count() + 1
 
 
-def _can_hold_the_tests_files(folder):
-    disk = os.statvfs(folder) if os.access(folder, os.W_OK) else None
-    return disk and disk.f_bavail * disk.f_frsize > 4 * 2**30 and not disk.f_flag & os.ST_NOEXEC
-
-
-def pytest_configure(config):
+def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a thousand processes would compile the source
-    # The tests sync files many thousand times, and would run at the disk's pace.
-    if "TMPDIR" not in os.environ and _can_hold_the_tests_files("/dev/shm"):
-        scratch = tempfile.TemporaryDirectory(prefix="", dir="/dev/shm")
-        config.add_cleanup(scratch.cleanup)
-        tempfile.tempdir = os.environ["TMPDIR"] = scratch.name
     # Small hours become noon, so that no daemon starts its nightly or weekly run in the middle of a test.
     if 2 <= time.localtime().tm_hour <= 6:
         os.environ["TZ"] = f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"
         time.tzset()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every test and module again
 
 
 def pytest_collection_modifyitems(items):
@@ -96,6 +91,12 @@ def unstarted(tmp_path, model_folder):
     """A palace of this test's own, for tests that start, stop or break a daemon."""
     with Cortex(tmp_path / "palace") as cortex:
         yield cortex
+
+
+@pytest.fixture
+def unforked(monkeypatch):
+    """Starts daemons by the installed program, for tests of the start itself or of the process tree."""
+    monkeypatch.setattr(Cortex, "fork", None)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
@@ -61,10 +62,8 @@ class Store(Database):
     def _run_check(self, db: sqlite3.Connection, pragma: str) -> None:
         if (verdict := scalar(db, f"PRAGMA {pragma}(1)")) != "ok":
             raise self.damaged(verdict.rpartition("\n")[2])
-        with closing(sqlite3.connect(":memory:")) as model:
-            migrate(model, MIGRATIONS[: scalar(db, "PRAGMA user_version")])
-            if missing := _parts_of(model) - _parts_of(db):
-                raise self.damaged(f"it lacks {min(missing)}")
+        if missing := _parts_made_by(*MIGRATIONS[: scalar(db, "PRAGMA user_version")]) - _parts_of(db):
+            raise self.damaged(f"it lacks {min(missing)}")
 
     def check_pages(self) -> None:
         """A quick check of the file before each backup, which would otherwise lack the rows that damage hides."""
@@ -107,6 +106,13 @@ class Store(Database):
         """A transaction whose changes are recorded in history, so that `undo` can reverse them."""
         with self.write() as db, operations.recording(db, kind, self.now()) as operation:
             yield operation
+
+
+@cache
+def _parts_made_by(*migrations: str) -> set[str]:
+    with closing(sqlite3.connect(":memory:")) as model:
+        migrate(model, migrations)
+        return _parts_of(model)
 
 
 def _parts_of(db: sqlite3.Connection) -> set[str]:

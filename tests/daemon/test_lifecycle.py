@@ -17,12 +17,7 @@ import pytest
 from support.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
 
 
-@pytest.fixture(autouse=True)
-def through_the_installed_program(monkeypatch):
-    """These tests are about starting and stopping, so none takes the shortcut of a fork."""
-    monkeypatch.setattr(Cortex, "fork", None)
-
-
+@pytest.mark.usefixtures("unforked")
 def test_a_second_daemon_is_turned_away(cortex):
     second = subprocess.run([BIN / "cortexd"], env=cortex.env(), capture_output=True, text=True)
     assert second.returncode == 1
@@ -30,6 +25,7 @@ def test_a_second_daemon_is_turned_away(cortex):
     assert cortex.client.ping()["pid"] == cortex.process.pid
 
 
+@pytest.mark.usefixtures("unforked")
 def test_sigterm_in_mid_mine_stops_cleanly_and_the_mine_goes_on_later(cortex, notes):
     write(notes / "a.md", paragraphs(1000))
     with ThreadPoolExecutor() as pool:
@@ -68,6 +64,7 @@ def test_after_kill_9_in_mid_mine_a_restart_ends_with_the_same_drawers(cortex, t
 
 
 @pytest.mark.parametrize("abstract", [False, True])
+@pytest.mark.usefixtures("unforked")
 def test_systemd_hears_ready_watchdog_and_stopping(unstarted, tmp_path, abstract):
     if abstract and not os.path.exists("/proc"):
         pytest.skip("abstract sockets are Linux's")
@@ -91,6 +88,7 @@ def test_the_unit_passes_systemds_own_check(tmp_path):
     assert (done.returncode, "cortexd.service" in done.stderr) == (0, False), done.stderr
 
 
+@pytest.mark.usefixtures("unforked")
 def test_no_library_keeps_telemetry_in_the_home_folder(unstarted, tmp_path):
     (home := tmp_path / "home").mkdir()
     unstarted.environment |= dict.fromkeys(set(os.environ) - {"PATH", "HF_HOME"})  # some hold back where CI is set
@@ -99,6 +97,7 @@ def test_no_library_keeps_telemetry_in_the_home_folder(unstarted, tmp_path):
     assert list(home.rglob("*")) == []
 
 
+@pytest.mark.usefixtures("unforked")
 def test_everything_is_private_and_no_secret_or_memory_text_is_left_where_it_should_not_be(unstarted, notes):
     secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     text = f"# Key {secret}\n\nThe walrus uses {secret} <private>hidden thing</private>"

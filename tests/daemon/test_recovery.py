@@ -75,6 +75,7 @@ def test_the_message_names_the_backup_and_a_rollback_sets_the_damage_aside(corte
     store = cortex.home / "cortex.db"
     damage(store)
     damaged = store.read_bytes() if store.exists() else None
+    cortex.start()
     for command in (["health"], ["add", "x"], ["search", "kitten"], ["backup"]):
         done = cortex.run(*command)
         assert (done.returncode, f"cortex rollback {backup}" in done.stdout + done.stderr) == (1, True)

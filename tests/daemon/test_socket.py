@@ -1,6 +1,7 @@
 """Promise: every request gets an answer, and no client can harm another."""
 
 import json
+import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -63,20 +64,17 @@ def test_a_bad_request_gets_an_error_and_the_connection_goes_on(shared, line, co
     assert (answer["id"], answer["result"]["pid"]) == (7, shared.process.pid)
 
 
-VALUES = st.sampled_from(
-    [None, True, -1, 3, 10**30, 0.5, "", " ", "x", "\ud800", "\0", "/no/such\udc80", "/no/\ud800", [], ["x"], {}]
-)
+VALUES = [None, True, -1, 3, 10**30, 0.5, "", " ", "x", "\ud800", "\0", "/no/such\udc80", "/no/\ud800", [], ["x"], {}]
 
 
 @pytest.mark.parametrize("name", sorted(set(METHODS) - {"backup", "health", "pause", "rollback"}))
-@given(data=st.data())
-def test_no_parameters_lead_to_an_internal_error(shared, name, data):
-    names = [parameter.name for parameter in METHODS[name].parameters]
-    params = data.draw(st.dictionaries(st.sampled_from([*names, "\ud800"]), VALUES, max_size=3))
-    if name == "search":
-        params.setdefault("query", "x")
-    reply = replies(shared, request(name, params))[-1]
-    assert "result" in reply or reply["error"]["code"] != -32603
+def test_no_parameters_lead_to_an_internal_error(shared, name):
+    names, rng = [*(parameter.name for parameter in METHODS[name].parameters), "\ud800"], random.Random(name)
+    needed = {"query": "x"} if name == "search" else {}
+    draws = ({rng.choice(names): rng.choice(VALUES) for _ in range(rng.randrange(4))} for _ in range(200))
+    for line in dict.fromkeys(request(name, needed | params) for params in draws):
+        reply = replies(shared, line)[-1]
+        assert "result" in reply or reply["error"]["code"] != -32603, line
 
 
 def test_batches_notifications_and_a_missing_line_end(shared):

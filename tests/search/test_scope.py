@@ -77,7 +77,7 @@ _LAYOUT_STEPS = st.tuples(st.sampled_from([*_LAYOUT_WRITES, "add", "add"]), st.i
 
 
 def live_counts(layout, holders):
-    live = holders.among(layout.columns.spot > 0)
+    live = holders.among(layout.columns.group > 0)
     assert sorted(holders.rows) == list(holders.rows)
     return dict(zip(layout.columns.key[live.rows].tolist(), live.counts.tolist(), strict=True))
 

@@ -100,6 +100,7 @@ def test_a_palace_becomes_a_teams_and_a_namesake_inherits_nothing(host):
         assert hers.texts() == ["Her own."]
 
 
+@pytest.mark.usefixtures("unforked")
 def test_all_palaces_share_one_worker_and_outlive_its_crash_a_purge_and_a_kill(host):
     users = [host.start().add("u0"), *(host.add(f"u{number}") for number in range(1, 5))]
 

@@ -230,12 +230,10 @@ def test_stored_text_stays_text_on_every_page(page, shared, notes):
     assert page.evaluate("window.ran") is None
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["drawer/zzz", "drawer", "edit/zzz", "graph/zzz", "constructor", "memories?kind=x&page=-3", "search?page=99&q=a",
-     "promotions?state=x", "health?days=-1", "facts?entity=%00&page=1e99", "nights?page=7", "backups?page=7"],
-)  # fmt: skip
-def test_a_wrong_address_gets_a_page_and_no_script_error(page, path):
-    visit(page, path)
-    expect(page.get_by_role("heading", level=1)).to_be_visible()
-    expect(page.locator("main")).not_to_contain_text(re.compile("undefined|NaN|null|TypeError|not a function"))
+def test_a_wrong_address_gets_a_page_and_no_script_error(page):
+    paths = """drawer/zzz drawer edit/zzz graph/zzz constructor memories?kind=x&page=-3 search?page=99&q=a
+        promotions?state=x health?days=-1 facts?entity=%00&page=1e99 nights?page=7 backups?page=7"""
+    for path in paths.split():
+        settled(visit(page, path))
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        expect(page.locator("main")).not_to_contain_text(re.compile("undefined|NaN|null|TypeError|not a function"))
