@@ -134,7 +134,8 @@ class Cortex:
         return None
 
     def start(self, wrapper=(), **environment):
-        if self.fork and not wrapper:
+        # A forked worker has read the HF_ variables already.
+        if self.fork and not wrapper and not any(name.startswith("HF_") for name in self.environment | environment):
             self.process = self.fork(env=self.env(**environment))
         else:
             self.process = subprocess.Popen([*wrapper, BIN / "cortexd", "--quiet"], env=self.env(**environment))

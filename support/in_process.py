@@ -1,9 +1,13 @@
 """Helpers for tests that open a palace in their own process."""
 
 import json
+import os
+import shutil
+import sqlite3
 import tempfile
 import uuid
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +24,9 @@ from cortexd.evolution.learning import learn_from_transcript
 from cortexd.memories import recall
 from cortexd.palace import Palace
 from cortexd.store import operations, rows
+from cortexd.store.database import migrate
+from cortexd.store.migrations import MIGRATIONS
+from support.harness import write
 
 DECIDED = (
     "documents",
@@ -56,11 +63,27 @@ def open_palace(home, *clock):
     return Palace(paths, Settings(), learn_from_transcript, *clock)
 
 
+def folder_for_a_palace():
+    """In memory where there is room, since a palace syncs its files at each write."""
+    has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**30
+    return tempfile.TemporaryDirectory(dir="/dev/shm" if has_room else None)
+
+
+@cache
+def _empty_store():
+    """To copy it is quicker than to run every migration."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        migrate(db, MIGRATIONS)
+        return db.serialize()
+
+
 @contextmanager
 def scratch_palace(*clock):
-    """For property tests, which need a new one for each example. Gives the palace and a folder beside it."""
-    with tempfile.TemporaryDirectory() as scratch, closing(open_palace(f"{scratch}/palace", *clock)) as palace:
-        yield palace, Path(scratch).resolve()
+    """For property tests, which need a new one for each example. Gives the palace and an empty folder."""
+    with folder_for_a_palace() as home, tempfile.TemporaryDirectory() as scratch:
+        write(Path(home, "cortex.db"), _empty_store())
+        with closing(open_palace(home, *clock)) as palace:
+            yield palace, Path(scratch).resolve()
 
 
 class LocalClient(Client):

@@ -1,7 +1,6 @@
 """Promise: any mix of writes, undo, backup, rollback, purge and restart does what a plain dictionary would."""
 
 import os
-import tempfile
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
@@ -22,7 +21,7 @@ from cortexd.sources import intake
 from cortexd.store.drawers import Filters
 from cortexd.store.store import set_meta
 from support.harness import write
-from support.in_process import add, content, history, open_palace
+from support.in_process import add, content, folder_for_a_palace, history, open_palace
 
 PICK = st.integers(0, 1000)
 
@@ -50,7 +49,7 @@ def pick(items, number):
 class PalaceAgainstModel(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.scratch = tempfile.TemporaryDirectory()
+        self.scratch = folder_for_a_palace()
         self.folder = Path(self.scratch.name).resolve()
         self.palace = open_palace(self.folder / "palace")
         self.words = (f"word{number}" for number in count())

@@ -17,7 +17,7 @@ from cortexd.sources import intake
 from cortexd.store import drawers
 from support.harness import ROOT, Cortex, git, write
 from support.in_process import Clock, LocalClient, open_palace
-from tests import fork_server
+from tests import fork_server, quick_daemon
 
 _THE_USERS_OWN = tuple(
     """XDG_ CORTEX_ CLAUDE CODEX_ GEMINI_ CURSOR_ COPILOT_ OPENCODE AI_AGENT DBUS_ GIT_DIR GIT_WORK GIT_CONFIG
@@ -25,7 +25,7 @@ _THE_USERS_OWN = tuple(
 )
 
 _DAEMON_IMPORTS = [f"cortexd.daemon.{name}" for name in ("main", "logs", "services", "server", "team.hosting")]
-_WORKER_IMPORTS = ["cortexd.index.chroma", "cortexd.index.embedders", "onnxruntime", "tokenizers"]
+_WORKER_IMPORTS = "cortexd.index.chroma chromadb.api.rust huggingface_hub.file_download onnxruntime tokenizers".split()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -75,6 +75,7 @@ def fork_servers(temporary_home):
             daemons, workers = f"{folder}/daemons", f"{folder}/workers"
             stack.enter_context(fork_server.serving(daemons, _DAEMON_IMPORTS, {"OPENBLAS_NUM_THREADS": "1"}))
             stack.enter_context(fork_server.serving(workers, _WORKER_IMPORTS, worker_process._ENVIRONMENT))
+            quick_daemon.fork_workers_from(workers)
             command = ["-m", "tests.quick_daemon", workers, "--quiet"]
             Cortex.fork = staticmethod(partial(fork_server.ForkedProcess, daemons, command))
         yield

@@ -1,4 +1,4 @@
-"""The daemon, whose index workers are forked from the fork server that its first argument names."""
+"""The daemon, with its index workers forked from the fork server that its first argument names."""
 
 import subprocess
 import sys
@@ -9,7 +9,11 @@ from cortexd.daemon.main import main
 from cortexd.index import worker_process
 from tests.fork_server import ForkedProcess
 
+
+def fork_workers_from(address):
+    worker_process.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": partial(ForkedProcess, address)})
+
+
 if __name__ == "__main__":
-    forked = partial(ForkedProcess, sys.argv.pop(1))
-    worker_process.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": forked})
+    fork_workers_from(sys.argv.pop(1))
     main()

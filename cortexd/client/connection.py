@@ -35,13 +35,7 @@ class Connection:
             return isinstance(error, BlockingIOError)
         return False
 
-    def call(
-        self,
-        method: str,
-        params: dict[str, object],
-        timeout: float | None,
-        on_progress: "rpc.OnProgress",
-    ) -> Any:
+    def call(self, method: str, params: dict[str, object], timeout: float | None, on_progress: "rpc.OnProgress") -> Any:
         line = rpc.request(method, params)
         self._socket.settimeout(timeout)
         with _clear_errors():

@@ -53,11 +53,7 @@ class TeamConnection:
         return not hung_up.poll(0)
 
     def call(
-        self,
-        method: str,
-        params: dict[str, object],
-        timeout: float | None,
-        on_progress: "rpc.OnProgress" = None,
+        self, method: str, params: dict[str, object], timeout: float | None, on_progress: "rpc.OnProgress" = None
     ) -> "Any":
         return self.result(self.send("POST", "/rpc", timeout, rpc.request(method, params)), on_progress)
 

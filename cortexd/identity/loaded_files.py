@@ -103,15 +103,10 @@ def describe(identity: LoadedFiles, budget: int) -> wire.Instructions:
         for one in identity.files
     ]
     lines = sum(one["lines"] for one in listed)
-    tokens, over, notices = sum(one["tokens"] for one in listed), lines > budget, identity.notices
-    return {
-        "files": listed,
-        "lines": lines,
-        "tokens": tokens,
-        "budget": budget,
-        "over_budget": over,
-        "notices": notices,
-    }
+    tokens, is_over = sum(one["tokens"] for one in listed), lines > budget
+    return wire.Instructions(
+        files=listed, lines=lines, tokens=tokens, budget=budget, over_budget=is_over, notices=identity.notices
+    )
 
 
 def file_for_rules(folder: str) -> str:

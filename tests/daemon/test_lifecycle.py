@@ -14,7 +14,8 @@ from contextlib import closing
 
 import pytest
 
-from support.harness import BIN, ROOT, Cortex, eventually, is_running, paragraphs, write
+from support.harness import BIN, ROOT, eventually, is_running, paragraphs, write
+from support.in_process import LocalClient, open_palace
 
 
 @pytest.mark.usefixtures("unforked")
@@ -58,9 +59,10 @@ def test_after_kill_9_in_mid_mine_a_restart_ends_with_the_same_drawers(cortex, t
     cortex.start().settle()
     assert cortex.client.health()["ok"]
     assert cortex.client.get(acknowledged["id"])["text"] == "Written before the crash."
-    with Cortex(tmp_path / "undisturbed") as calm:
-        calm.start().client.mine(notes)
-        assert {d["id"]: d for d in cortex.drawers(source=notes)} == {d["id"]: d for d in calm.drawers()}
+    with closing(open_palace(tmp_path / "undisturbed")) as palace:
+        (calm := LocalClient(palace)).mine(notes)
+        expected = {drawer["id"]: drawer for drawer in calm.list(limit=10**6)["results"]}
+    assert {drawer["id"]: drawer for drawer in cortex.drawers(source=notes)} == expected
 
 
 @pytest.mark.parametrize("abstract", [False, True])

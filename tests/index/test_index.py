@@ -29,6 +29,21 @@ def filled(cortex, notes):
     return cortex
 
 
+@pytest.fixture(scope="module")
+def template(tmp_path_factory, model_folder):
+    folder = tmp_path_factory.mktemp("template")
+    with Cortex(folder / "palace") as cortex:
+        assert fill(cortex.start(), write(folder / "notes" / "pet.md", KITTEN).parent)["embedded"] == 101
+    return cortex.home
+
+
+@pytest.fixture
+def stopped(unstarted, template):
+    """As `filled`, once its daemon has stopped."""
+    shutil.copytree(template, unstarted.home)
+    return unstarted
+
+
 def folders(cortex):
     return set((cortex.home / "index").iterdir())
 
@@ -113,14 +128,13 @@ def cut_every_link(index):
     ],
     ids=["deleted", "scrambled", "vectors cut short", "links cut short", "wrong vectors", "wrong graph"],
 )
-def test_a_damaged_index_is_rebuilt_unasked_and_without_embedding(filled, damage):
-    filled.stop()
-    before = folders(filled)
-    damage(filled.home / "index")
-    filled.start()
-    eventually(lambda: set((filled.home / "index").glob("*")) - before)
-    assert_whole(filled)
-    assert filled.client.status()["index"]["embedded"] == 0
+def test_a_damaged_index_is_rebuilt_unasked_and_without_embedding(stopped, damage):
+    before = folders(stopped)
+    damage(stopped.home / "index")
+    stopped.start()
+    eventually(lambda: set((stopped.home / "index").glob("*")) - before)
+    assert_whole(stopped)
+    assert stopped.client.status()["index"]["embedded"] == 0
 
 
 def test_damage_under_a_running_daemon_is_found_by_health_and_mended(filled):
@@ -131,13 +145,12 @@ def test_damage_under_a_running_daemon_is_found_by_health_and_mended(filled):
     assert (filled.client.status()["pending"], folders(filled) & before) == (0, set())
 
 
-def test_a_deleted_embedding_cache_is_refilled(filled):
-    filled.stop()
-    for path in filled.home.glob("embeddings.db*"):
+def test_a_deleted_embedding_cache_is_refilled(stopped):
+    for path in stopped.home.glob("embeddings.db*"):
         path.unlink()
-    filled.start()
-    eventually(lambda: filled.client.status()["index"]["embedded"] == 101)
-    assert_whole(filled)
+    stopped.start()
+    eventually(lambda: stopped.client.status()["index"]["embedded"] == 101)
+    assert_whole(stopped)
 
 
 def test_a_repair_for_poor_recall_keeps_a_cache_that_is_right(palace, model_folder):
@@ -149,26 +162,24 @@ def test_a_repair_for_poor_recall_keeps_a_cache_that_is_right(palace, model_fold
     assert palace.indexer.status()["embedded"] == 1
 
 
-def test_a_repair_embeds_again_when_the_cache_itself_is_wrong(filled):
-    filled.stop()
-    shutil.rmtree(filled.home / "index")
-    with closing(sqlite3.connect(filled.home / "embeddings.db")) as db, db:
+def test_a_repair_embeds_again_when_the_cache_itself_is_wrong(stopped):
+    shutil.rmtree(stopped.home / "index")
+    with closing(sqlite3.connect(stopped.home / "embeddings.db")) as db, db:
         rng = np.random.default_rng(0)
         db.create_function("noise", 0, lambda: (rng.normal(size=384) / 384**0.5).astype("<f2").tobytes())
         db.execute("UPDATE embeddings SET vector = noise()")
-    filled.start().settle()
-    assert "Embedded every drawer again." in filled.client.health(repair=True)["repaired"]
-    assert_whole(filled)
+    stopped.start().settle()
+    assert "Embedded every drawer again." in stopped.client.health(repair=True)["repaired"]
+    assert_whole(stopped)
 
 
-def test_a_damaged_embedding_cache_is_refilled(filled):
-    filled.stop()
-    cache = filled.home / "embeddings.db"
+def test_a_damaged_embedding_cache_is_refilled(stopped):
+    cache = stopped.home / "embeddings.db"
     content = cache.read_bytes()
     cache.write_bytes(content[:4096] + b"\xff" * (len(content) - 4096))
-    assert filled.start().top("kitten")["text"] == KITTEN
-    eventually(lambda: filled.client.status()["index"]["embedded"] == 101)
-    assert_whole(filled)
+    assert stopped.start().top("kitten")["text"] == KITTEN
+    eventually(lambda: stopped.client.status()["index"]["embedded"] == 101)
+    assert_whole(stopped)
 
 
 def test_many_removals_lead_to_a_compaction(cortex, notes):

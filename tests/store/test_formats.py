@@ -108,18 +108,23 @@ def test_a_failure_that_an_earlier_release_counted_is_not_counted_again(tmp_path
         assert (found["fix"], found["count"]) == ("Run `apt install libuv1-dev`", 1)
 
 
+def unstamped(palace):
+    """Every row, without the second at which a migration marked it."""
+    return [(row.table, row.fields | {"outdated_at": bool(row.fields.get("outdated_at"))}) for row in content(palace)]
+
+
 def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they_are_restored(tmp_path):
     home = shutil.copytree(FIXTURES / "format-1" / "palace", tmp_path / "palace")
     MIGRATIONS.append("ALTER TABLE drawers ADD colour TEXT DEFAULT 'grey'")
     try:
         with closing(open_palace(home)) as palace:
-            saved, migrated = palace.backups.newest_good(), content(palace)
+            saved, migrated = palace.backups.newest_good(), unstamped(palace)
             assert (saved.trigger, saved.store_format) == ("migration", 1)
             oldest = palace.backups.ids()[-1]
             roll_back(palace, oldest, dry_run=False)
             assert palace.backups.newest_good().base is None  # a difference never spans two formats
             roll_back(palace, saved.id, dry_run=False)
-            assert content(palace) == migrated
+            assert unstamped(palace) == migrated
             with palace.store.read() as db:
                 sql = "SELECT colour FROM drawers WHERE key IN (SELECT rowid FROM keywords('invoices'))"
                 assert column(db, sql) == ["grey"]
