@@ -52,7 +52,7 @@ def extract(palace: Palace, given: ExtractionInput, *, auto: bool, dry_run: bool
         return {**operations.outcome("Extracted nothing", 0), "statements": [], "notices": [reason]}
     said = list(islice(_said_in(palace, given, auto=auto), limits.MAX_STATEMENTS + 1))
     if len(said) > limits.MAX_STATEMENTS:
-        raise CortexError("too_large", f"The talk has over {limits.MAX_STATEMENTS} statements. Send it in parts.")
+        raise CortexError("too_large", f"That is over {limits.MAX_STATEMENTS} statements. Send them in parts.")
     if not said:
         return {**operations.outcome("Found no convention, decision or finding", 0), "statements": []}
     with suppress(operations.DryRunError), palace.store.operation("extract") as operation:

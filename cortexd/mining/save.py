@@ -18,7 +18,7 @@ from cortexd.store.documents import DocumentInfo, save_passages
 from cortexd.transcripts.turns import TranscriptTurn
 
 MANUAL_PAGES = 100
-_NO_TURNS = "a transcript without any talk"
+_NO_TURNS = "a transcript without any turn"
 
 
 @dataclass

@@ -152,7 +152,7 @@ def _report(palace: Palace, targets: list[_MineTarget], counts: ScanCounts, embe
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
     if counts.repeated:
         notices.append(
-            f"Left out {counted(counts.repeated, 'passage')} of talk, stored from another file or forgotten."
+            f"Left out {counted(counts.repeated, 'passage')} of conversation, stored from another file or forgotten."
         )
     if counts.learned:
         notices.append(f"Learned a fix for {counted(counts.learned, 'error')}. `cortex evolve-review` lists them.")

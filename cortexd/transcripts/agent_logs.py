@@ -153,5 +153,5 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgre
             yield batch()
             turns, chars, stretch_start = [], 0, offset
     if number and not session.agent and not turns:
-        raise SkipFileError("JSON lines that hold no talk of Claude Code or Codex")
+        raise SkipFileError("JSON lines that hold no conversation of Claude Code or Codex")
     yield batch()

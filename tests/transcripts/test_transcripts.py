@@ -1,4 +1,4 @@
-"""Promise: each turn of talk is stored once, with who spoke and when, and outlives its file."""
+"""Promise: each turn of a conversation is stored once, with who spoke and when, and outlives its file."""
 
 import json
 import os
@@ -188,7 +188,7 @@ def test_turns_outlive_a_rewrite_and_the_file_itself(palace, notes, mine, stored
 def test_a_fork_repeats_nothing_and_stands_in_once_the_original_is_dropped(notes, mine, stored, changed):
     os.utime(write(notes / "a.jsonl", lines(*TALK)), (0, BEGAN))
     write(notes / "b.jsonl", lines(*(turn | changed | {"sessionId": "s2"} for turn in TALK), *chat(1, 4)))
-    assert "2 passages of talk" in mine(notes)["notices"][0]
+    assert "2 passages of conversation" in mine(notes)["notices"][0]
     assert stored("conversation") == ["s1", "s1", "s1"]
     write(notes / ".cortexignore", "a.jsonl")
     mine(notes)

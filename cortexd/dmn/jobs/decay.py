@@ -76,5 +76,5 @@ def work(run: RunContext) -> JobOutcome:
 
 def _how_many(found: list[Unused]) -> str:
     written = sum(one.is_memory for one in found)
-    talk = f" and {counted(len(found) - written, 'passage')} of talk" * (written < len(found))
-    return f"{counted(written, 'memory')}{talk}"
+    passages = f" and {counted(len(found) - written, 'passage')} of conversation" * (written < len(found))
+    return f"{counted(written, 'memory')}{passages}"
