@@ -25,15 +25,15 @@ ROUNDS = 40
 BARE = "bare interpreter"
 
 
-def events(talk, prompt, failure):
-    yield "start", talk.event("SessionStart", source="startup")
-    yield "prompt", talk.event("UserPromptSubmit", prompt=prompt)
-    yield "failed command", talk.tool_event("Bash", {"command": failure["command"]}, failure["output"])
-    edit = {"file_path": f"{talk.folder}/app.py", "old_string": "a = 1", "new_string": "a = 2"}
-    yield "edit", talk.tool_event("Edit", edit, originalFile="a = 1\n" * 2000)
-    yield "passing command", talk.tool_event("Bash", {"command": "git status"}, stdout="clean\n" * 500)
-    yield "end of a turn", talk.event("Stop", last_assistant_message="The build passes again.")
-    yield "end of the conversation", talk.event("SessionEnd", reason="other")
+def events(chat, prompt, failure):
+    yield "start", chat.event("SessionStart", source="startup")
+    yield "prompt", chat.event("UserPromptSubmit", prompt=prompt)
+    yield "failed command", chat.tool_event("Bash", {"command": failure["command"]}, failure["output"])
+    edit = {"file_path": f"{chat.folder}/app.py", "old_string": "a = 1", "new_string": "a = 2"}
+    yield "edit", chat.tool_event("Edit", edit, originalFile="a = 1\n" * 2000)
+    yield "passing command", chat.tool_event("Bash", {"command": "git status"}, stdout="clean\n" * 500)
+    yield "end of a turn", chat.event("Stop", last_assistant_message="The build passes again.")
+    yield "end of the conversation", chat.event("SessionEnd", reason="other")
 
 
 def timed(command, content, environment):
@@ -46,11 +46,11 @@ def measure(cortex, project, prompts, failures):
     """A bare start goes before each hook, so that both meet the same machine."""
     seconds, environment = defaultdict(list), cortex.env()
     for number in range(ROUNDS):
-        talk = Conversation(cortex, project)
-        for name, event in events(talk, prompts[number % len(prompts)], failures[number * 5 % len(failures)]):
+        chat = Conversation(cortex, project)
+        for name, event in events(chat, prompts[number % len(prompts)], failures[number * 5 % len(failures)]):
             time.sleep(0.1)  # an agent's events are further apart than this
             seconds[BARE].append(timed([sys.executable, "-c", "pass"], b"", environment))
-            seconds[name].append(timed(talk.command_for(event), json.dumps(event).encode(), environment))
+            seconds[name].append(timed(chat.command_for(event), json.dumps(event).encode(), environment))
     bare = statistics.median(seconds[BARE])
     for name, times in seconds.items():
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]

@@ -53,7 +53,7 @@ def mine_watching_memory(cortex, path):
     print(f"  daemon {before >> 20} MB before, at most {peak['daemon'] >> 20}; parser at most {peak['parser'] >> 20}")
 
 
-def ask_about_talk(cortex, questions, when):
+def ask_about_locomo(cortex, questions, when):
     answers = [cortex.client.search(question["question"], limit=50)["results"] for question in questions]
     evidence = statistics.mean(map(evidence_found, questions, answers))
     first = statistics.mean(
@@ -83,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    about_talk = labelled_questions(data / "locomo")
+    about_locomo = labelled_questions(data / "locomo")
     notes = [line.split(" | ") for line in NOTES.read_text().splitlines()[1:]]
     pages, pages_of = typeset(data / "aws-docs" / "corpus")
     with tempfile.TemporaryDirectory() as scratch, Cortex(Path(scratch) / "palace") as cortex:
@@ -94,7 +94,7 @@ def main():
         for note, _ in notes:
             cortex.client.add(note, wing="team")
         for when in ("warming up", "alone"):  # a top place is an access, and would favour the second round
-            ask_about_talk(cortex, about_talk, when)
+            ask_about_locomo(cortex, about_locomo, when)
             ask_about_notes(cortex, notes, when)
         mine_watching_memory(cortex, write(Path(scratch) / f"{len(pages)}-pages.pdf", content))
         leaked = [text for text in cortex.texts(layer="knowledge") if "Running Header" in text or " of 500\n" in text]
@@ -102,7 +102,7 @@ def main():
         for when, config in (("beside the manual", ""), ("without the router", "search: {weights: {layer: 0}}")):
             cortex.configure(config)
             cortex.client.reload()
-            ask_about_talk(cortex, about_talk, when)
+            ask_about_locomo(cortex, about_locomo, when)
             ask_about_notes(cortex, notes, when)
             ask_the_manual(cortex, read_questions(data / "aws-docs"), pages_of)
 

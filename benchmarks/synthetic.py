@@ -27,7 +27,7 @@ class Writer:
 
     def __init__(self, data):
         self.rng, self.written = random.Random(0), []
-        self.manuals, self.talk = (self.pages(data / name / "corpus") for name in ("aws-docs", "locomo"))
+        self.manuals, self.locomo = (self.pages(data / name / "corpus") for name in ("aws-docs", "locomo"))
 
     def pages(self, corpus):
         found = []
@@ -41,7 +41,7 @@ class Writer:
     def embedded(self):
         """The model's key, and each sentence's vector."""
         model = embedders.load(EmbeddingSettings(), lambda: None)
-        sentences = sorted({sentence for page in self.manuals + self.talk for sentence in page})
+        sentences = sorted({sentence for page in self.manuals + self.locomo for sentence in page})
         with ThreadPoolExecutor(2) as pool:
             return model.key, dict(zip(sentences, pool.map(model.embed, sentences), strict=True))
 
@@ -52,7 +52,7 @@ class Writer:
         return self.written[-1]
 
     def sections(self, layer, count):
-        pages = self.manuals if layer == "knowledge" else self.rng.choice([self.manuals, self.talk])
+        pages = self.manuals if layer == "knowledge" else self.rng.choice([self.manuals, self.locomo])
         return "".join(f"\n## Notes\n\n{self.passage(pages)}\n" for _ in range(count))
 
 

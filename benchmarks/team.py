@@ -107,17 +107,17 @@ def working_day(users, questions, failures, duration):
     print(f"  of {sum(len(agent.added) for agent in agents)} notes, {lost} were lost and {strays} reached another user")
 
 
-def recall(name, clients, talk, manual):
+def recall(name, clients, locomo, manual):
     """Without a filter, so that notes and manual compete. `clients` are by conversation."""
     evidence = mean(
-        evidence_found(one, clients[one["wing"]].search(one["question"], limit=50)["results"]) for one in talk
+        evidence_found(one, clients[one["wing"]].search(one["question"], limit=50)["results"]) for one in locomo
     )
     first = mean(
         files_found(one, client.search(one["question"], limit=50)["results"], 1)
         for one in manual
         for client in clients.values()
     )
-    print(f"{name}: evidence {evidence:.1%} of {len(talk)} questions, right page first {first:.1%} of {len(manual)}")
+    print(f"{name}: evidence {evidence:.1%} of {len(locomo)} questions, right page first {first:.1%} of {len(manual)}")
 
 
 def programs(name, cortex, questions):
@@ -141,7 +141,7 @@ def footprint(host, chroma):
     print(f"start until it answers: {seconds(host.start):.1f} s")
 
 
-def alone(scratch, conversations, manual, talk, pages):
+def alone(scratch, conversations, manual, locomo, pages):
     """The same texts in one palace each. Gives an export of each conversation."""
     exports = {}
     with ExitStack() as running:
@@ -155,8 +155,8 @@ def alone(scratch, conversations, manual, talk, pages):
             palace.client.mine(folder, wing=folder.name)
             palace.settle()
             exports[folder.name] = palace.client.export(scratch / f"{folder.name}.jsonl", wing=folder.name)["path"]
-        recall("one palace each", {name: palace.client for name, palace in palaces.items()}, talk, pages)
-        programs("alone", palace, [one["question"] for one in talk])
+        recall("one palace each", {name: palace.client for name, palace in palaces.items()}, locomo, pages)
+        programs("alone", palace, [one["question"] for one in locomo])
     return exports
 
 
@@ -178,14 +178,14 @@ def main():
     arguments = parser.parse_args()
     data, duration = arguments.data.resolve(), arguments.seconds
     conversations, manual = sorted((data / "locomo" / "corpus").iterdir()), data / "aws-docs" / "corpus" / MANUAL
-    talk = labelled_questions(data / "locomo")
+    locomo = labelled_questions(data / "locomo")
     pages = [one for one in labelled_questions(data / "aws-docs") if one["evidence"][0]["file"].startswith(MANUAL)]
-    questions = [one["question"] for one in talk + labelled_questions(data / "aws-docs")]
+    questions = [one["question"] for one in locomo + labelled_questions(data / "aws-docs")]
     failures = [*map(json.loads, (data / "errors" / "dev.jsonl").read_text().splitlines())]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
         scratch = Path(folder).resolve()
         os.environ |= {"HOME": folder, "HF_HOME": HF_HOME}
-        exports = alone(scratch, conversations, manual, talk, pages)
+        exports = alone(scratch, conversations, manual, locomo, pages)
         chroma = running.enter_context(Chroma(scratch / "chroma"))
         host = running.enter_context(Host(scratch, tls=True, config=f"index:\n  url: {chroma.url}\n")).start()
         users = [host.add(f"user{number}", "api") for number in range(USERS)]
@@ -196,7 +196,7 @@ def main():
         recall(
             "the team",
             {folder.name: user.client for folder, user in zip(conversations, users, strict=False)},
-            talk,
+            locomo,
             pages,
         )
         for failure in failures[::4]:

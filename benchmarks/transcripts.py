@@ -1,4 +1,4 @@
-"""Transcripts: what a turn costs however long its file is, and how well talk is found again.
+"""Transcripts: what a turn costs however long its file is, and how well a turn is found again.
 
 python -m benchmarks.transcripts DATA PEER_VENV
 """
@@ -83,14 +83,14 @@ def main():
     parser.add_argument("peer_venv", type=Path)
     arguments = parser.parse_args()
     locomo = arguments.data / "locomo"
-    talks = [[turn for _, turns in sittings(wing) for turn in turns] for wing in sorted((locomo / "corpus").iterdir())]
+    chats = [[turn for _, turns in sittings(wing) for turn in turns] for wing in sorted((locomo / "corpus").iterdir())]
     with tempfile.TemporaryDirectory() as folder, Cortex(Path(folder) / "palace") as cortex:
         scratch = Path(folder)
         cortex.start().json("init")
-        medium = write(scratch / "both" / "s.jsonl", with_tool_output(talks[0], 0.1))
+        medium = write(scratch / "both" / "s.jsonl", with_tool_output(chats[0], 0.1))
         beside_peer(cortex, Peer(scratch, arguments.peer_venv), medium)
-        follow(cortex, write(scratch / "small" / "s.jsonl", with_tool_output(talks[1][:20], 0.1)))
-        follow(cortex, write(scratch / "large" / "s.jsonl", with_tool_output([*itertools.chain(*talks)], 100)))
+        follow(cortex, write(scratch / "small" / "s.jsonl", with_tool_output(chats[1][:20], 0.1)))
+        follow(cortex, write(scratch / "large" / "s.jsonl", with_tool_output([*itertools.chain(*chats)], 100)))
         recall(cortex, locomo, scratch)
 
 

@@ -62,10 +62,10 @@ def main():
         cortex.settle()
         report("notes", cortex, project, notes)
 
-        talk = Conversation(cortex, project)
+        chat = Conversation(cortex, project)
         for prompt in prompts_in("past.txt"):
-            talk.prompt(prompt)
-            talk.answer(f"Done, as you asked: {prompt}")
+            chat.prompt(prompt)
+            chat.answer(f"Done, as you asked: {prompt}")
         cortex.client.remine()
         cortex.settle()
         report("and past talk", cortex, project, notes)

@@ -84,18 +84,18 @@ def megabytes_on_disk(folder):
 
 
 def measure(workshop):
-    talk, manuals = workshop.talk, workshop.manuals
-    talk_peer, *_ = mine_with_peer(workshop, "locomo")
+    locomo, manuals = workshop.locomo, workshop.manuals
+    locomo_peer, *_ = mine_with_peer(workshop, "locomo")
     peer, its_folders, its_seconds = mine_with_peer(workshop, "aws-docs")
     cortex, questions = manuals.cortex, [one["question"] for one in manuals.questions]
     print("Both search", flush=True)
-    warm, memory = warm_search(cortex, peer, [one["question"] for one in talk.questions[:10]], questions)
+    warm, memory = warm_search(cortex, peer, [one["question"] for one in locomo.questions[:10]], questions)
     on_disk = Comparison("Size on disk", "MB", megabytes_on_disk(cortex.home), megabytes_on_disk(peer.palace))
     commands = [command_line(cortex, peer, questions[:15], "Search from the command line")]
     with peer.serving():
         commands += [command_line(cortex, peer, questions[15:30], "↳ MemPalace with its server", is_charted=False)]
     rows = [
-        *recall(talk, talk_peer, {"LoCoMo: evidence within 4,000 characters": None, "LoCoMo: right file first": 1}),
+        *recall(locomo, locomo_peer, {"LoCoMo: evidence within 4,000 characters": None, "LoCoMo: right file first": 1}),
         *recall(manuals, peer, {"Manuals: right page first": 1, "Manuals: right page in five": 5}),
         Comparison("Mining the manuals until fully embedded", "s", manuals.seconds, its_seconds),
         Comparison("Mining until searchable by keyword", "s", manuals.keyword_seconds, its_seconds),

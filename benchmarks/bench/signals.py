@@ -9,9 +9,9 @@ from benchmarks.bench.workshop import percent
 SIGNALS = ("meaning", "words", "turns", "neighbours", "lead", "document", "speaker", "date", "exact")
 
 
-def evidence(talk):
-    answers = talk.answers(talk.questions)
-    return [f"{percent(talk.questions, answers, held_out=held_out):.1f}" for held_out in (False, True)]
+def evidence(locomo):
+    answers = locomo.answers(locomo.questions)
+    return [f"{percent(locomo.questions, answers, held_out=held_out):.1f}" for held_out in (False, True)]
 
 
 def pages(mined):
@@ -23,7 +23,7 @@ def rewritten(workshop, name, pattern, replacement):
     folders = workshop.corpus("locomo", name)
     for path in (path for folder in folders for path in folder.glob("*.md")):
         path.write_text(re.sub(pattern, replacement, path.read_text(), flags=re.MULTILINE))
-    return workshop.mine(name, folders, workshop.talk.questions)
+    return workshop.mine(name, folders, workshop.locomo.questions)
 
 
 def configured(mined, settings):
@@ -35,12 +35,12 @@ def configured(mined, settings):
 
 def measure(workshop):
     def recall_with(settings):
-        talk, *paged = (configured(mined, settings) for mined in (workshop.talk, workshop.manuals, workshop.code))
-        return [*evidence(talk), *map(pages, paged)]
+        locomo, *paged = (configured(mined, settings) for mined in (workshop.locomo, workshop.manuals, workshop.code))
+        return [*evidence(locomo), *map(pages, paged)]
 
     off = {f"`{signal}`": {"weights": {signal: 0}} for signal in SIGNALS} | {"`focus`": {"focus": False}}
     rows = [[label, *recall_with(settings)] for label, settings in ({"**nothing**": {}} | off).items()]
-    # With no colon after the names, the same talk is cut and ranked like any text.
+    # With no colon after the names, the same turns are cut and ranked like any text.
     rows.append(["reading dialogue as turns", *evidence(rewritten(workshop, "prose", r"^(\w+): ", r"\1, ")), "", ""])
     undated = rewritten(workshop, "undated", r"^# .*", "")
     for label, settings in (("nothing", {}), ("`date`", off["`date`"])):

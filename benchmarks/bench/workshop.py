@@ -66,7 +66,7 @@ class Workshop:
         return Mined(cortex, folders, questions, seen.get(cortex.settle()["drawers"], seconds), seconds)
 
     @cached_property
-    def talk(self):
+    def locomo(self):
         questions = labelled_questions(self.data / "locomo")
         marked = [one | {"held_out": one["wing"] not in TUNING_CONVERSATIONS} for one in questions]
         return self.mine("talk", self.corpus("locomo", "talk"), marked)

@@ -100,10 +100,10 @@ def test_facts_show_on_the_dashboard_and_among_changes(run):
     assert run("kg", "changes", "--since", "1985", "--until", "1985").split()[:3] == ["1985-06-01", "ended", "Ada"]
 
 
-def test_from_talk_to_context(run):
+def test_from_a_conversation_to_context(run):
     assert run("context", "anything") == ""
-    talk = "User: Always use npm.\nAssistant: Always use yarn.\nUser: No. We now use pnpm instead of npm."
-    assert "supersedes" in run("memory", "extract", "-", stdin=talk.encode())
+    chat = "User: Always use npm.\nAssistant: Always use yarn.\nUser: No. We now use pnpm instead of npm."
+    assert "supersedes" in run("memory", "extract", "-", stdin=chat.encode())
     run("diary", "- moved", "half of billing")
     run("add", "Thanks to the cache, the export works offline.")
     assert "- moved half of billing" in run("diary")

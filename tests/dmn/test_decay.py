@@ -78,7 +78,7 @@ def test_a_long_note_goes_and_comes_back_whole(client, wait):
     assert list(states(client).values()) == [False] * len(ids)
 
 
-def test_old_talk_in_a_new_palace_is_given_time(client, clock, wait, notes, mine):
+def test_an_old_conversation_in_a_new_palace_is_given_time(client, clock, wait, notes, mine):
     assert clock.now - BEGAN > 100 * DAY
     mine(write(notes / "talk.jsonl", lines(claude("user", "ok thanks", -200_000))))
     wait(7)

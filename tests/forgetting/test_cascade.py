@@ -168,13 +168,13 @@ def test_slimming_moves_no_rule(client, project, heading, entry, bullet):
 def test_nothing_starts_after_the_data_was_purged(tmp_path, model_folder):
     git(shop := tmp_path / "shop", "init")
     with set_up(tmp_path / "home") as cortex:
-        talk = Conversation(cortex, shop)
-        event = talk.event("UserPromptSubmit", prompt=DECISION)
-        hook = talk.command_for(event)
+        chat = Conversation(cortex, shop)
+        event = chat.event("UserPromptSubmit", prompt=DECISION)
+        hook = chat.command_for(event)
         cortex.json("uninstall", "--purge-data", "--yes")
         subprocess.run(hook, input=json.dumps(event).encode(), env=cortex.env(), check=True)
         assert not Path(cortex.home).exists()
         cortex.json("setup", "--agent", "claude", "--service", "none", "--yes")
-        talk.prompt(DECISION, CORTEX_HOOK_SECONDS="300"), talk.answer("Noted.")
+        chat.prompt(DECISION, CORTEX_HOOK_SECONDS="300"), chat.answer("Noted.")
         cortex.settle()
         assert cortex.drawers(kind="decision")

@@ -35,7 +35,7 @@ def test_each_turn_is_a_passage_that_names_its_speaker(reader, separator, form):
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
-def test_talk_reads_the_same_however_it_was_saved(encoding, line_end):
+def test_a_dialogue_reads_the_same_however_it_was_saved(encoding, line_end):
     saved = written().replace("\n", line_end).encode(encoding)
     assert to_passages(decode(saved), MARKDOWN) == to_passages(written(), MARKDOWN)
 
@@ -57,7 +57,7 @@ def test_a_turn_runs_to_the_next_and_a_long_preamble_is_nobodys():
         "Ana: I said so.",
     ],
 )
-def test_records_and_monologues_are_not_talk(record):
+def test_records_and_monologues_are_not_dialogue(record):
     assert [one.tags for one in to_passages(f"{record}\n" * 6, MARKDOWN)] == [[]]
 
 

@@ -30,5 +30,5 @@ def shop(tmp_path):
 
 
 @pytest.fixture
-def talk(connected, shop):
+def chat(connected, shop):
     return Conversation(connected, shop)

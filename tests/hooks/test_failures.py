@@ -65,29 +65,29 @@ def test_the_deadline_holds_when_stdin_never_ends(connected):
 
 
 def test_a_stuck_daemon_holds_up_nothing_and_then_gets_each_event_once(unattended, shop):
-    client, talk = unattended.start().client, Conversation(unattended, shop, has_transcript=False)
+    client, chat = unattended.start().client, Conversation(unattended, shop, has_transcript=False)
     client.memory_add("convention", "Use pnpm, never npm.", cwd=shop)
     client.evolve(LOCKED, fix="Stop the dev server.", cwd=shop)
     os.kill(unattended.process.pid, signal.SIGSTOP)
     try:
         unattended.environment["CORTEX_HOOK_SECONDS"] = "3"
-        assert [talk.start(), talk.run("make seed", LOCKED), talk.compact()] == [""] * 3
+        assert [chat.start(), chat.run("make seed", LOCKED), chat.compact()] == [""] * 3
     finally:
         os.kill(unattended.process.pid, signal.SIGCONT)
     unattended.environment["CORTEX_HOOK_SECONDS"] = "300"
     assert times_seen(unattended) == [2]
-    assert "Use pnpm" in talk.prompt("Good morning")  # what nobody heard has not been told
-    assert "Stop the dev server." in talk.run("make seed", LOCKED)
+    assert "Use pnpm" in chat.prompt("Good morning")  # what nobody heard has not been told
+    assert "Stop the dev server." in chat.run("make seed", LOCKED)
 
 
 def test_events_wait_masked_for_a_daemon_that_is_down_and_keep_their_order(unattended, shop):
-    talk = Conversation(unattended, shop, has_transcript=False)
-    talk.prompt(f"We always use pnpm in this repo. My token is {SECRET} <private>narwhal</private>")
-    talk.run(f"TOKEN={SECRET} make seed", f"{LOCKED}\n")
-    talk.run("make stop-devserver")
-    talk.edit(".env", "A=1", "A=narwhal")
-    talk.run(f"TOKEN={SECRET} make seed")
-    talk.answer("Done.")
+    chat = Conversation(unattended, shop, has_transcript=False)
+    chat.prompt(f"We always use pnpm in this repo. My token is {SECRET} <private>narwhal</private>")
+    chat.run(f"TOKEN={SECRET} make seed", f"{LOCKED}\n")
+    chat.run("make stop-devserver")
+    chat.edit(".env", "A=1", "A=narwhal")
+    chat.run(f"TOKEN={SECRET} make seed")
+    chat.answer("Done.")
     assert len(kept(unattended)) == 6
     assert (SECRET in str(kept(unattended)), "narwhal" in str(kept(unattended))) == (False, False)
     write(unattended.home / "events" / "0-garbled-x.json", "{")
@@ -112,20 +112,20 @@ def test_many_hooks_at_once_start_one_daemon_and_each_counts_once(unattended, sh
 def test_a_hook_replaces_an_older_daemon(unattended, shop):
     record = unattended.start().home / "daemon.json"
     write(record, json.dumps({**json.loads(record.read_text()), "version": "0.0.1"}))
-    talk = Conversation(unattended, shop, has_transcript=False)
-    talk.prompt("We always use pnpm in this repo.", CORTEX_AUTOSTART=None)
+    chat = Conversation(unattended, shop, has_transcript=False)
+    chat.prompt("We always use pnpm in this repo.", CORTEX_AUTOSTART=None)
     assert unattended.process.wait() == 0
     eventually(unattended.pid)
-    talk.answer("Understood.")
+    chat.answer("Understood.")
     unattended.settle()
     assert len(unattended.drawers(kind="convention")) == 1
 
 
 def test_a_palace_that_cannot_be_used_fails_no_hook(unattended, shop):
-    talk = Conversation(unattended, shop)
-    assert talk.prompt("Hello", CORTEX_HOME=str(write(shop / "a file", "")), CORTEX_AUTOSTART=None) == ""
+    chat = Conversation(unattended, shop)
+    assert chat.prompt("Hello", CORTEX_HOME=str(write(shop / "a file", "")), CORTEX_AUTOSTART=None) == ""
     broken = write(shop / "palace" / "config.yaml", "search: [").parent
-    assert talk.prompt("Hello", CORTEX_HOME=str(broken), CORTEX_AUTOSTART=None) == ""
+    assert chat.prompt("Hello", CORTEX_HOME=str(broken), CORTEX_AUTOSTART=None) == ""
     eventually(lambda: b"config.yaml" in b"".join(files_under(broken / "logs").values()))
     assert len(list((broken / "events").iterdir())) == 1
 

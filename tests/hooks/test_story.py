@@ -18,12 +18,12 @@ def failure(file, line):
 
 def meet_the_error(cortex, shop, task, file, line):
     """One whole conversation. Gives what the agent was told at its start, and on the error."""
-    talk = Conversation(cortex, shop)
-    at_the_start = talk.start()
-    talk.prompt(task)
-    on_the_error = talk.run(f"python {file}", failure(shop / file, line))
-    assert talk.run(FIX) == talk.run(f"python {file}") == ""
-    assert talk.answer("A package was missing. It runs now.") == talk.end() == ""
+    chat = Conversation(cortex, shop)
+    at_the_start = chat.start()
+    chat.prompt(task)
+    on_the_error = chat.run(f"python {file}", failure(shop / file, line))
+    assert chat.run(FIX) == chat.run(f"python {file}") == ""
+    assert chat.answer("A package was missing. It runs now.") == chat.end() == ""
     cortex.json("remine")  # its transcript tells of the same error, which must not count twice
     cortex.settle()
     return at_the_start, on_the_error

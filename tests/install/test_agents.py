@@ -144,8 +144,8 @@ def test_agents_find_the_program_and_the_palace_with_a_bare_path(user, odd_paths
     for name in SERVERS_IN:
         server = server_in(user.files / name)
         assert (server["command"], server["env"]["CORTEX_HOME"]) == (str(odd_paths / "cortex"), str(user.home))
-    talk = Conversation(user, notes)
-    talk.prompt("Hello", CORTEX_HOME=None)
+    chat = Conversation(user, notes)
+    chat.prompt("Hello", CORTEX_HOME=None)
     assert len(list((user.home / "events").iterdir())) == 1
 
     _, front, body = (user.files / ".claude/skills/cortex/SKILL.md").read_text().split("---\n")

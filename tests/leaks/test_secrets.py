@@ -115,9 +115,9 @@ def test_a_private_edit_does_not_wait_on_disk_for_a_daemon(tmp_path, model_folde
     git(shop := tmp_path / "shop", "init")
     write(shop / "a.md", "<private>\nnarwhal\n</private>")
     with set_up(tmp_path / "home", CORTEX_AUTOSTART="0") as cortex:
-        talk = Conversation(cortex, shop, has_transcript=False)
-        talk.edit("a.md", "old", "narwhal")
-        talk.edit("b.md", "old", "walrus")
+        chat = Conversation(cortex, shop, has_transcript=False)
+        chat.edit("a.md", "old", "narwhal")
+        chat.edit("b.md", "old", "walrus")
         assert on_disk(cortex.home, ["narwhal", "walrus"]) == ["walrus"]
 
 

@@ -142,12 +142,12 @@ def test_the_environment_of_a_headless_run(tmp_path, model_folder, environment, 
     git(shop := tmp_path / "shop", "init")
     with set_up(tmp_path / "home", CORTEX_HOOK_SECONDS="300") as cortex:
         cortex.settle()
-        talk, environment = Conversation(cortex, shop), environment | {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
-        talk.send(talk.event("UserPromptSubmit", prompt=RULE), **environment)
-        write(talk.transcript, lines(claude("user", RULE, 1, sessionId=talk.id, cwd=str(shop), entrypoint="sdk-cli")))
+        chat, environment = Conversation(cortex, shop), environment | {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
+        chat.send(chat.event("UserPromptSubmit", prompt=RULE), **environment)
+        write(chat.transcript, lines(claude("user", RULE, 1, sessionId=chat.id, cwd=str(shop), entrypoint="sdk-cli")))
         for name in ("Stop", "SessionEnd"):
-            talk.send(talk.event(name), **environment)
-        cortex.client.mine(talk.transcript.parent)
+            chat.send(chat.event(name), **environment)
+        cortex.client.mine(chat.transcript.parent)
         cortex.settle()
         assert ("yarn" in Conversation(cortex, shop).start()) == is_told
         assert [drawer["speaker"] for drawer in cortex.drawers(kind="conversation")] == speakers

@@ -64,7 +64,7 @@ def test_a_doubtful_reversal_only_offers_the_link(client):
     assert "--type supersedes" in result["notices"][0]
 
 
-def test_old_talk_that_is_read_late_does_not_undo_newer_talk(client):
+def test_an_old_conversation_that_is_read_late_does_not_undo_a_newer_one(client):
     say(client, "We now use pnpm instead of npm.")
     client.memory_extract(turns=[{"speaker": "user", "text": "Always use npm for CI.", "timestamp": "2020-01-01"}])
     assert conventions(client) == []

@@ -61,7 +61,7 @@ def ivy(team):
     return newcomer(team, "ivy", "api")
 
 
-def test_a_fix_that_one_agent_finds_is_told_to_its_project_and_its_talk_is_not(ana, bo, ivy):
+def test_a_fix_that_one_agent_finds_is_told_to_its_project_and_its_conversation_is_not(ana, bo, ivy):
     hers = Conversation(ana[0], ana[1] / "src")
     assert hers.start() == ""
     hers.prompt("Always use tabs in the payroll module.")

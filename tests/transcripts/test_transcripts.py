@@ -30,7 +30,7 @@ def seconds(drawer):
     return datetime.fromisoformat(drawer["timestamp"]).timestamp()
 
 
-def test_claude_code_gives_the_talk_and_nothing_else(read):
+def test_claude_code_gives_the_turns_and_nothing_else(read):
     dump = "DUMP " * 2000
     thinking = {"type": "thinking", "thinking": dump}
     call = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": dump}}
@@ -121,7 +121,7 @@ def test_a_codex_fork_has_new_times_and_repeats_nothing_but_a_new_session_may(no
     assert mine(write(notes / "c.jsonl", lines(*rollout("r3", 90))))["added"] == 3
 
 
-def test_talk_goes_to_the_wing_of_its_project(tmp_path, notes, mine, stored, client, project):
+def test_a_conversation_goes_to_the_wing_of_its_project(tmp_path, notes, mine, stored, client, project):
     git(project, "commit", "--allow-empty", "-m", "first")
     git(project, "worktree", "add", tmp_path / "feature")
     folders = [project / "src", tmp_path / "feature", tmp_path / "nowhere"]
@@ -163,7 +163,7 @@ def test_a_line_past_the_limit_is_passed_over(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", ",\n"])
-def test_talk_as_people_save_it_reads_like_the_original(read, encoding, line_end):
+def test_a_transcript_as_people_save_it_reads_like_the_original(read, encoding, line_end):
     content = "".join(json.dumps(turn, ensure_ascii=False) + line_end for turn in TALK)
     assert [drawer["text"] for drawer in read("s.jsonl", content.encode(encoding))] == SAID
     export = json.dumps([chatgpt("c", ["Le café"], 9)], ensure_ascii=False, indent=1).replace(
@@ -294,7 +294,7 @@ def test_an_export_that_is_cut_short_gives_its_whole_conversations_and_says_so(n
     assert ("cut short" in skipped["reason"], len(set(stored("conversation")))) == (True, 1499)
 
 
-def test_no_file_of_talk_gives_a_silent_nothing(notes, mine):
+def test_no_transcript_gives_a_silent_nothing(notes, mine):
     write(notes / "data.jsonl", lines(*[{"text": "a row"}] * 2000))
     write(notes / "new.jsonl", lines(codex("session_meta", 0, id="r")))
     write(notes / "photos.zip", zipped({"a.png": b""}))
@@ -321,7 +321,7 @@ def test_a_record_of_any_shape_gives_turns_or_nothing(record):
     assert all(isinstance(turn.text, str) and turn.text for turn in turns)
 
 
-def test_a_dry_run_foretells_the_talk(client, notes, stored):
+def test_a_dry_run_counts_the_turns(client, notes, stored):
     for name in ("a.jsonl", "fork.jsonl"):
         write(notes / name, lines(*TALK))
     foretold = client.mine(notes, dry_run=True)

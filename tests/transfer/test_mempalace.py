@@ -56,8 +56,8 @@ def test_drawers_wings_rooms_dates_and_facts_arrive(palace, client, theirs):
     }
     assert words(drawers(wing="billing", room="findings")) == LONG_NOTE.split()
     assert drawers(room="decisions")[0]["text"].endswith("app:[REDACTED]@db/x.")
-    [talk] = drawers(wing="chats")
-    assert (talk["kind"], seconds(talk)) == ("conversation", BEGAN + 120)
+    [chat] = drawers(wing="chats")
+    assert (chat["kind"], seconds(chat)) == ("conversation", BEGAN + 120)
     [diary] = client.memory_list(kind="diary")["results"]
     assert (diary["wing"], diary["content"]) == ("wing_builder", "Finished the tax rounding today.")
 
