@@ -12,7 +12,6 @@ DISABLED = "CORTEX_DISABLE"
 ATTENDED = "CORTEX_ATTENDED"
 
 _SET_BY_OTHER_AGENTS = ("COPILOT_CLI", "OPENCODE", "AI_AGENT")
-_MAX_MARKS = 20_000
 
 
 def is_set(variable: str) -> bool:
@@ -37,10 +36,3 @@ def mark(paths: PalacePaths, variable: str, conversation: str) -> None:
 
 def is_marked(paths: PalacePaths, variable: str, conversation: str | None) -> bool:
     return bool(conversation and os.path.exists(_path(paths, variable, conversation)))
-
-
-def prune(paths: PalacePaths) -> None:
-    if os.path.isdir(paths.attendance):
-        with os.scandir(paths.attendance) as entries:
-            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_MARKS]:
-                os.unlink(entry.path)

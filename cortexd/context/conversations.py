@@ -14,7 +14,6 @@ from cortexd.transcripts.agent_logs import Bookmark
 _FORMAT = 1
 _MAX_EVENTS = 200
 _MAX_TOLD = 5000
-_MAX_CONVERSATIONS = 1000
 
 
 @dataclass
@@ -52,9 +51,3 @@ def save(paths: PalacePaths, key: str, conversation: ConversationState) -> None:
         with open(f"{path}.tmp", "w") as file:
             file.write(json.dumps({"format": _FORMAT, **vars(conversation)}, default=asdict))
         os.replace(f"{path}.tmp", path)
-
-
-def prune(paths: PalacePaths) -> None:
-    with suppress(FileNotFoundError), os.scandir(paths.conversations) as entries:
-        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-_MAX_CONVERSATIONS]:
-            os.unlink(entry.path)

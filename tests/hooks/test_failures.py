@@ -141,7 +141,7 @@ def test_an_event_of_a_newer_version_is_left_for_it(unattended):
 
 def test_only_so_many_events_and_conversations_are_kept(palace, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_KEPT_EVENTS", 3)
-    monkeypatch.setattr(conversations, "_MAX_CONVERSATIONS", 2)
+    monkeypatch.setattr("cortexd.dmn.jobs.prune._MAX_CONVERSATIONS", 2)
     for number in range(5):
         inbox.put(palace.paths, agents.default_hooks(), inbox.QueuedEvent(EVENT, str(number), number))
         conversations.save(palace.paths, str(number), conversations.ConversationState())

@@ -1,9 +1,10 @@
 """Keeps backups, history, reports, the record of runs, conversations and the embedding cache within their limits."""
 
-from cortexd.agents import environment
+import os
+from contextlib import suppress
+
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
-from cortexd.context import conversations
 from cortexd.dmn import contradictions
 from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
@@ -11,6 +12,9 @@ from cortexd.index import maintenance
 from cortexd.palace import Palace
 from cortexd.store import links, operations, patterns, reports, rows, runs
 from cortexd.store.purges import drawers_in
+
+_MAX_CONVERSATIONS = 1000
+_MAX_ATTENDANCE_MARKS = 20_000
 
 
 def work(run: RunContext) -> JobOutcome:
@@ -28,11 +32,17 @@ def work(run: RunContext) -> JobOutcome:
         patterns.prune(db, now - DAY)
         contradictions.prune(db)
         runs.prune(db)
-    conversations.prune(palace.paths)
-    environment.prune(palace.paths)
+    _keep_newest_files(palace.paths.conversations, _MAX_CONVERSATIONS)
+    _keep_newest_files(palace.paths.attendance, _MAX_ATTENDANCE_MARKS)
     maintenance.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     summary = f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}"
     return JobOutcome(summary, backups + removed)
+
+
+def _keep_newest_files(folder: str, count: int) -> None:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-count]:
+            os.unlink(entry.path)
 
 
 def restorable_vectors(palace: Palace) -> set[str]:
