@@ -65,9 +65,9 @@ def ask_about_locomo(cortex, questions, when):
 
 
 def ask_about_notes(cortex, notes, when):
-    paths = [[hit["text"] for hit in cortex.client.search(question, limit=5)["results"]] for _, question in notes]
-    first = sum(texts[:1] == [note] for (note, _), texts in zip(notes, paths, strict=True))
-    in_five = sum(note in texts for (note, _), texts in zip(notes, paths, strict=True))
+    found = [[hit["text"] for hit in cortex.client.search(question, limit=5)["results"]] for _, question in notes]
+    first = sum(texts[:1] == [note] for (note, _), texts in zip(notes, found, strict=True))
+    in_five = sum(note in texts for (note, _), texts in zip(notes, found, strict=True))
     print(f"notes, {when}: first for {first}, in five for {in_five} of {len(notes)}")
 
 

@@ -74,8 +74,8 @@ def measure(palace, life, data):
     for name, lists in (("talk", answers), ("manuals", manuals)):
         tops = [hits[:10] for hits in lists]
         copies, alike = sum(duplicates(hits, life) for hits in tops), sum(map(look_alikes, tops))
-        paths = sum(map(len, tops))
-        print(f"  {name}, top ten: {copies / paths:.2%} duplicates, {alike / paths:.2%} look-alikes")
+        places = sum(map(len, tops))
+        print(f"  {name}, top ten: {copies / places:.2%} duplicates, {alike / places:.2%} look-alikes")
     files = {text: [hit["source"] for hit in hits] for (text, _), hits in zip(questions, manuals, strict=True)}
     print(f"  manuals, right page among the first files: {pages_found(questions, files.get)}")
     with palace.store.read() as db:

@@ -79,10 +79,10 @@ class Kills:
         self.cortex.settle()
         found = self.stored()
         assert found in (self.texts, self.in_flight), (action, self.texts - found, found - self.in_flight)
-        shelf = BackupRepository(str(self.cortex.home / "backups"), time.time)
-        assert self.backups.keys() <= set(shelf.ids())
+        repository = BackupRepository(str(self.cortex.home / "backups"), time.time)
+        assert self.backups.keys() <= set(repository.ids())
         if action == "rollback" and found != self.texts:  # it went through, so what it replaced must be saved
-            newest = shelf.rows(shelf.newest_good())
+            newest = repository.rows(repository.newest_good())
             assert Counter(row.fields["text"] for row in newest if row.table == "drawers") == self.texts
         self.texts = self.in_flight = found
 

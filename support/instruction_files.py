@@ -169,10 +169,10 @@ def lay_out(project, rules, parts):
     planted = rules[::PLANTED_EVERY]
     kept = "".join(f"- {rule}\n" for rule in rules if rule not in planted)
     write(project / "CLAUDE.md", f"# Shop\n\n## Rules\n\n{kept}\n" + "".join(f"@docs/{name}.md\n" for name in parts))
-    paths = [(name, at) for name, sections in parts.items() for at in range(len(sections))]
+    places = [(name, at) for name, sections in parts.items() for at in range(len(sections))]
     texts = {name: [section[0] for section in sections] for name, sections in parts.items()}
     for number, rule in enumerate(planted):
-        name, at = paths[number * len(paths) // len(planted)]
+        name, at = places[number * len(places) // len(planted)]
         texts[name][at] += f"\n\n{rule}\n"
     for name, sections in texts.items():
         write(project / "docs" / f"{name}.md", f"# {name.replace('-', ' ').title()}\n\n" + "\n".join(sections))

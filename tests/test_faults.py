@@ -33,8 +33,8 @@ def test_a_write_that_races_a_rollback_is_in_the_palace_or_in_the_backup_of_the_
         while not all(writer.done() for writer in writers):
             saved.append(cortex.client.rollback(point)["backup"])
             assert "results" in cortex.client.search("racer")
-    shelf = BackupRepository(str(cortex.home / "backups"), None)
-    rows = (row for backup in saved for row in shelf.rows(shelf.verified(backup)) if row.table == "drawers")
+    repository = BackupRepository(str(cortex.home / "backups"), None)
+    rows = (row for backup in saved for row in repository.rows(repository.verified(backup)) if row.table == "drawers")
     found = {row.fields["id"] for row in rows} | {drawer["id"] for drawer in cortex.drawers()}
     assert found == set().union(*(writer.result() for writer in writers))
     cortex.settle()

@@ -41,7 +41,7 @@ class WithdrawnTurns:
 
     texts: dict[str, str] = field(default_factory=dict)
     """The turns' words, by voice."""
-    paths: set[str] = field(default_factory=set)
+    places: set[str] = field(default_factory=set)
     """The turns' wings and conversations."""
     conversations: set[str] = field(default_factory=set)
     """The conversations that are withdrawn whole."""
@@ -56,7 +56,7 @@ class WithdrawnTurns:
         for row in passages:
             if row["speaker"]:
                 texts[row["speaker"]].append(without_label(row["text"]))
-                found.paths |= {row["wing"], row["conversation"]} - {None}
+                found.places |= {row["wing"], row["conversation"]} - {None}
                 ids.add(row["id"])
         found.texts, found.drawers = {voice: words_of(" ".join(parts)) for voice, parts in texts.items()}, ids
         return found
@@ -67,7 +67,7 @@ class WithdrawnTurns:
     def gave(self, db: sqlite3.Connection, memory: Fields, wing: str) -> bool:
         """Whether an automatic memory quotes something that only these turns say."""
         voice, is_whole = memory["speaker"] or "user", memory["conversation"] in self.conversations
-        is_near = not self.paths.isdisjoint([wing, memory["conversation"]])
+        is_near = not self.places.isdisjoint([wing, memory["conversation"]])
         if is_whole and not memory["speaker"]:
             return True
         taken = [one for one in map(words_of, quotes_in(memory)) if is_whole or (is_near and self.holds(one, voice))]
@@ -76,7 +76,7 @@ class WithdrawnTurns:
     def gave_pattern(self, db: sqlite3.Connection, error: str, wing: str) -> bool:
         """Whether a pattern quotes a correction or a failure that only these turns hold."""
         words = words_of(error)
-        voices = (voice for voice in ("user", "tool") if wing in self.paths and self.holds(words, voice))
+        voices = (voice for voice in ("user", "tool") if wing in self.places and self.holds(words, voice))
         return any(not self._is_said_elsewhere(db, words, voice, wing) for voice in voices)
 
     def _is_said_elsewhere(self, db: sqlite3.Connection, words: str, voice: str, wing: str) -> bool:

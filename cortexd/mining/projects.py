@@ -69,5 +69,5 @@ def is_paused(paused: list[str], path: str, project: str) -> bool:
 def is_wing_paused(db: sqlite3.Connection, wing: str, folder: str | None) -> bool:
     """Whether a pause covers the wing's project, or the caller's folder."""
     paused = paused_projects(db)
-    paths = [EVERYTHING, *column(db, "SELECT project FROM wings WHERE name = ?", [wing]), *filter(None, [folder])]
-    return bool(paused) and any(is_paused(paused, place, project_of(place)) for place in paths)
+    places = [EVERYTHING, *column(db, "SELECT project FROM wings WHERE name = ?", [wing]), *filter(None, [folder])]
+    return bool(paused) and any(is_paused(paused, place, project_of(place)) for place in places)

@@ -44,8 +44,8 @@ class PostingList(NamedTuple):
     def counts_at(self, rows: Rows) -> Scores:
         if not len(self.rows):
             return np.zeros(rows.shape)
-        paths = np.searchsorted(self.rows, rows)
-        return np.where(self.rows.take(paths, mode="clip") == rows, self.counts.take(paths, mode="clip"), 0.0)
+        positions = np.searchsorted(self.rows, rows)
+        return np.where(self.rows.take(positions, mode="clip") == rows, self.counts.take(positions, mode="clip"), 0.0)
 
     def joined(self, other: "PostingList") -> "PostingList":
         """The union of two lists. A row that both have keeps its count in this one."""

@@ -1,7 +1,7 @@
 """Puts candidates in order.
 
-All are scored on what the layout and the indexes know. What only the store knows can only lower a score, or hand it on
-to a successor, so it is read for no more of them than could still get a place.
+All are scored on what the snapshot and the indexes know. What only the store knows can only lower a score, or hand it
+on to a successor, so it is read for no more of them than could still get a place.
 """
 
 import sqlite3

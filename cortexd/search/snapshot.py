@@ -184,7 +184,7 @@ class SnapshotCache:
         """A read transaction, and the `SearchSnapshot` of the same moment."""
         feeds = self._store.moved, self._store.reworded
         with self._store.read(may_share=False) as db:
-            with self._lock:  # so that each layout is of a later moment than the last
+            with self._lock:  # so that each snapshot is of a later moment than the last
                 marks = [feed.mark() for feed in feeds]
                 scalar(db, "SELECT 1 FROM meta")  # the first read fixes the moment
                 if (changes := [feed.keys() for feed in feeds]) != [[], []]:

@@ -78,9 +78,9 @@ def cut(text: str, span: Span, finders: Sequence[CutFinder], fits: Callable[[str
         if is_small(start, end):
             return [(start, end)]
         cuts = [start, end]
-        paths = [at for at in finders[level](text, start, end) if start < at < end]
-        paths.sort(key=lambda at: crc32(text[at : at + _HASHED_CHARS].encode()))
-        for at in paths:
+        positions = [at for at in finders[level](text, start, end) if start < at < end]
+        positions.sort(key=lambda at: crc32(text[at : at + _HASHED_CHARS].encode()))
+        for at in positions:
             index = bisect(cuts, at)
             low, high = cuts[index - 1], cuts[index]
             margin = 0 if level == len(finders) - 1 else min(_MIN_PASSAGE_CHARS, (high - low) // 4)

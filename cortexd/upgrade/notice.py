@@ -13,7 +13,7 @@ from cortexd.upgrade.unlearning import Unlearned
 
 _FOR_AN_AGENT = (
     "cortexd was upgraded, and found secrets in what it had stored. "
-    "Tell the user that they should be replaced, and that this file lists their paths: {}"
+    "Tell the user that they should be replaced, and that this file lists their places: {}"
 )
 _PLACES_NAMED = 20
 
@@ -24,13 +24,13 @@ def leave(
     """Writes the account and the notices. A repeat adds only the secrets that are new."""
     is_repeat = os.path.exists(paths.upgrade_report)
     findings = list(_findings(plan, suspects, unlearned, [*damaged, *drafts.set_aside(paths)]))
-    if not findings or (is_repeat and not plan.paths):
+    if not findings or (is_repeat and not plan.places):
         return
     account = "".join("\n  ".join([f"{lead}:", *items]) + "\n\n" for lead, items in findings)
     brief = [f"{lead}: {first_few(items, _PLACES_NAMED)}." for lead, items in findings]
     with storage_errors(paths.upgrade_report):
         write_atomically(paths.upgrade_notice, "\0".join([*brief, f"All of it: {paths.upgrade_report}"]).encode())
-        if plan.paths or suspects:
+        if plan.places or suspects:
             open(paths.upgrade_notice_for_agents, "w").close()
         if account not in (earlier := _read(paths.upgrade_report)):
             write_atomically(paths.upgrade_report, (earlier + account).encode())
@@ -39,12 +39,12 @@ def leave(
 def _findings(
     plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
-    if plan.paths:
+    if plan.places:
         lead = (
             "The upgrade took secrets out of the palace and its backups. Replace (rotate) them, since agents may have"
         )
-        yield f"{lead} been told. They came from {counted(len(plan.paths), 'place')}", sorted(plan.paths)
-    if plan.paths and damaged:
+        yield f"{lead} been told. They came from {counted(len(plan.places), 'place')}", sorted(plan.places)
+    if plan.places and damaged:
         yield "These damaged copies could not be mended, so delete them once you need nothing of them", damaged
     if suspects:
         lead = "What you stored yourself stays whole, but seems to hold secrets, which are masked when agents are told."

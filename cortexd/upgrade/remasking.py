@@ -106,7 +106,7 @@ class SecretScan:
             return
         plan.touched[drawer["id"]] = drawer["vector_hash"]
         if path or record in plan.secrets:
-            plan.paths.add(path or f"the {drawer['kind']} {record}")
+            plan.places.add(path or f"the {drawer['kind']} {record}")
 
 
 _READ = ("changes", "documents", "drawers", *_TEXTS)
@@ -142,7 +142,7 @@ class RemaskPlan:
         self.marks: dict[str | None, str] = {}
         self.touched: dict[str, str] = {}
         """The hash of each changed drawer's vector, by its id."""
-        self.paths: set[str] = set()
+        self.places: set[str] = set()
         self.by_hand: set[str] = set()
 
     def hidden(self, record: str | None, text: str) -> str:

@@ -76,27 +76,27 @@ _SURROUNDINGS = """
 _LAYOUT_STEPS = st.tuples(st.sampled_from([*_LAYOUT_WRITES, "add", "add"]), st.integers(1, 4), st.integers(0, 3))
 
 
-def live_counts(layout, holders):
-    live = holders.among(layout.columns.group > 0)
+def live_counts(snapshot, holders):
+    live = holders.among(snapshot.columns.group > 0)
     assert sorted(holders.rows) == list(holders.rows)
-    return dict(zip(layout.columns.key[live.rows].tolist(), live.counts.tolist(), strict=True))
+    return dict(zip(snapshot.columns.key[live.rows].tolist(), live.counts.tolist(), strict=True))
 
 
-def assert_scopes_match_the_store(layouts):
-    with layouts.snapshot() as (db, layout):
-        columns = layout.columns
+def assert_scopes_match_the_store(snapshots):
+    with snapshots.snapshot() as (db, snapshot):
+        columns = snapshot.columns
         for filters in _FILTERS:
             condition, parameters = filters.sql()
             sql = f"SELECT key, json_array(document, chapter) FROM drawers WHERE {condition}"
-            rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope.of(db, layout, filters)
+            rows, scope = dict(db.execute(sql, parameters).fetchall()), Scope.of(db, snapshot, filters)
             assert (sorted(columns.key[scope.rows]), scope.documents) == (sorted(rows), len(set(rows.values())))
         for key, *surroundings in db.execute(_SURROUNDINGS):
-            (row,) = layout.rows([key])
+            (row,) = snapshot.rows([key])
             linked = columns.key[[columns.before[row], columns.after[row], columns.opening[row]]]
             assert [*linked, columns.whole_length[row]] == surroundings
         for term in (Term("note"), Term("2"), Term("notes 2", is_phrase=True)):
-            kept, fresh = (postings.of(db, term, layout.row_of) for postings in (layout.postings, PostingsCache()))
-            assert live_counts(layout, kept) == live_counts(layout, fresh)
+            kept, fresh = (postings.of(db, term, snapshot.row_of) for postings in (snapshot.postings, PostingsCache()))
+            assert live_counts(snapshot, kept) == live_counts(snapshot, fresh)
 
 
 @settings(max_examples=40)
@@ -108,7 +108,7 @@ def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled
         patch("cortexd.search.postings._COMMON", 1),
         patch("cortexd.search.snapshot._SPARE_DEAD_ROWS", max_keys),
     ):
-        layouts = SnapshotCache(palace.store)
+        snapshots = SnapshotCache(palace.store)
         for number, (step, n, when) in enumerate(steps):
             if step == "add":
                 add(palace, f"Note {number}.\n\n{paragraphs(3 * n)}", f"w{n}")
@@ -116,9 +116,9 @@ def test_what_search_keeps_in_memory_follows_every_write_and_none_that_is_rolled
             with palace.store.write() as db:
                 db.execute(step, {"n": n})
                 if when == 0:
-                    assert_scopes_match_the_store(layouts)
+                    assert_scopes_match_the_store(snapshots)
                 elif when == 1:
                     db.rollback()
             if number % 2:
-                assert_scopes_match_the_store(layouts)
-        assert_scopes_match_the_store(layouts)
+                assert_scopes_match_the_store(snapshots)
+        assert_scopes_match_the_store(snapshots)

@@ -130,12 +130,12 @@ def test_vectors_at_hand_stay_near_the_exact_ones_and_are_read_once_however_many
     monkeypatch.setattr("cortexd.search.vector_cache._MIN_BYTES", 20 * 384)
     mine(write(notes / "a.md", paragraphs(50, "gearbox")))
     embed_all(palace)
-    with SnapshotCache(palace.store).snapshot() as (db, layout), palace.indexer.session() as session:
+    with SnapshotCache(palace.store).snapshot() as (db, snapshot), palace.indexer.session() as session:
         keys, hashes = zip(*db.execute("SELECT key, vector_hash FROM drawers"), strict=True)
         exact, vector = session.cache.get(session.model, hashes), session.embed_query("gearbox 7")
-        vector_cache = VectorCache(session, layout.lineage)
+        vector_cache = VectorCache(session, snapshot.lineage)
         for _ in range(2):
-            *cosines, missing = vector_cache.cosines(db, layout, layout.rows([*keys, 10**6]), vector)
+            *cosines, missing = vector_cache.cosines(db, snapshot, snapshot.rows([*keys, 10**6]), vector)
             assert np.isnan(missing)
             assert cosines == pytest.approx([exact[text_hash] @ vector for text_hash in hashes], abs=0.003)
             monkeypatch.setattr(session.cache, "get", None)

@@ -39,7 +39,7 @@ def _key(token: MessageToken) -> str:
 
 
 def _swaps(known: ErrorMessage, new: ErrorMessage, echoes: frozenset[str]) -> list[_Swap] | None:
-    """The values that stand in the same paths. None if the wording differs."""
+    """The values that stand in the same places. None if the wording differs."""
     for ours, theirs in ((known.exception, new.exception), (known.program, new.program)):
         if ours and theirs and ours != theirs:
             return None

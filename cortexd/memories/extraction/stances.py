@@ -122,7 +122,7 @@ def repeats(new: Stance, old: Stance) -> bool:
         return bool(new.rejected) and (new.wanted, new.rejected, new.topic) == (old.wanted, old.rejected, old.topic)
     if new.rejected and old.rejected and new.rejected != old.rejected:
         return False
-    # Phrases may change paths. Words within one may not: "lint before tests" is not "tests before lint".
+    # Phrases may change places. Words within one may not: "lint before tests" is not "tests before lint".
     same_phrases = {phrase.terms for phrase in new.wanted} == {phrase.terms for phrase in old.wanted}
     same_options = _options(new) == _options(old) or not (_options(new) and _options(old))
     return new.terms == old.terms or (same_phrases and same_options and bool(_options(new)))
