@@ -23,6 +23,8 @@ class Hooks(Protocol):
     path_field: str
     text_fields: tuple[str, ...]
     """The fields, at any depth, that hold free text and so must be masked."""
+    output_field: str
+    """The field, at any depth, with the output of a run that did not fail. It is masked, and never written to disk."""
     always_loaded: tuple[str, ...]
     """Names of the instruction files that are in the agent's context already."""
     max_tokens: int
@@ -38,6 +40,12 @@ class Hooks(Protocol):
 
     def share_of_deadline(self, record: Record) -> float:
         """How much of the usual time the agent allows a hook for this event."""
+
+    def is_before_a_call(self, record: Record) -> bool:
+        """Whether the event asks if a command may run. It is answered now or never."""
+
+    def denial(self, reason: str) -> Record:
+        """The hook output that keeps a command from running."""
 
     def reply(self, record: Record, text: str) -> Record:
         """The hook output that adds `text` to the agent's context."""

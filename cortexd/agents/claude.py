@@ -2,8 +2,9 @@
 
 import os
 
+from cortexd.agents import claude_tools as tools
 from cortexd.agents.base import Agent, Hooks
-from cortexd.agents.fields import Record, is_headless, name_in, path_in, picked, record_in, records_in, text_in
+from cortexd.agents.fields import Record, is_headless, name_in, path_in, picked, record_in, text_in
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import absolute
@@ -12,58 +13,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from cortexd.agents.event import HookEvent, Moment, ToolAction
-    from cortexd.wire import Outcome
+    from cortexd.agents.event import HookEvent, Moment, ToolStep
 
-_EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_SUBAGENT_TOOLS = ("Task", "Agent")
-# Each event with its moment, and the tools that it is wanted for.
 _EVENTS: "dict[str, tuple[Moment, tuple[str, ...]]]" = {
     "SessionStart": ("start", ()),
     "UserPromptSubmit": ("prompt", ()),
-    "PostToolUse": ("step", ("Bash", *_EDIT_TOOLS, *_SUBAGENT_TOOLS)),
-    "PostToolUseFailure": ("step", ("Bash",)),
+    "PreToolUse": ("call", tools.SHELLS),
+    "PostToolUse": ("step", (*tools.SHELLS, *tools.EDITS, *tools.SUBAGENTS, *tools.TASK_READERS, *tools.OTHERS)),
+    "PostToolUseFailure": ("step", (*tools.SHELLS, *tools.OTHERS)),
     "Stop": ("pause", ()),
     "PreCompact": ("pause", ()),
     "SessionEnd": ("end", ()),
 }
+"""Each event with its moment, and the tools that it is wanted for."""
 _FIELDS = (
     *("hook_event_name", "session_id", "agent_id", "transcript_path", "cwd", "source", "prompt"),
     *("last_assistant_message", "tool_name", "tool_use_id", "error", "is_interrupt"),
 )
 _INPUT_FIELDS = ("command", "file_path", "notebook_path", "old_string", "new_string")
-_UNSURE_FLAGS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
 _MAX_EDITS = 20
 _HOOK_SECONDS = 5
-REFUSED = "The user doesn't want"
-# Tool errors that say nothing about the project.
-_NO_FAILURE = (REFUSED, "<tool_use_error>", "[Request interrupted", "Permission to use", "Permission for this")
-
-
-def action_of(tool: object, given: Record) -> "ToolAction | None":
-    """What a tool call does, or None for a tool that only reads."""
-    from cortexd.agents.event import ToolAction
-
-    if tool == "Bash":
-        return ToolAction(command) if (command := text_in(given.get("command"))) else None
-    if tool in _EDIT_TOOLS:
-        edits = records_in(given.get("edits")) or [given]
-        before, after = ("\n".join(text_in(edit.get(side)) for edit in edits) for side in ("old_string", "new_string"))
-        return ToolAction("", text_in(given.get("file_path") or given.get("notebook_path")), before, after)
-    return ToolAction() if tool in _SUBAGENT_TOOLS else None
-
-
-def outcome_of(output: str, details: Record, *, is_error: bool) -> "Outcome":
-    if is_error:
-        return "refused" if output.startswith(_NO_FAILURE) else "failed"
-    is_unsure = any(map(details.get, _UNSURE_FLAGS)) or output.startswith("Command running in background")
-    return "unknown" if is_unsure else "passed"
-
-
-def edits_a_private_file(details: Record) -> bool:
-    from cortexd.common.masking.private import has_hidden_section
-
-    return "<" in (content := text_in(details.get("originalFile"))) and has_hidden_section(content)
 
 
 def _without_edited_text(edit: Record) -> Record:
@@ -72,13 +41,14 @@ def _without_edited_text(edit: Record) -> Record:
 
 class ClaudeHooks(Hooks):
     conversation_field, folder_field, transcript_field, path_field = "session_id", "cwd", "transcript_path", "file_path"
-    text_fields = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string")
+    text_fields = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string", "call")
+    output_field = "stdout"
     always_loaded = ("CLAUDE.md", "CLAUDE.local.md")
     max_tokens = 2400  # it replaces more than 10,000 characters with a preview
 
     def settings(self, command: str) -> tuple[str, Record]:
         hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
-        matchers = {event: {"matcher": "|".join(tools)} if tools else {} for event, (_, tools) in _EVENTS.items()}
+        matchers = {event: {"matcher": "|".join(names)} if names else {} for event, (_, names) in _EVENTS.items()}
         entries = {event: {**matcher, "hooks": [hook]} for event, matcher in matchers.items()}
         return os.path.join(AGENT.folder(), "settings.json"), entries
 
@@ -90,7 +60,9 @@ class ClaudeHooks(Hooks):
             record["tool_input"] = kept = picked(given, _INPUT_FIELDS, limits.MAX_EVENT_FIELD_CHARS // 4)
             if isinstance(edits := given.get("edits"), list):
                 kept["edits"] = [picked(edit, _INPUT_FIELDS, limits.MAX_PATH_CHARS) for edit in edits[:_MAX_EDITS]]
-            record["tool_response"] = picked(response, _UNSURE_FLAGS, limits.MAX_PATH_CHARS)
+            record["tool_response"] = tools.trimmed_response(record.get("tool_name"), response)
+            if call := tools.call_of(record.get("tool_name"), given):
+                record["tool_input"] = {"call": call}
             if "<private" in text_in(record_in(response).get("originalFile")).lower():
                 record["tool_input"] = _without_edited_text(kept)
         if (entrypoint := os.environ.get("CLAUDE_CODE_ENTRYPOINT")) and not is_attended:
@@ -108,11 +80,18 @@ class ClaudeHooks(Hooks):
     def share_of_deadline(self, record: Record) -> float:
         return 0.5 if record["hook_event_name"] == "SessionEnd" else 1  # those hooks get 1.5 s in all
 
+    def is_before_a_call(self, record: Record) -> bool:
+        return bool(record["hook_event_name"] == "PreToolUse")
+
+    def denial(self, reason: str) -> Record:
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
     def reply(self, record: Record, text: str) -> Record:
         return {"hookSpecificOutput": {"hookEventName": record["hook_event_name"], "additionalContext": text}}
 
     def read(self, record: Record, event_id: str) -> "HookEvent | None":
-        from cortexd.agents.event import HookEvent, ToolAction, ToolStep, masked_action
+        from cortexd.agents.event import HookEvent
 
         name, conversation = text_in(record.get("hook_event_name")), name_in(record.get("session_id"))
         if not (name and conversation):
@@ -120,17 +99,9 @@ class ClaudeHooks(Hooks):
             raise CortexError("invalid", f"An event needs a hook_event_name and a session_id. {advice}")
         if name not in _EVENTS:
             return None
-        moment, step = _EVENTS[name][0], None
-        if moment == "step" and (action := action_of(record.get("tool_name"), record_in(record.get("tool_input")))):
-            output, details = text_in(record.get("error")), record_in(record.get("tool_response"))
-            outcome = outcome_of(output, details, is_error=name == "PostToolUseFailure")
-            step = ToolStep(
-                id=name_in(record.get("tool_use_id")) or event_id,
-                action=masked_action(ToolAction(file=action.file) if edits_a_private_file(details) else action),
-                outcome="refused" if record.get("is_interrupt") else outcome,
-                output=output[: limits.MAX_TEXT_CHARS],
-            )
-        source, prompt = text_in(record.get("source")), text_in(record.get("prompt"))
+        moment, source, prompt = _EVENTS[name][0], text_in(record.get("source")), text_in(record.get("prompt"))
+        step, output_file = (_step_in(record, event_id), None) if moment == "step" else tools.task_in_prompt(prompt)
+        is_a_command = moment == "call" and record.get("tool_name") in tools.SHELLS
         is_scheduled = source in ("system", "poll_event") or source.endswith("_wakeup")
         return HookEvent(
             hooks=self,
@@ -145,7 +116,27 @@ class ClaudeHooks(Hooks):
             is_headless=is_headless(record.get("entrypoint")),
             step=step,
             wipes_context=source in ("compact", "clear"),
+            command=text_in(record_in(record.get("tool_input")).get("command")) if is_a_command else "",
+            output_file=output_file,
         )
+
+
+def _step_in(record: Record, event_id: str) -> "ToolStep | None":
+    from cortexd.agents.event import ToolAction, masked_action
+
+    tool, details = record.get("tool_name"), record_in(record.get("tool_response"))
+    is_error = record["hook_event_name"] == "PostToolUseFailure"
+    output = text_in(record.get("error")) if is_error else tools.output_in(details)
+    output = output and output[: limits.MAX_TEXT_CHARS]
+    if tool in tools.TASK_READERS:
+        return tools.task_in_result(output or "", details)
+    if not (action := tools.action_of(tool, record_in(record.get("tool_input")))):
+        return None
+    step = tools.result_of(name_in(record.get("tool_use_id")) or event_id, output, details, is_error=is_error)
+    if record.get("is_interrupt"):
+        step = step._replace(outcome="refused", output=None)
+    is_private = tools.edits_a_private_file(details)
+    return step._replace(action=masked_action(ToolAction(file=action.file) if is_private else action))
 
 
 class ClaudeCode(Agent):

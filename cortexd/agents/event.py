@@ -9,7 +9,7 @@ from cortexd.common.masking.files import holds_credentials
 from cortexd.common.phrases import excerpt
 from cortexd.wire import Outcome, Voice
 
-Moment = Literal["start", "prompt", "step", "pause", "end"]
+Moment = Literal["start", "prompt", "call", "step", "pause", "end"]
 _COMMAND_CHARS = 2000
 QUOTED_CHARS = 120
 
@@ -22,6 +22,8 @@ class ToolAction:
     file: str = ""
     before: str = ""
     after: str = ""
+    is_tool: bool = False
+    """Whether `command` is the call of another tool: its name and its arguments, one a line."""
 
 
 class ToolStep(NamedTuple):
@@ -30,7 +32,10 @@ class ToolStep(NamedTuple):
     id: str
     action: ToolAction | None = None
     outcome: Outcome | None = None
-    output: str = ""
+    output: str | None = None
+    """None if it is not known. For a refused call, it is the tool's own complaint, and never a denial."""
+    task: str | None = None
+    """The id under which the command goes on in the background. Its outcome comes as a step with that id."""
 
 
 def masked_action(action: ToolAction) -> ToolAction:
@@ -42,7 +47,8 @@ def masked_action(action: ToolAction) -> ToolAction:
     )
     if holds_credentials(action.file):
         removed = added = ""
-    return ToolAction(clean(action.command)[:_COMMAND_CHARS], clean(action.file)[:_COMMAND_CHARS], removed, added)
+    command, file = (clean(text)[:_COMMAND_CHARS] for text in (action.command, action.file))
+    return ToolAction(command, file, removed, added, action.is_tool)
 
 
 @dataclass(frozen=True)
@@ -62,3 +68,7 @@ class HookEvent:
     is_headless: bool
     step: ToolStep | None
     wipes_context: bool
+    command: str = ""
+    """The shell line that is about to run, unmasked."""
+    output_file: str | None = None
+    """The file that holds the output of `step`, for a command that ran in the background."""

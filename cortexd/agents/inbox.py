@@ -29,22 +29,23 @@ def key_of(conversation: object) -> str:
     return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
 
 
-def masked(hooks: Hooks, value: object, end_chars: int, name: str = "") -> Any:
-    """An event with its secrets masked, and only `end_chars` kept at each end of a long text."""
+def masked(hooks: Hooks, value: object, end_chars: int, name: str = "", left_out: str = "") -> Any:
+    """An event with its secrets masked, only `end_chars` at each end of a long text, and no field `left_out`."""
     if isinstance(value, list):
         return [masked(hooks, item, end_chars) for item in value]
     if isinstance(value, dict):
         if holds_credentials(path := str(value.get(hooks.path_field))):
             return {hooks.path_field: path}
-        return {key: masked(hooks, item, end_chars, key) for key, item in value.items()}
-    if not (isinstance(value, str) and name in hooks.text_fields):
+        return {key: masked(hooks, item, end_chars, key, left_out) for key, item in value.items() if key != left_out}
+    if not (isinstance(value, str) and name in (*hooks.text_fields, hooks.output_field)):
         return value
     text = clean(value)
     return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
 def put(paths: PalacePaths, hooks: Hooks, kept: QueuedEvent) -> None:
-    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": masked(hooks, kept.event, _END_CHARS)}
+    event = masked(hooks, kept.event, _END_CHARS, left_out=hooks.output_field)
+    record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": event}
     name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(hooks.conversation_field))}.json"
     with storage_errors(paths.events):
         os.makedirs(paths.events, mode=0o700, exist_ok=True)

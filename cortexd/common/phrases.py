@@ -10,6 +10,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def track_record(worked: int, tried: int) -> str:
+    return f"worked {worked:,} of {counted(tried, 'time')}" if tried else "not tried since"
+
+
 def first_few(names: "Sequence[str]", maximum: int = 10) -> str:
     return ", ".join(names[:maximum]) + (" and more" if len(names) > maximum else "")
 

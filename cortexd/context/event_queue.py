@@ -63,7 +63,7 @@ class HookEventQueue:
     ) -> str:
         """Handles or queues an event, and returns the text for the agent."""
         event, now = self._hooks.read(record, event_id), min(kept_since or math.inf, time.time())
-        if event is None:
+        if event is None or event.moment == "call":
             return ""
         if kept_since or event.moment in ("pause", "end"):
             inbox.put(self._palace.paths, self._hooks, inbox.QueuedEvent(record, event_id, now))

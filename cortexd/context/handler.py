@@ -2,14 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable
+from dataclasses import replace
 
+from cortexd import wire
 from cortexd.agents import environment
-from cortexd.agents.event import HookEvent
+from cortexd.agents.event import HookEvent, ToolStep
 from cortexd.common import remote_paths
 from cortexd.context import conversations, diary, inject
 from cortexd.context.capture import TurnCapture
 from cortexd.context.recent_turns import PendingTurns
 from cortexd.evolution import service
+from cortexd.formats.files import read_small_text
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.transcripts import authorship
@@ -40,9 +43,10 @@ class HookHandler:
             if wing:
                 self._pending.add(event, parts, time, folder)
             if wing and event.step:
-                where = event.folder and remote_paths.resolved(event.folder)
-                seen = ObservedStep(event.step, event.conversation, event.subagent, where, folder, time, is_awaited())
-                message = inject.on_failure(event, known, service.observe(palace, seen)["matches"])
+                message = inject.on_failure(
+                    event, known, _observe(palace, event, event.step, folder, time, is_awaited())
+                )
+                asked = ""
             elif wing and event.moment in ("pause", "end"):
                 self._capture(palace, event, known)
             elif wing and event.moment == "start" and is_awaited():
@@ -63,6 +67,16 @@ class HookHandler:
         TurnCapture(palace, event, known, self._pending).extract()
         if event.moment == "end":
             diary.write(palace, event, known, self._pending)
+
+
+def _observe(
+    palace: Palace, event: HookEvent, step: ToolStep, project: str | None, time: int, is_awaited: bool
+) -> list[wire.KnownFix]:
+    if event.output_file and remote_paths.is_local():
+        step = step._replace(output=read_small_text(event.output_file) or None)
+    folder = event.folder and remote_paths.resolved(event.folder)
+    seen = ObservedStep(step, event.conversation, event.subagent, folder, project, time, is_awaited)
+    return service.observe(palace, replace(seen, root=event.project))["matches"]
 
 
 def _folder_of(event: HookEvent, known: conversations.ConversationState) -> str | None:

@@ -10,7 +10,7 @@ from cortexd import wire
 from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
-from cortexd.common.phrases import counted, excerpt
+from cortexd.common.phrases import excerpt, track_record
 from cortexd.context import briefing, rendering
 from cortexd.context.conversations import ConversationState
 from cortexd.palace import Palace
@@ -112,11 +112,11 @@ def _is_worth_telling(
 
 
 def on_failure(event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
-    """The best of these fixes that the agent has not been told yet."""
-    for fix in fixes:
-        if (mark := _mark(event, fix["fix"])) not in known.told:
+    """The best fix that the agent has not been told yet. A learned one is no second choice."""
+    for fix in (*fixes[:1], *(other for other in fixes[1:] if not other["learned"])):
+        if (mark := _mark(event, fix["advice"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
-            facts = [fix["pattern"], origin, f"seen {counted(fix['count'], 'time')}", f"{fix['confidence']:.0%} sure"]
-            return Injection(rendering.known_fix(f"{fix['fix']}{cause}", facts), [mark])
+            facts = [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]
+            return Injection(rendering.known_fix(f"{fix['advice']}{cause}", facts), [mark])
     return Injection()

@@ -15,7 +15,7 @@ An upgrade gives `elsewhere` to those that were filed under another project's pa
 import sqlite3
 from typing import Literal
 
-from cortexd.evolution.signatures import causes, general_fixes
+from cortexd.evolution.cures import causes, general_fixes
 from cortexd.store import patterns
 from cortexd.text import destructive
 from cortexd.wire import FixAuthor
@@ -51,5 +51,5 @@ def is_offered_in_own_project(fix: patterns.FixRow) -> bool:
 def best_fix(db: sqlite3.Connection, pattern_id: str) -> tuple[patterns.FixRow, float] | None:
     """A pattern's most trusted fix, with that trust. The newest wins among equals."""
     offered = [fix for _, fix in reversed(patterns.fixes(db, pattern_id)) if is_offered_in_own_project(fix)]
-    rated = [(fix, patterns.trust(db, pattern_id, fix)) for fix in offered]
+    rated = [(fix, patterns.track_record(db, pattern_id, fix).trust) for fix in offered]
     return max(rated, key=lambda pair: pair[1], default=None)

@@ -3,7 +3,6 @@
 A step may come twice, live and from the transcript, and again in each fork. It counts once.
 """
 
-import os
 import sqlite3
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -12,9 +11,11 @@ from cortexd import wire
 from cortexd.agents.event import ToolStep
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import EvolutionSettings
-from cortexd.evolution import lookup, pattern_writer
+from cortexd.evolution import lookup, pattern_writer, routine
+from cortexd.evolution.cures.episode import Episode
+from cortexd.evolution.cures.fitting import Circumstances
+from cortexd.evolution.cures.open_failures import EpisodeEvent, OpenFailures, Setting
 from cortexd.evolution.lookup import FixCandidate
-from cortexd.evolution.signatures.episodes import Episode, EpisodeEvent, OpenFailures
 from cortexd.evolution.step_filter import StepFilter
 from cortexd.memories import derived
 from cortexd.memories.records import DrawerFields
@@ -36,6 +37,7 @@ class StepContext:
     wing: str
     time: int
     lineage: str | None = None
+    root: str | None = None
 
 
 @dataclass
@@ -47,6 +49,7 @@ class FixLearner:
     """The mined part of a transcript, or None for steps that are reported live."""
     offering: bool = False
     only_counts: bool = False
+    has_met_a_failure: bool = False
     offered: list[wire.KnownFix] = field(default_factory=list)
     learned: list[StoredPattern] = field(default_factory=list)
 
@@ -56,8 +59,14 @@ class FixLearner:
         screen = StepFilter()
         for step, where in steps:
             screened = screen.passed(step, where.folder, may_be_a_fix=not failures.is_empty)
-            for event in failures.take(screened, where.folder, where.wing, where.time):
-                self._take(event, where)
+            root = screen.root_of(where.folder) or where.root or where.folder
+            setting = Setting(where.folder, root, where.wing, where.time, routine.test_for(self.db, where.wing))
+            if call := failures.finish(screened, setting):
+                if call.is_a_clean_run and step.output and not self.only_counts:
+                    routine.note_passing_run(self.db, where.wing, step.output, now)
+                self.has_met_a_failure |= bool(call.failure)
+                for event in failures.follow(step.id, call, setting):
+                    self._take(event, where)
         if not failures.is_empty:
             self.db.execute("REPLACE INTO trails VALUES (?, ?, ?)", [name, now, failures.dump()])
         elif state:
@@ -69,8 +78,8 @@ class FixLearner:
         marks = {"mark": mark, "fork_mark": fork_mark if where.lineage else None}
         sql = "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark"
         seen = self.db.execute(sql, marks).fetchone()
-        # It scans every fix, so it runs once, and only if it is needed.
-        known = cache(partial(lookup.candidates, self.db, event.report, episode.command, where.wing))
+        failure = Circumstances(event.report, episode.run, episode.root)
+        known = cache(partial(lookup.candidates, self.db, failure, where.wing))
         if event.kind == "failed" and not seen:
             self._count(event, where, known(), mark, marks["fork_mark"])
         elif seen and event.kind == "failed":
@@ -108,13 +117,14 @@ class FixLearner:
     def _offer(self, event: EpisodeEvent, known: list[FixCandidate], wing: str) -> None:
         offers = lookup.offers(self.db, known, event.report, wing, self.settings.min_confidence)
         self.offered = [offer for _, offer in offers]
-        event.episode.offered = offers[0][0].mark if offers else None
+        # Whether a learned fix was tried can be seen. One in prose is taken as tried if anything was changed.
+        event.episode.offered = offers[0][0].mark if offers and not offers[0][0].learned else None
 
     def _outcome(
         self, event: EpisodeEvent, where: StepContext, seen: sqlite3.Row, known: list[FixCandidate]
     ) -> dict[str, object]:
         episode = event.episode
-        tried = next((one for one in known if episode.has_tried(one.fix.text, one.fix.edited)), None)
+        tried = next((one for one in known if _was_tried(one, episode)), None)
         if event.kind == "persisted":
             return {"failed": seen["failed"] or (tried.fix.mark if tried else episode.offered)}
         if tried:
@@ -130,12 +140,12 @@ class FixLearner:
         pattern_id = (seen["fork_mark"] or seen["mark"])[:ID_CHARS]
         if not (text := episode.fix) or any(one.id == pattern_id for one in purges.load(self.paths.purged).drawers):
             return {}
-        report, db = episode.report, self.db
-        edited = "\n".join(dict.fromkeys(os.path.basename(change.file) for change in episode.changes if change.file))
+        db, edited = self.db, "\n".join(episode.files)
+        report = episode.report.without(routine.test_for(db, where.wing))
         fix = FixRow(text[0].upper() + text[1:], report.text, report.site, learned=True, edited=edited)
         stored = pattern_writer.pattern_for(db, fix, report, known, where.wing) or patterns.find(db, seen["pattern"])
         if stored is None or stored.wing != where.wing:
-            pattern = PatternRow(report.text, episode.command, transcript=self.work.path if self.work else None)
+            pattern = PatternRow(report.text, episode.run.source, transcript=self.work.path if self.work else None)
             is_free = not scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [pattern_id])
             stored = pattern_writer.create(
                 db, pattern, DrawerFields("pattern", where.wing, episode.began), pattern_id if is_free else None
@@ -145,6 +155,10 @@ class FixLearner:
         if pattern_writer.add_fix(db, stored, fix, report):
             self.learned.append(stored)
         return {"pattern": stored.id, "helped": fix.mark}
+
+
+def _was_tried(known: FixCandidate, episode: Episode) -> bool:
+    return episode.has_tried(known.fix.text, is_learned=bool(known.fix.learned), edits=bool(known.fix.edited))
 
 
 def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSteps) -> int:

@@ -1,22 +1,28 @@
 """Finds the known fixes for an error. A wrong fix is worse than none, so in doubt there is none."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd import wire
 from cortexd.common.masking import mask_secrets
-from cortexd.evolution import fix_scope
-from cortexd.evolution.signatures import causes
+from cortexd.evolution import fix_scope, routine
+from cortexd.evolution.cures import causes, fitting
+from cortexd.evolution.cures.fitting import Circumstances
+from cortexd.evolution.cures.rewrite import Relocation, substitution_in
+from cortexd.evolution.signatures import shortlist
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import SAME, ErrorMatch, has_same_wording, match
-from cortexd.evolution.signatures.messages import parse
+from cortexd.evolution.signatures.messages import identity, parse
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.mining.projects import GENERAL
 from cortexd.store import patterns
 
 _STRICT = FixText("", is_learned=True)
 """The fix to match with where none is known. It makes every name count."""
+_BY_THE_COMMAND = ErrorMatch(0.8, is_guess=False)
 
 MAX_OFFERED = 3
 
@@ -26,6 +32,8 @@ class FixCandidate(NamedTuple):
     fix: patterns.FixRow
     match: ErrorMatch
     is_anonymized: bool
+    advice: str
+    """The fix, put in terms of the command that has just failed."""
 
 
 def report_in(error: str, site: str = "") -> ErrorReport:
@@ -33,55 +41,93 @@ def report_in(error: str, site: str = "") -> ErrorReport:
 
 
 def fix_text_of(fix: patterns.FixRow) -> FixText:
-    return FixText(fix.text, bool(fix.learned), bool(fix.edited))
+    change = substitution_in(fix.text)
+    is_for_any = isinstance(change, Relocation) or (change and change.only_wraps) or causes.only_tidies(fix.text)
+    return FixText(fix.text, bool(fix.learned), bool(fix.edited), bool(fix.learned and is_for_any and not fix.edited))
 
 
 def match_fix(fix: patterns.FixRow, report: ErrorReport) -> ErrorMatch | None:
     return match(report_in(fix.error, fix.site), fix_text_of(fix), report)
 
 
-def candidates(db: sqlite3.Connection, report: ErrorReport, command: str, wing: str | None) -> list[FixCandidate]:
+def fixes_near(db: sqlite3.Connection, report: ErrorReport) -> list[tuple[str, patterns.FixRow]]:
+    """The fixes whose errors are most like this one, each with its pattern's id, newest first."""
+    return patterns.fixes_by_keys(db, shortlist.nearest(report.text, patterns.errors_of_fixes(db)))
+
+
+def _shared_by_unrelated_errors(near: list[tuple[str, patterns.FixRow]]) -> Callable[[str], bool]:
+    """A test for the lines that stand beside different errors with different fixes, and never alone."""
+    reports = [(fix.mark, [*map(identity, fix.error.split("\n"))]) for _, fix in near]
+    fixes = Counter(line for _, line in {(mark, line) for mark, lines in reports for line in lines})
+    explained = {line for _, lines in reports if all(fixes[line] > 1 for line in lines) for line in lines}
+    return lambda line: fixes[identity(line)] > 1 and identity(line) not in explained
+
+
+def _is_the_very_error(matched: ErrorMatch, known: ErrorReport) -> bool:
+    """Whether an edit of the code can be offered. A bare assertion could be any test's."""
+    first = parse(known.lines[0])
+    return matched.closeness == SAME and not (first.is_an_assertion and not (first.values or known.site))
+
+
+def _matches(
+    db: sqlite3.Connection, near: list[tuple[str, patterns.FixRow]], report: ErrorReport, wing: str | None
+) -> Iterator[tuple[str, patterns.FixRow, ErrorMatch]]:
+    is_routine, is_shared = routine.test_for(db, wing), _shared_by_unrelated_errors(near)
+    if (telling := report.without(is_shared)).is_vague and not report.is_vague:
+        return
+    for pattern_id, fix in near:
+        known = report_in(fix.error, fix.site).without(lambda line: is_shared(line) or is_routine(line))
+        matched = None if known.is_vague and fix.learned else match(known, fix_text_of(fix), telling)
+        if matched and (not any(map(causes.is_source, fix.edited.splitlines())) or _is_the_very_error(matched, known)):
+            yield pattern_id, fix, matched
+
+
+def candidates(db: sqlite3.Connection, failure: Circumstances, wing: str | None) -> list[FixCandidate]:
     """The fixes that may be offered in `wing`: closest first, then its own, then newest. None is a foreign wing."""
-    known, found = patterns.fixes(db), []
-    for pattern_id, fix in reversed(known):
-        matched = match_fix(fix, report)
-        if matched and (stored := patterns.find(db, pattern_id)):
+    report, found = failure.report, []
+    near = fixes_near(db, report)
+    for pattern_id, fix, matched in _matches(db, near, report, wing):
+        if stored := patterns.find(db, pattern_id):
             form = fix_scope.visibility_of(fix, report.text, is_own_project=stored.wing == wing)
-            if form and _is_in_place(stored, fix, report, command):
-                found.append(FixCandidate(stored, fix, matched, form == "anonymized"))
+            if form and (advice := fitting.advice(fix.text, fix.edited, stored.pattern.command, failure)):
+                found.append(FixCandidate(stored, fix, matched, form == "anonymized", advice))
     found.sort(key=lambda one: (-one.match.closeness, one.stored.wing != wing))
     if sure := [one for one in found if not one.match.is_guess]:
         return [] if _are_tied(sure) else sure
     # Where one wording has had several fixes, the names in it decide, and this name is new.
     marks = {one.fix.mark for one in found}
-    rivals = (fix for pattern_id, fix in known if found and pattern_id != found[0].stored.id and fix.mark not in marks)
+    rivals = (fix for pattern_id, fix in near if found and pattern_id != found[0].stored.id and fix.mark not in marks)
     is_open = _are_tied(found) or any(has_same_wording(report_in(fix.error), report) for fix in rivals)
-    return [] if is_open else found
+    return ([] if is_open else found) or list(_by_the_command(db, failure, wing))
 
 
-def _is_in_place(stored: patterns.StoredPattern, fix: patterns.FixRow, report: ErrorReport, command: str) -> bool:
-    """Whether a fix suits the command or the edited file, for an error message that names nothing."""
-    if report.is_vague:
-        return not (command and stored.pattern.command) or command == stored.pattern.command
-    if fix.edited and report.files and not any(parse(line).has_values for line in report.lines):
-        return not report.files.isdisjoint(fix.edited.split("\n")) or command == stored.pattern.command
-    return True
+def _by_the_command(db: sqlite3.Connection, failure: Circumstances, wing: str | None) -> Iterator[FixCandidate]:
+    """The project's own fixes that hold for this command, however it words its error."""
+    if wing and failure.run and fitting.may_go_by_the_command(failure):
+        for pattern_id, fix in patterns.learned_commands(db, wing):
+            if (advice := fitting.advice_by_the_command(fix.text, fix.error, failure)) and (
+                stored := patterns.find(db, pattern_id)
+            ):
+                if fix_scope.is_offered_in_own_project(fix):
+                    yield FixCandidate(stored, fix, _BY_THE_COMMAND, False, advice)
 
 
 def _are_tied(found: list[FixCandidate]) -> bool:
-    """Whether two patterns with different fixes are as near, and neither is this very error."""
+    """Whether two patterns with different taught fixes are as near, and neither is this very error."""
     nearest = [one for one in found if one.match.closeness == found[0].match.closeness < SAME]
-    return len({one.stored.id for one in nearest}) > 1 and len({one.fix.mark for one in nearest}) > 1
+    are_many = len({one.stored.id for one in nearest}) > 1 and len({one.fix.mark for one in nearest}) > 1
+    return are_many and not all(one.fix.learned for one in nearest)
 
 
 def patterns_without_fix(
     db: sqlite3.Connection, report: ErrorReport, wing: str | None
 ) -> Iterator[tuple[patterns.StoredPattern, ErrorMatch]]:
-    """The wing's patterns of this error that have no fix to offer, oldest first."""
-    for stored in patterns.every(db, wing) if wing else ():
-        matched = not stored.is_correction and match(report_in(stored.pattern.error), _STRICT, report)
-        if matched and not any(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, stored.id)):
-            yield stored, matched
+    """The wing's patterns of this error that have no fix to offer, nearest first."""
+    for pattern_id in shortlist.nearest(report.text, patterns.errors_in(db, wing)) if wing else ():
+        stored = patterns.find(db, pattern_id)
+        if stored and (matched := match(report_in(stored.pattern.error), _STRICT, report)):
+            if not any(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, stored.id)):
+                yield stored, matched
 
 
 def pattern_of(
@@ -97,16 +143,20 @@ def offers(
     db: sqlite3.Connection, found: list[FixCandidate], report: ErrorReport, wing: str | None, min_confidence: float
 ) -> list[tuple[patterns.FixRow, wire.KnownFix]]:
     offered: dict[str, tuple[patterns.FixRow, wire.KnownFix]] = {}
-    for stored, fix, matched, is_anonymized in found:
-        confidence = matched.closeness * patterns.trust(db, stored.id, fix)
-        is_chance = patterns.may_be_chance(db, stored.id, fix) and not causes.is_about_something_missing(fix.error)
+    for stored, fix, matched, is_anonymized, advice in found:
+        record = patterns.track_record(db, stored.id, fix)
+        confidence = matched.closeness * record.trust
+        is_chance = record.may_be_chance and not causes.is_about_something_missing(fix.error)
         if confidence >= min_confidence and fix.mark not in offered and not is_chance:
             cause = None if is_anonymized else fix.cause or (stored.pattern.cause if stored.wing == wing else None)
             offer: wire.KnownFix = {
                 "pattern": stored.id,
                 "fix": mask_secrets(fix.text),  # an upgrade leaves what a person taught as it is
+                "advice": mask_secrets(advice),
                 "cause": cause and mask_secrets(cause),
                 "count": patterns.stats(db, [stored.id])[stored.id].occurrences,
+                "worked": record.helped,
+                "tried": record.helped + record.failed,
                 "confidence": round(confidence, 3),
                 "error": report.text if is_anonymized else mask_secrets(fix.error),
                 "learned": bool(fix.learned),

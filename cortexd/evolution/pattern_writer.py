@@ -4,6 +4,7 @@ import sqlite3
 from dataclasses import replace
 
 from cortexd.evolution import fix_scope, lookup
+from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.signatures.matching import OTHER_PLACE, has_same_wording, match, signature
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_record
@@ -54,11 +55,11 @@ def pattern_for(
     db: sqlite3.Connection, fix: patterns.FixRow, report: ErrorReport, found: list[lookup.FixCandidate], wing: str
 ) -> patterns.StoredPattern | None:
     """The wing's pattern that a fix for this error belongs to. Look-alikes with other fixes have their own."""
-    for pattern_id, known in patterns.fixes(db):
+    for pattern_id, known in lookup.fixes_near(db, report):
         is_same = known.mark == fix.mark and has_same_wording(lookup.report_in(known.error), report)
         if is_same and (stored := patterns.find(db, pattern_id)) and stored.wing == wing:
             return stored
-    for stored, known, matched, _ in found:
+    for stored, known, matched, *_ in found:
         back = stored.wing == wing and match(report, lookup.fix_text_of(fix), lookup.report_in(known.error, known.site))
         if back and min(matched.closeness, back.closeness) >= OTHER_PLACE:
             return stored
@@ -77,7 +78,9 @@ def add_fix(db: sqlite3.Connection, stored: patterns.StoredPattern, fix: pattern
     if any(lookup.match_fix(known, report) for known in same):
         return False
     if len(own) >= MAX_FIXES:
-        weakest = min(own, key=lambda known: (known.author == "person", patterns.trust(db, stored.id, known)))
+        weakest = min(
+            own, key=lambda known: (known.author == "person", patterns.track_record(db, stored.id, known).trust)
+        )
         sql = "DELETE FROM fixes WHERE document = ? AND text = ? AND error = ?"
         db.execute(sql, [stored.document, weakest.text, weakest.error])
     insert_rows(db, "fixes", [{"drawer": stored.id, "document": stored.document, **vars(fix)}])
@@ -89,7 +92,7 @@ def teach(
     db: sqlite3.Connection, fix: patterns.FixRow, report: ErrorReport, new: patterns.PatternRow, label: DrawerFields
 ) -> tuple[patterns.StoredPattern, bool]:
     """Stores a taught fix. Returns its pattern, which is `new` if none fits, and whether the fix is new."""
-    found = lookup.candidates(db, report, new.command, label.wing)
+    found = lookup.candidates(db, Circumstances.of(report, new.command), label.wing)
     if same := next((one for one in found if one.fix.author == "person" and one.fix.mark == fix.mark), None):
         return same.stored, False
     stored = detach_from_transcript(db, pattern_for(db, fix, report, found, label.wing) or create(db, new, label))

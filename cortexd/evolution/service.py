@@ -9,7 +9,9 @@ from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
-from cortexd.evolution import fix_scope, lookup, pattern_writer, review
+from cortexd.evolution import fix_scope, lookup, pattern_writer, review, routine
+from cortexd.evolution.cures.fitting import Circumstances
+from cortexd.evolution.cures.reading import read_call
 from cortexd.evolution.learning import FixLearner, StepContext
 from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.signatures.output import ErrorReport, report_of
@@ -19,7 +21,6 @@ from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import patterns
 from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
-from cortexd.text import shell
 from cortexd.transcripts.steps import ObservedStep
 
 
@@ -35,23 +36,24 @@ class ErrorSubmission:
     by_agent: bool = False
 
 
-def _read(error: str, line: str | None) -> tuple[ErrorReport, str]:
+def _read(db: sqlite3.Connection, error: str, line: str | None, wing: str | None) -> Circumstances:
     line = clean(line or "")
-    report = report_of(error, line)
+    report = report_of(error, line, routine.test_for(db, wing))
     if not report.lines:
         raise CortexError("invalid", "The error is empty, or all of it is private. Give what the command printed.")
-    return report, shell.read(line, "/").main[: limits.MAX_FIX_CHARS]
+    return Circumstances.of(report, line, error)
 
 
 def evolve(palace: Palace, submission: ErrorSubmission, wing: str | None, folder: str | None) -> wire.Evolved:
-    report, command = _read(submission.error, submission.command)
     cause, text = (clean(words or "").strip() or None for words in (submission.cause, submission.fix))
     author: wire.FixAuthor = "agent" if submission.by_agent else "person"
-    fix = FixRow(text, report.text, report.site, cause, author=author) if text else None
     with palace.store.operation("evolve") as operation:
         db, now = operation.db, palace.store.now()
         label = DrawerFields("pattern", wing := projects.wing_for(db, wing, folder, claim=True), now)
-        new, found = PatternRow(report.text, command), lookup.candidates(db, report, command, wing)
+        failure = _read(db, submission.error, submission.command, wing)
+        report, command = failure.report, failure.command[: limits.MAX_FIX_CHARS]
+        fix = FixRow(text, report.text, report.site, cause, author=author) if text else None
+        new, found = PatternRow(report.text, command), lookup.candidates(db, failure, wing)
         verdict: dict[str, str] = {}
         if submission.did_not_help:
             stored, verdict["failed"] = _failed_fix(db, found, fix)
@@ -105,7 +107,7 @@ def _failed_fix(db: sqlite3.Connection, found: list[FixCandidate], named: FixRow
     if not (found := [one for one in found if not named or one.fix.mark == named.mark]):
         which = "That is no known fix" if named else "No fix is known"
         raise CortexError("not_found", f"{which} for this error, so none can have failed. `cortex fix` shows them.")
-    blamed = max(found, key=lambda one: one.match.closeness * patterns.trust(db, one.stored.id, one.fix))
+    blamed = max(found, key=lambda one: one.match.closeness * patterns.track_record(db, one.stored.id, one.fix).trust)
     return blamed.stored, blamed.fix.mark
 
 
@@ -116,11 +118,14 @@ def wing_for(palace: Palace, wing: str | None, folder: str | None) -> str:
 
 def known_fixes(palace: Palace, error: str, line: str | None, wing: str | None) -> wire.Fixes:
     """The fixes to offer for an error. With no wing, only those that may be offered anywhere."""
-    report, command = _read(error, line)
     with palace.store.read() as db:
-        found = lookup.candidates(db, report, command, wing)
-        offers = lookup.offers(db, found, report, wing, palace.settings.evolution.min_confidence)
-    return {"matches": [offer for _, offer in offers], "notices": []}
+        return {"matches": _offers(palace, db, _read(db, error, line, wing), wing), "notices": []}
+
+
+def _offers(palace: Palace, db: sqlite3.Connection, failure: Circumstances, wing: str | None) -> list[wire.KnownFix]:
+    found = lookup.candidates(db, failure, wing)
+    offers = lookup.offers(db, found, failure.report, wing, palace.settings.evolution.min_confidence)
+    return [offer for _, offer in offers]
 
 
 def observe(palace: Palace, seen: ObservedStep) -> wire.Observed:
@@ -133,10 +138,13 @@ def observe(palace: Palace, seen: ObservedStep) -> wire.Observed:
 
 
 def fixes_for(palace: Palace, seen: ObservedStep) -> list[wire.KnownFix]:
-    step = seen.step
-    if step.outcome == "failed" and step.action and clean(step.output).strip():
-        return known_fixes(palace, step.output, step.action.command, seen.wing)["matches"]
-    return []
+    """The fixes to offer for a step, without learning from it."""
+    step, action, folder = seen.step, seen.step.action, seen.folder or "/"
+    if not (action and action.command and step.output) or (step.outcome == "refused" and not action.is_tool):
+        return []
+    with palace.store.read() as db:
+        failure = read_call(step, action, folder, routine.test_for(db, seen.wing)).failure
+        return _offers(palace, db, Circumstances(failure.report, failure.run), seen.wing) if failure else []
 
 
 def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
@@ -146,9 +154,11 @@ def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
         now = seen.time or palace.store.now()
         settings = palace.settings.evolution
         learner = FixLearner(db, palace.paths, settings, offering=seen.offering, only_counts=seen.only_counts)
-        wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=seen.step.outcome == "failed")
-        where = StepContext(seen.conversation, seen.folder or "/", wing, now)
+        wing = projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=False)
+        where = StepContext(seen.conversation, seen.folder or "/", wing, now, root=seen.root)
         learner.follow(ascii((seen.conversation, seen.agent)), [(seen.step, where)], now)
+        if learner.has_met_a_failure:
+            projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=True)
     if learner.learned:
         recall.make_searchable(palace, [stored.document for stored in learner.learned])
     return {"matches": learner.offered, "learned": [stored.id for stored in learner.learned], "notices": []}

@@ -1,17 +1,16 @@
 """Takes out of a step what must not get into a fix: private lines, and work in another project."""
 
 import os
-import re
 from functools import cache
 
 from cortexd.agents.event import ToolAction, ToolStep
 from cortexd.common import remote_paths
 from cortexd.common.masking.edits import may_quote
 from cortexd.common.paths import is_within
+from cortexd.evolution.cures.causes import EDITS_IN_PLACE
 from cortexd.mining import projects
-from cortexd.text import shell
+from cortexd.text.shell.runs import pipelines
 
-_EDITS_IN_PLACE = re.compile(r"\b(?:sed|perl)\b.* -\w*i\b")
 _MAX_FILES = 10
 
 
@@ -21,12 +20,15 @@ class StepFilter:
     def __init__(self) -> None:
         self._checkout_of = cache(projects.checkout_of)
 
+    def root_of(self, folder: str) -> str | None:
+        return self._checkout_of(folder)
+
     def passed(self, step: ToolStep, folder: str, *, may_be_a_fix: bool) -> ToolStep:
-        if step.action is None or step.action == ToolAction():
+        if step.action is None or step.action == ToolAction() or step.action.is_tool:
             return step
         action = step.action
         if action.command:
-            ran_in = shell.read(action.command, folder).folder
+            ran_in = next((one.folder for one in reversed(pipelines(action.command, folder))), folder)
             is_hidden = self._is_astray(ran_in, folder) or _edits_a_private_file(action.command, ran_in)
             return step._replace(action=ToolAction()) if is_hidden else step
         if self._is_astray(os.path.dirname(os.path.normpath(os.path.join(folder, action.file))), folder):
@@ -44,6 +46,6 @@ class StepFilter:
 
 
 def _edits_a_private_file(line: str, folder: str) -> bool:
-    if not (remote_paths.is_local() and _EDITS_IN_PLACE.search(line)):
+    if not (remote_paths.is_local() and EDITS_IN_PLACE.search(line)):
         return False
     return not all(may_quote(word.strip("'\""), "", folder) for word in line.split()[-_MAX_FILES:])

@@ -402,4 +402,19 @@ INSERT INTO meta SELECT 'unmended', '1' FROM meta WHERE name = 'created_at';
 INSERT INTO meta SELECT 'last_uncut_turn', key FROM drawers WHERE speaker NOT NULL ORDER BY key DESC LIMIT 1
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA, _AUTHORS]
+_GUARDS = """
+-- A command that the agents of one wing may not run.
+CREATE TABLE guards (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    wing TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    command TEXT NOT NULL,
+    reason TEXT NOT NULL
+);
+
+-- Hashes of the alarming lines that passing runs print. Working state: no backup holds it.
+CREATE TABLE routine_lines (wing TEXT, mark TEXT, seen_at INTEGER NOT NULL, PRIMARY KEY (wing, mark)) WITHOUT ROWID
+"""
+
+MIGRATIONS = [_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA, _AUTHORS, _GUARDS]

@@ -28,6 +28,7 @@ FOLLOWED = {
     "patterns": {"transcript"},
     "fixes": {"author"},
     "occurrences": {"fork_mark", "lineage"},
+    "guards": set(),
     "file_edits": set(),
     "folds": {"fold"},
     "fades": {"faded_at"},

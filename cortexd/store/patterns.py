@@ -13,6 +13,7 @@ from cortexd.wire import FixAuthor
 # A fix starts as if it had helped so often and failed once. A failure weighs as much as two successes.
 _HEAD_START = {"taught": 4, "learned": 2}
 _UNFILED_KEPT = 50_000
+_NEWEST_COMMANDS = 100
 
 CORRECTIONS = "corrections"
 """The room of the patterns that are no error, but something that the user keeps saying."""
@@ -66,6 +67,25 @@ class PatternStats(NamedTuple):
     since_promotion: int = 0
 
 
+class TrackRecord(NamedTuple):
+    """How a fix has done."""
+
+    helped: int
+    failed: int
+    flaky: int
+    is_learned: bool
+
+    @property
+    def trust(self) -> float:
+        helped = self.helped + _HEAD_START["learned" if self.is_learned else "taught"]
+        return helped / (helped + 1 + 2 * self.failed)
+
+    @property
+    def may_be_chance(self) -> bool:
+        """Whether the error has passed by itself as often as after this learned fix."""
+        return self.is_learned and self.flaky > 0 and self.flaky >= self.helped
+
+
 def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[StoredPattern]:
     sql = f"SELECT patterns.*, wing, room FROM patterns JOIN drawers ON id = drawer WHERE {condition} ORDER BY 1"
     found = []
@@ -94,24 +114,41 @@ def by_prefix(db: sqlite3.Connection, prefix: str) -> StoredPattern:
 
 def fixes(db: sqlite3.Connection, of: str | None = None) -> list[tuple[str, FixRow]]:
     """All fixes, or those of one pattern, each with its pattern's id, oldest first."""
-    sql = "SELECT drawer, text, error, site, cause, learned, edited, author FROM fixes"
-    theirs = "WHERE document = (SELECT document FROM patterns WHERE drawer = ?)"
-    rows = db.execute(f"{sql} {theirs} ORDER BY key", [of]) if of else db.execute(f"{sql} ORDER BY key")
-    return [(pattern_id, FixRow(*fields)) for pattern_id, *fields in rows]
+    if of is None:
+        return _fixes(db, "1 ORDER BY key")
+    return _fixes(db, "document = (SELECT document FROM patterns WHERE drawer = ?) ORDER BY key", of)
 
 
-def trust(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> float:
-    sql = "SELECT total(helped = ?1), total(failed = ?1) FROM occurrences WHERE pattern = ?2"
-    helped, failed = db.execute(sql, [fix.mark, pattern_id]).fetchone()
-    helped += _HEAD_START["learned" if fix.learned else "taught"]
-    return float(helped / (helped + 1 + 2 * failed))
+def fixes_by_keys(db: sqlite3.Connection, keys: Iterable[int]) -> list[tuple[str, FixRow]]:
+    return _fixes(db, f"key {IN_LIST} ORDER BY key DESC", as_list(keys))
 
 
-def may_be_chance(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> bool:
-    """Whether the error has passed by itself as often as after this learned fix."""
-    sql = "SELECT total(helped = ?), total(ending = 'flaky') FROM occurrences WHERE pattern = ?"
-    helped, flaky = db.execute(sql, [fix.mark, pattern_id]).fetchone()
-    return bool(fix.learned and flaky and flaky >= helped)
+def learned_commands(db: sqlite3.Connection, wing: str) -> list[tuple[str, FixRow]]:
+    """A wing's newest learned fixes that edit no file."""
+    in_wing = "(SELECT wing FROM drawers WHERE id = drawer) = ?"
+    return _fixes(db, f"learned AND edited = '' AND {in_wing} ORDER BY key DESC LIMIT {_NEWEST_COMMANDS}", wing)
+
+
+def _fixes(db: sqlite3.Connection, condition: str, *parameters: object) -> list[tuple[str, FixRow]]:
+    sql = f"SELECT drawer, text, error, site, cause, learned, edited, author FROM fixes WHERE {condition}"
+    return [(pattern_id, FixRow(*fields)) for pattern_id, *fields in db.execute(sql, parameters)]
+
+
+def errors_of_fixes(db: sqlite3.Connection) -> Iterable[tuple[int, str]]:
+    return db.execute("SELECT key, error FROM fixes")
+
+
+def errors_in(db: sqlite3.Connection, wing: str) -> Iterable[tuple[str, str]]:
+    """The id and the error of each of a wing's patterns."""
+    sql = "SELECT drawer, error FROM patterns JOIN drawers ON id = drawer WHERE +wing = ? AND room != ?"
+    return db.execute(sql, [wing, CORRECTIONS])
+
+
+def track_record(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> TrackRecord:
+    sql = """SELECT count(*) FILTER (WHERE helped = ?1), count(*) FILTER (WHERE failed = ?1),
+                 count(*) FILTER (WHERE ending = 'flaky') FROM occurrences WHERE pattern = ?2"""
+    helped, failed, flaky = db.execute(sql, [fix.mark, pattern_id]).fetchone()
+    return TrackRecord(helped, failed, flaky, bool(fix.learned))
 
 
 def stats(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, PatternStats]:

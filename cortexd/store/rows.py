@@ -20,7 +20,8 @@ JSON_COLUMNS = {"tags", "sections", "metadata", "before", "after"}
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}
 _TABLES = """
     SELECT name FROM sqlite_master AS this WHERE type = 'table'
-    AND name NOT IN ('index_queue', 'trails', 'examined', 'sketches', 'contradictions', 'unsaved', 'unsaved_since')
+    AND name NOT IN (
+        'index_queue', 'trails', 'routine_lines', 'examined', 'sketches', 'contradictions', 'unsaved', 'unsaved_since')
     AND name NOT LIKE 'sqlite_stat%' AND NOT EXISTS (
         SELECT 1 FROM sqlite_master
         WHERE sql LIKE 'CREATE VIRTUAL%' AND (name = this.name OR this.name GLOB name || '_*'))

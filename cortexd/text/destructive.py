@@ -5,7 +5,8 @@ It goes by what a command says that it does, so it also knows tools that it has 
 
 import re
 
-from cortexd.text import shell
+from cortexd.text.shell.syntax import SimpleCommand
+from cortexd.text.shell.wrappers import all_commands, unwrapped
 
 _VERBS = frozenset(
     """clear del delete destroy discard down drop dropdb dropuser erase flush flushall flushdb fresh kill killall nuke
@@ -30,7 +31,8 @@ _IN_CODE = re.compile(
     r"|\btruncate\s+(?:table\b|\w+\s*(?:;|cascade|[\"']))|\bupdate\s+\S+\s+set\b|\bflush(?:all|db)\b)"
     r"|\b(?:rmtree|rmSync|rm_rf|unlink\w*|drop_?\w*|delete(?:Many|_all|_many)?|destroy\w*|os\.remove)\("
 )
-_OVERWRITES = re.compile(r"(?<![>=-])>\|?(?![>&=])\s*(?!/dev/null|/tmp/)\S|\btee (?!-a|/tmp/)")
+_OVERWRITES = re.compile(r"&?>\|? (?!/tmp/)|tee (?!-a|/tmp/)")
+_LAUNCHER = re.compile(r"^(?:(?:npx|\S*python[\d.]* -m|(?:uv|poetry|pdm) run) )+")
 _SAFE_GIT = re.compile(
     r"(?:add|apply|blame|clone|config|diff|fetch|init|lfs (?:install|pull|fetch)|log|ls-\w+"
     r"|merge(?! --abort)|mv|pull|push"
@@ -61,18 +63,27 @@ _FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|in
 
 def is_destructive(line: str) -> bool:
     """Whether a shell line destroys something, or switches a safeguard off."""
-    return bool(_IN_CODE.search(line)) or any(map(_destroys, shell.simple_commands(line)))
+    script = all_commands(line)
+    is_worded_so = not script.is_sound and (not script.commands or _VERBS.intersection(re.findall(r"[a-z]+", line)))
+    return bool(is_worded_so or _IN_CODE.search(line)) or any(map(_destroys, script.commands))
 
 
-def _destroys(command: str) -> bool:
-    unquoted = shell.without_strings(command)
-    program = shell.without_launcher(unquoted)
-    if _FLAGS.search(unquoted) or _OVERWRITES.search(unquoted) or _PROGRAMS.match(program):
+def _without_strings(command: SimpleCommand) -> str:
+    return " ".join("''" if word.is_quoted and " " in word.text else word.text for word in command.words)
+
+
+def _destroys(typed: SimpleCommand) -> bool:
+    command = unwrapped(typed)
+    program = _LAUNCHER.sub("", _without_strings(command))
+    if _FLAGS.search(" ".join([*typed.variables, _without_strings(typed)])) or _FLAGS.match(program):
+        return True
+    if _PROGRAMS.match(program) or any(map(_OVERWRITES.match, [program, *command.outputs])):
         return True
     if git := re.match(r"git(?: -[Cc] \S+| --[\w-]+)* (.*)", program):
         return not _SAFE_GIT.match(git[1]) or bool(_FORCED_GIT.search(f" {git[1]}"))
-    inner = re.findall(r"""(?:\b(?:ba|z)?sh -\w*c|^ssh .*?) (['"])(.*)\1|\$\((.*)\)""", command)
-    if any(is_destructive(quoted or substituted) for _, quoted, substituted in inner):
+    if command.program in ("ssh", "docker", "kubectl") and any(
+        is_destructive(word.text) for word in command.words if word.is_quoted
+    ):
         return True
     if _INSTALLS.match(program):  # what follows are names
         return False
@@ -95,9 +106,14 @@ def commands_in(fix: str) -> list[str]:
     return [found[2] for found in CODE_SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
 
 
+def _substitutes_in(fix: str) -> list[str]:
+    return [found[2] for found in CODE_SPAN.finditer(fix) if fix.startswith(" instead of ", found.end())]
+
+
 def is_harmful(fix: str, *, is_learned: bool) -> bool:
     """Whether a fix is destructive. A learned command that was cut short counts: it may have done anything."""
     if not is_learned:
         is_a_command = not (fix[:1].isupper() or fix.startswith("remove "))
         return is_advised_in(fix) or any(map(is_destructive, [*commands_in(fix), *[fix] * is_a_command]))
-    return any(line.endswith("…") or "<<" in line or is_destructive(line) for line in commands_in(fix))
+    lines = [*commands_in(fix), *_substitutes_in(fix)]
+    return any(line.endswith("…") or "<<" in line or is_destructive(line) for line in lines)

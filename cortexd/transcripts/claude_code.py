@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Iterator
 
-from cortexd.agents import claude, fields
+from cortexd.agents import claude_tools, fields
 from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import both_ends
+from cortexd.transcripts.steps import both_ends, output_to_keep
 from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
 from cortexd.wire import Voice
 
@@ -30,12 +30,19 @@ def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str,
             continue
         output = words_in(block.get("content"))
         details = record_in(record.get("toolUseResult"))
-        outcome = claude.outcome_of(output, details, is_error=bool(block.get("is_error")))
-        failure, item_id = output if outcome == "failed" else "", name_in(block.get("tool_use_id")) or ""
-        is_private = claude.edits_a_private_file(details)
-        edit = masked_action(ToolAction(file=text_in(details.get("filePath")))) if is_private else None
-        yield "tool", failure, ToolStep(item_id, edit, outcome, both_ends(clean(failure)))
-        if outcome == "refused" and output.startswith(claude.REFUSED):  # with the reason, if the user gave one
+        step = claude_tools.result_of(
+            name_in(block.get("tool_use_id")) or "", output, details, is_error=bool(block.get("is_error"))
+        )
+        if claude_tools.edits_a_private_file(details):
+            step = step._replace(action=masked_action(ToolAction(file=text_in(details.get("filePath")))))
+        failure = output if step.outcome == "failed" else ""
+        kept = both_ends(clean(failure)) if failure else step.output and output_to_keep(step.output)
+        yield "tool", failure, step._replace(output=kept)
+        if ended := claude_tools.task_in_result(output, details):
+            yield "tool", "", ended._replace(output=output_to_keep(ended.output or ""))
+        if step.outcome == "refused" and output.startswith(
+            claude_tools.REFUSED
+        ):  # with the reason, if the user gave one
             yield "user", output.partition("the user said:\n")[2], None
 
 
@@ -47,7 +54,7 @@ def _said(record: Record) -> Iterator[tuple[Voice, str, ToolStep | None]]:
             yield "agent", words_in(message.get("content")), None
         for block in blocks:
             is_call = block.get("type") == "tool_use"
-            if is_call and (action := claude.action_of(block.get("name"), record_in(block.get("input")))):
+            if is_call and (action := claude_tools.action_of(block.get("name"), record_in(block.get("input")))):
                 yield "tool", "", ToolStep(name_in(block.get("id")) or "", masked_action(action))
     elif record.get("type") == "user":
         yield from _results(record, blocks)

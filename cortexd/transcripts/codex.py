@@ -15,7 +15,7 @@ from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import both_ends
+from cortexd.transcripts.steps import both_ends, output_to_keep
 from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
 from cortexd.wire import Outcome, Voice
 
@@ -71,11 +71,12 @@ def turns(record: Record, line: int, session: TranscriptState) -> Iterator[Trans
         call = name_in(item.get("call_id") or item.get("id"))
         exit_code, output = _command_result(item) if kind in _RESULTS else (None, "")
         failure, identity = output.strip() if exit_code else "", f"{session.origin} {call}"
-        for step in _steps(item, kind, call or "", exit_code, failure):
+        kept = both_ends(clean(failure)) if exit_code else output_to_keep(output) if exit_code == 0 else None
+        for step in _steps(item, kind, call or "", exit_code, kept):
             yield session.turn("tool", failure * bool(step.output), identity, line, record.get("timestamp"), step)
 
 
-def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) -> Iterator[ToolStep]:
+def _steps(item: Record, kind: str, call: str, exit_code: object, output: str | None) -> Iterator[ToolStep]:
     """The steps in an item. One call can be reported twice, and one patch can edit several files."""
     actions = [masked_action(action) for action in codex_actions(item)]
     if edits := [action for action in actions if action.file]:
@@ -84,7 +85,7 @@ def _steps(item: Record, kind: str, call: str, exit_code: object, failure: str) 
     outcome: Outcome = "failed" if exit_code else "passed" if exit_code == 0 else "unknown"
     command = next((action for action in actions if action.command), None)
     if command or kind in _RESULTS:
-        yield ToolStep(call, command, outcome if kind in _RESULTS else None, both_ends(clean(failure)))
+        yield ToolStep(call, command, outcome if kind in _RESULTS else None, output)
 
 
 def codex_actions(item: Record) -> Iterator[ToolAction]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from cortexd.agents.event import ToolStep
+from cortexd.common.cleaning import clean
 
 LINE_CHARS = 500
 END_CHARS = 20_000
@@ -25,6 +26,13 @@ class ObservedStep:
     """The wing to file the step under, if that is not its project's."""
     only_counts: bool = False
     """Whether to count the step against known fixes only, and learn no new one."""
+    root: str | None = None
+    """The top folder of its checkout, where the disk cannot be asked."""
+
+
+def output_to_keep(output: str) -> str:
+    """A passing run's output, unmasked while it is short: few are read, and those are masked then."""
+    return output if len(output) <= 3 * END_CHARS else both_ends(clean(output))
 
 
 def both_ends(output: str) -> str:

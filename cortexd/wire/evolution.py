@@ -10,10 +10,15 @@ PatternState = Literal["tracked", "ready", "promoted", "dismissed"]
 
 
 class KnownFix(TypedDict):
+    """`advice` is `fix` in terms of the command that failed. It `worked` so often, of the times that it was `tried`."""
+
     pattern: str
     fix: str
+    advice: str
     cause: str | None
     count: int
+    worked: int
+    tried: int
     confidence: float
     error: str
     learned: bool

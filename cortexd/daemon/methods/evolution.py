@@ -67,7 +67,7 @@ def observe(
     if bool(command and command.strip()) == bool(file):
         raise CortexError("invalid", "Give exactly one of: a command that was run, and a file that was edited.")
     action = masked_action(ToolAction(command or "", printable(file or ""), before, after))
-    step = ToolStep(id or secrets.token_hex(8), action, outcome, output)
+    step = ToolStep(id or secrets.token_hex(8), action, outcome, output or None)
     return service.observe(call.palace, ObservedStep(step, conversation, agent, cwd and printable(cwd)))
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cortexd.common.phrases import counted, excerpt
 from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.evolution import lookup, pattern_writer
+from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.signatures.output import ErrorReport, report_of
 from cortexd.memories.extraction.corrections import corrections
 from cortexd.memories.records import DrawerFields
@@ -104,7 +105,9 @@ def _file(db: sqlite3.Connection, seen: list[_Recurrence]) -> _NewPatterns:
         if conversations < _RECURS_AFTER:
             continue
         wing, report = one.turn["wing"], one.report
-        stored = lookup.pattern_of(db, report, lookup.candidates(db, report, "", wing), wing) if report else None
+        stored = (
+            lookup.pattern_of(db, report, lookup.candidates(db, Circumstances(report), wing), wing) if report else None
+        )
         if stored is None:
             stored = _create(db, one, first)
             filed.created.append(stored)

@@ -10,9 +10,10 @@ from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
 from cortexd.index import maintenance
 from cortexd.palace import Palace
-from cortexd.store import links, operations, patterns, reports, rows, runs
+from cortexd.store import links, operations, patterns, reports, routine_lines, rows, runs
 from cortexd.store.purges import drawers_in
 
+_ROUTINE_DAYS = 90
 _MAX_CONVERSATIONS = 1000
 _MAX_ATTENDANCE_MARKS = 20_000
 
@@ -30,6 +31,7 @@ def work(run: RunContext) -> JobOutcome:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
         links.prune(db, now - limits.keep_days * DAY)
         patterns.prune(db, now - DAY)
+        routine_lines.prune(db, now - _ROUTINE_DAYS * DAY)
         contradictions.prune(db)
         runs.prune(db)
     _keep_newest_files(palace.paths.conversations, _MAX_CONVERSATIONS)

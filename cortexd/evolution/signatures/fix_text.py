@@ -14,6 +14,7 @@ _SUPPLIES = re.compile(
     r"|because|since|that|and|or|at|by|as)\b)[^\s,;(]+){1,5})",
     re.IGNORECASE,
 )
+_SAYS_HOW = re.compile(r"(?i)(?:check|correct|declare|guard|handle|list|quote|spell|test|wrap|write)\b")
 _GENERAL_NOUNS = NAMING_NOUNS | frozenset(
     "all any correct declaration default definition dependencies dependency entry environment first folder header "
     "its local missing name named needed one own packages path project's proper real required right rule schema "
@@ -32,6 +33,8 @@ class FixText:
     is_learned: bool = False
     """Whether the fix only records what somebody did once, and says nothing of why."""
     edits: bool = False
+    fixes_any_instance: bool = False
+    """Whether it cures its kind of message whatever that names, as a formatter does."""
 
     @cached_property
     def _words(self) -> list[str]:
@@ -80,6 +83,9 @@ class FixText:
         return any(word.lower() in supplied for supplied in self._supplied(message) for word in self._special)
 
     def names_another_thing(self, message: ErrorMessage) -> bool:
+        """Whether the fix names something that the message does not. How to write a thing holds for any name."""
+        if _SAYS_HOW.match(self.text) and not _SUPPLIES.search(self.text):
+            return False
         return any(len(word) > 1 and word.lower() not in message.text.lower() for word in self._special)
 
     def mentions(self, word: str) -> bool:

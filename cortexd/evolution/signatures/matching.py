@@ -12,12 +12,14 @@ from difflib import SequenceMatcher
 
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.messages import ErrorMessage, MessageToken, parse
+from cortexd.evolution.signatures.missing import lack_the_same
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.evolution.signatures.vocabulary import RUN_WORDS, SMALL_WORDS
 
 SAME = 1.0
 OTHER_PLACE = 0.95
 _SAME_CODE = 0.9
+_OTHER_WORDING = 0.9
 OTHER_NAME = 0.85
 _PART_MATCHES = 0.9
 """A factor on the closeness of a match, for when one side has more messages."""
@@ -97,13 +99,19 @@ def _named_values(message: ErrorMessage, fix_text: FixText) -> Iterator[MessageT
     return (token for token in message.values if token.kind != "word" and fix_text.named_in(token))
 
 
+def _subject(message: ErrorMessage) -> MessageToken | None:
+    return next((token for token in message.tokens if token.kind in ("name", "path")), None)
+
+
 class _Comparison:
     def __init__(self, known: ErrorReport, fix_text: FixText, new: ErrorReport) -> None:
         self._known, self._fix_text, self._new = known, fix_text, new
 
     def of(self, known: ErrorMessage, new: ErrorMessage) -> ErrorMatch | None:
-        if (swaps := _swaps(known, new, self._new.echoes)) is None:
-            return None
+        if (swaps := _swaps(known, new, self._new.echoes) if _may_match(known, new) else None) is None:
+            is_reworded = lack_the_same(known.text, new.text)
+            named = (token.text for token in _named_values(known, self._fix_text) if token.kind == "name")
+            return ErrorMatch(_OTHER_WORDING, False) if is_reworded and all(one in new.text for one in named) else None
         if known.is_an_assertion and not known.has_values and self._are_other_lines():
             return None
         differing = [(old, other) for old, other in swaps if not _is_equal(old, other)]
@@ -115,6 +123,8 @@ class _Comparison:
 
     def _closeness(self, old: MessageToken, new: MessageToken, message: ErrorMessage, *, is_anchored: bool) -> float:
         fix_text, are_paths = self._fix_text, old.kind == new.kind == "path"
+        if message.is_about_something_missing and _is_a_part(old.text, new.text):
+            return OTHER_PLACE
         if named := fix_text.named_in(old):
             return OTHER_PLACE * (old.kind in ("path", "number") and named <= fix_text.named_in(new))
         if are_paths and _file_name(old) == _file_name(new):
@@ -123,8 +133,13 @@ class _Comparison:
         if message.is_a_symptom and not are_paths:
             may_carry_over = not (fix_text.is_learned or message.is_an_assertion)
             return _SAME_CODE * (may_carry_over and self._has_same_cause(old, new))
+        if fix_text.fixes_any_instance:
+            return OTHER_PLACE
         if fix_text.is_learned:
-            return OTHER_PLACE * (is_place and not fix_text.edits and not message.is_about_something_missing)
+            is_incidental = not message.is_about_something_missing or (are_paths and old != _subject(message))
+            return OTHER_PLACE * (is_place and is_incidental and not fix_text.edits)
+        if message.is_about_data and not is_place:
+            return 0
         if message.is_about_something_missing and not is_anchored:
             names_another = "/" not in old.text and fix_text.names_another_thing(message)
             is_particular = names_another or fix_text.supplies_something(message)
@@ -142,6 +157,12 @@ class _Comparison:
         return is_akin or bool((known & other) - _KEYWORDS) or any(map(self._fix_text.mentions, other - _KEYWORDS))
 
 
+def _is_a_part(one: str, other: str) -> bool:
+    """Whether one name is a submodule of the other, as `react/jsx-runtime` is of `react`."""
+    short, long = sorted((one, other), key=len)
+    return short[:1].isalpha() and long.startswith((f"{short}.", f"{short}/", f"{short}::"))
+
+
 def _are_of_one_sort(old: MessageToken, new: MessageToken) -> bool:
     """Whether two names are of one sort: a package is not a file, and a header is not a source."""
     endings = {os.path.splitext(token.text)[1] for token in (old, new) if token.kind == "path"} - {""}
@@ -155,7 +176,7 @@ def match(known: ErrorReport, fix_text: FixText, new: ErrorReport) -> ErrorMatch
         (old_at, new_at): found
         for old_at, old in enumerate(olds)
         for new_at, other in enumerate(news)
-        if _may_match(old, other) and (found := comparison.of(old, other))
+        if (found := comparison.of(old, other))
     }
     if not pairs:
         return None

@@ -10,8 +10,9 @@ from cortexd.evolution.signatures.vocabulary import (
     ASSERTION,
     LACK,
     NAMING_NOUNS,
+    RULES_ON_DATA,
     RUN_WORDS,
-    SHELLS,
+    STARTERS,
     SMALL_WORDS,
     SYMPTOM,
     TYPES,
@@ -23,12 +24,12 @@ Kind = Literal["word", "type", "name", "path", "number", "stop"]
 
 # Where and when it happened, which is never part of the cause.
 _INCIDENTAL = re.compile(
-    rf"\[\S+:\d+: [^\]]*\]|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
+    rf"\[\S+:\d+: [^\]]*\]|(?<=\*\*\* )\[\S+\]|^[0-9A-F]{{8,}}:|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
     r"|(?:\b(?:at|in) \S+ |\b(?:at|on|from|near) )?\blines? \d+(?:,? col(?:umn)? \d+)?|\b(?:at )?(?:char|position) \d+"
     r"|\b0x[0-9a-fA-F]{4,}\b|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
     r"|\d{4}-\d\d-\d\d[T ][\d:._]{5,18}Z?|\b(?:after|in) [\d.]+ ?m?s\b|\([\d.]+ ?m?s\)|\((?:[/@][^()]*)\)|\[\*\]"
     r"|\bbefore [`'‘][^`'’]+['’](?: token)?|\(127\.0\.0\.1\)|\(::1\)"
-    r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|^Uncaught "
+    r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|\bUncaught |(?<=^Error )in .{1,200}? :(?= )"
 )
 _SUGGESTION = re.compile(r"\(did you mean[^)]*\)|[;.,]? ?\b(?:did|maybe|perhaps) you meant?\b.*", re.IGNORECASE)
 _LOOPBACK = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1?\]|(?<![\w:])::1?(?=:\d)")
@@ -37,16 +38,18 @@ _PROGRAM = re.compile(r"([\w./+-]+)(?:\[\d+\])?: (?:\d+: )?(?=\S+ \S)")
 _SEVERITY = re.compile(
     r"(?:\W*(?:npm )?(?:(?:fatal )?error|err|fatal|panic(?:ked)?)\b(?:\](?= )|!|\s*:|(?=\[)|(?= |$)))*[\s:*!-]*", re.I
 )
-_EXCEPTION = re.compile(r"(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
+_EXCEPTION = re.compile(r"\(?(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
 _TOKEN = re.compile(
     r"(?<!\w)(?:[`'‘](?P<single>[^`'’]{0,300})[`'’]|[\"“](?P<double>[^\"”]{0,300})[\"”])(?!\w)"
-    r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])))*\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
+    r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])|(?<= ):(?=[a-z])|\*\.))*\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
     r"|(?P<stop>[:;,.(]|->|\[(?=[\w=+-]+\]$))"
 )
-_ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+")
+_ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+|0x[0-9a-fA-F]{2}")
 _EXIT_STATUS = re.compile(r"#[12]?\d?\d")
 _SECOND_HAND = re.compile(r"\b(?:exit|exited|previous|\d+ (?:errors?|failed|failures?|failing|problems?))\b(?!:)", re.I)
+_QUOTED = re.compile(r"""(?<!\w)[`'"‘]\w+[`'"’]""")
 _BEFORE_A_NAME = NAMING_NOUNS | {"used", "unused", "exists", "name", "named"}
+_SAID_OF_A_NAME = frozenset("declared defined imported redeclared undeclared".split())
 _COUNTS_AS_CODE = frozenset("code err errno error http response sqlstate status signal".split())
 
 
@@ -83,14 +86,18 @@ class ErrorMessage:
     def is_informative(self) -> bool:
         is_about_tests = not self.wording.isdisjoint(("test", "tests"))
         telling = {word for word in self.wording - RUN_WORDS - SMALL_WORDS if not _EXIT_STATUS.fullmatch(word)}
-        if _SECOND_HAND.search(self.text):
-            return len(telling) > 2
+        if _SECOND_HAND.search(_QUOTED.sub("", _INCIDENTAL.sub(" ", self.text))):
+            return len(telling) > 2 or bool(self.exception)
         names_a_cause = self.exception or (self.is_about_something_missing and self.values)
         return bool(telling or (not is_about_tests and names_a_cause))
 
     @cached_property
     def is_about_something_missing(self) -> bool:
         return bool(LACK.search(" ".join([self.exception, *(t.text for t in self.tokens if t.kind == "word")])))
+
+    @property
+    def is_about_data(self) -> bool:
+        return not self.wording.isdisjoint(RULES_ON_DATA)
 
     @property
     def is_a_symptom(self) -> bool:
@@ -131,7 +138,8 @@ def parse(line: str) -> ErrorMessage:
 def _program(name: str) -> str:
     """A program's name without its version. All shells and scripts count as one."""
     base = name.rpartition("/")[2]
-    return "sh" if base in SHELLS or name.startswith("./") or base.endswith(".sh") else re.sub(r"[\d.]+$", "", base)
+    is_a_script = name.startswith("./") or re.search(r"\.[a-z]{1,4}$", base)
+    return "sh" if base in STARTERS or is_a_script else re.sub(r"[\d.]+$", "", base)
 
 
 def _tokens(text: str) -> Iterator[MessageToken]:
@@ -205,7 +213,8 @@ def _placed(tokens: list[MessageToken]) -> Iterator[MessageToken]:
             is_at_arrow = "->" in (t.text for t in (*before[-1:], *after))
             is_capital = token.may_be_name and bool(before) and before[-1].kind != "stop"
             is_described = len(tokens) > at + 4 and tokens[at + 1].text == "(" and tokens[at + 2].text in NAMING_NOUNS
-            is_placed = stands_alone or is_introduced or is_at_arrow or is_capital or is_described
+            is_subject = not at and bool(after) and after[0].text in _SAID_OF_A_NAME
+            is_placed = is_subject or stands_alone or is_introduced or is_at_arrow or is_capital or is_described
             token = token._replace(may_be_name=is_placed and token.text[:1].isalpha())
         yield token
 
@@ -213,3 +222,12 @@ def _placed(tokens: list[MessageToken]) -> Iterator[MessageToken]:
 def gist(error: str) -> str:
     """An error's first message, without where and when it happened."""
     return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).strip(": ") or error
+
+
+def identity(message: str) -> str:
+    """A text that is equal for messages which differ only in their numbers and folders."""
+    parsed = parse(message)
+    kept = (one for one in parsed.tokens if one.kind not in ("stop", "number"))
+    return " ".join(
+        [parsed.exception, *(one.text.rpartition("/")[2] if one.kind == "path" else one.text for one in kept)]
+    )

@@ -4,37 +4,33 @@ Stack frames, quoted source, passing tests, advice, and whatever only reports th
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from cortexd.common.cleaning import clean
+from cortexd.evolution.signatures.lines import PASSING, plain_lines
 from cortexd.evolution.signatures.messages import LOCATION, parse
-from cortexd.transcripts.steps import END_CHARS, LINE_CHARS, both_ends
+from cortexd.transcripts.steps import END_CHARS, LINE_CHARS
 
 MAX_MESSAGES = 12
+_MAX_READ = 60
 _PASTED_LINES = 2
 
-_TERMINAL = re.compile(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
-_DECORATION = re.compile(
-    r"^(?:[\w.-]{1,40}-\d+ +\| |#\d+ \d+\.\d+ |\[?\d{4}-\d\d-\d\d[T ][\d:.,]{5,18}Z?\]? |\[?\d\d:\d\d:\d\d[.,\d]*\]? "
-    r"|# ?|[ℹ✖✗×❌●] )+"
-)
 _FRAME = re.compile(
     r'\s*(?:File ".*", line \d|at .*(?::\d+|\))(?: \{)?$|from \S+:\d+|\S+:\d+:? in \S+$|(?:<.*>|\S+):\d+: \w*$'
     r"|In file included|\d+: (?:0x|\S+::)|goroutine \d|-->)|.*: [Ii]n (?:\w+ )?(?:function|method|instantiation"
     r"|constructor)\b"
 )
-_EXCERPT = re.compile(r"\s*(?:\d*\s*[|│]|> |[-+] |LINE \d+:)")
+_EXCERPT = re.compile(r"(?:E )?\s*(?:[\d ]*[|│]|> |[-+] (?![a-z ]+$)|LINE \d+:)")
 _CARETS = re.compile(r"\s*(?:\d*\s*\|)?[\s|_~-]*\^[\^~-]*(?: +(?P<label>\S.*))?$")
-_PASSING = re.compile(r"\s*(?:ok\b|[✔✓√]|(?:--- )?PASS)|.*(?:\.\.\. ?(?:ok|skipped)\b| PASSED\b)")
 _TEST_TITLE = re.compile(
-    r"\s*(?:not ok \d|Subtest:|=== RUN|--- FAIL|[_=!]{3,} |(?:FAIL(?:ED)?|ERROR):? \S+(?: \(\S+\))?$)"
+    r"\s*(?:not ok \d|Subtest:|=== RUN|--- FAIL|\(fail\) |[_=!]{3,} |(?:FAIL(?:ED)?|ERROR):? \S+(?: \(\S+\))?$)"
 )
 _TEST_SUMMARY = re.compile(r"(?:FAILED|ERROR) \S+ - ")
 _ASIDE = re.compile(
     r"(?:^|: |\] |= )\s*(?:hint|note|help|info|debug|notice|tip|usage)\b[:\]]|^\W*(?:INFO|DEBUG)\b"
     r"|\b(?:for more (?:info|detail)|(?:more|further) information|to see |log of this|re-?run |did you mean this"
-    r"|see (?:https?:|also|the ))|^\W*(?:try|use|run|see) ",
+    r"|see (?:https?:|also|the ))|^\W*(?:try|use|run|see) |^\s*(?-i:i [A-Z])",
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"(?:^|: |\[)\s*(?:npm )?\w*warn(?:ing)?\b", re.IGNORECASE)
@@ -42,19 +38,34 @@ _LABEL = (
     r"(?:[\w$]+(?:\.|::))*\w*(?:Error|Exception)\b(?: \[\w+\])?(?::|\)?$)|(?i:error|fatal|panic)\b(?:\[\w+\]| \w+\d)?:"
 )
 _CAUSE = re.compile(r"\s*(?:Caused by|\[cause\]):\s*", re.IGNORECASE)
-_STARTS_WITH_LABEL = re.compile(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S|\d+:\d+ +error )")
+_MARKED = r"\s*(?:[×✖✘⚠!] [A-Z].*[.:]$|\d+:\d+ +error )"
+_STARTS_WITH_LABEL = re.compile(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S)|{_MARKED}")
 _TELLS = re.compile(
-    rf"{_LABEL}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|\*\*\* |^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
+    rf"{_LABEL}|^{_MARKED}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|\*\*\* |^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
     rf"|(?:^|: ){LOCATION}(?::in)?:? +\S"
     r"|(?i:(?<![\w./-])(?:errors?|err!|fatal|panic(?:ked)?|exception|fail(?:ed|ure|s)?|can(?:not|'t)|could(?: not|n't)"
     r"|unable|not|no such|(?:does|did|is)n't|denied|refused|rejected|invalid|illegal|unknown|undefined|unexpected"
     r"|un(?:recogni[sz]|support|match|terminat|clos)ed|missing|wrong|bad|conflict|timed out|fault|killed|already"
-    r"|requires|must|too many"
+    r"|requires|must|too many|would|were modified"
     r"|out of)(?![\w/-]|\.\w))"
+)
+_HINTS_AT_AN_ERROR = re.compile(
+    r"(?i)(?<![\w./-])(?:incorrect|insufficient|exceed(?:s|ed)|mismatch\w*|expected|forbidden|unauthori[sz]ed|empty|no"
+    r"|corrupt\w*|malformed|ambiguous|duplicate|unused|unreachable|overflow|expired|too|only|never|should)(?![\w/-])"
 )
 _CODE = re.compile(r"\s*(?:raise|throw|except|catch|return|def|if|assert|self =|\w+ = |\w+: ['\"]\w+['\"],?$)\W")
 _LOGGED = re.compile(r"(?:ERROR|CRITICAL)(?::[\w.]+:| +[\w.]+:\w+\.\w+:\d+ | +\[[\w.-]+\] )")
+_ABOUT_A_STATUS = re.compile(r"(?i)return_?code|exit[ _]?(?:code|status)|\.success\(")
+_PLACE = re.compile(r"(?<![\w./-])([\w./@+-]{1,200}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| (?:on )?line \d)")
 _QUOTED_ERROR = re.compile(r"[\"'](\w*(?:Error|Exception): [^\"]{10,})\"")
+
+
+class _Depth(Enum):
+    """How far to look. Each is tried only if those before it find nothing."""
+
+    ERRORS = auto()
+    WARNINGS = auto()
+    HINTS = auto()
 
 
 @dataclass(frozen=True)
@@ -66,9 +77,12 @@ class ErrorReport:
     """The line of source that failed, if the output shows it."""
     echoes: frozenset[str] = frozenset()
     """Words of the command and of quoted source. In a message they are names, and not its wording."""
-    files: frozenset[str] = frozenset()
+    file: str = ""
+    """The file that the first message is about, if the output names one."""
     is_vague: bool = False
     """Whether no line told what went wrong, so that `lines` are just the last ones."""
+    is_faint: bool = False
+    """Whether its lines are warnings or only hint at an error, so that a passing run might print them."""
     is_pasted: bool = False
     """Whether the output is so short that someone may have left lines out."""
 
@@ -76,25 +90,51 @@ class ErrorReport:
     def text(self) -> str:
         return "\n".join(self.lines)
 
+    def without(self, is_routine: Callable[[str], bool]) -> "ErrorReport":
+        """The report without the lines that identify nothing. If it has no others, it is vague."""
+        left = tuple(line for line in self.lines if not is_routine(line))
+        return replace(self, lines=left) if left else replace(self, is_vague=True)
 
-def report_of(output: str, command: str = "") -> ErrorReport:
-    text = both_ends(clean(_TERMINAL.sub("", output)))
-    lines = [_DECORATION.sub("", line[:LINE_CHARS].rstrip().removesuffix(" |-")) for line in text.split("\n")]
-    lines = [line for line in lines if line.strip()]
+
+def report_of(output: str, command: str = "", is_routine: Callable[[str], bool] = lambda _: False) -> ErrorReport:
+    """`is_routine` tells the messages that the project's passing runs print too."""
+    lines = plain_lines(output)
     source = _quoted_source(lines)
-    found = _messages(lines, source, warnings=False) or _messages(lines, source, warnings=True)
+    tries = ((depth, _messages(lines, source, is_routine, depth)) for depth in _Depth)
+    depth, found = next((one for one in tries if one[1]), (_Depth.HINTS, dict[str, int]()))
     last = [" ".join(line.split()) for line in lines[-3:]]
     first_at = next(iter(found.values()), 0)
-    above = [lines[at] for at in range(max(0, first_at - 3), first_at) if at in source]
     quoted = "\n".join([command[:END_CHARS], *(lines[at] for at in sorted(source))])
     return ErrorReport(
         lines=tuple(found)[:MAX_MESSAGES] or tuple(last),
-        site=above[-1].strip(" >") if above else "",
+        site=_site_of(first_at, lines, source),
         echoes=frozenset(re.findall(r"\w+", quoted.lower())),
-        files=frozenset(re.findall(r"(?<![\w.-])([\w.-]{1,80}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| line \d)", text)),
+        file=_file_near(first_at, lines),
         is_vague=not found,
+        is_faint=depth is not _Depth.ERRORS,
         is_pasted=len(lines) <= _PASTED_LINES,
     )
+
+
+def alarming_lines(output: str) -> list[str]:
+    """All that would count as a message, had the command failed."""
+    lines = plain_lines(output)
+    return list(_all_messages(lines, _quoted_source(lines), lambda _: False, _Depth.HINTS))
+
+
+def is_labelled(message: str) -> bool:
+    """Whether a message calls itself an error, or begins with a place in the source."""
+    return bool(_STARTS_WITH_LABEL.match(message) or re.search(_LABEL, message)) and not _LOGGED.match(message)
+
+
+def _site_of(message_at: int, lines: list[str], source: set[int]) -> str:
+    above = [lines[at] for at in range(max(0, message_at - 3), message_at) if at in source]
+    return above[-1].strip(" >") if above else ""
+
+
+def _file_near(message_at: int, lines: list[str]) -> str:
+    nearby = sorted(range(max(0, message_at - 6), min(len(lines), message_at + 7)), key=lambda at: abs(at - message_at))
+    return next((found[1] for at in nearby if (found := _PLACE.search(lines[at]))), "")
 
 
 def _quoted_source(lines: list[str]) -> set[int]:
@@ -109,12 +149,26 @@ def _quoted_source(lines: list[str]) -> set[int]:
     return quoted
 
 
-def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str, int]:
+def _messages(lines: list[str], source: set[int], is_routine: Callable[[str], bool], depth: _Depth) -> dict[str, int]:
+    """The messages that say most. A program may log errors on its way, and its caller reports only the exit status."""
+    found = _all_messages(lines, source, is_routine, depth)
+
+    def is_secondary(text: str, at: int) -> bool:
+        about = f"{text} {_site_of(at, lines, source)}" if parse(text).is_an_assertion else text
+        return bool(_LOGGED.match(text) or _ABOUT_A_STATUS.search(about))
+
+    primary = {text: at for text, at in found.items() if not is_secondary(text, at)}
+    return primary or {text: at for text, at in found.items() if not parse(text).is_an_assertion}
+
+
+def _all_messages(
+    lines: list[str], source: set[int], is_routine: Callable[[str], bool], depth: _Depth
+) -> dict[str, int]:
     """The distinct error messages, each with its line number."""
     found: dict[object, tuple[str, int]] = {}
     taken: set[int] = set()
     for at, line in enumerate(lines):
-        if at in source or at in taken or not _tells_of_an_error(line, warnings=warnings):
+        if at in source or at in taken or not _tells_of_an_error(line, depth):
             continue
         message = _without_wrapping(line)
         if line.endswith((";", ",")) and at + 1 < len(lines) and at + 1 not in source and lines[at + 1][0].isalpha():
@@ -124,26 +178,31 @@ def _messages(lines: list[str], source: set[int], *, warnings: bool) -> dict[str
             detail_at, detail = next(_details(lines, at, source), (at, ""))
             message = f"{message.rstrip(':')}: {detail}".strip(": ") if detail else message
             taken.add(detail_at)
+        if _CAUSE.match(line) and found and parse(message[:LINE_CHARS]).is_informative:
+            wrapper = found.popitem()[1][0]  # it says less, but may alone name the thing
+            lacks_a_name = parse(message).is_about_something_missing and not parse(message).has_values
+            message = f"{wrapper}: {message}" if lacks_a_name else message
         parsed = parse(message[:LINE_CHARS])
-        if parsed.is_informative and not (parsed.is_cut and found):
-            if _CAUSE.match(line) and found:  # what wraps it says less
-                found.popitem()
-            found.setdefault(parsed.tokens, (message[:LINE_CHARS], at))
-        if len(found) > MAX_MESSAGES:
+        if parsed.is_informative and not (parsed.is_cut and found) and not is_routine(parsed.text):
+            found.setdefault(parsed.tokens, (parsed.text, at))
+        if len(found) > _MAX_READ:
             break
-    # A program that died of an error may well have logged others on its way.
-    return {text: at for text, at in found.values() if not _LOGGED.match(text)} or dict(found.values())
+    return dict(found.values())
 
 
-def _tells_of_an_error(line: str, *, warnings: bool) -> bool:
-    if _CAUSE.match(line):
+def _tells_of_an_error(line: str, depth: _Depth) -> bool:
+    if _CAUSE.match(line) or (depth is _Depth.HINTS and (carets := _CARETS.match(line)) and carets["label"]):
         return True
-    if not (_TELLS.search(line) or _WARNING.search(line)):
+    if not (
+        _TELLS.search(line) or _WARNING.search(line) or (depth is _Depth.HINTS and _HINTS_AT_AN_ERROR.search(line))
+    ):
         return False
-    if any(shape.match(line) for shape in (_FRAME, _CARETS, _PASSING, _TEST_TITLE, _CODE)):
+    if any(shape.match(line) for shape in (_FRAME, _CARETS, PASSING, _TEST_TITLE, _CODE)):
         return False
     aside, warning, label = _ASIDE.search(line), _WARNING.search(line), re.search(_LABEL, line)
-    if any(other and not (label and label.start() < other.start()) for other in (aside, not warnings and warning)):
+    if any(
+        other and not (label and label.start() < other.start()) for other in (aside, depth is _Depth.ERRORS and warning)
+    ):
         return False
     return not line.startswith(("   ", "\t")) or bool(_STARTS_WITH_LABEL.match(line))
 
@@ -154,14 +213,16 @@ def _without_wrapping(line: str) -> str:
         return quoted[1]
     for wrapping in (_CAUSE, _TEST_SUMMARY):
         line = line[found.end() :] if (found := wrapping.match(line)) else line
-    return " ".join(line.removeprefix("E  ").split())
+    if (carets := _CARETS.match(line)) and carets["label"]:
+        return carets["label"]
+    return " ".join(line.removeprefix("E  ").lstrip(" ×✖✘⚠").split())
 
 
 def _details(lines: list[str], head: int, source: set[int]) -> Iterator[tuple[int, str]]:
     """What a message goes on to say: the label at its carets, or an indented line, or after a colon the next one."""
     if lines[head].endswith(":") and head + 1 < len(lines) and head + 1 not in source:
         following = lines[head + 1]
-        if not (_FRAME.match(following) or re.search(LOCATION, following)):
+        if not (_FRAME.match(following) or re.search(LOCATION, following) or _ASIDE.search(following)):
             yield head + 1, " ".join(following.split())
     for at in range(head + 1, min(head + 9, len(lines))):
         line = lines[at]

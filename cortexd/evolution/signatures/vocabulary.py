@@ -8,14 +8,14 @@ def _words(text: str) -> frozenset[str]:
 
 
 SMALL_WORDS = _words(
-    "a an and are as at be been before by due during for from has have in into is it its of on or that the there this "
+    "a an and are as at be been before between by due during for from has have in into is it its of on or some that the there this "
     "to was were when which while with you your"
 )
 
 RUN_WORDS = _words(
     "abort aborted aborting above after all build built call cannot cause caused check checked checks child code "
     "collect collecting collection command compilation compile compiler compiling complete completed configuring "
-    "could details did die died duration err error errors exception execute execution exit exited exiting fail failed "
+    "could details did die died duration emitted err error errors exception execute execution exit exited exiting fail failed "
     "failing fails failure failures fatal file files finished following found goal handling import importing "
     "incomplete interrupted job last lifecycle log main module more most ms next no non not now npm occurred ok one "
     "other panicked passed previous problem problems process program raised recent recipe recoverable result results "
@@ -32,6 +32,9 @@ NAMING_NOUNS = _words(
 )
 """Nouns after which the next word is a name, even without quotes."""
 
+RULES_ON_DATA = _words("constraint duplicate required validation violated violates violation")
+"""Words of an error about a rule that data broke. The column or rule that it names is its cause."""
+
 TYPES = re.compile(
     r"&?(?:[iuf](?:\d+|size)|u?int\d*|float\d*|str|string|bool|boolean|bytes?|char|double|long|integer|number|void|any"
     r"|unknown|object|array|list|dict|set|tuple|map|hash|slice|vec|option|optional|result|promise|none|nonetype|null"
@@ -42,7 +45,7 @@ LACK = re.compile(
     r"\bno\b(?! longer)|\bnot (?:\w+ )?(?:found|defined|declared|exist|set|installed|available|recogni[sz]ed|provid"
     r"|in\b|match|name|a member|find|locate|resolve|load|import|open)|\b(?:can't|cannot|couldn't|unable to|failed to) "
     r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
-    r"|unsupported|uninitialized|unbound|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
+    r"|unsupported|uninitialized|unbound|enoent|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
 )
 """Matches an error that says something is missing. Its cure tends to depend on what that is."""
 
@@ -54,4 +57,5 @@ SYMPTOM = re.compile(
 
 ASSERTION = re.compile(r"(?<![a-z_])assert|\bexpect\(")
 
-SHELLS = _words("ash bash dash fish gmake ksh make sh zsh")
+STARTERS = _words("ash bash dash env fish gmake ksh make nohup sh sudo timeout xargs zsh")
+"""Programs that report, each in its own name, that another could not be started."""

@@ -1,9 +1,10 @@
-"""Tells the fixes that say nothing of the project in which they were found, and so may be offered in any. No I/O."""
+"""Tells the fixes that say nothing of the project in which they were found, and so may be offered in any."""
 
 import re
 
-from cortexd.evolution.signatures import causes
-from cortexd.text import destructive, shell
+from cortexd.evolution.cures import causes
+from cortexd.text import destructive
+from cortexd.text.shell.syntax import parse
 
 # The words of public tools. Any other word of a command may be a project's own.
 _COMMON = frozenset(
@@ -30,14 +31,17 @@ def is_general(fix: str, error: str) -> bool:
     rest = re.sub(r"(?i)`|\b(?:then )?run ", "", fix).strip().rstrip(".") if not lines else ""
     if lines and re.sub(r"(?i)(?:; then )?run `[^`]+`", "", fix).strip(". "):
         return False  # it also holds an edit, or a remark
-    parts = [part for line in lines or [rest[:1].lower() + rest[1:]] for part in shell.simple_commands(line)]
+    scripts = [parse(line) for line in lines or [rest[:1].lower() + rest[1:]]]
+    parts = [command.source for script in scripts for command in script.commands]
+    if not all(script.is_sound for script in scripts):
+        return False
     return bool(parts) and all(_TRIMS_OUTPUT.fullmatch(part) or _is_general_command(part, error) for part in parts)
 
 
 def _is_general_command(command: str, error: str) -> bool:
     words, installing = command.split(), _INSTALLS.search(command)
     own = [word.strip("'\"") for word in words if word not in _COMMON]
-    if words[0] not in _COMMON or destructive.is_destructive(command):
+    if not words or words[0] not in _COMMON or destructive.is_destructive(command):
         return False
     names = [package["name"] if (package := _PACKAGE.fullmatch(word)) else word for word in own]
     unnamed = [name for name in names if not re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", error)]

@@ -1,0 +1,1 @@
+"""Tells what cured an error: a step, an edit, or another command. No I/O."""

@@ -1,0 +1,103 @@
+"""How to run a command differently: in the words of a fix, and applied to the command that has just failed."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cortexd.common.phrases import code_span
+from cortexd.evolution.cures.invocation import TEXT, Invocation
+from cortexd.text.shell.syntax import parse
+
+_REWRITE = re.compile(r"(?i:use) `([^`]+)` instead of `([^`]+)`")
+_RELOCATION = re.compile(r"(?i:start) `([^`]+)` in (?:the project's top folder|the folder `([^`]+)`)")
+_COMMAND_CHARS = 100
+
+
+def _words(text: str) -> list[str]:
+    return [word.source for command in parse(text).commands[:1] for word in command.words]
+
+
+def _shortened(words: list[str]) -> str:
+    """A command on one short line. The agent knows its own arguments."""
+    if len(text := " ".join(words)) <= _COMMAND_CHARS and "\n" not in text:
+        return text
+    ends = (at for at in range(1, len(words)) if len(" ".join(words[: at + 1])) > _COMMAND_CHARS or "\n" in words[at])
+    return " ".join([*words[: next(ends, 1)], TEXT])
+
+
+@dataclass
+class Rewrite:
+    old: list[str]
+    new: list[str]
+
+    @property
+    def text(self) -> str:
+        return f"use {code_span(' '.join(self.new))} instead of {code_span(' '.join(self.old))}"
+
+    @property
+    def only_wraps(self) -> bool:
+        return self.new[-len(self.old) :] == self.old
+
+    def _positions(self, words: list[str]) -> list[int] | None:
+        """Where the old words stand in a command that starts with them."""
+        found = [0] if words[:1] == self.old[:1] else None
+        for word in self.old[1:] if found else ():
+            assert found
+            later = range(found[-1] + 1, len(words))
+            if (at := next((at for at in later if word in (TEXT, words[at])), None)) is None:
+                return None
+            found.append(at)
+        return found
+
+    def applied(self, run: Invocation, root: str) -> str | None:
+        """The command to run instead, or None if this one is not of the old form, or is of the new one already."""
+        words = run.words if run.is_tool else _words(run.source)
+        positions = self._positions(words)
+        if positions is None or (len(self.new) > len(self.old) and set(self.new) <= set(words)):
+            return None
+        common = len(os.path.commonprefix([self.old, self.new]))
+        start = positions[common] if common < len(self.old) else positions[-1] + 1
+        after = [word for at, word in enumerate(words) if at >= start and at not in positions]
+        if self.new[-1].startswith(f"{self.old[-1]}:"):
+            after = []  # a project's script has its own arguments
+        return _shortened([*run.variables, *words[:start], *self.new[common:], *after * (not run.is_tool)])
+
+
+@dataclass
+class Relocation:
+    head: list[str]
+    folder: str
+    """Relative to the project's top folder."""
+
+    @property
+    def text(self) -> str:
+        where = "the project's top folder" if self.folder == "." else f"the folder {code_span(self.folder)}"
+        return f"start {code_span(' '.join(self.head))} in {where}"
+
+    def applied(self, run: Invocation, root: str) -> str | None:
+        folder = os.path.normpath(os.path.join(root, self.folder))
+        if run.head[:1] != self.head[:1] or folder == run.folder:
+            return None
+        return moved(run, folder)
+
+
+def moved(run: Invocation, folder: str) -> str:
+    return f"cd {shlex.quote(folder)} && {_shortened([*run.variables, *_words(run.source)])}"
+
+
+@lru_cache(maxsize=4096)
+def substitution_in(fix: str) -> Rewrite | Relocation | None:
+    if found := _REWRITE.search(fix):
+        return Rewrite(_words(found[2]) or [""], _words(found[1]) or [""])
+    found = _RELOCATION.search(fix)
+    return Relocation(_words(found[1]), found[2] or ".") if found else None
+
+
+def with_command(fix: str, command: str) -> str:
+    """A fix with its substitution spelled out as the command to run."""
+    text = (_REWRITE if _REWRITE.search(fix) else _RELOCATION).sub(
+        lambda _: f"run {code_span(command)} instead", fix, 1
+    )
+    return text[0].upper() + text[1:]
