@@ -30,7 +30,7 @@ _FIELDS = (
     *("hook_event_name", "session_id", "agent_id", "transcript_path", "cwd", "source", "prompt"),
     *("last_assistant_message", "tool_name", "tool_use_id", "error", "is_interrupt"),
 )
-_INPUT_FIELDS = ("command", "file_path", "notebook_path", "old_string", "new_string")
+_INPUT_FIELDS = ("command", "file_path", "notebook_path", "old_string", "new_string", tools.UNCONFINED)
 _MAX_EDITS = 20
 _HOOK_SECONDS = 5
 

@@ -14,6 +14,7 @@ TASK_READERS = ("TaskOutput", "BashOutput")
 OTHERS = ("Skill", "SlashCommand", "WebFetch", "mcp__.*")
 """The tools that are no command, and whose failure can come back."""
 
+UNCONFINED = "dangerouslyDisableSandbox"
 REFUSED = "The user doesn't want"
 _COMPLAINT = "<tool_use_error>"
 _DENIALS = (
@@ -43,7 +44,8 @@ def action_of(tool: object, given: Record) -> "ToolAction | None":
     from cortexd.agents.event import ToolAction
 
     if tool in SHELLS:
-        return ToolAction(command) if (command := text_in(given.get("command"))) else None
+        command = text_in(given.get("command"))
+        return ToolAction(command, is_unconfined=given.get(UNCONFINED) is True) if command else None
     if tool in EDITS:
         edits = records_in(given.get("edits")) or [given]
         before, after = ("\n".join(text_in(edit.get(side)) for edit in edits) for side in ("old_string", "new_string"))

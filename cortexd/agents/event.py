@@ -1,6 +1,6 @@
 """The one form of a hook event, whichever agent sent it. No I/O."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from cortexd.agents.base import Hooks
@@ -24,6 +24,8 @@ class ToolAction:
     after: str = ""
     is_tool: bool = False
     """Whether `command` is the call of another tool: its name and its arguments, one a line."""
+    is_unconfined: bool = False
+    """Whether the command ran outside the agent's sandbox."""
 
 
 class ToolStep(NamedTuple):
@@ -48,7 +50,7 @@ def masked_action(action: ToolAction) -> ToolAction:
     if holds_credentials(action.file):
         removed = added = ""
     command, file = (clean(text)[:_COMMAND_CHARS] for text in (action.command, action.file))
-    return ToolAction(command, file, removed, added, action.is_tool)
+    return replace(action, command=command, file=file, before=removed, after=added)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from cortexd.common.masking import mask_secrets
 from cortexd.evolution import fix_scope, routine
 from cortexd.evolution.cures import causes, fitting
 from cortexd.evolution.cures.fitting import Circumstances
-from cortexd.evolution.cures.rewrite import Relocation, substitution_in
+from cortexd.evolution.cures.invocation import TEXT
+from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, substitution_in
 from cortexd.evolution.signatures import shortlist
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import SAME, ErrorMatch, has_same_wording, match
@@ -42,7 +43,7 @@ def report_in(error: str, site: str = "") -> ErrorReport:
 
 def fix_text_of(fix: patterns.FixRow) -> FixText:
     change = substitution_in(fix.text)
-    is_for_any = isinstance(change, Relocation) or (change and change.only_wraps) or causes.only_tidies(fix.text)
+    is_for_any = fix.text.lower() == OUTSIDE_THE_SANDBOX or isinstance(change, Relocation) or (change and (change.only_wraps or TEXT in change.old)) or causes.only_tidies(fix.text)
     return FixText(fix.text, bool(fix.learned), bool(fix.edited), bool(fix.learned and is_for_any and not fix.edited))
 
 
@@ -66,7 +67,7 @@ def _shared_by_unrelated_errors(near: list[tuple[str, patterns.FixRow]]) -> Call
 def _is_the_very_error(matched: ErrorMatch, known: ErrorReport) -> bool:
     """Whether an edit of the code can be offered. A bare assertion could be any test's."""
     first = parse(known.lines[0])
-    return matched.closeness == SAME and not (first.is_an_assertion and not (first.values or known.site))
+    return matched.closeness == SAME and bool(first.values or not first.is_an_assertion)
 
 
 def _matches(

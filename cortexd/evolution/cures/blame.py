@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from cortexd.evolution.cures.invocation import Invocation, is_flag
 from cortexd.evolution.signatures.messages import parse
@@ -32,7 +33,9 @@ def blamed_words(run: Invocation, report: ErrorReport) -> set[str]:
             named.add(thing.name)
         if misuse := _MISUSE.search(line):
             named |= _words_in(line) - _words_in(misuse[0]) - {parse(line).program}
-    return {
+    lacking = {value.text for line in report.lines[:1] if parse(line).is_about_something_missing for value in parse(line).values if value.kind != "word"}
+    options = {flag for flag, value in pairwise(run.words) if flag.startswith("--") and flag != "--" and value in lacking}
+    return options | {
         word
         for word in run.words
         if word.partition("=")[0].rpartition("/")[2] in named or (is_flag(word) and word.strip("-") in named)
@@ -57,8 +60,11 @@ def failed_in(line: list[Pipeline], output: str, report: ErrorReport) -> tuple[i
     if at_fault := [at for at, run in runs.items() if blamed_words(run, report)]:
         return at_fault[0], runs[at_fault[0]]
     ending = set(re.findall(r"[\w-]+", output[-_CHARS_THAT_SUM_UP:]))
-    at = max(
-        runs,
-        key=lambda at: (any(word in first for word in runs[at].operands if word[1:]), runs[at].head[-1] in ending, at),
-    )
+
+    def suspicion(at: int) -> tuple[bool, bool, bool, int]:
+        run = runs[at]
+        can_refuse = run.effect == "checks" or run.head[-1] == "commit"  # a commit runs the project's checks
+        return any(word in first for word in run.operands if word[1:]), run.head[-1] in ending, can_refuse, at
+
+    at = max(runs, key=suspicion)
     return at, runs[at]

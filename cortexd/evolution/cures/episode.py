@@ -9,7 +9,7 @@ from cortexd.common.paths import is_within
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution.cures import blame, causes
 from cortexd.evolution.cures.invocation import Invocation, is_operand
-from cortexd.evolution.cures.rewrite import Relocation, substitution_in
+from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, substitution_in
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text import destructive
 
@@ -77,7 +77,8 @@ class Episode:
         needs_an_error = self.is_vague or self.run.effect in ("nothing", "shows")
         if not text or (needs_an_error and not (self.substitution or is_formatted)):
             return None
-        return None if destructive.is_harmful(text, is_learned=True) else text
+        overrides_a_refusal = "--force" in self.run.source  # what lets that through may well lose work
+        return None if overrides_a_refusal and destructive.is_destructive(self.run.source) or destructive.is_harmful(text, is_learned=True) else text
 
     @property
     def was_cured(self) -> bool:
@@ -89,7 +90,7 @@ class Episode:
         """Whether a known fix was tried. One in prose is known by the words that it shares with a command."""
         if isinstance(substitution_in(fix), Relocation):
             return isinstance(substitution_in(self.substitution), Relocation)
-        if edits or substitution_in(fix):
+        if edits or substitution_in(fix) or fix.lower() == OUTSIDE_THE_SANDBOX:
             return fix.lower() in (self.fix or "").lower()
         if is_learned and (self.substitution or any(change.file for change in self.cure)):
             return False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cortexd.evolution.cures import blame, causes
 from cortexd.evolution.cures.invocation import Invocation
-from cortexd.evolution.cures.rewrite import Relocation, Rewrite, moved, substitution_in, with_command
+from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, Rewrite, moved, substitution_in, with_command
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import ErrorReport, is_labelled
 from cortexd.text import destructive
@@ -45,6 +45,8 @@ def advice(fix: str, edited: str, command: str, failure: Circumstances) -> str |
             return with_command(fix, instead)
         is_inside = isinstance(change, Rewrite) and change.old[0] not in run.words and change.old[0] in report.text
         return fix if is_inside else None
+    if run and (run.is_unconfined if fix.lower() == OUTSIDE_THE_SANDBOX else "`git add " in fix and run.program != "git"):
+        return None
     is_same_command = not (run and command) or failure.command == command
     if report.is_vague:
         return fix if is_same_command else None
@@ -74,18 +76,26 @@ def _lacks_a_tool(failure: Circumstances) -> bool:
     return bool(thing and thing.sort == "program" and failure.run and thing.name not in failure.run.words)
 
 
+def _lacks_its_environment(error: str) -> bool:
+    thing = missing_in(error.partition("\n")[0])
+    return thing is not None and thing.sort != "name"
+
+
 def may_go_by_the_command(failure: Circumstances) -> bool:
-    return _is_below_its_path(failure) or _checks_formatting(failure) or _lacks_a_tool(failure)
+    return _is_below_its_path(failure) or _checks_formatting(failure) or _lacks_its_environment(failure.report.text)
 
 
 def advice_by_the_command(fix: str, error: str, failure: Circumstances) -> str | None:
-    """A learned fix that holds for a failure with another message: a folder, a formatter, or the project's install."""
+    """A learned fix that holds for a failure with another message: a folder, runner, formatter or install."""
     run, commands = failure.run, destructive.commands_in(fix)
     if run is None:
         return None
     if isinstance(substitution_in(fix), Relocation):
         return with_command(fix, moved(run, failure.root)) if failure.root and _is_below_its_path(failure) else None
-    if len(commands) != 1 or substitution_in(fix):
+    if isinstance(change := substitution_in(fix), Rewrite):
+        fits = change.only_wraps and not commands and all(map(_lacks_its_environment, (error, failure.report.text)))
+        return with_command(fix, instead) if fits and (instead := change.applied(run, "")) else None
+    if len(commands) != 1:
         return None
     words = commands[0].split()
     if causes.only_tidies(fix):

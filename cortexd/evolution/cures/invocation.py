@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cortexd.text.shell.effects import Effect, effect_of
 from cortexd.text.shell.runs import Pipeline
@@ -39,6 +39,7 @@ class Invocation:
     """The commands in front of it in its pipeline."""
     is_tool: bool = False
     """Whether it is no command, but the call of one of the agent's tools."""
+    is_unconfined: bool = False
 
     @classmethod
     def of(cls, pipeline: Pipeline, stage: SimpleCommand | None = None) -> "Invocation":
@@ -50,7 +51,7 @@ class Invocation:
                 text = word.source if re.search(r"[\s*$\[]", word.text) else word.text
                 words.append(text.replace(f"{pipeline.folder}/", "./", 1) if text.startswith("/") else text)
         feeders = pipeline.stages[: pipeline.stages.index(command)]
-        source = " ".join(word.source for word in command.words)
+        source = replace(command, variables=()).source
         fed_by = " | ".join(feeder.source for feeder in feeders)
         return cls(words or [""], pipeline.folder, source, effect_of(command), [*command.variables], fed_by)
 

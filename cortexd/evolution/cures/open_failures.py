@@ -20,7 +20,7 @@ from cortexd.evolution.cures import causes, substitution
 from cortexd.evolution.cures.episode import MAX_CHANGES, Episode
 from cortexd.evolution.cures.invocation import Invocation
 from cortexd.evolution.cures.reading import CallReading, Failure, read_call
-from cortexd.evolution.cures.rewrite import Relocation, Rewrite
+from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, Rewrite
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import match
 from cortexd.evolution.signatures.messages import identity
@@ -95,9 +95,8 @@ class OpenFailures:
         return None
 
     def follow(self, step_id: str, call: CallReading, setting: Setting) -> Iterator[EpisodeEvent]:
-        runs = [*(run for run, _ in call.ran), *([call.failure.run] if call.failure else [])]
         for episode in list(self.episodes):
-            is_rerun = any(run.is_same_as(episode.run) for run in runs)
+            is_rerun = any(run.is_same_as(episode.run) for run in call.runs)
             if call.failure and not is_rerun:
                 continue
             for run, has_passed in call.ran:
@@ -164,6 +163,8 @@ def _messages_cured(episode: Episode, failure: Failure) -> list[str]:
         return gone * (
             not any((thing := missing_in(line)) and thing.sort == "program" for line in failure.report.lines)
         )
+    if all(causes.effect_in(change.command) == "tidies" for change in episode.cure) and not failure.is_hidden:
+        return gone
     is_whole = not failure.is_hidden and len(failure.report.lines) < MAX_MESSAGES
     return gone if is_whole and now <= {*map(identity, episode.lines)} else []
 
@@ -171,6 +172,9 @@ def _messages_cured(episode: Episode, failure: Failure) -> list[str]:
 def _ending(episode: Episode, run: Invocation) -> Literal["cured", "flaky"] | None:
     """How a passing command ends an episode, if it does."""
     failed = episode.run
+    if run.head == failed.head and run.is_unconfined and not (failed.is_unconfined or episode.changes):
+        episode.substitution = OUTSIDE_THE_SANDBOX
+        return "cured"
     if run.is_same_as(failed):
         if settings := [variable for variable in run.variables if variable not in failed.variables]:
             _note(episode, ToolAction(f"export {' '.join(settings)}"), episode.wing)

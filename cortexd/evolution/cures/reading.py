@@ -31,6 +31,10 @@ class CallReading:
     failure: Failure | None = None
 
     @property
+    def runs(self) -> list[Invocation]:
+        return [*(run for run, _ in self.ran), *([self.failure.run] if self.failure else [])]
+
+    @property
     def is_a_clean_run(self) -> bool:
         """Whether all the output is that of commands that ran something and passed."""
         working = [has_passed and run.effect != "shows" for run, has_passed in self.ran if run.effect != "nothing"]
@@ -63,6 +67,13 @@ def _hidden_outcome(line: list[Pipeline], output: str | None, is_routine: Callab
 
 
 def read_call(step: ToolStep, action: ToolAction, folder: str, is_routine: Callable[[str], bool]) -> CallReading:
+    call = _read(step, action, folder, is_routine)
+    for run in call.runs:
+        run.is_unconfined = action.is_unconfined
+    return call
+
+
+def _read(step: ToolStep, action: ToolAction, folder: str, is_routine: Callable[[str], bool]) -> CallReading:
     output = step.output or ""
     if action.is_tool:
         run = Invocation.of_tool(action.command, folder)

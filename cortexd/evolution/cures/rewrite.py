@@ -5,18 +5,26 @@ import re
 import shlex
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from cortexd.common.phrases import code_span
 from cortexd.evolution.cures.invocation import TEXT, Invocation
+from cortexd.text import destructive
 from cortexd.text.shell.syntax import parse
 
 _REWRITE = re.compile(r"(?i:use) `([^`]+)` instead of `([^`]+)`")
 _RELOCATION = re.compile(r"(?i:start) `([^`]+)` in (?:the project's top folder|the folder `([^`]+)`)")
 _COMMAND_CHARS = 100
 
+OUTSIDE_THE_SANDBOX = "ask the user to let it run outside the sandbox, where it has passed"
+
 
 def _words(text: str) -> list[str]:
     return [word.source for command in parse(text).commands[:1] for word in command.words]
+
+
+def _without_version(program: str) -> str:
+    return program.rstrip("0123456789.")
 
 
 def _shortened(words: list[str]) -> str:
@@ -38,15 +46,19 @@ class Rewrite:
 
     @property
     def only_wraps(self) -> bool:
-        return self.new[-len(self.old) :] == self.old
+        """Whether it runs the same tool in another environment."""
+        return os.path.basename(self.new[-1]) == os.path.basename(self.old[-1]) and self.new[0] != self.old[0]
 
     def _positions(self, words: list[str]) -> list[int] | None:
         """Where the old words stand in a command that starts with them."""
-        found = [0] if words[:1] == self.old[:1] else None
-        for word in self.old[1:] if found else ():
-            assert found
-            later = range(found[-1] + 1, len(words))
-            if (at := next((at for at in later if word in (TEXT, words[at])), None)) is None:
+        if not words or _without_version(words[0]) != _without_version(self.old[0]):
+            return None
+        found = [0]
+        for before, word in pairwise(self.old):
+            if word == TEXT and words[found[-1]].startswith(f"{before}="):
+                continue
+            later = (at for at in range(found[-1] + 1, len(words)) if word in (TEXT, words[at].partition("=")[0], words[at]))
+            if (at := next(later, None)) is None:
                 return None
             found.append(at)
         return found
@@ -55,10 +67,11 @@ class Rewrite:
         """The command to run instead, or None if this one is not of the old form, or is of the new one already."""
         words = run.words if run.is_tool else _words(run.source)
         positions = self._positions(words)
-        if positions is None or (len(self.new) > len(self.old) and set(self.new) <= set(words)):
+        is_new_already = words[: len(self.new)] == self.new if len(self.new) == len(self.old) else len(self.new) > len(self.old) and set(self.new) <= set(words)
+        if positions is None or is_new_already:
             return None
         common = len(os.path.commonprefix([self.old, self.new]))
-        start = positions[common] if common < len(self.old) else positions[-1] + 1
+        start = positions[common] if common < len(positions) else positions[-1] + 1
         after = [word for at, word in enumerate(words) if at >= start and at not in positions]
         if self.new[-1].startswith(f"{self.old[-1]}:"):
             after = []  # a project's script has its own arguments
@@ -96,7 +109,9 @@ def substitution_in(fix: str) -> Rewrite | Relocation | None:
 
 
 def with_command(fix: str, command: str) -> str:
-    """A fix with its substitution spelled out as the command to run."""
+    """A fix with its substitution spelled out as the command to run, unless that would destroy something."""
+    if destructive.is_destructive(command):
+        return fix
     text = (_REWRITE if _REWRITE.search(fix) else _RELOCATION).sub(
         lambda _: f"run {code_span(command)} instead", fix, 1
     )

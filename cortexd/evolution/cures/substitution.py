@@ -63,7 +63,8 @@ class _Pair:
     def _does_no_less(self) -> bool:
         added = set(self.passed.words) - set(self.failed.words)
         narrows = any(_NARROWS.fullmatch(word.partition("=")[0]) for word in added)
-        return self.lacks and self.passed.operands <= self.failed.operands and not narrows
+        files = {word for word in self.passed.operands if not word.startswith(("'", '"'))}
+        return self.lacks and files <= self.failed.operands and not narrows
 
     def _other_program(self) -> Rewrite | None:
         (old, *rest), (new, *other_rest) = self.failed.words, self.passed.words
@@ -105,8 +106,8 @@ class _Pair:
     def _keeps_its_purpose(self, removed: list[str], added: list[str]) -> bool:
         if not added or not removed:
             return self.passed.head[-1] in self.failed.words or self.failed.head[-1] in self.passed.words[1:]
-        is_akin = SequenceMatcher(None, removed[0], added[0]).ratio() >= 0.5
-        return is_akin or bool(self.failed.operands & self.passed.operands)
+        is_akin = SequenceMatcher(None, removed[0], added[0]).ratio() >= 0.6
+        return removed[0] in self.blamed and (is_akin or bool(self.failed.operands & self.passed.operands))
 
     def _only_flags_differ(self) -> bool:
         """Whether all else that differs is a value of a flag. Without a reason in the error, none may be dropped."""

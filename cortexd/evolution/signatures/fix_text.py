@@ -72,6 +72,7 @@ class FixText:
 
     def _supplied(self, message: ErrorMessage) -> set[str]:
         words = {word.strip(".`'\"").lower() for hit in _SUPPLIES.finditer(self.text) for word in hit["what"].split()}
+        words = {word for word in words if not word.endswith("'s")}
         return words - SMALL_WORDS - _GENERAL_NOUNS - message.wording
 
     def supplies_something(self, message: ErrorMessage) -> bool:

@@ -15,7 +15,7 @@ PASSING = re.compile(
 _TERMINAL = re.compile(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
 _DECORATION = re.compile(
     r"^(?:[\w.-]{1,40}-\d+ +\| |#\d+ \d+\.\d+ |\[?\d{4}-\d\d-\d\d[T ][\d:.,]{5,18}Z?\]? |\[?\d\d:\d\d:\d\d[.,\d]*\]? "
-    r"|# ?|[ℹ✖✗×❌●] )+"
+    r"|# ?|│(?: |$)|[ℹ✖✗×❌●] )+"
 )
 _TASK = re.compile(r"(?:\[[a-z][\w:/@.-]*\]|[a-z@][\w@/-]*[: ][a-z][\w:-]*:)(?: |$)")
 _SEVERITY = re.compile(r"error|fatal|warn|panic|info|debug|note|hint")

@@ -24,6 +24,7 @@ OTHER_NAME = 0.85
 _PART_MATCHES = 0.9
 """A factor on the closeness of a match, for when one side has more messages."""
 
+_ANY_FAILURE = frozenset("error errors failed failure fatal".split())
 _KEYWORDS = frozenset("assert await const def for if in let new not return self this var".split())
 
 _Swap = tuple[MessageToken, MessageToken]
@@ -52,7 +53,7 @@ def _swaps(known: ErrorMessage, new: ErrorMessage, echoes: frozenset[str]) -> li
     for action, old_start, old_end, new_start, new_end in aligner.get_opcodes():
         old, other = old_tokens[old_start:old_end], new_tokens[new_start:new_end]
         if action == "equal":
-            shared += sum(token.kind == "word" and token.text not in SMALL_WORDS for token in old)
+            shared += sum(token.kind == "word" and token.text not in SMALL_WORDS | _ANY_FAILURE for token in old)
         elif action != "replace":
             is_first, is_last = old_start == new_start == 0, (old_end, new_end) == (len(old_tokens), len(new_tokens))
             if not _may_be_left_out(old or other, is_first=is_first, is_last=is_last):
@@ -110,6 +111,7 @@ class _Comparison:
     def of(self, known: ErrorMessage, new: ErrorMessage) -> ErrorMatch | None:
         if (swaps := _swaps(known, new, self._new.echoes) if _may_match(known, new) else None) is None:
             is_reworded = lack_the_same(known.text, new.text)
+            is_reworded |= self._fix_text.fixes_any_instance and _end_alike(known.text, new.text)
             named = (token.text for token in _named_values(known, self._fix_text) if token.kind == "name")
             return ErrorMatch(_OTHER_WORDING, False) if is_reworded and all(one in new.text for one in named) else None
         if known.is_an_assertion and not known.has_values and self._are_other_lines():
@@ -157,6 +159,12 @@ class _Comparison:
         return is_akin or bool((known & other) - _KEYWORDS) or any(map(self._fix_text.mentions, other - _KEYWORDS))
 
 
+def _end_alike(one: str, other: str) -> bool:
+    """Whether two chains of causes, joined by colons, end in the same three."""
+    ours, theirs = (text.split(": ")[-3:] for text in (one, other))
+    return len(ours) == 3 and ours == theirs
+
+
 def _is_a_part(one: str, other: str) -> bool:
     """Whether one name is a submodule of the other, as `react/jsx-runtime` is of `react`."""
     short, long = sorted((one, other), key=len)
@@ -185,7 +193,7 @@ def match(known: ErrorReport, fix_text: FixText, new: ErrorReport) -> ErrorMatch
     anchored = {at for at, old in enumerate(olds) if any(_named_values(old, fix_text))}
     if anchored and anchored <= old_left:
         return None
-    if old_left and new_left:
+    if old_left and new_left and not (fix_text.fixes_any_instance and 0 not in old_left):
         are_rivals = any(_look_alike(olds[old_at], news[new_at]) for old_at in old_left for new_at in new_left)
         if not anchored or (are_rivals and 0 in old_left):
             return None

@@ -18,7 +18,7 @@ from cortexd.evolution.signatures.vocabulary import (
     TYPES,
 )
 
-LOCATION = r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]|:\(\S+\))"
+LOCATION = r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+, ?\d+\)|:\[\d+,\d+\]|:\(\S+\))"
 
 Kind = Literal["word", "type", "name", "path", "number", "stop"]
 
@@ -138,7 +138,7 @@ def parse(line: str) -> ErrorMessage:
 def _program(name: str) -> str:
     """A program's name without its version. All shells and scripts count as one."""
     base = name.rpartition("/")[2]
-    is_a_script = name.startswith("./") or re.search(r"\.[a-z]{1,4}$", base)
+    is_a_script = name.startswith("./") or re.search(r"\.[a-z]\w{0,3}$", base)
     return "sh" if base in STARTERS or is_a_script else re.sub(r"[\d.]+$", "", base)
 
 
@@ -166,7 +166,7 @@ def _is_status(digits: str, before: str, rest: str) -> bool:
 
 
 def _quoted(text: str) -> MessageToken:
-    if not re.search(r"\w", text):  # as in: expected ';'
+    if not re.search(r"\w", text) and len(text) <= 3:  # as in: expected ';'
         return MessageToken("word", text)
     if nothing := re.search(r"\| ?(None|null|undefined)\b", text):
         return MessageToken("type", nothing[1].lower())

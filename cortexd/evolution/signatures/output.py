@@ -46,12 +46,12 @@ _TELLS = re.compile(
     r"|(?i:(?<![\w./-])(?:errors?|err!|fatal|panic(?:ked)?|exception|fail(?:ed|ure|s)?|can(?:not|'t)|could(?: not|n't)"
     r"|unable|not|no such|(?:does|did|is)n't|denied|refused|rejected|invalid|illegal|unknown|undefined|unexpected"
     r"|un(?:recogni[sz]|support|match|terminat|clos)ed|missing|wrong|bad|conflict|timed out|fault|killed|already"
-    r"|requires|must|too many|would|were modified"
+    r"|requires|must|too many|would|were modified|diff in|style issues"
     r"|out of)(?![\w/-]|\.\w))"
 )
 _HINTS_AT_AN_ERROR = re.compile(
     r"(?i)(?<![\w./-])(?:incorrect|insufficient|exceed(?:s|ed)|mismatch\w*|expected|forbidden|unauthori[sz]ed|empty|no"
-    r"|corrupt\w*|malformed|ambiguous|duplicate|unused|unreachable|overflow|expired|too|only|never|should)(?![\w/-])"
+    r"|ignored|corrupt\w*|malformed|ambiguous|duplicate|unused|unreachable|overflow|expired|too|only|never|should)(?![\w/-])"
 )
 _CODE = re.compile(r"\s*(?:raise|throw|except|catch|return|def|if|assert|self =|\w+ = |\w+: ['\"]\w+['\"],?$)\W")
 _LOGGED = re.compile(r"(?:ERROR|CRITICAL)(?::[\w.]+:| +[\w.]+:\w+\.\w+:\d+ | +\[[\w.-]+\] )")
@@ -200,6 +200,8 @@ def _tells_of_an_error(line: str, depth: _Depth) -> bool:
     if any(shape.match(line) for shape in (_FRAME, _CARETS, PASSING, _TEST_TITLE, _CODE)):
         return False
     aside, warning, label = _ASIDE.search(line), _WARNING.search(line), re.search(_LABEL, line)
+    if aside and aside[0][:1].isalpha() and ". " in line[: aside.start()]:  # advice after a sentence of its own
+        aside = None
     if any(
         other and not (label and label.start() < other.start()) for other in (aside, depth is _Depth.ERRORS and warning)
     ):

@@ -26,9 +26,10 @@ RUN_WORDS = _words(
 """Words that say that something failed, and not what."""
 
 NAMING_NOUNS = _words(
-    "archive argument attribute branch class column command constant constructor database directory field file "
-    "function identifier index key label library member method module namespace option package parameter property ref "
-    "refspec relation role struct subroutine symbol table tag target user variable"
+    "archive argument attribute branch class column command constant constructor database directory entity field file "
+    "format function identifier index interface key label library macro member method module namespace option package "
+    "parameter procedure property record ref refspec relation role struct subroutine symbol table tag target trait "
+    "user variable"
 )
 """Nouns after which the next word is a name, even without quotes."""
 

@@ -39,6 +39,7 @@ SETS_UP = frozenset(
     update upgrade use venv""".split()
 )
 _FIXING_FLAG = re.compile(r"--(?:fix|write|apply|auto-?correct|in-place)(?:-\w+)?")
+_INLINE_SCRIPT = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|bun) -[ce] ")
 _NAME = re.compile(r"[A-Za-z][\w:-]*")
 _WORDS_THAT_SAY_WHAT = 5
 
@@ -77,7 +78,7 @@ def effect_of(typed: SimpleCommand) -> Effect:
         return "shows" if program in _SHOWS else "nothing"
     if {"--version", "--help"} & set(arguments):
         return "checks"
-    if command.stdin is not None or (re.match(r"python|node|ruby|perl|bun", program) and {"-c", "-e"} & set(arguments)):
+    if command.stdin is not None or _INLINE_SCRIPT.search(" ".join(command.texts[:5])):
         return "checks"  # a throwaway script
     return "sets up" if program == "." else _effect_by_name(verbs_of(command), arguments)
 
