@@ -94,6 +94,7 @@ def learn_from_errors(client, notes):
     client.evolve("KeyError: 'DB_URL'", did_not_help=True, conversation="c", cwd=notes)
     rules = write(WORKSHOP / "shop" / "CLAUDE.md", INSTRUCTIONS)
     client.identity_slim(apply=True, cwd=rules.parent)
+    client.guard_add("git push --force", "Others build on main.", cwd=rules.parent)
     client.demote(client.promote(pattern, force=True, cwd=rules.parent)["rule"])
 
 
@@ -116,7 +117,8 @@ def structure_of(client):
     ]
     facts = client.kg_timeline()["facts"]
     links = [link for link in client.memory_graph()["edges"] if not link["strength"]]  # the DMN's are not exported
-    return {"memories": memories, "facts": facts, "links": links, "patterns": client.evolve_review()["patterns"]}
+    patterns, guards = client.evolve_review()["patterns"], client.guard_list()["results"]
+    return {"memories": memories, "facts": facts, "links": links, "patterns": patterns, "guards": guards}
 
 
 def main():

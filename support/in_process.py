@@ -37,6 +37,7 @@ DECIDED = (
     "fixes",
     "folds",
     "forgotten",
+    "guards",
     "links",
     "memories",
     "named_files",

@@ -14,6 +14,7 @@ from cortexd.cli.commands import (
     evolution,
     facts,
     forgetting,
+    guards,
     history,
     identity,
     install,
@@ -48,7 +49,7 @@ _COMMANDS_BY_TASK = {
     ],
     "Teach fixes and rules": [
         *(evolution.evolve, evolution.evolve_review, evolution.dismiss),
-        *(identity.promote, identity.demote, identity.identity),
+        *(identity.promote, identity.demote, identity.identity, guards.guard),
     ],
     "Back up and move": [history.history, history.backup, history.rollback, transfer.export, transfer.import_file],
     "Maintain": [dmn.report, dmn.dmn, daemon.health, daemon.daemon],

@@ -82,7 +82,7 @@ class Client(BaseClient):
         return self._forward(Client.evolve_review, locals())
 
     def dismiss(self, pattern: str) -> wire.Changed:
-        """Stops proposing a pattern as a rule. Its fix is still offered."""
+        """Stops proposing a pattern as a rule, and leaves it out of the briefing. Its fix is still offered."""
         return self._forward(Client.dismiss, locals())
 
     def kg_add(self, subject: str, predicate: str, object: str, *, valid_from: str | None = None,
@@ -118,6 +118,19 @@ class Client(BaseClient):
             dry_run: bool = False, purge: bool = False) -> wire.Changed:
         """Forgets one drawer, those of a file or folder, or a wing. No remine brings them back."""
         return self._forward(Client.forget, locals())
+
+    def guard_add(self, command: str, reason: str, *, wing: str | None = None,
+            cwd: AnyPath | None = None) -> wire.GuardChange:
+        """Denies `command` to the agents of `wing`, or of the project of `cwd`, and tells them `reason`."""
+        return self._forward(Client.guard_add, locals())
+
+    def guard_list(self, *, wing: str | None = None) -> wire.Guards:
+        """The guards of all projects or of one, with how often each has fired."""
+        return self._forward(Client.guard_list, locals())
+
+    def guard_remove(self, id: str) -> wire.GuardChange:
+        """Removes a guard."""
+        return self._forward(Client.guard_remove, locals())
 
     def backup(self, *, note: str | None = None, full: bool = False) -> wire.Backup:
         """Makes a backup that is kept until it is pruned by id. A `full` one needs no other."""
@@ -157,7 +170,8 @@ class Client(BaseClient):
         return self._forward(Client.undo, locals())
 
     def promote(self, pattern: str, *, to: AnyPath | None = None, text: str | None = None, force: bool = False,
-            dry_run: bool = False, cwd: AnyPath | None = None) -> wire.RuleChange:
+            dry_run: bool = False, cwd: AnyPath | None = None, guard: bool = False,
+            command: str | None = None) -> wire.RuleChange:
         """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user
         first."""
         return self._forward(Client.promote, locals())

@@ -43,6 +43,7 @@ class PalacePaths:
         self.events = os.path.join(self.data, "events")
         self.conversations = os.path.join(self.data, "conversations")
         self.attendance = os.path.join(self.data, "attendance")
+        self.tallies = os.path.join(self.data, "tallies")
         self.upgrade_report = os.path.join(self.data, "upgrade-report.txt")
         self.upgrade_notice = os.path.join(self.data, "upgrade-notice")
         self.upgrade_notice_for_agents = os.path.join(self.data, "upgrade-notice-for-agents")

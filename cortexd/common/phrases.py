@@ -11,7 +11,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def track_record(worked: int, tried: int) -> str:
-    return f"worked {worked:,} of {counted(tried, 'time')}" if tried else "not tried since"
+    return f"worked {worked:,} of {counted(tried, 'time')}" if tried else "not tried yet"
 
 
 def first_few(names: "Sequence[str]", maximum: int = 10) -> str:

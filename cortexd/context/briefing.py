@@ -8,9 +8,11 @@ from itertools import chain, zip_longest
 
 from cortexd import wire
 from cortexd.common.cleaning import clean
+from cortexd.common.dates import iso
 from cortexd.common.masking import mask_secrets
-from cortexd.common.phrases import excerpt
+from cortexd.common.phrases import excerpt, track_record
 from cortexd.context import rendering
+from cortexd.evolution import pitfalls
 from cortexd.memories import conventions
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.memories.extraction.statements import statements
@@ -76,7 +78,26 @@ def briefing_items(palace: Palace, wing: str, budget: int) -> tuple[list[wire.Co
     with palace.store.read() as db:
         rows = _strongest(palace, db, wing)
         items = list(_items_of(palace, db, rows[: budget // _MIN_TOKENS_A_LINE + 1]))
-    return items, {row["id"] for row in rows}
+        met = list(_pitfalls(palace, db, wing))
+    # Each pitfall takes its turn after a memory of each kind, so that neither crowds the other out.
+    for turn, pitfall in enumerate(met, 1):
+        items.insert(turn * (len(_GROUPS) + 1) - 1, pitfall)
+    return items, {row["id"] for row in rows} | {pitfall["id"] for pitfall in met}
+
+
+def _pitfalls(palace: Palace, db: sqlite3.Connection, wing: str) -> Iterator[wire.ContextItem]:
+    for pitfall in pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence):
+        record = pitfall.record
+        yield {
+            "id": pitfall.id,
+            "group": "pitfalls",
+            "kind": "pattern",
+            "text": pitfall.text,
+            "status": track_record(record.helped, record.helped + record.failed),
+            "source": drawers.ADDED_BY_HAND,
+            "timestamp": iso(pitfall.last_seen),
+            "cautions": [],
+        }
 
 
 def _is_wanted(palace: Palace, kind: str) -> bool:

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from cortexd import agents
+from cortexd import agents, wire
 from cortexd.agents import inbox
+from cortexd.agents.event import HookEvent
+from cortexd.common import tallies
 from cortexd.common.errors import CortexError
-from cortexd.context.handler import HookHandler
+from cortexd.context.handler import HookHandler, denial_of
 from cortexd.palace import Palace
 
 log = structlog.get_logger()
@@ -60,24 +62,33 @@ class HookEventQueue:
 
     def submit(
         self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None
-    ) -> str:
-        """Handles or queues an event, and returns the text for the agent."""
+    ) -> wire.Hooked:
+        """Handles or queues an event, and returns what to tell the agent."""
         event, now = self._hooks.read(record, event_id), min(kept_since or math.inf, time.time())
-        if event is None or event.moment == "call":
-            return ""
+        if event is None:
+            return {"text": ""}
+        if event.moment == "call":
+            return self._check(event, until, is_late=bool(kept_since))
         if kept_since or event.moment in ("pause", "end"):
             inbox.put(self._palace.paths, self._hooks, inbox.QueuedEvent(record, event_id, now))
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
-            return ""
+            return {"text": ""}
         if event.moment == "start":  # after /clear, the last conversation has ended only just now
             with self._changed:
                 self._changed.wait_for(lambda: not (self._has_work or self._is_working), _WAIT_FOR_THE_DIARY_SECONDS)
         entry = self._handler_for(key := inbox.key_of(record[self._hooks.conversation_field]))
         with entry.lock:
             self._catch_up(key, entry.handler)
-            return entry.handler.handle(self._palace, event, event_id, int(now), _waits_until(until))
+            return {"text": entry.handler.handle(self._palace, event, event_id, int(now), _waits_until(until))}
+
+    def _check(self, event: HookEvent, until: float | None, *, is_late: bool) -> wire.Hooked:
+        """Checks a command at once, ahead of its conversation's other events."""
+        if is_late:
+            tallies.add(self._palace.paths, tallies.UNCHECKED)
+        reason = None if is_late else denial_of(self._palace, event, _waits_until(until))
+        return {"text": reason, "deny": True} if reason else {"text": ""}
 
     def _handler_for(self, key: str) -> _LockedHandler:
         with self._changed:

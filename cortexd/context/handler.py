@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from cortexd import wire
-from cortexd.agents import environment
+from cortexd.agents import environment, inbox
 from cortexd.agents.event import HookEvent, ToolStep
 from cortexd.common import remote_paths
 from cortexd.context import conversations, diary, inject
@@ -13,6 +13,7 @@ from cortexd.context.capture import TurnCapture
 from cortexd.context.recent_turns import PendingTurns
 from cortexd.evolution import service
 from cortexd.formats.files import read_small_text
+from cortexd.guards import checking
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.transcripts import authorship
@@ -67,6 +68,16 @@ class HookHandler:
         TurnCapture(palace, event, known, self._pending).extract()
         if event.moment == "end":
             diary.write(palace, event, known, self._pending)
+
+
+def denial_of(palace: Palace, event: HookEvent, is_awaited: Callable[[], bool]) -> str | None:
+    """Why the command of an event may not run. Guards hold in a pause too, since they record nothing."""
+    if not event.command or environment.is_marked(palace.paths, environment.DISABLED, event.conversation):
+        return None
+    known = conversations.load(palace.paths, inbox.key_of(event.conversation))
+    with remote_paths.paths_are(remote=palace.sharing.is_remote):
+        project = _folder_of(event, known) or projects.EVERYTHING
+        return checking.denial(palace, event.command, event.folder or project, [project], is_awaited)
 
 
 def _observe(

@@ -19,7 +19,7 @@ from cortexd.store import drawers, memories
 from cortexd.text import requests
 from cortexd.text.passages import text_hash
 from cortexd.transcripts.passages import LABELS
-from cortexd.upgrade import notice
+from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
 _NEW_WORDS_IN_A_TURN = 2
@@ -68,7 +68,8 @@ def _budget(palace: Palace, event: HookEvent) -> int:
 def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
     standing, _ = briefing.briefing_items(palace, wing, _budget(palace, event))
     message = _message(palace, event, known, standing, None)
-    news = None if event.is_headless else notice.take_for_an_agent(palace.paths)
+    sources = () if event.is_headless else (notice, outdated_setup)
+    news = "\n".join(filter(None, (source.take_for_an_agent(palace.paths) for source in sources)))
     return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
 
 

@@ -11,6 +11,7 @@ from cortexd.text.tone import GUIDANCE
 _HEADINGS: dict[wire.ContextGroup, str] = {
     "conventions": "Conventions",
     "decisions": "Decisions",
+    "pitfalls": "Pitfalls",
     "tasks": "Open tasks",
     "diary": "Last diary entry",
     "relevant": "On this prompt",
@@ -27,6 +28,8 @@ def _quoted(text: str, facts: Iterable[str | None]) -> str:
 
 
 def _line(item: wire.ContextItem) -> str:
+    if item["group"] == "pitfalls":
+        return _quoted(item["text"], [item["id"], item["status"]])
     source = item["source"] if item["source"] != drawers.ADDED_BY_HAND else item["kind"] * (item["group"] == "relevant")
     return _quoted(item["text"], [item["id"], source, item["timestamp"][:10], item["status"], *item["cautions"]])
 

@@ -9,13 +9,14 @@ from cortexd.common.dates import iso, iso_or_none
 from cortexd.daemon.services import Services
 from cortexd.dmn.schedules import states
 from cortexd.evolution import review
+from cortexd.guards import service as guards
 from cortexd.identity import loaded_files
 from cortexd.mining import presence, projects
 from cortexd.palace import keyword_only_notice
 from cortexd.sources.intake import missing_notice
 from cortexd.store import drawers, facts, sources
 from cortexd.store.store import get_meta
-from cortexd.upgrade import notice
+from cortexd.upgrade import notice, outdated_setup
 
 
 def status(services: Services, folder: str | None) -> wire.Status:
@@ -37,13 +38,14 @@ def status(services: Services, folder: str | None) -> wire.Status:
     damage = palace.store.damage and palace.store.damaged(palace.store.damage).message
     backups = palace.backups.ids()
     notices += filter(None, [damage, services.config_problem, services.watcher.problem])
-    notices += notice.take(palace.paths)
+    notices += notice.take(palace.paths) + outdated_setup.notices(palace.paths)
     return {
         **services.identity,
         "started_at": iso(palace.opened_at),
         "drawers": sum(wing["drawers"] for wing in wings),
         "facts": fact_counts,
         "patterns": pattern_counts,
+        "guards": guards.counts(palace),
         "last_evolve": last_evolve,
         "identity": loaded_files.describe(
             loaded_files.find(palace.paths, folder), palace.settings.identity.budget_lines

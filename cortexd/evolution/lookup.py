@@ -3,7 +3,6 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd import wire
@@ -43,7 +42,12 @@ def report_in(error: str, site: str = "") -> ErrorReport:
 
 def fix_text_of(fix: patterns.FixRow) -> FixText:
     change = substitution_in(fix.text)
-    is_for_any = fix.text.lower() == OUTSIDE_THE_SANDBOX or isinstance(change, Relocation) or (change and (change.only_wraps or TEXT in change.old)) or causes.only_tidies(fix.text)
+    is_for_any = (
+        fix.text.lower() == OUTSIDE_THE_SANDBOX
+        or isinstance(change, Relocation)
+        or (change and (change.only_wraps or TEXT in change.old))
+        or causes.only_tidies(fix.text)
+    )
     return FixText(fix.text, bool(fix.learned), bool(fix.edited), bool(fix.learned and is_for_any and not fix.edited))
 
 
@@ -104,13 +108,12 @@ def candidates(db: sqlite3.Connection, failure: Circumstances, wing: str | None)
 
 def _by_the_command(db: sqlite3.Connection, failure: Circumstances, wing: str | None) -> Iterator[FixCandidate]:
     """The project's own fixes that hold for this command, however it words its error."""
-    if wing and failure.run and fitting.may_go_by_the_command(failure):
-        for pattern_id, fix in patterns.learned_commands(db, wing):
-            if (advice := fitting.advice_by_the_command(fix.text, fix.error, failure)) and (
-                stored := patterns.find(db, pattern_id)
-            ):
-                if fix_scope.is_offered_in_own_project(fix):
-                    yield FixCandidate(stored, fix, _BY_THE_COMMAND, False, advice)
+    if not (wing and failure.run and fitting.may_go_by_the_command(failure)):
+        return
+    for pattern_id, fix in patterns.learned_commands(db, wing):
+        advice = fitting.advice_by_the_command(fix.text, fix.error, failure)
+        if advice and fix_scope.is_offered_in_own_project(fix) and (stored := patterns.find(db, pattern_id)):
+            yield FixCandidate(stored, fix, _BY_THE_COMMAND, False, advice)
 
 
 def _are_tied(found: list[FixCandidate]) -> bool:
@@ -126,9 +129,10 @@ def patterns_without_fix(
     """The wing's patterns of this error that have no fix to offer, nearest first."""
     for pattern_id in shortlist.nearest(report.text, patterns.errors_in(db, wing)) if wing else ():
         stored = patterns.find(db, pattern_id)
-        if stored and (matched := match(report_in(stored.pattern.error), _STRICT, report)):
-            if not any(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, stored.id)):
-                yield stored, matched
+        matched = stored and match(report_in(stored.pattern.error), _STRICT, report)
+        own = (fix for _, fix in patterns.fixes(db, pattern_id)) if matched else ()
+        if stored and matched and not any(map(fix_scope.is_offered_in_own_project, own)):
+            yield stored, matched
 
 
 def pattern_of(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from cortexd.agents import inbox
 from cortexd.agents.base import Hooks
+from cortexd.common import tallies
 from cortexd.common.paths import PalacePaths
 
 _SECONDS_AFTER_A_FAILED_START = 10
@@ -17,7 +18,10 @@ def keep_for_later(
 ) -> None:
     paths.create()
     try:
-        inbox.put(paths, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
+        if hooks.is_before_a_call(event):  # the command runs now, so a later check would be of no use
+            tallies.add(paths, tallies.UNCHECKED)
+        else:
+            inbox.put(paths, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
     finally:
         if start_daemon and not _has_just_failed(paths):
             _start_in_the_background(paths)

@@ -67,31 +67,34 @@ def _reply(began: float, deadline: float) -> dict[str, object]:
     if link := team_link.read(paths):
         from cortexd.hooks.remote import Delivery
 
-        text = Delivery(paths, link, hooks, event, event_id, until).text()
+        answer = Delivery(paths, link, hooks, event, event_id, until).answer()
     else:
-        text = _from_our_daemon(paths, hooks, event, event_id, began, until)
-    return hooks.reply(event, text) if text else {}
+        answer = _from_our_daemon(paths, hooks, event, event_id, began, until)
+    if not (text := str(answer.get("text", ""))):
+        return {}
+    return hooks.denial(text) if answer.get("deny") else hooks.reply(event, text)
 
 
 def _from_our_daemon(
     paths: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, began: float, until: float
-) -> str:
+) -> dict[str, object]:
     may_start, record = may_autostart(), read_record(paths)
     try:
         if not record or (may_start and is_older(record["version"])):
             raise ConnectionRefusedError
-        return _ask(record["socket"], {"event": event, "id": event_id, "until": until}, until)
+        refusals = () if hooks.is_before_a_call(event) else REFUSED_FOR_GOOD
+        return _ask(record["socket"], {"event": event, "id": event_id, "until": until}, until, refusals)
     except (OSError, ValueError) as error:
         from cortexd.hooks.fallback import keep_for_later
 
         is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
         keep_for_later(paths, hooks, event, event_id, began, start_daemon=may_start and is_down)
-        return ""
+        return {}
 
 
-def _ask(path: str, params: dict[str, object], until: float) -> str:
-    """Sends the event, and returns the text for the agent. Raises if it is worth sending again."""
+def _ask(path: str, params: dict[str, object], until: float, refusals: tuple[str, ...]) -> dict[str, object]:
+    """Sends the event, and returns the answer. Raises for any error but these refusals."""
     reply = quick_call.call(path, "hook", params, until)
-    if "error" in reply and reply["error"]["data"]["reason"] not in REFUSED_FOR_GOOD:
+    if "error" in reply and reply["error"]["data"]["reason"] not in refusals:
         raise OSError(reply["error"]["message"])
-    return str(reply.get("result", {}).get("text", ""))
+    return dict(reply.get("result", {}))

@@ -29,22 +29,22 @@ class Delivery:
         self._silence = os.path.join(paths.team_outbox, "silence")
         self._event = _for_another_machine(hooks, event)
         self._is_connected = False
-        self._text: str | None = None
+        self._answer: dict[str, object] | None = None
 
-    def text(self) -> str:
-        """Sends the event, and returns the text for the agent."""
+    def answer(self) -> dict[str, object]:
+        """Sends the event, and returns the daemon's answer."""
         began = time.time()
         # In a thread, since no signal interrupts the look-up of a host's name.
         sending = threading.Thread(target=self._send, daemon=True)
         if not self._was_just_silent():
             sending.start()
             sending.join(max(self._until - began, 0))
-        if (text := self._text) is None:
+        if (answer := self._answer) is None:
             self._outbox.create()
             inbox.put(self._outbox, self._hooks, inbox.QueuedEvent(self._event, self._id, began))
             if sending.is_alive() and not self._is_connected:
                 open(self._silence, "w").close()
-        return text or ""
+        return answer or {}
 
     def _was_just_silent(self) -> bool:
         with suppress(OSError):
@@ -55,8 +55,10 @@ class Delivery:
         with suppress(Exception):  # nothing may be printed
             self._connection, self._is_connected = TeamConnection(self._link), True
             earlier, others = self._kept()
+            if self._hooks.is_before_a_call(self._event):  # the agent waits, and no earlier event bears on it
+                earlier, others = [], []
             self._send_kept(earlier)
-            self._text = self._ask({"event": self._event, "id": self._id, "seconds": self._until - time.time()})
+            self._answer = self._ask({"event": self._event, "id": self._id, "seconds": self._until - time.time()})
             self._send_kept(others[:_OTHERS_SENT])
 
     def _kept(self) -> tuple[list[str], list[str]]:
@@ -71,13 +73,13 @@ class Delivery:
                 self._ask({"event": kept.event, "id": kept.id, "happened_at": kept.time})
             inbox.discard(path)
 
-    def _ask(self, params: dict[str, object]) -> str:
+    def _ask(self, params: dict[str, object]) -> dict[str, object]:
         try:
-            return str(self._connection.call("hook", params, None)["text"])
+            return dict(self._connection.call("hook", params, None))
         except CortexError as error:
             if error.reason not in REFUSED_FOR_GOOD:
                 raise
-        return ""
+        return {}
 
 
 def _for_another_machine(hooks: Hooks, event: dict[str, object]) -> dict[str, object]:

@@ -103,6 +103,17 @@ def find(db: sqlite3.Connection, pattern_id: str | None) -> StoredPattern | None
     return next(iter(_where(db, "drawer = ?", pattern_id)), None)
 
 
+def recurring(db: sqlite3.Connection, wing: str, conversations: int, limit: int) -> list[tuple[StoredPattern, int]]:
+    """A wing's live patterns with a fix that so many conversations have met, most first, and when each last was."""
+    sql = """SELECT pattern, max(o.timestamp), count(DISTINCT coalesce(o.lineage, o.conversation, mark)) AS met
+             FROM patterns CROSS JOIN drawers ON id = drawer CROSS JOIN occurrences o ON pattern = id
+             WHERE wing = ? AND NOT (stale OR dismissed) AND ending IS NOT 'flaky'
+             AND EXISTS (SELECT 1 FROM fixes WHERE fixes.document = patterns.document)
+             GROUP BY pattern HAVING met >= ? ORDER BY met DESC, 2 DESC LIMIT ?"""
+    rows = db.execute(sql, [wing, conversations, limit]).fetchall()
+    return [(stored, last_seen) for pattern_id, last_seen, _ in rows if (stored := find(db, pattern_id))]
+
+
 def starting_with(db: sqlite3.Connection, prefix: str) -> list[StoredPattern]:
     return _where(db, "instr(drawer, ?) = 1", prefix.strip().lower())
 

@@ -13,7 +13,7 @@ from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
 from cortexd.common.version import __version__
 from cortexd.palace import Palace
-from cortexd.store import drawers
+from cortexd.store import drawers, guards
 from cortexd.store.database import scalar
 from cortexd.text.words import labels_in
 from cortexd.transfer import markdown, memory_records, wings
@@ -26,7 +26,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
     palace.accesses.save()
     # With the turn, because a purge cannot wipe the store under a long read.
     with palace.backups.lock, palace.store.read() as db, storage_errors(printable(path)):
-        if wing is not None:
+        if wing is not None and not guards.every(db, wing):
             drawers.check_wing(db, wing)
         filters = drawers.Filters(wing=wing, stale=True)
         count = len(drawers.matching(db, filters))
@@ -61,6 +61,8 @@ def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, obje
              WHERE ?1 IS NULL OR wing = ?1 ORDER BY path, text_hash"""
     for row in db.execute(sql, [wing]):
         yield {"type": "forgotten", **row}
+    for guard in guards.every(db, wing):
+        yield {"type": "guard", **guard._asdict(), "created_at": utc(guard.created_at)}
 
 
 def drawer_records(db: sqlite3.Connection, filters: drawers.Filters) -> Iterator[dict[str, object]]:

@@ -13,10 +13,11 @@ from cortexd.formats import readers
 from cortexd.mining import tombstones
 from cortexd.mining.projects import GENERAL
 from cortexd.palace import Palace
-from cortexd.store import drawer_writes, forgotten, purges
+from cortexd.store import drawer_writes, forgotten, guards, purges
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.drawers import ADDED_BY_HAND
+from cortexd.store.guards import GuardRow
 from cortexd.store.operations import OpenOperation
 from cortexd.store.rows import Fields
 from cortexd.store.sources import TRANSCRIPT
@@ -30,6 +31,7 @@ from cortexd.transfer.records import (
     FactRecord,
     FileRecord,
     ForgottenRecord,
+    GuardRecord,
     HeaderRecord,
     LinkRecord,
     MemoryRecord,
@@ -85,6 +87,7 @@ class Importer:
         self._links: list[LinkRecord] = []
         self._files: list[FileRecord] = []
         self._links_left_out = 0
+        self._new_guards = 0
         self.outcomes: Counter[str] = Counter()
 
     def take(self, record: Record) -> None:
@@ -100,8 +103,16 @@ class Importer:
                 self._links.append(record)
             case FileRecord():
                 self._files.append(record)
+            case GuardRecord():
+                self._take_guard(GuardRow(**record.model_dump(exclude={"type"})))
             case _:
                 self._take_plain(record)
+
+    def _take_guard(self, guard: GuardRow) -> None:
+        known = guards.every(self._db)
+        if not any(one.id == guard.id or (one.wing, one.command) == (guard.wing, guard.command) for one in known):
+            guards.save(self._db, guard)
+            self._new_guards += 1
 
     def _is_forgotten(self, item_id: str) -> bool:
         if self._options.include_forgotten:
@@ -206,6 +217,8 @@ class Importer:
         left_out = {why: self.outcomes[key] for key, why in reasons.items()}
         notices = [f"Left out {counted(count, 'drawer')} {why}." for why, count in left_out.items() if count]
         notices += self._wings.notices()
+        if self._new_guards:
+            notices.append(f"Turned on {counted(self._new_guards, 'guard')}. `cortex guard list` shows them.")
         if self._links_left_out:
             why = "an end is not here, or two memories would supersede each other"
             notices.append(f"Left out {counted(self._links_left_out, 'link')}: {why}.")

@@ -13,7 +13,7 @@ from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 from cortexd.wire import Category, FixAuthor, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
 
-EXPORT_FORMAT = 6
+EXPORT_FORMAT = 7
 
 
 def _seconds(value: object) -> int:
@@ -203,8 +203,25 @@ class FileRecord(_Record):
     project: _Path | None = None
 
 
+class GuardRecord(_Record):
+    type: Literal["guard"] = "guard"
+    id: _Id
+    wing: _Name
+    created_at: _Time
+    command: Annotated[str, Field(max_length=limits.MAX_RULE_CHARS), AfterValidator(clean_name)]
+    reason: Annotated[str, Field(max_length=limits.MAX_RULE_CHARS), AfterValidator(clean_name)]
+
+
 TypedRecord = MemoryRecord | FactRecord | PatternRecord
 Record = (
-    HeaderRecord | WingRecord | SourceRecord | ForgottenRecord | LinkRecord | FileRecord | DrawerRecord | TypedRecord
+    HeaderRecord
+    | WingRecord
+    | SourceRecord
+    | ForgottenRecord
+    | LinkRecord
+    | FileRecord
+    | DrawerRecord
+    | GuardRecord
+    | TypedRecord
 )
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

@@ -10,6 +10,7 @@ from cortexd.wire.dmn import *
 from cortexd.wire.drawers import *
 from cortexd.wire.evolution import *
 from cortexd.wire.facts import *
+from cortexd.wire.guards import *
 from cortexd.wire.history import *
 from cortexd.wire.identity import *
 from cortexd.wire.memories import *

@@ -1,10 +1,10 @@
 """Results of `context` and `hook`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from cortexd.wire.common import Kind
 
-ContextGroup = Literal["conventions", "decisions", "tasks", "diary", "relevant"]
+ContextGroup = Literal["conventions", "decisions", "pitfalls", "tasks", "diary", "relevant"]
 Tone = Literal["frustrated", "urgent", "confused", "satisfied"]
 
 
@@ -30,4 +30,7 @@ class Context(TypedDict):
 
 
 class Hooked(TypedDict):
+    """With `deny`, the command must not run, and `text` is the reason."""
+
     text: str
+    deny: NotRequired[bool]

@@ -6,6 +6,7 @@ from cortexd.wire.common import Skipped
 from cortexd.wire.dmn import Schedule
 from cortexd.wire.evolution import PatternCounts
 from cortexd.wire.facts import FactCounts
+from cortexd.wire.guards import GuardCounts
 from cortexd.wire.identity import Instructions
 from cortexd.wire.sources import IndexStatus, Source
 from cortexd.wire.team import Membership
@@ -32,6 +33,7 @@ class Status(Identity):
     drawers: int
     facts: FactCounts
     patterns: PatternCounts
+    guards: GuardCounts
     last_evolve: str | None
     identity: Instructions
     pending: int

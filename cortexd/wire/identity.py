@@ -1,6 +1,6 @@
 """Results of `identity`, `promote` and `demote`."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from cortexd.wire.common import Changed, Layer
 
@@ -22,10 +22,15 @@ class Instructions(TypedDict):
 
 
 class RuleChange(Changed):
+    """For a guard, `text` is the reason, `file` and `diff` are empty, and the last three fields are the guard's."""
+
     rule: str
     file: str
     text: str
     diff: str
+    command: NotRequired[str]
+    wing: NotRequired[str]
+    id: NotRequired[str]
 
 
 class Move(TypedDict):

@@ -62,5 +62,8 @@ def evolve_review(session: CliSession, wing: str | None) -> None:
 @click.command(cls=Command)
 @click.argument("pattern")
 def dismiss(session: CliSession, pattern: str) -> None:
-    """Stop proposing a pattern as a rule. Its fix is still offered."""
+    """Stop proposing a pattern as a rule, and leave it out of the briefing.
+
+    Its fix is still offered at the failure.
+    """
     session.show(session.client.dismiss(pattern), common.changed)

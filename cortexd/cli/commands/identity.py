@@ -8,6 +8,7 @@ import click
 
 from cortexd.cli.framework import CliSession, Command, Group
 from cortexd.cli.options import PATH, yes_option
+from cortexd.cli.views import guards as guards_views
 from cortexd.cli.views import identity as identity_views
 
 _diff_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")
@@ -19,11 +20,21 @@ _UNDO = "`cortex undo` takes it back."
 @click.option("--to", metavar="FILE", type=PATH, help="Default: the project's CLAUDE.md, or else its AGENTS.md.")
 @click.option("--text", metavar="RULE", help="Your own wording of the rule.")
 @click.option("--force", is_flag=True, help="Promote it though it has come up in too few conversations.")
+@click.option("--guard", is_flag=True, help="Make a guard of it, or of a memory, and change no file.")
+@click.option("--command", metavar="TEXT", help="With --guard: the command to deny, if it names none.")
 @_diff_option
 @yes_option
 def promote(session: CliSession, /, text: str | None, dry_run: bool, yes: bool, **options: Any) -> None:
-    """Write a pattern's fix as a rule into an instruction file."""
+    """Write a pattern's fix as a rule into an instruction file.
+
+    With --guard, the command that it warns of is denied instead.
+    """
     call = partial(session.client.promote, **options)
+    if options["guard"]:
+        if not (yes or dry_run) and sys.stdin.isatty():
+            session.confirm(guards_views.promoted(call(text=text, dry_run=True)), _UNDO)
+        session.show(call(text=text, dry_run=dry_run), guards_views.promoted)
+        return
     if not (yes or dry_run):
         preview = call(text=text, dry_run=True)
         session.confirm(identity_views.rule_preview(preview), _UNDO)

@@ -6,6 +6,7 @@ from typing import Any
 from cortexd import wire
 from cortexd.cli.output import one_line, safe, short_path, short_time, size, styled
 from cortexd.cli.views import dmn as dmn_views
+from cortexd.cli.views import guards as guards_views
 from cortexd.cli.views import identity as identity_views
 from cortexd.cli.views import sources as sources_views
 from cortexd.cli.views import team as team_views
@@ -31,6 +32,7 @@ def render(status: wire.Status) -> Iterator[str]:
     ready = styled(f"{patterns['ready']:,} ready", fg="green" if patterns["ready"] else None)
     promoted = f"{patterns['promoted']:,} promoted; last evolve {short_time(status['last_evolve'])}"
     yield _row("Errors", f"{counted(patterns['tracked'], 'pattern')} tracked, {ready}, {promoted}")
+    yield _row("Guards", guards_views.counts(status["guards"]))
     if status["home"]:  # a daemon on another machine cannot see the instruction files
         yield _row("Identity", identity_views.load(status["identity"]))
     for number, line in enumerate(sources_views.sources({"sources": status["sources"]})):

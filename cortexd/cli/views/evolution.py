@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cortexd import wire
 from cortexd.cli.output import one_line, safe, short_path, short_time, styled
 from cortexd.cli.views import common
-from cortexd.common.phrases import counted, excerpt
+from cortexd.common.phrases import counted, excerpt, track_record
 
 _WIDTH = 110
 _STATE_COLOURS = {"ready": "green", "promoted": "cyan"}
@@ -28,11 +28,12 @@ def _error_and_fix(pattern: wire.Pattern) -> Iterator[str]:
 
 def fixes(result: wire.Fixes) -> Iterator[str]:
     for match in result["matches"]:
-        yield styled(match["fix"], bold=True)
+        yield styled(match["advice"], bold=True)
         if match["cause"]:
             yield f"  because: {one_line(match['cause'])}"
         origin = f"{'learned' if match['learned'] else 'taught'} in {one_line(match['wing'])}"
         seen = f"seen {counted(match['count'], 'time')}"
+        seen += f", {track_record(match['worked'], match['tried'])}" if match["tried"] else ""
         yield styled(f"  {match['confidence']:.0%} · {seen} · {origin} · {match['pattern']}", dim=True)
     if not result["matches"]:
         yield 'No fix is known. Once you have one: cortex evolve --error - --fix "…"'

@@ -38,4 +38,4 @@ def hook(
     or after `seconds`. An event that was kept for later brings `happened_at`, and gets no text.
     """
     until = until if seconds is None else time.time() + seconds
-    return {"text": call.services.hooks.submit(event, id or secrets.token_hex(8), until, happened_at)}
+    return call.services.hooks.submit(event, id or secrets.token_hex(8), until, happened_at)

@@ -90,5 +90,5 @@ def evolve_review(
 
 @method("write")
 def dismiss(call: Call, pattern: Name) -> wire.Changed:
-    """Stops proposing a pattern as a rule. Its fix is still offered."""
+    """Stops proposing a pattern as a rule, and leaves it out of the briefing. Its fix is still offered."""
     return service.dismiss(call.palace, pattern)

@@ -1,9 +1,11 @@
 """Methods for instruction files and the rules in them."""
 
 from cortexd import wire
+from cortexd.common.errors import CortexError
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Files, Name, Path, RuleText
+from cortexd.guards import promotion as guard_promotion
 from cortexd.identity import loaded_files, promotion, slimming
 
 
@@ -16,8 +18,17 @@ def promote(
     force: bool = False,
     dry_run: bool = False,
     cwd: Path | None = None,
+    guard: bool = False,
+    command: RuleText | None = None,
 ) -> wire.RuleChange:
-    """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first."""
+    """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first.
+
+    With `guard`, a pattern or a memory becomes a guard instead: on `command`, or else on the one that it warns of.
+    """
+    if (guard and to) or (command and not guard):
+        raise CortexError("invalid", "--to is for a rule in a file, and --command for --guard. Leave one out.")
+    if guard:
+        return guard_promotion.promote(call.palace, pattern, command, text, dry_run=dry_run)
     return promotion.promote(call.palace, pattern, promotion.PromotionOptions(to, text, force), cwd, dry_run=dry_run)
 
 

@@ -33,8 +33,16 @@ def blamed_words(run: Invocation, report: ErrorReport) -> set[str]:
             named.add(thing.name)
         if misuse := _MISUSE.search(line):
             named |= _words_in(line) - _words_in(misuse[0]) - {parse(line).program}
-    lacking = {value.text for line in report.lines[:1] if parse(line).is_about_something_missing for value in parse(line).values if value.kind != "word"}
-    options = {flag for flag, value in pairwise(run.words) if flag.startswith("--") and flag != "--" and value in lacking}
+    lacking = {
+        value.text
+        for line in report.lines[:1]
+        if parse(line).is_about_something_missing
+        for value in parse(line).values
+        if value.kind != "word"
+    }
+    options = {
+        flag for flag, value in pairwise(run.words) if flag.startswith("--") and flag != "--" and value in lacking
+    }
     return options | {
         word
         for word in run.words

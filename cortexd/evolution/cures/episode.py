@@ -78,7 +78,12 @@ class Episode:
         if not text or (needs_an_error and not (self.substitution or is_formatted)):
             return None
         overrides_a_refusal = "--force" in self.run.source  # what lets that through may well lose work
-        return None if overrides_a_refusal and destructive.is_destructive(self.run.source) or destructive.is_harmful(text, is_learned=True) else text
+        return (
+            None
+            if (overrides_a_refusal and destructive.is_destructive(self.run.source))
+            or destructive.is_harmful(text, is_learned=True)
+            else text
+        )
 
     @property
     def was_cured(self) -> bool:

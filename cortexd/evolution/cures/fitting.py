@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from cortexd.evolution.cures import blame, causes
 from cortexd.evolution.cures.invocation import Invocation
-from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, Rewrite, moved, substitution_in, with_command
+from cortexd.evolution.cures.rewrite import (
+    OUTSIDE_THE_SANDBOX,
+    Relocation,
+    Rewrite,
+    moved,
+    substitution_in,
+    with_command,
+)
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import ErrorReport, is_labelled
 from cortexd.text import destructive
@@ -45,7 +52,9 @@ def advice(fix: str, edited: str, command: str, failure: Circumstances) -> str |
             return with_command(fix, instead)
         is_inside = isinstance(change, Rewrite) and change.old[0] not in run.words and change.old[0] in report.text
         return fix if is_inside else None
-    if run and (run.is_unconfined if fix.lower() == OUTSIDE_THE_SANDBOX else "`git add " in fix and run.program != "git"):
+    if run and (
+        run.is_unconfined if fix.lower() == OUTSIDE_THE_SANDBOX else "`git add " in fix and run.program != "git"
+    ):
         return None
     is_same_command = not (run and command) or failure.command == command
     if report.is_vague:

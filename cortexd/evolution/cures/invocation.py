@@ -27,6 +27,13 @@ def is_operand(word: str) -> bool:
     return not (is_flag(word) or is_plain(word))
 
 
+def shared_start(one: list[str], other: list[str]) -> int:
+    """How many words two commands begin with alike."""
+    return next(
+        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), min(len(one), len(other))
+    )
+
+
 @dataclass
 class Invocation:
     words: list[str]

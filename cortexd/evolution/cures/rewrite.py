@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from cortexd.common.phrases import code_span
-from cortexd.evolution.cures.invocation import TEXT, Invocation
+from cortexd.evolution.cures.invocation import TEXT, Invocation, shared_start
 from cortexd.text import destructive
 from cortexd.text.shell.syntax import parse
 
@@ -57,7 +57,9 @@ class Rewrite:
         for before, word in pairwise(self.old):
             if word == TEXT and words[found[-1]].startswith(f"{before}="):
                 continue
-            later = (at for at in range(found[-1] + 1, len(words)) if word in (TEXT, words[at].partition("=")[0], words[at]))
+            later = (
+                at for at in range(found[-1] + 1, len(words)) if word in (TEXT, words[at].partition("=")[0], words[at])
+            )
             if (at := next(later, None)) is None:
                 return None
             found.append(at)
@@ -67,10 +69,14 @@ class Rewrite:
         """The command to run instead, or None if this one is not of the old form, or is of the new one already."""
         words = run.words if run.is_tool else _words(run.source)
         positions = self._positions(words)
-        is_new_already = words[: len(self.new)] == self.new if len(self.new) == len(self.old) else len(self.new) > len(self.old) and set(self.new) <= set(words)
+        is_new_already = (
+            words[: len(self.new)] == self.new
+            if len(self.new) == len(self.old)
+            else len(self.new) > len(self.old) and set(self.new) <= set(words)
+        )
         if positions is None or is_new_already:
             return None
-        common = len(os.path.commonprefix([self.old, self.new]))
+        common = shared_start(self.old, self.new)
         start = positions[common] if common < len(positions) else positions[-1] + 1
         after = [word for at, word in enumerate(words) if at >= start and at not in positions]
         if self.new[-1].startswith(f"{self.old[-1]}:"):

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from cortexd.common.paths import is_within
 from cortexd.evolution.cures import blame, causes
-from cortexd.evolution.cures.invocation import TEXT, Invocation, is_flag, is_operand, is_plain
+from cortexd.evolution.cures.invocation import TEXT, Invocation, is_flag, is_operand, is_plain, shared_start
 from cortexd.evolution.cures.rewrite import Relocation, Rewrite
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import ErrorReport
@@ -117,7 +117,7 @@ class _Pair:
 
     def _difference(self) -> Rewrite:
         old, new = self.failed.words, self.passed.words
-        keeps_head = len(os.path.commonprefix([self.failed.head, self.passed.head]))
+        keeps_head = shared_start(self.failed.head, self.passed.head)
 
         def part(words: list[str], others: list[str], *, keeps_values: bool) -> list[str]:
             kept = words[:keeps_head]

@@ -12,24 +12,28 @@ from cortexd.evolution.signatures.vocabulary import (
     NAMING_NOUNS,
     RULES_ON_DATA,
     RUN_WORDS,
-    STARTERS,
     SMALL_WORDS,
+    STARTERS,
     SYMPTOM,
     TYPES,
 )
 
-LOCATION = r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+, ?\d+\)|:\[\d+,\d+\]|:\(\S+\))"
+LOCATION = (
+    r"(?:[A-Z]:)?[\w.@+~/\\<>-]*(?:\.[A-Za-z]\w{0,5}|file|>)(?::\d+(?::\d+)?|\(\d+, ?\d+\)|:\[\d+,\d+\]|:\(\S+\))"
+)
 
 Kind = Literal["word", "type", "name", "path", "number", "stop"]
 
 # Where and when it happened, which is never part of the cause.
 _INCIDENTAL = re.compile(
-    rf"\[\S+:\d+: [^\]]*\]|(?<=\*\*\* )\[\S+\]|^[0-9A-F]{{8,}}:|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
+    r"\[\S+:\d+: [^\]]*\]|(?<=\*\*\* )\[\S+\]|^[0-9A-F]{8,}:"
+    rf"|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
     r"|(?:\b(?:at|in) \S+ |\b(?:at|on|from|near) )?\blines? \d+(?:,? col(?:umn)? \d+)?|\b(?:at )?(?:char|position) \d+"
     r"|\b0x[0-9a-fA-F]{4,}\b|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
     r"|\d{4}-\d\d-\d\d[T ][\d:._]{5,18}Z?|\b(?:after|in) [\d.]+ ?m?s\b|\([\d.]+ ?m?s\)|\((?:[/@][^()]*)\)|\[\*\]"
     r"|\bbefore [`'‘][^`'’]+['’](?: token)?|\(127\.0\.0\.1\)|\(::1\)"
-    r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|\bUncaught |(?<=^Error )in .{1,200}? :(?= )"
+    r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|\bUncaught "
+    r"|(?<=^Error )in .{1,200}? :(?= )"
 )
 _SUGGESTION = re.compile(r"\(did you mean[^)]*\)|[;.,]? ?\b(?:did|maybe|perhaps) you meant?\b.*", re.IGNORECASE)
 _LOOPBACK = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1?\]|(?<![\w:])::1?(?=:\d)")
@@ -41,7 +45,8 @@ _SEVERITY = re.compile(
 _EXCEPTION = re.compile(r"\(?(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
 _TOKEN = re.compile(
     r"(?<!\w)(?:[`'‘](?P<single>[^`'’]{0,300})[`'’]|[\"“](?P<double>[^\"”]{0,300})[\"”])(?!\w)"
-    r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])|(?<= ):(?=[a-z])|\*\.))*\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
+    r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])|(?<= ):(?=[a-z])|\*\.))*"
+    r"\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
     r"|(?P<stop>[:;,.(]|->|\[(?=[\w=+-]+\]$))"
 )
 _ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+|0x[0-9a-fA-F]{2}")
@@ -221,7 +226,7 @@ def _placed(tokens: list[MessageToken]) -> Iterator[MessageToken]:
 
 def gist(error: str) -> str:
     """An error's first message, without where and when it happened."""
-    return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).strip(": ") or error
+    return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).replace(": :", ":").strip(": ") or error
 
 
 def identity(message: str) -> str:

@@ -11,8 +11,8 @@ _SUBJECT = r"""[`'"‘]?(?P<name>[\w./+-]+)[`'"’]?"""
 _NO_PROGRAM = [
     re.compile(shape, re.IGNORECASE)
     for shape in (
-        rf"(?:command not found|unknown command|spawn(?:Sync)?|executable|^\S*sh:\S* no such file or directory):? {_SUBJECT}"
-        r"(?:$|:| ENOENT| in | not found)",
+        rf"(?:command not found|unknown command|spawn(?:Sync)?|executable|^\S*sh:\S* no such file or directory):? "
+        rf"{_SUBJECT}(?:$|:| ENOENT| in | not found)",
         rf"(?:^|: |exec: |term |command ){_SUBJECT}:? (?:(?:command |executable file )?not found|is not recognized)"
         r"(?:$| in \$PATH| as |,)",
         rf"^(?:g?make|env|xargs|timeout|sudo|nohup|\S*sh)\b.*?[: ]{_SUBJECT}: No such file or directory",

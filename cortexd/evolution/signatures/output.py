@@ -222,7 +222,7 @@ def _without_wrapping(line: str) -> str:
 
 def _details(lines: list[str], head: int, source: set[int]) -> Iterator[tuple[int, str]]:
     """What a message goes on to say: the label at its carets, or an indented line, or after a colon the next one."""
-    if lines[head].endswith(":") and head + 1 < len(lines) and head + 1 not in source:
+    if re.search(r"\D:$", lines[head]) and head + 1 < len(lines) and head + 1 not in source:
         following = lines[head + 1]
         if not (_FRAME.match(following) or re.search(LOCATION, following) or _ASIDE.search(following)):
             yield head + 1, " ".join(following.split())

@@ -10,7 +10,8 @@ from cortexd.wire import Outcome
 
 _LAST_LINES = 12
 _FAILED = re.compile(
-    r"(?i:(?<![\w.:])[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?! ?:)|\b(?:failures|errors|failed)[:=] ?[1-9]"
+    r"(?i:(?<![\w.:])[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?! ?:)"
+    r"|\b(?:failures|errors|failed)[:=] ?[1-9]"
     r"|\bexit(?:ed)?(?: with)? (?:code|status):? [1-9]|\b(?:build|task|run|tests?|compilation) failed\b)"
     r"|^\W*FAIL(?:ED|URE)?\b|\.Failed$|\] Error \d|^Traceback "
 )

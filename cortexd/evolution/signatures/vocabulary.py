@@ -8,20 +8,20 @@ def _words(text: str) -> frozenset[str]:
 
 
 SMALL_WORDS = _words(
-    "a an and are as at be been before between by due during for from has have in into is it its of on or some that the there this "
-    "to was were when which while with you your"
+    "a an and are as at be been before between by due during for from has have in into is it its of on or some that "
+    "the there this to was were when which while with you your"
 )
 
 RUN_WORDS = _words(
     "abort aborted aborting above after all build built call cannot cause caused check checked checks child code "
     "collect collecting collection command compilation compile compiler compiling complete completed configuring "
-    "could details did die died duration emitted err error errors exception execute execution exit exited exiting fail failed "
-    "failing fails failure failures fatal file files finished following found goal handling import importing "
-    "incomplete interrupted job last lifecycle log main module more most ms next no non not now npm occurred ok one "
-    "other panicked passed previous problem problems process program raised recent recipe recoverable result results "
-    "returned run running s script seconds see setup skipped source stack status step stop stopped stopping "
-    "subprocess successfully suite suites summary target task teardown terminated test tests thread total trace "
-    "traceback uncaught unhandled warning warnings zero"
+    "could details did die died duration emitted err error errors exception execute execution exit exited exiting "
+    "fail failed failing fails failure failures fatal file files finished following found goal handling import "
+    "importing incomplete interrupted job last lifecycle log main module more most ms next no non not now npm "
+    "occurred ok one other panicked passed previous problem problems process program raised recent recipe recoverable "
+    "result results returned run running s script seconds see setup skipped source stack status step stop stopped "
+    "stopping subprocess successfully suite suites summary target task teardown terminated test tests thread total "
+    "trace traceback uncaught unhandled warning warnings zero"
 )
 """Words that say that something failed, and not what."""
 
@@ -46,7 +46,8 @@ LACK = re.compile(
     r"\bno\b(?! longer)|\bnot (?:\w+ )?(?:found|defined|declared|exist|set|installed|available|recogni[sz]ed|provid"
     r"|in\b|match|name|a member|find|locate|resolve|load|import|open)|\b(?:can't|cannot|couldn't|unable to|failed to) "
     r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
-    r"|unsupported|uninitialized|unbound|enoent|notfound|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
+    r"|unsupported|uninitialized|unbound|enoent|notfound"
+    r"|nosuch|keyerror|doesn't exist|refused|requires?\b|invalid command"
 )
 """Matches an error that says something is missing. Its cure tends to depend on what that is."""
 

@@ -29,8 +29,8 @@ _SHOWING_VERBS = frozenset(
     rev-parse search show status tree version view watch why""".split()
 )
 _CHECKS = frozenset(
-    """check clippy curl eslint flake8 jest lint mocha mypy nextest phpunit pylint pyright pytest rspec rubocop shellcheck
-    test tests tsc typecheck unittest validate verify vet vitest""".split()
+    """check clippy curl eslint flake8 jest lint mocha mypy nextest phpunit pylint pyright pytest rspec rubocop
+    shellcheck test tests tsc typecheck unittest validate verify vet vitest""".split()
 )
 _TIDIES = frozenset("autofix black fix fmt format gofmt goimports isort prettier rustfmt".split())
 SETS_UP = frozenset(

@@ -6,6 +6,7 @@ from cortexd.common.errors import CortexError
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import Route, TeamRequest
 from cortexd.daemon.team.routes import sources
+from cortexd.guards import promotion as guard_promotion
 from cortexd.identity import promotion
 from cortexd.store import patterns
 from cortexd.store.store import ids_starting
@@ -69,6 +70,10 @@ def to_pattern(name: str) -> Route:
 
 
 def promote(request: TeamRequest) -> Any:
+    if request.params["guard"]:  # a member's guards are their own, wherever the rule is
+        space, item_id = _pattern(request, "pattern")
+        preview = request.on(space, pattern=item_id, dry_run=True)
+        return preview if request.params["dry_run"] else guard_promotion.accept(request.view.own.palace, preview)
     if request.view.user.is_admin:
         return to_pattern("pattern")(request)
     space, item_id = _pattern(request, "pattern")

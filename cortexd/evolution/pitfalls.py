@@ -1,0 +1,58 @@
+"""The errors that several of a project's conversations have met, with the command that avoids or cures each."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cortexd.common.masking import mask_secrets
+from cortexd.common.phrases import code_span, excerpt
+from cortexd.evolution import fix_scope, lookup, review
+from cortexd.evolution.cures import blame, causes
+from cortexd.evolution.cures.fitting import Circumstances
+from cortexd.evolution.cures.rewrite import Relocation, substitution_in
+from cortexd.evolution.signatures.messages import gist
+from cortexd.store import patterns
+
+_CONVERSATIONS = 2
+_MAX_TOLD = 5
+_MAX_READ = 30
+_ERROR_CHARS = 70
+_FIX_CHARS = 200
+_FOLDERS = re.compile(r"(?<![\w./:])/(?:[^/\s'\"]+/)+")
+
+
+class Pitfall(NamedTuple):
+    id: str
+    text: str
+    record: patterns.TrackRecord
+    last_seen: int
+
+
+def _wording(stored: patterns.StoredPattern, fix: patterns.FixRow) -> str:
+    error = code_span(excerpt(_FOLDERS.sub("", gist(fix.error)).replace("`", "'").lstrip("- "), _ERROR_CHARS))
+    change, failure = substitution_in(fix.text), Circumstances.of(lookup.report_in(fix.error), stored.pattern.command)
+    is_blamed = failure.run and blame.blamed_words(failure.run, failure.report)
+    if change and (is_blamed or isinstance(change, Relocation) or change.only_wraps):
+        return f"{fix.text}, or it fails with {error}"
+    return f"If you see {error}: {fix.text}"
+
+
+def _of(db: sqlite3.Connection, wing: str, min_confidence: float) -> Iterator[tuple[str, Pitfall]]:
+    for stored, last_seen in patterns.recurring(db, wing, _CONVERSATIONS, _MAX_READ):
+        fix, _ = fix_scope.best_fix(db, stored.id) or (None, 0)
+        if fix is None or len(fix.text) > _FIX_CHARS or review.has_a_rule(stored):
+            continue
+        record = patterns.track_record(db, stored.id, fix)
+        is_doubtful = record.may_be_chance and not causes.is_about_something_missing(fix.error)
+        # An edit is made once, and then it is there.
+        if not (fix.edited or is_doubtful) and record.trust >= min_confidence:
+            yield fix.mark, Pitfall(stored.id, mask_secrets(_wording(stored, fix)), record, last_seen)
+
+
+def of_project(db: sqlite3.Connection, wing: str, min_confidence: float) -> list[Pitfall]:
+    """Those of the most conversations first, and each fix once."""
+    by_fix: dict[str, Pitfall] = {}
+    for mark, pitfall in _of(db, wing, min_confidence):
+        by_fix.setdefault(mark, pitfall)
+    return list(by_fix.values())[:_MAX_TOLD]
