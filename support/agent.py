@@ -52,7 +52,14 @@ class Conversation:
             return ""
         [(name, output)] = json.loads(done.stdout).items()
         assert (name, output["hookEventName"]) == ("hookSpecificOutput", event["hook_event_name"])
+        if event["hook_event_name"] == "PreToolUse":
+            assert output["permissionDecision"] == "deny"
+            return output["permissionDecisionReason"]
         return output["additionalContext"]
+
+    def ask_to_run(self, command, **environment):
+        """The reason why the command is denied, if it is."""
+        return self.send(self.event("PreToolUse", tool_name="Bash", tool_input={"command": command}), **environment)
 
     def record(self, role, content):
         if self._has_transcript:

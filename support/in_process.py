@@ -157,6 +157,14 @@ class HookSession:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
         return self.send("PostToolUseFailure", **call, error=error) if error else self.send("PostToolUse", **call)
 
+    def run_printing(self, command, output):
+        """A command whose line exits with 0."""
+        return self.run(command, tool_response={"stdout": output, "stderr": ""})
+
+    def call(self, tool, error=None, **given):
+        fields = {"tool_name": tool, "tool_input": given} | ({"error": error} if error else {})
+        return self.send("PostToolUseFailure" if error else "PostToolUse", **fields)
+
     def edit(self, path, old, new, **fields):
         given = {"file_path": str(path), "old_string": old, "new_string": new}
         return self.send("PostToolUse", tool_name="Edit", tool_input=given, **fields)

@@ -78,15 +78,17 @@ def briefing_items(palace: Palace, wing: str, budget: int) -> tuple[list[wire.Co
     with palace.store.read() as db:
         rows = _strongest(palace, db, wing)
         items = list(_items_of(palace, db, rows[: budget // _MIN_TOKENS_A_LINE + 1]))
-        met = list(_pitfalls(palace, db, wing))
+    met = [item for one in (palace, *palace.sharing.manuals(wing)) for item in _pitfalls(one, wing)]
     # Each pitfall takes its turn after a memory of each kind, so that neither crowds the other out.
     for turn, pitfall in enumerate(met, 1):
         items.insert(turn * (len(_GROUPS) + 1) - 1, pitfall)
     return items, {row["id"] for row in rows} | {pitfall["id"] for pitfall in met}
 
 
-def _pitfalls(palace: Palace, db: sqlite3.Connection, wing: str) -> Iterator[wire.ContextItem]:
-    for pitfall in pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence):
+def _pitfalls(palace: Palace, wing: str) -> Iterator[wire.ContextItem]:
+    with palace.store.read() as db:
+        found = pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence)
+    for pitfall in found:
         record = pitfall.record
         yield {
             "id": pitfall.id,

@@ -119,5 +119,7 @@ def on_failure(event: HookEvent, known: ConversationState, fixes: Sequence[wire.
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
             facts = [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]
-            return Injection(rendering.known_fix(f"{fix['advice']}{cause}", facts), [mark])
+            return Injection(
+                rendering.known_fix(f"{fix['advice']}{cause}", facts), [mark, _mark(event, fix["pattern"])]
+            )
     return Injection()

@@ -14,7 +14,8 @@ from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import lookup, pattern_writer, routine
 from cortexd.evolution.cures.episode import Episode
 from cortexd.evolution.cures.fitting import Circumstances
-from cortexd.evolution.cures.open_failures import EpisodeEvent, OpenFailures, Setting
+from cortexd.evolution.cures.open_failures import EpisodeEvent, OpenFailures
+from cortexd.evolution.cures.reading import Setting
 from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.step_filter import StepFilter
 from cortexd.memories import derived
@@ -59,7 +60,7 @@ class FixLearner:
         screen = StepFilter()
         for step, where in steps:
             screened = screen.passed(step, where.folder, may_be_a_fix=not failures.is_empty)
-            root = screen.root_of(where.folder) or where.root or where.folder
+            root = screen.root_of(where.folder) or where.root
             setting = Setting(where.folder, root, where.wing, where.time, routine.test_for(self.db, where.wing))
             if call := failures.finish(screened, setting):
                 if call.is_a_clean_run and step.output and not self.only_counts:

@@ -11,7 +11,7 @@ from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
 from cortexd.evolution import fix_scope, lookup, pattern_writer, review, routine
 from cortexd.evolution.cures.fitting import Circumstances
-from cortexd.evolution.cures.reading import read_call
+from cortexd.evolution.cures.reading import Setting, read_call
 from cortexd.evolution.learning import FixLearner, StepContext
 from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.signatures.output import ErrorReport, report_of
@@ -140,10 +140,13 @@ def observe(palace: Palace, seen: ObservedStep) -> wire.Observed:
 def fixes_for(palace: Palace, seen: ObservedStep) -> list[wire.KnownFix]:
     """The fixes to offer for a step, without learning from it."""
     step, action, folder = seen.step, seen.step.action, seen.folder or "/"
+    if not action and step.outcome == "failed" and clean(step.output or "").strip():  # a task whose start is not known
+        return known_fixes(palace, step.output or "", None, seen.wing)["matches"]
     if not (action and action.command and step.output) or (step.outcome == "refused" and not action.is_tool):
         return []
     with palace.store.read() as db:
-        failure = read_call(step, action, folder, routine.test_for(db, seen.wing)).failure
+        setting = Setting(folder, seen.root, seen.wing or "", 0, routine.test_for(db, seen.wing))
+        failure = read_call(step, action, setting).failure
         return _offers(palace, db, Circumstances(failure.report, failure.run), seen.wing) if failure else []
 
 
@@ -161,7 +164,8 @@ def learn(palace: Palace, seen: ObservedStep) -> wire.Observed:
             projects.wing_for(db, seen.wing, seen.project or seen.folder, claim=True)
     if learner.learned:
         recall.make_searchable(palace, [stored.document for stored in learner.learned])
-    return {"matches": learner.offered, "learned": [stored.id for stored in learner.learned], "notices": []}
+    matches = learner.offered if learner.has_met_a_failure or seen.step.action else fixes_for(palace, seen)
+    return {"matches": matches, "learned": [stored.id for stored in learner.learned], "notices": []}
 
 
 def dismiss(palace: Palace, prefix: str) -> wire.Changed:

@@ -57,7 +57,7 @@ def _forbidden_in(rule: _Rule) -> str | None:
     return head[0] if head else None
 
 
-def promote(palace: Palace, prefix: str, command: str | None, reason: str | None, *, dry_run: bool) -> wire.RuleChange:
+def promote(palace: Palace, prefix: str, command: str | None, reason: str | None, *, dry_run: bool) -> wire.Promoted:
     with palace.store.read() as db:
         rule = _rule(db, prefix)
     way_out = "Name the command to deny with --command."
@@ -70,7 +70,7 @@ def promote(palace: Palace, prefix: str, command: str | None, reason: str | None
     if not command and any(matches(guard, one) for text in advised if text != chosen for one in parse(text).commands):
         raise CortexError("conflict", f"A guard on {code_span(chosen)} would deny the fix as well. {way_out}")
     summary = f"Would keep agents in {rule.wing} from running {code_span(guard.source)}"
-    preview = wire.RuleChange(
+    preview = wire.Promoted(
         operation=None,
         summary=summary,
         drawers=0,
@@ -85,7 +85,7 @@ def promote(palace: Palace, prefix: str, command: str | None, reason: str | None
     return preview if dry_run else accept(palace, preview)
 
 
-def accept(palace: Palace, preview: wire.RuleChange) -> wire.RuleChange:
+def accept(palace: Palace, preview: wire.Promoted) -> wire.Promoted:
     added = service.add(palace, preview["command"], preview["text"], preview["wing"], None)
     return {
         **preview,

@@ -148,4 +148,4 @@ def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict
 
 
 def _result(operation: operations.OpenOperation, rule: str, file: TextFile, text: str) -> wire.RuleChange:
-    return wire.RuleChange(**operation.result(), rule=rule, file=storable(file.path), text="", diff=file.diff(text))
+    return {**operation.result(), "rule": rule, "file": storable(file.path), "text": "", "diff": file.diff(text)}

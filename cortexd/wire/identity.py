@@ -1,6 +1,6 @@
 """Results of `identity`, `promote` and `demote`."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from cortexd.wire.common import Changed, Layer
 
@@ -22,15 +22,18 @@ class Instructions(TypedDict):
 
 
 class RuleChange(Changed):
-    """For a guard, `text` is the reason, `file` and `diff` are empty, and the last three fields are the guard's."""
-
     rule: str
     file: str
     text: str
     diff: str
-    command: NotRequired[str]
-    wing: NotRequired[str]
-    id: NotRequired[str]
+
+
+class Promoted(RuleChange, total=False):
+    """For a guard, `text` is the reason, `file` and `diff` are empty, and these three fields are given."""
+
+    command: str
+    wing: str
+    id: str
 
 
 class Move(TypedDict):

@@ -56,6 +56,16 @@ SAME_ERRORS = [
         'a.py:1: error: Name "x" is not defined  [name-defined]',
         'b.py:2:7: error: Name "y" is not defined',
     ),
+    ("Install jq.", "bash: line 3: jq: command not found", "make: jq: No such file or directory"),
+    ("Install jq.", "zsh:1: command not found: jq", "E   FileNotFoundError: [Errno 2] No such file or directory: 'jq'"),
+    ("Add rand.", "error[E0432]: unresolved import `rand`", "error[E0433]: cannot find module or crate `rand`"),
+    (
+        "Install PyYAML.",
+        NO_YAML,
+        f">  assert done.returncode == 0\nE  assert 1 == 0\n--- Captured stderr ---\n{NO_YAML}",
+    ),
+    ("Install PyYAML.", NO_YAML, f"web:test: starting\nweb:test: (pass) reports an error\nweb:test: {NO_YAML}"),
+    ("Run init.", "╷\n│ Error: Module not installed\n╵", "Error: Module not installed"),
     ("Reboot.", "the frobnicator sulks", "the frobnicator sulks"),
 ]
 LOOK_ALIKES = [
@@ -83,6 +93,11 @@ LOOK_ALIKES = [
         "! [rejected] a -> a (fetch first)\nerror: failed to push",
         "error: bad refspec\nerror: failed to push",
     ),
+    ("Look the address up.", *map("Error: UNIQUE constraint failed: users.{}".format, ("email", "login"))),
+    ("Unzip it.", *map("UnicodeDecodeError: can't decode byte {} in position 1".format, ("0x8b", "0xff"))),
+    ("Give it more room.", *map("CalledProcessError: Command 'a' returned exit status {}.".format, (137, 64))),
+    ("pip install pyyaml", NO_YAML, "Error: Cannot find module 'yaml'"),
+    ("pip install pyyaml", NO_YAML, "bash: yaml: command not found"),
     ("Install PyYAML.", NO_YAML, "make: *** [Makefile:3: test] Error 1"),
 ]
 
@@ -105,7 +120,7 @@ def test_a_look_alike_gets_no_fix_and_a_pattern_of_its_own(client, fix, taught, 
 def test_real_output_of_real_tools(client, real_errors):
     taught, asked = split(real_errors)
     right, wrong = score(taught, asked, list(by_cortex(client, taught, asked)))
-    assert right >= 0.85
+    assert right >= 0.9
     assert wrong <= 0.02
 
 

@@ -55,10 +55,17 @@ def work(request, client, notes):
         ([FAIL, "pip install yaml2", FAIL, ("pip install yml", "ERROR: No such project"), INSTALL, "pytest"], LEARNED),
         ([FAIL, INSTALL, ("pytest", NO_KEY), "export DB_URL=x", "pytest"], LEARNED),
         ([FAIL, "PYTHONPATH=vendor pytest"], "Run `export PYTHONPATH=vendor`"),
+        ([FAIL, EDIT, INSTALL, "pytest"], LEARNED),
         (
-            [FAIL, EDIT, INSTALL, "pytest"],
-            f"In `src/db.py`, change `url = env['DB_URL']` to `url = URL`; then run `{INSTALL}`",
+            [
+                FAIL,
+                {**EDIT, "file_path": "/srv/shop/requirements.txt", "new_string": "x = 1\npyyaml"},
+                "uv sync",
+                "pytest",
+            ],
+            "In `requirements.txt`, change `url = env['DB_URL']` to `pyyaml`; then run `uv sync`",
         ),
+        ([("pytest tests/test_a.py", NO_YAML), INSTALL, "pytest -q"], LEARNED),
     ],
 )
 def test_what_changed_between_fail_and_pass_is_the_fix(client, work, steps, expected):

@@ -36,7 +36,7 @@ IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids")
 PATHS = ("path", "paths", "source", "cwd", "file", "files", "to")
 LISTS = ("ids", "paths", "files", "members", "tags")
 VALUES = {
-    **dict.fromkeys(["query", "prompt", "text", "content", "title"], ("the salary review with the manager",)),
+    **dict.fromkeys(["query", "prompt", "text", "content", "title", "reason"], ("the salary review with the manager",)),
     **dict.fromkeys(["entity", "subject"], ("ana",)),
     **dict.fromkeys(["error", "output"], (ERROR, PRIVATE_ERROR)),
     **dict.fromkeys(["since", "as_of"], ("2020",)),
@@ -59,7 +59,7 @@ VALUES = {
     "days": [1],
     **dict.fromkeys(
         "all_wings apply did_not_help dry_run due explain force full hard include_forgotten markdown marks memories "
-        "peek purge refresh_files repair stale forget by_agent merge_wings take_over".split(),
+        "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard".split(),
         (True,),
     ),
 }
@@ -127,7 +127,7 @@ def values(world, name):
         common = {"session_id": "hers", "cwd": f"{world.folder}/door", "prompt": VALUES["prompt"][0]}
         common |= {"transcript_path": f"{world.folder}/door/talk.jsonl"}
         passed = {"tool_name": "Bash", "tool_input": {"command": "python payroll.py"}, "tool_response": {}}
-        moments = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd")
+        moments = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd")
         folders = ({}, {"cwd": f"{world.folder}/laptop/api"})
         return [common | passed | folder | {"hook_event_name": one} for folder in folders for one in moments]
     assert name in VALUES or name in NAMES_NOTHING, f"say here what the parameter {name} could name"

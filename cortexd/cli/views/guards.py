@@ -13,7 +13,7 @@ def changed(result: wire.GuardChange) -> Iterator[str]:
     yield f"  {result['id']}  {one_line(result['reason'])}"
 
 
-def promoted(result: wire.RuleChange) -> Iterator[str]:
+def promoted(result: wire.Promoted) -> Iterator[str]:
     yield from common.changed(result)
     yield f"  {result.get('id', 'reason')}  {one_line(result['text'])}"
 

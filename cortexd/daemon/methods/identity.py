@@ -1,5 +1,7 @@
 """Methods for instruction files and the rules in them."""
 
+from typing import cast
+
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.call import Call
@@ -20,7 +22,7 @@ def promote(
     cwd: Path | None = None,
     guard: bool = False,
     command: RuleText | None = None,
-) -> wire.RuleChange:
+) -> wire.Promoted:
     """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first.
 
     With `guard`, a pattern or a memory becomes a guard instead: on `command`, or else on the one that it warns of.
@@ -29,7 +31,8 @@ def promote(
         raise CortexError("invalid", "--to is for a rule in a file, and --command for --guard. Leave one out.")
     if guard:
         return guard_promotion.promote(call.palace, pattern, command, text, dry_run=dry_run)
-    return promotion.promote(call.palace, pattern, promotion.PromotionOptions(to, text, force), cwd, dry_run=dry_run)
+    options = promotion.PromotionOptions(to, text, force)
+    return cast(wire.Promoted, promotion.promote(call.palace, pattern, options, cwd, dry_run=dry_run))
 
 
 @method("write")

@@ -11,7 +11,7 @@ A fault of the network that passes is flaky, whatever came between.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,7 @@ from cortexd.agents.event import ToolAction, ToolStep
 from cortexd.evolution.cures import causes, substitution
 from cortexd.evolution.cures.episode import MAX_CHANGES, Episode
 from cortexd.evolution.cures.invocation import Invocation
-from cortexd.evolution.cures.reading import CallReading, Failure, read_call
+from cortexd.evolution.cures.reading import CallReading, Failure, Setting, read_call
 from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, Rewrite
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import match
@@ -31,16 +31,6 @@ LONGEST_SECONDS = 4 * 3600
 _COMMANDS_UNTIL_A_SUBSTITUTE = 10
 _MAX_EPISODES = 10
 _IDS_KEPT = 50
-
-
-class Setting(NamedTuple):
-    """Where and when a step was taken."""
-
-    folder: str
-    root: str
-    wing: str
-    time: int
-    is_routine: Callable[[str], bool]
 
 
 class EpisodeEvent(NamedTuple):
@@ -89,7 +79,7 @@ class OpenFailures:
         self.ended = [*self.ended, step.id][-_IDS_KEPT:]
         self.episodes = [one for one in self.episodes if setting.time - one.began <= LONGEST_SECONDS]
         if action.command and (step.outcome != "refused" or action.is_tool):
-            return read_call(step, action, setting.folder, setting.is_routine)
+            return read_call(step, action, setting)
         for episode in self.episodes if step.outcome in ("passed", "unknown") else ():
             _note(episode, action, setting.wing)
         return None
@@ -135,7 +125,7 @@ class OpenFailures:
                 yield EpisodeEvent("persisted", episode, report)
                 episode.substitution = ""
         if not same:
-            where = (report.site, report.file, report.is_vague, setting.wing, setting.root)
+            where = (report.site, report.file, report.is_vague, setting.wing, setting.root or setting.folder)
             episode = Episode(step_id, run, setting.time, [*report.lines], *where, setup)
             self.episodes = [*self.episodes, episode][-_MAX_EPISODES:]
             yield EpisodeEvent("failed", episode, report)

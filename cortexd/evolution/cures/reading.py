@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cortexd.agents.event import ToolAction, ToolStep
 from cortexd.evolution.cures import blame
@@ -14,6 +15,17 @@ from cortexd.wire import Outcome
 
 _SHOWS_NO_TEXT = frozenset("df du ls ps stat tree wc".split())
 _KEEPS_THE_END = frozenset("cat tail tee".split())
+
+
+class Setting(NamedTuple):
+    """Where and when a step was taken."""
+
+    folder: str
+    root: str | None
+    """The top folder of the checkout, if there is one."""
+    wing: str
+    time: int
+    is_routine: Callable[[str], bool]
 
 
 @dataclass
@@ -55,32 +67,33 @@ def _shows_the_end(pipeline: Pipeline, output: str) -> bool:
         is_short = stage.program == "head" and output.count("\n") + 1 < (int(limit[:6]) if limit.isdecimal() else 10)
         if not (is_short or stage.program in _KEEPS_THE_END):
             return False
-    return bool(output.strip()) or (pipeline.head.merges_errors and bool(pipeline.filters))
+    return pipeline.stages[-1].joint != "&"
 
 
 def _hidden_outcome(line: list[Pipeline], output: str | None, is_routine: Callable[[str], bool]) -> Outcome:
     hidden = [one for one in line if not one.decides_status and effect_of(one.head) not in ("nothing", "shows")]
     if output is None or not hidden or any(_shows_a_file(one, line) for one in line):
         return "unknown"
-    shows_the_end = all(_shows_the_end(one, output) and one.stages[-1].joint != "&" for one in hidden)
-    return verdict.outcome_in(output, is_routine, shows_the_end=shows_the_end)
+    shows_the_end = all(_shows_the_end(one, output) for one in hidden)
+    shows_errors = all(one.head.merges_errors and one.filters for one in hidden)
+    return verdict.outcome_in(output, is_routine, shows_the_end=shows_the_end, shows_errors=shows_errors)
 
 
-def read_call(step: ToolStep, action: ToolAction, folder: str, is_routine: Callable[[str], bool]) -> CallReading:
-    call = _read(step, action, folder, is_routine)
+def read_call(step: ToolStep, action: ToolAction, setting: Setting) -> CallReading:
+    call = _read(step, action, setting)
     for run in call.runs:
         run.is_unconfined = action.is_unconfined
     return call
 
 
-def _read(step: ToolStep, action: ToolAction, folder: str, is_routine: Callable[[str], bool]) -> CallReading:
-    output = step.output or ""
+def _read(step: ToolStep, action: ToolAction, setting: Setting) -> CallReading:
+    output, folder, is_routine = step.output or "", setting.folder, setting.is_routine
     if action.is_tool:
         run = Invocation.of_tool(action.command, folder)
         if step.outcome == "passed" or not output:
             return CallReading([(run, step.outcome == "passed")])
         return CallReading(failure=Failure(run, ErrorReport(report_of(output).lines, is_pasted=True)))
-    line = pipelines(action.command, folder)
+    line = pipelines(action.command, folder, setting.root or "")
     # What runs while the work is put aside says nothing about the work.
     if not line or (step.outcome != "failed" and "stash pop" in action.command and "rebase" not in action.command):
         return CallReading()

@@ -180,7 +180,7 @@ def _quoted(text: str) -> MessageToken:
 
 
 def _unquoted(text: str) -> MessageToken:
-    if TYPES.fullmatch(text.lower()) and text.lower() not in ("undefined", "unknown", "any", "result", "long"):
+    if TYPES.fullmatch(text.lower()) and text.lower() not in ("undefined", "unknown", "any", "result", "long", "set"):
         return MessageToken("type", text.lower())
     if text == "localhost":
         return MessageToken("name", text)

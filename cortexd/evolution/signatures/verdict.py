@@ -13,11 +13,11 @@ _FAILED = re.compile(
     r"(?i:(?<![\w.:])[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?! ?:)"
     r"|\b(?:failures|errors|failed)[:=] ?[1-9]"
     r"|\bexit(?:ed)?(?: with)? (?:code|status):? [1-9]|\b(?:build|task|run|tests?|compilation) failed\b)"
-    r"|^\W*FAIL(?:ED|URE)?\b|\.Failed$|\] Error \d|^Traceback "
+    r"|^\W*FAIL(?:ED|URE)?\b|\.Failed$|\] Error \d"
 )
 _PASSED = re.compile(
     r"(?i:\b0 (?:fail(?:ed|ures)?|errors|issues|problems)\b|\b\d+ (?:tests? )?(?:pass(?:ed|ing)?|successful)\b"
-    r"|\ball \w+ passed\b|\bsucce(?:ss(?:ful(?:ly)?)?|eded)\b)|^(?:ok|OK|PASS)\b"
+    r"|\ball \w+ passed\b|\bsucce(?:ss(?:ful(?:ly)?)?|eded)\b)|^(?:ok\s+\S|OK\b|PASS\b)"
 )
 
 
@@ -26,8 +26,8 @@ def sums_up_a_failure(output: str, is_routine: Callable[[str], bool] = lambda _:
     return any(_FAILED.search(line) and not (PASSING.match(line) or is_routine(line)) for line in last)
 
 
-def outcome_in(output: str, is_routine: Callable[[str], bool], *, shows_the_end: bool) -> Outcome:
-    """A summary decides. Without one, an error message does, or else the lack of any in an output that is whole."""
+def outcome_in(output: str, is_routine: Callable[[str], bool], *, shows_the_end: bool, shows_errors: bool) -> Outcome:
+    """A summary decides. Without one, an error message does, or else the lack of any where one would show."""
     if sums_up_a_failure(output, is_routine):
         return "failed"
     last = plain_lines(output)[-_LAST_LINES:]
@@ -35,4 +35,4 @@ def outcome_in(output: str, is_routine: Callable[[str], bool], *, shows_the_end:
     report = report_of(output if passed_at is None else "\n".join(last[passed_at + 1 :]), "", is_routine)
     if not report.is_faint and any(is_labelled(line) or missing_in(line) for line in report.lines):
         return "failed"
-    return "passed" if shows_the_end and (report.is_vague or passed_at is not None) else "unknown"
+    return "passed" if shows_the_end and (passed_at is not None or (shows_errors and report.is_vague)) else "unknown"

@@ -25,10 +25,10 @@ class Pipeline:
         return self.stages[self.stages.index(self.head) + 1 :]
 
 
-def _after_cd(folder: str, command: SimpleCommand) -> str:
+def _after_cd(folder: str, command: SimpleCommand, top: str) -> str:
     """Agents report the folder that a line ended in, so one that already ends in the target is not entered twice."""
     target = os.path.normpath(command.texts[-1]) if len(command.words) > 1 else "~"
-    is_there = not os.path.isabs(target) and folder.endswith(f"/{target}")
+    is_there = not os.path.isabs(target) and folder.removeprefix(top).endswith(f"/{target}")
     return folder if is_there else os.path.normpath(os.path.join(folder, target))
 
 
@@ -38,13 +38,14 @@ def _top_level(line: str) -> list[SimpleCommand]:
     return _top_level(commands[0].texts[-1]) if is_wrapped else commands
 
 
-def pipelines(line: str, folder: str) -> list[Pipeline]:
+def pipelines(line: str, folder: str, top: str = "") -> list[Pipeline]:
+    """`top` is the project's top folder, where the line is taken to have begun or below."""
     found, stages = list[Pipeline](), list[SimpleCommand]()
     for command in _top_level(line):
         stages.append(command)
         if command.joint != "|":
             found.append(Pipeline(tuple(stages), folder))
-            folder = _after_cd(folder, command) if command.program in ("cd", "pushd") else folder
+            folder = _after_cd(folder, command, top) if command.program in ("cd", "pushd") else folder
             stages = []
     settings = [one.head.texts for one in found if one.head.program == "set"]
     has_pipefail, is_last_word = any("pipefail" in texts for texts in settings), True
