@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet
 
 # Through the environment, so that spaces and quotes in a path stay text.
 export RUN_DIR := $(value DIR)
-export DATA
+export DATA REPLAY
 
 .PHONY: run test test-setup test-packaging test-full-size lint docs bench
 
@@ -40,11 +40,14 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.cortexd
 	$(BIN)/python -m scripts.reference
 
-# About 35 minutes. PARTS=peer, signals or growth runs just those.
+# About 35 minutes, and 10 more with REPLAY=FILE. PARTS=peer, signals, growth or learning runs just those.
+# REPLAY alone runs the part learning, on the conversations in data/ beside that script.
+BENCH_PARTS = $(or $(PARTS),$(if $(DATA),,$(if $(REPLAY),learning)))
 bench:
-	@[ -d "$$DATA" ] || { echo "Name the data: make bench DATA=FOLDER. docs/benchmarks.md says where to get it."; exit 1; }
-	@$(MAKE) --no-print-directory $(VENV)/.dev $(PEER_VENV)/bin/mempalace
-	$(BIN)/python -m benchmarks.bench "$$DATA" $(PEER_VENV) $(PARTS)
+	@[ -d "$$DATA" ] || [ "$(BENCH_PARTS)" = learning ] || \
+		{ echo "Name the data: make bench DATA=FOLDER. docs/benchmarks.md says where to get it."; exit 1; }
+	@$(MAKE) --no-print-directory $(VENV)/.dev $(if $(filter-out learning,$(or $(BENCH_PARTS),all)),$(PEER_VENV)/bin/mempalace)
+	$(BIN)/python -m benchmarks.bench "$$DATA" $(PEER_VENV) $(BENCH_PARTS) --replay "$$REPLAY"
 
 $(PEER_VENV)/bin/mempalace:
 	$(PYTHON) -m venv $(PEER_VENV)

@@ -28,6 +28,9 @@ BARE = "bare interpreter"
 def events(chat, prompt, failure):
     yield "start", chat.event("SessionStart", source="startup")
     yield "prompt", chat.event("UserPromptSubmit", prompt=prompt)
+    line = {"command": "cd web && npm test 2>&1 | tail -20"}
+    yield "before a command", chat.event("PreToolUse", tool_name="Bash", tool_input=line)
+    yield "command behind a pipe", chat.tool_event("Bash", line, stdout="ok 1 - adds an item to the cart\n" * 20)
     yield "failed command", chat.tool_event("Bash", {"command": failure["command"]}, failure["output"])
     edit = {"file_path": f"{chat.folder}/app.py", "old_string": "a = 1", "new_string": "a = 2"}
     yield "edit", chat.tool_event("Edit", edit, originalFile="a = 1\n" * 2000)
@@ -66,6 +69,8 @@ def main():
         git(project := Path(scratch, "shop"), "init")
         for number, note in enumerate(NOTES.values()):
             cortex.client.memory_add(("convention", "decision", "finding", "task")[number % 4], note, cwd=project)
+        for number in range(20):
+            cortex.client.guard_add(f"git push --option-{number}", "Not here.", cwd=project)
         for failure in failures:
             if failure["n"] == 0:
                 cortex.client.evolve(failure["output"], fix=failure["fix"], command=failure["command"], cwd=project)

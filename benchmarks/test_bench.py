@@ -26,3 +26,15 @@ def test_missing_data_is_named_before_any_work(tmp_path):
     command = [sys.executable, "-m", "benchmarks.bench", tmp_path, "peer"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, "docs/benchmarks.md says where" in done.stderr) == (2, True)
+
+
+def test_the_replay_is_skipped_with_the_reason_or_run_and_published(tmp_path):
+    page = write(tmp_path / "page.md", "<!-- make bench: learning -->\nold\n<!-- end -->\n")
+    command = [sys.executable, "-m", "benchmarks.bench", tmp_path, "peer", "learning", "--page", page]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, "REPLAY=FILE" in done.stdout, "old" in page.read_text()) == (0, True, True)
+    for project in ("forge", "shop"):
+        (tmp_path / "conversations" / "corpus" / project).mkdir(parents=True)
+    script = "import json, sys; print(json.dumps({'repeats answered %': [len(sys.argv) * 10, 7]}))"
+    subprocess.run([*command, "--replay", write(tmp_path / "replay.py", script)], cwd=ROOT, check=True)
+    assert "| 30.0% of 7 | 40.0% of 7 |" in page.read_text()

@@ -1,6 +1,6 @@
 """`make bench`: measures, and writes the tables and the chart of docs/benchmarks.md.
 
-python -m benchmarks.bench DATA PEER_VENV [PART ...]
+python -m benchmarks.bench DATA PEER_VENV [PART ...] [--replay FILE]
 """
 
 import argparse
@@ -8,29 +8,36 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.bench import beside_peer, growth, report, signals
+from benchmarks.bench import beside_peer, growth, learning, report, signals
 from benchmarks.bench.workshop import Workshop
 from support.harness import ROOT
 
 PARTS = {"peer": beside_peer.measure, "signals": signals.measure, "growth": growth.measure}
+REPLAY = "learning"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("peer_venv", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join([*PARTS, REPLAY])}; default: all")
+    parser.add_argument("--replay", default="", help="the script that replays real conversations")
     parser.add_argument("--page", type=Path, default=ROOT / "docs" / "benchmarks.md", help="the page to write into")
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}. The parts are {', '.join(PARTS)}.")
+    if unknown := set(arguments.parts) - {*PARTS, REPLAY}:
+        parser.error(f"there is no part {min(unknown)!r}. The parts are {', '.join([*PARTS, REPLAY])}.")
+    chosen = arguments.parts or [*PARTS, REPLAY]
+    if REPLAY in chosen and (result := learning.measure(arguments.replay, arguments.data)):
+        report.publish(arguments.page, REPLAY, result)
+    if chosen == [REPLAY]:
+        return
     for needed in ("aws-docs/corpus", "aws-docs/questions.jsonl", "locomo/corpus", "locomo/questions.jsonl"):
         if not (arguments.data / needed).exists():
             parser.error(f"{arguments.data / needed} is missing. docs/benchmarks.md says where to get the data.")
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         workshop = Workshop(arguments.data.resolve(), arguments.peer_venv, Path(scratch).resolve(), running)
         for name, measure in PARTS.items():
-            if name in (arguments.parts or PARTS):
+            if name in chosen:
                 report.publish(arguments.page, name, measure(workshop))
 
 

@@ -3,6 +3,8 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from cortexd import wire
@@ -24,6 +26,8 @@ _STRICT = FixText("", is_learned=True)
 """The fix to match with where none is known. It makes every name count."""
 _BY_THE_COMMAND = ErrorMatch(0.8, is_guess=False)
 
+_COMPARED = 12
+_SEARCHED_FOR_OWN = 200
 MAX_OFFERED = 3
 
 
@@ -40,6 +44,7 @@ def report_in(error: str, site: str = "") -> ErrorReport:
     return ErrorReport(tuple(error.split("\n")), site)
 
 
+@lru_cache(maxsize=4096)
 def fix_text_of(fix: patterns.FixRow) -> FixText:
     change = substitution_in(fix.text)
     is_for_any = (
@@ -55,9 +60,11 @@ def match_fix(fix: patterns.FixRow, report: ErrorReport) -> ErrorMatch | None:
     return match(report_in(fix.error, fix.site), fix_text_of(fix), report)
 
 
-def fixes_near(db: sqlite3.Connection, report: ErrorReport) -> list[tuple[str, patterns.FixRow]]:
+def fixes_near(db: sqlite3.Connection, report: ErrorReport, wing: str | None) -> list[tuple[str, patterns.FixRow]]:
     """The fixes whose errors are most like this one, each with its pattern's id, newest first."""
-    return patterns.fixes_by_keys(db, shortlist.nearest(report.text, patterns.errors_of_fixes(db)))
+    keys = [*map(int, shortlist.nearest(report.text, patterns.errors_of_fixes(db), _SEARCHED_FOR_OWN))]
+    own = patterns.fix_keys_in(db, wing, keys) if len(keys) > _COMPARED else ()  # which others' must not crowd out
+    return patterns.fixes_by_keys(db, [*keys[:_COMPARED], *[key for key in keys if key in own][:_COMPARED]])
 
 
 def _shared_by_unrelated_errors(near: list[tuple[str, patterns.FixRow]]) -> Callable[[str], bool]:
@@ -81,7 +88,11 @@ def _matches(
     if (telling := report.without(is_shared)).is_vague and not report.is_vague:
         return
     for pattern_id, fix in near:
-        known = report_in(fix.error, fix.site).without(lambda line: is_shared(line) or is_routine(line))
+        known = report_in(fix.error, fix.site)
+        if not substitution_in(fix.text):  # which the command identifies too
+            known = known.without(lambda line: not parse(line).is_informative or is_shared(line) or is_routine(line))
+        else:
+            known = replace(known.without(is_routine), is_vague=False)
         matched = None if known.is_vague and fix.learned else match(known, fix_text_of(fix), telling)
         if matched and (not any(map(causes.is_source, fix.edited.splitlines())) or _is_the_very_error(matched, known)):
             yield pattern_id, fix, matched
@@ -90,7 +101,7 @@ def _matches(
 def candidates(db: sqlite3.Connection, failure: Circumstances, wing: str | None) -> list[FixCandidate]:
     """The fixes that may be offered in `wing`: closest first, then its own, then newest. None is a foreign wing."""
     report, found = failure.report, []
-    near = fixes_near(db, report)
+    near = fixes_near(db, report, wing)
     for pattern_id, fix, matched in _matches(db, near, report, wing):
         if stored := patterns.find(db, pattern_id):
             form = fix_scope.visibility_of(fix, report.text, is_own_project=stored.wing == wing)
@@ -127,11 +138,11 @@ def patterns_without_fix(
     db: sqlite3.Connection, report: ErrorReport, wing: str | None
 ) -> Iterator[tuple[patterns.StoredPattern, ErrorMatch]]:
     """The wing's patterns of this error that have no fix to offer, nearest first."""
-    for pattern_id in shortlist.nearest(report.text, patterns.errors_in(db, wing)) if wing else ():
+    for pattern_id in shortlist.nearest(report.text, patterns.errors_in(db, wing), _COMPARED) if wing else ():
+        if any(fix_scope.is_offered_in_own_project(fix) for _, fix in patterns.fixes(db, pattern_id)):
+            continue
         stored = patterns.find(db, pattern_id)
-        matched = stored and match(report_in(stored.pattern.error), _STRICT, report)
-        own = (fix for _, fix in patterns.fixes(db, pattern_id)) if matched else ()
-        if stored and matched and not any(map(fix_scope.is_offered_in_own_project, own)):
+        if stored and (matched := match(report_in(stored.pattern.error), _STRICT, report)):
             yield stored, matched
 
 
@@ -147,25 +158,29 @@ def pattern_of(
 def offers(
     db: sqlite3.Connection, found: list[FixCandidate], report: ErrorReport, wing: str | None, min_confidence: float
 ) -> list[tuple[patterns.FixRow, wire.KnownFix]]:
-    offered: dict[str, tuple[patterns.FixRow, wire.KnownFix]] = {}
-    for stored, fix, matched, is_anonymized, advice in found:
-        record = patterns.track_record(db, stored.id, fix)
-        confidence = matched.closeness * record.trust
-        is_chance = record.may_be_chance and not causes.is_about_something_missing(fix.error)
-        if confidence >= min_confidence and fix.mark not in offered and not is_chance:
-            cause = None if is_anonymized else fix.cause or (stored.pattern.cause if stored.wing == wing else None)
-            offer: wire.KnownFix = {
-                "pattern": stored.id,
-                "fix": mask_secrets(fix.text),  # an upgrade leaves what a person taught as it is
-                "advice": mask_secrets(advice),
-                "cause": cause and mask_secrets(cause),
-                "count": patterns.stats(db, [stored.id])[stored.id].occurrences,
-                "worked": record.helped,
-                "tried": record.helped + record.failed,
-                "confidence": round(confidence, 3),
-                "error": report.text if is_anonymized else mask_secrets(fix.error),
-                "learned": bool(fix.learned),
-                "wing": GENERAL if is_anonymized else stored.wing,
-            }
-            offered[fix.mark] = fix, offer
-    return sorted(offered.values(), key=lambda pair: -pair[1]["confidence"])[:MAX_OFFERED]
+    rated: dict[str, tuple[float, FixCandidate, patterns.TrackRecord]] = {}
+    for one in found:
+        record = patterns.track_record(db, one.stored.id, one.fix)
+        confidence = round(one.match.closeness * record.trust, 3)
+        is_chance = record.may_be_chance and not causes.is_about_something_missing(one.fix.error)
+        if confidence >= min_confidence and not is_chance:
+            rated.setdefault(one.fix.mark, (confidence, one, record))
+    offered = []
+    for confidence, one, record in sorted(rated.values(), key=lambda entry: -entry[0])[:MAX_OFFERED]:
+        stored, fix, _, is_anonymized, advice = one
+        cause = None if is_anonymized else fix.cause or (stored.pattern.cause if stored.wing == wing else None)
+        offer: wire.KnownFix = {
+            "pattern": stored.id,
+            "fix": mask_secrets(fix.text),  # an upgrade leaves what a person taught as it is
+            "advice": mask_secrets(advice),
+            "cause": cause and mask_secrets(cause),
+            "count": patterns.stats(db, [stored.id])[stored.id].occurrences,
+            "worked": record.helped,
+            "tried": record.helped + record.failed,
+            "confidence": confidence,
+            "error": report.text if is_anonymized else mask_secrets(fix.error),
+            "learned": bool(fix.learned),
+            "wing": GENERAL if is_anonymized else stored.wing,
+        }
+        offered.append((fix, offer))
+    return offered

@@ -55,7 +55,7 @@ def pattern_for(
     db: sqlite3.Connection, fix: patterns.FixRow, report: ErrorReport, found: list[lookup.FixCandidate], wing: str
 ) -> patterns.StoredPattern | None:
     """The wing's pattern that a fix for this error belongs to. Look-alikes with other fixes have their own."""
-    for pattern_id, known in lookup.fixes_near(db, report):
+    for pattern_id, known in lookup.fixes_near(db, report, wing):
         is_same = known.mark == fix.mark and has_same_wording(lookup.report_in(known.error), report)
         if is_same and (stored := patterns.find(db, pattern_id)) and stored.wing == wing:
             return stored

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from functools import lru_cache
 
 from cortexd.evolution.signatures.messages import identity
 from cortexd.evolution.signatures.output import alarming_lines
@@ -10,6 +11,7 @@ from cortexd.store import routine_lines
 from cortexd.text.passages import text_hash
 
 
+@lru_cache(maxsize=16384)
 def _mark(message: str) -> str:
     return text_hash(identity(message))[:16]
 

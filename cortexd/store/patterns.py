@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.store import only_id
 from cortexd.wire import FixAuthor
 
@@ -134,6 +134,11 @@ def fixes_by_keys(db: sqlite3.Connection, keys: Iterable[int]) -> list[tuple[str
     return _fixes(db, f"key {IN_LIST} ORDER BY key DESC", as_list(keys))
 
 
+def fix_keys_in(db: sqlite3.Connection, wing: str | None, keys: Iterable[int]) -> set[int]:
+    sql = f"SELECT key FROM fixes WHERE key {IN_LIST} AND (SELECT wing FROM drawers WHERE id = drawer) = ?"
+    return set(column(db, sql, [as_list(keys), wing]))
+
+
 def learned_commands(db: sqlite3.Connection, wing: str) -> list[tuple[str, FixRow]]:
     """A wing's newest learned fixes that edit no file."""
     in_wing = "(SELECT wing FROM drawers WHERE id = drawer) = ?"
@@ -145,14 +150,16 @@ def _fixes(db: sqlite3.Connection, condition: str, *parameters: object) -> list[
     return [(pattern_id, FixRow(*fields)) for pattern_id, *fields in db.execute(sql, parameters)]
 
 
-def errors_of_fixes(db: sqlite3.Connection) -> Iterable[tuple[int, str]]:
-    return db.execute("SELECT key, error FROM fixes")
+def errors_of_fixes(db: sqlite3.Connection) -> str:
+    """A JSON object from the key of each fix to its error, oldest first."""
+    return str(scalar(db, "SELECT json_group_object(CAST(key AS TEXT), error) FROM fixes"))
 
 
-def errors_in(db: sqlite3.Connection, wing: str) -> Iterable[tuple[str, str]]:
-    """The id and the error of each of a wing's patterns."""
-    sql = "SELECT drawer, error FROM patterns JOIN drawers ON id = drawer WHERE +wing = ? AND room != ?"
-    return db.execute(sql, [wing, CORRECTIONS])
+def errors_in(db: sqlite3.Connection, wing: str) -> str:
+    """A JSON object from the id of each of a wing's patterns to its error."""
+    sql = """SELECT json_group_object(drawer, error) FROM patterns CROSS JOIN drawers ON id = drawer
+             WHERE wing = ? AND room != ?"""
+    return str(scalar(db, sql, [wing, CORRECTIONS]))
 
 
 def track_record(db: sqlite3.Connection, pattern_id: str, fix: FixRow) -> TrackRecord:

@@ -4,6 +4,7 @@ It goes by what a command says that it does, so it also knows tools that it has 
 """
 
 import re
+from functools import lru_cache
 
 from cortexd.text.shell.syntax import SimpleCommand
 from cortexd.text.shell.wrappers import all_commands, unwrapped
@@ -110,6 +111,7 @@ def _substitutes_in(fix: str) -> list[str]:
     return [found[2] for found in CODE_SPAN.finditer(fix) if fix.startswith(" instead of ", found.end())]
 
 
+@lru_cache(maxsize=4096)
 def is_harmful(fix: str, *, is_learned: bool) -> bool:
     """Whether a fix is destructive. A learned command that was cut short counts: it may have done anything."""
     if not is_learned:

@@ -125,6 +125,12 @@ def test_a_runner_that_gets_as_far_as_a_real_failure_is_learned_without_the_edit
     assert "Use `uv run pytest` instead of `pytest`" in learned(client)
 
 
+def test_the_same_error_in_many_projects_hides_no_projects_own_fix(palace, tmp_path):
+    for number in range(20):
+        met(palace, tmp_path / f"p{number}", ("pytest", NO_PYTEST), f"env{number}/bin/pytest")
+    assert met(palace, tmp_path / "p0", ("pytest", NO_PYTEST)) == "Run `env0/bin/pytest` instead"
+
+
 def test_a_destructive_command_is_not_spelled_out(palace, project):
     error = "error: unknown command 'git'"
     met(palace, project, ("wrap git fetch", error), "git fetch")

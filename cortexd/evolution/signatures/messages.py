@@ -79,7 +79,7 @@ class ErrorMessage:
     def wording(self) -> frozenset[str]:
         return frozenset(token.text for token in self.tokens if token.kind == "word")
 
-    @property
+    @cached_property
     def values(self) -> list[MessageToken]:
         return [token for token in self.tokens if token.kind not in ("word", "stop") or token.may_be_name]
 
@@ -87,7 +87,7 @@ class ErrorMessage:
     def has_values(self) -> bool:
         return any(token.kind in ("name", "path") for token in self.tokens)
 
-    @property
+    @cached_property
     def is_informative(self) -> bool:
         is_about_tests = not self.wording.isdisjoint(("test", "tests"))
         telling = {word for word in self.wording - RUN_WORDS - SMALL_WORDS if not _EXIT_STATUS.fullmatch(word)}
@@ -104,11 +104,11 @@ class ErrorMessage:
     def is_about_data(self) -> bool:
         return not self.wording.isdisjoint(RULES_ON_DATA)
 
-    @property
+    @cached_property
     def is_a_symptom(self) -> bool:
         return self.is_an_assertion or bool(SYMPTOM.search(self.text.lower()))
 
-    @property
+    @cached_property
     def is_an_assertion(self) -> bool:
         return bool(ASSERTION.search(self.text.lower()))
 
@@ -229,6 +229,7 @@ def gist(error: str) -> str:
     return " ".join(_INCIDENTAL.sub(" ", error.partition("\n")[0]).split()).replace(": :", ":").strip(": ") or error
 
 
+@lru_cache(maxsize=16384)
 def identity(message: str) -> str:
     """A text that is equal for messages which differ only in their numbers and folders."""
     parsed = parse(message)
