@@ -55,4 +55,6 @@ def of_project(db: sqlite3.Connection, wing: str, min_confidence: float) -> list
     by_fix: dict[str, Pitfall] = {}
     for mark, pitfall in _of(db, wing, min_confidence):
         by_fix.setdefault(mark, pitfall)
-    return list(by_fix.values())[:_MAX_TOLD]
+        if len(by_fix) == _MAX_TOLD:
+            break
+    return list(by_fix.values())

@@ -66,6 +66,7 @@ SAME_ERRORS = [
     ),
     ("Install PyYAML.", NO_YAML, f"web:test: starting\nweb:test: (pass) reports an error\nweb:test: {NO_YAML}"),
     ("Run init.", "╷\n│ Error: Module not installed\n╵", "Error: Module not installed"),
+    ("Check it.", *map("thread 'main' panicked at {}.rs:2:5:\nattempt to divide by zero\nnote: {}".format, "ab", "cd")),
     ("Reboot.", "the frobnicator sulks", "the frobnicator sulks"),
 ]
 LOOK_ALIKES = [
@@ -92,6 +93,10 @@ LOOK_ALIKES = [
         "Pull first.",
         "! [rejected] a -> a (fetch first)\nerror: failed to push",
         "error: bad refspec\nerror: failed to push",
+    ),
+    (
+        "Check the divisor.",
+        *map("thread 'main' panicked at a.rs:2:5:\n{}".format, ("attempt to divide by zero", "no key")),
     ),
     ("Look the address up.", *map("Error: UNIQUE constraint failed: users.{}".format, ("email", "login"))),
     ("Unzip it.", *map("UnicodeDecodeError: can't decode byte {} in position 1".format, ("0x8b", "0xff"))),

@@ -110,6 +110,10 @@ def test_a_guard_does_not_match(guard, line):
     assert not is_denied(guard, line)
 
 
+def test_a_long_here_document_does_not_hide_the_command_after_it():
+    assert is_denied(PUSH, "cat > a.cpp <<'E'\n" + "out << é | b;\n" * 3000 + f"E\n{PUSH}")
+
+
 @given(st.sampled_from(pairs(DENIED)), st.sampled_from(["echo", "grep -r", "git commit -m", "python -c"]))
 def test_a_line_is_denied_as_a_script_and_never_as_an_argument(pair, program):
     guard, line = pair
@@ -127,7 +131,9 @@ def test_any_text_can_be_read(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["a <<E " * 5000, "a|" * 40_000, "$(" * 20_000, "a && " * 15_000 + "a", "x" * 200_000], ids=range(5)
+    "line",
+    ["a <<E " * 5000, "a=(" * 30_000, "a|" * 40_000, "$(" * 20_000, "a && " * 15_000 + "a", "x" * 200_000],
+    ids=range(6),
 )
 def test_a_line_past_the_limits_is_not_understood(line):
     assert not all_commands(line).is_sound

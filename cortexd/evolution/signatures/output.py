@@ -53,8 +53,6 @@ _HINTS_AT_AN_ERROR = re.compile(
     r"(?i)(?<![\w./-])(?:incorrect|insufficient|exceed(?:s|ed)|mismatch\w*|expected|forbidden|unauthori[sz]ed|empty|no"
     r"|ignored|corrupt\w*|malformed|ambiguous|duplicate|unused|unreachable|overflow|expired|too|only|never|should)(?![\w/-])"
 )
-_CODE = re.compile(r"\s*(?:raise|throw|except|catch|return|def|if|assert|self =|\w+ = |\w+: ['\"]\w+['\"],?$)\W")
-_LOGGED = re.compile(r"(?:ERROR|CRITICAL)(?::[\w.]+:| +[\w.]+:\w+\.\w+:\d+ | +\[[\w.-]+\] )")
 _ABOUT_A_STATUS = re.compile(r"(?i)return_?code|exit[ _]?(?:code|status)|\.success\(")
 _PLACE = re.compile(r"(?<![\w./-])([\w./@+-]{1,200}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| (?:on )?line \d)")
 _QUOTED_ERROR = re.compile(r"[\"'](\w*(?:Error|Exception): [^\"]{10,})\"")
@@ -124,7 +122,7 @@ def alarming_lines(output: str) -> list[str]:
 
 def is_labelled(message: str) -> bool:
     """Whether a message calls itself an error, or begins with a place in the source."""
-    return bool(_STARTS_WITH_LABEL.match(message) or re.search(_LABEL, message)) and not _LOGGED.match(message)
+    return bool(_STARTS_WITH_LABEL.match(message) or re.search(_LABEL, message))
 
 
 def _site_of(message_at: int, lines: list[str], source: set[int]) -> str:
@@ -150,12 +148,12 @@ def _quoted_source(lines: list[str]) -> set[int]:
 
 
 def _messages(lines: list[str], source: set[int], is_routine: Callable[[str], bool], depth: _Depth) -> dict[str, int]:
-    """The messages that say most. A program may log errors on its way, and its caller reports only the exit status."""
+    """The messages that say most. A program's caller reports only its exit status."""
     found = _all_messages(lines, source, is_routine, depth)
 
     def is_secondary(text: str, at: int) -> bool:
         about = f"{text} {_site_of(at, lines, source)}" if parse(text).is_an_assertion else text
-        return bool(_LOGGED.match(text) or _ABOUT_A_STATUS.search(about))
+        return bool(_ABOUT_A_STATUS.search(about))
 
     primary = {text: at for text, at in found.items() if not is_secondary(text, at)}
     return primary or {text: at for text, at in found.items() if not parse(text).is_an_assertion}
@@ -197,7 +195,7 @@ def _tells_of_an_error(line: str, depth: _Depth) -> bool:
         _TELLS.search(line) or _WARNING.search(line) or (depth is _Depth.HINTS and _HINTS_AT_AN_ERROR.search(line))
     ):
         return False
-    if any(shape.match(line) for shape in (_FRAME, _CARETS, PASSING, _TEST_TITLE, _CODE)):
+    if any(shape.match(line) for shape in (_FRAME, _CARETS, PASSING, _TEST_TITLE)):
         return False
     aside, warning, label = _ASIDE.search(line), _WARNING.search(line), re.search(_LABEL, line)
     if aside and aside[0][:1].isalpha() and ". " in line[: aside.start()]:  # advice after a sentence of its own
@@ -222,9 +220,10 @@ def _without_wrapping(line: str) -> str:
 
 def _details(lines: list[str], head: int, source: set[int]) -> Iterator[tuple[int, str]]:
     """What a message goes on to say: the label at its carets, or an indented line, or after a colon the next one."""
-    if re.search(r"\D:$", lines[head]) and head + 1 < len(lines) and head + 1 not in source:
+    if lines[head].endswith(":") and head + 1 < len(lines) and head + 1 not in source:
         following = lines[head + 1]
-        if not (_FRAME.match(following) or re.search(LOCATION, following) or _ASIDE.search(following)):
+        is_source = lines[head][-2:-1].isdigit() and following.startswith(" ")  # indented, below its place
+        if not (is_source or _FRAME.match(following) or re.search(LOCATION, following) or _ASIDE.search(following)):
             yield head + 1, " ".join(following.split())
     for at in range(head + 1, min(head + 9, len(lines))):
         line = lines[at]

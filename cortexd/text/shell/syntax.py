@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,9 +11,9 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_LINE_CHARS = 100_000
-# The grammar's scanner keeps the open here-documents in a buffer of fixed size, and its time grows with the pipes.
-_MAX_HERE_DOCUMENTS = 20
-_MAX_PIPES = 2000
+_ALWAYS_QUICK_BYTES = 2000
+_PARSE_SECONDS = 0.2
+_CHUNK_BYTES = 256
 
 _BASH = Language(tree_sitter_bash.language())
 _JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
@@ -168,11 +169,19 @@ def _commands_in(nodes: list[Node]) -> list[SimpleCommand]:
     return [*reader.commands, *(replace(command, is_nested=True) for command in inner)]
 
 
+def _parses_in_time(source: bytes) -> bool:
+    """Some texts take the grammar time by their square, and it holds up the whole daemon meanwhile."""
+    deadline = time.thread_time() + _PARSE_SECONDS
+    Parser(_BASH).parse(lambda at, _: source[at : at + _CHUNK_BYTES] if time.thread_time() < deadline else b"")
+    return time.thread_time() < deadline
+
+
 @lru_cache(maxsize=256)
 def parse(line: str) -> ShellScript:
-    if len(line) > MAX_LINE_CHARS or line.count("<<") > _MAX_HERE_DOCUMENTS or line.count("|") > _MAX_PIPES:
+    source = line.encode(errors="replace") + b"\n"
+    if len(line) >= MAX_LINE_CHARS or (len(source) > _ALWAYS_QUICK_BYTES and not _parses_in_time(source)):
         return ShellScript((), is_sound=False)
-    root = Parser(_BASH).parse(line.encode(errors="replace") + b"\n").root_node
+    root = Parser(_BASH).parse(source).root_node
     try:
         return ShellScript(tuple(_commands_in([root])), not root.has_error)
     except RecursionError:
