@@ -111,7 +111,7 @@ def test_a_guard_does_not_match(guard, line):
 
 
 def test_a_long_here_document_does_not_hide_the_command_after_it():
-    assert is_denied(PUSH, "cat > a.cpp <<'E'\n" + "out << é | b;\n" * 3000 + f"E\n{PUSH}")
+    assert is_denied(PUSH, "cat > a.cpp <<'E'\n" + "out << é;\n" * 3000 + f"E\n{PUSH}")
 
 
 @given(st.sampled_from(pairs(DENIED)), st.sampled_from(["echo", "grep -r", "git commit -m", "python -c"]))

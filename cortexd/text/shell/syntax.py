@@ -11,6 +11,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_LINE_CHARS = 100_000
+_MAX_PIPES = 2000
+"""A pipeline costs the grammar most once it has read it all, where `_parses_in_time` cannot stop it."""
 _ALWAYS_QUICK_BYTES = 2000
 _PARSE_SECONDS = 0.2
 _CHUNK_BYTES = 256
@@ -179,7 +181,8 @@ def _parses_in_time(source: bytes) -> bool:
 @lru_cache(maxsize=256)
 def parse(line: str) -> ShellScript:
     source = line.encode(errors="replace") + b"\n"
-    if len(line) >= MAX_LINE_CHARS or (len(source) > _ALWAYS_QUICK_BYTES and not _parses_in_time(source)):
+    is_too_long = len(line) >= MAX_LINE_CHARS or line.count("|") > _MAX_PIPES
+    if is_too_long or (len(source) > _ALWAYS_QUICK_BYTES and not _parses_in_time(source)):
         return ShellScript((), is_sound=False)
     root = Parser(_BASH).parse(source).root_node
     try:
