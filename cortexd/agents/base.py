@@ -44,6 +44,9 @@ class Hooks(Protocol):
     def is_before_a_call(self, record: Record) -> bool:
         """Whether the event asks if a command may run. It is answered now or never."""
 
+    def may_hide_a_failure(self, record: Record) -> bool:
+        """Whether the event's command goes through a pipe, or ran in the background."""
+
     def denial(self, reason: str) -> Record:
         """The hook output that keeps a command from running."""
 

@@ -83,6 +83,10 @@ class ClaudeHooks(Hooks):
     def is_before_a_call(self, record: Record) -> bool:
         return bool(record["hook_event_name"] == "PreToolUse")
 
+    def may_hide_a_failure(self, record: Record) -> bool:
+        command = text_in(record_in(record.get("tool_input")).get("command"))
+        return "|" in command or record.get("tool_name") in tools.TASK_READERS
+
     def denial(self, reason: str) -> Record:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}

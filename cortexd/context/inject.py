@@ -22,6 +22,7 @@ from cortexd.transcripts.passages import LABELS
 from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
+_LEARNED_CHARS = 400
 _NEW_WORDS_IN_A_TURN = 2
 _SHARED_WORDS_WITHOUT_MEANING = 2
 # Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
@@ -115,7 +116,8 @@ def _is_worth_telling(
 def on_failure(event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
     """The best fix that the agent has not been told yet. A learned one is no second choice."""
     for fix in (*fixes[:1], *(other for other in fixes[1:] if not other["learned"])):
-        if (mark := _mark(event, fix["advice"])) not in known.told:
+        is_short = not fix["learned"] or len(fix["advice"]) <= _LEARNED_CHARS
+        if is_short and (mark := _mark(event, fix["advice"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
             facts = [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]

@@ -84,7 +84,10 @@ class Delivery:
 
 def _for_another_machine(hooks: Hooks, event: dict[str, object]) -> dict[str, object]:
     """An event for a team's daemon: masked, and with the repository that it cannot read from this disk."""
-    sent: dict[str, object] = inbox.masked(hooks, hooks.without_private_edit(event), MAX_EVENT_FIELD_CHARS)
+    left_out = "" if hooks.may_hide_a_failure(event) else hooks.output_field
+    sent: dict[str, object] = inbox.masked(
+        hooks, hooks.without_private_edit(event), MAX_EVENT_FIELD_CHARS, "", left_out
+    )
     sent.pop(hooks.transcript_field, None)
     if isinstance(folder := event.get(hooks.folder_field), str) and os.path.isabs(folder) and "\0" not in folder:
         sent[hooks.folder_field] = folder = os.path.realpath(folder)

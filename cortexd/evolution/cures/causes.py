@@ -50,7 +50,7 @@ def is_coincidence(error: str, fix: str) -> bool:
 def may_bear_on(change: ToolAction, failure: str) -> bool:
     """Whether a change could cure `failure`, a command with its error. A commit or a note cures no test."""
     if change.file:
-        speaks_of_prose = re.search(r"(?i)\.(?:md|rst|adoc)\b|docs?\b|markdown", failure)
+        speaks_of_prose = re.search(r"(?i)\.(?:md|rst|adoc)\b|docs?\b|markdown|skill", failure)
         return not _PROSE_FILE.search(change.file) or bool(speaks_of_prose)
     return not _BOOKKEEPING.search(change.command) or bool(re.search(r"\b(?:git|gh|jj|commit|uncommitted)\b", failure))
 

@@ -11,6 +11,7 @@ from cortexd.evolution.cures.rewrite import Relocation, Rewrite
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text.shell.effects import SETS_UP, is_runner
+from cortexd.text.shell.wrappers import SHELLS
 
 # A run with one of these does less, or minds less. That it passes shows nothing.
 _NARROWS = re.compile(
@@ -18,6 +19,9 @@ _NARROWS = re.compile(
     r"|no-run|collect-only|list|exit-zero|passWithNoTests|test-?name-?pattern|update\S*)",
     re.IGNORECASE,
 )
+
+
+_NO_CURE = frozenset("doas nice nohup su sudo time timeout".split())
 
 
 def _name(word: str) -> str:
@@ -32,6 +36,16 @@ def _are_namesakes(one: str, other: str) -> bool:
 
 def _first_plain(words: list[str]) -> str | None:
     return words[0] if words and is_plain(words[0]) else None
+
+
+def _may_run(prefix: list[str], tool: str) -> bool:
+    """Whether the words in front of a tool can be what runs it, and make a difference that an agent may make."""
+    if not prefix:
+        return True
+    if prefix[0] in _NO_CURE or SETS_UP.intersection(prefix) - {"ci"}:
+        return False
+    runs_files = is_runner(_name(prefix[0])) or prefix[0] in SHELLS or prefix[-1] in ("--", "run", "exec")
+    return is_plain(tool) or runs_files or "bin/" in tool
 
 
 class _Pair:
@@ -49,7 +63,7 @@ class _Pair:
         i, j = next(((i, j) for i, j in shared if not is_flag(old[i]) and (is_plain(_name(old[i])) or not i)), (0, 0))
         if not (i or j):
             return self._other_program()
-        if SETS_UP.intersection(new[1:j]) - {"ci"} or self.failed.effect != self.passed.effect:
+        if self.failed.effect != self.passed.effect or not _may_run(new[:j], new[j]):
             return None
         rest, other_rest = old[i + 1 :], new[j + 1 :]
         is_the_runners = bool(self.blamed.intersection(old[: i + 1]))

@@ -17,7 +17,8 @@ RUNNERS = frozenset(
 """Programs whose arguments name what they run."""
 
 _IDLE = frozenset(
-    "[ [[ : cd clear date echo exit false popd printf pushd pwd set sleep test true type wait which".split()
+    """[ [[ : cd clear date echo exit false popd printf pushd pwd set sleep test true type wait where whereis
+    which""".split()
 )
 _SHOWS = frozenset(
     """ag awk bat cat cmp column command cortex cut df diff dmesg du env fd file find free grep head hexdump hostname id

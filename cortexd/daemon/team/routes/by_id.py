@@ -71,7 +71,7 @@ def to_pattern(name: str) -> Route:
 
 def promote(request: TeamRequest) -> Any:
     if request.params["guard"]:  # a member's guards are their own, wherever the rule is
-        space, item_id = _pattern(request, "pattern")
+        space, item_id = _drawer(request, "pattern")
         preview = request.on(space, pattern=item_id, dry_run=True)
         return preview if request.params["dry_run"] else guard_promotion.accept(request.view.own.palace, preview)
     if request.view.user.is_admin:
