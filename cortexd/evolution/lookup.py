@@ -85,6 +85,8 @@ def _matches(
     db: sqlite3.Connection, near: list[tuple[str, patterns.FixRow]], report: ErrorReport, wing: str | None
 ) -> Iterator[tuple[str, patterns.FixRow, ErrorMatch]]:
     is_routine, is_shared = routine.test_for(db, wing), _shared_by_unrelated_errors(near)
+    if report.is_vague and not any(one.is_informative and not one.is_an_assertion for one in map(parse, report.lines)):
+        return
     if (telling := report.without(is_shared)).is_vague and not report.is_vague:
         return
     for pattern_id, fix in near:

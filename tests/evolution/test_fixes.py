@@ -67,6 +67,7 @@ SAME_ERRORS = [
     ("Install PyYAML.", NO_YAML, f"web:test: starting\nweb:test: (pass) reports an error\nweb:test: {NO_YAML}"),
     ("Run init.", "╷\n│ Error: Module not installed\n╵", "Error: Module not installed"),
     ("Check it.", *map("thread 'main' panicked at {}.rs:2:5:\nattempt to divide by zero\nnote: {}".format, "ab", "cd")),
+    ("Call setup.", *map("{}\napps.errors.NotReady: The apps load later.".format, ("starting", "step 2"))),
     ("Reboot.", "the frobnicator sulks", "the frobnicator sulks"),
 ]
 LOOK_ALIKES = [
@@ -98,6 +99,8 @@ LOOK_ALIKES = [
         "Check the divisor.",
         *map("thread 'main' panicked at a.rs:2:5:\n{}".format, ("attempt to divide by zero", "no key")),
     ),
+    ("Turn on jsdom.", *map("> 1 | {0}.x\nReferenceError: {0} is not defined".format, ("document", "describe"))),
+    ("Wrap it.", *map("AttributeError: '{}' object has no attribute 'run'".format, ("str", "Frame"))),
     ("Look the address up.", *map("Error: UNIQUE constraint failed: users.{}".format, ("email", "login"))),
     ("Unzip it.", *map("UnicodeDecodeError: can't decode byte {} in position 1".format, ("0x8b", "0xff"))),
     ("Give it more room.", *map("CalledProcessError: Command 'a' returned exit status {}.".format, (137, 64))),

@@ -14,9 +14,13 @@ _SUPPLIES = re.compile(
     r"|because|since|that|and|or|at|by|as)\b)[^\s,;(]+){1,5})",
     re.IGNORECASE,
 )
+_ABOUT_A_NAME = re.compile(
+    r"(?i)\b(?:it|them|names?|variables?|functions?|symbols?|identifiers?|types?|class|constants?|imports?"
+    r"|typo|spell\w*|declar\w+|defin\w+|assign|bind|scope|item|missing)\b"
+)
 _SAYS_HOW = re.compile(r"(?i)(?:check|correct|declare|guard|handle|list|quote|spell|test|wrap|write)\b")
 _GENERAL_NOUNS = NAMING_NOUNS | frozenset(
-    "all any correct declaration default definition dependencies dependency entry environment first folder header "
+    "again all any correct declaration default definition dependencies dependency entry environment first folder header "
     "its local missing name named needed one own packages path project's proper real required right rule schema "
     "statement them value venv virtual virtualenv".split()
 )
@@ -72,7 +76,7 @@ class FixText:
 
     def _supplied(self, message: ErrorMessage) -> set[str]:
         words = {word.strip(".`'\"").lower() for hit in _SUPPLIES.finditer(self.text) for word in hit["what"].split()}
-        words = {word for word in words if not word.endswith("'s")}
+        words = {word for word in words if not word.endswith("'s") and word.removesuffix("s") not in _GENERAL_NOUNS}
         return words - SMALL_WORDS - _GENERAL_NOUNS - message.wording
 
     def supplies_something(self, message: ErrorMessage) -> bool:
@@ -88,6 +92,11 @@ class FixText:
         if _SAYS_HOW.match(self.text) and not _SUPPLIES.search(self.text):
             return False
         return any(len(word) > 1 and word.lower() not in message.text.lower() for word in self._special)
+
+    @property
+    def speaks_of_any_name(self) -> bool:
+        """Whether the fix refers to an unknown name as such, and so holds for another."""
+        return bool(_ABOUT_A_NAME.search(self.text))
 
     def mentions(self, word: str) -> bool:
         return any(own.startswith(word) for own in self._plain) if len(word) > 3 else False

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.messages import ErrorMessage, MessageToken, parse
-from cortexd.evolution.signatures.missing import lack_the_same
+from cortexd.evolution.signatures.missing import lack_the_same, lacks_a_name
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.evolution.signatures.vocabulary import RUN_WORDS, SMALL_WORDS
 
@@ -78,6 +78,8 @@ def _are_names(old: MessageToken, new: MessageToken, echoes: frozenset[str]) -> 
     kinds = {old.kind, new.kind}
     if "stop" in kinds or kinds == {"type"} or ("number" in kinds and kinds & {"word", "type"}):
         return False
+    if kinds == {"name", "type"}:  # a class in the place of a built-in type is another type
+        return not re.match(r"[A-Z][a-z]", old.text if old.kind == "name" else new.text)
     if kinds == {"word", "type"}:
         return (old.may_be_name or new.may_be_name) and new.text in echoes
     if kinds == {"word"}:
@@ -145,6 +147,7 @@ class _Comparison:
         if message.is_about_something_missing and not is_anchored:
             names_another = "/" not in old.text and fix_text.names_another_thing(message)
             is_particular = names_another or fix_text.supplies_something(message)
+            is_particular |= lacks_a_name(message) and not fix_text.speaks_of_any_name
             return OTHER_NAME * (_are_of_one_sort(old, new) and not is_particular)
         return OTHER_PLACE if is_place else OTHER_NAME * (is_anchored or not fix_text.supplies_by_name(message))
 

@@ -50,6 +50,11 @@ def missing_in(line: str) -> MissingThing | None:
     return MissingThing("name", name) if _NAME.search(words) else None
 
 
+def lacks_a_name(message: ErrorMessage) -> bool:
+    """Whether a message is about a name that the code uses and nothing defines."""
+    return bool(_NAME.search(message.text)) and not _MODULE.search(" ".join(message.wording))
+
+
 def _marks_of_its_tool(message: ErrorMessage) -> set[object]:
     """What two messages of one language have in common: a family of codes, a file's ending, or how they begin."""
     words = [token.text for token in message.tokens if token.kind == "word"]

@@ -36,12 +36,14 @@ _ASIDE = re.compile(
 _WARNING = re.compile(r"(?:^|: |\[)\s*(?:npm )?\w*warn(?:ing)?\b", re.IGNORECASE)
 _LABEL = (
     r"(?:[\w$]+(?:\.|::))*\w*(?:Error|Exception)\b(?: \[\w+\])?(?::|\)?$)|(?i:error|fatal|panic)\b(?:\[\w+\]| \w+\d)?:"
+    r"|(?:[a-z_]+\.)+[A-Z]\w+: "
 )
 _CAUSE = re.compile(r"\s*(?:Caused by|\[cause\]):\s*", re.IGNORECASE)
 _MARKED = r"\s*(?:[×✖✘⚠!] [A-Z].*[.:]$|\d+:\d+ +error )"
 _STARTS_WITH_LABEL = re.compile(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S)|{_MARKED}")
 _TELLS = re.compile(
-    rf"{_LABEL}|^{_MARKED}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|\*\*\* |^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
+    rf"{_LABEL}|^{_MARKED}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|(?<!\*)\*\*\* "
+    r"|^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
     rf"|(?:^|: ){LOCATION}(?::in)?:? +\S"
     r"|(?i:(?<![\w./-])(?:errors?|err!|fatal|panic(?:ked)?|exception|fail(?:ed|ure|s)?|can(?:not|'t)|could(?: not|n't)"
     r"|unable|not|no such|(?:does|did|is)n't|denied|refused|rejected|invalid|illegal|unknown|undefined|unexpected"
@@ -222,7 +224,7 @@ def _details(lines: list[str], head: int, source: set[int]) -> Iterator[tuple[in
     """What a message goes on to say: the label at its carets, or an indented line, or after a colon the next one."""
     if lines[head].endswith(":") and head + 1 < len(lines) and head + 1 not in source:
         following = lines[head + 1]
-        is_source = lines[head][-2:-1].isdigit() and following.startswith(" ")  # indented, below its place
+        is_source = lines[head][-2:-1].isdigit() and re.match(r" |\d+\b", following)  # indented or numbered
         if not (is_source or _FRAME.match(following) or re.search(LOCATION, following) or _ASIDE.search(following)):
             yield head + 1, " ".join(following.split())
     for at in range(head + 1, min(head + 9, len(lines))):

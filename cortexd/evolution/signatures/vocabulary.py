@@ -13,11 +13,11 @@ SMALL_WORDS = _words(
 )
 
 RUN_WORDS = _words(
-    "abort aborted aborting above after all build built call cannot cause caused check checked checks child code "
-    "collect collecting collection command compilation compile compiler compiling complete completed configuring "
-    "could details did die died duration emitted err error errors exception execute execution exit exited exiting "
-    "fail failed failing fails failure failures fatal file files finished following found goal handling import "
-    "importing incomplete interrupted job last lifecycle log main module more most ms next no non not now npm "
+    "abort aborted aborting above after all another direct build built call cannot cause caused check checked checks "
+    "child code collect collecting collection command compilation compile compiler compiling complete completed "
+    "configuring could details did die died duration emitted err error errors exception execute execution exit exited "
+    "exiting fail failed failing fails failure failures fatal file files finished following found goal handling "
+    "import importing incomplete interrupted job last lifecycle log main module more most ms next no non not now npm "
     "occurred ok one other panicked passed previous problem problems process program raised recent recipe recoverable "
     "result results returned run running s script seconds see setup skipped source stack status step stop stopped "
     "stopping subprocess successfully suite suites summary target task teardown terminated test tests thread total "
