@@ -1,6 +1,6 @@
 """Runs programs that fail, and writes their real output in the form that benchmarks.fixes reads.
 
-python -m benchmarks.make_failures benchmarks/failures/held-out.txt held-out.jsonl
+python -m benchmarks.make_failures benchmarks/failures/first.txt first.jsonl
 
 Each case runs four times, under another project, file name, line number and wrapper. One whose tool is not
 installed is left out, with a message.

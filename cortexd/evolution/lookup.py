@@ -81,12 +81,16 @@ def _is_the_very_error(matched: ErrorMatch, known: ErrorReport) -> bool:
     return matched.closeness == SAME and bool(first.values or not first.is_an_assertion)
 
 
+def _suits_unread_output(fix: patterns.FixRow, report: ErrorReport) -> bool:
+    """Whether a fix can go by an output's last lines. Those of a long one are much the same whatever went wrong."""
+    tells = any(line.is_informative and not line.is_an_assertion for line in map(parse, report.lines))
+    return report.is_pasted or bool(substitution_in(fix.text)) or (tells and fix.error == report.text)
+
+
 def _matches(
     db: sqlite3.Connection, near: list[tuple[str, patterns.FixRow]], report: ErrorReport, wing: str | None
 ) -> Iterator[tuple[str, patterns.FixRow, ErrorMatch]]:
     is_routine, is_shared = routine.test_for(db, wing), _shared_by_unrelated_errors(near)
-    if report.is_vague and not any(one.is_informative and not one.is_an_assertion for one in map(parse, report.lines)):
-        return
     if (telling := report.without(is_shared)).is_vague and not report.is_vague:
         return
     for pattern_id, fix in near:
@@ -95,7 +99,8 @@ def _matches(
             known = known.without(lambda line: not parse(line).is_informative or is_shared(line) or is_routine(line))
         else:
             known = replace(known.without(is_routine), is_vague=False)
-        matched = None if known.is_vague and fix.learned else match(known, fix_text_of(fix), telling)
+        is_unknown = (known.is_vague and fix.learned) or (report.is_vague and not _suits_unread_output(fix, report))
+        matched = None if is_unknown else match(known, fix_text_of(fix), telling)
         if matched and (not any(map(causes.is_source, fix.edited.splitlines())) or _is_the_very_error(matched, known)):
             yield pattern_id, fix, matched
 

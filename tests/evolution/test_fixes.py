@@ -68,6 +68,11 @@ SAME_ERRORS = [
     ("Run init.", "╷\n│ Error: Module not installed\n╵", "Error: Module not installed"),
     ("Check it.", *map("thread 'main' panicked at {}.rs:2:5:\nattempt to divide by zero\nnote: {}".format, "ab", "cd")),
     ("Call setup.", *map("{}\napps.errors.NotReady: The apps load later.".format, ("starting", "step 2"))),
+    (
+        "Install ms.",
+        *map("FAIL a.js\n  ● a\n\n    Cannot find module 'ms' from '{}'\n\nTime: 1 s".format, ("a/a.js", "b/b.js")),
+    ),
+    ("Wait.", *["one\ntwo\nthree\nthe frobnicator naps"] * 2),
     ("Reboot.", "the frobnicator sulks", "the frobnicator sulks"),
 ]
 LOOK_ALIKES = [
@@ -101,6 +106,12 @@ LOOK_ALIKES = [
     ),
     ("Turn on jsdom.", *map("> 1 | {0}.x\nReferenceError: {0} is not defined".format, ("document", "describe"))),
     ("Wrap it.", *map("AttributeError: '{}' object has no attribute 'run'".format, ("str", "Frame"))),
+    (
+        "Mock it.",
+        *map(
+            "FAIL a.js\n  ● a\n\n    {}\n\nSeed: 7\nTime: {} s\nRan the suites.".format, ("it sulks", "it naps"), (1, 2)
+        ),
+    ),
     ("Look the address up.", *map("Error: UNIQUE constraint failed: users.{}".format, ("email", "login"))),
     ("Unzip it.", *map("UnicodeDecodeError: can't decode byte {} in position 1".format, ("0x8b", "0xff"))),
     ("Give it more room.", *map("CalledProcessError: Command 'a' returned exit status {}.".format, (137, 64))),

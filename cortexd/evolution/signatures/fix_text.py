@@ -20,8 +20,8 @@ _ABOUT_A_NAME = re.compile(
 )
 _SAYS_HOW = re.compile(r"(?i)(?:check|correct|declare|guard|handle|list|quote|spell|test|wrap|write)\b")
 _GENERAL_NOUNS = NAMING_NOUNS | frozenset(
-    "again all any correct declaration default definition dependencies dependency entry environment first folder header "
-    "its local missing name named needed one own packages path project's proper real required right rule schema "
+    "again all any correct declaration default definition dependencies dependency entry environment first folder "
+    "header its local missing name named needed one own packages path project's proper real required right rule schema "
     "statement them value venv virtual virtualenv".split()
 )
 _SHORTEST_PART = 3

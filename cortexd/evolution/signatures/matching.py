@@ -144,6 +144,8 @@ class _Comparison:
             return OTHER_PLACE * (is_place and is_incidental and not fix_text.edits)
         if message.is_about_data and not is_place:
             return 0
+        if is_place and any(any(_named_values(parse(line), fix_text)) for line in self._known.lines):
+            return OTHER_PLACE  # another line names the cause
         if message.is_about_something_missing and not is_anchored:
             names_another = "/" not in old.text and fix_text.names_another_thing(message)
             is_particular = names_another or fix_text.supplies_something(message)

@@ -64,6 +64,7 @@ class _Depth(Enum):
     """How far to look. Each is tried only if those before it find nothing."""
 
     ERRORS = auto()
+    INDENTED = auto()
     WARNINGS = auto()
     HINTS = auto()
 
@@ -111,7 +112,7 @@ def report_of(output: str, command: str = "", is_routine: Callable[[str], bool] 
         echoes=frozenset(re.findall(r"\w+", quoted.lower())),
         file=_file_near(first_at, lines),
         is_vague=not found,
-        is_faint=depth is not _Depth.ERRORS,
+        is_faint=depth in (_Depth.WARNINGS, _Depth.HINTS),
         is_pasted=len(lines) <= _PASTED_LINES,
     )
 
@@ -203,10 +204,11 @@ def _tells_of_an_error(line: str, depth: _Depth) -> bool:
     if aside and aside[0][:1].isalpha() and ". " in line[: aside.start()]:  # advice after a sentence of its own
         aside = None
     if any(
-        other and not (label and label.start() < other.start()) for other in (aside, depth is _Depth.ERRORS and warning)
+        other and not (label and label.start() < other.start())
+        for other in (aside, depth in (_Depth.ERRORS, _Depth.INDENTED) and warning)
     ):
         return False
-    return not line.startswith(("   ", "\t")) or bool(_STARTS_WITH_LABEL.match(line))
+    return depth is not _Depth.ERRORS or not line.startswith(("   ", "\t")) or bool(_STARTS_WITH_LABEL.match(line))
 
 
 def _without_wrapping(line: str) -> str:
