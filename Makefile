@@ -40,7 +40,7 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.cortexd
 	$(BIN)/python -m scripts.reference
 
-# About 35 minutes, and 10 more with REPLAY=FILE. PARTS=peer, signals, growth or learning runs just those.
+# About 35 minutes, and 15 more with REPLAY=FILE. PARTS=peer, signals, growth or learning runs just those.
 # REPLAY alone runs the part learning, on the conversations in data/ beside that script.
 BENCH_PARTS = $(or $(PARTS),$(if $(DATA),,$(if $(REPLAY),learning)))
 bench:

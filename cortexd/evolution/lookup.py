@@ -1,5 +1,6 @@
 """Finds the known fixes for an error. A wrong fix is worse than none, so in doubt there is none."""
 
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, sub
 from cortexd.evolution.signatures import shortlist
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import SAME, ErrorMatch, has_same_wording, match
-from cortexd.evolution.signatures.messages import identity, parse
+from cortexd.evolution.signatures.messages import gist, identity, parse
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.mining.projects import GENERAL
 from cortexd.store import patterns
@@ -76,9 +77,9 @@ def _shared_by_unrelated_errors(near: list[tuple[str, patterns.FixRow]]) -> Call
 
 
 def _is_the_very_error(matched: ErrorMatch, known: ErrorReport) -> bool:
-    """Whether an edit of the code can be offered. A bare assertion could be any test's."""
+    """Whether an edit of the code can be offered. An assertion that shows no value could be any test's."""
     first = parse(known.lines[0])
-    return matched.closeness == SAME and bool(first.values or not first.is_an_assertion)
+    return matched.closeness == SAME and (not first.is_an_assertion or bool(re.search(r"[\d'\"]", gist(first.text))))
 
 
 def _suits_unread_output(fix: patterns.FixRow, report: ErrorReport) -> bool:

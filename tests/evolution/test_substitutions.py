@@ -156,6 +156,8 @@ def test_a_path_from_the_top_folder_is_known_in_any_wording(palace, project):
     session.run(f"cd {project} && git add cli/a.c", cwd=str(project))
     offer = met(palace, below, ("cc cli/src/b.c", "cc: error: cli/src/b.c: No such file or directory"))
     assert offer == f"Run `cd {project} && cc cli/src/b.c` instead"
+    offer = met(palace, below, ("cd cli/src && make", "bash: cd: cli/src: No such file or directory"))
+    assert offer == f"Run `cd {below} && make` instead"
 
 
 def test_a_line_that_ends_in_its_folder_is_the_same_command(palace, client, project):
@@ -204,6 +206,12 @@ def test_an_edit_is_offered_only_for_the_same_file(palace, project):
     session.edit(project / "a.py", "", "LIMIT = 5"), session.run("python main.py")
     assert met(palace, project, ("python main.py", error("a.py", "b.py"))) is None
     assert met(palace, project, ("python main.py", error("main.py", "a.py"))) == "In `a.py`, add `LIMIT = 5`"
+
+
+def test_an_edit_is_not_offered_for_an_assertion_that_shows_no_value(palace, project):
+    error, session = "error: expect(received).toContain(expected)\n  at a.test.js:3:1", HookSession(palace, project)
+    session.run("npm test", error), session.edit(project / "a.test.js", "old", "new"), session.run("npm test")
+    assert met(palace, project, ("npm test", error)) is None
 
 
 def test_powershell_is_a_shell(palace, project):

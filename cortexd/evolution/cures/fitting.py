@@ -75,6 +75,14 @@ def _is_below_its_path(failure: Circumstances) -> bool:
     )
 
 
+def _folder_meant(folder: str, root: str) -> str:
+    """The top folder, or the one that a failed `cd` named from there."""
+    below = os.path.relpath(folder, root)
+    start = "/".join(below.split("/")[:2])
+    _, again, rest = below.partition(f"/{start}")
+    return os.path.join(root, start + rest) if again else root
+
+
 def _checks_formatting(failure: Circumstances) -> bool:
     is_formatter = failure.run and causes.is_a_formatter(failure.run.source)
     return bool(is_formatter and not any(map(is_labelled, failure.report.lines)))
@@ -100,7 +108,8 @@ def advice_by_the_command(fix: str, error: str, failure: Circumstances) -> str |
     if run is None:
         return None
     if isinstance(substitution_in(fix), Relocation):
-        return with_command(fix, moved(run, failure.root)) if failure.root and _is_below_its_path(failure) else None
+        is_lost = failure.root and _is_below_its_path(failure)
+        return with_command(fix, moved(run, _folder_meant(run.folder, failure.root or ""))) if is_lost else None
     if isinstance(change := substitution_in(fix), Rewrite):
         fits = change.only_wraps and not commands and all(map(_lacks_its_environment, (error, failure.report.text)))
         return with_command(fix, instead) if fits and (instead := change.applied(run, "")) else None
