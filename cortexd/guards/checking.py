@@ -26,7 +26,8 @@ def _folders_entered(line: str, folder: str) -> list[str]:
 
 
 def _denies(guarded: str, commands: Iterable[SimpleCommand]) -> bool:
-    return any(matches(guard, command) for guard in parse(guarded).commands[:1] for command in commands)
+    named = parse(guarded).commands  # an edited export can hold any text
+    return len(named) == 1 and bool(named[0].program) and any(matches(named[0], command) for command in commands)
 
 
 def denial(

@@ -56,7 +56,7 @@ def test_a_destructive_command_is_offered_only_once_a_person_teaches_it(palace, 
     assert (HookSession(palace, project).run("make", ERROR), client.evolve_review()["patterns"][0]["fix"]) == ("", None)
     assert command not in str(client.search("orders relation"))
     client.evolve(ERROR, fix=f"Run `{command}`")
-    assert [one["fix"] for one in client.fix(ERROR)["matches"]] == [f"Run `{command.partition(' 2>&1')[0]}`"]
+    assert [one["fix"] for one in client.fix(ERROR)["matches"]] == [f"Run `{command}`"]
 
 
 def test_the_rest_of_a_fix_that_destroys_something_is_no_fix(palace, client, project):
@@ -67,7 +67,7 @@ def test_the_rest_of_a_fix_that_destroys_something_is_no_fix(palace, client, pro
 @pytest.mark.parametrize("command", HARMLESS)
 def test_a_harmless_one_is_learned(palace, client, project, command):
     cure(palace, project, ERROR, command)
-    assert [one["fix"] for one in client.fix(ERROR)["matches"]] == [f"Run `{command}`"]
+    assert [one["fix"] for one in client.fix(ERROR)["matches"]] == [f"Run `{command.partition(' 2>&1')[0]}`"]
 
 
 @pytest.mark.parametrize(
