@@ -89,13 +89,12 @@ def _pitfalls(palace: Palace, wing: str) -> Iterator[wire.ContextItem]:
     with palace.store.read() as db:
         found = pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence)
     for pitfall in found:
-        record = pitfall.record
         yield {
             "id": pitfall.id,
             "group": "pitfalls",
             "kind": "pattern",
             "text": pitfall.text,
-            "status": track_record(record.helped, record.helped + record.failed),
+            "status": track_record(pitfall.record.helped, pitfall.record.tried),
             "source": drawers.ADDED_BY_HAND,
             "timestamp": iso(pitfall.last_seen),
             "cautions": [],

@@ -77,7 +77,7 @@ def denial_of(palace: Palace, event: HookEvent, is_awaited: Callable[[], bool]) 
     known = conversations.load(palace.paths, inbox.key_of(event.conversation))
     with remote_paths.paths_are(remote=palace.sharing.is_remote):
         project = _folder_of(event, known) or projects.EVERYTHING
-        return checking.denial(palace, event.command, event.folder or project, [project], is_awaited)
+        return checking.denial(palace, event.command, event.folder or project, project, is_awaited)
 
 
 def _observe(

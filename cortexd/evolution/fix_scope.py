@@ -34,6 +34,11 @@ def is_harmless(fix: patterns.FixRow) -> bool:
     return not (is_chance or destructive.is_harmful(fix.text, is_learned=bool(fix.learned)))
 
 
+def is_doubtful(fix: patterns.FixRow, record: patterns.TrackRecord) -> bool:
+    """Whether a fix may have passed by chance. What is missing does not turn up by itself."""
+    return record.may_be_chance and not causes.is_about_something_missing(fix.error)
+
+
 def visibility_of(fix: patterns.FixRow, error: str, *, is_own_project: bool) -> Visibility | None:
     if not is_harmless(fix):
         return None

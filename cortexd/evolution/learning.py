@@ -80,6 +80,7 @@ class FixLearner:
         sql = "SELECT * FROM occurrences WHERE mark = :mark OR fork_mark = :fork_mark"
         seen = self.db.execute(sql, marks).fetchone()
         failure = Circumstances(event.report, episode.run, episode.root)
+        # The look-up is costly, so it runs once, and only if it is needed.
         known = cache(partial(lookup.candidates, self.db, failure, where.wing))
         if event.kind == "failed" and not seen:
             self._count(event, where, known(), mark, marks["fork_mark"])

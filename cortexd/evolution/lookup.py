@@ -170,8 +170,7 @@ def offers(
     for one in found:
         record = patterns.track_record(db, one.stored.id, one.fix)
         confidence = round(one.match.closeness * record.trust, 3)
-        is_chance = record.may_be_chance and not causes.is_about_something_missing(one.fix.error)
-        if confidence >= min_confidence and not is_chance:
+        if confidence >= min_confidence and not fix_scope.is_doubtful(one.fix, record):
             rated.setdefault(one.fix.mark, (confidence, one, record))
     offered = []
     for confidence, one, record in sorted(rated.values(), key=lambda entry: -entry[0])[:MAX_OFFERED]:
@@ -184,7 +183,7 @@ def offers(
             "cause": cause and mask_secrets(cause),
             "count": patterns.stats(db, [stored.id])[stored.id].occurrences,
             "worked": record.helped,
-            "tried": record.helped + record.failed,
+            "tried": record.tried,
             "confidence": confidence,
             "error": report.text if is_anonymized else mask_secrets(fix.error),
             "learned": bool(fix.learned),

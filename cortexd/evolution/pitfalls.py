@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cortexd.common.masking import mask_secrets
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution import fix_scope, lookup, review
-from cortexd.evolution.cures import blame, causes
+from cortexd.evolution.cures import blame
 from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.cures.rewrite import Relocation, substitution_in
 from cortexd.evolution.signatures.messages import gist
@@ -44,9 +44,8 @@ def _of(db: sqlite3.Connection, wing: str, min_confidence: float) -> Iterator[tu
         if fix is None or len(fix.text) > _FIX_CHARS or review.has_a_rule(stored):
             continue
         record = patterns.track_record(db, stored.id, fix)
-        is_doubtful = record.may_be_chance and not causes.is_about_something_missing(fix.error)
         # An edit is made once, and then it is there.
-        if not (fix.edited or is_doubtful) and record.trust >= min_confidence:
+        if not (fix.edited or fix_scope.is_doubtful(fix, record)) and record.trust >= min_confidence:
             yield fix.mark, Pitfall(stored.id, mask_secrets(_wording(stored, fix)), record, last_seen)
 
 

@@ -30,14 +30,12 @@ def _denies(guarded: str, commands: Iterable[SimpleCommand]) -> bool:
     return len(named) == 1 and bool(named[0].program) and any(matches(named[0], command) for command in commands)
 
 
-def denial(
-    palace: Palace, line: str, folder: str, project_folders: Iterable[str], is_awaited: Callable[[], bool]
-) -> str | None:
+def denial(palace: Palace, line: str, folder: str, project: str, is_awaited: Callable[[], bool]) -> str | None:
     """Why a line may not run, or None. The guards of the agent's project count, and those of any that it enters."""
     with palace.store.read() as db:
         if not (known := guards.every(db)):
             return None
-        places = {*project_folders, *_folders_entered(line, folder)}
+        places = {project, *_folders_entered(line, folder)}
         wings = {projects.wing_for(db, None, place, claim=False) for place in places}
     if not (own := [guard for guard in known if guard.wing in wings]):
         return None

@@ -40,7 +40,7 @@ TAKE_A_VALUE = _by_name(
         "grep, rg": "-e",
     }
 )
-"""The options whose next word is never a subcommand or a flag. For these programs, no other option has one in front."""
+"""The options that take a value. For a program named here, the word after any other option can be its subcommand."""
 
 WITHOUT_SUBCOMMANDS = frozenset(
     "cat chgrp chmod chown cp curl dd kill ln make mv pkill rm rmdir rsync tee wget".split()

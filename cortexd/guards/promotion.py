@@ -16,7 +16,7 @@ from cortexd.guards.matching import guarded_command, matches
 from cortexd.palace import Palace
 from cortexd.store import patterns
 from cortexd.store.store import resolve_id
-from cortexd.text.destructive import CODE_SPAN
+from cortexd.text.destructive import code_after
 from cortexd.text.shell.syntax import parse
 
 _FORBIDS = r"(?i:\b(?:never|don['’]?t|do not|stop|avoid|not|no|instead of|rather than))"
@@ -66,8 +66,8 @@ def promote(palace: Palace, prefix: str, command: str | None, reason: str | None
     if not (reason := reason or excerpt(rule.text, limits.MAX_RULE_CHARS)):
         raise CortexError("conflict", f"{rule.id} has no fix that could be the reason. Give one with --text.")
     guard = guarded_command(chosen)
-    advised = (span[2] for span in CODE_SPAN.finditer(rule.text) if rule.text[: span.start()].lower().endswith("use "))
-    if not command and any(matches(guard, one) for text in advised if text != chosen for one in parse(text).commands):
+    advised = [] if command else code_after("use", rule.text)
+    if any(matches(guard, one) for text in advised if text != chosen for one in parse(text).commands):
         raise CortexError("conflict", f"A guard on {code_span(chosen)} would deny the fix as well. {way_out}")
     summary = f"Would keep agents in {rule.wing} from running {code_span(guard.source)}"
     preview = wire.Promoted(

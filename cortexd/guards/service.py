@@ -62,6 +62,6 @@ def listed(palace: Palace, wing: str | None) -> wire.Guards:
 
 
 def counts(palace: Palace) -> wire.GuardCounts:
-    found = listed(palace, None)
-    fired = sum(guard["fired"] for guard in found["results"])
-    return {"active": len(found["results"]), "fired": fired, "unchecked": found["unchecked"]}
+    with palace.store.read() as db:
+        fired = [tallies.read(palace.paths, guard.id)[0] for guard in guards.every(db)]
+    return {"active": len(fired), "fired": sum(fired), "unchecked": tallies.read(palace.paths, tallies.UNCHECKED)[0]}

@@ -54,9 +54,8 @@ class Delivery:
     def _send(self) -> None:
         with suppress(Exception):  # nothing may be printed
             self._connection, self._is_connected = TeamConnection(self._link), True
-            earlier, others = self._kept()
-            if self._hooks.is_before_a_call(self._event):  # the agent waits, and no earlier event bears on it
-                earlier, others = [], []
+            # Before a call the agent waits, and no earlier event bears on the answer.
+            earlier, others = ([], []) if self._hooks.is_before_a_call(self._event) else self._kept()
             self._send_kept(earlier)
             self._answer = self._ask({"event": self._event, "id": self._id, "seconds": self._until - time.time()})
             self._send_kept(others[:_OTHERS_SENT])

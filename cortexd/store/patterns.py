@@ -76,6 +76,10 @@ class TrackRecord(NamedTuple):
     is_learned: bool
 
     @property
+    def tried(self) -> int:
+        return self.helped + self.failed
+
+    @property
     def trust(self) -> float:
         helped = self.helped + _HEAD_START["learned" if self.is_learned else "taught"]
         return helped / (helped + 1 + 2 * self.failed)

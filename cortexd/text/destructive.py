@@ -102,9 +102,13 @@ def is_advised_in(prose: str) -> bool:
     return any(not _FORBIDDEN.search(prose[max(0, start - 50) : start]) for start in starts)
 
 
+def code_after(verb: str, text: str) -> list[str]:
+    return [found[2] for found in CODE_SPAN.finditer(text) if text[: found.start()].lower().endswith(f"{verb} ")]
+
+
 def commands_in(fix: str) -> list[str]:
     """What a fix says to run."""
-    return [found[2] for found in CODE_SPAN.finditer(fix) if fix[: found.start()].lower().endswith("run ")]
+    return code_after("run", fix)
 
 
 def _substitutes_in(fix: str) -> list[str]:

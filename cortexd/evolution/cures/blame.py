@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from cortexd.evolution.cures.invocation import Invocation, is_flag
 from cortexd.evolution.signatures.messages import parse
-from cortexd.evolution.signatures.missing import missing_in
+from cortexd.evolution.signatures.missing import missing_in, missing_program
 from cortexd.evolution.signatures.output import ErrorReport
-from cortexd.text.shell.effects import effect_of
+from cortexd.text.shell.effects import does_work, effect_of
 from cortexd.text.shell.runs import Pipeline
 
 _MISUSE = re.compile(
@@ -53,14 +53,13 @@ def blamed_words(run: Invocation, report: ErrorReport) -> set[str]:
 def failed_in(line: list[Pipeline], output: str, report: ErrorReport) -> tuple[int, Invocation]:
     """The position and the command that failed: the one that the output names, or else the last that does work."""
     first = report.lines[0] if report.lines else ""
-    working = [at for at, one in enumerate(line) if effect_of(one.head) not in ("nothing", "shows")]
+    working = [at for at, one in enumerate(line) if does_work(effect_of(one.head))]
     working = working or [at for at, one in enumerate(line) if effect_of(one.head) != "nothing"] or [len(line) - 1]
     entering = next((at for at, one in enumerate(line) if one.head.program == "cd"), None)
     if entering is not None and _NO_FOLDER.search(first):
         nowhere = os.path.join(line[entering].folder, line[entering].head.texts[-1])
         return working[-1], replace(Invocation.of(line[working[-1]]), folder=nowhere)
-    thing = missing_in(first)
-    speaker = thing.name if thing and thing.sort == "program" else parse(first).program
+    speaker = missing_program(first) or parse(first).program
     for at, pipeline in enumerate(line):
         if stage := next((stage for stage in pipeline.stages if speaker and stage.program == speaker), None):
             return at, Invocation.of(pipeline, stage)

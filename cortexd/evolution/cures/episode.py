@@ -12,6 +12,7 @@ from cortexd.evolution.cures.invocation import Invocation, is_operand
 from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, substitution_in
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text import destructive
+from cortexd.text.shell.effects import does_work
 
 MAX_CHANGES = 6
 
@@ -69,27 +70,24 @@ class Episode:
     @property
     def fix(self) -> str | None:
         """The cure in words. None if it is long, if any of it is unknown or destructive, or if it fits no error."""
-        changes = self.cure if self.substitution else self.changes
+        cure = self.cure
+        changes = cure if self.substitution else self.changes
         if len(changes) > MAX_CHANGES or ToolAction() in changes or any(map(self._is_harmful, changes)):
             return None
-        text = "; then ".join(filter(None, [*map(self._told, self.cure), self.substitution]))
+        text = "; then ".join(filter(None, [*map(self._told, cure), self.substitution]))
         is_formatted = causes.only_tidies(text) and causes.is_a_formatter(self.run.source)
-        needs_an_error = self.is_vague or self.run.effect in ("nothing", "shows")
+        needs_an_error = self.is_vague or not does_work(self.run.effect)
         if not text or (needs_an_error and not (self.substitution or is_formatted)):
             return None
-        overrides_a_refusal = "--force" in self.run.source  # what lets that through may well lose work
-        return (
-            None
-            if (overrides_a_refusal and destructive.is_destructive(self.run.source))
-            or destructive.is_harmful(text, is_learned=True)
-            else text
-        )
+        if "--force" in self.run.source and destructive.is_destructive(self.run.source):
+            return None  # what lets a forced command through may well lose work
+        return None if destructive.is_harmful(text, is_learned=True) else text
 
     @property
     def was_cured(self) -> bool:
         """Whether something explains why the command now passes."""
         done = " ".join([self.substitution, *(f"{change.command} {change.after}" for change in self.changes)])
-        return bool(done.strip() or self.changes) and not causes.is_coincidence(self.report.text, done)
+        return bool(self.substitution or self.changes) and not causes.is_coincidence(self.report.text, done)
 
     def has_tried(self, fix: str, *, is_learned: bool, edits: bool) -> bool:
         """Whether a known fix was tried. One in prose is known by the words that it shares with a command."""

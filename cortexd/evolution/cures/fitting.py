@@ -14,7 +14,7 @@ from cortexd.evolution.cures.rewrite import (
     substitution_in,
     with_command,
 )
-from cortexd.evolution.signatures.missing import missing_in
+from cortexd.evolution.signatures.missing import missing_in, missing_program
 from cortexd.evolution.signatures.output import ErrorReport, is_labelled
 from cortexd.text import destructive
 from cortexd.text.shell.effects import is_runner
@@ -89,8 +89,8 @@ def _checks_formatting(failure: Circumstances) -> bool:
 
 
 def _lacks_a_tool(failure: Circumstances) -> bool:
-    thing = missing_in(failure.report.lines[0])
-    return bool(thing and thing.sort == "program" and failure.run and thing.name not in failure.run.words)
+    program = missing_program(failure.report.lines[0])
+    return bool(program and failure.run and program not in failure.run.words)
 
 
 def _lacks_its_environment(error: str) -> bool:
@@ -104,13 +104,13 @@ def may_go_by_the_command(failure: Circumstances) -> bool:
 
 def advice_by_the_command(fix: str, error: str, failure: Circumstances) -> str | None:
     """A learned fix that holds for a failure with another message: a folder, runner, formatter or install."""
-    run, commands = failure.run, destructive.commands_in(fix)
+    run, change, commands = failure.run, substitution_in(fix), destructive.commands_in(fix)
     if run is None:
         return None
-    if isinstance(substitution_in(fix), Relocation):
+    if isinstance(change, Relocation):
         is_lost = failure.root and _is_below_its_path(failure)
         return with_command(fix, moved(run, _folder_meant(run.folder, failure.root or ""))) if is_lost else None
-    if isinstance(change := substitution_in(fix), Rewrite):
+    if isinstance(change, Rewrite):
         fits = change.only_wraps and not commands and all(map(_lacks_its_environment, (error, failure.report.text)))
         return with_command(fix, instead) if fits and (instead := change.applied(run, "")) else None
     if len(commands) != 1:

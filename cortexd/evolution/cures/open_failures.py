@@ -24,7 +24,7 @@ from cortexd.evolution.cures.rewrite import OUTSIDE_THE_SANDBOX, Relocation, Rew
 from cortexd.evolution.signatures.fix_text import FixText
 from cortexd.evolution.signatures.matching import match
 from cortexd.evolution.signatures.messages import identity
-from cortexd.evolution.signatures.missing import missing_in
+from cortexd.evolution.signatures.missing import missing_program
 from cortexd.evolution.signatures.output import MAX_MESSAGES, ErrorReport
 
 LONGEST_SECONDS = 4 * 3600
@@ -118,9 +118,9 @@ class OpenFailures:
             elif not episode.changes:
                 self.episodes.remove(episode)
             episode.has_moved_on = episode is not same
-        for episode in self.episodes:
+        for episode in () if report.is_vague else self.episodes:
             rewrite = episode not in own and substitution.rewrite_between(episode.run, run, episode.report)
-            if rewrite and not report.is_vague and _is_same_error(episode, failure):
+            if rewrite and _is_same_error(episode, failure):
                 episode.substitution = rewrite.text
                 yield EpisodeEvent("persisted", episode, report)
                 episode.substitution = ""
@@ -140,20 +140,15 @@ def _is_same_error(episode: Episode, failure: Failure) -> bool:
 
 def _messages_cured(episode: Episode, failure: Failure) -> list[str]:
     """The messages that commands have cured, in a run that fails still. It must have got at least as far."""
-    if (
-        failure.report.is_vague
-        or episode.has_moved_on
-        or not episode.cure
-        or not all(one.command for one in episode.cure)
-    ):
+    if failure.report.is_vague or episode.has_moved_on:
+        return []
+    if not (cure := episode.cure) or not all(change.command for change in cure):
         return []
     now = {*map(identity, failure.report.lines)}
     gone = [line for line in episode.lines if identity(line) not in now]
-    if _lacks_a_program(episode):
-        return gone * (
-            not any((thing := missing_in(line)) and thing.sort == "program" for line in failure.report.lines)
-        )
-    if all(causes.effect_in(change.command) == "tidies" for change in episode.cure) and not failure.is_hidden:
+    if missing_program(episode.lines[0]):
+        return [] if any(map(missing_program, failure.report.lines)) else gone
+    if all(causes.effect_in(change.command) == "tidies" for change in cure) and not failure.is_hidden:
         return gone
     is_whole = not failure.is_hidden and len(failure.report.lines) < MAX_MESSAGES
     return gone if is_whole and now <= {*map(identity, episode.lines)} else []
@@ -178,14 +173,10 @@ def _ending(episode: Episode, run: Invocation) -> Literal["cured", "flaky"] | No
     found: Relocation | Rewrite | None = None
     if run.folder != failed.folder:
         found = substitution.relocation_between(failed, run, episode.report, episode.root) if is_direct else None
-    elif is_direct or episode.is_about_the_command or _lacks_a_program(episode):
+    elif is_direct or episode.is_about_the_command or missing_program(episode.lines[0]):
         found = substitution.rewrite_between(failed, run, episode.report)
     episode.substitution = found.text if found else ""
     return ("cured" if episode.was_cured else "flaky") if found else None
-
-
-def _lacks_a_program(episode: Episode) -> bool:
-    return (thing := missing_in(episode.lines[0])) is not None and thing.sort == "program"
 
 
 def _mends(run: Invocation, failed: Invocation) -> bool:

@@ -9,7 +9,7 @@ from cortexd.evolution.cures import blame
 from cortexd.evolution.cures.invocation import Invocation
 from cortexd.evolution.signatures import verdict
 from cortexd.evolution.signatures.output import ErrorReport, report_of
-from cortexd.text.shell.effects import effect_of
+from cortexd.text.shell.effects import does_work, effect_of
 from cortexd.text.shell.runs import Pipeline, pipelines
 from cortexd.wire import Outcome
 
@@ -71,7 +71,7 @@ def _shows_the_end(pipeline: Pipeline, output: str) -> bool:
 
 
 def _hidden_outcome(line: list[Pipeline], output: str | None, is_routine: Callable[[str], bool]) -> Outcome:
-    hidden = [one for one in line if not one.decides_status and effect_of(one.head) not in ("nothing", "shows")]
+    hidden = [one for one in line if not one.decides_status and does_work(effect_of(one.head))]
     if output is None or not hidden or any(_shows_a_file(one, line) for one in line):
         return "unknown"
     shows_the_end = all(_shows_the_end(one, output) for one in hidden)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from cortexd.common.phrases import code_span
 from cortexd.evolution.cures.invocation import TEXT, Invocation, shared_start
 from cortexd.text import destructive
+from cortexd.text.shell.effects import without_version
 from cortexd.text.shell.syntax import parse
 
 _REWRITE = re.compile(r"(?i:use) `([^`]+)` instead of `([^`]+)`")
@@ -21,10 +22,6 @@ OUTSIDE_THE_SANDBOX = "ask the user to let it run outside the sandbox, where it 
 
 def _words(text: str) -> list[str]:
     return [word.source for command in parse(text).commands[:1] for word in command.words]
-
-
-def _without_version(program: str) -> str:
-    return program.rstrip("0123456789.")
 
 
 def _shortened(words: list[str]) -> str:
@@ -51,7 +48,7 @@ class Rewrite:
 
     def _positions(self, words: list[str]) -> list[int] | None:
         """Where the old words stand in a command that starts with them."""
-        if not words or _without_version(words[0]) != _without_version(self.old[0]):
+        if not words or without_version(words[0]) != without_version(self.old[0]):
             return None
         found = [0]
         for before, word in pairwise(self.old):

@@ -1,14 +1,15 @@
 """Finds that another command did what a failed one was meant to, and keeps only how the two differ."""
 
-import os
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
+from os.path import basename, relpath
 
 from cortexd.common.paths import is_within
 from cortexd.evolution.cures import blame, causes
 from cortexd.evolution.cures.invocation import TEXT, Invocation, is_flag, is_operand, is_plain, shared_start
 from cortexd.evolution.cures.rewrite import Relocation, Rewrite
-from cortexd.evolution.signatures.missing import missing_in
+from cortexd.evolution.signatures.missing import missing_program
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text.shell.effects import SETS_UP, is_runner
 from cortexd.text.shell.wrappers import SHELLS
@@ -24,13 +25,13 @@ _NARROWS = re.compile(
 _NO_CURE = frozenset("doas nice nohup su sudo time timeout".split())
 
 
-def _name(word: str) -> str:
-    return word.rpartition("/")[2]
+def _narrows(added: Iterable[str]) -> bool:
+    return any(_NARROWS.fullmatch(word.partition("=")[0]) for word in added)
 
 
 def _are_namesakes(one: str, other: str) -> bool:
     """Whether two programs are versions of one, as `python` and `python3`, or `sed` and `gsed`."""
-    short, long = sorted((_name(one), _name(other)), key=len)
+    short, long = sorted((basename(one), basename(other)), key=len)
     return short in long and len(long) - len(short) <= 4
 
 
@@ -44,7 +45,7 @@ def _may_run(prefix: list[str], tool: str) -> bool:
         return True
     if prefix[0] in _NO_CURE or SETS_UP.intersection(prefix) - {"ci"}:
         return False
-    runs_files = is_runner(_name(prefix[0])) or prefix[0] in SHELLS or prefix[-1] in ("--", "run", "exec")
+    runs_files = is_runner(basename(prefix[0])) or prefix[0] in SHELLS or prefix[-1] in ("--", "run", "exec")
     return is_plain(tool) or runs_files or "bin/" in tool
 
 
@@ -59,8 +60,9 @@ class _Pair:
     def other_runner(self) -> Rewrite | None:
         """The same tool behind another runner or wrapper, or without one."""
         old, new = self.failed.words, self.passed.words
-        shared = ((i, j) for i, one in enumerate(old) for j, other in enumerate(new) if _name(one) == _name(other))
-        i, j = next(((i, j) for i, j in shared if not is_flag(old[i]) and (is_plain(_name(old[i])) or not i)), (0, 0))
+        old_names, new_names = [*map(basename, old)], [*map(basename, new)]
+        shared = ((i, j) for i, one in enumerate(old_names) for j, other in enumerate(new_names) if one == other)
+        i, j = next(((i, j) for i, j in shared if not is_flag(old[i]) and (is_plain(old_names[i]) or not i)), (0, 0))
         if not (i or j):
             return self._other_program()
         if self.failed.effect != self.passed.effect or not _may_run(new[:j], new[j]):
@@ -68,17 +70,16 @@ class _Pair:
         rest, other_rest = old[i + 1 :], new[j + 1 :]
         is_the_runners = bool(self.blamed.intersection(old[: i + 1]))
         is_alike = _first_plain(rest) == _first_plain(other_rest) and (is_the_runners or self._does_no_less())
-        are_runners = not (i and j) or is_the_runners or (is_runner(self.failed.program) and is_runner(_name(new[0])))
+        are_runners = not (i and j) or is_the_runners or (is_runner(old_names[0]) and is_runner(new_names[0]))
         if not (are_runners and (rest == other_rest or is_alike)):
             return None
-        is_named = is_plain(_name(old[i])) and (not (i and j) or _name(old[i]) in self.blamed or j + i > 2)
+        is_named = is_plain(old_names[i]) and (not (i and j) or old_names[i] in self.blamed or j + i > 2)
         return Rewrite(old[: i + is_named] or old[:1], new[: j + (is_named or not i)])
 
     def _does_no_less(self) -> bool:
         added = set(self.passed.words) - set(self.failed.words)
-        narrows = any(_NARROWS.fullmatch(word.partition("=")[0]) for word in added)
         files = {word for word in self.passed.operands if not word.startswith(("'", '"'))}
-        return self.lacks and files <= self.failed.operands and not narrows
+        return self.lacks and files <= self.failed.operands and not _narrows(added)
 
     def _other_program(self) -> Rewrite | None:
         (old, *rest), (new, *other_rest) = self.failed.words, self.passed.words
@@ -99,7 +100,7 @@ class _Pair:
         """The same program with other flags, another subcommand or a variant of its script."""
         old, new = self.failed.words, self.passed.words
         removed, added = ([word for word in one if word not in other] for one, other in ((old, new), (new, old)))
-        if old[0] != new[0] or any(_NARROWS.fullmatch(word.partition("=")[0]) for word in added):
+        if old[0] != new[0] or _narrows(added):
             return None
         subcommands = [
             [word for word in changed if word in run.head]
@@ -147,12 +148,12 @@ class _Pair:
 
     def wrapped_tool(self) -> Rewrite | None:
         """A program that a script did not find, run behind a runner."""
-        thing, new = missing_in(self.report.lines[0]), self.passed.words
-        if not (thing and thing.sort == "program" and thing.name in new[1:] and is_runner(self.passed.program)):
+        program, new = missing_program(self.report.lines[0]), self.passed.words
+        if not (program and program in new[1:] and is_runner(self.passed.program)):
             return None
-        prefix = new[: new.index(thing.name) + 1]
-        is_run = self.passed.effect in ("checks", "tidies", "changes") and thing.name not in self.failed.words
-        return Rewrite([thing.name], prefix) if is_run else None
+        prefix = new[: new.index(program) + 1]
+        is_run = self.passed.effect in ("checks", "tidies", "changes") and program not in self.failed.words
+        return Rewrite([program], prefix) if is_run else None
 
     def other_tool(self) -> Rewrite | None:
         """What stood in for the call of one of the agent's tools."""
@@ -177,8 +178,7 @@ def rewrite_between(failed: Invocation, passed: Invocation, report: ErrorReport)
     only_asks = {"--version", "--help", "-h"}.intersection(passed.words).difference(failed.words)
     if only_asks or passed.effect == "nothing" or (failed.effect == "shows" and not pair.blamed):
         return None
-    found = pair.other_options() if failed.words[0] == passed.words[0] else None
-    found = found or pair.other_runner() or pair.wrapped_tool()
+    found = pair.other_options() or pair.other_runner() or pair.wrapped_tool()
     return found if found and found.old != found.new else None
 
 
@@ -189,4 +189,4 @@ def relocation_between(failed: Invocation, passed: Invocation, report: ErrorRepo
     if not (is_alike and failed.folder != passed.folder and is_within(passed.folder, root)):
         return None
     is_explained = causes.is_about_something_missing(report.text) and failed.effect != "shows"
-    return Relocation(failed.head, os.path.relpath(passed.folder, root)) if is_explained else None
+    return Relocation(failed.head, relpath(passed.folder, root)) if is_explained else None

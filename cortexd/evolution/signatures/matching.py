@@ -24,7 +24,7 @@ OTHER_NAME = 0.85
 _PART_MATCHES = 0.9
 """A factor on the closeness of a match, for when one side has more messages."""
 
-_ANY_FAILURE = frozenset("error errors failed failure fatal".split())
+_IN_ANY_MESSAGE = SMALL_WORDS | frozenset("error errors failed failure fatal".split())
 _KEYWORDS = frozenset("assert await const def for if in let new not return self this var".split())
 
 _Swap = tuple[MessageToken, MessageToken]
@@ -53,7 +53,7 @@ def _swaps(known: ErrorMessage, new: ErrorMessage, echoes: frozenset[str]) -> li
     for action, old_start, old_end, new_start, new_end in aligner.get_opcodes():
         old, other = old_tokens[old_start:old_end], new_tokens[new_start:new_end]
         if action == "equal":
-            shared += sum(token.kind == "word" and token.text not in SMALL_WORDS | _ANY_FAILURE for token in old)
+            shared += sum(token.kind == "word" and token.text not in _IN_ANY_MESSAGE for token in old)
         elif action != "replace":
             is_first, is_last = old_start == new_start == 0, (old_end, new_end) == (len(old_tokens), len(new_tokens))
             if not _may_be_left_out(old or other, is_first=is_first, is_last=is_last):

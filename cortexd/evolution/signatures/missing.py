@@ -50,6 +50,11 @@ def missing_in(line: str) -> MissingThing | None:
     return MissingThing("name", name) if _NAME.search(words) else None
 
 
+def missing_program(line: str) -> str | None:
+    thing = missing_in(line)
+    return thing.name if thing and thing.sort == "program" else None
+
+
 def lacks_a_name(message: ErrorMessage) -> bool:
     """Whether a message is about a name that the code uses and nothing defines."""
     return bool(_NAME.search(message.text)) and not _MODULE.search(" ".join(message.wording))

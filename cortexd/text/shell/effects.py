@@ -57,8 +57,16 @@ def verbs_of(command: SimpleCommand) -> list[str]:
     return [*verbs[:_WORDS_THAT_SAY_WHAT], *values[:1]]
 
 
+def without_version(program: str) -> str:
+    return program.rstrip("0123456789.")
+
+
 def is_runner(program: str) -> bool:
-    return program.rstrip("0123456789.") in RUNNERS
+    return without_version(program) in RUNNERS
+
+
+def does_work(effect: Effect) -> bool:
+    return effect not in ("nothing", "shows")
 
 
 def _writes(command: SimpleCommand) -> bool:

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 
-from cortexd.text.shell.effects import effect_of
+from cortexd.text.shell.effects import does_work, effect_of
 from cortexd.text.shell.syntax import SimpleCommand, parse
 from cortexd.text.shell.wrappers import SHELLS
 
@@ -18,7 +18,7 @@ class Pipeline:
     @property
     def head(self) -> SimpleCommand:
         """The stage that does the work. The others feed it, or trim its output."""
-        return next((one for one in self.stages if effect_of(one) not in ("nothing", "shows")), self.stages[0])
+        return next((one for one in self.stages if does_work(effect_of(one))), self.stages[0])
 
     @property
     def filters(self) -> tuple[SimpleCommand, ...]:
