@@ -19,7 +19,7 @@ import structlog
 
 from benchmarks.life import DAYS, HERE, Life, letters_of, lines_of
 from cortexd.common.dates import DAY
-from cortexd.dmn import contradictions
+from cortexd.review import contradictions
 from cortexd.search.request import SearchRequest
 from cortexd.store.database import scalar
 from cortexd.store.drawers import Filters

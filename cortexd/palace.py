@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from cortexd.common.settings import Settings
 from cortexd.index.indexer import Indexer
 from cortexd.index.worker_pool import WorkerPool
 from cortexd.mining.miner import Miner
-from cortexd.mining.save import MinedSteps
+from cortexd.mining.save import MinedTurns
 from cortexd.search.priority import SearchPriority
 from cortexd.search.searcher import Searcher
 from cortexd.store import drafts
@@ -24,8 +25,10 @@ from cortexd.store.accesses import AccessCounter
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.store import Clock, Store
 from cortexd.transcripts.steps import ObservedStep
+from cortexd.transcripts.turns import TranscriptTurn
 
 LOADING_MODEL = "getting the model"
+_PROMPTS_KEPT = 50
 
 
 @dataclass
@@ -45,7 +48,7 @@ class Palace:
         self,
         paths: PalacePaths,
         settings: Settings,
-        learn: Callable[["Palace", sqlite3.Connection, MinedSteps], int],
+        learn: Callable[["Palace", sqlite3.Connection, MinedTurns], int],
         clock: Clock = time.time,
         backups: BackupRepository | None = None,
         sharing: SharedServices | None = None,
@@ -64,6 +67,8 @@ class Palace:
         self.indexer = Indexer(self.store, paths, settings, self.sharing.workers)
         self.miner = Miner(self.store, paths, settings.mining, partial(learn, self))
         self.searcher = Searcher(self.store, self.indexer, settings.search, self.sharing.priority)
+        self.prompts: deque[tuple[str, TranscriptTurn]] = deque(maxlen=_PROMPTS_KEPT)
+        """The last typed prompts with their wings, which an agent may cite before any transcript has them."""
         self.on_sources_changed: Callable[[bool], None] = lambda _catch_up: None
         """Called after the sources or pauses changed. Its argument asks for watched sources to be rescanned."""
 

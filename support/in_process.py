@@ -12,15 +12,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from cortexd import Client, agents
+from cortexd.agents import inbox
 from cortexd.common import progress
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
 from cortexd.context.handler import HookHandler
+from cortexd.context.transcript_learning import learn_from_transcript
 from cortexd.daemon.call import invoke
 from cortexd.daemon.methods import METHODS
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
-from cortexd.evolution.learning import learn_from_transcript
 from cortexd.memories import recall
 from cortexd.palace import Palace
 from cortexd.store import operations, rows
@@ -29,6 +30,7 @@ from cortexd.store.migrations import MIGRATIONS
 from support.harness import write
 
 DECIDED = (
+    "dismissals",
     "documents",
     "drawers",
     "facts",
@@ -139,7 +141,7 @@ class HookSession:
     def __init__(self, palace, folder, transcript=None, **common):
         self.palace, self.id = palace, uuid.uuid4().hex
         self._common = {"session_id": self.id, "cwd": str(folder), "transcript_path": str(transcript or ""), **common}
-        self._handler = HookHandler(self.id)
+        self._handler = HookHandler(inbox.key_of(self.id))
 
     def send(self, name, **fields):
         event = agents.default_hooks().read(

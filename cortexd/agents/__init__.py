@@ -18,8 +18,12 @@ def every() -> list[Agent]:
     return [named(name) for name in NAMES]
 
 
+def default() -> Agent:
+    return named(_DEFAULT)
+
+
 def default_hooks() -> Hooks:
     """The hook protocol that `cortex hook` speaks."""
-    hooks = named(_DEFAULT).hooks
+    hooks = default().hooks
     assert hooks
     return hooks

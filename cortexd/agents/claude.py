@@ -19,7 +19,10 @@ _EVENTS: "dict[str, tuple[Moment, tuple[str, ...]]]" = {
     "SessionStart": ("start", ()),
     "UserPromptSubmit": ("prompt", ()),
     "PreToolUse": ("call", tools.SHELLS),
-    "PostToolUse": ("step", (*tools.SHELLS, *tools.EDITS, *tools.SUBAGENTS, *tools.TASK_READERS, *tools.OTHERS)),
+    "PostToolUse": (
+        "step",
+        (*tools.SHELLS, *tools.EDITS, *tools.SUBAGENTS, *tools.TASK_READERS, tools.QUESTION, *tools.OTHERS),
+    ),
     "PostToolUseFailure": ("step", (*tools.SHELLS, *tools.OTHERS)),
     "Stop": ("pause", ()),
     "PreCompact": ("pause", ()),
@@ -41,7 +44,7 @@ def _without_edited_text(edit: Record) -> Record:
 
 class ClaudeHooks(Hooks):
     conversation_field, folder_field, transcript_field, path_field = "session_id", "cwd", "transcript_path", "file_path"
-    text_fields = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string", "call")
+    text_fields = ("prompt", "last_assistant_message", "error", "command", "old_string", "new_string", "call", "typed")
     output_field = "stdout"
     always_loaded = ("CLAUDE.md", "CLAUDE.local.md")
     max_tokens = 2400  # it replaces more than 10,000 characters with a preview
@@ -122,6 +125,7 @@ class ClaudeHooks(Hooks):
             wipes_context=source in ("compact", "clear"),
             command=text_in(record_in(record.get("tool_input")).get("command")) if is_a_command else "",
             output_file=output_file,
+            answers=tools.typed_answers(record.get("tool_name"), record_in(record.get("tool_response"))),
         )
 
 

@@ -14,6 +14,7 @@ TASK_READERS = ("TaskOutput", "BashOutput")
 OTHERS = ("Skill", "SlashCommand", "WebFetch", "mcp__.*")
 """The tools that are no command, and whose failure can come back."""
 
+QUESTION = "AskUserQuestion"
 UNCONFINED = "dangerouslyDisableSandbox"
 REFUSED = "The user doesn't want"
 _COMPLAINT = "<tool_use_error>"
@@ -68,6 +69,8 @@ def trimmed_response(tool: object, response: object) -> Record:
     kept = picked(details, _UNSURE_FLAGS, limits.MAX_PATH_CHARS)
     if tool in (*SHELLS, *TASK_READERS) and (output := output_in(details)) is not None:
         kept["stdout"] = output[: limits.MAX_EVENT_FIELD_CHARS]
+    if typed := typed_answers(tool, details):
+        kept["typed"] = "\n\n".join(typed)[: limits.MAX_EVENT_FIELD_CHARS]
     if task := record_in(details.get("task")):
         kept["task"] = picked(task, ("task_id", "status"), limits.MAX_PATH_CHARS)
     return kept
@@ -118,6 +121,25 @@ def task_in_prompt(prompt: str) -> "tuple[ToolStep | None, str | None]":
     path = path_in(_element(prompt, "output-file").strip())
     step = _ended_task(_element(prompt, "task-id"), _element(prompt, "status"), _element(prompt, "result") or None)
     return step, path if step and path and (path.endswith(".output") or step.id in path.rpartition("/")[2]) else None
+
+
+def answers_in(output: str, details: Record) -> list[tuple[str, str, bool]]:
+    """Each question of `QUESTION` with the user's answer, and whether that was one of the agent's options."""
+    import re
+
+    quoted = re.findall(r'(?s)"(.{1,2000}?)"="(.*?)"(?:\s?user notes: .*?)?(?=, "|\. You can now|\Z)', output[:20_000])
+    options = (option for one in records_in(details.get("questions")) for option in records_in(one.get("options")))
+    labels, pairs = {text_in(option.get("label")) for option in options}, record_in(details.get("answers")).items()
+    said = ((question, text_in(answer).strip()) for question, answer in pairs or quoted)
+    return [(asked, one, one in labels or one.endswith("(Recommended)")) for asked, one in said if one]
+
+
+def typed_answers(tool: object, details: Record) -> tuple[str, ...]:
+    """The answers in the user's own words, from a whole or a trimmed response."""
+    if tool != QUESTION:
+        return ()
+    typed = [text_in(details.get("typed")), *(one for _, one, is_chosen in answers_in("", details) if not is_chosen)]
+    return tuple(filter(None, typed))
 
 
 def edits_a_private_file(details: Record) -> bool:

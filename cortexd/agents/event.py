@@ -74,3 +74,5 @@ class HookEvent:
     """The shell line that is about to run, unmasked."""
     output_file: str | None = None
     """The file that holds the output of `step`, for a command that ran in the background."""
+    answers: tuple[str, ...] = ()
+    """What the user typed in answer to the agent's questions."""

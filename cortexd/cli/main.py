@@ -20,6 +20,7 @@ from cortexd.cli.commands import (
     install,
     mcp,
     memories,
+    review,
     search,
     sources,
     team,
@@ -38,6 +39,7 @@ _INTERRUPTED = 130
 # `cortex --help` lists them in this order.
 _COMMANDS_BY_TASK = {
     "Everyday": [search.search, memories.add, evolution.fix, context.context, daemon.status, history.undo, web.serve],
+    "Steer what agents are told": [review.review, context.told, review.dismiss, context.recent],
     "Set up": [install.setup, sources.init, install.uninstall, daemon.completion, team.team],
     "Choose what is read": [
         *(sources.watch, sources.mine, sources.remine, sources.sources),
@@ -48,7 +50,7 @@ _COMMANDS_BY_TASK = {
         *(memories.memory, memories.diary, facts.kg),
     ],
     "Teach fixes and rules": [
-        *(evolution.evolve, evolution.evolve_review, evolution.dismiss),
+        *(evolution.evolve, evolution.evolve_review),
         *(identity.promote, identity.demote, identity.identity, guards.guard),
     ],
     "Back up and move": [history.history, history.backup, history.rollback, transfer.export, transfer.import_file],

@@ -16,6 +16,15 @@ class Client(BaseClient):
         """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
         return self._forward(Client.context, locals())
 
+    def told(self, *, conversation: str | None = None, wing: str | None = None, limit: int = 200) -> wire.Told:
+        """What agents were told unasked, newest first. The start of a `conversation` id will do."""
+        return self._forward(Client.told, locals())
+
+    def recent(self, *, since: str | None = None, wing: str | None = None, limit: int = 10,
+            cwd: AnyPath | None = None) -> wire.Recent:
+        """The last conversations of `wing`, or of the project of `cwd`, newest first."""
+        return self._forward(Client.recent, locals())
+
     def hook(self, event: Mapping[str, Any], *, id: str | None = None, until: float | None = None,
             seconds: float | None = None, happened_at: float | None = None) -> wire.Hooked:
         """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty."""
@@ -80,10 +89,6 @@ class Client(BaseClient):
             limit: int | None = None, offset: int = 0) -> wire.Review:
         """All patterns or those in a `state`, those of the most conversations first."""
         return self._forward(Client.evolve_review, locals())
-
-    def dismiss(self, pattern: str) -> wire.Changed:
-        """Stops proposing a pattern as a rule, and leaves it out of the briefing. Its fix is still offered."""
-        return self._forward(Client.dismiss, locals())
 
     def kg_add(self, subject: str, predicate: str, object: str, *, valid_from: str | None = None,
             valid_to: str | None = None, wing: str | None = None, cwd: AnyPath | None = None) -> wire.FactsWritten:
@@ -172,12 +177,12 @@ class Client(BaseClient):
     def promote(self, pattern: str, *, to: AnyPath | None = None, text: str | None = None, force: bool = False,
             dry_run: bool = False, cwd: AnyPath | None = None, guard: bool = False,
             command: str | None = None) -> wire.Promoted:
-        """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user
+        """Writes a pattern's rule, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user
         first."""
         return self._forward(Client.promote, locals())
 
     def demote(self, rule: str, *, dry_run: bool = False, cwd: AnyPath | None = None) -> wire.RuleChange:
-        """Takes a rule out of its file, and dismisses its pattern. A rule has its pattern's id."""
+        """Takes a rule out of its file, and dismisses its pattern or memory, whose id it has."""
         return self._forward(Client.demote, locals())
 
     def identity(self, *, cwd: AnyPath | None = None) -> wire.Instructions:
@@ -193,7 +198,8 @@ class Client(BaseClient):
             sections: Sequence[wire.Section] | None = None, rationale: str | None = None, status: str | None = None,
             category: wire.Category | None = None, wing: str | None = None, room: str | None = None,
             tags: Sequence[str] | None = None, importance: float | None = None, files: Sequence[AnyPath] | None = None,
-            cwd: AnyPath | None = None, metadata: Mapping[str, Any] | None = None) -> wire.Written:
+            cwd: AnyPath | None = None, metadata: Mapping[str, Any] | None = None, from_agent: bool = False,
+            replaces: str | None = None) -> wire.Written:
         """Stores a typed memory. The default wing is the project of `cwd`, where the files it names are looked for."""
         return self._forward(Client.memory_add, locals())
 
@@ -278,6 +284,18 @@ class Client(BaseClient):
         """Lets a pinned drawer age again."""
         return self._forward(Client.unpin, locals())
 
+    def review(self, *, all: bool = False, limit: int | None = None, wing: str | None = None) -> wire.ReviewList:
+        """What waits for the user's word, most worth their time first: ten items, or with `all` the weak ones too."""
+        return self._forward(Client.review, locals())
+
+    def review_accept(self, id: str, *, text: str | None = None, everywhere: bool | None = None) -> wire.Changed:
+        """Accepts an item, or any memory as a rule: in the words of `text`, and with `everywhere` for all projects."""
+        return self._forward(Client.review_accept, locals())
+
+    def dismiss(self, pattern: str) -> wire.Changed:
+        """Stops an item of `review` or `told` for good. `pattern` is its id."""
+        return self._forward(Client.dismiss, locals())
+
     def search(self, query: str, *, wing: str | None = None, room: str | None = None, source: AnyPath | None = None,
             layer: wire.Layer | None = None, kind: wire.Kind | None = None, tags: Sequence[str] | None = None,
             since: str | None = None, until: str | None = None, stale: bool = False, limit: int = 10,
@@ -302,7 +320,7 @@ class Client(BaseClient):
         return self._forward(Client.init, locals())
 
     def watch(self, path: AnyPath, *, wing: str | None = None, layer: wire.SourceLayer | None = None, wait: bool = True,
-            include_forgotten: bool = False) -> wire.MineResult:
+            include_forgotten: bool = False, vectors: bool = True) -> wire.MineResult:
         """Adds a source, mines it and keeps it current. With `wait`, returns when it is fully indexed."""
         return self._forward(Client.watch, locals())
 

@@ -36,6 +36,11 @@ def git_folder_of(checkout: str) -> str:
     return os.path.join(checkout, text_of(checkout, ".git").removeprefix("gitdir:").strip() or ".git")
 
 
+def branch_of(checkout: str) -> str | None:
+    head = text_of(git_folder_of(checkout), "HEAD")
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+
 def common_folder_of(checkout: str) -> str:
     """The git folder that all worktrees of a repository share."""
     own = git_folder_of(checkout)

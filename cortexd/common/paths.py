@@ -42,6 +42,7 @@ class PalacePaths:
         self.socket = os.path.join(self.data, "cortexd.sock")
         self.events = os.path.join(self.data, "events")
         self.conversations = os.path.join(self.data, "conversations")
+        self.told = os.path.join(self.data, "told")
         self.attendance = os.path.join(self.data, "attendance")
         self.tallies = os.path.join(self.data, "tallies")
         self.upgrade_report = os.path.join(self.data, "upgrade-report.txt")

@@ -6,7 +6,7 @@ It is a small file, so that a prompt never waits for the store's writer. It hold
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from cortexd.common.paths import PalacePaths
 from cortexd.transcripts.agent_logs import Bookmark
@@ -27,7 +27,13 @@ class ConversationState:
     lineage: str | None = None
     """An id that the conversation shares with its forks, which repeat its turns."""
     extracted_to: Bookmark = field(default_factory=Bookmark)
-    diary_to: Bookmark = field(default_factory=Bookmark)
+    heard_at: int = 0
+    has_ended: bool = False
+    prompts: int = 0
+    nudges: int = 0
+    events_since_briefing: int = 0
+    wraps_up: bool = False
+    """Whether the last prompt was no more than a go-ahead."""
 
 
 def load(paths: PalacePaths, key: str) -> ConversationState:
@@ -36,9 +42,8 @@ def load(paths: PalacePaths, key: str) -> ConversationState:
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError), open(path, "rb") as file:
         fields = json.load(file)
         if fields.pop("format") == _FORMAT:
-            for name in ("extracted_to", "diary_to"):
-                fields[name] = Bookmark.of(fields[name])
-            return ConversationState(**fields)
+            known = {name: fields[name] for name in fields.keys() & ConversationState.__dataclass_fields__.keys()}
+            return replace(ConversationState(**known), extracted_to=Bookmark.of(fields["extracted_to"]))
     return ConversationState()
 
 

@@ -1,23 +1,29 @@
 """Handles the hook events of one conversation."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cortexd import wire
 from cortexd.agents import environment, inbox
 from cortexd.agents.event import HookEvent, ToolStep
-from cortexd.common import remote_paths
-from cortexd.context import conversations, diary, inject
+from cortexd.common import checkouts, remote_paths
+from cortexd.common.phrases import code_span
+from cortexd.context import conversations, inject
 from cortexd.context.capture import TurnCapture
 from cortexd.context.recent_turns import PendingTurns
+from cortexd.context.told import NUDGE
 from cortexd.evolution import service
 from cortexd.formats.files import read_small_text
 from cortexd.guards import checking
 from cortexd.mining import projects
 from cortexd.palace import Palace
+from cortexd.search.budget import tokens_of
+from cortexd.store import told_log
+from cortexd.text.go_aheads import is_only_a_go_ahead
 from cortexd.transcripts import authorship
 from cortexd.transcripts.steps import ObservedStep
+from cortexd.transcripts.turns import TranscriptTurn
 
 
 class HookHandler:
@@ -36,38 +42,73 @@ class HookHandler:
             known.told = []
         parts = authorship.parts_of(event.voice, event.text)
         asked = authorship.text_by(parts, "user", "pasted", "agent") if event.moment == "prompt" else ""
-        message = inject.Injection()
+        typed = "" if event.is_headless or event.subagent else authorship.text_by(parts, "user")
+        message, asked = inject.Injection(), "" if event.step else asked
         with remote_paths.paths_are(remote=palace.sharing.is_remote):
-            folder = _folder_of(event, known)
+            turn = _turn_of(event, known, time, folder := _folder_of(event, known))
             with palace.store.read() as db:
                 wing = _wing_unless_paused(db, folder, time)
             if wing:
-                self._pending.add(event, parts, time, folder)
-            if wing and event.step:
-                message = inject.on_failure(
-                    event, known, _observe(palace, event, event.step, folder, time, is_awaited())
-                )
-                asked = ""
-            elif wing and event.moment in ("pause", "end"):
-                self._capture(palace, event, known)
-            elif wing and event.moment == "start" and is_awaited():
-                message = inject.on_start(palace, event, known, wing)
-            elif wing and asked and is_awaited():
-                typed = "" if event.is_headless else authorship.text_by(parts, "user")
-                message = inject.on_prompt(palace, event, known, wing, asked, typed)
+                self._pending.add(event, parts, turn)
+                turn = turn._replace(voice="user", text=typed)
+                palace.prompts += [(wing, turn)] * bool(typed)
+                message = self._answer(palace, event, known, wing, asked, turn, is_awaited=is_awaited())
         is_delivered = is_awaited()
         if is_delivered:
             known.told += message.marks
+            known.nudges += any(entry.id == NUDGE for entry in message.entries)
+            _log(palace, event, wing or "", time, message.entries)
         if event.moment == "start" or (asked and is_delivered):
             known.missed_its_start = not is_delivered
+        _note(known, event, typed, time)
         known.events.append(event_id)
         conversations.save(palace.paths, self._key, known)
         return message.text if is_delivered else ""
 
-    def _capture(self, palace: Palace, event: HookEvent, known: conversations.ConversationState) -> None:
-        TurnCapture(palace, event, known, self._pending).extract()
-        if event.moment == "end":
-            diary.write(palace, event, known, self._pending)
+    def _answer(
+        self,
+        palace: Palace,
+        event: HookEvent,
+        known: conversations.ConversationState,
+        wing: str,
+        asked: str,
+        typed: TranscriptTurn,
+        *,
+        is_awaited: bool,
+    ) -> inject.Injection:
+        if event.step:
+            fixes = _observe(palace, event, event.step, typed.folder, typed.said_at or 0, is_awaited)
+            return inject.on_failure(palace, event, known, fixes)
+        if event.moment in ("pause", "end"):
+            TurnCapture(palace, event, known, self._pending).capture()
+        elif event.moment == "start" and is_awaited:
+            return inject.on_start(palace, event, known, wing)
+        elif asked and is_awaited:
+            return inject.on_prompt(palace, event, known, wing, asked, typed)
+        return inject.Injection()
+
+
+def _turn_of(event: HookEvent, known: conversations.ConversationState, time: int, folder: str | None) -> TranscriptTurn:
+    """The time, place and position of what an event brings."""
+    checkout = projects.checkout_of(folder) if folder and event.moment == "prompt" else None
+    return TranscriptTurn("tool", "", "", 0, time, time, event.conversation, folder)._replace(
+        occasion="follow-up" if known.prompts else "opening",
+        branch=checkout and checkouts.branch_of(checkout),
+        wraps_up=known.wraps_up,
+        lineage=known.lineage,
+    )
+
+
+def _note(known: conversations.ConversationState, event: HookEvent, typed: str, time: int) -> None:
+    known.heard_at, known.has_ended = time, event.moment == "end"
+    known.events_since_briefing = 0 if event.moment == "start" else known.events_since_briefing + 1
+    if event.moment == "prompt" and not event.step:
+        known.prompts, known.wraps_up = known.prompts + 1, is_only_a_go_ahead(typed)
+
+
+def _log(palace: Palace, event: HookEvent, wing: str, time: int, entries: Sequence[told_log.ToldEntry]) -> None:
+    dated = [entry._replace(time=time, wing=wing, conversation=event.conversation) for entry in entries]
+    told_log.append(palace.paths, dated)
 
 
 def denial_of(palace: Palace, event: HookEvent, is_awaited: Callable[[], bool]) -> str | None:
@@ -77,7 +118,13 @@ def denial_of(palace: Palace, event: HookEvent, is_awaited: Callable[[], bool]) 
     known = conversations.load(palace.paths, inbox.key_of(event.conversation))
     with remote_paths.paths_are(remote=palace.sharing.is_remote):
         project = _folder_of(event, known) or projects.EVERYTHING
-        return checking.denial(palace, event.command, event.folder or project, project, is_awaited)
+        guard = checking.guard_against(palace, event.command, event.folder or project, project, is_awaited)
+    if guard is None:
+        return None
+    reason = f"Blocked by the user's rule against {code_span(guard.command)}: {guard.reason}"
+    entry = told_log.ToldEntry(guard.id, "guard", reason, "a command was denied", tokens_of(reason))
+    _log(palace, event, guard.wing, palace.store.now(), [entry] * is_awaited())
+    return reason
 
 
 def _observe(

@@ -1,6 +1,7 @@
 """What an agent is told unasked: each thing once, and nothing when in doubt."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -11,29 +12,48 @@ from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import excerpt, track_record
-from cortexd.context import briefing, rendering
+from cortexd.context import agent_memories, briefing, reminders, rendering, told
 from cortexd.context.conversations import ConversationState
+from cortexd.memories.conventions import is_in_its_file
 from cortexd.palace import Palace
+from cortexd.search.budget import tokens_of
 from cortexd.search.stemming import stems
-from cortexd.store import drawers, memories
+from cortexd.store import dismissals, drawers, memories
+from cortexd.store.documents import ID_CHARS
+from cortexd.store.told_log import ToldEntry
 from cortexd.text import requests
 from cortexd.text.passages import text_hash
-from cortexd.transcripts.passages import LABELS
+from cortexd.text.tone import GUIDANCE
+from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
 _LEARNED_CHARS = 400
-_NEW_WORDS_IN_A_TURN = 2
+_MAX_NUDGES = 2
+_MAX_REMINDERS = 2
+_EVENTS_BEFORE_A_REMINDER = 10
+"""After this many, the briefing lies far back in the agent's context."""
+_MIN_WORDS_IN_A_PASSAGE = 3
+_MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
 _SHARED_WORDS_WITHOUT_MEANING = 2
 # Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
 _HIGHER_SCORE_OF_A_PASSAGE = 0.15
 _COSINE_OF_A_PASSAGE = 0.45
+_BRIEFING, _RELATED, _COMES_UP, _ASKED = (
+    "the briefing",
+    "it bears on a prompt",
+    "its step came up",
+    "a prompt asked for it",
+)
+_AGAIN = (_COMES_UP, _ASKED)
+_KINDS = {"pitfalls": "pitfall"}
 
 
 class Injection(NamedTuple):
     text: str = ""
     marks: Sequence[str] = ()
     """What counts as told once the text is delivered."""
+    entries: Sequence[ToldEntry] = ()
 
 
 def _mark(event: HookEvent, what: str) -> str:
@@ -48,44 +68,99 @@ def _message(
     palace: Palace,
     event: HookEvent,
     known: ConversationState,
-    items: Iterable[wire.ContextItem],
-    tone: wire.Tone | None,
+    items: Iterable[tuple[str, wire.ContextItem]],
+    tone: wire.Tone | None = None,
+    remarks: Sequence[ToldEntry] = (),
 ) -> Injection:
-    told, news = set(known.told), []
-    for item in items:
-        if told.isdisjoint(marks := _marks(event, item)):
+    """The items that are news, each with why it is told. A reminder is news once, though the briefing had it."""
+    heard, news, reasons = set(known.told), [], {}
+    for why, item in items:
+        marks = {_mark(event, f"{why} {item['id']}")} if why in _AGAIN else _marks(event, item)
+        if heard.isdisjoint(marks) and item["id"] not in reasons:
             news.append(item)
-            told |= marks
-    tone = None if tone and _mark(event, tone) in told else tone
-    news, tone = rendering.within(news, tone, _budget(palace, event))
-    marks = {mark for item in news for mark in _marks(event, item)} | ({_mark(event, tone)} if tone else set())
-    return Injection(rendering.render(news, tone), sorted(marks))
+            reasons[item["id"]] = why, marks | _marks(event, item)
+            heard |= marks
+    tone = tone if tone in GUIDANCE and _mark(event, tone) not in heard else None
+    news, tone = rendering.within(news, tone, _budget(palace, event) - sum(entry.tokens for entry in remarks))
+    entries = [
+        _entry(item["id"], _KINDS.get(item["group"], item["kind"]), rendering.line_of(item), reasons[item["id"]][0])
+        for item in news
+    ]
+    entries += [_entry(told.TONE, "tone", GUIDANCE[tone], "the tone of a prompt")] if tone else []
+    marks = {mark for item in news for mark in reasons[item["id"]][1]} | ({_mark(event, tone)} if tone else set())
+    return Injection(
+        rendering.render(news, tone, [entry.text for entry in remarks]), sorted(marks), [*entries, *remarks]
+    )
+
+
+def _entry(item_id: str, kind: str, line: str, why: str, record: str = "") -> ToldEntry:
+    return ToldEntry(item_id, kind, line.removeprefix("- "), why, tokens_of(line), record)
 
 
 def _budget(palace: Palace, event: HookEvent) -> int:
     return min(palace.settings.context.budget, event.hooks.max_tokens)
 
 
+def _briefing(
+    palace: Palace, event: HookEvent, known: ConversationState, wing: str
+) -> list[tuple[str, wire.ContextItem]]:
+    """A conversation that is under way knows better where it stands than the one before it."""
+    budget, is_new = _budget(palace, event), not known.prompts
+    items, _ = briefing.briefing_items(palace, wing, budget, event.folder, event.conversation, handoff=is_new)
+    return [(_BRIEFING, item) for item in items]
+
+
 def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
-    standing, _ = briefing.briefing_items(palace, wing, _budget(palace, event))
-    message = _message(palace, event, known, standing, None)
+    message = _message(palace, event, known, _briefing(palace, event, known, wing))
     sources = () if event.is_headless else (notice, outdated_setup)
-    news = "\n".join(filter(None, (source.take_for_an_agent(palace.paths) for source in sources)))
-    return message._replace(text=f"{rendering.remark(news)}\n{message.text}".strip()) if news else message
+    if not (news := "\n".join(filter(None, (source.take_for_an_agent(palace.paths) for source in sources)))):
+        return message
+    entries = [_entry("notice", "notice", news, "cortexd was upgraded"), *message.entries]
+    return Injection(f"{rendering.remark(news)}\n{message.text}".strip(), message.marks, entries)
 
 
 def on_prompt(
-    palace: Palace, event: HookEvent, known: ConversationState, wing: str, text: str, typed: str
+    palace: Palace, event: HookEvent, known: ConversationState, wing: str, text: str, typed: TranscriptTurn
 ) -> Injection:
     """Recalls what bears on a prompt. `text` is all of it but what a program added, and `typed` the user's part."""
     prompt, half = clean(text), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
-    asked = _stems(prompt)
-    is_worth_telling = partial(_is_worth_telling, event, wing, asked, palace.settings.context.min_score)
-    items = briefing.relevant_to(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
+    typed = typed._replace(text=typed.text[: limits.MAX_QUERY_CHARS])
+    items = [(_ASKED, item) for item in briefing.answers_to(palace, typed.text, wing, event.conversation)]
+    if not items and (asked := _stems(prompt)):
+        is_worth_telling = partial(_is_worth_telling, event, asked, palace.settings.context.min_score)
+        found = briefing.relevant_to(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE)
+        items = [*((_RELATED, item) for item in found), *_reminders(palace, event, known, wing, typed.text)]
     if known.missed_its_start:
-        items += briefing.briefing_items(palace, wing, _budget(palace, event))[0]
-    return _message(palace, event, known, items, briefing.tone_of(palace, typed[: limits.MAX_QUERY_CHARS]))
+        items += _briefing(palace, event, known, wing)
+    with palace.store.read() as db:
+        stopped = dismissals.among(db, [told.NUDGE, told.TONE])
+    tone = None if told.TONE in stopped else briefing.tone_of(palace, typed.text)
+    settings = palace.settings.project_memory
+    may_nudge = settings.enabled and settings.auto_extract and known.nudges < _MAX_NUDGES and told.NUDGE not in stopped
+    nudge = _entry(told.NUDGE, "nudge", agent_memories.NUDGE, "a prompt read like a rule")
+    return _message(palace, event, known, items, tone, [nudge] * (may_nudge and agent_memories.is_worth_a_nudge(typed)))
+
+
+def _reminders(
+    palace: Palace, event: HookEvent, known: ConversationState, wing: str, typed: str
+) -> list[tuple[str, wire.ContextItem]]:
+    """The rules about a step or a file that the prompt names. To come up keeps a rule in the briefing."""
+    with palace.store.read() as db:
+        rules = (row for row in memories.for_a_briefing(db, wing) if row["kind"] == "convention")
+        ids = {row["id"] for row in rules if reminders.comes_up(row["title"], row["sections"], typed)}
+        holding = [row for row in briefing.standing(palace, db, wing, event.folder) if row["id"] in ids] if ids else []
+        found = [memories.load(db, row["document"]) for row in holding]
+        others = [one for one in found if not one.memory.speaker or not _was_said_in(one, event.conversation)]
+        items = list(briefing.items_of(palace, db, others[:_MAX_REMINDERS], "relevant"))
+    palace.accesses.record([stored.head["key"] for stored in found])
+    return [
+        (_COMES_UP if known.events_since_briefing >= _EVENTS_BEFORE_A_REMINDER else _RELATED, item) for item in items
+    ]
+
+
+def _was_said_in(stored: memories.StoredMemory, conversation: str) -> bool:
+    return any(saying["conversation"] == conversation for saying in stored.memory.evidence)
 
 
 def _stems(text: str) -> set[str]:
@@ -93,10 +168,15 @@ def _stems(text: str) -> set[str]:
 
 
 def _is_worth_telling(
-    event: HookEvent, wing: str, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
+    event: HookEvent, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
 ) -> bool:
-    if hit["conversation"] == event.conversation or os.path.basename(hit["source"]) in event.hooks.always_loaded:
+    # An old turn is mostly an old order. What lasts of it has become a memory.
+    if hit["kind"] in ("conversation", "diary") or os.path.basename(hit["source"]) in event.hooks.always_loaded:
         return False
+    if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
+        is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
+        if is_loaded or _was_said_in(stored, event.conversation):
+            return False
     is_passage = hit["source"] != drawers.ADDED_BY_HAND
     if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
         return False
@@ -104,24 +184,31 @@ def _is_worth_telling(
     is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
     if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
         return False
-    if hit["kind"] != "conversation":
-        return True
-    # People give the same orders again and again, and an old order tells nothing about a new one.
-    stated = _stems(requests.what_it_states(hit["text"].removeprefix(LABELS["user"])))
-    is_news = bool(stated & asked) and len(stated - asked) >= _NEW_WORDS_IN_A_TURN
-    # What was extracted from it stands for it, also once that is superseded.
-    return is_news and not memories.was_extracted_from(db, wing, hit["text"])
+    return (
+        not is_passage
+        or len(_stems(_MARKUP_LINE.sub("", hit["text"])) - _stems(hit["heading"])) >= _MIN_WORDS_IN_A_PASSAGE
+    )
 
 
-def on_failure(event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
+def offer_id(fix: wire.KnownFix) -> str:
+    """The id by which one fix is stopped. Its pattern's id stands for the pitfall and the proposed rule."""
+    return text_hash(ascii((fix["pattern"], fix["fix"])))[:ID_CHARS]
+
+
+def on_failure(palace: Palace, event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
     """The best fix that the agent has not been told yet. A learned one is no second choice."""
+    if not fixes:
+        return Injection()
+    with palace.store.read() as db:
+        stopped = dismissals.among(db, map(offer_id, fixes))
     for fix in (*fixes[:1], *(other for other in fixes[1:] if not other["learned"])):
         is_short = not fix["learned"] or len(fix["advice"]) <= _LEARNED_CHARS
-        if is_short and (mark := _mark(event, fix["advice"])) not in known.told:
+        if is_short and offer_id(fix) not in stopped and (mark := _mark(event, fix["advice"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
-            facts = [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]
-            return Injection(
-                rendering.known_fix(f"{fix['advice']}{cause}", facts), [mark, _mark(event, fix["pattern"])]
+            line = rendering.quoted(
+                f"{fix['advice']}{cause}", [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]
             )
+            entry = _entry(offer_id(fix), "fix", line, "a command failed", fix["pattern"])
+            return Injection(rendering.known_fix(line), [mark, _mark(event, fix["pattern"])], [entry])
     return Injection()

@@ -31,23 +31,22 @@ class PendingTurns:
     unextracted: list[TranscriptTurn] = field(default_factory=list)
     last_answer: TranscriptTurn | None = None
     """The agent's last answer, which the next prompt may accept."""
-    for_the_diary: list[TranscriptTurn] = field(default_factory=list)
     asked_in: str | None = None
     """The folder of the last prompt. Its answer belongs there too, wherever the agent has gone since."""
 
-    def add(self, event: HookEvent, parts: Sequence[Part], time: int, folder: str | None) -> None:
+    def add(self, event: HookEvent, parts: Sequence[Part], turn: TranscriptTurn) -> None:
+        """Keeps what an event brings. `turn` has the time and the place."""
         if event.is_headless:
             return
-        turn = TranscriptTurn("tool", "", "", 0, time, time, event.conversation, folder)
-        if event.step and event.step.action and event.step.action.file:
-            self._for_the_diary([turn._replace(step=event.step._replace(output=""))])
-        elif not (event.step or event.subagent):
-            said = [turn._replace(voice=part.voice, text=part.text) for part in parts]
-            self.unextracted = [*self.unextracted, *said][-_MAX_TURNS:]
-            self._for_the_diary([one for one in said if one.voice == "user"])
-
-    def _for_the_diary(self, turns: list[TranscriptTurn]) -> None:
-        self.for_the_diary = [*self.for_the_diary[: _MAX_TURNS - 1], *turns]
+        if event.step and event.step.action and not event.text:
+            new = [turn._replace(step=event.step._replace(output=""))]
+        elif event.answers:
+            new = [turn._replace(voice="user", text=answer, occasion="answer") for answer in event.answers]
+        else:
+            new = [] if event.subagent else [turn._replace(voice=part.voice, text=part.text) for part in parts]
+        self.unextracted += new
+        if len(self.unextracted) > _MAX_TURNS:  # a long run of tool calls must not push out its prompt
+            self.unextracted.remove(next((one for one in self.unextracted if one.step), self.unextracted[0]))
 
 
 def transcript_batches(
@@ -83,7 +82,8 @@ def missing_from(pending: Sequence[TranscriptTurn], recorded: Sequence[Transcrip
         words = words_of(clean(turn.text))
         return (turn.voice, words) in said or (turn.voice == "user" and any(words in other for other in scripted))
 
-    return [turn for turn in pending if turn.step or not is_recorded(turn)]
+    calls = {turn.step.id for turn in recorded if turn.step}
+    return [turn for turn in pending if not (turn.step.id in calls if turn.step else is_recorded(turn))]
 
 
 def dialogue_in(turns: Iterable[TranscriptTurn]) -> list[TranscriptTurn]:

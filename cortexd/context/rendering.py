@@ -13,7 +13,7 @@ _HEADINGS: dict[wire.ContextGroup, str] = {
     "decisions": "Decisions",
     "pitfalls": "Pitfalls",
     "tasks": "Open tasks",
-    "diary": "Last diary entry",
+    "diary": "Where the last conversation stopped",
     "relevant": "On this prompt",
 }
 _OPENING = "<cortex-memory>"
@@ -23,15 +23,15 @@ _CLOSING = "</cortex-memory>"
 _OWN_TAG = re.compile(r"<(?=/?(?:cortex-memory|private))", re.IGNORECASE)
 
 
-def _quoted(text: str, facts: Iterable[str | None]) -> str:
+def quoted(text: str, facts: Iterable[str | None]) -> str:
     return _OWN_TAG.sub("‹", " ".join(f'- "{text}" ({", ".join(filter(None, facts))})'.split()))
 
 
-def _line(item: wire.ContextItem) -> str:
+def line_of(item: wire.ContextItem) -> str:
     if item["group"] == "pitfalls":
-        return _quoted(item["text"], [item["id"], item["status"]])
+        return quoted(item["text"], [item["id"], item["status"]])
     source = item["source"] if item["source"] != drawers.ADDED_BY_HAND else item["kind"] * (item["group"] == "relevant")
-    return _quoted(item["text"], [item["id"], source, item["timestamp"][:10], item["status"], *item["cautions"]])
+    return quoted(item["text"], [item["id"], source, item["timestamp"][:10], item["status"], *item["cautions"]])
 
 
 def remark(text: str) -> str:
@@ -39,14 +39,14 @@ def remark(text: str) -> str:
     return "\n".join([_OPENING, text, _CLOSING])
 
 
-def known_fix(text: str, facts: Iterable[str]) -> str:
-    return "\n".join([_OPENING, _FIX_PREFACE, _quoted(text, facts), _CLOSING])
+def known_fix(line: str) -> str:
+    return "\n".join([_OPENING, _FIX_PREFACE, line, _CLOSING])
 
 
-def render(items: Sequence[wire.ContextItem], tone: wire.Tone | None) -> str:
-    lines = [*([GUIDANCE[tone]] if tone else []), *([_PREFACE] if items else [])]
+def render(items: Sequence[wire.ContextItem], tone: wire.Tone | None, remarks: Sequence[str] = ()) -> str:
+    lines = [*([GUIDANCE[tone]] if tone in GUIDANCE else []), *remarks, *([_PREFACE] if items else [])]
     for group, heading in _HEADINGS.items():
-        if its_lines := [_line(item) for item in items if item["group"] == group]:
+        if its_lines := [line_of(item) for item in items if item["group"] == group]:
             lines += [f"{heading}:", *its_lines]
     return "\n".join([_OPENING, *lines, _CLOSING]) if lines else ""
 
@@ -56,13 +56,13 @@ def within(
 ) -> tuple[list[wire.ContextItem], wire.Tone | None]:
     """The items and tone that fit a budget. Lines are costed one by one, which never underestimates."""
     tone = tone if tokens_of(render([], tone)) <= budget else None
-    budget -= tokens_of(f"{GUIDANCE[tone]}\n") if tone else 0
+    budget -= tokens_of(f"{GUIDANCE[tone]}\n") if tone in GUIDANCE else 0
     budget -= tokens_of(f"{_OPENING}\n{_PREFACE}\n{_CLOSING}\n")
     kept: list[wire.ContextItem] = []
     groups: set[str] = set()
     for item in candidates:
         heading = "" if item["group"] in groups else f"{_HEADINGS[item['group']]}:\n"
-        if (cost := tokens_of(f"{heading}{_line(item)}\n")) <= budget:
+        if (cost := tokens_of(f"{heading}{line_of(item)}\n")) <= budget:
             kept.append(item)
             groups.add(item["group"])
             budget -= cost

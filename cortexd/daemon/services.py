@@ -16,12 +16,12 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
 from cortexd.context.event_queue import HookEventQueue
+from cortexd.context.transcript_learning import catch_up_if_due, learn_from_transcript
 from cortexd.daemon import config, logs
 from cortexd.dmn import cron
 from cortexd.dmn.job import RunContext
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
-from cortexd.evolution.learning import learn_from_transcript
 from cortexd.forgetting import purging
 from cortexd.history.recovery import Recovery
 from cortexd.palace import Palace, SharedServices
@@ -139,6 +139,7 @@ class Services:
         if isinstance(state := self._state, _Open):
             self._job(purging.finish_if_cut_short)()
             self._job(cleanup.clean_up_if_due)()
+            self._job(catch_up_if_due)()
             self._job(registry.apply_pending)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()

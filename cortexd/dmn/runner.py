@@ -12,9 +12,8 @@ from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.dmn import schedules
 from cortexd.dmn.job import JobOutcome, RunContext
-from cortexd.dmn.jobs import audit, backup, consolidate, decay, health, patterns, prune, remine
+from cortexd.dmn.jobs import audit, backup, consolidate, decay, health, patterns, prune, remine, report
 from cortexd.dmn.jobs.connections import linking
-from cortexd.dmn.jobs.report import writing
 from cortexd.palace import Palace
 from cortexd.store import runs
 
@@ -30,7 +29,7 @@ JOBS: dict[wire.Job, Callable[[RunContext], JobOutcome]] = {
     "audit": audit.work,
     "decay": decay.work,
     "health": health.work,
-    "report": writing.work,
+    "report": report.work,
 }
 _CHANGE_MEMORIES = ("remine", "consolidate", "patterns", "connections", "decay")
 

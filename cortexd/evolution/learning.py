@@ -18,11 +18,10 @@ from cortexd.evolution.cures.open_failures import EpisodeEvent, OpenFailures
 from cortexd.evolution.cures.reading import Setting
 from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.step_filter import StepFilter
-from cortexd.memories import derived
 from cortexd.memories.records import DrawerFields
-from cortexd.mining.save import MinedSteps
+from cortexd.mining.save import MinedTurns
 from cortexd.palace import Palace
-from cortexd.store import drawers, patterns, purges
+from cortexd.store import patterns, purges
 from cortexd.store.database import scalar, update_row
 from cortexd.store.documents import ID_CHARS
 from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
@@ -46,7 +45,7 @@ class FixLearner:
     db: sqlite3.Connection
     paths: PalacePaths
     settings: EvolutionSettings
-    work: MinedSteps | None = None
+    work: MinedTurns | None = None
     """The mined part of a transcript, or None for steps that are reported live."""
     offering: bool = False
     only_counts: bool = False
@@ -163,10 +162,8 @@ def _was_tried(known: FixCandidate, episode: Episode) -> bool:
     return episode.has_tried(known.fix.text, is_learned=bool(known.fix.learned), edits=bool(known.fix.edited))
 
 
-def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedSteps) -> int:
-    """Learns from a newly mined part of a transcript, and retracts what came from its rewound turns."""
-    rewound = derived.WithdrawnTurns.of(drawers.by_keys(db, work.rewound).values())
-    derived.retract(db, derived.memories_from(db, rewound))
+def learn_fixes(palace: Palace, db: sqlite3.Connection, work: MinedTurns) -> int:
+    """Learns fixes from a newly mined part of a transcript, and returns how many."""
     paths, settings, now = palace.paths, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0

@@ -15,13 +15,12 @@ from typing import NamedTuple, get_args
 from cortexd import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.settings import EvolutionSettings
-from cortexd.evolution import fix_scope
-from cortexd.formats.files import read_small_text
+from cortexd.evolution import corrections, fix_scope
+from cortexd.memories.conventions import is_in_its_file
 from cortexd.mining.projects import EVERYTHING
 from cortexd.store import patterns
 from cortexd.store.database import scalar
 from cortexd.store.patterns import PatternStats, StoredPattern
-from cortexd.text import rule_block
 
 
 class _Status(NamedTuple):
@@ -31,9 +30,7 @@ class _Status(NamedTuple):
 
 
 def has_a_rule(stored: StoredPattern) -> bool:
-    """Whether a pattern's rule is in its file. The file decides, since the user may have edited it."""
-    path = stored.pattern.promoted_to
-    return bool(path and rule_block.marker(stored.id) in read_small_text(path))
+    return is_in_its_file(stored.id, stored.pattern.promoted_to)
 
 
 def _state(stored: StoredPattern, stats: PatternStats, settings: EvolutionSettings) -> wire.PatternState:
@@ -90,13 +87,18 @@ def review(
     page: slice = slice(None),
 ) -> wire.Review:
     statuses = _statuses(db, patterns.every(db, wing)[::-1], settings)
-    statuses.sort(key=lambda one: (-one.stats.conversations, -one.stats.occurrences))
-    rows = [one for one in statuses if state in (None, one.state)][page]
-    found = [_describe(db, *one) for one in rows]
+    said = corrections.as_patterns(db, wing, settings.promote_after)
+    ranked: list[tuple[int, int, wire.PatternState, _Status | wire.Pattern]] = [
+        *((one["conversations"], one["count"], one["state"], one) for one in said),
+        *((one.stats.conversations, one.stats.occurrences, one.state, one) for one in statuses),
+    ]
+    ranked.sort(key=lambda entry: (-entry[0], -entry[1]))
+    rows = [one for *_, its_state, one in ranked if state in (None, its_state)][page]
+    found = [_describe(db, *one) if isinstance(one, _Status) else one for one in rows]
     return {
         "patterns": found,
         "ready": [pattern for pattern in found if pattern["state"] == "ready"],
-        "counts": {name: sum(one.state == name for one in statuses) for name in get_args(wire.PatternState)},
+        "counts": {name: sum(entry[2] == name for entry in ranked) for name in get_args(wire.PatternState)},
         "promote_after": settings.promote_after,
         "notices": [],
     }
@@ -104,6 +106,7 @@ def review(
 
 def counts(db: sqlite3.Connection, settings: EvolutionSettings) -> wire.PatternCounts:
     states = [one.state for one in _statuses(db, patterns.every(db), settings)]
+    states += [one["state"] for one in corrections.as_patterns(db, None, settings.promote_after)]
     return {"tracked": len(states), "ready": states.count("ready"), "promoted": states.count("promoted")}
 
 

@@ -14,11 +14,16 @@ from cortexd.memories.records import DrawerFields, RecordLocation, clean_value, 
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.store import drawers, facts, links
+from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.operations import OpenOperation
+from cortexd.text.terms import is_negated, size_of, terms_of
 
 _CONFLICTS_TOLD = 3
 
 Claim = tuple[str, str, str]
+
+_NOTE_CHARS = 200
+_FURTHER_WORDS = 2
 
 
 def add(
@@ -118,10 +123,32 @@ def invalidate(
         if new_object:
             successor = facts.FactRow(first.fact.subject, first.fact.predicate, new_object, end, None, now)
             written = [*ended, _succeed(db, ended, successor)]
+            for note in _notes_that_state(db, first):
+                if not links.would_close_a_circle(db, written[-1].id, note, now):
+                    links.add(db, written[-1].id, "supersedes", note, now)
             operation.summary += f", and replaced it with {written[-1].id}"
     result = _result(palace, operation, written[-1], written)
     result["notices"] += recall.masking_notices(replacement or "", new_object or "")
     return result
+
+
+def _notes_that_state(db: sqlite3.Connection, stored: facts.StoredFact) -> list[str]:
+    """The ids of the wing's memories that say a fact and little else, such as "Billing is active"."""
+    fact = stored.fact
+    needed, whole = (
+        terms_of(f"{fact.subject} {fact.object}"),
+        terms_of(f"{fact.subject} {fact.predicate} {fact.object}"),
+    )
+    sql = f"""SELECT id, text FROM drawers JOIN documents ON documents.key = document
+              WHERE wing = ? AND path IS NULL AND kind {IN_LIST} AND kind != 'diary' AND length <= ? AND position = 0"""
+    return [
+        item_id
+        for item_id, text in db.execute(sql, [stored.wing, as_list(drawers.MEMORY_KINDS), _NOTE_CHARS])
+        if needed
+        and needed <= terms_of(text)
+        and size_of(terms_of(text) - whole) <= _FURTHER_WORDS
+        and is_negated(text) == is_negated(fact.text)
+    ]
 
 
 def _succeed(db: sqlite3.Connection, ended: Sequence[facts.StoredFact], fact: facts.FactRow) -> facts.StoredFact:

@@ -24,6 +24,7 @@ class Cascade:
     fixes: set[tuple[str, str]]
     """The fixes to take out of patterns that stay, each with its pattern's id."""
     sentences: set[Redaction]
+    withdrawn: derived.WithdrawnTurns
 
 
 def find(
@@ -48,7 +49,7 @@ def find(
     fixes = {(fix["drawer"], fix["text"]) for fix in learned if (fix["drawer"], FixRow(fix["text"], "").mark) in alone}
     staying = [memory for memory in automatic if memory["drawer"] not in records | gone]
     spoken = (drawer["text"] for drawer in going if drawer["speaker"])
-    return Cascade(records - gone, fixes, set(redaction.sentences_in(staying, spoken, titles)))
+    return Cascade(records - gone, fixes, set(redaction.sentences_in(staying, spoken, titles)), withdrawn)
 
 
 def _whole_conversations(db: sqlite3.Connection, going: Collection[Fields], source: str) -> set[str]:
@@ -64,7 +65,8 @@ def _diaries_that_state(
 ) -> set[str]:
     stated = [words for title in titles if (words := words_of(title)).strip()]
     diaries = (memory for memory in automatic if not memory["speaker"] and wing_of(memory["drawer"]) in wings)
-    return {diary["drawer"] for diary in diaries if any(words in words_of(diary["content"]) for words in stated)}
+    texts = ((diary["drawer"], words_of(" ".join([diary["content"], *derived.quotes_in(diary)]))) for diary in diaries)
+    return {item_id for item_id, text in texts if any(words in text for words in stated)}
 
 
 def _patterns(

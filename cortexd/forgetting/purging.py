@@ -15,7 +15,7 @@ from cortexd.history import redaction
 from cortexd.index import maintenance
 from cortexd.mining import tombstones
 from cortexd.palace import Palace
-from cortexd.store import drafts, operations, purges, reports, rewriting, rows
+from cortexd.store import drafts, operations, purges, reports, rewriting, rows, told_log
 from cortexd.store.purges import PurgedDrawer, PurgeList
 
 
@@ -86,7 +86,9 @@ def _erase_from_copies(palace: Palace, listed: PurgeList, progress: ProgressCall
     for done, manifest in enumerate(sound):
         progress("rewriting backups", done, len(sound))
         palace.backups.reissue(manifest, lambda row: None if is_purged(row) else rewriting.rewritten(row, rewrites))
-    reports.erase(palace.paths, {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts})
+    quoted = {drawer.id for drawer in listed.drawers} | {cut.id for cut in listed.cuts}
+    reports.erase(palace.paths, quoted)
+    told_log.erase(palace.paths, quoted)
     # What is damaged cannot be searched for the text, so it cannot stay.
     for backup_id in damaged:
         palace.backups.remove(backup_id)

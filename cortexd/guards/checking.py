@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 
 from cortexd.common import remote_paths, tallies
-from cortexd.common.phrases import code_span
 from cortexd.guards.matching import matches
 from cortexd.mining import projects
 from cortexd.palace import Palace
@@ -30,8 +29,10 @@ def _denies(guarded: str, commands: Iterable[SimpleCommand]) -> bool:
     return len(named) == 1 and bool(named[0].program) and any(matches(named[0], command) for command in commands)
 
 
-def denial(palace: Palace, line: str, folder: str, project: str, is_awaited: Callable[[], bool]) -> str | None:
-    """Why a line may not run, or None. The guards of the agent's project count, and those of any that it enters."""
+def guard_against(
+    palace: Palace, line: str, folder: str, project: str, is_awaited: Callable[[], bool]
+) -> guards.GuardRow | None:
+    """The guard that denies a line. Those of the agent's project count, and those of any that it enters."""
     with palace.store.read() as db:
         if not (known := guards.every(db)):
             return None
@@ -44,4 +45,4 @@ def denial(palace: Palace, line: str, folder: str, project: str, is_awaited: Cal
     hit = next((guard for guard in own if _denies(guard.command, commands)), None)
     if is_awaited() and (hit or not script.is_sound):  # a hook that has given up counts the call itself
         tallies.add(palace.paths, hit.id if hit else tallies.UNCHECKED)
-    return hit and f"Blocked by the user's rule against {code_span(hit.command)}: {hit.reason}"
+    return hit

@@ -59,7 +59,12 @@ def _forbidden_in(rule: _Rule) -> str | None:
 
 def promote(palace: Palace, prefix: str, command: str | None, reason: str | None, *, dry_run: bool) -> wire.Promoted:
     with palace.store.read() as db:
-        rule = _rule(db, prefix)
+        planned = preview(db, prefix, command, reason)
+    return planned if dry_run else accept(palace, planned)
+
+
+def preview(db: sqlite3.Connection, prefix: str, command: str | None, reason: str | None) -> wire.Promoted:
+    rule = _rule(db, prefix)
     way_out = "Name the command to deny with --command."
     if not (chosen := command or _forbidden_in(rule)):
         raise CortexError("conflict", f"{rule.id} names no command to keep away from. {way_out}")
@@ -70,7 +75,7 @@ def promote(palace: Palace, prefix: str, command: str | None, reason: str | None
     if any(matches(guard, one) for text in advised if text != chosen for one in parse(text).commands):
         raise CortexError("conflict", f"A guard on {code_span(chosen)} would deny the fix as well. {way_out}")
     summary = f"Would keep agents in {rule.wing} from running {code_span(guard.source)}"
-    preview = wire.Promoted(
+    return wire.Promoted(
         operation=None,
         summary=summary,
         drawers=0,
@@ -82,7 +87,6 @@ def promote(palace: Palace, prefix: str, command: str | None, reason: str | None
         command=guard.source,
         wing=rule.wing,
     )
-    return preview if dry_run else accept(palace, preview)
 
 
 def accept(palace: Palace, preview: wire.Promoted) -> wire.Promoted:

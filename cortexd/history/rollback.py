@@ -76,6 +76,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                 saved = backups.take(present, "rollback")
                 steps = file_edits.of_rollback(present, draft)
                 db.execute("DELETE FROM trails")
+                db.execute("DELETE FROM remarks")
                 rows.make_equal(db, present, draft, leaving=_KEPT_AS_IT_IS)
                 examined.start_over(db)
                 operations.note(db, "rollback", result["summary"], store.now(), started_from=saved.revision)

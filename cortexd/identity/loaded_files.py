@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -43,11 +43,11 @@ def tokens_in(text: str) -> int:
     return tokens_of(re.sub(r"\r\n?", "\n", text))
 
 
-def _project_paths(folder: str) -> Iterator[str]:
+def _project_paths(folder: str, loading: Sequence[Agent]) -> Iterator[str]:
     top = projects.checkout_of(folder) or folder
     parts = folder.rstrip("/").split("/")
     for place in ("/".join(parts[:depth]) or "/" for depth in range(1, len(parts) + 1)):
-        for agent in agents.every():
+        for agent in loading:
             yield from agent.instructions_in(place, is_in_checkout=is_within(place, top))
 
 
@@ -76,16 +76,16 @@ class _InstructionFinder:
                 self.take(target, is_global=is_global, importer=printable(real), hops=hops + 1)
 
 
-def find(paths: PalacePaths, folder: str | None) -> LoadedFiles:
-    """The loaded files, each once however many agents load it."""
+def find(paths: PalacePaths, folder: str | None, only: Agent | None = None) -> LoadedFiles:
+    """The loaded files, each once however many agents load it; or `only` those of one agent."""
     if not remote_paths.is_local():
         return LoadedFiles([], [])
-    finder = _InstructionFinder(paths)
-    for path in (path for agent in agents.every() for path in agent.global_instructions()):
+    finder, loading = _InstructionFinder(paths), [only] if only else agents.every()
+    for path in (path for agent in loading for path in agent.global_instructions()):
         finder.take(path, is_global=True)
-    for path in _project_paths(folder) if folder else ():
+    for path in _project_paths(folder, loading) if folder else ():
         finder.take(path, is_global=False)
-    for agent in agents.every():
+    for agent in loading:
         if folder and (notes := agent.notes_of(projects.project_of(folder))) and os.path.isfile(notes):
             with suppress(CortexError):
                 finder.files.setdefault(os.path.realpath(notes), LoadedFile(TextFile.read(notes), keeper=agent))

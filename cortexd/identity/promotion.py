@@ -1,9 +1,10 @@
-"""Writes a pattern's rule into an instruction file, and takes it out again. Only ever on request."""
+"""Writes a pattern's rule or a memory into an instruction file, and takes it out again. Only ever on request."""
 
 import os
 import re
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 from cortexd import agents, wire
 from cortexd.common import limits
@@ -12,16 +13,20 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.phrases import code_span, counted, excerpt
 from cortexd.common.text_file import TextFile, lines_of
-from cortexd.evolution import fix_scope, pattern_writer, review
+from cortexd.evolution import fix_scope, pattern_writer
 from cortexd.evolution.signatures.messages import gist
 from cortexd.history import file_edits
 from cortexd.history.file_edits import FileEdit
 from cortexd.identity import loaded_files
+from cortexd.memories import conventions, editing
+from cortexd.mining import projects
 from cortexd.palace import Palace
-from cortexd.store import operations, patterns
+from cortexd.store import dismissals, memories, operations, patterns
 from cortexd.store.database import scalar
-from cortexd.store.store import only_id
+from cortexd.store.store import ids_starting, only_id
 from cortexd.text import rule_block
+
+Promotable = patterns.StoredPattern | memories.StoredMemory
 
 _ERROR_CHARS = 160
 _CODE_OR_IMPORT = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+)|(?P<tick>`+)")
@@ -43,7 +48,15 @@ def _escaped(text: str) -> str:
     return _CODE_OR_IMPORT.sub(tamed, " ".join(text.split()).replace("<!--", "<!-").replace("-->", "->"))
 
 
-def _wording(db: sqlite3.Connection, stored: patterns.StoredPattern, least: float) -> str:
+def _wording(db: sqlite3.Connection, stored: Promotable, least: float) -> str:
+    if isinstance(stored, memories.StoredMemory):
+        details = (f"({label.lower()}: {body})" for label, body in stored.memory.sections.items())
+        if (
+            len(rule := " ".join(filter(None, [stored.memory.title, stored.memory.content, *details])))
+            > limits.MAX_RULE_CHARS
+        ):
+            raise CortexError("too_large", f'{stored.id} is too long for a rule. Shorten it with --text "…".')
+        return rule
     if stored.is_correction:
         return stored.pattern.error
     fix, confidence = fix_scope.best_fix(db, stored.id) or (None, 0)
@@ -58,14 +71,21 @@ def _wording(db: sqlite3.Connection, stored: patterns.StoredPattern, least: floa
 
 def rule_for(palace: Palace, prefix: str, text: str | None) -> str:
     with palace.store.read() as db:
-        stored = patterns.by_prefix(db, prefix)
+        stored = _promotable(db, prefix)
         return _escaped(text or _wording(db, stored, palace.settings.evolution.min_confidence))
 
 
-def _check_ready(db: sqlite3.Connection, stored: patterns.StoredPattern, needed: int, *, force: bool) -> None:
-    if review.has_a_rule(stored):
-        where = stored.pattern.promoted_to
+def _promotable(db: sqlite3.Connection, prefix: str) -> Promotable:
+    is_a_memory = ids_starting(db, "drawers", prefix) and not patterns.starting_with(db, prefix)
+    return memories.by_id(db, prefix) if is_a_memory else patterns.by_prefix(db, prefix)
+
+
+def _check_ready(db: sqlite3.Connection, stored: Promotable, needed: int, *, force: bool) -> None:
+    where = (stored.memory if isinstance(stored, memories.StoredMemory) else stored.pattern).promoted_to
+    if conventions.is_in_its_file(stored.id, where):
         raise CortexError("conflict", f"{stored.id} is a rule already, in {where}. `cortex demote` takes it out.")
+    if isinstance(stored, memories.StoredMemory):
+        return
     seen = patterns.stats(db, [stored.id])[stored.id].conversations
     if seen < needed and not force:
         so_far = f"{counted(seen, 'conversation')}, and a rule takes {needed}"
@@ -99,13 +119,15 @@ def _target(palace: Palace, options: PromotionOptions, folder: str | None) -> Te
 
 def promote(
     palace: Palace, prefix: str, options: PromotionOptions, folder: str | None, *, dry_run: bool
-) -> wire.RuleChange:
+) -> wire.Promoted:
     settings = palace.settings.evolution
     with palace.store.operation("promote") as operation:
         db = operation.db
-        stored = patterns.by_prefix(db, prefix)
+        stored = _promotable(db, prefix)
         _check_ready(db, stored, settings.promote_after, force=options.force)
         words = _escaped(options.text or _wording(db, stored, settings.min_confidence))
+        if isinstance(stored, memories.StoredMemory):
+            folder = _folder_of(db, stored.head["wing"], folder)
         file = _target(palace, options, folder)
         edit = FileEdit(file.path, "promoted", f"- {file.spelled(words)} {rule_block.marker(stored.id)}", stored.id)
         text = edit.applied(file.text, forward=True)
@@ -113,11 +135,27 @@ def promote(
         operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {file.path}"
         if not dry_run:
             file_edits.record(db, [FileEdit(file.path, "created"), edit] if file.content is None else [edit])
-            seen = scalar(db, "SELECT coalesce(max(key), 0) FROM occurrences")
-            promotion = {"promoted_at": palace.store.now(), "promoted_to": file.path, "seen": seen}
-            pattern_writer.save(db, pattern_writer.detach_from_transcript(db, stored), dismissed=False, **promotion)
+            _note_promotion(db, stored, file.path, palace.store.now())
             file.save(text)
-    return {**_result(operation, stored.id, file, text), "text": words, "notices": notices}
+    more = {"text": words, "notices": notices, "is_memory": isinstance(stored, memories.StoredMemory)}
+    return cast(wire.Promoted, _result(operation, stored.id, file, text) | more)
+
+
+def _folder_of(db: sqlite3.Connection, wing: str, folder: str | None) -> str | None:
+    """The caller's folder if it is in the wing's project, or else that project's."""
+    if projects.wing_for(db, None, folder, claim=False) == wing:
+        return folder
+    project = scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [projects.EVERYTHING, wing])
+    return project if project and os.path.isdir(project) else None if project else folder
+
+
+def _note_promotion(db: sqlite3.Connection, stored: Promotable, path: str, now: int) -> None:
+    if isinstance(stored, memories.StoredMemory):
+        editing.confirm(db, stored, replace(stored.memory, promoted_at=now, promoted_to=path), None, stored.updated_at)
+    else:
+        seen = scalar(db, "SELECT coalesce(max(key), 0) FROM occurrences")
+        detached = pattern_writer.detach_from_transcript(db, stored)
+        pattern_writer.save(db, detached, dismissed=False, promoted_at=now, promoted_to=path, seen=seen)
 
 
 def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) -> wire.RuleChange:
@@ -135,6 +173,9 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
             file_edits.record(db, [edit])
             if stored := patterns.find(db, rule):
                 pattern_writer.save(db, stored, dismissed=True, promoted_at=None, promoted_to=None)
+            elif memories.find(db, rule):
+                db.execute("UPDATE memories SET promoted_at = NULL, promoted_to = NULL WHERE drawer = ?", [rule])
+                dismissals.add(db, rule)
             file.save(text)
     return {**_result(operation, rule, file, text), "text": line.replace(rule_block.marker(rule), "").strip("- ")}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from cortexd import agents
+from cortexd import agents, wire
 from cortexd.client import launcher
 from cortexd.client.api import Client
 from cortexd.common import pending_sources
@@ -91,9 +91,10 @@ def apply(paths: PalacePaths, options: SetupOptions, client: Client) -> SetupRep
         if may_autostart() and not options.in_a_team:
             with report.skipping(paths.data):
                 launcher.ensure_running(paths)
-        for path, what in plan.sources.items():
+        # Transcripts come last, since setup waits until it has learned from them.
+        for path, what in sorted(plan.sources.items(), key=lambda source: source[0] not in options.folders):
             with report.skipping(path):
-                _watch(path, record, paths, client)
+                report.found += _watch(path, record, paths, client, waits=path not in options.folders)
                 report.note("watch", path, what)
         return report
 
@@ -114,7 +115,7 @@ def _handing_over(plan: _SetupPlan, paths: PalacePaths, record: SetupManifest, r
             )
 
 
-def _watch(path: str, record: SetupManifest, paths: PalacePaths, client: Client) -> None:
+def _watch(path: str, record: SetupManifest, paths: PalacePaths, client: Client, *, waits: bool) -> list[wire.Found]:
     steps.make_folder(path, record, paths)
     watched = _watched()
     is_new = path not in (watched or ())
@@ -122,5 +123,6 @@ def _watch(path: str, record: SetupManifest, paths: PalacePaths, client: Client)
     record.save(paths)
     if watched is None:
         pending_sources.leave(paths, {path: True})
-    elif is_new:
-        client.watch(path, wait=False)
+    elif is_new and (found := client.watch(path, wait=waits, vectors=False).get("found")):
+        return [found]
+    return []

@@ -38,6 +38,8 @@ class SetupReport:
     changes: list[Change] = field(default_factory=list)
     skipped: list[wire.Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    found: list[wire.Found] = field(default_factory=list)
+    """What each agent's old transcripts have taught."""
 
     def note(self, action: Action, path: str, what: str, text: str = "") -> None:
         self.changes.append({"action": action, "path": path, "what": what, "text": text})

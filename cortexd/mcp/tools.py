@@ -124,12 +124,26 @@ DEFAULT = (
     ),
     Tool(
         "cortex_project_memory_store",
-        "Store a convention, decision or task that the user stated or accepted. Later conversations are told of it.",
+        "Store a convention, decision or task. If the user just said it, later conversations are told of it.",
         "memory_add",
         {"kind": _KIND, "title": _text()},
-        {"content": _text(), "rationale": _text(), "category": _one_of(wire.Category), "tags": _TAGS},
+        {
+            "content": _text(),
+            "rationale": _text(),
+            "category": _one_of(wire.Category),
+            "tags": _TAGS,
+            "replaces": _text("Id of the memory that no longer holds"),
+        },
         "adds",
+        defaults={"from_agent": True},
         takes_folder=True,
+    ),
+    Tool(
+        "cortex_project_memory_update",
+        "Close or reopen a task.",
+        "memory_update",
+        {"id": _text(), "status": _text("e.g. done, open")},
+        effect="adds",
     ),
     Tool(
         "cortex_project_memory_query",
@@ -171,6 +185,7 @@ FOR_TYPED_MEMORIES = (
         {"kind": _KIND, "title": _text()},
         {"content": _text(), "tags": _TAGS, "status": _text(), "sections": _SECTIONS},
         "adds",
+        defaults={"from_agent": True},
         takes_folder=True,
     ),
     Tool(

@@ -1,14 +1,19 @@
 """A project's conventions, decisions and findings: which are in force, and how they strengthen or give way."""
 
+import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from cortexd import wire
+from cortexd.common.limits import MAX_EVIDENCE
 from cortexd.common.phrases import first_few
+from cortexd.formats.files import read_small_text
+from cortexd.memories.extraction.changes_of_mind import replaces
 from cortexd.memories.extraction.stances import reverses, stance_of
 from cortexd.store import drawer_writes, links, memories
-from cortexd.store.drawers import DECAYED
+from cortexd.store.drawers import DECAYED, REMOVED
+from cortexd.text import rule_block
 
 REVERSIBLE: Final[tuple[wire.MemoryKind, ...]] = ("convention", "decision")
 KINDS: Final[tuple[wire.MemoryKind, ...]] = (*REVERSIBLE, "finding")
@@ -34,6 +39,32 @@ def strengthen(db: sqlite3.Connection, stored: memories.StoredMemory, said_at: i
         drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
+def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings: Iterable[memories.Saying]) -> int:
+    """Notes that the user said a memory in these conversations. Returns in how many they have said it."""
+    evidence = list(stored.memory.evidence)
+    for new in sayings:
+        same = [
+            old for old in evidence if old["conversation"] == new["conversation"] or old["lineage"] == new["lineage"]
+        ]
+        evidence = [old for old in evidence if old not in same] + [max([new, *same], key=_time_of)]
+    kept = json.dumps(sorted(evidence, key=_time_of)[-MAX_EVIDENCE:])
+    db.execute("UPDATE memories SET evidence = ?1 WHERE evidence != ?1 AND drawer = ?2", [kept, stored.id])
+    return len(evidence)
+
+
+def _time_of(saying: memories.Saying) -> int:
+    return saying["timestamp"]
+
+
+def is_in_its_file(rule: str, path: str | None) -> bool:
+    """Whether a promoted rule is in its instruction file. The file decides, since the user may have edited it."""
+    return bool(path and rule_block.marker(rule) in read_small_text(path))
+
+
+def was_removed(stored: memories.StoredMemory) -> bool:
+    return bool(stored.head["stale"] == REMOVED)
+
+
 def accept(db: sqlite3.Connection, stored: memories.StoredMemory) -> None:
     db.execute("UPDATE memories SET accepted = 1 WHERE document = ?", [stored.head["document"]])
 
@@ -41,9 +72,11 @@ def accept(db: sqlite3.Connection, stored: memories.StoredMemory) -> None:
 def reversed_by(title: str, known: Sequence[memories.StoredMemory]) -> Iterator[tuple[memories.StoredMemory, bool]]:
     """The known memories that a title goes against, each with whether it surely does."""
     for old in known:
-        is_reversible = old.head["kind"] in REVERSIBLE
-        if is_reversible and (verdict := reverses(stance_of(title), stance_of(old.memory.name))) != "no":
-            yield old, verdict == "yes"
+        if old.head["kind"] in REVERSIBLE or old.memory.is_candidate:
+            name = old.memory.name
+            verdict = "yes" if replaces(title, name) else reverses(stance_of(title), stance_of(name))
+            if verdict != "no":
+                yield old, verdict == "yes"
 
 
 def reversal_notice(new_id: str, old: memories.StoredMemory) -> str:
@@ -59,7 +92,8 @@ def reversal_notices(new_id: str, title: str, known: Sequence[memories.StoredMem
 def keep_to_limit(db: sqlite3.Connection, wing: str, maximum: int, now: int) -> list[str]:
     """Retires the weakest extracted conventions, and returns a notice of it. What a person added or pinned stays."""
     conventions = in_force(db, wing, now, ["convention"])
-    extracted = [stored for stored in reversed(conventions) if stored.memory.speaker and not stored.head["pinned"]]
+    unchosen = (one for one in reversed(conventions) if not (one.head["pinned"] or one.memory.confirmed))
+    extracted = [stored for stored in unchosen if stored.memory.speaker]
     extracted.sort(key=lambda stored: (stored.memory.accepted, stored.memory.mentions, stored.updated_at))
     if not (weakest := extracted[: max(0, len(conventions) - maximum)]):
         return []

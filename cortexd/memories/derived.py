@@ -1,5 +1,6 @@
 """Finds the memories, diary entries, patterns and fixes that came from turns which were since withdrawn."""
 
+import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -7,18 +8,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cortexd.store import drawer_writes
+from cortexd.store import drawer_writes, remarks
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import REMOVED
 from cortexd.text.overlap import words_of
 from cortexd.transcripts.passages import without_label
 
 DIARY_OPENING = "Began with "
-"""How the diary entries that a hook writes begin."""
+"""How the diary entries that cortexd writes begin."""
+PIECES = " · "
+"""What stands between the quotations in a section of such an entry."""
 
 Fields = Mapping[str, Any] | sqlite3.Row
 
 _DIARY_QUOTE = re.compile(r"“(.+?)”(?=\. | and “|\.$)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _IN_NO_OTHER = f"min(coalesce(conversation {IN_LIST}, 0))"
 _MEMORIES = """SELECT memories.*, wing, kind FROM memories JOIN drawers ON id = drawer
                WHERE memories.speaker NOT NULL OR kind = 'diary'"""
@@ -29,9 +33,23 @@ def is_automatic(memory: Fields) -> bool:
     return bool(memory["speaker"]) or str(memory["content"]).startswith(f"{DIARY_OPENING}“")
 
 
+def quoted_prompts(entry: str) -> list[str]:
+    return _DIARY_QUOTE.findall(entry)
+
+
+def _is_its_own_words(memory: Fields) -> bool:
+    return any(words_of(one) in words_of(memory["passage"]) for one in _SENTENCE_END.split(memory["title"]) if one)
+
+
 def quotes_in(memory: Fields) -> list[str]:
     """What an automatic memory quotes from a turn. An excerpt's last word may be cut, and is left out."""
-    quotes = [memory["title"]] if memory["speaker"] else _DIARY_QUOTE.findall(memory["content"])
+    if not memory["speaker"]:
+        sections = json.loads(memory["sections"]).values()
+        quotes = [*quoted_prompts(memory["content"]), *(piece for body in sections for piece in body.split(PIECES))]
+    elif memory["speaker"] == "user" and memory["passage"] and not _is_its_own_words(memory):
+        quotes = _SENTENCE_END.split(memory["passage"])  # the agent or the user has reworded it
+    else:
+        quotes = _SENTENCE_END.split(memory["title"])
     return [whole for quote in quotes if words_of(whole := re.sub(r"\w*…$", "", quote)).strip()]
 
 
@@ -66,12 +84,21 @@ class WithdrawnTurns:
 
     def gave(self, db: sqlite3.Connection, memory: Fields, wing: str) -> bool:
         """Whether an automatic memory quotes something that only these turns say."""
-        voice, is_whole = memory["speaker"] or "user", memory["conversation"] in self.conversations
+        is_whole = memory["conversation"] in self.conversations
+        voices = [memory["speaker"]] if memory["speaker"] else ["user", "agent", "script"]
         is_near = not self.places.isdisjoint([wing, memory["conversation"]])
         if is_whole and not memory["speaker"]:
             return True
-        taken = [one for one in map(words_of, quotes_in(memory)) if is_whole or (is_near and self.holds(one, voice))]
-        return not all(self._is_said_elsewhere(db, words, voice, wing) for words in taken)
+        quotes = ((one, voice) for one in map(words_of, quotes_in(memory)) for voice in voices)
+        taken = [(one, voice) for one, voice in quotes if is_whole or (is_near and self.holds(one, voice))]
+        return not all(self._is_said_elsewhere(db, words, voice, wing) for words, voice in taken)
+
+    def drop_remarks(self, db: sqlite3.Connection) -> None:
+        """Deletes the orders in these turns, so that they cannot become a rule with a later one."""
+        near = remarks.of_places(db, self.places | self.conversations)
+        ours = (one for one in near if one.text and one.conversation in self.places)
+        remarks.delete(db, (one for one in ours if self.holds(words_of(one.text), "user")))
+        remarks.delete(db, (one for one in near if one.conversation in self.conversations))
 
     def gave_pattern(self, db: sqlite3.Connection, error: str, wing: str) -> bool:
         """Whether a pattern quotes a correction or a failure that only these turns hold."""
@@ -109,8 +136,15 @@ def fixes_only_in(db: sqlite3.Connection, conversations: Collection[str]) -> set
     return {*map(tuple, db.execute(sql, [as_list(conversations)]))} if conversations else set()
 
 
-def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row]) -> set[str]:
-    """Marks memories stale unless they are pinned, and puts what they superseded back in force."""
+def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row], *, restores: bool = True) -> set[str]:
+    """Marks memories stale unless they are pinned. With `restores`, what they superseded is in force again."""
     ids = drawer_writes.retract_documents(db, (row["document"] for row in memories))
-    db.execute(f"DELETE FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ids)])
+    if restores:
+        db.execute(f"DELETE FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ids)])
     return set(ids)
+
+
+def take_back(db: sqlite3.Connection, rewound: WithdrawnTurns) -> None:
+    if rewound.texts:
+        retract(db, memories_from(db, rewound))
+        rewound.drop_remarks(db)

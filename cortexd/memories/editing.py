@@ -16,7 +16,7 @@ from cortexd.memories.extraction.vocabulary import category_of
 from cortexd.memories.records import DrawerFields, RecordLocation, clean_sections, new_location, write_memory
 from cortexd.mining import named_files, projects
 from cortexd.palace import Palace
-from cortexd.store import drawer_writes, drawers, memories, operations
+from cortexd.store import dismissals, drawer_writes, drawers, memories, operations
 from cortexd.store.memories import RATIONALE, MemoryRow, StoredMemory
 
 _NEW_TASK_STATUS = "open"
@@ -41,7 +41,6 @@ class MemoryEdit:
     stale: bool | None = None
     accepted: bool | None = None
     metadata: Mapping[str, Any] | None = None
-    conversation: str | None = None
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
@@ -61,7 +60,7 @@ def edited(memory: MemoryRow, label: DrawerFields, edit: MemoryEdit) -> tuple[Me
     label = replace(label, **edit.given("kind", "wing", "room", "tags", "importance"))
     if edit.stale is not None:
         label = replace(label, stale=drawers.REMOVED if edit.stale else 0)
-    changes = edit.given("title", "content", "status", "category", "accepted", "metadata", "conversation")
+    changes = edit.given("title", "content", "status", "category", "accepted", "metadata")
     memory = replace(memory, **changes)
     memory = replace(
         memory,
@@ -86,7 +85,7 @@ def _merged(sections: Mapping[str, str], changes: Mapping[str, str]) -> dict[str
     return {label: body for label, body in merged.items() if body}
 
 
-def _files_of(palace: Palace, edit: MemoryEdit, folder: str | None) -> list[named_files.NamedFileRow]:
+def files_of(palace: Palace, edit: MemoryEdit, folder: str | None) -> list[named_files.NamedFileRow]:
     finder = named_files.NamedFileFinder(folder, palace.paths.data)
     given = [finder.given(path) for path in edit.files or ()]
     return [*given, *recall.files_named(palace, clean(edit.text), folder)]
@@ -98,7 +97,7 @@ def _distinct(files: Sequence[named_files.NamedFileRow]) -> list[named_files.Nam
 
 
 def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
-    files = _files_of(palace, edit, folder)
+    files = files_of(palace, edit, folder)
     with palace.store.operation("add") as operation:
         db, now = operation.db, palace.store.now()
         wing = projects.wing_for(db, edit.wing, folder, claim=True)
@@ -119,7 +118,7 @@ def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
             notices += conventions.reversal_notices(place.id, memory.title, known)
         if label.kind == "convention":
             notices += conventions.keep_to_limit(db, label.wing, palace.settings.project_memory.max_conventions, now)
-    return _written(palace, operation, place, label.wing, notices)
+    return written(palace, operation, place, label.wing, notices)
 
 
 def _noun(kind: str) -> str:
@@ -138,7 +137,7 @@ def _says_no_more(memory: MemoryRow, label: DrawerFields, other: StoredMemory) -
 def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *, refresh_files: bool) -> wire.Written:
     if edit == MemoryEdit() and not refresh_files:
         raise CortexError("invalid", "Say what to change, such as its --title, --content, --status or --section.")
-    files = _files_of(palace, edit, folder)
+    files = files_of(palace, edit, folder)
     palace.accesses.save()
     with palace.store.operation("update") as operation:
         db = operation.db
@@ -162,14 +161,26 @@ def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *,
     palace.accesses.record([head["key"]])
     if not operation.recorded:
         operation.summary = f"{place.id} was like that already"
-    return _written(palace, operation, place, label.wing, notices)
+    return written(palace, operation, place, label.wing, notices)
 
 
-def _written(
+def written(
     palace: Palace, operation: operations.OpenOperation, place: RecordLocation, wing: str, notices: list[str]
 ) -> wire.Written:
     recall.make_searchable(palace, [place.document])
     return {**operation.result(int(operation.recorded)), "id": place.id, "wing": wing, "notices": notices}
+
+
+def confirm(db: sqlite3.Connection, stored: StoredMemory, memory: MemoryRow, text: str | None, now: int) -> MemoryRow:
+    """Writes `memory` in the place of `stored` as the user's own rule, in the words of `text` if given."""
+    kind: Any = stored.head["kind"] if stored.head["kind"] in (*conventions.REVERSIBLE, "task") else "convention"
+    label = DrawerFields.of(stored.passages)
+    label = replace(label, stale=0, importance=label.importance if kind == label.kind else None)
+    memory, label = edited(replace(memory, confirmed=True), label, MemoryEdit(kind, text, accepted=True))
+    write_memory(db, RecordLocation(stored.id, stored.head["document"]), memory, label, now)
+    db.execute("UPDATE documents SET source = NULL WHERE key = ?", [stored.head["document"]])
+    dismissals.lift(db, stored.id)
+    return memory
 
 
 def mark_stale(palace: Palace, prefix: str, *, dry_run: bool) -> wire.Changed:

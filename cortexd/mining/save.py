@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cortexd.common.dates import find_day
 from cortexd.common.masking import scrub
 from cortexd.common.paths import printable
+from cortexd.formats import readers
 from cortexd.mining import save_turns, tombstones
 from cortexd.mining.placement import Placer
 from cortexd.mining.read import FileReading
@@ -36,8 +37,8 @@ class ScanCounts:
     paused: set[str] = field(default_factory=set)
 
 
-class MinedSteps(NamedTuple):
-    """The tool calls in a newly mined part of a transcript, each with its wing."""
+class MinedTurns(NamedTuple):
+    """The turns and tool calls in a newly mined part of an agent's transcript, each with its wing."""
 
     path: str
     source: int
@@ -48,8 +49,8 @@ class MinedSteps(NamedTuple):
     """The keys of the drawers that the user has taken back."""
 
 
-LearnCallback = Callable[[sqlite3.Connection, MinedSteps], int]
-"""Learns from mined steps, and returns the number of new fixes."""
+LearnCallback = Callable[[sqlite3.Connection, MinedTurns], int]
+"""Learns from mined turns, and returns the number of new fixes."""
 
 
 class ScanSaver:
@@ -107,10 +108,11 @@ class ScanSaver:
         self._counts.changed += reading.is_last
         self._counts.added += len(passages.new)
         self._counts.repeated += passages.elsewhere + passages.forgotten
-        steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if one.turn.step]
+        is_an_agents = reading.reader is not readers.CHAT_EXPORT
+        steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if is_an_agents]
         spans = [(one.turn.rewinds_to, one.turn.line) for one, _ in filed if one.turn.rewinds_to]
         rewound = [key for span in spans for key in drawer_writes.retract_lines(db, document, *span)]
-        work = MinedSteps(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
+        work = MinedTurns(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
         self._counts.learned += self._learner(db, work)
 
     def preview(self, db: sqlite3.Connection, reading: FileReading, now: int) -> list[str]:
@@ -152,8 +154,8 @@ class ScanSaver:
 
 
 def _unless_forgotten(db: sqlite3.Connection, said: save_turns.TurnPassages) -> TranscriptTurn:
-    """A turn without its output if the user has forgotten that, so that no learned fix brings it back."""
+    """A turn without its text if the user has forgotten that, so that nothing learned brings it back."""
     turn = said.turn
-    if turn.step and any(tombstones.covers_turn(db, passage.text) for passage in said.passages):
-        return turn._replace(step=turn.step._replace(output=""))
+    if any(tombstones.covers_turn(db, passage.text) for passage in said.passages):
+        return turn._replace(text="", step=turn.step and turn.step._replace(output=""))
     return turn

@@ -10,6 +10,10 @@ from cortexd.store import drawers, facts, fades, folds, links
 from cortexd.store.database import IN_LIST, as_list
 
 _STATES = {"changed": "has changed since", "gone": "is gone"}
+_UNACCEPTED = {
+    False: "the agent said this, and the user has not accepted it",
+    True: "the user said this, perhaps only for the task at hand",
+}
 
 
 def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int, own: str) -> dict[int, wire.Standing]:
@@ -18,7 +22,7 @@ def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int,
     successors = links.successors(db, owners.values(), now)
     dated = facts.by_ids(db, (owners[row["key"]] for row in rows if row["kind"] == "fact"))
     documents = {row["document"] for row in rows if row["path"] is None}
-    sql = f"SELECT document, status, accepted FROM memories WHERE document {IN_LIST}"
+    sql = f"SELECT document, status, accepted, speaker FROM memories WHERE document {IN_LIST}"
     typed = {row["document"]: row for row in db.execute(sql, [as_list(documents)])}
     named = {
         document: [(file.name, named_files.state_of(file, own)) for file in named_files.of_document(db, document)]
@@ -36,11 +40,7 @@ def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int,
             "cautions": [
                 *([f"superseded by {successor}"] if successor else []),
                 *(_out_of_date(dated[owner].fact, now) if owner in dated else []),
-                *(
-                    ["the agent said this, and the user has not accepted it"]
-                    if memory and not memory["accepted"]
-                    else []
-                ),
+                *([_UNACCEPTED[memory["speaker"] == "user"]] if memory and not memory["accepted"] else []),
                 *(f"{name} {_STATES[file['state']]}" for name, file in files if file["state"] != "same"),
             ],
         }

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
@@ -43,6 +44,10 @@ class Searcher:
         """The answer, and its drawers' keys. Searching is not an access by itself."""
         with self.priority.searching():
             return self._search(request)
+
+    def as_hits(self, db: sqlite3.Connection, keys: Sequence[int]) -> list[wire.Hit]:
+        """Drawers that answer a question for certain, as hits."""
+        return list(self._as_hits(db, [Ranked(key, 1.0, {}) for key in keys], self._store.now()).values())
 
     def layers(self, filters: drawers.Filters) -> set[wire.Layer]:
         """The layers that hold a drawer which passes the filters."""

@@ -15,11 +15,12 @@ from cortexd.history import backup_service
 from cortexd.mining.save import MANUAL_PAGES, ScanCounts
 from cortexd.palace import Palace, await_vectors, keyword_only_notice
 from cortexd.sources import registry
-from cortexd.store import drawers, sources
+from cortexd.store import drawers, links, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.store import set_meta
 
 _MAX_IGNORED_LISTED = 1000
+_EXAMPLES = 5
 
 
 class MineOptions(NamedTuple):
@@ -45,6 +46,7 @@ def mine(
     *,
     watch: bool,
     wait: bool = True,
+    vectors: bool = True,
 ) -> wire.MineResult:
     for path in paths:
         registry.check_minable(palace, path)
@@ -63,7 +65,7 @@ def mine(
                 targets.setdefault(inner.path, _MineTarget(inner, inner.path))
     palace.on_sources_changed(not wait)
     if wait:
-        return _run(palace, caller, list(targets.values()), full=False)
+        return _run(palace, caller, list(targets.values()), full=False, vectors=vectors)
     result = _report(palace, list(targets.values()), ScanCounts(), embedded=0)
     result["pending"] = max(result["pending"], 1)
     result["notices"].append("Mining goes on in the background. `cortex status` shows how far it is.")
@@ -112,7 +114,9 @@ def preview(palace: Palace, path: str, options: MineOptions) -> wire.MineResult:
     return result
 
 
-def _run(palace: Palace, caller: Caller, targets: list[_MineTarget], *, full: bool) -> wire.MineResult:
+def _run(
+    palace: Palace, caller: Caller, targets: list[_MineTarget], *, full: bool, vectors: bool = True
+) -> wire.MineResult:
     indexer = palace.indexer
     keys = {target.source.key for target in targets}
     embedded_before = sum(indexer.embedded[key] for key in keys)
@@ -121,8 +125,28 @@ def _run(palace: Palace, caller: Caller, targets: list[_MineTarget], *, full: bo
         for target in targets:
             part = None if target.path == target.source.path else [target.path]
             palace.miner.sync(target.source, counts, part, full=full, progress=caller.progress)
-        await_vectors(palace, caller, keys)
-    return _report(palace, targets, counts, sum(indexer.embedded[key] for key in keys) - embedded_before)
+        if vectors:
+            await_vectors(palace, caller, keys)
+    result = _report(palace, targets, counts, sum(indexer.embedded[key] for key in keys) - embedded_before)
+    with palace.store.read() as db:
+        found = _found(db, keys, palace.store.now()) if counts.added else None
+    return {**result, "found": found} if found and found["conversations"] + found["rules"] + found["fixes"] else result
+
+
+def _found(db: sqlite3.Connection, source_keys: set[int], now: int) -> wire.Found:
+    theirs = f"JOIN documents ON documents.key = document WHERE source {IN_LIST}"
+    sql = f"""SELECT id, kind, title FROM (SELECT id, kind, title, document, mentions, stale FROM memories
+              CROSS JOIN drawers USING (document) WHERE id = drawer) {theirs} AND NOT stale ORDER BY mentions DESC"""
+    rows = db.execute(sql, [as_list(source_keys)]).fetchall()
+    superseded = links.successors(db, (row["id"] for row in rows), now)
+    rules = [row["title"] for row in rows if row["kind"] in ("convention", "decision") and row["id"] not in superseded]
+    return {
+        "conversations": sum(row["kind"] == "diary" for row in rows),
+        "rules": len(rules),
+        "candidates": sum(row["kind"] == "memory" for row in rows),
+        "fixes": scalar(db, f"SELECT count(*) FROM fixes {theirs}", [as_list(source_keys)]),
+        "examples": rules[:_EXAMPLES],
+    }
 
 
 def _ignored(counts: ScanCounts) -> list[wire.Skipped]:

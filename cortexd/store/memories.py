@@ -6,20 +6,29 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.metadata import as_json
 from cortexd.common.phrases import excerpt
 from cortexd.store import drawers
-from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.drawers import Filters
 
 RATIONALE = "Rationale"
 """The label of the section that says why."""
 
 TITLE_CHARS = 80
+
+
+class Saying(TypedDict):
+    """A conversation in which the user said a memory, and when they last did. Forks share a `lineage`."""
+
+    conversation: str
+    lineage: str
+    timestamp: int
+    branch: str | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,17 @@ class MemoryRow:
     conversation: str | None = None
     passage: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    evidence: Sequence[Saying] = ()
+    is_cited: bool = False
+    confirmed: bool = False
+    everywhere: bool = False
+    promoted_at: int | None = None
+    promoted_to: str | None = None
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether the user said it, and it has yet to show that it lasts."""
+        return self.speaker == "user" and not self.accepted
 
     @property
     def text(self) -> str:
@@ -53,7 +73,8 @@ class MemoryRow:
 
     def columns(self) -> dict[str, object]:
         sections = json.dumps(self.sections, ensure_ascii=False)
-        return {**vars(self), "sections": sections, "metadata": as_json(self.metadata)}
+        as_text = {"sections": sections, "metadata": as_json(self.metadata), "evidence": json.dumps(self.evidence)}
+        return vars(self) | as_text
 
 
 @dataclass(frozen=True)
@@ -81,7 +102,8 @@ def load(db: sqlite3.Connection, document: int) -> StoredMemory:
     if row is None:
         return StoredMemory(MemoryRow(content=_joined(passages)), passages, passages[0]["timestamp"])
     fields = {name: row[name] for name in MemoryRow.__dataclass_fields__}
-    fields |= {name: json.loads(row[name]) for name in ("sections", "metadata")} | {"accepted": bool(row["accepted"])}
+    fields |= {name: json.loads(row[name]) for name in ("sections", "metadata", "evidence")}
+    fields |= {name: bool(row[name]) for name in ("accepted", "is_cited", "confirmed", "everywhere")}
     return StoredMemory(MemoryRow(**fields), passages, row["updated_at"])
 
 
@@ -119,22 +141,33 @@ def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: 
     return [load(db, key) for key in matching(db, Filters(wing=wing, kind=kind, stale=stale, only_memories=True))]
 
 
-def strongest_first(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
-    """A few columns of a wing's accepted memories: the pinned, important and often stated first."""
-    sql = """SELECT id, document, kind, status, timestamp FROM memories CROSS JOIN drawers USING (document)
-             WHERE id = drawer AND +wing = ? AND accepted AND NOT stale
+def for_a_briefing(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
+    """A few columns of the memories that hold in a wing, without the dismissed. The strongest come first."""
+    sql = """SELECT id, document, kind, status, accepted, title, sections, memories.speaker, memories.conversation, timestamp,
+                    pinned OR confirmed OR memories.speaker IS NULL AS is_chosen, promoted_to, wing,
+                    max(updated_at, coalesce(accessed_at, 0)) AS used_at, json_array_length(evidence) AS conversations
+             FROM memories CROSS JOIN drawers USING (document)
+             WHERE id = drawer AND (+wing = ? OR everywhere) AND NOT stale AND id NOT IN (SELECT item FROM dismissals)
+             AND kind IN ('convention', 'decision', 'task')
              ORDER BY pinned DESC, importance DESC, mentions DESC, timestamp DESC, document DESC"""
     return db.execute(sql, [wing]).fetchall()
 
 
+def with_a_speaker(db: sqlite3.Connection, wing: str | None, *, stale: bool = False) -> list[sqlite3.Row]:
+    """The rows of the memories that came from a conversation, each with its kind and wing. Newest first."""
+    sql = """SELECT memories.*, id, kind, wing, stale FROM memories CROSS JOIN drawers USING (document)
+             WHERE memories.speaker NOT NULL AND id = drawer AND (?1 IS NULL OR +wing = ?1) AND (?2 OR NOT stale)
+             ORDER BY updated_at DESC, document DESC"""
+    return db.execute(sql, [wing, stale]).fetchall()
+
+
+def find(db: sqlite3.Connection, item_id: str | None) -> StoredMemory | None:
+    document = scalar(db, "SELECT document FROM memories WHERE drawer = ?", [item_id])
+    return None if document is None else load(db, document)
+
+
 def unaccepted(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
     return set(column(db, f"SELECT drawer FROM memories WHERE NOT accepted AND drawer {IN_LIST}", [as_list(ids)]))
-
-
-def was_extracted_from(db: sqlite3.Connection, wing: str, text: str) -> bool:
-    sql = """SELECT 1 FROM memories CROSS JOIN drawers USING (document)
-             WHERE memories.speaker = 'user' AND instr(lower(?), lower(title)) AND id = drawer AND +wing = ?"""
-    return db.execute(sql, [" ".join(text.split()), wing]).fetchone() is not None
 
 
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:

@@ -417,4 +417,52 @@ CREATE TABLE guards (
 CREATE TABLE routine_lines (wing TEXT, mark TEXT, seen_at INTEGER NOT NULL, PRIMARY KEY (wing, mark)) WITHOUT ROWID
 """
 
-MIGRATIONS = [_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA, _AUTHORS, _GUARDS]
+_REMARKS = """
+-- When the user said a memory: a JSON array with one entry for each conversation, and no text.
+ALTER TABLE memories ADD evidence TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE memories ADD is_cited INTEGER NOT NULL DEFAULT 0;    -- an agent worded it, after the turn in passage
+ALTER TABLE memories ADD confirmed INTEGER NOT NULL DEFAULT 0;   -- the user accepted it in review
+ALTER TABLE memories ADD everywhere INTEGER NOT NULL DEFAULT 0;  -- it is told in all projects
+ALTER TABLE memories ADD promoted_at INTEGER;
+ALTER TABLE memories ADD promoted_to TEXT;
+
+-- What was heard from a source goes with it, so that mining it again learns again.
+ALTER TABLE heard ADD source INTEGER REFERENCES sources ON DELETE CASCADE;
+
+-- The id of something that is neither told unasked nor put up for review.
+CREATE TABLE dismissals (key INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT NOT NULL UNIQUE);
+
+-- The orders and rules in typed turns, so that a repeat is noticed. Working state: no backup holds it.
+CREATE TABLE remarks (
+    key INTEGER PRIMARY KEY,
+    source INTEGER REFERENCES sources ON DELETE CASCADE,
+    turn TEXT NOT NULL,                    -- a hash of the turn's text
+    wing TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    lineage TEXT NOT NULL,
+    said_at INTEGER NOT NULL,
+    branch TEXT,
+    is_opening INTEGER NOT NULL,
+    memory TEXT,                           -- the id of the memory that says it
+    is_go_ahead INTEGER NOT NULL,
+    along_with TEXT NOT NULL,
+    terms TEXT NOT NULL,
+    act TEXT NOT NULL,                     -- what the agent had just done
+    text TEXT NOT NULL                     -- empty for a turn that has neither
+);
+CREATE INDEX remarks_by_wing ON remarks (wing);
+CREATE INDEX remarks_by_conversation ON remarks (conversation);
+CREATE INDEX remarks_by_turn ON remarks (turn);
+CREATE INDEX remarks_by_memory ON remarks (memory) WHERE memory NOT NULL;
+
+-- Contradictions are found by other rules, and the stored conversations are yet to be learned from.
+DELETE FROM examined;
+DELETE FROM sketches;
+DELETE FROM contradictions;
+INSERT INTO meta SELECT 'unlearned', '1' FROM meta WHERE name = 'created_at'
+"""
+
+MIGRATIONS = [
+    *(_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA),
+    *(_AUTHORS, _GUARDS, _REMARKS),
+]

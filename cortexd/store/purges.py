@@ -75,6 +75,7 @@ class PurgeList(BaseModel):
         if not self.drawers:
             return
         db.execute("DELETE FROM trails")
+        db.execute("DELETE FROM remarks")
         ids = as_list(drawer.id for drawer in self.drawers)
         for table, owner in _OWNER_COLUMNS.items():
             journalled = f"table_name = '{table}' AND json_extract(coalesce(before, after), '$.{owner}') {IN_LIST}"

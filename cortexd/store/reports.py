@@ -17,14 +17,17 @@ REPORT_FORMAT = 1
 _WEEK = r"\d{4}-W\d\d"
 _WEEKS_KEPT = 104
 
-# Each section's heading, how many of its items a person is shown, and what the summary calls one.
+_LISTED = 10
+_RULES_SHOWN = 3
+
+# What the summary calls an item of each section.
 _SECTIONS = {
-    "health": ("Health", 10, "health problem"),
-    "promotions": ("Ready to become rules", 4, "proposed rule"),
-    "rules": ("How your rules are doing", 3, None),
-    "contradictions": ("Possible contradictions", 3, "possible contradiction"),
-    "files": ("Memories whose files have changed", 3, "doubtful memory"),
-    "decay": ("About to go stale", 3, "fading memory"),
+    "health": "health problem",
+    "promotions": "proposed rule",
+    "rules": None,
+    "contradictions": "possible contradiction",
+    "files": "doubtful memory",
+    "decay": "fading memory",
 }
 _FIGURES = {
     "drawers": "Drawers",
@@ -125,27 +128,35 @@ def erase(paths: PalacePaths, ids: Collection[str]) -> None:
 def markdown(report: wire.Report) -> str:
     sections = sorted(report["sections"], key=lambda section: list(_SECTIONS).index(section["name"]))
     lines = [f"# cortexd, week {report['week']}", "", f"{report['date']}. {_summary(sections)}"]
-    for section in sections:
-        lines += _section(section, report["week"]) if section["total"] else ()
+    beside: dict[str, list[wire.ReportItem]] = {
+        section["name"]: [item for item in section["items"] if "rank" not in item]
+        for section in sections
+        if section["name"] in ("health", "rules")
+    }
+    waiting = [item for one in sections for item in one["items"] if item not in beside.get(one["name"], [])]
+    lines += _part("Health", beside.get("health", []))
+    lines += _part(
+        "Waiting for your word", sorted(waiting, key=lambda item: item.get("rank", 0))[:_LISTED], numbered=True
+    )
+    lines += ["", "`cortex review` steps through these, and then through the rest."] * bool(waiting)
+    lines += _part("How your rules are doing", beside.get("rules", [])[:_RULES_SHOWN])
     verdict = "Every health check passed." if report["healthy"] else "The palace needs attention; see Health above."
     return "\n".join([*lines, "", "## Growth", "", verdict, "", *_growth(report)])
 
 
 def _summary(sections: list[wire.ReportSection]) -> str:
-    nouns = ((section["total"], _SECTIONS[section["name"]][2]) for section in sections)
+    nouns = ((section["total"], _SECTIONS[section["name"]]) for section in sections)
     waiting = [counted(total, noun) for total, noun in nouns if total and noun]
     return f"To look at: {', '.join(waiting)}." if waiting else "Nothing waits for you."
 
 
-def _section(section: wire.ReportSection, week: str) -> Iterator[str]:
-    heading, maximum, _ = _SECTIONS[section["name"]]
-    yield from ("", f"## {heading}")
-    for number, item in enumerate(section["items"][:maximum], 1):
-        yield from ("", f"{number}. {item['title']}")
-        yield from (f"   - {line}" for line in item["evidence"])
-        yield from (f"   - **{action['label']}:** {code_span(action['command'])}" for action in item["actions"])
-    if (more := section["total"] - len(section["items"][:maximum])) > 0:
-        yield from ("", f"{more:,} more: `cortex report {week} --json`")
+def _part(heading: str, items: list[wire.ReportItem], *, numbered: bool = False) -> Iterator[str]:
+    yield from ("", f"## {heading}") if items else ()
+    for number, item in enumerate(items, 1):
+        marker = f"{number}. " if numbered else "- "
+        actions = (f"**{action['label']}:** {code_span(action['command'])}" for action in item["actions"])
+        yield from ("", f"{marker}{item['title']}")
+        yield from (f"{' ' * len(marker)}- {line}" for line in (*item["evidence"], *actions))
 
 
 def _growth(report: wire.Report) -> Iterator[str]:

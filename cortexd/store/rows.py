@@ -14,14 +14,15 @@ from cortexd.store.database import IN_LIST, as_list, column, insert_rows
 SEQUENCES = "sqlite_sequence"
 """SQLite's table of last keys. It is backed up too, so that no key in history is ever used again."""
 
-JSON_COLUMNS = {"tags", "sections", "metadata", "before", "after"}
+JSON_COLUMNS = {"tags", "sections", "metadata", "evidence", "before", "after"}
 
 # These describe the vector index, which is rebuilt and not restored.
 _LEFT_OUT = {"meta": "name NOT LIKE 'index%'", SEQUENCES: "name != 'index_queue'"}
 _TABLES = """
     SELECT name FROM sqlite_master AS this WHERE type = 'table'
     AND name NOT IN (
-        'index_queue', 'trails', 'routine_lines', 'examined', 'sketches', 'contradictions', 'unsaved', 'unsaved_since')
+        'index_queue', 'trails', 'routine_lines', 'remarks', 'examined', 'sketches', 'contradictions',
+        'unsaved', 'unsaved_since')
     AND name NOT LIKE 'sqlite_stat%' AND NOT EXISTS (
         SELECT 1 FROM sqlite_master
         WHERE sql LIKE 'CREATE VIRTUAL%' AND (name = this.name OR this.name GLOB name || '_*'))

@@ -5,7 +5,7 @@ import re
 from cortexd.text.sentences import sentences
 from cortexd.text.words import STOP_WORDS, space_cjk
 
-_ORDERS = (
+ORDERS = (
     "add|adjust|analy[sz]e|apply|build|bump|change|check|clean|commit|compare|continue|convert|create|debug|delete"
     "|deploy|describe|do|document|draft|explain|extract|figure|find|finish|fix|format|generate|get|give|go|handle|help"
     "|implement|improve|install|investigate|keep going|list|look|make|merge|move|open|optimi[sz]e|print|proceed|pull"
@@ -14,7 +14,7 @@ _ORDERS = (
 )
 _ASKS = re.compile(
     r"(?:(?:ok(?:ay)?|now|then|also|and|so|next|just|yes|no|great|good|thanks|please|pls)\W+)*"
-    rf"(?:(?:{_ORDERS})\b(?! (?:is|are|was|were|not|has|have|takes|needs|runs)\b)|please\b|let's|let me|/\w"
+    rf"(?:(?:{ORDERS})\b(?! (?:is|are|was|were|not|has|have|takes|needs|runs)\b)|please\b|let's|let me|/\w"
     r"|(?:can|could|would|will) (?:you|we)\b|i(?:'d| would)? (?:want|like|need) (?:you )?to\b"
     r"|(?:what|why|where|which|who|how)\b)"
 )

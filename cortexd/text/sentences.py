@@ -16,7 +16,7 @@ _OPENING_TAG = re.compile(r"[ \t]*<([a-zA-Z][\w-]{2,40})(?:\s[^<>]*)?>")
 _NOT_PROSE = re.compile(r"(?: {4}|\t)(?!\s*(?:[-*+•]|\d+[.)]) )|\s*(?:[>|#$%]|//|/\*|--\s|[\[\d][\d\-/:.,TZ \]]{7})")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
 _QUOTATION = re.compile(r"""`[^`]{1,300}`|"[^"]{1,1000}"|“[^”]{1,1000}”|(?<!\w)'\w(?:[^']|'(?=\w)){0,300}'(?!\w)""")
-_SENTENCE_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]++["”')]?(?=\s)""")
+_SENTENCE_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]++["”')]?(?=\s)|[。！？]++""")
 _INTRODUCES_OTHER_WORDS = re.compile(
     r"\b(?:says?|said|wrote|reads|states?|quot\w+|according|examples?|samples?|options?|alternatives?|ideas?"
     r"|suggest\w*|propos\w+|drafts?|templates?|translate|rewrite|proofread|summari[sz]e|output|logs?|errors?"
@@ -87,7 +87,7 @@ def _unwrapped(paragraph: list[str]) -> Iterator[str]:
     parts: list[str] = []
     for line in filter(None, paragraph):
         item = _LIST_ITEM.match(line)
-        words = " ".join(line[item.end() if item else 0 :].replace("**", "").split())
+        words = " ".join(line[item.end() if item else 0 :].replace("**", "").rstrip("\\").split())
         if parts and (item or len(parts[-1]) < 60 or not words[:1].islower()):
             yield " ".join(parts)
             parts = []

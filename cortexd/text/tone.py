@@ -8,8 +8,8 @@ GUIDANCE: dict[Tone, str] = {
     "frustrated": "The user sounds frustrated: check what was already tried, verify before you claim a fix, be brief.",
     "urgent": "The user is in a hurry: take the smallest safe step first, and leave clean-ups for later.",
     "confused": "The user sounds confused: explain plainly, one step at a time, before you change more.",
-    "satisfied": "The user is satisfied: keep to this approach, and do not rework what they accepted.",
 }
+"""Only a tone that should change what the agent does is told."""
 _IMPORTANCE: dict[Tone | None, float] = {"frustrated": 0.8, "urgent": 0.75, "confused": 0.6, "satisfied": 0.6, None: 0}
 
 _END_CHARS = 2000

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cortexd.agents import claude_tools, fields
 from cortexd.agents.event import ToolAction, ToolStep, masked_action
@@ -9,8 +10,18 @@ from cortexd.agents.fields import Record, name_in, record_in, records_in, text_i
 from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
 from cortexd.transcripts.steps import both_ends, output_to_keep
-from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
+from cortexd.transcripts.turns import Occasion, TranscriptState, TranscriptTurn, words_in
 from cortexd.wire import Voice
+
+_QUEUED_REMEMBERED = 20
+
+
+class _Said(NamedTuple):
+    voice: Voice
+    text: str
+    step: ToolStep | None = None
+    occasion: Occasion | None = None
+    question: str = ""
 
 
 def recognises(record: Record) -> bool:
@@ -24,7 +35,7 @@ def _is_typed(record: Record) -> bool:
     return not by_program and record_in(record.get("origin")).get("kind", "human") == "human"
 
 
-def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str, ToolStep | None]]:
+def _results(record: Record, blocks: list[Record], session: TranscriptState) -> Iterator[_Said]:
     for block in blocks:
         if block.get("type") != "tool_result" and not block.get("is_error"):
             continue
@@ -37,31 +48,59 @@ def _results(record: Record, blocks: list[Record]) -> Iterator[tuple[Voice, str,
             step = step._replace(action=masked_action(ToolAction(file=text_in(details.get("filePath")))))
         failure = output if step.outcome == "failed" else ""
         kept = both_ends(clean(failure)) if failure else step.output and output_to_keep(step.output)
-        yield "tool", failure, step._replace(output=kept)
+        yield _Said("tool", failure, step._replace(output=kept))
         if ended := claude_tools.task_in_result(output, details):
-            yield "tool", "", ended._replace(output=output_to_keep(ended.output or ""))
-        if step.outcome == "refused" and output.startswith(
-            claude_tools.REFUSED
-        ):  # with the reason, if the user gave one
-            yield "user", output.partition("the user said:\n")[2], None
+            yield _Said("tool", "", ended._replace(output=output_to_keep(ended.output or "")))
+        if record.get("isSidechain"):
+            continue
+        if step.outcome == "refused" and output.startswith(claude_tools.REFUSED):
+            session.next_occasion = "interruption"
+            yield _Said("user", output.partition("the user said:\n")[2])
+        elif step.id == session.question and step.outcome == "passed":
+            for question, answer, is_chosen in claude_tools.answers_in(output, details):
+                yield _Said("user", answer, None, "choice" if is_chosen else "answer", question)
 
 
-def _said(record: Record) -> Iterator[tuple[Voice, str, ToolStep | None]]:
+def _answer(record: Record, message: Record, session: TranscriptState) -> Iterator[_Said]:
+    if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
+        yield _Said("agent", words_in(message.get("content")))
+    for block in filter(lambda block: block.get("type") == "tool_use", records_in(message.get("content"))):
+        if block.get("name") == claude_tools.QUESTION:
+            session.question = name_in(block.get("id"))
+        elif action := claude_tools.action_of(block.get("name"), record_in(block.get("input"))):
+            yield _Said("tool", "", ToolStep(name_in(block.get("id")) or "", masked_action(action)))
+
+
+def _said(record: Record, session: TranscriptState) -> Iterator[_Said]:
     message, attachment = record_in(record.get("message")), record_in(record.get("attachment"))
     blocks = records_in(message.get("content"))
     if record.get("type") == "assistant":
-        if not (record.get("isApiErrorMessage") or record.get("isMeta") or message.get("model") == "<synthetic>"):
-            yield "agent", words_in(message.get("content")), None
-        for block in blocks:
-            is_call = block.get("type") == "tool_use"
-            if is_call and (action := claude_tools.action_of(block.get("name"), record_in(block.get("input")))):
-                yield "tool", "", ToolStep(name_in(block.get("id")) or "", masked_action(action))
+        yield from _answer(record, message, session)
     elif record.get("type") == "user":
-        yield from _results(record, blocks)
+        yield from _results(record, blocks, session)
         if not (record.get("isCompactSummary") or record.get("isSidechain")):
-            yield "user" if _is_typed(record) else "script", words_in(message.get("content")), None
+            if (words := words_in(message.get("content"))).startswith("[Request interrupted"):
+                session.next_occasion = "interruption"
+            yield _Said("user" if _is_typed(record) else "script", words)
     elif attachment.get("type") == "queued_command" and _is_typed(record) and _is_typed(attachment):
-        yield "user", words_in(attachment.get("prompt")), None  # typed while the agent was at work
+        yield _Said("user", words_in(attachment.get("prompt")), None, "queued")
+    elif record.get("operation") == "enqueue" and session.folder and not session.is_headless:
+        # Before any other record, nothing tells whether a script gave it. That one comes again as a prompt.
+        text = words_in(record.get("content"))
+        if authorship.text_by(authorship.parts_of("user", text), "user"):
+            yield _Said("user", text, None, "queued")
+
+
+def _was_queued(text: str, record: Record, session: TranscriptState) -> bool:
+    """Whether a message was read already when it entered the queue. Notes one that enters it now."""
+    mark, waiting = hashlib.sha256(ascii(text).encode()).hexdigest()[:8], session.queued.split()
+    is_repeat, enters = mark in waiting, record.get("operation") == "enqueue"
+    if is_repeat and not enters:
+        waiting.remove(mark)
+    elif enters and not is_repeat:
+        waiting.append(mark)
+    session.queued = " ".join(waiting[-_QUEUED_REMEMBERED:])
+    return is_repeat
 
 
 def _rewinds(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
@@ -82,19 +121,21 @@ def _rewinds(record: Record, line: int, session: TranscriptState) -> Iterator[Tr
 def turns(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
     session.conversation = name_in(record.get("sessionId")) or session.conversation
     session.move_to(record.get("cwd"))
+    session.is_delegated = bool(record.get("isSidechain"))
+    session.branch = name_in(record.get("gitBranch")) or session.branch
     if text_in(record.get("entrypoint")):
         session.is_headless = fields.is_headless(record["entrypoint"])
     yield from _rewinds(record, line, session)
     item_id = name_in(record_in(record.get("forkedFrom")).get("messageUuid")) or name_in(record.get("uuid"))
     identity, time = item_id or f"{session.conversation} {record.get('timestamp')}", record.get("timestamp")
     is_searchable = not record.get("isMeta") or "promptSource" in record
-    for voice, said, step in _said(record):
+    for voice, said, step, occasion, question in _said(record, session):
         text = authorship.without_boilerplate(said)
         if (step or (text and voice != "script")) and not (session.origin or record.get("isSidechain")):
             # A fork begins as its parent did.
             session.origin = hashlib.sha256(ascii((identity, time, text)).encode()).hexdigest()[:24]
         if step:
             yield session.turn(voice, text, identity, line, time, step)
-        else:
-            for part in session.parts(voice, text, identity, line, time):
-                yield part._replace(is_searchable=is_searchable)
+        elif not (voice == "user" and text and _was_queued(text, record, session)):
+            for part in session.parts(voice, text, identity, line, time, occasion):
+                yield part._replace(is_searchable=is_searchable, title=question)

@@ -44,16 +44,21 @@ def _command_result(item: Record) -> tuple[object, str]:
     return None, ""
 
 
+def _begin(payload: Record, session: TranscriptState) -> None:
+    session.conversation = session.conversation or name_in(payload.get("id"))
+    session.branch = name_in(record_in(payload.get("git")).get("branch")) or session.branch
+    session.is_delegated |= "subagent" in record_in(payload.get("source"))
+    session.is_headless |= fields.is_headless(payload.get("source"))
+    if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
+        session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
+
+
 def turns(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:
     payload = record_in(record.get("payload"))
     if record.get("type") in ("session_meta", "turn_context"):
         session.move_to(payload.get("cwd"))
     if record.get("type") == "session_meta":
-        session.conversation = session.conversation or name_in(payload.get("id"))
-        session.is_delegated |= "subagent" in record_in(payload.get("source"))
-        session.is_headless |= fields.is_headless(payload.get("source"))
-        if not session.so_far:  # a fork starts with its own record, and then repeats its ancestors'
-            session.origin = name_in(payload.get("forked_from_id")) or name_in(payload.get("id"))
+        _begin(payload, session)
     item = record_in(payload.get("item")) if payload.get("type") == "item_completed" else payload
     kind = text_in(item.get("type")).replace("_", "").lower()
     if record.get("type") == "event_msg" and kind in _VOICES:
@@ -65,6 +70,8 @@ def turns(record: Record, line: int, session: TranscriptState) -> Iterator[Trans
             session.so_far = hashlib.sha256(ascii((session.so_far, kind, text)).encode()).hexdigest()[:24]
             voice = "agent" if session.is_delegated else _VOICES[kind]
             yield from session.parts(voice, text, f"{session.origin} {session.so_far}", line, record.get("timestamp"))
+    elif kind == "turnaborted":
+        session.next_occasion = "interruption"
     elif kind == "threadrolledback" and isinstance(count := item.get("num_turns"), int):
         yield from session.rewind(count, line, record.get("timestamp"))
     elif kind in _CALLS or kind in _RESULTS:

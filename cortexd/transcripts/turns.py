@@ -4,16 +4,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cortexd.agents.event import ToolStep
 from cortexd.agents.fields import text_in
 from cortexd.common.limits import MAX_TEXT_CHARS
+from cortexd.text.go_aheads import is_only_a_go_ahead
 from cortexd.transcripts import authorship
 from cortexd.wire import Voice
 
 BATCH_CHARS = 50_000
 """About how much of a transcript is stored in one transaction."""
+
+Occasion = Literal["opening", "follow-up", "interruption", "queued", "answer", "choice"]
+"""When the user spoke. An interruption includes a rejected tool call. A choice is an answer in the agent's words."""
 
 _LATEST_SECONDS = 10**11
 _PROMPTS_REMEMBERED = 40
@@ -44,6 +48,12 @@ class TranscriptTurn(NamedTuple):
     """Set on a turn without text: the user took back everything from that line to this one."""
     is_part: bool = False
     """Whether others wrote the rest of this turn's prompt."""
+    occasion: Occasion = "follow-up"
+    branch: str | None = None
+    wraps_up: bool = False
+    """Whether the agent is answering no more than a go-ahead, such as "commit it"."""
+    is_delegated: bool = False
+    """Whether it is a subagent's."""
 
 
 @dataclass
@@ -66,6 +76,13 @@ class TranscriptState:
     """The last prompts, each as LINE:HASH. The hash is of the record that the prompt answers."""
     last_prompt: str = ""
     has_parents: bool = False
+    next_occasion: Occasion = "opening"
+    branch: str | None = None
+    wraps_up: bool = False
+    queued: str = ""
+    """Hashes of the messages that were queued, and may come again as a prompt."""
+    question: str | None = None
+    """The id of the agent's last question to the user."""
 
     def move_to(self, folder: object) -> None:
         if path := text_in(folder).replace("\\", "/").replace("\0", "").strip("/"):
@@ -79,11 +96,18 @@ class TranscriptState:
         self.time = said_at or self.time
         where = (self.conversation, self.folder, self.first_folder)
         turn = TranscriptTurn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
+        turn = turn._replace(branch=self.branch, wraps_up=self.wraps_up, is_delegated=self.is_delegated)
         return turn._replace(step=step, lineage=self.origin, is_headless=self.is_headless)
 
-    def parts(self, voice: Voice, said: str, identity: str, line: int, timestamp: object) -> Iterator[TranscriptTurn]:
-        parts = authorship.parts_of(voice, said)
-        return (self.turn(*part, identity, line, timestamp)._replace(is_part=len(parts) > 1) for part in parts)
+    def parts(
+        self, voice: Voice, said: str, identity: str, line: int, timestamp: object, occasion: Occasion | None = None
+    ) -> list[TranscriptTurn]:
+        parts, occasion = authorship.parts_of(voice, said), occasion or self.next_occasion
+        if voice == "user" and parts and occasion not in ("answer", "choice"):
+            self.wraps_up = is_only_a_go_ahead(authorship.text_by(parts, "user"))
+            self.next_occasion = "follow-up"
+        turns = (self.turn(*part, identity, line, timestamp) for part in parts)
+        return [turn._replace(is_part=len(parts) > 1, occasion=occasion) for turn in turns]
 
     def note_prompt(self, line: int, parent: str = "") -> None:
         self.prompts = " ".join([*self.prompts.split(), f"{line}:{parent}"][-_PROMPTS_REMEMBERED:])

@@ -13,7 +13,7 @@ from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
 from cortexd.common.version import __version__
 from cortexd.palace import Palace
-from cortexd.store import drawers, guards
+from cortexd.store import dismissals, drawers, guards
 from cortexd.store.database import scalar
 from cortexd.text.words import labels_in
 from cortexd.transfer import markdown, memory_records, wings
@@ -63,6 +63,8 @@ def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, obje
         yield {"type": "forgotten", **row}
     for guard in guards.every(db, wing):
         yield {"type": "guard", **guard._asdict(), "created_at": utc(guard.created_at)}
+    for item in dismissals.every(db):
+        yield {"type": "dismissal", "item": item}
 
 
 def drawer_records(db: sqlite3.Connection, filters: drawers.Filters) -> Iterator[dict[str, object]]:

@@ -13,7 +13,7 @@ from cortexd.formats import readers
 from cortexd.mining import tombstones
 from cortexd.mining.projects import GENERAL
 from cortexd.palace import Palace
-from cortexd.store import drawer_writes, forgotten, guards, purges
+from cortexd.store import dismissals, drawer_writes, forgotten, guards, purges
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.drawers import ADDED_BY_HAND
@@ -27,6 +27,7 @@ from cortexd.text.words import extra_words
 from cortexd.transcripts.passages import LABELS, reader_of_voice
 from cortexd.transfer import memory_records
 from cortexd.transfer.records import (
+    DismissalRecord,
     DrawerRecord,
     FactRecord,
     FileRecord,
@@ -105,6 +106,8 @@ class Importer:
                 self._files.append(record)
             case GuardRecord():
                 self._take_guard(GuardRow(**record.model_dump(exclude={"type"})))
+            case DismissalRecord():
+                dismissals.add(self._db, record.item)
             case _:
                 self._take_plain(record)
 

@@ -17,6 +17,7 @@ from cortexd.text.passages import text_hash
 from cortexd.transfer import pattern_records, records
 
 _FACT_TIMES = ("valid_from", "valid_to", "learned_at", "invalidated_at")
+_SINCE_FORMAT_8 = ("evidence", "is_cited", "confirmed", "everywhere", "promoted_at", "promoted_to")
 
 
 def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
@@ -43,7 +44,9 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
         times = {name: utc(getattr(known.fact, name)) for name in _FACT_TIMES}
         return {"type": "fact", **vars(known.fact), **times, **shared}
     shared["kind"] = label.kind if label.kind in drawers.MEMORY_KINDS else "memory"  # a repair found only its text
-    return {"type": "memory", **vars(stored.memory), "updated_at": utc(stored.updated_at), **shared}
+    evidence = [{**saying, "timestamp": utc(saying["timestamp"])} for saying in stored.memory.evidence]
+    times = {"updated_at": utc(stored.updated_at), "promoted_at": utc(stored.memory.promoted_at)}
+    return {"type": "memory", **vars(stored.memory), **times, "evidence": evidence, **shared}
 
 
 def take(
@@ -63,6 +66,7 @@ def take(
     )
     # A line keeps the id that earlier releases gave it.
     unused: Any = {"fixes": {"__all__": {"author"}}} | ({} if getattr(record, "metadata", None) else {"metadata": True})
+    unused |= dict.fromkeys(_SINCE_FORMAT_8 if isinstance(record, records.MemoryRecord) else (), True)
     item_id = record.id or text_hash(record.model_dump_json(exclude=unused))[:ID_CHARS]
     if scalar(db, "SELECT 1 FROM drawers WHERE id = ?", [item_id]):
         return "present", None

@@ -13,7 +13,7 @@ from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 from cortexd.wire import Category, FixAuthor, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
 
-EXPORT_FORMAT = 7
+EXPORT_FORMAT = 8
 
 
 def _seconds(value: object) -> int:
@@ -114,6 +114,13 @@ class DrawerRecord(FiledRecord):
     """What the drawer is found by besides its text: its file's name and its tags."""
 
 
+class SayingRecord(_Record):
+    conversation: _Name
+    lineage: _Name
+    timestamp: _Time
+    branch: _Name | None = None
+
+
 class MemoryRecord(FiledRecord):
     type: Literal["memory"] = "memory"
     kind: MemoryKind = "memory"
@@ -129,6 +136,12 @@ class MemoryRecord(FiledRecord):
     passage: _Text | None = None
     updated_at: _Time | None = None
     metadata: _Metadata = {}
+    evidence: Annotated[list[SayingRecord], Field(max_length=limits.MAX_EVIDENCE)] = []
+    is_cited: bool = False
+    confirmed: bool = False
+    everywhere: bool = False
+    promoted_at: _Time | None = None
+    promoted_to: _Path | None = None
 
 
 class FactRecord(FiledRecord):
@@ -212,6 +225,11 @@ class GuardRecord(_Record):
     reason: Annotated[str, Field(max_length=limits.MAX_RULE_CHARS), AfterValidator(clean_name)]
 
 
+class DismissalRecord(_Record):
+    type: Literal["dismissal"] = "dismissal"
+    item: _Name
+
+
 TypedRecord = MemoryRecord | FactRecord | PatternRecord
 Record = (
     HeaderRecord
@@ -222,6 +240,7 @@ Record = (
     | FileRecord
     | DrawerRecord
     | GuardRecord
+    | DismissalRecord
     | TypedRecord
 )
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

@@ -36,6 +36,12 @@ def leave(
             write_atomically(paths.upgrade_report, (earlier + account).encode())
 
 
+def add(paths: PalacePaths, text: str) -> None:
+    """Leaves one more notice for the user."""
+    with storage_errors(paths.upgrade_notice):
+        write_atomically(paths.upgrade_notice, "\0".join(filter(None, [_read(paths.upgrade_notice), text])).encode())
+
+
 def _findings(
     plan: RemaskPlan, suspects: Collection[str], unlearned: Unlearned, damaged: list[str]
 ) -> Iterator[tuple[str, list[str]]]:

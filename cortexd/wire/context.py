@@ -1,4 +1,4 @@
-"""Results of `context` and `hook`."""
+"""Results of `context`, `hook`, `told` and `recent`."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -34,3 +34,47 @@ class Hooked(TypedDict):
 
     text: str
     deny: NotRequired[bool]
+
+
+class ToldItem(TypedDict):
+    """One thing that an agent was told unasked. `stop` is the command that stops it for good."""
+
+    id: str
+    kind: str
+    text: str
+    why: str
+    tokens: int
+    timestamp: str
+    wing: str
+    conversation: str
+    pattern: str | None
+    stop: str | None
+    stopped: bool
+
+
+class Told(TypedDict):
+    results: list[ToldItem]
+    total: int
+    tokens: int
+    notices: list[str]
+
+
+class RecentConversation(TypedDict):
+    """`id` is its diary entry's. `latest` is the last thing that was asked for, if that is not the goal."""
+
+    id: str
+    conversation: str
+    wing: str
+    timestamp: str
+    running: bool
+    goal: str
+    latest: str
+    outcome: str
+    left: str
+    files: list[str]
+
+
+class Recent(TypedDict):
+    results: list[RecentConversation]
+    wing: str
+    notices: list[str]

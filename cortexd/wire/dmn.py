@@ -1,6 +1,6 @@
 """Results of `dmn` and `report`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 ScheduleName = Literal["nightly", "weekly"]
 OptionalJob = Literal["remine", "consolidate", "patterns", "connections", "prune", "audit", "decay", "health", "report"]
@@ -61,13 +61,18 @@ class Action(TypedDict):
 
 
 class ReportItem(TypedDict):
-    """One item of a report. `title`, `evidence` and the labels are Markdown. `ids` are the drawers it quotes."""
+    """One item of a report. `title`, `evidence` and the labels are Markdown. `ids` are the drawers it quotes.
+
+    An item of `review` has its `id` there, and its `rank` from 1.
+    """
 
     ids: list[str]
     wing: str | None
     title: str
     evidence: list[str]
     actions: list[Action]
+    id: NotRequired[str]
+    rank: NotRequired[int]
 
 
 class ReportSection(TypedDict):

@@ -29,11 +29,12 @@ class RuleChange(Changed):
 
 
 class Promoted(RuleChange, total=False):
-    """For a guard, `text` is the reason, `file` and `diff` are empty, and these three fields are given."""
+    """For a guard, `text` is the reason, `file` and `diff` are empty, and the first three fields are given."""
 
     command: str
     wing: str
     id: str
+    is_memory: bool
 
 
 class Move(TypedDict):

@@ -1,6 +1,6 @@
 """Results of `init`, `watch`, `mine` and `sources`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from cortexd.wire.common import Skipped, SourceLayer
 
@@ -18,7 +18,19 @@ class IndexStatus(TypedDict):
     embedded: int
 
 
+class Found(TypedDict):
+    """What the mined conversations have taught, in all. `examples` are the rules that were said most often."""
+
+    conversations: int
+    rules: int
+    candidates: int
+    fixes: int
+    examples: list[str]
+
+
 class MineResult(TypedDict):
+    """`found` is there if agents' transcripts brought something new."""
+
     files: int
     drawers: int
     embedded: int
@@ -31,6 +43,7 @@ class MineResult(TypedDict):
     wings: list[str]
     pending: int
     notices: list[str]
+    found: NotRequired[Found]
 
 
 class InitResult(MineResult):

@@ -6,7 +6,6 @@ import click
 
 from cortexd.cli.framework import CliSession, Command, TextCommand, output_of
 from cortexd.cli.options import PATH, wing_option
-from cortexd.cli.views import common
 from cortexd.cli.views import evolution as evolution_views
 
 _command_option = click.option("--command", metavar="CMD", help="The command that failed.")
@@ -57,13 +56,3 @@ def fix(session: CliSession, text: tuple[str, ...], command: str | None) -> None
 def evolve_review(session: CliSession, wing: str | None) -> None:
     """List the error patterns, and those that are ready to become rules."""
     session.show(session.client.evolve_review(wing=wing), evolution_views.review)
-
-
-@click.command(cls=Command)
-@click.argument("pattern")
-def dismiss(session: CliSession, pattern: str) -> None:
-    """Stop proposing a pattern as a rule, and leave it out of the briefing.
-
-    Its fix is still offered at the failure.
-    """
-    session.show(session.client.dismiss(pattern), common.changed)

@@ -16,7 +16,7 @@ _UNDO = "`cortex undo` takes it back."
 
 
 @click.command(cls=Command)
-@click.argument("pattern")
+@click.argument("pattern", metavar="ID")
 @click.option("--to", metavar="FILE", type=PATH, help="Default: the project's CLAUDE.md, or else its AGENTS.md.")
 @click.option("--text", metavar="RULE", help="Your own wording of the rule.")
 @click.option("--force", is_flag=True, help="Promote it though it has come up in too few conversations.")
@@ -25,7 +25,7 @@ _UNDO = "`cortex undo` takes it back."
 @_diff_option
 @yes_option
 def promote(session: CliSession, /, text: str | None, dry_run: bool, yes: bool, **options: Any) -> None:
-    """Write a pattern's fix as a rule into an instruction file.
+    """Write a pattern's fix, or a memory, as a rule into an instruction file.
 
     With --guard, the command that it warns of is denied instead.
     """
@@ -37,7 +37,8 @@ def promote(session: CliSession, /, text: str | None, dry_run: bool, yes: bool, 
         return
     if not (yes or dry_run):
         preview = call(text=text, dry_run=True)
-        session.confirm(identity_views.rule_preview(preview), _UNDO)
+        if sys.stdin.isatty() or not preview["is_memory"]:  # a fix is not the user's own words, so they must see it
+            session.confirm(identity_views.rule_preview(preview), _UNDO)
         text = preview["text"]  # by now another fix may be the best
     session.show(call(text=text, dry_run=dry_run), identity_views.rule_change)
 
@@ -47,7 +48,7 @@ def promote(session: CliSession, /, text: str | None, dry_run: bool, yes: bool, 
 @_diff_option
 @yes_option
 def demote(session: CliSession, rule: str, dry_run: bool, yes: bool) -> None:
-    """Take a rule out of its instruction file. RULE is its pattern's id."""
+    """Take a rule out of its instruction file. RULE is the id that it was promoted by."""
     if not (yes or dry_run):
         session.confirm(identity_views.rule_preview(session.client.demote(rule, dry_run=True)), _UNDO)
     session.show(session.client.demote(rule, dry_run=dry_run), identity_views.rule_change)

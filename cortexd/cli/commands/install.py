@@ -11,6 +11,7 @@ from cortexd import agents
 from cortexd.cli.framework import CliSession, Command
 from cortexd.cli.options import PATH, yes_option
 from cortexd.cli.output import one_line, safe, short_path, styled, warn
+from cortexd.cli.views import sources as sources_views
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths, absolute
@@ -134,7 +135,8 @@ def setup(
             preview = ["Setup would make these changes:", *_changes(report, in_full=False), *_left_alone(report)]
             session.confirm(preview, "`--dry-run` shows the text in full, and `cortex uninstall` takes it back.")
         report = installer.apply(paths, options, session.client)
-        closing = [] if report.skipped else [*_after_setup(connected, service)]
+        closing = [line for found in report.found for line in sources_views.found(found)]
+        closing += [] if report.skipped else _after_setup(connected, service)
     _show(session, report, closing, dry_run=dry_run, agents=connected, service=service)
 
 

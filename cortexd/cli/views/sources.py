@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from cortexd import wire
 from cortexd.cli.output import safe, short_path, styled
 from cortexd.cli.views.common import skipped_lines
-from cortexd.common.phrases import counted
+from cortexd.common.phrases import counted, excerpt
+
+_RULE_CHARS = 100
 
 
 def mined(result: wire.MineResult) -> Iterator[str]:
@@ -17,6 +19,16 @@ def mined(result: wire.MineResult) -> Iterator[str]:
     if result["skipped"]:
         yield f"Skipped {counted(len(result['skipped']), 'file')}:"
         yield from skipped_lines(result["skipped"])
+    if "found" in result:
+        yield from found(result["found"])
+
+
+def found(taught: wire.Found) -> Iterator[str]:
+    counts = {"rule": taught["rules"], "fix": taught["fixes"], "candidate": taught["candidates"]}
+    learned = ", ".join(counted(count, noun) for noun, count in counts.items())
+    yield f"\nLearned from {counted(taught['conversations'], 'conversation')}: {learned}."
+    yield from (f"  {safe(excerpt(rule, _RULE_CHARS))}" for rule in taught["examples"])
+    yield "`cortex review` lets you keep, reword or dismiss them, and `cortex recent` shows where each one stopped."
 
 
 def initialised(result: wire.InitResult) -> Iterator[str]:

@@ -5,7 +5,10 @@ import time
 from typing import Any
 
 from cortexd import wire
+from cortexd.common.dates import parse_range
 from cortexd.context import briefing
+from cortexd.context.recent import recent as recent_conversations
+from cortexd.context.told import told as told_items
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Name, Path, Prompt, Time
@@ -21,6 +24,20 @@ def context(
 ) -> wire.Context:
     """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
     return briefing.context(call.palace, prompt, budget, wing, cwd)
+
+
+@method("read")
+def told(call: Call, conversation: Name | None = None, wing: Name | None = None, limit: Count = 200) -> wire.Told:
+    """What agents were told unasked, newest first. The start of a `conversation` id will do."""
+    return told_items(call.palace, conversation, wing, limit)
+
+
+@method("read")
+def recent(
+    call: Call, since: Name | None = None, wing: Name | None = None, limit: Count = 10, cwd: Path | None = None
+) -> wire.Recent:
+    """The last conversations of `wing`, or of the project of `cwd`, newest first."""
+    return recent_conversations(call.palace, wing, cwd, parse_range(since, None, call.palace.store.now())[0], limit)
 
 
 @method("hook")

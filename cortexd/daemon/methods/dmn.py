@@ -7,7 +7,7 @@ from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Days, Limit, Name
 from cortexd.dmn import trends
 from cortexd.dmn.job import RunContext
-from cortexd.dmn.jobs.report import writing
+from cortexd.dmn.jobs.report import gather
 from cortexd.store import reports
 
 
@@ -37,7 +37,7 @@ def report(call: Call, week: Name | None = None) -> wire.ShownReport:
     if week := (week or next(iter(reports.weeks(paths)), "")).upper():
         found, path, notices = reports.load(paths, week), reports.path_of(paths, week), []
     else:
-        found, path = writing.gather(call.palace, call.services.health()), None
+        found, path = gather(call.palace, call.services.health()), None
         notices = ["No report has been written yet, so this is a preview. `cortex dmn run weekly` writes one."]
     return {**found, "path": path, "markdown": reports.markdown(found), "notices": notices}
 

@@ -86,9 +86,3 @@ def evolve_review(
     page = slice(offset, None if limit is None else offset + limit)
     with call.palace.store.read() as db:
         return review.review(db, wing, call.palace.settings.evolution, state, page)
-
-
-@method("write")
-def dismiss(call: Call, pattern: Name) -> wire.Changed:
-    """Stops proposing a pattern as a rule, and leaves it out of the briefing. Its fix is still offered."""
-    return service.dismiss(call.palace, pattern)

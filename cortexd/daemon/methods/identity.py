@@ -1,7 +1,5 @@
 """Methods for instruction files and the rules in them."""
 
-from typing import cast
-
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.call import Call
@@ -23,7 +21,7 @@ def promote(
     guard: bool = False,
     command: RuleText | None = None,
 ) -> wire.Promoted:
-    """Writes a pattern's rule, or `text`, into the file `to` or the instruction file of `cwd`. Ask the user first.
+    """Writes a pattern's rule, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user first.
 
     With `guard`, a pattern or a memory becomes a guard instead: on `command`, or else on the one that it warns of.
     """
@@ -32,12 +30,12 @@ def promote(
     if guard:
         return guard_promotion.promote(call.palace, pattern, command, text, dry_run=dry_run)
     options = promotion.PromotionOptions(to, text, force)
-    return cast(wire.Promoted, promotion.promote(call.palace, pattern, options, cwd, dry_run=dry_run))
+    return promotion.promote(call.palace, pattern, options, cwd, dry_run=dry_run)
 
 
 @method("write")
 def demote(call: Call, rule: Name, dry_run: bool = False, cwd: Path | None = None) -> wire.RuleChange:
-    """Takes a rule out of its file, and dismisses its pattern. A rule has its pattern's id."""
+    """Takes a rule out of its file, and dismisses its pattern or memory, whose id it has."""
     return promotion.demote(call.palace, rule, cwd, dry_run=dry_run)
 
 

@@ -6,6 +6,7 @@ from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
+from cortexd.context import agent_memories
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import (
@@ -55,8 +56,20 @@ def memory_add(
     files: Files | None = None,
     cwd: Path | None = None,
     metadata: Metadata | None = None,
+    from_agent: bool = False,
+    replaces: Name | None = None,
 ) -> wire.Written:
-    """Stores a typed memory. The default wing is the project of `cwd`, where the files it names are looked for."""
+    """Stores a typed memory. The default wing is the project of `cwd`, where the files it names are looked for.
+
+    One that comes `from_agent` is the user's word only if a recent turn of theirs says it. It supersedes the memory
+    that it `replaces`.
+    """
+    if from_agent:
+        return agent_memories.store(call.palace, _edit(locals()), cwd, replaces)
+    if replaces:
+        raise CortexError(
+            "invalid", "`replaces` goes with `from_agent`. `memory_link` lets one memory supersede another."
+        )
     return editing.add(call.palace, _edit(locals()), cwd)
 
 

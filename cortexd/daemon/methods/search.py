@@ -5,6 +5,7 @@ from typing import Any
 from cortexd import wire
 from cortexd.common.dates import parse_range
 from cortexd.common.paths import printable
+from cortexd.context import recent
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Fraction, Limit, Name, Path, QueryText, Tags
@@ -52,7 +53,8 @@ def search(
     `marks` adds the start and end, in code points, of each place where a `text` holds a word of the query.
     `memories` adds the whole `memory` to each hit that is a passage of one.
     """
-    result = recall.search(call.palace, search_request(call.palace, locals()))
+    request = search_request(call.palace, locals())
+    result = recent.lead_with_answers(call.palace, request, recall.search(call.palace, request))
     if memories:
         queries.add_memories(call.palace, result["results"])
     return result

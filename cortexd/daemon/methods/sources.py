@@ -34,10 +34,14 @@ def watch(
     layer: wire.SourceLayer | None = None,
     wait: bool = True,
     include_forgotten: bool = False,
+    vectors: bool = True,
 ) -> wire.MineResult:
-    """Adds a source, mines it and keeps it current. With `wait`, returns when it is fully indexed."""
+    """Adds a source, mines it and keeps it current. With `wait`, returns when it is fully indexed.
+
+    Without `vectors`, it returns as soon as all is read, and can be found by keyword.
+    """
     options = intake.MineOptions(wing, layer, include_forgotten)
-    return intake.mine(call.palace, call.caller, [path], options, watch=True, wait=wait)
+    return intake.mine(call.palace, call.caller, [path], options, watch=True, wait=wait, vectors=vectors)
 
 
 @method("long")

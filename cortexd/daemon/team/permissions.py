@@ -31,7 +31,7 @@ def _with_paths(route: Route, action_name: str) -> Permission:
 
 _PRIVATE = """add context diary_add diary_list dmn_status hook kg_add kg_changes kg_conventions kg_invalidate kg_query
     kg_timeline memory_add memory_decay memory_extract memory_list memory_query observe report_list
-    guard_add guard_list guard_remove""".split()
+    guard_add guard_list guard_remove recent told""".split()
 _TEAM = "team_list team_user_remove team_token_revoke team_project_add team_project_remove".split()
 _FOLDERS, _BACKUPS = "name the server's folders", "look after backups"
 _L1 = "read or change the server's instruction files (`CORTEX_TEAM=0 cortex identity` shows yours)"
@@ -56,9 +56,11 @@ PERMISSIONS: dict[str, Permission] = {
     "evolve": Permission(evolution.evolve),
     "fix": Permission(evolution.fix),
     "evolve_review": Permission(evolution.review),
-    "dismiss": Permission(by_id.to_pattern("pattern")),
+    "dismiss": Permission(by_id.to_item("pattern")),
+    "review": Permission(listing.review),
+    "review_accept": Permission(by_id.to_item("id")),
     "promote": Permission(by_id.promote, on_the_server=True),
-    "demote": _with_paths(by_id.to_pattern("rule"), _L1),
+    "demote": _with_paths(by_id.to_item("rule"), _L1),
     **dict.fromkeys(("identity", "identity_slim"), _with_paths(own, _L1)),
     "init": Permission(sources.init, on_the_server=True),
     **dict.fromkeys(("mine", "watch"), _with_paths(sources.mine, _FOLDERS)),

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from cortexd.common.phrases import counted, excerpt
 from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
-from cortexd.dmn.similarity import buckets
-from cortexd.dmn.similarity.differences import claim_of, contrast
-from cortexd.dmn.similarity.wording import lines_of_code, words_of
 from cortexd.store import drawers, examined
 from cortexd.store.database import IN_LIST, as_list
+from cortexd.text.similarity import buckets
+from cortexd.text.similarity.differences import claim_of, contrast
+from cortexd.text.similarity.wording import lines_of_code, words_of
 
 _PHASE = "consolidating"
 _QUESTION = re.compile(r"(?:[^.!]|[.!]\S)*+(?<=\?)")

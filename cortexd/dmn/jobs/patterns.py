@@ -1,6 +1,6 @@
-"""Makes patterns of what keeps coming back in conversations: errors that nobody has fixed, and corrections.
+"""Makes patterns of the errors that keep coming back, and that nobody has fixed.
 
-An error with a fix is filed as it happens. These two show only once several conversations are laid side by side.
+An error with a fix is filed as it happens. These show only once several conversations are laid side by side.
 """
 
 import sqlite3
@@ -14,14 +14,12 @@ from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.evolution import lookup, pattern_writer
 from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.signatures.output import ErrorReport, report_of
-from cortexd.memories.extraction.corrections import corrections
 from cortexd.memories.records import DrawerFields
 from cortexd.store import examined
-from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import REMOVED
 from cortexd.store.operations import DryRunError, recording
-from cortexd.store.patterns import CORRECTIONS, PatternRow, StoredPattern
-from cortexd.text.passages import text_hash
+from cortexd.store.patterns import PatternRow, StoredPattern
 from cortexd.transcripts.passages import without_label
 
 _RECURS_AFTER = 2
@@ -30,10 +28,8 @@ _RECURS_AFTER = 2
 
 class _Recurrence(NamedTuple):
     signature: str
-    text: str
     turn: sqlite3.Row
-    report: ErrorReport | None = None
-    """The error, or None for a correction."""
+    report: ErrorReport
 
 
 @dataclass
@@ -46,7 +42,7 @@ def work(run: RunContext) -> JobOutcome:
     store = run.palace.store
     with store.read() as db:
         waiting = examined.waiting(db, examined.ExaminedBy.PATTERNS)
-        sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker IN ('user', 'tool')"
+        sql = f"SELECT key FROM drawers WHERE key {IN_LIST} AND kind = 'conversation' AND speaker = 'tool'"
         turns = column(db, sql, [as_list(waiting)])
     seen: list[_Recurrence] = []
     for page in examined.pages(store, turns):
@@ -55,17 +51,15 @@ def work(run: RunContext) -> JobOutcome:
     with suppress(DryRunError), store.write() as db:
         kept = examined.unchanged(db, {one.turn["key"]: (one.turn["id"], one.turn["wing"]) for one in seen})
         seen = [one for one in seen if one.turn["key"] in kept]
-        repeats = sum(_count(db, one) for one in seen if not one.report)  # like mining, this is no decision
         with recording(db, "patterns", store.now()) as operation:
             filed = _file(db, seen)
             operation.summary = f"Grouped what keeps coming back into {counted(len(filed.created), 'new pattern')}"
         examined.mark(db, examined.ExaminedBy.PATTERNS, waiting)
         if run.dry_run:
             raise DryRunError
-    said = sum(stored.is_correction for stored in filed.created)
-    found = f"{counted(len(filed.created) - said, 'recurring error')} and {counted(said, 'repeated correction')}"
+    found = counted(len(filed.created), "recurring error")
     return JobOutcome(
-        f"{run.verb('Began', 'begin')} to track {found}; {counted(repeats + filed.adopted, 'occurrence')} counted",
+        f"{run.verb('Began', 'begin')} to track {found}; {counted(filed.adopted, 'occurrence')} counted",
         len(filed.created),
         [operation.id] * (operation.recorded and not run.dry_run),
         [excerpt(stored.pattern.error, EXAMPLE_CHARS) for stored in filed.created[:EXAMPLES]],
@@ -73,29 +67,14 @@ def work(run: RunContext) -> JobOutcome:
 
 
 def _recurrences(turn: sqlite3.Row) -> Iterator[_Recurrence]:
-    text = without_label(turn["text"])
-    if turn["stale"] == REMOVED:  # it was rewound
-        return
-    if turn["speaker"] == "user":
-        yield from (_Recurrence(text_hash(gist)[:16], rule, turn) for gist, rule in corrections(text))
-    elif not (report := report_of(text)).is_vague:
-        yield _Recurrence(pattern_writer.signature_of(report), report.text, turn, report)
-
-
-def _count(db: sqlite3.Connection, said: _Recurrence) -> int:
-    """Counts an occurrence of a correction. A forgotten pattern still takes its repeats, and so stays away."""
-    turn, mark = said.turn, text_hash(f"{said.turn['id']}\0{said.signature}")
-    pattern = scalar(db, "SELECT pattern FROM occurrences WHERE signature = ? AND pattern NOT NULL", [said.signature])
-    return db.execute(
-        """INSERT OR IGNORE INTO occurrences (mark, transcript, pattern, signature, conversation, timestamp)
-           VALUES (?, ?, ?, ?, ?, ?)""",
-        [mark, turn["document"], pattern, said.signature, turn["conversation"] or turn["path"], turn["timestamp"]],
-    ).rowcount
+    is_rewound = turn["stale"] == REMOVED
+    if not (is_rewound or (report := report_of(without_label(turn["text"]))).is_vague):
+        yield _Recurrence(pattern_writer.signature_of(report), turn, report)
 
 
 def _file(db: sqlite3.Connection, seen: list[_Recurrence]) -> _NewPatterns:
     filed = _NewPatterns()
-    fullest = {one.signature: one for one in sorted(seen, key=lambda one: len(one.text))}
+    fullest = {one.signature: one for one in sorted(seen, key=lambda one: len(one.report.text))}
     for signature, one in fullest.items():
         conversations, first = db.execute(
             """SELECT count(DISTINCT coalesce(lineage, conversation, mark)), min(timestamp) FROM occurrences
@@ -105,21 +84,19 @@ def _file(db: sqlite3.Connection, seen: list[_Recurrence]) -> _NewPatterns:
         if conversations < _RECURS_AFTER:
             continue
         wing, report = one.turn["wing"], one.report
-        stored = (
-            lookup.pattern_of(db, report, lookup.candidates(db, Circumstances(report), wing), wing) if report else None
-        )
+        stored = lookup.pattern_of(db, report, lookup.candidates(db, Circumstances(report), wing), wing)
         if stored is None:
             stored = _create(db, one, first)
             filed.created.append(stored)
         sql = "UPDATE occurrences SET pattern = ? WHERE pattern IS NULL AND signature = ?"
-        filed.adopted += db.execute(sql, [stored.id, signature]).rowcount * bool(one.report)
+        filed.adopted += db.execute(sql, [stored.id, signature]).rowcount
     return filed
 
 
 def _create(db: sqlite3.Connection, one: _Recurrence, first_seen: int) -> StoredPattern:
     """Creates a pattern. Like a learned fix, it is removed with the transcript whose words it holds."""
-    label = DrawerFields("pattern", one.turn["wing"], first_seen, room=None if one.report else CORRECTIONS)
-    stored = pattern_writer.create(db, PatternRow(one.text, transcript=one.turn["path"]), label)
+    label = DrawerFields("pattern", one.turn["wing"], first_seen)
+    stored = pattern_writer.create(db, PatternRow(one.report.text, transcript=one.turn["path"]), label)
     sql = "UPDATE documents SET source = (SELECT source FROM documents WHERE key = ?) WHERE key = ?"
     db.execute(sql, [one.turn["document"], stored.document])
-    return stored._replace(is_correction=not one.report)
+    return stored

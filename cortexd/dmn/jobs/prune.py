@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
-from cortexd.dmn import contradictions
 from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
 from cortexd.index import maintenance
 from cortexd.palace import Palace
-from cortexd.store import links, operations, patterns, reports, routine_lines, rows, runs
+from cortexd.review import contradictions
+from cortexd.store import links, operations, patterns, remarks, reports, routine_lines, rows, runs
 from cortexd.store.purges import drawers_in
 
 _ROUTINE_DAYS = 90
@@ -31,10 +31,12 @@ def work(run: RunContext) -> JobOutcome:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
         links.prune(db, now - limits.keep_days * DAY)
         patterns.prune(db, now - DAY)
+        remarks.prune(db)
         routine_lines.prune(db, now - _ROUTINE_DAYS * DAY)
         contradictions.prune(db)
         runs.prune(db)
     _keep_newest_files(palace.paths.conversations, _MAX_CONVERSATIONS)
+    _keep_newest_files(palace.paths.told, _MAX_CONVERSATIONS)
     _keep_newest_files(palace.paths.attendance, _MAX_ATTENDANCE_MARKS)
     maintenance.prune_cache(palace.indexer, lambda: restorable_vectors(palace))
     summary = f"Removed {counted(backups, 'backup')} and {counted(removed, 'old operation')}"

@@ -1,57 +1,78 @@
-"""The sentences in which a user sets the agent right, each with a gist that its repeats share."""
+"""Tells a plain correction: a sentence that sets the agent right, and says by its form that it holds from now on."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from cortexd.memories.extraction import clauses
-from cortexd.memories.extraction.permissions import is_permission
-from cortexd.memories.extraction.stances import stance_of
-from cortexd.memories.extraction.vocabulary import stem
-from cortexd.text.sentences import sentences
+from cortexd.text.go_aheads import is_a_go_ahead
+from cortexd.text.sentences import Sentence
+from cortexd.text.terms import size_of, terms_of
 
-_LONGEST_CHARS = 200
-_REPROACH = re.compile(
-    r"(?:(?:no|nope|wrong|again|once again|ugh|argh|remember|like i said|as i said|for the \w+ time"
-    r"|that's (?:wrong|not right))[,.:!—– -]*[,.:!—–-] *"
-    r"|i(?: have|'ve)? (?:already |just )?(?:told you|asked you|said)(?: before| already)?[,:]? (?:to |that )?"
-    r"|you (?:forgot|need|have) to (?=.*\bagain\b)|(?:please|but|and),? )+"
+_LONGEST_CHARS = 240
+_CLAUSE = r"(?:^|[,;:.] |[—–] ?| - |\b(?:but|and|so|because) )(?:(?:please|also|just|ok|okay|yes|no|nope),? )*"
+_NO = r"^(?:no+|nope|nah|wrong|that's (?:wrong|not right)|not (?:\S+ )?\S+)[,.:!—– -]*[,.:!—–-] *"
+_DONT = r"(?:don'?t|do not)"
+_HERE = r"(?:here|in (?:this|our) (?:repo|repository|project|code ?base|team)|any ?more|ever|again)\b"
+_OCCASION = (
+    r"(?:when(?:ever)? (?:you |we )?(?:\w+ing|creat|add|chang|writ|open|commit|push|touch|edit|run|mak|releas|updat)\w*"
+    r"|(?:before|after) (?:you|we|every|each|any|\w+ing)|(?:every|each) (?:time|commit|pr|push|release|change))\b"
 )
-_ONLY_POLITE = re.compile(r"(?:(?:please|but|and),? )*")
-_FORBIDS = re.compile(r"(?:we |you )?(?:don't|do not|never|always|stop \w+ing)\b")
-_CONTRASTS = re.compile(r"(?:we |you should )?(?:use|run|write|put|call|import|name)\b.*(?:, not |\binstead\b)")
-_PASSING = re.compile(r"\b(?:yet|for now|this time|today|right now|thanks|thank you|worr(?:y|ies)|mind|sorry)\b")
-_TRAILER = re.compile(r"(?:[ ,]+(?:again|please|here|instead))*[ .!]*$")
-_VAGUE = frozenset(
-    map(stem, "do doing did done go try one other thing way so them those these not wrong right work continue".split())
+_NO_HABIT = r"(?!need|know|have|want|think|see|get|care|understand|seem|even|really|actually|currently|do (?:th|it))"
+
+_STANDING = re.compile(
+    "|".join(
+        [
+            # The user says that it should last.
+            rf"{_CLAUSE}(?:remember(?! (?:when|how|what|the \w+ we))|keep in mind|bear in mind|note that|for future reference)\b",
+            r"\b(?:(?:for )?next time|from now on|going forward|in (?:the )?future|as a rule),? (?!i |we (?:can|might))",
+            r"\b(?:for next time|from now on|going forward|in (?:the )?future)\W*$",
+            rf"{_CLAUSE}(?:(?:we|you)(?: should| must)? |make sure (?:we|you|to) )?(?:always|never) "
+            r"(?!mind|\w+ed\b|\w+[^s]s\b|said|seen|saw|got|had|been|thought|run (?:into|out)|get\b|the\b|an?\b)",
+            # It has gone wrong before.
+            rf"{_CLAUSE}(?:(?:can you |could you )?(?:stop|quit)|(?:why do )?you keep) "
+            r"(?!(?:every|any)thing|running (?:the|it)|working|trying|going|looking)\w+ing\b",
+            r"\b(?:i(?:'ve| have)? (?:already |just )?(?:told|asked) you|how many times|for the \w+ time)\b",
+            rf"\byou (?:didn'?t|did not|forgot to|never) .*(?:{_OCCASION}|again\b)",
+            r"^only \w+ .*\bthis (?:repo|project)|^(?!\w+ (?:is|are|was)\b).*\bthis (?:repo\w*|project) only\b",
+            r"\byou(?:'re| are) (?:not )?(?:meant|supposed) to\b",
+            r"\byou (?:can'?t|mustn'?t|must not|should(?:n'?t| not) ever|should never) (?!see|be|find|just)\w",
+            # It is how the project does things.
+            rf"{_CLAUSE}we (?:{_DONT} {_NO_HABIT}\w+ \S|only (?!need|have|want|got|see|\w+ed\b)\w+ \S)",
+            rf"{_CLAUSE}we {_NO_HABIT}(?!are|were|can|could|should|will|\w+ed\b)\w+ .*\b{_HERE}",
+            r"\b(?:this|the|our) (?:repo|repository|project|code ?base|team) (?:only )?(?:uses|requires|follows"
+            rf"|doesn'?t use)\b|{_CLAUSE}(?:this is|it's) an? \S+(?: \S+)? (?:repo|repository|project|code ?base)\b",
+            rf"{_CLAUSE}{_DONT} (?:ever |use (?!the |a ))|{_CLAUSE}{_DONT} \w+ .*\b(?:{_HERE}|{_OCCASION}|unless)",
+            rf"{_CLAUSE}{_DONT} \w+ (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand|directly|without))",
+            rf"{_CLAUSE}(?:use|run|prefer) \S+(?: \S+){{0,2}},? (?:not|never|instead of|rather than) \S+(?: \S+)?\W*$",
+            rf"{_NO}(?:we (?!are|were|can|could|should|need|want|have|do|\w+ed\b)\w+ \S|(?:use|run) (?!the |an? )\S)",
+            rf"{_NO}.*\b(?:(?:go|goes|live|lives|belong|belongs) (?:in|into|under)|always|never)\b",
+            rf"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b.*\b{_OCCASION}",
+            rf"\b{_OCCASION}.*\b(?:make sure|(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b",
+            # The same in other languages.
+            r"\b(?:ab (?:jetzt|sofort)|in zukunft|künftig|merke? dir|niemals|hör auf|de ahora en adelante|recuerda"
+            r"|a partir de (?:ahora|agora)|deja de|désormais|dorénavant|à partir de maintenant|souviens-toi|arrête de"
+            r"|d'ora in poi|ricorda|lembre-se|voortaan|запомни|впредь|отныне|перестань)\b",
+            r"^(?:\S+ ){0,2}(?:\w+(?:e|ez|a)|bitte) (?:\S+ )?(?:immer(?! noch| wieder)|nie|siempre|toujours|sempre)\b",
+            r"^(?:bitte |por favor,? )?(?:immer(?! noch| wieder| wenn)|nie|nunca|siempre(?! que)|всегда|никогда не) ",
+            r"^(?:nein|no|non|não|нет),? (?:wir|hier|aquí|usamos|nous|on|ici|мы)\b|^n(?:e |')\w+ jamais\b",
+            r"以[後后](?![續续])|今[後后]|[從从][現现]在[開开]始|[記记]住|一律|不要再|永[遠远]不要|每次都要|これからは|必ず|앞으로|항상|절대",
+        ]
+    )
 )
+_POINTS = re.compile(
+    r"\b(?:it|them|those|these|that one|that(?=\W*$| to| in| for| when| again)|this(?! (?:repo|project|code|team|for"
+    r" next|is an? )))\b"
+)
+_PASSING = re.compile(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
+_MIN_WORDS = 2
+_CLEAR_WORDS = 5
+"""From this many words on, a sentence names its subject even if it has an "it"."""
 
 
-class Correction(NamedTuple):
-    gist: str
-    rule: str
-
-
-def corrections(text: str) -> Iterator[Correction]:
-    after_a_no = False
-    for sentence in sentences(text):
-        shape = sentence.shape
-        start = reproach.end() if (reproach := _REPROACH.match(shape)) else 0
-        is_reproach = after_a_no or not _ONLY_POLITE.fullmatch(shape, 0, start)
-        after_a_no = is_reproach and start == len(shape)
-        is_unsure = shape.endswith("?") or clauses.DOUBT.search(shape, start)
-        if is_unsure or len(shape) > _LONGEST_CHARS or _PASSING.search(shape) or is_permission(sentence.text):
-            continue
-        if is_reproach or _FORBIDS.match(shape, start) or _CONTRASTS.match(shape, start):
-            reason = clauses.REASON.search(shape, start)
-            rule = _TRAILER.sub("", sentence.text[start : reason.start() if reason else None])
-            if gist := _gist(rule):
-                yield Correction(gist, f"{rule[0].upper()}{rule[1:]}.")
-
-
-def _gist(rule: str) -> str | None:
-    """The key that repeats of a correction share: "use pnpm, not npm" repeats "I told you to use pnpm"."""
-    stance = stance_of(rule)
-    terms = set(stance.terms if stance.wanted else stance.rejected | stance.topic) - _VAGUE
-    names_a_thing = len(terms) > 1 or not stance.wanted or any(phrase.is_option for phrase in stance.wanted)
-    return " ".join(["for" if stance.wanted else "against", *sorted(terms)]) if terms and names_a_thing else None
+def is_a_correction(sentence: Sentence) -> bool:
+    shape, size = sentence.shape, size_of(terms_of(sentence.text))
+    if not (size >= _MIN_WORDS and len(shape) <= _LONGEST_CHARS and (cue := _STANDING.search(shape))):
+        return False
+    is_a_question = shape.endswith(("?", "？")) and not re.search(r"keep|stop|make sure|many times", cue[0])
+    is_unsure = is_a_question or clauses.DOUBT.search(shape.replace("could you", "")) or _PASSING.search(shape)
+    is_vague = shape.endswith(":") or (size < _CLEAR_WORDS and _POINTS.search(shape))
+    return not (is_unsure or is_vague or any(map(is_a_go_ahead, re.split(r"[,:;] | and | then ", shape))))

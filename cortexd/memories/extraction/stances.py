@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from cortexd.memories.extraction.vocabulary import stem
+from cortexd.text.terms import stem
 
 Terms = frozenset[str]
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cortexd.memories.extraction import clauses, cues, vocabulary
+from cortexd.memories.extraction.changes_of_mind import is_a_retraction
+from cortexd.memories.extraction.corrections import is_a_correction
 from cortexd.memories.extraction.permissions import is_permission
 from cortexd.text.sentences import QUOTED, Sentence, sentences
 from cortexd.wire import MemoryKind
@@ -20,9 +22,13 @@ class ParsedStatement:
     passage: str
 
 
-def statements(text: str) -> Iterator[ParsedStatement]:
+def statements(text: str, *, by_the_user: bool = True) -> Iterator[ParsedStatement]:
     for sentence in sentences(text):
-        if (statement := _read(sentence)) and not is_permission(sentence.text):
+        statement = _read(sentence)
+        if not statement and by_the_user and is_a_correction(sentence):
+            title = _tidy(sentence.text[_end_of(clauses.FILLER, sentence.shape, 0) :])
+            statement = ParsedStatement("convention", title, None, sentence.passage)
+        if statement and not (is_permission(sentence.text) or is_a_retraction(sentence)):
             yield statement
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.text.terms import stem
 from cortexd.wire import Category
 
 _BY_CATEGORY: dict[Category, str] = {
@@ -64,15 +65,6 @@ _MAY_BE_A_TOOL = re.compile(
 def any_of(words: str) -> str:
     """A pattern for one of the words. An underscore stands for a space."""
     return rf"(?:{'|'.join(word.replace('_', ' ') for word in words.split())})\b"
-
-
-def stem(word: str) -> str:
-    """A crude stem, equal for the forms of a word that people swap when they repeat themselves."""
-    for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and word.isalpha() and not word.endswith("ss"):
-            word = word.removesuffix(ending)
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
 
 
 _CATEGORY_STEMS = {category: {*map(stem, words.split())} for category, words in _BY_CATEGORY.items()}

@@ -69,13 +69,27 @@ def to_pattern(name: str) -> Route:
     return route
 
 
+def to_item(name: str) -> Route:
+    """A shared pattern is decided for all who share it. Anything else is the user's own matter."""
+
+    def route(request: TeamRequest) -> Any:
+        for space in request.view.shared:
+            with space.palace.store.read() as db:
+                is_shared = patterns.starting_with(db, request.params[name])
+            if is_shared:
+                return to_pattern(name)(request)
+        return request.on(request.view.own)
+
+    return route
+
+
 def promote(request: TeamRequest) -> Any:
     if request.params["guard"]:  # a member's guards are their own, wherever the rule is
         space, item_id = _drawer(request, "pattern")
         preview = request.on(space, pattern=item_id, dry_run=True)
         return preview if request.params["dry_run"] else guard_promotion.accept(request.view.own.palace, preview)
     if request.view.user.is_admin:
-        return to_pattern("pattern")(request)
-    space, item_id = _pattern(request, "pattern")
+        return to_item("pattern")(request)
+    space, item_id = _drawer(request, "pattern")
     rule = promotion.rule_for(space.palace, item_id, request.params["text"])
     raise CortexError("forbidden", f"A team's daemon cannot reach your instruction files. Add this line: - {rule}")

@@ -10,6 +10,7 @@ from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.roster import OWNER
+from cortexd.review.listing import SHOWN, listed
 from cortexd.store import reports
 
 _SUMMED = ("drawers", "pending", "pending_files", "pending_passages")
@@ -69,6 +70,20 @@ def trends(request: TeamRequest) -> wire.Trends:
     return {"written": written, "weeks": parts[0]["weeks"]}
 
 
+def review(request: TeamRequest) -> wire.ReviewList:
+    """A user's own items, with the fixes of the shared palaces."""
+    own, *shared = request.answers([request.view.own, *request.view.shared], all=True, limit=None, wing=None)
+    items = [*own["results"], *(one for one in joined(shared, "results") if one["kind"] in ("fix", "failing_rule"))]
+    wanted = sorted(
+        (one for one in items if request.params["wing"] in (None, one["wing"])), key=lambda one: -one["priority"]
+    )
+    return listed(wanted, everything=request.params["all"], limit=request.params["limit"])
+
+
+def _rank(item: wire.ReportItem) -> int:
+    return item["rank"]
+
+
 def report(request: TeamRequest) -> wire.ShownReport:
     """A user's own report, with the proposed rules of the shared palaces' reports for the same week."""
     shown: wire.ShownReport = request.on(request.view.own)
@@ -80,4 +95,7 @@ def report(request: TeamRequest) -> wire.ShownReport:
                 if its := extra.get(section["name"]):
                     section["items"] += its["items"]
                     section["total"] += its["total"]
+    ranked = sorted((one for part in shown["sections"] for one in part["items"] if "rank" in one), key=_rank)
+    for section in shown["sections"]:
+        section["items"] = [one for one in section["items"] if one not in ranked[SHOWN:]]
     return {**shown, "markdown": reports.markdown(shown)}

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cortexd import wire
+from cortexd.context import recent
 from cortexd.daemon.methods.search import search_request
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import TeamRequest
@@ -37,12 +38,14 @@ def search(request: TeamRequest) -> wire.SearchResult:
     if not hits:
         others = [space.palace for space in layers if space is not own]
         notices += recall.no_results_notices(own.palace, query.filters, others)
-    if request.params["memories"]:
-        queries.add_memories(own.palace, hits)
     results = [result for result, _ in answers.values()]
-    return {
+    merged: wire.SearchResult = {
         "results": hits,
         "mode": "keyword" if any(result["mode"] == "keyword" for result in results) else "hybrid",
         "tokens": sum(budget.tokens_of(hit["text"]) for hit in hits),
         "notices": [*dict.fromkeys(notice for result in results for notice in result["notices"]), *notices],
     }
+    merged = recent.lead_with_answers(own.palace, query, merged)
+    if request.params["memories"]:
+        queries.add_memories(own.palace, merged["results"])
+    return merged

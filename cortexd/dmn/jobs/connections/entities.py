@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from cortexd.memories.extraction.vocabulary import stem
 from cortexd.search.keywords import count_holding
 from cortexd.search.stemming import as_phrase
 from cortexd.store.database import column
+from cortexd.text.terms import stem
 from cortexd.text.words import STOP_WORDS, space_cjk
 
 _MAX_LINKS = 3

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from cortexd.memories.extraction.vocabulary import stem
+from cortexd.text.terms import stem
 from cortexd.text.words import STOP_WORDS, space_cjk
 
 _WORDS, _HEADING, _PHRASE_OR_NAME, _EACH_OF_ITS_PAGE, _CODE = 0.4, 0.2, 0.08, 0.015, -0.06

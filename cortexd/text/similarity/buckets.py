@@ -11,7 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
-from cortexd.dmn.similarity.wording import NEGATIONS
+from cortexd.text.similarity.wording import NEGATIONS
 from cortexd.text.words import STOP_WORDS
 
 _WORDS = 5

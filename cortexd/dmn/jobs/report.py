@@ -1,7 +1,7 @@
-"""Gathers the sections and writes the week's files. The same palace on the same day gives the same bytes."""
+"""The weekly report: the list of `review`, and how the palace is doing. The same palace and day give the same bytes."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 from cortexd import wire
@@ -9,14 +9,21 @@ from cortexd.common import remote_paths
 from cortexd.common.dates import iso
 from cortexd.common.phrases import code_span, counted
 from cortexd.dmn.job import EXAMPLES, JobOutcome, RunContext
-from cortexd.dmn.jobs.report import doubtful_memories, rules
-from cortexd.dmn.jobs.report.items import day, item
 from cortexd.evolution import review
 from cortexd.palace import Palace
+from cortexd.review import listing, patterns
+from cortexd.review.items import day
 from cortexd.store import drawers, links, reports
 from cortexd.store.database import scalar
 
-_MAX_ITEMS = 100
+_SECTIONS: dict[wire.SectionName, tuple[wire.ReviewKind, ...]] = {
+    "promotions": ("said", "stored", "fix", "guard"),
+    "rules": ("failing_rule",),
+    "contradictions": ("contradiction",),
+    "files": ("outdated",),
+    "decay": ("fading",),
+}
+_MAX_RULES = 100
 _CURES = {
     "jobs": "cortex dmn status",
     "sources": "cortex sources",
@@ -45,20 +52,17 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
     earlier = (other for other in reports.weeks(palace.paths) if other < week)
     previous = next(reports.readable(palace.paths, earlier), None)
     with palace.store.read() as db, remote_paths.paths_are(remote=palace.sharing.is_remote):
-        patterns = review.review(db, None, settings.evolution)
-        fading = () if "decay" in settings.dmn.skip else doubtful_memories.near_decay(db, now, settings.dmn.decay_days)
+        sections = sections_of(listing.listed(listing.waiting(palace, db), everything=False, limit=None))
+        judged = patterns.verdicts(review.review(db, None, settings.evolution, "promoted")["patterns"], now)
+        working = [_as_reported(rule) for rule in judged if not rule["priority"]]
+        sections["rules"]["items"] += working[:_MAX_RULES]
+        sections["rules"]["total"] += len(working)
+        problems = list(_problems(health))
         return {
             "format": reports.REPORT_FORMAT,
             "week": week,
             "date": day(now),
-            "sections": [
-                _section("promotions", rules.promotions(patterns["ready"], settings.evolution.min_confidence)),
-                _section("rules", rules.verdicts(patterns["patterns"], now)),
-                _section("contradictions", doubtful_memories.contradicting(db)),
-                _section("files", doubtful_memories.with_changed_files(db, now, palace.paths.data)),
-                _section("decay", fading),
-                _section("health", _problems(health)),
-            ],
+            "sections": [*sections.values(), {"name": "health", "total": len(problems), "items": problems}],
             "healthy": health["ok"],
             "growth": _growth(db),
             "previous_week": previous["week"] if previous else None,
@@ -66,17 +70,33 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
         }
 
 
-def _section(name: wire.SectionName, items: Iterable[wire.ReportItem]) -> wire.ReportSection:
-    found = list(items)
-    return {"name": name, "total": len(found), "items": found[:_MAX_ITEMS]}
+def sections_of(waiting: wire.ReviewList) -> dict[wire.SectionName, wire.ReportSection]:
+    ranked = list(enumerate(waiting["results"], 1))
+    return {
+        name: {
+            "name": name,
+            "total": sum(waiting["counts"].get(kind, 0) for kind in kinds),
+            "items": [
+                {**_as_reported(one), "id": one["id"], "rank": rank} for rank, one in ranked if one["kind"] in kinds
+            ],
+        }
+        for name, kinds in _SECTIONS.items()
+    }
+
+
+def _as_reported(one: wire.ReviewItem) -> wire.ReportItem:
+    return wire.ReportItem(
+        ids=one["ids"], wing=one["wing"], title=one["title"], evidence=one["evidence"], actions=one["actions"]
+    )
 
 
 def _problems(health: wire.Health) -> Iterator[wire.ReportItem]:
     for check in health["checks"]:
         if not check["ok"]:
             detail = code_span(" ".join(check["detail"].replace("`", "").split()))
-            actions = {"Run": _CURES.get(check["name"], "cortex health --repair")}
-            yield item([], None, f"The check of the {check['name']} failed", [detail], actions)
+            cure = wire.Action(label="Run", command=_CURES.get(check["name"], "cortex health --repair"))
+            title = f"The check of the {check['name']} failed"
+            yield wire.ReportItem(ids=[], wing=None, title=title, evidence=[detail], actions=[cure])
 
 
 def _growth(db: sqlite3.Connection) -> wire.Growth:

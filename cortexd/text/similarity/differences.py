@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, get_args
 
-from cortexd.dmn.similarity.wording import NEGATIONS, words_of
-from cortexd.memories.extraction.vocabulary import stem
+from cortexd.text.similarity.wording import NEGATIONS, words_of
+from cortexd.text.terms import stem
 from cortexd.wire import Difference
 
 _MAX_PLACES = 2

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortexd.dmn.similarity import buckets
-from cortexd.dmn.similarity.differences import contrast
-from cortexd.dmn.similarity.wording import words_of
+from cortexd.text.similarity import buckets
+from cortexd.text.similarity.differences import contrast
+from cortexd.text.similarity.wording import words_of
 from support.notes import REVERSED
 
 

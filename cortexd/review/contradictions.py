@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from cortexd.dmn.similarity.differences import Contrast, contrast
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.text.similarity.differences import Contrast, contrast
 
 _MAX_VERSIONS = 5
 """More look-alikes than this are a series, such as the lines of a log."""
@@ -23,7 +23,7 @@ class Contradiction(NamedTuple):
     contrast: Contrast
 
 
-def still_open(db: sqlite3.Connection) -> list[Contradiction]:
+def still_open(db: sqlite3.Connection, now: int) -> list[Contradiction]:
     """The open contradictions, likeliest first: written memories, then important ones, then new ones."""
     settled = {frozenset(ends) for ends in db.execute("SELECT from_id, to_id FROM links WHERE strength IS NULL")}
     superseded = set(column(db, "SELECT to_id FROM links JOIN drawers ON id = from_id WHERE type = 'supersedes'"))

@@ -1,0 +1,81 @@
+"""The items on memories that may no longer hold, or are no longer used."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from cortexd import wire
+from cortexd.common.dates import DAY
+from cortexd.memories.derived import DIARY_OPENING
+from cortexd.memories.unused import unused
+from cortexd.mining import named_files
+from cortexd.review import contradictions
+from cortexd.review.items import day, item, quoted, shown
+from cortexd.store import drawers, links, memories
+from cortexd.store.database import column
+from cortexd.store.documents import ID_CHARS
+from cortexd.text.passages import text_hash
+
+_WARNED_AHEAD = 28 * DAY
+_FILES_NAMED = 3
+_STATES = {"changed": "has changed", "gone": "is gone"}
+
+
+def contradicting(db: sqlite3.Connection, now: int) -> Iterator[wire.ReviewItem]:
+    for older, newer, old_id, new_id, found in contradictions.still_open(db, now):
+        evidence = [
+            f"{day(row['timestamp'])}, {_place(row)}: {quoted(row['text'], words or other_words)}"
+            for row, words, other_words in ((older, found.first, found.second), (newer, found.second, found.first))
+        ]
+        words = " against ".join(quoted(side) for side in (found.first, found.second) if side)
+        item_id = text_hash(f"{old_id} {new_id}")[:ID_CHARS]
+        actions = {"The newer holds": f"cortex review accept {item_id}", "Both hold": f"cortex dismiss {item_id}"}
+        entry = item(
+            item_id, "contradiction", newer["wing"], f"{older['text']} / {newer['text']}", "", evidence, actions, 95
+        )
+        ids = [*({older["id"], newer["id"]} - {old_id, new_id}), old_id, new_id]
+        yield {**entry, "title": f"They differ in a {found.difference}: {words}", "ids": sorted(ids[:-2]) + ids[-2:]}
+
+
+def _place(row: sqlite3.Row) -> str:
+    return shown(f"{row['path']}:{row['first_line']}") if row["path"] else f"a {row['kind']}"
+
+
+def _name(stored: memories.StoredMemory) -> str:
+    return str(stored.memory.title or stored.head["text"])
+
+
+def with_changed_files(db: sqlite3.Connection, now: int, own: str) -> list[wire.ReviewItem]:
+    """Memories whose files changed: a deleted file first, then the newest. Diary entries are left out."""
+    sql = """SELECT DISTINCT named_files.document FROM named_files JOIN drawers ON id = drawer
+             WHERE NOT stale AND kind != 'diary' ORDER BY 1 DESC"""
+    found: list[wire.ReviewItem] = []
+    for document in column(db, sql):
+        states = [named_files.state_of(file, own) for file in named_files.of_document(db, document)]
+        if not (changed := sorted((file for file in states if file["state"] != "same"), key=_is_there)):
+            continue
+        stored = memories.load(db, document)
+        if links.successors(db, [stored.id], now):
+            continue
+        files = ", ".join(f"{shown(file['path'])} {_STATES[file['state']]}" for file in changed[:_FILES_NAMED])
+        actions = {"It still holds": f"cortex review accept {stored.id}"}
+        evidence, wing = [f"Written on {day(stored.updated_at)}. Now {files}."], stored.head["wing"]
+        priority = 25 if _is_there(changed[0]) else 50
+        entry = item(stored.id, "outdated", wing, _name(stored), "This may be out of date", evidence, actions, priority)
+        found.append({**entry, "ids": [row["id"] for row in stored.passages]})
+    return found
+
+
+def _is_there(file: wire.NamedFile) -> bool:
+    return file["state"] != "gone"
+
+
+def near_decay(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.ReviewItem]:
+    warned_ahead = min(_WARNED_AHEAD, days * DAY // 2)
+    for one in unused(db, now + warned_ahead - days * DAY, days):
+        stored = memories.load(db, drawers.by_keys(db, [one.first])[one.first]["document"]) if one.is_memory else None
+        if stored and not (stored.memory.is_candidate or stored.memory.content.startswith(DIARY_OPENING)):
+            due, actions = day(max(one.stale_at, now)), {"Keep it": f"cortex review accept {stored.id}"}
+            evidence = [f"Last used on {day(one.last_used)}. From {due}, search finds it only with `--stale`."]
+            yield item(
+                stored.id, "fading", stored.head["wing"], _name(stored), "About to go stale", evidence, actions, 20
+            )

@@ -1,0 +1,77 @@
+"""The items on patterns: which are ready to become rules or guards, and whether earlier rules work."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+
+from cortexd import wire
+from cortexd.common.dates import DAY
+from cortexd.common.phrases import counted
+from cortexd.common.settings import EvolutionSettings
+from cortexd.evolution import review
+from cortexd.evolution.signatures.messages import gist
+from cortexd.review.items import guard_action, item, quoted, shown, with_promotion
+from cortexd.store import memories
+
+_CONVERSATIONS_FOR_A_GUARD = 5
+"""A pitfall is told from the third conversation on. By the fifth, telling has not been enough."""
+_MIN_DAYS_ON_TRIAL = 7
+_CLEARLY_RARER = 0.5
+
+
+def _what(pattern: wire.Pattern) -> str:
+    return gist(pattern["error"]) if pattern["kind"] == "error" else pattern["error"]
+
+
+def items(db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings, now: int) -> Iterator[wire.ReviewItem]:
+    known, fixes = review.review(db, wing, settings), set()
+    for pattern in known["ready"]:
+        is_new = pattern["fix"] is None or (pattern["wing"], pattern["fix"]) not in fixes
+        fixes.add((pattern["wing"], pattern["fix"]))
+        if not memories.find(db, pattern["pattern"]):  # those are items on what was said
+            entry = _proposal(db, pattern, settings.min_confidence)
+            yield {**entry, "conversations": pattern["conversations"], "priority": entry["priority"] * is_new}
+    yield from (verdict for verdict in verdicts(known["patterns"], now) if verdict["priority"])
+
+
+def _proposal(db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: float) -> wire.ReviewItem:
+    item_id, wing, conversations = pattern["pattern"], pattern["wing"], pattern["conversations"]
+    when = " to ".join(dict.fromkeys((pattern[end] or "")[:10] for end in ("first_seen", "last_seen")))
+    often = f"{counted(pattern['count'], 'time')} in {counted(conversations, 'conversation')}"
+    evidence, keep = [f"Seen {often} of {quoted(wing)}, {when}."], {"Keep it": f"cortex review accept {item_id}"}
+    if pattern["kind"] == "correction":  # as earlier releases stored them
+        return with_promotion(db, item(item_id, "said", wing, _what(pattern), "You keep saying", evidence, keep, 0))
+    lead = "This error keeps coming back"
+    if (pattern["confidence"] or 0) < least_confidence:
+        entry = item(item_id, "fix", wing, _what(pattern), lead, [*evidence, "No fix that helps is known."], {}, 0)
+        return with_promotion(db, entry, " --text 'YOUR RULE'")
+    evidence.append(f"The fix, at {pattern['confidence']:.0%} confidence: {quoted(pattern['fix'] or '')}")
+    guard, priority = guard_action(db, item_id, wing), 70 + min(conversations, 19)
+    if guard and conversations >= _CONVERSATIONS_FOR_A_GUARD:
+        actions = dict.fromkeys(guard, f"cortex review accept {item_id}")
+        return with_promotion(db, item(item_id, "guard", wing, _what(pattern), lead, evidence, actions, priority))
+    return with_promotion(db, item(item_id, "fix", wing, _what(pattern), lead, evidence, keep | guard, priority))
+
+
+def verdicts(patterns: list[wire.Pattern], now: int) -> list[wire.ReviewItem]:
+    """Whether each promoted rule works, the newest first. Only one that does not has a priority."""
+    rules = [pattern for pattern in patterns if pattern["state"] == "promoted"]
+    return [_judged(rule, now) for rule in sorted(rules, key=lambda rule: rule["promoted_at"] or "", reverse=True)]
+
+
+def _judged(rule: wire.Pattern, now: int) -> wire.ReviewItem:
+    promoted = datetime.fromisoformat(rule["promoted_at"] or "").timestamp()
+    began = datetime.fromisoformat(rule["first_seen"]).timestamp() if rule["first_seen"] else promoted
+    days_before, days_since = (max(1, round(span / DAY)) for span in (promoted - began, now - promoted))
+    since = rule["since_promotion"] or 0
+    before = rule["count"] - since
+    fails = since > _CLEARLY_RARER * before * min(1, days_since / days_before)
+    verdict = "Not working" if fails else "Too early to say" if days_since < _MIN_DAYS_ON_TRIAL else "Working"
+    evidence = (
+        f"{counted(before, 'time')} in the {counted(days_before, 'day')} before it became a rule in "
+        f"{shown(rule['promoted_to'] or '')}, and {counted(since, 'time')} in the {counted(days_since, 'day')} since."
+    )
+    actions = {"Leave it": f"cortex review accept {rule['pattern']}"} if fails else {}
+    actions["Reword it there, or take it out" if fails else "Take it out"] = f"cortex demote {rule['pattern']}"
+    entry = item(rule["pattern"], "failing_rule", rule["wing"], _what(rule), verdict, [evidence], actions, 90 * fails)
+    return {**entry, "conversations": rule["conversations"]}

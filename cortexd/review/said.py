@@ -1,0 +1,69 @@
+"""The items on what was said: by the user, or by an agent that stored it without their word."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from cortexd import wire
+from cortexd.common.phrases import counted
+from cortexd.memories.conventions import is_in_its_file
+from cortexd.memories.extraction import flagging
+from cortexd.review.items import WEAK, day, guard_action, item, quoted, with_promotion
+from cortexd.store import links, memories, remarks
+from cortexd.text.overlap import words_of
+from cortexd.text.sentences import sentences
+
+_QUOTED_TURNS = 3
+_WORTH_ASKING = 0.5
+"""The chance of lasting from which a candidate is listed without --all."""
+
+
+def items(db: sqlite3.Connection, wing: str | None, now: int) -> Iterator[wire.ReviewItem]:
+    rows = [row for row in memories.with_a_speaker(db, wing) if not row["confirmed"]]
+    superseded = links.successors(db, (row["id"] for row in rows), now)
+    for row in rows:
+        is_a_rule = row["kind"] in ("convention", "decision") or (row["kind"], row["speaker"]) == ("memory", "user")
+        if is_a_rule and row["id"] not in superseded and not is_in_its_file(row["id"], row["promoted_to"]):
+            stored = memories.load(db, row["document"])
+            is_the_users = stored.memory.speaker == "user" or stored.memory.accepted
+            yield _said(db, stored) if is_the_users else _stored(stored)
+
+
+def _said(db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewItem:
+    memory, wing, conversations = stored.memory, stored.head["wing"], max(1, len(stored.memory.evidence))
+    if conversations > 1:
+        priority = 100.0 + conversations
+    elif memory.accepted:
+        priority = 60
+    else:
+        chance = flagging.chance(list(sentences(memory.title)), "follow-up")
+        priority = chance + (30 if chance >= _WORTH_ASKING else WEAK - 1)
+    actions = {"Keep it" if memory.accepted else "Tell it to agents": f"cortex review accept {stored.id}"}
+    actions |= guard_action(db, stored.id, wing) if memory.accepted else {}
+    text = " | ".join([memory.title, *(f"{label}: {body}" for label, body in memory.sections.items())])
+    lead = "You keep saying" if conversations > 1 else "You said"
+    entry = item(stored.id, "said", wing, text, lead, list(_evidence(db, stored)), actions, priority)
+    return {**with_promotion(db, entry), "conversations": conversations}
+
+
+def _evidence(db: sqlite3.Connection, stored: memories.StoredMemory) -> Iterator[str]:
+    memory = stored.memory
+    times = [saying["timestamp"] for saying in memory.evidence] or [stored.head["timestamp"]]
+    when = " to ".join(dict.fromkeys(map(day, (min(times), max(times)))))
+    standing = "Agents are told of it." if memory.accepted else "Agents are not told of it."
+    yield f"Said in {counted(len(times), 'conversation')} of {quoted(stored.head['wing'])}, {when}. {standing}"
+    turns = {words_of(remark.text): remark for remark in remarks.of_memory(db, stored.id)}
+    others = [one for words, one in turns.items() if words != words_of(memory.title)]
+    yield from (f"{day(one.said_at)}: {quoted(one.text)}" for one in others[-_QUOTED_TURNS:])
+    if not others and memory.passage and len(memory.passage) > len(memory.title) + 20:
+        yield f"{day(times[0])}: {quoted(memory.passage)}"
+    if len(times) == 1 and (act := next((one.act for one in turns.values() if one.act), None)):
+        yield f"The agent's last step before it: {quoted(act)}"
+
+
+def _stored(stored: memories.StoredMemory) -> wire.ReviewItem:
+    """An agent's word. One that it only said in passing is a weak candidate."""
+    wing, is_in_passing = stored.head["wing"], bool(stored.memory.passage)
+    evidence = [f"{day(stored.head['timestamp'])}, in {quoted(wing)}. No turn of yours says it."]
+    actions = {"Make it your word": f"cortex review accept {stored.id}"}
+    lead, priority = ("An agent said", 0) if is_in_passing else ("An agent stored", 55)
+    return item(stored.id, "stored", wing, stored.memory.title, lead, evidence, actions, priority)
