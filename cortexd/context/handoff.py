@@ -76,7 +76,7 @@ class Handoff:
         topic = _topic_of(text, turn)
         if topic and not self.goal:
             self.goal = excerpt(topic, _GOAL_CHARS)
-        elif topic and not put_off and not topic.startswith(self.goal.removesuffix("…")):
+        elif topic and not (put_off or _only_asks(topic) or topic.startswith(self.goal.removesuffix("…"))):
             self.latest = excerpt(topic, _LATER_CHARS)
 
     def _hear_an_answer(self, text: str, *, wraps_up: bool) -> None:
@@ -87,6 +87,10 @@ class Handoff:
             old, new = (len("".join(pieces)) for pieces in (self.outcome, report.outcome))
             if report.left or new >= _FULL_REPORT_CHARS or old < _FULL_REPORT_CHARS:
                 self.outcome, self.left = report
+
+
+def _only_asks(prompt: str) -> bool:
+    return prompt.endswith(("?", "？")) and not requests.is_a_request(prompt)
 
 
 def _topic_of(text: str, turn: TranscriptTurn) -> str:

@@ -175,7 +175,7 @@ def _is_worth_telling(
         return False
     if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
         is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
-        if is_loaded or _was_said_in(stored, event.conversation):
+        if is_loaded or hit["kind"] == "finding" or _was_said_in(stored, event.conversation):
             return False
     is_passage = hit["source"] != drawers.ADDED_BY_HAND
     if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:

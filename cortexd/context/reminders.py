@@ -8,7 +8,7 @@ from cortexd.text.terms import share_of, terms_of
 _STEPS = {
     "commit": r"commit",
     "push": r"push",
-    "pull request": r"(?:creat|open|mak|rais)\w* (?:an? |the )?(?:\w+ )?(?:pr|pull request)s?\b",
+    "pull request": r"pull request|(?:creat|open|mak|rais)\w* (?:an? |the )?(?:\w+ )?(?:pr|pull request)s?\b",
     "merge": r"merg",
     "release": r"releas|publish",
     "deploy": r"deploy",

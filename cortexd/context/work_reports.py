@@ -12,6 +12,7 @@ from cortexd.text.terms import size_of, terms_of
 
 _OUTCOME_CHARS = 220
 _LEFT_CHARS = 200
+_TELLING_WORDS = 5
 _READ_CHARS = 12_000
 _MIN_ANSWER_CHARS = 200
 """From this length on, an answer reports something in whatever words."""
@@ -30,7 +31,7 @@ _REPORTS = re.compile(
 _WRAPS_UP = re.compile(
     r"(?i)\W*(?:(?:done|all done|all set)\W+)?(?:(?:changes |everything is |successfully |branch )?(?:committed|pushed"
     r"|merged)\b|(?:the )?(?:pr|pull request)\b.{0,30}\b(?:created|opened|merged|is up)|(?:created|opened) (?:the )?pr\b"
-    r"|you're welcome|glad )"
+    r"|you're welcome|glad |API Error)"
 )
 _FILLER = re.compile(
     r"(?i)\W*(?:here(?:'s| is| are)\b|(?:good|great) (?:question|catch|point)|you're (?:\w+ )?right|summary\W*$)"
@@ -44,7 +45,7 @@ _LEFT = re.compile(
 _STILL_OPEN = re.compile(r"(?i)\b(?:still needs?\b|i (?:haven't|have not|didn't|did not) .*\byet\b|remains? to be\b)")
 _NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/a|no)\b")
 _PUT_OFF = re.compile(
-    r"(?:^|\W)(?:to-?dos?|still to do|left to do)(?: for \w+(?: \w+)?)?:|^(?:for )?(?:tomorrow|next session)[:,]"
+    r"^\W*(?:\w+,? )?(?:to-?dos?|still to do|left to do)(?: for \w+(?: \w+)?)?:|^(?:for )?(?:tomorrow|next session)[:,]"
     r"|\b(?:we(?:'ll| will)|let'?s|remind me to|we (?:still )?need to)\b.*\b(?:tomorrow|next session)\b"
 )
 
@@ -56,7 +57,10 @@ class WorkReport(NamedTuple):
 
 def _may_be_told(piece: str) -> bool:
     is_safe = may_be_told_again(piece) and not is_a_go_ahead(piece)
-    return is_safe and not (piece.endswith(("?", "？")) or _FILLER.match(piece)) and size_of(terms_of(piece)) >= 1
+    is_a_lead_in = piece.endswith((":", "：")) and size_of(terms_of(piece)) < _TELLING_WORDS
+    return (
+        is_safe and not (is_a_lead_in or piece.endswith(("?", "？")) or _FILLER.match(piece)) and bool(terms_of(piece))
+    )
 
 
 def _fitted(pieces: Iterable[str], room: int) -> list[str]:
@@ -64,7 +68,7 @@ def _fitted(pieces: Iterable[str], room: int) -> list[str]:
     for piece in filter(_may_be_told, pieces):
         if kept and len(piece) > room and room < 80:
             break
-        kept.append(excerpt(piece.rstrip(":."), room))
+        kept.append(excerpt(re.sub(r"[:：]$", "…", piece.removesuffix(".")), room))
         if (room := room - len(piece) - 3) < 20:
             break
     return kept

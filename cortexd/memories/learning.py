@@ -12,6 +12,7 @@ A turn may come twice, live and from the transcript, and again in each fork. It 
 
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -25,6 +26,7 @@ from cortexd.memories.extraction.changes_of_mind import is_a_retraction, retract
 from cortexd.memories.extraction.permissions import is_permission
 from cortexd.memories.extraction.statements import ParsedStatement, statements
 from cortexd.memories.extraction.turns import accepts
+from cortexd.memories.records import DrawerFields, RecordLocation, write_memory
 from cortexd.memories.statement_writer import SpokenStatement, StatementWriter
 from cortexd.mining import named_files
 from cortexd.mining.tombstones import mark_of_statement
@@ -39,8 +41,11 @@ from cortexd.transcripts.turns import TranscriptTurn
 _ACT_CHARS = 100
 _MIN_CANDIDATE_WORDS = 2
 _CONVERSATIONS = 3
-_CONVERSATIONS_IF_IT_SAYS_HOW = 2
+_CONVERSATIONS_FOR_A_HABIT = 2
+_SPECIFIC_WORDS = 3
 _OF_A_RULE = 0.5
+_WHEN = "When"
+_AS_WELL = re.compile(r"(?i)\b(?:as well|too)$")
 
 
 class TurnLearner:
@@ -142,10 +147,23 @@ class TurnLearner:
                 conventions.strengthen(self._db, stored, remark.said_at, accepted=stored.memory.accepted)
                 conventions.add_evidence(self._db, stored, [remark.saying])
                 remarks.add(self._db, remark._replace(memory=item_id), order.terms)
+                self._follow_the_occasion(item_id)
                 self.changes += 1
                 return True
         remark = remark._replace(key=remarks.add(self._db, remark, order.terms))
         return self._earn([*(one for one in same if not one.memory), remark], turn)
+
+    def _follow_the_occasion(self, item_id: str) -> None:
+        """Keeps the step with which a rule goes true to all its sayings, while the words are cortexd's choice."""
+        stored, sayings = memories.find(self._db, item_id), remarks.of_memory(self._db, item_id)
+        if stored and stored.memory.passage == stored.memory.title and not stored.memory.confirmed:
+            others = {label: body for label, body in stored.memory.sections.items() if label != _WHEN}
+            memory, place = (
+                replace(stored.memory, sections=others | _occasion_of(sayings)),
+                RecordLocation(item_id, stored.head["document"]),
+            )
+            if memory != stored.memory and len(sayings) >= len(stored.memory.evidence):
+                write_memory(self._db, place, memory, DrawerFields.of(stored.passages), stored.updated_at)
 
     def _has_ended(self, stored: memories.StoredMemory) -> bool:
         return conventions.was_removed(stored) or bool(links.successors(self._db, [stored.id], self._now))
@@ -155,22 +173,34 @@ class TurnLearner:
         best = min(sayings, key=_wordiness)
         sayings = [one for one in sayings if orders.are_the_same(*map(orders.order_of, (best.text, one.text)))]
         conversations = min(len({one.lineage for one in sayings}), len({one.conversation for one in sayings}))
-        # The same opening twice is as often a restart of one task.
-        says_how = any(one.along_with or orders.says_how_or_when(one.text) for one in sayings)
-        is_a_habit = says_how and not all(one.is_opening for one in sayings)
-        if conversations < (_CONVERSATIONS_IF_IT_SAYS_HOW if is_a_habit else _CONVERSATIONS):
+        if conversations < (_CONVERSATIONS_FOR_A_HABIT if _is_a_habit(sayings) else _CONVERSATIONS):
             return False
-        is_go_ahead, along = any(one.is_go_ahead for one in sayings), [one for one in sayings if one.along_with]
+        is_go_ahead = any(one.is_go_ahead for one in sayings)
         statement = ParsedStatement("memory" if is_go_ahead else "convention", best.text, None, best.text)
         said = replace(
             self._spoken(statement, turn, max(sayings, key=lambda one: one.said_at)),
             conversation=best.conversation,
             evidence=[one.saying for one in sayings],
-            sections=[("When", f"with a {along[0].along_with}")] if 2 * len(along) >= len(sayings) else [],
+            sections=list(_occasion_of(sayings).items()),
         )
         if item_id := self._take(said):
             remarks.link(self._db, sayings, item_id)
         return bool(item_id)
+
+
+def _occasion_of(sayings: Sequence[Remark]) -> dict[str, str]:
+    """The step that most sayings of an order went with. One with "as well" went with the turn before it."""
+    steps = Counter(one.along_with for one in sayings if one.along_with or not _AS_WELL.search(one.text))
+    step, count = max(steps.items(), key=lambda pair: pair[1], default=("", 0))
+    return {_WHEN: f"with a {step}"} if step and 2 * count > steps.total() else {}
+
+
+def _is_a_habit(sayings: Sequence[Remark]) -> bool:
+    """Whether an order looks like a habit already. The same opening twice is as often a restart of one task."""
+    after_the_work = [one for one in sayings if not one.is_opening]
+    says_how = any(one.along_with or orders.says_how_or_when(one.text) for one in sayings)
+    is_specific = min(size_of(terms_of(one.text)) for one in sayings) >= _SPECIFIC_WORDS
+    return bool(after_the_work) and (says_how or (is_specific and len({one.turn for one in after_the_work}) > 1))
 
 
 def _wordiness(remark: Remark) -> tuple[bool, int]:

@@ -1,17 +1,28 @@
-"""The possible contradictions that are still open. Any link between the two sides settles one."""
+"""The contradictions that are still open: two statements that claim the same thing differently.
 
+Any link between the two sides settles one.
+"""
+
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from cortexd.store import drawers
+from cortexd.memories.extraction.changes_of_mind import quantities_in, replaces
+from cortexd.text.terms import Terms, terms_of
+from cortexd.store import drawers, memories
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.text.similarity.differences import Contrast, contrast
 
 _MAX_VERSIONS = 5
 """More look-alikes than this are a series, such as the lines of a log."""
+_MEMORIES_COMPARED = 2000
+_BEFORE_A_VALUE = (
+    "at|to|is|are|of|after|every|for|within|most|least|in|on|by|uses?|takes?|needs?|has|have|keeps?|port|version"
+)
+_VERSION = re.compile(r"\d[.:/-]\d|\b(?:19|20)\d\d\b|#\d")
 
 
 class Contradiction(NamedTuple):
@@ -23,7 +34,7 @@ class Contradiction(NamedTuple):
     contrast: Contrast
 
 
-def still_open(db: sqlite3.Connection, now: int) -> list[Contradiction]:
+def still_open(db: sqlite3.Connection) -> list[Contradiction]:
     """The open contradictions, likeliest first: written memories, then important ones, then new ones."""
     settled = {frozenset(ends) for ends in db.execute("SELECT from_id, to_id FROM links WHERE strength IS NULL")}
     superseded = set(column(db, "SELECT to_id FROM links JOIN drawers ON id = from_id WHERE type = 'supersedes'"))
@@ -32,8 +43,49 @@ def still_open(db: sqlite3.Connection, now: int) -> list[Contradiction]:
         for family in _families(db.execute("SELECT first, second FROM contradictions"))
         if len(family) <= _MAX_VERSIONS
         for contradiction in _among(db, family, settled, superseded)
+        if _claim_the_same(contradiction)
     ]
-    return sorted(found, key=_likelihood, reverse=True)
+    pairs = settled | {frozenset((one.older_id, one.newer_id)) for one in found}
+    found += (one for one in _in_other_words(db, superseded) if frozenset((one.older_id, one.newer_id)) not in pairs)
+    unheard = memories.unaccepted(db, (end for one in found for end in (one.older_id, one.newer_id)))
+    return sorted(
+        (one for one in found if unheard.isdisjoint((one.older_id, one.newer_id))), key=_likelihood, reverse=True
+    )
+
+
+def _claim_the_same(found: Contradiction) -> bool:
+    """Whether two look-alikes are about one thing. Mostly, each of many things gets the same sentence."""
+    older, newer, (difference, old, new) = found.older, found.newer, found.contrast
+    is_in_files = older["path"] is not None and newer["path"] is not None
+    headings = [{term for term in terms_of(row["heading"]) if term.isalpha()} for row in (older, newer)]
+    if is_in_files and (older["document"] == newer["document"] or headings[0] != headings[1]):
+        return False
+    if difference == "negation":
+        return True
+    # A value follows its verb or preposition. What comes first, or after a noun, names the thing: "step 2".
+    is_a_value = re.search(
+        rf"(?i)\b(?:{_BEFORE_A_VALUE}) \W?{re.escape(old.split()[0])}", " ".join(older["text"].split())
+    )
+    if difference == "number":
+        return bool(is_a_value) and not (is_in_files and _VERSION.search(f"{old} {new}"))
+    return not is_in_files and (replaces(newer["text"], older["text"]) or (difference == "name" and bool(is_a_value)))
+
+
+def _in_other_words(db: sqlite3.Connection, superseded: set[str]) -> Iterator[Contradiction]:
+    """The memories that give one thing different numbers, in sentences that need not look alike."""
+    sql = f"""SELECT drawers.key FROM documents CROSS JOIN drawers ON document = documents.key
+              WHERE path IS NULL AND kind {IN_LIST} AND NOT stale ORDER BY documents.key DESC LIMIT {_MEMORIES_COMPARED}"""
+    keys = column(db, sql, [as_list(["memory", "decision", "convention", "finding", "component"])])
+    owners = drawers.owners(db, keys)
+    claims: dict[tuple[str, Terms], dict[str, sqlite3.Row]] = defaultdict(dict)
+    for row in sorted(drawers.by_keys(db, keys).values(), key=_age):
+        for subject, value in quantities_in(row["text"]) if owners[row["key"]] not in superseded else ():
+            claims[row["wing"], subject][value] = row
+    for values in claims.values():
+        versions = sorted(values.items(), key=lambda pair: _age(pair[1])) if len(values) <= _MAX_VERSIONS else []
+        for (old, older), (new, newer) in pairwise(versions):
+            if (old_id := owners[older["key"]]) != (new_id := owners[newer["key"]]):
+                yield Contradiction(older, newer, old_id, new_id, Contrast("number", old, new))
 
 
 def _likelihood(found: Contradiction) -> tuple[object, ...]:

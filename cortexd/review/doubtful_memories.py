@@ -20,8 +20,8 @@ _FILES_NAMED = 3
 _STATES = {"changed": "has changed", "gone": "is gone"}
 
 
-def contradicting(db: sqlite3.Connection, now: int) -> Iterator[wire.ReviewItem]:
-    for older, newer, old_id, new_id, found in contradictions.still_open(db, now):
+def contradicting(db: sqlite3.Connection) -> Iterator[wire.ReviewItem]:
+    for older, newer, old_id, new_id, found in contradictions.still_open(db):
         evidence = [
             f"{day(row['timestamp'])}, {_place(row)}: {quoted(row['text'], words or other_words)}"
             for row, words, other_words in ((older, found.first, found.second), (newer, found.second, found.first))

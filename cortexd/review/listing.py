@@ -21,7 +21,7 @@ def waiting(palace: Palace, db: sqlite3.Connection, wing: str | None = None) -> 
         found = [
             *said.items(db, wing, now),
             *patterns.items(db, wing, settings.evolution, now),
-            *doubtful_memories.contradicting(db, now),
+            *doubtful_memories.contradicting(db),
             *doubtful_memories.with_changed_files(db, now, palace.paths.data),
             *(() if "decay" in settings.dmn.skip else doubtful_memories.near_decay(db, now, settings.dmn.decay_days)),
         ]

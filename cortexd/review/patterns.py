@@ -8,7 +8,7 @@ from cortexd import wire
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.common.settings import EvolutionSettings
-from cortexd.evolution import review
+from cortexd.evolution import fix_scope, review
 from cortexd.evolution.signatures.messages import gist
 from cortexd.review.items import guard_action, item, quoted, shown, with_promotion
 from cortexd.store import memories
@@ -46,7 +46,9 @@ def _proposal(db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: f
         entry = item(item_id, "fix", wing, _what(pattern), lead, [*evidence, "No fix that helps is known."], {}, 0)
         return with_promotion(db, entry, " --text 'YOUR RULE'")
     evidence.append(f"The fix, at {pattern['confidence']:.0%} confidence: {quoted(pattern['fix'] or '')}")
-    guard, priority = guard_action(db, item_id, wing), 70 + min(conversations, 19)
+    # An edit is made once, and then it is there.
+    is_an_edit = any(best[0].edited for best in filter(None, [fix_scope.best_fix(db, item_id)]))
+    guard, priority = guard_action(db, item_id, wing), 1 if is_an_edit else 70 + min(conversations, 19)
     if guard and conversations >= _CONVERSATIONS_FOR_A_GUARD:
         actions = dict.fromkeys(guard, f"cortex review accept {item_id}")
         return with_promotion(db, item(item_id, "guard", wing, _what(pattern), lead, evidence, actions, priority))

@@ -13,6 +13,8 @@ from cortexd.text.overlap import words_of
 from cortexd.text.sentences import sentences
 
 _QUOTED_TURNS = 3
+_RULE_CHARS = 200
+"""What is longer is mostly a task."""
 _WORTH_ASKING = 0.5
 """The chance of lasting from which a candidate is listed without --all."""
 
@@ -36,7 +38,8 @@ def _said(db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewI
         priority = 60
     else:
         chance = flagging.chance(list(sentences(memory.title)), "follow-up")
-        priority = chance + (30 if chance >= _WORTH_ASKING else WEAK - 1)
+        is_worth_asking = chance >= _WORTH_ASKING and len(memory.title) <= _RULE_CHARS
+        priority = chance + (30 if is_worth_asking else WEAK - 1)
     actions = {"Keep it" if memory.accepted else "Tell it to agents": f"cortex review accept {stored.id}"}
     actions |= guard_action(db, stored.id, wing) if memory.accepted else {}
     text = " | ".join([memory.title, *(f"{label}: {body}" for label, body in memory.sections.items())])

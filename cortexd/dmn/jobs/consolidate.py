@@ -12,7 +12,7 @@ from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.store import drawers, examined
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.text.similarity import buckets
-from cortexd.text.similarity.differences import claim_of, contrast
+from cortexd.text.similarity.differences import claim_of, contrast, is_laid_out
 from cortexd.text.similarity.wording import lines_of_code, words_of
 
 _PHASE = "consolidating"
@@ -60,9 +60,11 @@ def _sketch(row: sqlite3.Row) -> _Sketch:
 
 
 def _can_contradict(row: sqlite3.Row) -> bool:
-    """Whether a passage can be a change of mind. Manuals, code and agents' remarks are full of look-alikes."""
-    is_prose = row["layer"] == "recall" and row["kind"] not in ("code", "fact")
-    return is_prose and row["speaker"] in (None, "user") and not _QUESTION.fullmatch(row["text"])
+    """Whether a passage can be a change of mind. Manuals, code, tables and conversations are full of look-alikes."""
+    is_prose = row["layer"] == "recall" and row["kind"] not in ("code", "fact", "conversation", "diary", "task")
+    return is_prose and not (
+        _QUESTION.fullmatch(row["text"]) or (row["kind"] == "document" and is_laid_out(row["text"]))
+    )
 
 
 def _folding(db: sqlite3.Connection, new: dict[int, _Sketch]) -> dict[int, int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cortexd.memories.extraction import clauses
 from cortexd.memories.extraction.orders import differ_in_a_number
 from cortexd.text.overlap import words_of
 from cortexd.text.sentences import Sentence, sentences
@@ -49,6 +50,8 @@ _RIVALS = [
     )
 ]
 _CHOSEN = re.compile(r"\b(?:use|using|with|in|on|to) (\S+)")
+# After these words a number is a value. After others it is a name, as in "step 2".
+_QUANTITY = re.compile(r"\b(?:at|to|is|are|of|after|every|for|within|most|least) (\d+(?:\.\d+)?)(?![\w:/-]|\.\d)")
 _SAME_SUBJECT = 0.75
 
 
@@ -76,6 +79,15 @@ def is_a_retraction(sentence: Sentence) -> bool:
 
 def retractions(text: str) -> Iterator[Retraction]:
     return filter(None, map(_retraction, sentences(text)))
+
+
+def quantities_in(text: str) -> Iterator[tuple[Terms, str]]:
+    """Each sentence that gives something one number: what it is about, and the number."""
+    for sentence in sentences(text) if re.search(r"\d", text) else ():
+        claim = clauses.REASON.split(sentence.shape)[0]
+        numbers, subject = _QUANTITY.findall(claim), terms_of(_QUANTITY.sub("", sentence.text[: len(claim)].lower()))
+        if len(numbers) == 1 and size_of(subject - _CUE_WORDS) >= 2 and not (claim.endswith("?") or is_negated(claim)):
+            yield subject - _CUE_WORDS, numbers[0]
 
 
 def restates(new: str, old: str) -> bool:

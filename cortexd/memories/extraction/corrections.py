@@ -26,7 +26,10 @@ _STANDING = re.compile(
             r"\b(?:(?:for )?next time|from now on|going forward|in (?:the )?future|as a rule),? (?!i |we (?:can|might))",
             r"\b(?:for next time|from now on|going forward|in (?:the )?future)\W*$",
             rf"{_CLAUSE}(?:(?:we|you)(?: should| must)? |make sure (?:we|you|to) )?(?:always|never) "
-            r"(?!mind|\w+ed\b|\w+[^s]s\b|said|seen|saw|got|had|been|thought|run (?:into|out)|get\b|the\b|an?\b)",
+            r"(?!mind|again|\w+ed\b|\w+[^s]s\b|said|seen|saw|got|had|been|thought|run (?:into|out)|get\b|the\b|an?\b)",
+            rf"{_CLAUSE}(?:let'?s )?(?:use|prefer) .*\b(?:as much as possible|whe(?:re|rever|never) (?:possible|\w+ can)"
+            r"|throughout|everywhere)\b",
+            rf"{_CLAUSE}{_DONT} .*\b(?:in|for|to|on) (?:any |all )?future \w+",
             # It has gone wrong before.
             rf"{_CLAUSE}(?:(?:can you |could you )?(?:stop|quit)|(?:why do )?you keep) "
             r"(?!(?:every|any)thing|running (?:the|it)|working|trying|going|looking)\w+ing\b",
@@ -41,12 +44,14 @@ _STANDING = re.compile(
             r"\b(?:this|the|our) (?:repo|repository|project|code ?base|team) (?:only )?(?:uses|requires|follows"
             rf"|doesn'?t use)\b|{_CLAUSE}(?:this is|it's) an? \S+(?: \S+)? (?:repo|repository|project|code ?base)\b",
             rf"{_CLAUSE}{_DONT} (?:ever |use (?!the |a ))|{_CLAUSE}{_DONT} \w+ .*\b(?:{_HERE}|{_OCCASION}|unless)",
-            rf"{_CLAUSE}{_DONT} \w+ (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand|directly|without))",
+            rf"^(?!if\b).*?{_CLAUSE}{_DONT} \w+ (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand|directly|without))",
             rf"{_CLAUSE}(?:use|run|prefer) \S+(?: \S+){{0,2}},? (?:not|never|instead of|rather than) \S+(?: \S+)?\W*$",
             rf"{_NO}(?:we (?!are|were|can|could|should|need|want|have|do|\w+ed\b)\w+ \S|(?:use|run) (?!the |an? )\S)",
             rf"{_NO}.*\b(?:(?:go|goes|live|lives|belong|belongs) (?:in|into|under)|always|never)\b",
-            rf"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b.*\b{_OCCASION}",
+            rf"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to)(?! have))\b.*\b{_OCCASION}",
             rf"\b{_OCCASION}.*\b(?:make sure|(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b",
+            # It tells the agent where something is, or how it is checked.
+            r"^you can (?:\w+ )?(?:find .* (?:in|at|under) (?!/tmp)[`~.]*/\w|(?:check|verify) .* with `)",
             # The same in other languages.
             r"\b(?:ab (?:jetzt|sofort)|in zukunft|künftig|merke? dir|niemals|hör auf|de ahora en adelante|recuerda"
             r"|a partir de (?:ahora|agora)|deja de|désormais|dorénavant|à partir de maintenant|souviens-toi|arrête de"
@@ -63,9 +68,16 @@ _POINTS = re.compile(
     r" next|is an? )))\b"
 )
 _PASSING = re.compile(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
+_AFTERTHOUGHT = re.compile(r",? (?:because|since|otherwise) |, (?:we|they|it) (?=(?:\S+ ){5})")
 _MIN_WORDS = 2
 _CLEAR_WORDS = 5
 """From this many words on, a sentence names its subject even if it has an "it"."""
+
+
+def _claim_of(shape: str, cue_end: int) -> str:
+    """A sentence without the afterthought that may follow its point, and that may well be unsure."""
+    afterthought = _AFTERTHOUGHT.search(shape, cue_end)
+    return shape[: afterthought.start() if afterthought else None].replace("could you", "")
 
 
 def is_a_correction(sentence: Sentence) -> bool:
@@ -73,6 +85,6 @@ def is_a_correction(sentence: Sentence) -> bool:
     if not (size >= _MIN_WORDS and len(shape) <= _LONGEST_CHARS and (cue := _STANDING.search(shape))):
         return False
     is_a_question = shape.endswith(("?", "？")) and not re.search(r"keep|stop|make sure|many times", cue[0])
-    is_unsure = is_a_question or clauses.DOUBT.search(shape.replace("could you", "")) or _PASSING.search(shape)
+    is_unsure = is_a_question or clauses.DOUBT.search(_claim_of(shape, cue.end())) or _PASSING.search(shape)
     is_vague = shape.endswith(":") or (size < _CLEAR_WORDS and _POINTS.search(shape))
     return not (is_unsure or is_vague or any(map(is_a_go_ahead, re.split(r"[,:;] | and | then ", shape))))

@@ -12,8 +12,8 @@ from cortexd.text.sentences import Sentence
 from cortexd.text.terms import is_negated, size_of, terms_of
 from cortexd.transcripts.turns import Occasion
 
-FLAGGED = 0.1
-"""The chance from which a turn is kept. It keeps about one typed turn in six."""
+FLAGGED = 0.125
+"""The chance from which a turn is kept. It keeps about one typed turn in seven."""
 STRONG = 0.3
 """The chance from which the user and the agent are asked about it."""
 

@@ -34,7 +34,8 @@ _ENGLISH = re.compile(r"\b(?:the|and|this|that|with|you|of|is|it|for|are|not|be|
 _A_TASK = re.compile(
     r"(?:fix|implement|investigate|debug|explain|tell|show|look|take a look|read|review|see|find|figure|think|help|try"
     r"|execute|perform|do|go|work|make (?:it|this|that)|change (?:it|this|that)|get|give|list|wait|switch|check ?out"
-    r"|git|start with|address|apply|resolve|re-?try|move on|plan|propose|brainstorm|understand)\b"
+    r"|git|start with|address|apply|resolve|re-?try|move on|plan|propose|brainstorm|understand|analy[sz]e)\b"
+    r"|\w+ (?:which|what|why|whether|how|if)\b"
 )
 _HOW_OR_WHEN = re.compile(
     r"^(?:use|using|prefer|follow|don'?t|do not|never|always|stop|avoid)\b"
@@ -47,7 +48,9 @@ _OF_THE_MOMENT = re.compile(
     r"|спасибо|weiter|contin[uú]\w+|продолж\w+|funktioniert|funciona|marche|работает|fehler|erreur)\b"
     r"|[還还]是|[還还][沒没]|好像|感[覺觉]|我[覺觉]得|[問问][題题]|[謝谢]{2}|[繼继][續续]|[這这][個个]|まだ|ありがと|続け|아직|계속"
 )
-_ALONG_WITH = re.compile(r"commit|push|merge|release|deploy")
+_ALONG_WITH = re.compile(
+    r"commit|push|merge|release|deploy|(?:create|open|submit) (?:an? |the )?(?:\w+ )?(pr|pull request)\b"
+)
 
 
 class Order(NamedTuple):
@@ -55,7 +58,7 @@ class Order(NamedTuple):
     terms: Terms
     is_go_ahead: bool = False
     along_with: str = ""
-    """The step that was ordered in the same breath, such as a commit. It tells when the order holds."""
+    """The step that was ordered just before it, such as a commit. It tells when the order holds."""
 
 
 def says_how_or_when(text: str) -> bool:
@@ -66,10 +69,17 @@ def order_of(text: str) -> Order:
     return Order(text, terms_of(text))
 
 
+def _starts_a_clause(text: str) -> bool:
+    bare = go_aheads.without_lead_in(text)
+    return bare != text or bool(_VERB.match(bare) or _LEADING_OCCASION.match(bare) or go_aheads.is_a_go_ahead(bare))
+
+
 def _steps(sentence: Sentence) -> Iterator[tuple[str, str]]:
     """A sentence's clauses, each with the occasion that stands before it."""
     start, occasion = 0, ""
     for end, following in [*(joint.span() for joint in _JOINT.finditer(sentence.shape)), (len(sentence.shape), 0)]:
+        if sentence.shape[end:following] == " and " and not _starts_a_clause(sentence.shape[following:]):
+            continue  # "title and description"
         text, start = go_aheads.without_lead_in(sentence.text[start:end]).strip(" .!?。！？"), following
         if _LEADING_OCCASION.match(text.lower()):
             occasion = f"{text}, "
@@ -90,11 +100,12 @@ def _is_an_order(text: str, *, is_english: bool) -> bool:
 def orders_in(said: Sequence[Sentence]) -> list[Order]:
     asked = [one for one in said if not is_permission(one.text) and not _only_asks(one)]
     steps = [step for sentence in asked for step in _steps(sentence)]
-    named = (_ALONG_WITH.match(text.lower()) for _, text in steps)
-    along_with = next((step[0] for step in named if step), "")
+    along_with = ""
     found: dict[Terms, Order] = {}
     is_english = any(_ENGLISH.search(one.shape) for one in said)
     for occasion, text in steps:
+        if step := _ALONG_WITH.match(text.lower()):
+            along_with = "pull request" if step[1] else step[0]
         is_go_ahead = go_aheads.is_a_go_ahead(text) or destructive.is_advised_in(text)
         order = Order(whole := f"{occasion}{text}", terms_of(whole), is_go_ahead, "" if is_go_ahead else along_with)
         is_sized = size_of(terms_of(text)) >= _MIN_WORDS and len(whole) <= _LONGEST_CHARS

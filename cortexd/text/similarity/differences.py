@@ -13,6 +13,11 @@ _MAX_PLACES = 2
 _MAX_WORDS = 3
 _MIN_SHARED = 2
 _HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
+_PROSE = 0.8
+"""The least share of letters in prose."""
+_LAYOUT = re.compile(
+    r"(?m)^\s*(?:\||```|~~~|>>>|\$ |<\w|\.\. )|\t| \| |^ {4}\S|[{};]$|^\W*[\w -]{1,25}\W*: .*\n\W*[\w -]{1,25}\W*: "
+)
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z]\w*|\b\w+[A-Z]\w*")
 _SAY_WHETHER = NEGATIONS | {*"do does did is are was were has have can will must should any longer more with".split()}
 _NUMBER = re.compile(
@@ -26,6 +31,12 @@ class Contrast(NamedTuple):
     first: str
     second: str
     """The words in which the second passage differs from the first."""
+
+
+def is_laid_out(text: str) -> bool:
+    """Whether a passage is a table, a listing of fields or code, whose like parts are about different things."""
+    body = _HEADING.sub("", text).strip()
+    return bool(_LAYOUT.search(body)) or sum(map(str.isalpha, body)) < _PROSE * len("".join(body.split()))
 
 
 def claim_of(text: str) -> list[str]:
