@@ -104,6 +104,9 @@ def maintain(client):
     client.add("The tax is 20% on books too.", wing="billing")
     said = (claude("user", "No, use pnpm.", number, sessionId=f"c{number}") for number in (11, 12))
     client.mine(write(WORKSHOP / "talk" / "corrections.jsonl", lines(*said)))
+    [rule] = (item["id"] for item in client.review()["results"] if item["conversations"] == 2)
+    client.review_accept(rule, everywhere=True)
+    client.dismiss("nudge")
     for name in ("nightly", "weekly"):
         client.dmn_run(name)
 

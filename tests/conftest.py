@@ -16,7 +16,7 @@ from cortexd.index import worker_process
 from cortexd.sources import intake
 from cortexd.store import drawers
 from support.harness import ROOT, Cortex, git, write
-from support.in_process import Clock, LocalClient, open_palace
+from support.in_process import HookSession, Clock, LocalClient, open_palace
 from tests import fork_server, quick_daemon
 
 _THE_USERS_OWN = tuple(
@@ -204,3 +204,29 @@ def read(notes, mine, palace):
             return [drawers.to_wire(row) for row in drawers.by_document(db, drawers.Filters(source=str(path)))]
 
     return read
+
+
+@pytest.fixture
+def talk(palace, project, clock):
+    """A whole conversation by its hooks, a minute after the last. A prompt may come with its answer, as a pair."""
+
+    def talk(*turns, folder=project, ends=True):
+        clock.now += 60
+        session = HookSession(palace, folder)
+        session.start()
+        for turn in turns:
+            clock.now += 10
+            session.say(*([turn] if isinstance(turn, str) else turn))
+        if ends:
+            session.end()
+        return session
+
+    return talk
+
+
+@pytest.fixture
+def rules(client):
+    """The conventions and decisions of the project's briefing."""
+    return lambda **where: [
+        item["text"] for item in client.context(**where)["items"] if item["group"] in ("conventions", "decisions")
+    ]

@@ -33,7 +33,7 @@ NUDGE = (
 )
 
 _CITED_WITHIN_SECONDS = 3600
-_IN_THEIR_WORDS = 0.6
+_IN_THEIR_WORDS = 0.7
 _OF_A_FLAGGED_SENTENCE = 0.3
 _UNCITED = "No recent turn of the user's says this, so it is kept as the agent's word, and waits in `cortex review`."
 
@@ -65,10 +65,9 @@ def _supports(turn: TranscriptTurn, title: str) -> bool:
     """Whether a turn says what a title does. One that reads like a rule may have been put in other words."""
     ours, said = terms_of(title), [one.text for one in sentences(turn.text) if not is_permission(one.text)]
     theirs = terms_of(" ".join(said))
-    if is_negated(title) and not any(map(is_negated, said)) and len(ours - theirs) == 0:
-        return False
+    clauses = [clause for one in said for clause in one.split(", ")]
     if share_of(ours, theirs) >= _IN_THEIR_WORDS and size_of(ours & theirs) >= min(2, size_of(ours)):
-        return True
+        return any(is_negated(clause) == is_negated(title) for clause in clauses if terms_of(clause) & ours)
     is_taken_up = any(share_of(terms_of(one) - {"use"}, ours) >= _OF_A_FLAGGED_SENTENCE for one in said)
     return is_taken_up and is_worth_a_nudge(turn)
 

@@ -11,11 +11,11 @@ from cortexd.common.dates import DAY, iso
 from cortexd.common.masking import mask_secrets
 from cortexd.common.phrases import excerpt, track_record
 from cortexd.context import recent, rendering
-from cortexd.context.handoff import Handoff
 from cortexd.evolution import pitfalls
 from cortexd.identity import loaded_files
 from cortexd.memories import conventions, tasks
 from cortexd.memories.conventions import is_in_its_file
+from cortexd.memories.derived import DIARY_OPENING
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.memories.extraction.statements import statements
 from cortexd.mining import projects
@@ -26,6 +26,7 @@ from cortexd.search.budget import tokens_of
 from cortexd.search.request import SearchRequest
 from cortexd.store import dismissals, drawers, facts, forgotten, links, memories
 from cortexd.text import tone
+from cortexd.text.chunking import MAX_PASSAGE_CHARS
 from cortexd.text.terms import is_negated, share_of, terms_of
 from cortexd.transcripts import authorship
 from cortexd.transcripts.passages import without_label
@@ -33,7 +34,6 @@ from cortexd.transcripts.passages import without_label
 _GROUPS: dict[wire.MemoryKind, wire.ContextGroup]
 _GROUPS = {"convention": "conventions", "decision": "decisions", "task": "tasks"}
 _STANDING_CHARS = 300
-_DIARY_CHARS = 1000
 # Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
 _RELATED_COSINE = 0.33
 _MIN_TOKENS_A_LINE = 15
@@ -170,29 +170,23 @@ def items_of(
     states = validity_of(db, [stored.head for stored in found], palace.store.now(), palace.paths.data)
     for stored in found:
         head, conversations = stored.head, len(stored.memory.evidence)
+        is_a_handoff = head["kind"] == "diary" and stored.memory.conversation
+        text = recent.as_told(db, stored, palace.store.now()) if is_a_handoff else _brief(stored)
         item = _item(
-            group or _GROUPS.get(head["kind"], "diary"),
-            stored.id,
-            drawers.to_wire(head),
-            _brief(stored),
-            states[head["key"]],
+            group or _GROUPS.get(head["kind"], "diary"), stored.id, drawers.to_wire(head), text, states[head["key"]]
         )
-        yield {
-            **item,
-            "status": item["status"] or (f"said in {conversations} conversations" if conversations > 1 else None),
-        }
+        if text:
+            yield {
+                **item,
+                "status": item["status"] or (f"said in {conversations} conversations" if conversations > 1 else None),
+            }
 
 
 def _brief(stored: memories.StoredMemory) -> str:
-    memory, is_a_diary = stored.memory, stored.head["kind"] == "diary"
-    content = (
-        replace(Handoff.of(memory), edited=[]).content
-        if is_a_diary and memory.sections and memory.conversation
-        else memory.content
-    )
+    memory = stored.memory
     sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
-    maximum = _DIARY_CHARS if is_a_diary else max(_STANDING_CHARS, len(memory.title))
-    parts = [memory.title, mask_secrets(content[: 2 * maximum]), *sections]
+    maximum = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
+    parts = [memory.title, mask_secrets(memory.content[: 2 * maximum]), *sections]
     return excerpt(" | ".join(filter(None, parts)), maximum)
 
 
@@ -246,10 +240,15 @@ def _relevant_in(
 
 
 def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
-    """Whether a hit may be told. Of a conversation, only the user's words may, unless they were forgotten."""
+    """Whether a hit may be told. Of a conversation, only the user's words may, unless they were forgotten.
+
+    A handoff is told as a whole, and only when it is due.
+    """
     if hit["kind"] != "conversation":
-        return True
+        return hit["kind"] != "diary" or not hit["text"].startswith(DIARY_OPENING)
     if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):
+        return False
+    if memories.stands_for(db, hit["wing"], text):
         return False
     return not forgotten.among(db, (mark_of_statement(hit["wing"], one.title) for one in statements(text)))
 

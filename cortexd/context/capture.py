@@ -14,6 +14,7 @@ from cortexd.memories import derived, recall
 from cortexd.memories.learning import TurnLearner
 from cortexd.mining import projects
 from cortexd.palace import Palace
+from cortexd.store import handoff_drafts
 from cortexd.store.database import column
 from cortexd.text.overlap import words_of
 from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
@@ -39,6 +40,10 @@ class TurnCapture:
             self._take_back_the_rewound()
         self._take(missing)
         self.pending.unextracted = []
+        if self.event.moment == "end" and self.palace.settings.project_memory.diary:
+            with self.palace.store.write() as db:
+                for wing in handoff_drafts.load(db, self.event.conversation):
+                    HandoffWriter(self.palace, db, wing, self.event.conversation).update([], has_ended=True)
 
     def _batches(self, start: Bookmark) -> Iterator[TurnBatch]:
         return recent_turns.transcript_batches(self.palace, self.event.transcript, start, self.known.first_folder)

@@ -20,7 +20,7 @@ from cortexd.memories.extraction.statements import statements
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_memory
 from cortexd.mining import projects
 from cortexd.palace import Palace
-from cortexd.store import forgotten, memories, purges
+from cortexd.store import forgotten, handoff_drafts, memories, purges
 from cortexd.store.documents import ID_CHARS
 from cortexd.text import go_aheads, requests
 from cortexd.text.passages import text_hash
@@ -66,7 +66,14 @@ class Handoff:
     def sections(self) -> dict[str, str]:
         return {label: derived.PIECES.join(body) for name, label in _SECTIONS.items() if (body := getattr(self, name))}
 
-    def hear(self, turn: TranscriptTurn) -> None:
+    def hear_all(self, turns: Sequence[TranscriptTurn]) -> None:
+        for turn, following in zip(turns, [*turns[1:], None], strict=False):
+            is_under_way = turn.voice == "agent" and following and following.voice in ("agent", "tool")
+            if turn.text and turn.voice in ("user", "agent", "script") and not is_under_way:
+                self._hear(turn)
+        self.edited = list(dict.fromkeys([*self.edited, *_edited_in(turns)]))
+
+    def _hear(self, turn: TranscriptTurn) -> None:
         text = clean(turn.text).strip()
         if turn.voice == "agent":
             self._hear_an_answer(text, wraps_up=turn.wraps_up)
@@ -74,9 +81,13 @@ class Handoff:
         put_off = work_reports.put_off_in(text) if turn.voice == "user" else []
         self.put_off = list(dict.fromkeys([*self.put_off, *put_off]))[-_MAX_PUT_OFF:]
         topic = _topic_of(text, turn)
-        if topic and not self.goal:
+        if any(retractions(text)):
+            self.outcome, self.left = [], []
+        if topic and (not self.goal or (states_a_rule(self.goal) and not states_a_rule(topic))):
             self.goal = excerpt(topic, _GOAL_CHARS)
-        elif topic and not (put_off or _only_asks(topic) or topic.startswith(self.goal.removesuffix("…"))):
+        elif topic and not (
+            put_off or states_a_rule(topic) or _only_asks(topic) or topic.startswith(self.goal.removesuffix("…"))
+        ):
             self.latest = excerpt(topic, _LATER_CHARS)
 
     def _hear_an_answer(self, text: str, *, wraps_up: bool) -> None:
@@ -89,18 +100,22 @@ class Handoff:
                 self.outcome, self.left = report
 
 
+def states_a_rule(prompt: str) -> bool:
+    return any(statement.kind != "finding" for statement in statements(prompt))
+
+
 def _only_asks(prompt: str) -> bool:
     return prompt.endswith(("?", "？")) and not requests.is_a_request(prompt)
 
 
 def _topic_of(text: str, turn: TranscriptTurn) -> str:
-    """What a prompt asks for. A rule in it is left out, since it may have ended by the time that this is told."""
+    """What a prompt asks for, without the rules in it if it has more."""
     if turn.voice == "script":
         text = title[1] if (title := _PLAN_TITLE.search(text[:500])) else ""
     elif turn.occasion in ("answer", "choice") or any(retractions(text)):
         return ""
     elif rules := [statement.title for statement in statements(text)]:
-        text = " ".join(one.text for one in sentences(text) if not any(rule in one.text for rule in rules))
+        text = " ".join(one.text for one in sentences(text) if not any(rule in one.text for rule in rules)) or text
     is_new_work = not (go_aheads.is_only_a_go_ahead(text) or go_aheads.only_goes_on(text))
     is_a_topic = is_new_work and len(requests.significant_words(go_aheads.without_lead_in(text))) > 1
     return " ".join(re.sub("[“”]", '"', text).split()) if is_a_topic and may_be_told_again(text) else ""
@@ -118,28 +133,34 @@ class HandoffWriter:
     conversation: str
     source: int | None = None
 
-    def update(self, turns: Sequence[TranscriptTurn], *, anew: bool = False) -> int | None:
-        """Takes in further turns, or with `anew` all of them, and returns the entry's document."""
+    def update(self, turns: Sequence[TranscriptTurn], *, has_ended: bool = False, anew: bool = False) -> None:
+        """Takes in further turns, or with `anew` all of them. Until there is something to report, it is a draft."""
         item_id, now = id_of(self.conversation, self.wing), self.palace.store.now()
-        stored = memories.find(self.db, item_id)
-        goes_on = stored is not None and not (anew or conventions.was_removed(stored))
-        handoff, since = (Handoff.of(stored.memory), stored.head["timestamp"]) if stored and goes_on else (Handoff(), 0)
+        stored, drafts = memories.find(self.db, item_id), handoff_drafts.load(self.db, self.conversation)
+        handoff, since = Handoff(), 0
+        if stored and not (anew or conventions.was_removed(stored)):
+            handoff, since = Handoff.of(stored.memory), stored.head["timestamp"]
+        elif self.wing in drafts and not anew:
+            handoff, since = Handoff(**drafts[self.wing]["handoff"]), drafts[self.wing]["time"]
         new = [turn for turn in turns if not turn.is_headless and (turn.said_at or turn.around or now) >= since]
-        for turn, following in zip(new, [*new[1:], None], strict=False):
-            is_under_way = turn.voice == "agent" and following and following.voice in ("agent", "tool")
-            if turn.text and turn.voice in ("user", "agent", "script") and not is_under_way:
-                handoff.hear(turn)
-        handoff.edited = list(dict.fromkeys([*handoff.edited, *_edited_in(new)]))
-        if not (new and handoff.goal) or (not stored and self._was_forgotten(item_id)):
-            return None
-        time = min(now, max(turn.said_at or turn.around or now for turn in new))
+        handoff.hear_all(new)
+        if not handoff.goal or (not stored and self._was_forgotten(item_id)):
+            return
+        time = min(now, max((turn.said_at or turn.around or now for turn in new), default=since))
+        drafts.pop(self.wing, None)
+        if stored or has_ended or handoff.sections:
+            self._write(item_id, stored, handoff, time)
+        else:
+            drafts[self.wing] = {"handoff": vars(handoff), "time": time}
+        handoff_drafts.save(self.db, self.conversation, drafts, now)
+
+    def _write(self, item_id: str, stored: memories.StoredMemory | None, handoff: Handoff, time: int) -> None:
         memory = memories.MemoryRow(content=handoff.content, sections=handoff.sections, conversation=self.conversation)
         place = RecordLocation(item_id, stored.head["document"]) if stored else new_location(self.db, item_id)
         label = replace(DrawerFields.of(stored.passages), stale=0) if stored else DrawerFields("diary", self.wing, time)
         write_memory(self.db, place, memory, replace(label, timestamp=time), time)
         if not stored:
             self.db.execute("UPDATE documents SET source = ? WHERE key = ?", [self.source, place.document])
-        return place.document
 
     def _was_forgotten(self, item_id: str) -> bool:
         purged = purges.load(self.palace.paths.purged).drawers

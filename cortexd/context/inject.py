@@ -24,11 +24,17 @@ from cortexd.store.told_log import ToldEntry
 from cortexd.text import requests
 from cortexd.text.passages import text_hash
 from cortexd.text.tone import GUIDANCE
+from cortexd.transcripts.passages import without_label
 from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
 _LEARNED_CHARS = 400
+_NEW_WORDS_IN_A_TURN = 2
+_FACT_CHARS = 200
+_OF_ITS_DAY = re.compile(
+    r"\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
+)
 _MAX_NUDGES = 2
 _MAX_REMINDERS = 2
 _EVENTS_BEFORE_A_REMINDER = 10
@@ -170,8 +176,11 @@ def _stems(text: str) -> set[str]:
 def _is_worth_telling(
     event: HookEvent, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
 ) -> bool:
-    # An old turn is mostly an old order. What lasts of it has become a memory.
-    if hit["kind"] in ("conversation", "diary") or os.path.basename(hit["source"]) in event.hooks.always_loaded:
+    if hit["kind"] == "diary" or os.path.basename(hit["source"]) in event.hooks.always_loaded:
+        return False
+    if hit["kind"] == "conversation" and not (
+        hit["conversation"] != event.conversation and _answers(hit, event.text, asked)
+    ):
         return False
     if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
         is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
@@ -188,6 +197,14 @@ def _is_worth_telling(
         not is_passage
         or len(_stems(_MARKUP_LINE.sub("", hit["text"])) - _stems(hit["heading"])) >= _MIN_WORDS_IN_A_PASSAGE
     )
+
+
+def _answers(hit: wire.Hit, prompt: str, asked: set[str]) -> bool:
+    """Whether an old turn states a fact that a question asks for. Nearly all others are old orders, or of their day."""
+    turn = without_label(hit["text"])
+    stated = _stems(requests.what_it_states(turn))
+    is_a_fact = stated == _stems(turn) and len(turn) <= _FACT_CHARS and not _OF_ITS_DAY.search(turn.lower())
+    return requests.is_a_question(prompt) and is_a_fact and len(stated - asked) >= _NEW_WORDS_IN_A_TURN
 
 
 def offer_id(fix: wire.KnownFix) -> str:

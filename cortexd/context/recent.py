@@ -10,20 +10,24 @@ from cortexd import wire
 from cortexd.agents import inbox
 from cortexd.common.dates import DAY, iso, start_of_day
 from cortexd.context import conversations
-from cortexd.context.handoff import Handoff
+from cortexd.context.handoff import Handoff, states_a_rule
 from cortexd.memories import derived, tasks
+from cortexd.memories.conventions import was_removed
+from cortexd.memories.extraction.changes_of_mind import subject_of
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.search import budget
 from cortexd.search.request import SearchRequest
-from cortexd.store import drawers, memories
+from cortexd.store import dismissals, drawers, links, memories
 from cortexd.store.database import column
+from cortexd.text.terms import share_of, terms_of
 
 _IDLE_SECONDS = 3600
 """A conversation that was silent for this long has stopped, even if it never said so."""
 _IDLE_SECONDS_WITHOUT_HOOKS = 600
 _ANSWERING = 3
 _TASKS = 5
+_OF_AN_ENDED_RULE = 0.5
 _LOOKED_AT = 20
 _WHEN = r"(?:yesterday|last (?:time|session|night|week|conversation)|recently|lately|earlier|today|so far|last|\w+day)"
 _ASKS_WHAT_WAS_DONE = re.compile(
@@ -71,6 +75,23 @@ def last(palace: Palace, db: sqlite3.Connection, wing: str, but: str | None) -> 
     newest = list(islice(stopped(palace, db, wing, but), _ANSWERING))
     telling = (entry for entry in newest if entry.memory.sections or not entry.memory.conversation)
     return next(telling, newest[0] if newest else None)
+
+
+def as_told(db: sqlite3.Connection, entry: memories.StoredMemory, now: int) -> str:
+    """A handoff for an agent. Rules are told as such, and nothing is told of one that has ended since."""
+    handoff, sql = Handoff.of(entry.memory), "SELECT drawer FROM memories WHERE conversation = ? AND speaker NOT NULL"
+    said = [one for item in column(db, sql, [entry.memory.conversation]) if (one := memories.find(db, item))]
+    ids = [one.id for one in said]
+    gone = {*links.successors(db, ids, now), *dismissals.among(db, ids), *(one.id for one in said if was_removed(one))}
+    ended = [subject_of(one.memory.title) for one in said if one.id in gone]
+
+    def holds(piece: str) -> bool:
+        return bool(piece) and all(share_of(subject, terms_of(piece)) < _OF_AN_ENDED_RULE for subject in ended)
+
+    asked = [f"“{prompt}”" for prompt in (handoff.goal, handoff.latest) if holds(prompt) and not states_a_rule(prompt)]
+    bodies = {label: [*filter(holds, body.split(derived.PIECES))] for label, body in entry.memory.sections.items()}
+    sections = (f"{label}: {derived.PIECES.join(pieces)}" for label, pieces in bodies.items() if pieces)
+    return " | ".join(filter(None, [f"{derived.DIARY_OPENING}{', then '.join(asked)}" * bool(asked), *sections]))
 
 
 def answering(

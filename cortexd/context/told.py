@@ -3,7 +3,7 @@
 from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.palace import Palace
-from cortexd.store import dismissals, told_log
+from cortexd.store import dismissals, patterns, told_log
 from cortexd.store.store import only_id
 
 NUDGE, TONE = "nudge", "tone"
@@ -20,6 +20,8 @@ def told(palace: Palace, conversation: str | None, wing: str | None, limit: int)
     shown = sorted(entries, key=lambda entry: -entry.time)[:limit]
     with palace.store.read() as db:
         stopped = dismissals.among(db, (entry.id for entry in shown))
+        pitfalls = (patterns.find(db, entry.id) for entry in shown if entry.kind == "pitfall")
+        stopped |= {one.id for one in pitfalls if one and one.pattern.dismissed}
     more = [f"{len(entries) - limit:,} older ones are left out. Raise --limit."] if len(entries) > limit else []
     return {
         "results": [_described(entry, is_stopped=entry.id in stopped) for entry in shown],

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from cortexd.context.handoff import HandoffWriter
+from cortexd.evolution import corrections
 from cortexd.evolution.learning import learn_fixes
 from cortexd.memories import derived
 from cortexd.memories.learning import TurnLearner
@@ -62,6 +63,7 @@ def catch_up_if_due(palace: Palace) -> None:
             with palace.miner.lock, palace.store.write() as db:
                 learn_from_turns(palace, db, _stored_turns(db, transcript["key"], state), transcript["source"])
     with palace.store.write() as db:
+        corrections.keep_dismissals(db)
         if found := _learned(db) - before:
             notice.add(
                 palace.paths, f"Your stored conversations gave {found:,} rules and candidates. See `cortex review`."

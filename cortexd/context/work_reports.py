@@ -26,7 +26,8 @@ _IS_UNDER_WAY = re.compile(
     r"|(?:still )?waiting)[^\n]*\Z|[:：…]\Z|\.\.\.\Z"
 )
 _REPORTS = re.compile(
-    r"(?i)\b(?:done|complete|pass(?:es)?|works|now|wrote|built|made|split|\w{3,}ed)\b|[^\x00-\x7f]{4}"
+    r"(?im)(?:^\W*|[.!:;] |\bi(?:'ve| have)? )(?:done|wrote|built|made|split|found|\w{3,}ed)\b"
+    r"|\b(?:done|complete|fixed|pass(?:es)?|works|now|in place)\b|[^\x00-\x7f]{4}"
 )
 _WRAPS_UP = re.compile(
     r"(?i)\W*(?:(?:done|all done|all set)\W+)?(?:(?:changes |everything is |successfully |branch )?(?:committed|pushed"

@@ -5,11 +5,33 @@ import sqlite3
 from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
 from cortexd.memories.conventions import is_in_its_file
+from cortexd.memories.extraction.stances import repeats, stance_of
 from cortexd.mining.projects import EVERYTHING
-from cortexd.store import dismissals, links, memories
+from cortexd.store import dismissals, links, memories, patterns
 from cortexd.store.database import column, scalar
 
 _FAR_FUTURE = 2**62
+
+
+def _stored_as_patterns(db: sqlite3.Connection, wing: str | None) -> list[patterns.StoredPattern]:
+    """Store formats 5 to 8 kept a repeated correction as a pattern."""
+    sql = "SELECT drawer FROM patterns JOIN drawers ON id = drawer WHERE room = ?1 AND (?2 IS NULL OR wing = ?2)"
+    return [one for item_id in column(db, sql, [patterns.CORRECTIONS, wing]) if (one := patterns.find(db, item_id))]
+
+
+def memory_for(db: sqlite3.Connection, wing: str, rule: str) -> str | None:
+    """The id of the memory that says a rule."""
+    said = memories.with_a_speaker(db, wing)
+    return next(
+        (row["id"] for row in said if row["title"] == rule or repeats(stance_of(rule), stance_of(row["title"]))), None
+    )
+
+
+def keep_dismissals(db: sqlite3.Connection) -> None:
+    """Dismisses each memory that says what the user had dismissed as a pattern."""
+    for one in _stored_as_patterns(db, None):
+        if one.pattern.dismissed and (item_id := memory_for(db, one.wing, one.pattern.error)):
+            dismissals.add(db, item_id)
 
 
 def as_patterns(db: sqlite3.Connection, wing: str | None, promote_after: int) -> list[wire.Pattern]:
@@ -17,6 +39,8 @@ def as_patterns(db: sqlite3.Connection, wing: str | None, promote_after: int) ->
              WHERE (json_array_length(evidence) > 1 OR promoted_to NOT NULL)
              AND id = drawer AND NOT stale AND accepted AND (?1 IS NULL OR +wing = ?1)"""
     found = [memories.load(db, document) for document in column(db, sql, [wing])]
+    earlier = {memory_for(db, one.wing, one.pattern.error) for one in _stored_as_patterns(db, wing)}
+    found = [stored for stored in found if stored.id not in earlier]
     ids = [stored.id for stored in found]
     superseded, dismissed = links.successors(db, ids, _FAR_FUTURE), dismissals.among(db, ids)
     return [_pattern(db, one, promote_after, one.id in dismissed) for one in found if one.id not in superseded]

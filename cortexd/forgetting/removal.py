@@ -98,7 +98,7 @@ def cascade_notices(records: set[str]) -> list[str]:
 
 def redact(db: sqlite3.Connection, found: cascade.Cascade) -> None:
     """Takes forgotten fixes and sentences out of the patterns and memories that stay."""
-    found.withdrawn.drop_remarks(db)
+    found.withdrawn.drop_working_state(db)
     for pattern, text in found.fixes:
         pattern_writer.drop_fix(db, pattern, text)
     if found.sentences:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cortexd.store import drawer_writes, remarks
+from cortexd.store import drawer_writes, handoff_drafts, remarks
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import REMOVED
 from cortexd.text.overlap import words_of
@@ -93,8 +93,10 @@ class WithdrawnTurns:
         taken = [(one, voice) for one, voice in quotes if is_whole or (is_near and self.holds(one, voice))]
         return not all(self._is_said_elsewhere(db, words, voice, wing) for words, voice in taken)
 
-    def drop_remarks(self, db: sqlite3.Connection) -> None:
-        """Deletes the orders in these turns, so that they cannot become a rule with a later one."""
+    def drop_working_state(self, db: sqlite3.Connection) -> None:
+        """Deletes the working state that quotes these turns, so that no later rule or handoff brings them back."""
+        for conversation in self.places | self.conversations:
+            handoff_drafts.delete(db, conversation)
         near = remarks.of_places(db, self.places | self.conversations)
         ours = (one for one in near if one.text and one.conversation in self.places)
         remarks.delete(db, (one for one in ours if self.holds(words_of(one.text), "user")))
@@ -147,4 +149,4 @@ def retract(db: sqlite3.Connection, memories: Sequence[sqlite3.Row], *, restores
 def take_back(db: sqlite3.Connection, rewound: WithdrawnTurns) -> None:
     if rewound.texts:
         retract(db, memories_from(db, rewound))
-        rewound.drop_remarks(db)
+        rewound.drop_working_state(db)

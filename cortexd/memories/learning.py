@@ -82,6 +82,7 @@ class TurnLearner:
             proposed = (one for one in statements(answer, by_the_user=False) if one.kind != "finding")
             for statement in islice(proposed, limits.MAX_STATEMENTS):
                 self._take(replace(self._spoken(statement, turn._replace(text=answer), remark), speaker="agent"))
+        remarks.note_lineage(self._db, remark)
         if remarks.has_turn(self._db, remark) or turn.occasion == "choice":
             return
         for taken_back in retractions(turn.text):

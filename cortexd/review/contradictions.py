@@ -11,10 +11,10 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from cortexd.memories.extraction.changes_of_mind import quantities_in, replaces
-from cortexd.text.terms import Terms, terms_of
 from cortexd.store import drawers, memories
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.text.similarity.differences import Contrast, contrast
+from cortexd.text.terms import Terms, terms_of
 
 _MAX_VERSIONS = 5
 """More look-alikes than this are a series, such as the lines of a log."""
@@ -22,6 +22,7 @@ _MEMORIES_COMPARED = 2000
 _BEFORE_A_VALUE = (
     "at|to|is|are|of|after|every|for|within|most|least|in|on|by|uses?|takes?|needs?|has|have|keeps?|port|version"
 )
+_LABELS = "step|phase|part|section|chapter|item|issue|ticket|task|option|case|example|figure|table|line|week|day"
 _VERSION = re.compile(r"\d[.:/-]\d|\b(?:19|20)\d\d\b|#\d")
 
 
@@ -57,7 +58,7 @@ def _claim_the_same(found: Contradiction) -> bool:
     """Whether two look-alikes are about one thing. Mostly, each of many things gets the same sentence."""
     older, newer, (difference, old, new) = found.older, found.newer, found.contrast
     is_in_files = older["path"] is not None and newer["path"] is not None
-    headings = [{term for term in terms_of(row["heading"]) if term.isalpha()} for row in (older, newer)]
+    headings = [{term for term in terms_of(row["heading"]) if not term[0].isdigit()} for row in (older, newer)]
     if is_in_files and (older["document"] == newer["document"] or headings[0] != headings[1]):
         return False
     if difference == "negation":
@@ -67,7 +68,13 @@ def _claim_the_same(found: Contradiction) -> bool:
         rf"(?i)\b(?:{_BEFORE_A_VALUE}) \W?{re.escape(old.split()[0])}", " ".join(older["text"].split())
     )
     if difference == "number":
-        return bool(is_a_value) and not (is_in_files and _VERSION.search(f"{old} {new}"))
+        has_a_unit = re.search(
+            rf"\b{re.escape(old.split()[-1])} ?(?:%|[kmgt]i?b\b|ms\b|(?!is|was|has)\w+s\b)", older["text"].lower()
+        )
+        is_a_label = re.search(rf"(?i)\b(?:{_LABELS}) {re.escape(old.split()[0])}\b", older["text"])
+        return (
+            bool(is_a_value or has_a_unit) and not is_a_label and not (is_in_files and _VERSION.search(f"{old} {new}"))
+        )
     return not is_in_files and (replaces(newer["text"], older["text"]) or (difference == "name" and bool(is_a_value)))
 
 

@@ -85,7 +85,9 @@ def item(
     }
 
 
-def with_promotion(db: sqlite3.Connection, entry: wire.ReviewItem, options: str = "") -> wire.ReviewItem:
+def with_promotion(
+    db: sqlite3.Connection, entry: wire.ReviewItem, options: str = "", *, is_first: bool = True
+) -> wire.ReviewItem:
     """An item with the command that writes it into its project's file, which works from any folder."""
     project = scalar(db, "SELECT nullif(project, '/') FROM wings WHERE name = ?", [entry["wing"]])
     file = (
@@ -95,7 +97,7 @@ def with_promotion(db: sqlite3.Connection, entry: wire.ReviewItem, options: str 
     action = wire.Action(
         label="Write it into the instruction file", command=f"cortex promote {entry['id']}{target}{options}"
     )
-    actions = [*entry["actions"][:-1], action, entry["actions"][-1]]
+    actions = [action, *entry["actions"]] if is_first else [entry["actions"][0], action, *entry["actions"][1:]]
     return {**entry, "actions": actions, "command": actions[0]["command"], "file": None if options else file}
 
 

@@ -8,10 +8,9 @@ from cortexd import wire
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.common.settings import EvolutionSettings
-from cortexd.evolution import fix_scope, review
+from cortexd.evolution import corrections, fix_scope, review
 from cortexd.evolution.signatures.messages import gist
 from cortexd.review.items import guard_action, item, quoted, shown, with_promotion
-from cortexd.store import memories
 
 _CONVERSATIONS_FOR_A_GUARD = 5
 """A pitfall is told from the third conversation on. By the fifth, telling has not been enough."""
@@ -28,7 +27,8 @@ def items(db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings,
     for pattern in known["ready"]:
         is_new = pattern["fix"] is None or (pattern["wing"], pattern["fix"]) not in fixes
         fixes.add((pattern["wing"], pattern["fix"]))
-        if not memories.find(db, pattern["pattern"]):  # those are items on what was said
+        # What is a memory too is among the items on what was said.
+        if not (pattern["kind"] == "correction" and corrections.memory_for(db, pattern["wing"], pattern["error"])):
             entry = _proposal(db, pattern, settings.min_confidence)
             yield {**entry, "conversations": pattern["conversations"], "priority": entry["priority"] * is_new}
     yield from (verdict for verdict in verdicts(known["patterns"], now) if verdict["priority"])
@@ -38,9 +38,12 @@ def _proposal(db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: f
     item_id, wing, conversations = pattern["pattern"], pattern["wing"], pattern["conversations"]
     when = " to ".join(dict.fromkeys((pattern[end] or "")[:10] for end in ("first_seen", "last_seen")))
     often = f"{counted(pattern['count'], 'time')} in {counted(conversations, 'conversation')}"
-    evidence, keep = [f"Seen {often} of {quoted(wing)}, {when}."], {"Keep it": f"cortex review accept {item_id}"}
+    evidence, keep = (
+        [f"Seen {often} of {quoted(wing)}, {when}."],
+        {"Keep it in the briefing": f"cortex review accept {item_id}"},
+    )
     if pattern["kind"] == "correction":  # as earlier releases stored them
-        return with_promotion(db, item(item_id, "said", wing, _what(pattern), "You keep saying", evidence, keep, 0))
+        return with_promotion(db, item(item_id, "said", wing, _what(pattern), "You keep saying", evidence, keep, 100))
     lead = "This error keeps coming back"
     if (pattern["confidence"] or 0) < least_confidence:
         entry = item(item_id, "fix", wing, _what(pattern), lead, [*evidence, "No fix that helps is known."], {}, 0)

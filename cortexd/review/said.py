@@ -40,12 +40,14 @@ def _said(db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewI
         chance = flagging.chance(list(sentences(memory.title)), "follow-up")
         is_worth_asking = chance >= _WORTH_ASKING and len(memory.title) <= _RULE_CHARS
         priority = chance + (30 if is_worth_asking else WEAK - 1)
-    actions = {"Keep it" if memory.accepted else "Tell it to agents": f"cortex review accept {stored.id}"}
+    actions = {
+        "Keep it in the briefing" if memory.accepted else "Tell it to agents": f"cortex review accept {stored.id}"
+    }
     actions |= guard_action(db, stored.id, wing) if memory.accepted else {}
     text = " | ".join([memory.title, *(f"{label}: {body}" for label, body in memory.sections.items())])
     lead = "You keep saying" if conversations > 1 else "You said"
     entry = item(stored.id, "said", wing, text, lead, list(_evidence(db, stored)), actions, priority)
-    return {**with_promotion(db, entry), "conversations": conversations}
+    return {**with_promotion(db, entry, is_first=memory.accepted), "conversations": conversations}
 
 
 def _evidence(db: sqlite3.Connection, stored: memories.StoredMemory) -> Iterator[str]:

@@ -170,6 +170,15 @@ def unaccepted(db: sqlite3.Connection, ids: Iterable[str]) -> set[str]:
     return set(column(db, f"SELECT drawer FROM memories WHERE NOT accepted AND drawer {IN_LIST}", [as_list(ids)]))
 
 
+def stands_for(db: sqlite3.Connection, wing: str, turn: str) -> bool:
+    """Whether a memory came of a turn, and is told, has ended or was dismissed. The turn is then not told."""
+    sql = """SELECT 1 FROM memories CROSS JOIN drawers USING (document)
+             WHERE memories.speaker = 'user' AND (instr(lower(?1), lower(title)) OR instr(passage, ?1)) AND id = drawer
+             AND +wing = ?2 AND (accepted OR stale OR id IN (SELECT item FROM dismissals)
+             OR id IN (SELECT to_id FROM links WHERE type = 'supersedes'))"""
+    return db.execute(sql, [" ".join(turn.split()), wing]).fetchone() is not None
+
+
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
     sql = f"""SELECT id, kind, wing, stale, text, title, status FROM drawers
               LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""

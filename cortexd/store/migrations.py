@@ -450,6 +450,7 @@ CREATE TABLE remarks (
     act TEXT NOT NULL,                     -- what the agent had just done
     text TEXT NOT NULL                     -- empty for a turn that has neither
 );
+CREATE INDEX memories_by_conversation ON memories (conversation) WHERE conversation NOT NULL;
 CREATE INDEX remarks_by_wing ON remarks (wing);
 CREATE INDEX remarks_by_conversation ON remarks (conversation);
 CREATE INDEX remarks_by_turn ON remarks (turn);

@@ -43,6 +43,12 @@ def has_turn(db: sqlite3.Connection, remark: Remark) -> bool:
     return bool(scalar(db, sql, [remark.turn, remark.wing, remark.conversation, remark.lineage]))
 
 
+def note_lineage(db: sqlite3.Connection, remark: Remark) -> None:
+    """Gives a conversation's remarks the id that its forks share, which a hook cannot know before the transcript."""
+    sql = "UPDATE remarks SET lineage = ?1 WHERE conversation = ?2 AND lineage = ?2 AND ?1 != ?2"
+    db.execute(sql, [remark.lineage, remark.conversation])
+
+
 def _read(db: sqlite3.Connection, condition: str, parameters: Sequence[object]) -> list[Remark]:
     return [Remark(**row) for row in db.execute(f"SELECT * FROM remarks WHERE {condition} ORDER BY key", parameters)]
 

@@ -30,6 +30,13 @@ def is_a_request(text: str) -> bool:
     return bool(_ASKS.match(text.lower())) and not text.lower().startswith(("why ", "how ", "what "))
 
 
+def is_a_question(text: str) -> bool:
+    shape = text.strip().lower()
+    return bool(re.match(r"(?:what|why|where|which|who|when|how)\b", shape)) or (
+        shape.endswith("?") and not _ASKS.match(shape)
+    )
+
+
 def what_it_states(turn: str) -> str:
     """The sentences of a turn that state something: no questions, orders, or remarks of a word or two."""
     return " ".join(

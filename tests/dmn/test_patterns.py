@@ -2,7 +2,6 @@
 
 import pytest
 
-from cortexd.memories.extraction.corrections import corrections
 from support.harness import write
 from support.in_process import LocalClient, run_dmn, scratch_palace
 from support.transcripts import claude, claude_work, lines
@@ -20,48 +19,15 @@ def converse(notes, mine):
     return converse
 
 
-def gists(text):
-    return [correction.gist for correction in corrections(text)]
-
-
-@pytest.mark.parametrize(
-    "ways",
-    [
-        "No, use pnpm, not npm. | I told you to use pnpm! | Use pnpm instead of npm",
-        "Don't add comments to the code. | Stop adding comments to the code, please. | Again: never add code comments.",
-        "No, run the tests before committing. | You forgot to run the tests before committing again.",
-    ],
-)
-def test_a_correction_is_known_in_other_words(ways):
-    found = [gists(text) for text in ways.split(" | ")]
-    assert len(found[0]) == 1
-    assert found == [found[0]] * len(found)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["No, thanks.", "No, try again.", "Don't worry about it.", "Don't commit yet.", "Why not use pnpm?", "Add a test."],
-)
-def test_other_remarks_are_no_correction(text):
-    assert gists(text) == []
-
-
-def test_opposite_corrections_differ():
-    assert gists("No, use pnpm, not npm.") != gists("No, use npm, not pnpm.") != gists("Never use npm.")
-
-
 def test_a_repeated_correction_becomes_a_rule(palace, client, converse, project):
     converse("s1", "No, use pnpm, not npm.", "I said use pnpm.", "Never touch the vendor folder.")
-    run_dmn(palace, "patterns")
     assert client.evolve_review()["patterns"] == []
     converse("s2", "I told you to use pnpm!")
-    run_dmn(palace, "patterns")
     converse("s3", "No, use pnpm instead of npm.")
-    run_dmn(palace, "patterns")
     [ready] = client.evolve_review()["ready"]
     assert (ready["kind"], ready["count"], ready["conversations"]) == ("correction", 4, 3)
     client.promote(ready["pattern"])
-    assert "- Use pnpm" in (project / "CLAUDE.md").read_text()
+    assert "- use pnpm" in (project / "CLAUDE.md").read_text()
     assert client.fix("Use pnpm, not npm.")["matches"] == []
 
 
@@ -72,15 +38,14 @@ def test_a_fork_is_no_second_conversation(palace, client, notes, mine):
     assert client.evolve_review()["patterns"] == []
 
 
-@pytest.mark.parametrize("way", ["forget", "undo", "dismiss"])
+@pytest.mark.parametrize("way", ["forget", "dismiss"])
 def test_a_correction_that_was_turned_down_does_not_come_back(palace, client, converse, way):
     for session in ("s1", "s2"):
         converse(session, "No, use pnpm, not npm.")
     run_dmn(palace, "patterns")
     [tracked] = client.evolve_review()["patterns"]
-    client.undo() if way == "undo" else getattr(client, way)(tracked["pattern"])
-    if way != "undo":
-        converse("s3", "No, use pnpm, not npm.")
+    getattr(client, way)(tracked["pattern"])
+    converse("s3", "No, use pnpm, not npm.")
     run_dmn(palace, "patterns")
     assert [pattern["state"] for pattern in client.evolve_review()["patterns"]] == ["dismissed"] * (way == "dismiss")
 

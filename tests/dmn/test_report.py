@@ -74,7 +74,7 @@ def test_a_rule_that_does_not_help_is_called_out(client, story):
 
 def test_a_failed_check_comes_first(palace, client):
     run_dmn(palace, "weekly")
-    assert re.search(r"\A[^\n]*\n\n[^\n]*1 health problem.\n\n## Health\n\n1\. .*index", client.report()["markdown"])
+    assert re.search(r"\A[^\n]*\n\n[^\n]*1 health problem.\n\n## Health\n\n- .*index", client.report()["markdown"])
 
 
 def test_stored_text_stays_text(palace, client):

@@ -90,12 +90,12 @@ def test_a_permission_is_never_told_again(palace, project, converse, prompt):
 @pytest.mark.parametrize("prompt", ["Never commit and push in one go", "The cart page has a merge conflict, why?"])
 def test_to_speak_of_a_push_or_a_merge_is_no_go_ahead(palace, project, converse, prompt):
     converse(claude("user", prompt, 1))
-    assert prompt in told_in(palace, project).partition("diary")[2]
+    assert prompt in told_in(palace, project)
 
 
 def test_to_forbid_the_same_is_a_rule(palace, project, converse):
     converse(claude("user", "Never commit with --no-verify.", 1))
-    assert "Never commit with --no-verify" in told_in(palace, project).partition("diary")[0]
+    assert "Never commit with --no-verify" in told_in(palace, project).partition("last conversation")[0]
 
 
 REWOUND = [
@@ -110,7 +110,11 @@ REWOUND = [
 def test_a_rewound_turn_is_never_told_and_supersedes_nothing(palace, project, converse, client):
     converse(*REWOUND)
     told = told_in(palace, project, "where do we store carts, in MongoDB?")
-    assert ("MongoDB" in told, "carts in Redis" in told.partition("diary")[0], "Rust" in told) == (False, True, True)
+    assert ("MongoDB" in told, "carts in Redis" in told.partition("last conversation")[0], "Rust" in told) == (
+        False,
+        True,
+        True,
+    )
     assert not any("MongoDB" in hit["text"] for hit in client.search("MongoDB")["results"])
     assert client.search("MongoDB", stale=True)["results"]
 

@@ -14,7 +14,7 @@ from cortexd.mcp import results
 from support.agent import set_up
 from support.harness import BIN, ROOT, git, write
 
-DEFAULT = "search get add forget kg_query kg_add fix evolve project_memory_store project_memory_query".split()
+DEFAULT = "search get add forget kg_query kg_add fix evolve project_memory_store project_memory_update project_memory_query".split()
 FOR_TYPED_MEMORIES = "query show list children add link".split()
 
 
@@ -78,7 +78,28 @@ async def test_the_default_tools_work_in_the_agents_project(shared, tmp_path):
         assert "Queue on Redis" in str(
             await call(client, "cortex_project_memory_query", query="queue", kind="decision")
         )
-        assert "Queue on Redis" in shared.client.context(cwd=project)["text"]
+        assert shared.client.context(cwd=project)["text"] == ""
+
+
+@pytest.mark.anyio
+async def test_an_agent_cites_the_user_closes_a_task_and_replaces_a_decision(shared, tmp_path):
+    git(project := tmp_path / "depot", "init")
+    old = shared.client.memory_add("decision", "Queue on Redis", cwd=project)["id"]
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "mcp", "cwd": str(project)}
+    assert "cortex_project_memory_store" in shared.client.hook(prompt | {"prompt": "no, we use uv here"})["text"]
+    async with connect(shared, folder=project) as client:
+        listed = (await client.list_tools()).model_dump_json(exclude_none=True, by_alias=True)
+        assert len(listed) < 5000
+        store = "cortex_project_memory_store"
+        rule = await call(client, store, kind="convention", title="Use uv for Python packages")
+        task = await call(client, store, kind="task", title="Rename the depot tables")
+        assert "Rename the depot" in shared.client.context(cwd=project)["text"]
+        await call(client, "cortex_project_memory_update", id=task["id"], status="done")
+        await call(client, store, kind="decision", title="Queue on Postgres", replaces=old)
+    told = [(item["text"], bool(item["cautions"])) for item in shared.client.context(cwd=project)["items"]]
+    assert told == [("Use uv for Python packages", False), ("Queue on Postgres", True)]
+    origin = {"speaker": "user", "conversation": "mcp", "passage": "no, we use uv here"}
+    assert shared.client.memory_show(rule["id"])["origin"] == origin
 
 
 @pytest.mark.anyio

@@ -23,8 +23,20 @@ def assert_holds(found, expected):
     assert [{name: new[name] for name in old} for new, old in zip(found, expected, strict=True)] == expected
 
 
+def without_the_learned(found, expected):
+    """The first start learns from the stored conversations, which adds to what an earlier release had."""
+    ids = {one["id"] for one in expected}
+    return [one for one in found if one["id"] in ids or one["kind"] not in ("convention", "diary")]
+
+
+def assert_has_drawers(cortex, expected):
+    assert_holds(without_the_learned(cortex.drawers(), expected), expected)
+
+
 def assert_has_structure(client, expected):
-    for name, found in structure_of(client).items():
+    structure = structure_of(client)
+    structure["memories"] = without_the_learned(structure["memories"], expected.get("memories", []))
+    for name, found in structure.items():
         if name in expected:  # format 1 had none
             assert_holds(found, expected[name])
 
@@ -37,7 +49,7 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
         with (cortex.home / "config.yaml").open("a") as config:  # or the runs that it missed would change it
             config.write("dmn:\n  skip: [remine, consolidate, patterns, connections, decay]\n")
         client = cortex.start().client
-        assert_holds(cortex.drawers(), expected["drawers"])
+        assert_has_drawers(cortex, expected["drawers"])
         assert_has_structure(client, expected)
         assert_holds(client.history(limit=1)["operations"], expected["history"][:1])
         cortex.settle()
@@ -46,11 +58,11 @@ def test_an_old_palace_opens_with_its_history_backups_and_export(tmp_path, model
         assert client.backup_verify()["ok"]
         for backup, drawers in expected["backups"].items():
             client.rollback(backup)
-            assert_holds(cortex.drawers(), drawers)
+            assert_has_drawers(cortex, drawers)
         client.rollback(expected["history"][-1]["id"])
         assert cortex.drawers() == []
         client.import_(fixture / "export.jsonl")
-        assert_holds(cortex.drawers(), expected["drawers"])
+        assert_has_drawers(cortex, expected["drawers"])
         assert_has_structure(client, expected)
 
 

@@ -32,7 +32,7 @@ ABSENT = "0123456789ab"
 FOR_ADMINISTRATORS = """backup backup_before_setup backup_list backup_prune backup_verify rollback dmn_run reload
     watch mine remine unwatch export import identity identity_slim promote demote team_list team_user_add
     team_user_remove team_token_renew team_token_revoke team_project_add team_project_remove""".split()
-IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids")
+IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids", "replaces")
 PATHS = ("path", "paths", "source", "cwd", "file", "files", "to")
 LISTS = ("ids", "paths", "files", "members", "tags")
 VALUES = {
@@ -59,14 +59,14 @@ VALUES = {
     "days": [1],
     **dict.fromkeys(
         "all_wings apply did_not_help dry_run due explain force full hard include_forgotten markdown marks memories "
-        "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard".split(),
+        "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard all everywhere from_agent".split(),
         (True,),
     ),
 }
 NAMES_NOTHING = set(
     """accepted admin after agent around at auto before category cause depth fix fold happened_at importance limit
     made_by metadata min_score newest_first note offset plan rationale replace seconds sections speaker state status
-    until valid_from valid_to wait""".split()
+    until valid_from valid_to vectors wait""".split()
 )
 VOLATILE = re.compile(r'"(?:pid|worker_pid|storage_bytes|accesses|accessed_at|freshness|timestamp)": [^,}]+')
 

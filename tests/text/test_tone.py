@@ -86,6 +86,6 @@ def test_a_tone_adds_one_line_within_the_budget(client):
 
 
 def test_a_tone_raises_the_importance_of_the_users_turn_alone(mine, notes, stored):
-    said = [("user", "I already told you to use pnpm."), ("assistant", "I already told you so."), ("user", LOG)]
+    said = [("user", "I already told you what is wrong."), ("assistant", "I already told you so."), ("user", LOG)]
     mine(write(notes / "talk.jsonl", lines(*(claude(*turn, number) for number, turn in enumerate(said)))))
     assert stored("importance") == [0.8, 0.5, 0.5]

@@ -347,8 +347,8 @@ def test_a_watched_transcript_is_followed_across_a_restart(cortex, notes):
     cortex.kill()
     append(path, lines(claude("user", "We settled on a covering index.", 3)))
     cortex.start()
-    eventually(lambda: len(cortex.texts()) == 3)
+    eventually(lambda: len(cortex.drawers(kind="conversation")) == 3)
     path.unlink()
     cortex.json("remine")
-    assert "User: We settled" in cortex.run("search", "what did we decide?", "--wing", "shop", "--limit", "1").stdout
+    assert "We settled" in cortex.run("search", "what did we decide?", "--wing", "shop", "--limit", "1").stdout
     assert cortex.json("health")["ok"]

@@ -41,7 +41,7 @@ def test_a_promotion_is_previewed_accepted_taken_out_or_dismissed(page, client, 
     expect(page.get_by_text("Nothing waits for you.")).to_be_visible()
     assert client.evolve_review()["counts"] == {"tracked": 0, "ready": 0, "promoted": 2, "dismissed": 1}
     press(page, "Undo")
-    expect(page.get_by_text("Use pnpm.")).to_be_visible()
+    expect(page.get_by_text("use pnpm, not npm")).to_be_visible()
 
     page.get_by_role("link", name="Rules (2)").click()
     click(error, "Take out")

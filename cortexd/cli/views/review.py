@@ -13,7 +13,8 @@ def _item(item: wire.ReviewItem, number: str) -> Iterator[str]:
 
 def to_decide(item: wire.ReviewItem, number: str) -> Iterator[str]:
     yield from _item(item, number)
-    yield styled(f"   To accept means: {item['actions'][0]['label'].lower()}.", dim=True)
+    accepting = (action["label"] for action in item["actions"] if "review accept" in action["command"])
+    yield styled(f"   Accept: {next(accepting, 'Leave it as it is')}.", dim=True)
 
 
 def listed(result: wire.ReviewList) -> Iterator[str]:

@@ -81,6 +81,10 @@ def retractions(text: str) -> Iterator[Retraction]:
     return filter(None, map(_retraction, sentences(text)))
 
 
+def subject_of(statement: str) -> Terms:
+    return terms_of(statement) - _CUE_WORDS - {"use"}
+
+
 def quantities_in(text: str) -> Iterator[tuple[Terms, str]]:
     """Each sentence that gives something one number: what it is about, and the number."""
     for sentence in sentences(text) if re.search(r"\d", text) else ():
@@ -93,7 +97,7 @@ def quantities_in(text: str) -> Iterator[tuple[Terms, str]]:
 def restates(new: str, old: str) -> bool:
     """Whether two statements are the same but for their cues and the order of their words, in any language."""
     ours, theirs = (terms_of(text) - _CUE_WORDS for text in (new, old))
-    has_an_order = re.search(r"\b(?:before|after|not|instead|rather|over|than|then|from|to)\b", f"{new} {old}".lower())
+    has_an_order = re.search(r", not |\b(?:before|after|instead|rather|over|than|then|from)\b", f"{new} {old}".lower())
     is_same = ours == theirs and size_of(ours) >= 2 and is_negated(new) == is_negated(old)
     return words_of(new) == words_of(old) or (is_same and not has_an_order)
 

@@ -8,13 +8,18 @@ from cortexd.text.sentences import Sentence
 from cortexd.text.terms import size_of, terms_of
 
 _LONGEST_CHARS = 240
-_CLAUSE = r"(?:^|[,;:.] |[—–] ?| - |\b(?:but|and|so|because) )(?:(?:please|also|just|ok|okay|yes|no|nope),? )*"
+_CLAUSE = r"(?:^|[,;:.] |[—–] ?| - |\b(?:but|and|so|because) )(?:(?:please|also|just|actually|ok|okay|yes|no|nope),? )*"
 _NO = r"^(?:no+|nope|nah|wrong|that's (?:wrong|not right)|not (?:\S+ )?\S+)[,.:!—– -]*[,.:!—–-] *"
 _DONT = r"(?:don'?t|do not)"
 _HERE = r"(?:here|in (?:this|our) (?:repo|repository|project|code ?base|team)|any ?more|ever|again)\b"
 _OCCASION = (
     r"(?:when(?:ever)? (?:you |we )?(?:\w+ing|creat|add|chang|writ|open|commit|push|touch|edit|run|mak|releas|updat)\w*"
     r"|(?:before|after) (?:you|we|every|each|any|\w+ing)|(?:every|each) (?:time|commit|pr|push|release|change))\b"
+)
+_AS_BEFORE = (
+    r"(?:(?:i(?:'ve| have)? (?:already |just )?(?:told|asked)|how many times (?:do|must|have) i (?:have to )?(?:tell|told))"
+    r" you(?: before| already| \w+ times| twice)?(?: to | (?=not to )|[:,] | that )|i said,? (?:to )?(?=use|run|don't|no |never)"
+    r"|for the (?:\w+th|third|last) time[:,] |you forgot to (?=.* again\W*$))"
 )
 _NO_HABIT = r"(?!need|know|have|want|think|see|get|care|understand|seem|even|really|actually|currently|do (?:th|it))"
 
@@ -33,7 +38,7 @@ _STANDING = re.compile(
             # It has gone wrong before.
             rf"{_CLAUSE}(?:(?:can you |could you )?(?:stop|quit)|(?:why do )?you keep) "
             r"(?!(?:every|any)thing|running (?:the|it)|working|trying|going|looking)\w+ing\b",
-            r"\b(?:i(?:'ve| have)? (?:already |just )?(?:told|asked) you|how many times|for the \w+ time)\b",
+            rf"{_CLAUSE}{_AS_BEFORE}(?=\S+ \S)",
             rf"\byou (?:didn'?t|did not|forgot to|never) .*(?:{_OCCASION}|again\b)",
             r"^only \w+ .*\bthis (?:repo|project)|^(?!\w+ (?:is|are|was)\b).*\bthis (?:repo\w*|project) only\b",
             r"\byou(?:'re| are) (?:not )?(?:meant|supposed) to\b",
@@ -47,6 +52,7 @@ _STANDING = re.compile(
             rf"^(?!if\b).*?{_CLAUSE}{_DONT} \w+ (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand|directly|without))",
             rf"{_CLAUSE}(?:use|run|prefer) \S+(?: \S+){{0,2}},? (?:not|never|instead of|rather than) \S+(?: \S+)?\W*$",
             rf"{_NO}(?:we (?!are|were|can|could|should|need|want|have|do|\w+ed\b)\w+ \S|(?:use|run) (?!the |an? )\S)",
+            rf"{_NO}.*\b(?:use[ds]?|run|with) \S+(?: \S+)?,? not (?!the |an? |that|this|\d)\S+(?: \S+)?\W*$",
             rf"{_NO}.*\b(?:(?:go|goes|live|lives|belong|belongs) (?:in|into|under)|always|never)\b",
             rf"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to)(?! have))\b.*\b{_OCCASION}",
             rf"\b{_OCCASION}.*\b(?:make sure|(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b",
@@ -68,6 +74,9 @@ _POINTS = re.compile(
     r" next|is an? )))\b"
 )
 _PASSING = re.compile(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
+_OWN_LABEL = re.compile(rf"{clauses.FILLER.pattern}(?<=: )|(?:{clauses.LABEL.pattern})[^:]*: |\w+: ")
+_LEAD_IN = re.compile(rf"{clauses.FILLER.pattern}(?:{_AS_BEFORE})?")
+_TRAILER = re.compile(r"(?i)(?:[ ,]+(?:again|please|instead))*[ .,;!]*$")
 _AFTERTHOUGHT = re.compile(r",? (?:because|since|otherwise) |, (?:we|they|it) (?=(?:\S+ ){5})")
 _MIN_WORDS = 2
 _CLEAR_WORDS = 5
@@ -77,7 +86,14 @@ _CLEAR_WORDS = 5
 def _claim_of(shape: str, cue_end: int) -> str:
     """A sentence without the afterthought that may follow its point, and that may well be unsure."""
     afterthought = _AFTERTHOUGHT.search(shape, cue_end)
-    return shape[: afterthought.start() if afterthought else None].replace("could you", "")
+    return shape[: afterthought.start() if afterthought else None].replace("could you", "").replace("i said", "")
+
+
+def rule_in(sentence: Sentence) -> str:
+    """A correction without the "no," or "I told you to" before it."""
+    lead_in = _LEAD_IN.match(sentence.shape)
+    rule = _TRAILER.sub("", sentence.text[lead_in.end() if lead_in else 0 :].strip())
+    return re.sub(r"^not to ", "do not ", rule) or sentence.text
 
 
 def is_a_correction(sentence: Sentence) -> bool:
@@ -86,5 +102,6 @@ def is_a_correction(sentence: Sentence) -> bool:
         return False
     is_a_question = shape.endswith(("?", "？")) and not re.search(r"keep|stop|make sure|many times", cue[0])
     is_unsure = is_a_question or clauses.DOUBT.search(_claim_of(shape, cue.end())) or _PASSING.search(shape)
-    is_vague = shape.endswith(":") or (size < _CLEAR_WORDS and _POINTS.search(shape))
+    is_quoted = ": " in shape[: cue.start() + 2] and not _OWN_LABEL.match(shape)  # as in "Some blog: always use npm"
+    is_vague = is_quoted or shape.endswith(":") or (size < _CLEAR_WORDS and _POINTS.search(shape))
     return not (is_unsure or is_vague or any(map(is_a_go_ahead, re.split(r"[,:;] | and | then ", shape))))

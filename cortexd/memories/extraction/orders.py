@@ -30,7 +30,10 @@ _VERB = re.compile(
     r"|order|pin|prefer|prefix|record|regenerate|reply|report|request|respond|sign|skip|spell|stick|sum|sync|tick"
     r"|translate|type-?check|validate|wrap)\b(?!:| (?:is|are|was|were|has|fails|failed)\b)"
 )
-_ENGLISH = re.compile(r"\b(?:the|and|this|that|with|you|of|is|it|for|are|not|be|can|on)\b")
+_ENGLISH = re.compile(
+    r"\b(?:the|and|this|that|with|you|of|is|it|for|are|not|be|can|on|still|now|again|looks?|good|nice|great|fine|same"
+    r"|works?|thanks|please|what|why|how|more|from|wrong|broken|done|\w{3,}ing)\b"
+)
 _A_TASK = re.compile(
     r"(?:fix|implement|investigate|debug|explain|tell|show|look|take a look|read|review|see|find|figure|think|help|try"
     r"|execute|perform|do|go|work|make (?:it|this|that)|change (?:it|this|that)|get|give|list|wait|switch|check ?out"
@@ -45,7 +48,9 @@ _HOW_OR_WHEN = re.compile(
 _OF_THE_MOMENT = re.compile(
     r"\b(?:this|these|those|that|it|them|above|following|again|issues?|option|phase|step \d|approach \w)\b(?! (?:repo"
     r"|project|passes|is done))|#\d|\b(?:noch|todavía|aún|sigue|encore|ainda|ancora|ещ[её]|danke|gracias|merci"
-    r"|спасибо|weiter|contin[uú]\w+|продолж\w+|funktioniert|funciona|marche|работает|fehler|erreur)\b"
+    r"|спасибо|weiter|contin[uú]\w+|продолж\w+|funktioniert|funciona|marche|работает|fehler|erreur"
+    r"|gut aus|passt|perfekt|ve bien|está bien|perfecto|genial|parfait|c'est bon|ottimo|отлично|хорошо|warum|por qué"
+    r"|pourquoi|почему)\b|不[錯错]|好的|[什怎][麼么]|いいです|大丈夫|なぜ"
     r"|[還还]是|[還还][沒没]|好像|感[覺觉]|我[覺觉]得|[問问][題题]|[謝谢]{2}|[繼继][續续]|[這这][個个]|まだ|ありがと|続け|아직|계속"
 )
 _ALONG_WITH = re.compile(
@@ -89,7 +94,7 @@ def _steps(sentence: Sentence) -> Iterator[tuple[str, str]]:
 
 def _is_an_order(text: str, *, is_english: bool) -> bool:
     shape = text.lower()
-    may_be_one = not is_english and shape[0].isalpha() and (" " in shape or not shape.isascii())
+    may_be_one = not is_english and shape[0].isalpha() and (shape.count(" ") > 1 or not shape.isascii())
     if not (_VERB.match(shape) or may_be_one) or go_aheads.only_goes_on(text) or clauses.DOUBT.search(shape):
         return False
     is_general = not _OF_THE_MOMENT.search(re.split(r" (?:when|if|once|before|after|to) ", shape)[0])

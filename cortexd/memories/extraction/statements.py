@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cortexd.memories.extraction import clauses, cues, vocabulary
 from cortexd.memories.extraction.changes_of_mind import is_a_retraction
-from cortexd.memories.extraction.corrections import is_a_correction
+from cortexd.memories.extraction.corrections import is_a_correction, rule_in
 from cortexd.memories.extraction.permissions import is_permission
 from cortexd.text.sentences import QUOTED, Sentence, sentences
 from cortexd.wire import MemoryKind
@@ -26,8 +26,7 @@ def statements(text: str, *, by_the_user: bool = True) -> Iterator[ParsedStateme
     for sentence in sentences(text):
         statement = _read(sentence)
         if not statement and by_the_user and is_a_correction(sentence):
-            title = _tidy(sentence.text[_end_of(clauses.FILLER, sentence.shape, 0) :])
-            statement = ParsedStatement("convention", title, None, sentence.passage)
+            statement = ParsedStatement("convention", rule_in(sentence), None, sentence.passage)
         if statement and not (is_permission(sentence.text) or is_a_retraction(sentence)):
             yield statement
 
