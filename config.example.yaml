@@ -51,8 +51,8 @@ search:
 
 project_memory: # conventions, decisions and findings
   enabled: true # false: none is extracted, and `cortex context` leaves them out
-  auto_extract: true # false: they are extracted only on request, and not by hooks or `cortex memory extract --auto`
-  diary: true # false: the hooks write no diary entry when a conversation ends
+  auto_extract: true # false: they are extracted only on request, and not by hooks, mining or `cortex memory extract --auto`
+  diary: true # false: conversations get no diary entry, and so no handoff
   max_conventions: 100 # in each wing; past it, the weakest extracted ones are marked stale
 
 context:

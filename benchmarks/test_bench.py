@@ -1,5 +1,6 @@
 """How `make bench` writes its page, and what it says without data."""
 
+import itertools
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -8,6 +9,7 @@ import pytest
 
 from benchmarks.bench.report import Comparison, Result, comparison_table, publish
 from support.harness import ROOT, write
+from support.transcripts import claude, lines
 
 
 def test_a_part_replaces_its_own_table_and_draws_its_chart(tmp_path):
@@ -33,8 +35,14 @@ def test_the_replay_is_skipped_with_the_reason_or_run_and_published(tmp_path):
     command = [sys.executable, "-m", "benchmarks.bench", tmp_path, "peer", "learning", "--page", page]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, "REPLAY=FILE" in done.stdout, "old" in page.read_text()) == (0, True, True)
-    for project in ("forge", "shop"):
-        (tmp_path / "conversations" / "corpus" / project).mkdir(parents=True)
-    script = "import json, sys; print(json.dumps({'repeats answered %': [len(sys.argv) * 10, 7]}))"
+    data, labels = tmp_path / "conversations", []
+    for project, number, label in itertools.product(("blog", "shop"), (1, 2), ("lasting", "not")):
+        name = f"{label}{number}.jsonl"
+        write(data / "corpus" / project / name, lines(claude("user", f"we should {label} it {number}", number)))
+        labels.append({"project": project, "session": name, "uuid": f"u{number}", "label": label})
+    write(data / "lessons.jsonl", lines(*labels))
+    script = """import json, sys
+from cortexd.memories.extraction.weights import WEIGHTS
+print(json.dumps({"lasting turns caught %": [100 * (WEIGHTS["bias"] < -3) + 10 * (sys.argv[2] == "shop"), 3]}))"""
     subprocess.run([*command, "--replay", write(tmp_path / "replay.py", script)], cwd=ROOT, check=True)
-    assert "| 30.0% of 7 | 40.0% of 7 |" in page.read_text()
+    assert [part in page.read_text() for part in ("| 5.0% of 6 |", "| shop | 10.0% of 3 |")] == [True, True]

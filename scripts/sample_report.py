@@ -1,4 +1,4 @@
-"""Prints the weekly report that docs/dmn.md shows: what the product writes after the story of the tests.
+"""Prints the weekly report that docs/review.md shows: what the product writes after the story of the tests.
 
 python -m scripts.sample_report
 """

@@ -1,4 +1,4 @@
-"""Half a year in a small project, with something for each section of the report. docs/dmn.md shows the result."""
+"""Half a year in a small project, with something for each section of the report. docs/review.md shows the result."""
 
 from datetime import UTC, datetime
 

@@ -16,7 +16,7 @@ from cortexd.index import worker_process
 from cortexd.sources import intake
 from cortexd.store import drawers
 from support.harness import ROOT, Cortex, git, write
-from support.in_process import HookSession, Clock, LocalClient, open_palace
+from support.in_process import Clock, HookSession, LocalClient, open_palace
 from tests import fork_server, quick_daemon
 
 _THE_USERS_OWN = tuple(

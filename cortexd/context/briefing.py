@@ -1,44 +1,29 @@
 """What an agent should be told now, from one wing alone. Nothing here counts as an access."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 from cortexd import agents, wire
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import DAY, iso
-from cortexd.common.masking import mask_secrets
-from cortexd.common.phrases import excerpt, track_record
+from cortexd.common.phrases import track_record
 from cortexd.context import recent, rendering
+from cortexd.context.items import GROUPS, is_wanted, items_of
+from cortexd.context.relevance import answers_to, relevant_to
 from cortexd.evolution import pitfalls
 from cortexd.identity import loaded_files
-from cortexd.memories import conventions, tasks
+from cortexd.memories import tasks
 from cortexd.memories.conventions import is_in_its_file
-from cortexd.memories.derived import DIARY_OPENING
-from cortexd.memories.extraction.permissions import may_be_told_again
-from cortexd.memories.extraction.statements import statements
 from cortexd.mining import projects
-from cortexd.mining.tombstones import mark_of_statement
 from cortexd.palace import Palace
-from cortexd.search.annotations import validity_of
 from cortexd.search.budget import tokens_of
-from cortexd.search.request import SearchRequest
-from cortexd.store import dismissals, drawers, facts, forgotten, links, memories
+from cortexd.store import dismissals, drawers, links, memories
 from cortexd.text import tone
-from cortexd.text.chunking import MAX_PASSAGE_CHARS
 from cortexd.text.terms import is_negated, share_of, terms_of
 from cortexd.transcripts import authorship
-from cortexd.transcripts.passages import without_label
 
-_GROUPS: dict[wire.MemoryKind, wire.ContextGroup]
-_GROUPS = {"convention": "conventions", "decision": "decisions", "task": "tasks"}
-_STANDING_CHARS = 300
-# Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
-_RELATED_COSINE = 0.33
 _MIN_TOKENS_A_LINE = 15
-_HITS_READ = 30
-_MAX_RELEVANT = 5
 _MAX_LEARNED = 8
 """How many rules and decisions that nobody chose by hand are in a briefing. The rest is told when it comes up."""
 _IN_A_FILE = 0.85
@@ -86,12 +71,12 @@ def briefing_items(
         found = [memories.load(db, row["document"]) for row in rows[: budget // _MIN_TOKENS_A_LINE + 1]]
         last = recent.last(palace, db, wing, conversation) if handoff else None
         if last and not dismissals.among(db, [last.id]):
-            found.insert(len(_GROUPS), last)
+            found.insert(len(GROUPS), last)
         items = list(items_of(palace, db, found))
     met = [item for one in (palace, *palace.sharing.manuals(wing)) for item in _pitfalls(one, wing)]
     # Each pitfall takes its turn after a memory of each kind, so that neither crowds the other out.
     for turn, pitfall in enumerate(met, 1):
-        items.insert(turn * (len(_GROUPS) + 2) - 1, pitfall)
+        items.insert(turn * (len(GROUPS) + 2) - 1, pitfall)
     return items, {row["id"] for row in rows} | {item["id"] for item in items}
 
 
@@ -111,16 +96,12 @@ def _pitfalls(palace: Palace, wing: str) -> Iterator[wire.ContextItem]:
         }
 
 
-def _is_wanted(palace: Palace, kind: str) -> bool:
-    return kind not in ("code", "pattern") and (palace.settings.project_memory.enabled or kind not in conventions.KINDS)
-
-
 def standing(palace: Palace, db: sqlite3.Connection, wing: str, folder: str | None) -> list[sqlite3.Row]:
     """The rules, decisions and open tasks that hold in a wing, but for those that the agent loads anyway."""
     rows = [
         row
         for row in memories.for_a_briefing(db, wing)
-        if _is_wanted(palace, row["kind"]) and tasks.is_open(row["status"])
+        if is_wanted(palace, row["kind"]) and tasks.is_open(row["status"])
     ]
     superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
     rows = [row for row in rows if row["id"] not in superseded and _counts(db, row)]
@@ -157,112 +138,5 @@ def _with_a_place(rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
     learned = [row for row in rows if not row["is_chosen"] and row["kind"] != "task"]
     learned.sort(key=lambda row: -(row["used_at"] + 7 * DAY * row["conversations"]))
     without = {row["id"] for row in learned[_MAX_LEARNED:]}
-    by_kind = [[row for row in rows if row["kind"] == kind and row["id"] not in without] for kind in _GROUPS]
+    by_kind = [[row for row in rows if row["kind"] == kind and row["id"] not in without] for kind in GROUPS]
     return [row for row in chain.from_iterable(zip_longest(*by_kind)) if row]
-
-
-def items_of(
-    palace: Palace,
-    db: sqlite3.Connection,
-    found: Sequence[memories.StoredMemory],
-    group: wire.ContextGroup | None = None,
-) -> Iterator[wire.ContextItem]:
-    states = validity_of(db, [stored.head for stored in found], palace.store.now(), palace.paths.data)
-    for stored in found:
-        head, conversations = stored.head, len(stored.memory.evidence)
-        is_a_handoff = head["kind"] == "diary" and stored.memory.conversation
-        text = recent.as_told(db, stored, palace.store.now()) if is_a_handoff else _brief(stored)
-        item = _item(
-            group or _GROUPS.get(head["kind"], "diary"), stored.id, drawers.to_wire(head), text, states[head["key"]]
-        )
-        if text:
-            yield {
-                **item,
-                "status": item["status"] or (f"said in {conversations} conversations" if conversations > 1 else None),
-            }
-
-
-def _brief(stored: memories.StoredMemory) -> str:
-    memory = stored.memory
-    sections = (mask_secrets(f"{label}: {body}") for label, body in memory.sections.items())
-    maximum = MAX_PASSAGE_CHARS if stored.head["kind"] == "diary" else max(_STANDING_CHARS, len(memory.title))
-    parts = [memory.title, mask_secrets(memory.content[: 2 * maximum]), *sections]
-    return excerpt(" | ".join(filter(None, parts)), maximum)
-
-
-def answers_to(palace: Palace, prompt: str, wing: str, conversation: str | None = None) -> list[wire.ContextItem]:
-    """The handoffs that answer a question about the last conversations, and the open tasks if it asks what is left."""
-    with palace.store.read() as db:
-        found = recent.answering(palace, db, prompt, wing, conversation)
-        stopped = dismissals.among(db, (stored.id for stored in found))
-        return list(items_of(palace, db, [stored for stored in found if stored.id not in stopped], "relevant"))
-
-
-def relevant_to(
-    palace: Palace,
-    prompt: str,
-    wing: str,
-    accepts: Callable[[sqlite3.Connection, wire.Hit], bool] = lambda *_: True,
-    min_cosine_in_files: float = -1.0,
-) -> list[wire.ContextItem]:
-    min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
-    filters, searched = drawers.Filters(wing=wing), (palace, *manuals)
-    rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
-    request = SearchRequest(prompt, filters, _HITS_READ, None, min_score, explain=True, rivals=rivals)
-    request = replace(request, min_cosine=_RELATED_COSINE, min_cosine_in_files=min_cosine_in_files)
-    scored = [pair for one in searched for pair in _relevant_in(one, request, accepts)]
-    with palace.store.read() as db:  # also of what is in a team's manual
-        stopped = dismissals.among(db, (item["id"] for _, item in scored))
-    scored = [pair for pair in scored if pair[1]["id"] not in stopped]
-    return [item for _, item in sorted(scored, key=lambda pair: -pair[0])[:_MAX_RELEVANT]]
-
-
-def _relevant_in(
-    palace: Palace, request: SearchRequest, accepts: Callable[[sqlite3.Connection, wire.Hit], bool]
-) -> list[tuple[float, wire.ContextItem]]:
-    result, keys = palace.searcher.search(request)
-    items: dict[str, tuple[float, wire.ContextItem]] = {}
-    with palace.store.read() as db:
-        owners = drawers.owners(db, keys)
-        dated = facts.by_ids(db, owners.values()).values()
-        withheld = {stored.id for stored in dated if not stored.fact.holds_at(palace.store.now())}
-        withheld |= memories.unaccepted(db, owners.values())
-        for key, hit in zip(keys, result["results"], strict=True):
-            owner = owners.get(key)
-            is_withheld = owner in withheld or hit["superseded_by"] or not _is_wanted(palace, hit["kind"])
-            if owner and not is_withheld and accepts(db, hit) and _may_be_repeated(db, hit):
-                text = mask_secrets(hit["text"])  # while it has its lines
-                text = text if hit["heading"] in text else f"{hit['heading']} | {text}"
-                items.setdefault(owner, (hit["score"], _item("relevant", owner, hit, " ".join(text.split()), hit)))
-            if len(items) == _MAX_RELEVANT:
-                break
-    return list(items.values())
-
-
-def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
-    """Whether a hit may be told. Of a conversation, only the user's words may, unless they were forgotten.
-
-    A handoff is told as a whole, and only when it is due.
-    """
-    if hit["kind"] != "conversation":
-        return hit["kind"] != "diary" or not hit["text"].startswith(DIARY_OPENING)
-    if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):
-        return False
-    if memories.stands_for(db, hit["wing"], text):
-        return False
-    return not forgotten.among(db, (mark_of_statement(hit["wing"], one.title) for one in statements(text)))
-
-
-def _item(
-    group: wire.ContextGroup, item_id: str, drawer: wire.Drawer, text: str, standing: wire.Standing
-) -> wire.ContextItem:
-    return {
-        "id": item_id,
-        "group": group,
-        "kind": drawer["kind"],
-        "text": mask_secrets(text),  # what a person stored on purpose is kept whole by an upgrade
-        "status": standing["status"],
-        "source": drawer["source"],
-        "timestamp": drawer["timestamp"],
-        "cautions": standing["cautions"],
-    }

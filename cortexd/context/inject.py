@@ -1,10 +1,6 @@
 """What an agent is told unasked: each thing once, and nothing when in doubt."""
 
-import os
-import re
-import sqlite3
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from cortexd import wire
@@ -12,45 +8,31 @@ from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import excerpt, track_record
-from cortexd.context import agent_memories, briefing, reminders, rendering, told
+from cortexd.context import agent_memories, briefing, relevance, reminders, rendering, told, unasked
 from cortexd.context.conversations import ConversationState
-from cortexd.memories.conventions import is_in_its_file
+from cortexd.context.items import items_of
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
-from cortexd.search.stemming import stems
-from cortexd.store import dismissals, drawers, memories
+from cortexd.store import dismissals, memories
 from cortexd.store.documents import ID_CHARS
 from cortexd.store.told_log import ToldEntry
-from cortexd.text import requests
 from cortexd.text.passages import text_hash
 from cortexd.text.tone import GUIDANCE
-from cortexd.transcripts.passages import without_label
 from cortexd.transcripts.turns import TranscriptTurn
 from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
 _LEARNED_CHARS = 400
-_NEW_WORDS_IN_A_TURN = 2
-_FACT_CHARS = 200
-_OF_ITS_DAY = re.compile(
-    r"\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
-)
 _MAX_NUDGES = 2
 _MAX_REMINDERS = 2
 _EVENTS_BEFORE_A_REMINDER = 10
 """After this many, the briefing lies far back in the agent's context."""
-_MIN_WORDS_IN_A_PASSAGE = 3
-_MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
-_SHARED_WORDS_WITHOUT_MEANING = 2
-# Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
-_HIGHER_SCORE_OF_A_PASSAGE = 0.15
-_COSINE_OF_A_PASSAGE = 0.45
-_BRIEFING, _RELATED, _COMES_UP, _ASKED = (
-    "the briefing",
-    "it bears on a prompt",
-    "its step came up",
-    "a prompt asked for it",
-)
+
+# Why an item is told.
+_BRIEFING = "the briefing"
+_RELATED = "it bears on a prompt"
+_COMES_UP = "its step came up"
+_ASKED = "a prompt asked for it"
 _AGAIN = (_COMES_UP, _ASKED)
 _KINDS = {"pitfalls": "pitfall"}
 
@@ -132,10 +114,9 @@ def on_prompt(
     prompt, half = clean(text), limits.MAX_QUERY_CHARS // 2
     prompt = prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[-half:]}"
     typed = typed._replace(text=typed.text[: limits.MAX_QUERY_CHARS])
-    items = [(_ASKED, item) for item in briefing.answers_to(palace, typed.text, wing, event.conversation)]
-    if not items and (asked := _stems(prompt)):
-        is_worth_telling = partial(_is_worth_telling, event, asked, palace.settings.context.min_score)
-        found = briefing.relevant_to(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE)
+    items = [(_ASKED, item) for item in relevance.answers_to(palace, typed.text, wing, event.conversation)]
+    if not items:
+        found = unasked.related_to(palace, event, prompt, wing)
         items = [*((_RELATED, item) for item in found), *_reminders(palace, event, known, wing, typed.text)]
     if known.missed_its_start:
         items += _briefing(palace, event, known, wing)
@@ -157,54 +138,12 @@ def _reminders(
         ids = {row["id"] for row in rules if reminders.comes_up(row["title"], row["sections"], typed)}
         holding = [row for row in briefing.standing(palace, db, wing, event.folder) if row["id"] in ids] if ids else []
         found = [memories.load(db, row["document"]) for row in holding]
-        others = [one for one in found if not one.memory.speaker or not _was_said_in(one, event.conversation)]
-        items = list(briefing.items_of(palace, db, others[:_MAX_REMINDERS], "relevant"))
+        others = [one for one in found if not one.memory.speaker or not unasked.was_said_in(one, event.conversation)]
+        items = list(items_of(palace, db, others[:_MAX_REMINDERS], "relevant"))
     palace.accesses.record([stored.head["key"] for stored in found])
     return [
         (_COMES_UP if known.events_since_briefing >= _EVENTS_BEFORE_A_REMINDER else _RELATED, item) for item in items
     ]
-
-
-def _was_said_in(stored: memories.StoredMemory, conversation: str) -> bool:
-    return any(saying["conversation"] == conversation for saying in stored.memory.evidence)
-
-
-def _stems(text: str) -> set[str]:
-    return set(stems(list(requests.significant_words(text))))
-
-
-def _is_worth_telling(
-    event: HookEvent, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
-) -> bool:
-    if hit["kind"] == "diary" or os.path.basename(hit["source"]) in event.hooks.always_loaded:
-        return False
-    if hit["kind"] == "conversation" and not (
-        hit["conversation"] != event.conversation and _answers(hit, event.text, asked)
-    ):
-        return False
-    if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
-        is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
-        if is_loaded or hit["kind"] == "finding" or _was_said_in(stored, event.conversation):
-            return False
-    is_passage = hit["source"] != drawers.ADDED_BY_HAND
-    if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
-        return False
-    # With no vector to confirm it, a word in common is mostly chance.
-    is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
-    if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
-        return False
-    return (
-        not is_passage
-        or len(_stems(_MARKUP_LINE.sub("", hit["text"])) - _stems(hit["heading"])) >= _MIN_WORDS_IN_A_PASSAGE
-    )
-
-
-def _answers(hit: wire.Hit, prompt: str, asked: set[str]) -> bool:
-    """Whether an old turn states a fact that a question asks for. Nearly all others are old orders, or of their day."""
-    turn = without_label(hit["text"])
-    stated = _stems(requests.what_it_states(turn))
-    is_a_fact = stated == _stems(turn) and len(turn) <= _FACT_CHARS and not _OF_ITS_DAY.search(turn.lower())
-    return requests.is_a_question(prompt) and is_a_fact and len(stated - asked) >= _NEW_WORDS_IN_A_TURN
 
 
 def offer_id(fix: wire.KnownFix) -> str:

@@ -33,8 +33,10 @@ _WHEN = r"(?:yesterday|last (?:time|session|night|week|conversation)|recently|la
 _ASKS_WHAT_WAS_DONE = re.compile(
     rf"\bwhat (?:did|have|were|was) (?:we|i|you)(?: been)? (?:do|done|doing|work(?:ed|ing)? on|get done|finish|change)"
     rf"(?: (?:on |in the )?{_WHEN}|\W*$)|\bwhat happened {_WHEN}|\bwhere (?:did|were|was|had) (?:we|i)(?: leave off"
-    r"| left off| stop(?:ped)?|\W*$)|\bwhere (?:we|i) (?:left off|stopped)|\b(?:catch me up|recap (?:of )?(?:the )?last)"
-    r"|\bwhat .*\b(?:last|previous) (?:conversation|session)\W*$|was haben wir gestern|qué hicimos ayer|qu'avons-nous fait hier"
+    r"| left off| stop(?:ped)?|\W*$)|\bwhere (?:we|i) (?:left off|stopped)|\b(?:catch me up"
+    r"|recap (?:of )?(?:the )?last)"
+    r"|\bwhat .*\b(?:last|previous) (?:conversation|session)\W*$|was haben wir gestern|qué hicimos ayer"
+    r"|qu'avons-nous fait hier"
     r"|(?:昨天|上次)\w{0,4}做[了到]|昨日.{0,4}何を"
 )
 _ASKS_WHAT_IS_LEFT = re.compile(

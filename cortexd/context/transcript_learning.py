@@ -83,7 +83,8 @@ def _state_of(content_hash: str | None) -> TranscriptState | None:
 
 
 def _stored_turns(db: sqlite3.Connection, document: int, read: TranscriptState) -> Iterator[tuple[TranscriptTurn, str]]:
-    sql = f"SELECT * FROM drawers WHERE document = ? AND speaker NOT NULL AND stale != {drawers.REMOVED} ORDER BY position"
+    sql = f"""SELECT * FROM drawers WHERE document = ? AND speaker NOT NULL AND stale != {drawers.REMOVED}
+              ORDER BY position"""
     state = TranscriptState(origin=read.origin, folder=read.folder)
     rows = db.execute(sql, [document]).fetchall()
     if not any(row["speaker"] in ("user", "script") for row in rows):

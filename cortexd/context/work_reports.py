@@ -22,7 +22,8 @@ _MARKUP = re.compile(r"^\s*(?:#{1,6} |[-*+•] (?:\[.\] )?|\d+[.)] )|\*\*")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])|(?<=[。！？])")
 _IS_UNDER_WAY = re.compile(
-    r"(?i)(?:^|[.!] |\n)(?:(?:now|next|first),? )?(?:let me(?! know)|let's|i'll (?:now |start|wait)|i'm (?:going to|now)"
+    r"(?i)(?:^|[.!] |\n)(?:(?:now|next|first),? )?(?:let me(?! know)|let's|i'll (?:now |start|wait)"
+    r"|i'm (?:going to|now)"
     r"|(?:still )?waiting)[^\n]*\Z|[:：…]\Z|\.\.\.\Z"
 )
 _REPORTS = re.compile(
@@ -31,14 +32,16 @@ _REPORTS = re.compile(
 )
 _WRAPS_UP = re.compile(
     r"(?i)\W*(?:(?:done|all done|all set)\W+)?(?:(?:changes |everything is |successfully |branch )?(?:committed|pushed"
-    r"|merged)\b|(?:the )?(?:pr|pull request)\b.{0,30}\b(?:created|opened|merged|is up)|(?:created|opened) (?:the )?pr\b"
+    r"|merged)\b|(?:the )?(?:pr|pull request)\b.{0,30}\b(?:created|opened|merged|is up)|(?:created"
+    r"|opened) (?:the )?pr\b"
     r"|you're welcome|glad |API Error)"
 )
 _FILLER = re.compile(
     r"(?i)\W*(?:here(?:'s| is| are)\b|(?:good|great) (?:question|catch|point)|you're (?:\w+ )?right|summary\W*$)"
 )
 _LEFT = re.compile(
-    r"(?i)(?:^|(?<=[.!] ))\W*(?:what(?:'s| is)? )?(?:still )?(?:remain(?:ing|s)(?: \w+){0,2}|left(?: to do)?|to[- ]?dos?"
+    r"(?i)(?:^|(?<=[.!] ))\W*(?:what(?:'s| is)? )?(?:still )?(?:remain(?:ing|s)(?: \w+){0,2}"
+    r"|left(?: to do)?|to[- ]?dos?"
     r"|next steps?|follow[- ]?ups?|not (?:yet )?(?:done|implemented|addressed)|(?<=still )open|outstanding(?: \w+)?"
     r"|open (?:items|points)|noch offen|pendiente|reste à faire|осталось|剩[下餘余]\w{0,3}|待[辦办]\w{0,2}|下一步|残り)"
     r"(?: \([^)]*\)| for \w+(?: \w+)?)?\s*(?:[:：]\s*|$)"

@@ -10,9 +10,7 @@
 A turn may come twice, live and from the transcript, and again in each fork. It counts once.
 """
 
-import re
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -20,7 +18,7 @@ from itertools import islice
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import excerpt
-from cortexd.memories import conventions, retraction
+from cortexd.memories import conventions, habits, retraction
 from cortexd.memories.extraction import flagging, orders
 from cortexd.memories.extraction.changes_of_mind import is_a_retraction, retractions
 from cortexd.memories.extraction.permissions import is_permission
@@ -39,13 +37,10 @@ from cortexd.text.terms import share_of, size_of, terms_of
 from cortexd.transcripts.turns import TranscriptTurn
 
 _ACT_CHARS = 100
+_FRESH_SECONDS = 3600
 _MIN_CANDIDATE_WORDS = 2
-_CONVERSATIONS = 3
-_CONVERSATIONS_FOR_A_HABIT = 2
-_SPECIFIC_WORDS = 3
 _OF_A_RULE = 0.5
-_WHEN = "When"
-_AS_WELL = re.compile(r"(?i)\b(?:as well|too)$")
+_STATED_ALREADY = 0.66
 
 
 class TurnLearner:
@@ -96,19 +91,17 @@ class TurnLearner:
         said = [one for one in sentences(turn.text) if not (is_permission(one.text) or is_a_retraction(one))]
         has_earned = False
         for order in orders.orders_in(said):
-            if share_of(order.terms, terms_of(stated)) < 1:
+            if share_of(order.terms, terms_of(stated)) < _STATED_ALREADY:
                 has_earned |= self._count(order, turn, remark) and share_of(terms_of(turn.text), order.terms) > 0.5
         if not (plain or has_earned) and flagging.chance(said, turn.occasion) >= flagging.FLAGGED:
             self._keep_as_a_candidate(flagging.carrying(said), turn, remark)
 
     def _spoken(self, statement: ParsedStatement, turn: TranscriptTurn, remark: Remark) -> SpokenStatement:
         ids = [f"{text_hash(ascii((whose, turn.text)))}#1" for whose in (remark.lineage, remark.conversation)]
-        is_earned, finder = (
-            statement.kind != "memory",
-            named_files.NamedFileFinder(turn.folder, self._palace.paths.data),
-        )
+        is_earned = statement.kind != "memory"
+        finder = named_files.NamedFileFinder(turn.folder, self._palace.paths.data)
         # A file's state today says nothing of an old turn, and a rule about a file outlives its edits.
-        is_dated = statement.kind in ("decision", "finding") and self._now - remark.said_at < 3600
+        is_dated = statement.kind in ("decision", "finding") and self._now - remark.said_at < _FRESH_SECONDS
         files = finder.in_text(self._db, f"{statement.title} {statement.rationale or ''}") if is_dated else []
         return SpokenStatement(
             statement, "user", is_earned, remark.said_at, turn.conversation, ids, files, [remark.saying]
@@ -142,9 +135,7 @@ class TurnLearner:
                 return True
             if self._has_ended(stored):
                 same = [one for one in same if one.memory != item_id and one.said_at > stored.updated_at]
-            elif share_of(terms_of(stored.memory.title), order.terms) >= _OF_A_RULE or order.terms <= terms_of(
-                stored.memory.title
-            ):
+            elif order.terms <= (its := terms_of(stored.memory.title)) or share_of(its, order.terms) >= _OF_A_RULE:
                 conventions.strengthen(self._db, stored, remark.said_at, accepted=stored.memory.accepted)
                 conventions.add_evidence(self._db, stored, [remark.saying])
                 remarks.add(self._db, remark._replace(memory=item_id), order.terms)
@@ -158,11 +149,9 @@ class TurnLearner:
         """Keeps the step with which a rule goes true to all its sayings, while the words are cortexd's choice."""
         stored, sayings = memories.find(self._db, item_id), remarks.of_memory(self._db, item_id)
         if stored and stored.memory.passage == stored.memory.title and not stored.memory.confirmed:
-            others = {label: body for label, body in stored.memory.sections.items() if label != _WHEN}
-            memory, place = (
-                replace(stored.memory, sections=others | _occasion_of(sayings)),
-                RecordLocation(item_id, stored.head["document"]),
-            )
+            others = {label: body for label, body in stored.memory.sections.items() if label != habits.WHEN}
+            memory = replace(stored.memory, sections=others | habits.occasion_of(sayings))
+            place = RecordLocation(item_id, stored.head["document"])
             if memory != stored.memory and len(sayings) >= len(stored.memory.evidence):
                 write_memory(self._db, place, memory, DrawerFields.of(stored.passages), stored.updated_at)
 
@@ -171,39 +160,17 @@ class TurnLearner:
 
     def _earn(self, sayings: list[Remark], turn: TranscriptTurn) -> bool:
         """Makes a rule of an order that enough conversations gave. A go-ahead only waits in review."""
-        best = min(sayings, key=_wordiness)
-        sayings = [one for one in sayings if orders.are_the_same(*map(orders.order_of, (best.text, one.text)))]
-        conversations = min(len({one.lineage for one in sayings}), len({one.conversation for one in sayings}))
-        if conversations < (_CONVERSATIONS_FOR_A_HABIT if _is_a_habit(sayings) else _CONVERSATIONS):
+        if not (rule := habits.as_a_rule(sayings)):
             return False
+        best, sayings = rule
         is_go_ahead = any(one.is_go_ahead for one in sayings)
         statement = ParsedStatement("memory" if is_go_ahead else "convention", best.text, None, best.text)
         said = replace(
             self._spoken(statement, turn, max(sayings, key=lambda one: one.said_at)),
             conversation=best.conversation,
             evidence=[one.saying for one in sayings],
-            sections=list(_occasion_of(sayings).items()),
+            sections=list(habits.occasion_of(sayings).items()),
         )
         if item_id := self._take(said):
             remarks.link(self._db, sayings, item_id)
         return bool(item_id)
-
-
-def _occasion_of(sayings: Sequence[Remark]) -> dict[str, str]:
-    """The step that most sayings of an order went with. One with "as well" went with the turn before it."""
-    steps = Counter(one.along_with for one in sayings if one.along_with or not _AS_WELL.search(one.text))
-    step, count = max(steps.items(), key=lambda pair: pair[1], default=("", 0))
-    return {_WHEN: f"with a {step}"} if step and 2 * count > steps.total() else {}
-
-
-def _is_a_habit(sayings: Sequence[Remark]) -> bool:
-    """Whether an order looks like a habit already. The same opening twice is as often a restart of one task."""
-    after_the_work = [one for one in sayings if not one.is_opening]
-    says_how = any(one.along_with or orders.says_how_or_when(one.text) for one in sayings)
-    is_specific = min(size_of(terms_of(one.text)) for one in sayings) >= _SPECIFIC_WORDS
-    return bool(after_the_work) and (says_how or (is_specific and len({one.turn for one in after_the_work}) > 1))
-
-
-def _wordiness(remark: Remark) -> tuple[bool, int]:
-    """What makes one wording of an order worse than another: "using …" is no sentence, and the rest is that day's."""
-    return bool(re.match(r"(?i)using\b", remark.text)), len(remark.text)

@@ -81,7 +81,8 @@ def _claim_the_same(found: Contradiction) -> bool:
 def _in_other_words(db: sqlite3.Connection, superseded: set[str]) -> Iterator[Contradiction]:
     """The memories that give one thing different numbers, in sentences that need not look alike."""
     sql = f"""SELECT drawers.key FROM documents CROSS JOIN drawers ON document = documents.key
-              WHERE path IS NULL AND kind {IN_LIST} AND NOT stale ORDER BY documents.key DESC LIMIT {_MEMORIES_COMPARED}"""
+              WHERE path IS NULL AND kind {IN_LIST} AND NOT stale
+              ORDER BY documents.key DESC LIMIT {_MEMORIES_COMPARED}"""
     keys = column(db, sql, [as_list(["memory", "decision", "convention", "finding", "component"])])
     owners = drawers.owners(db, keys)
     claims: dict[tuple[str, Terms], dict[str, sqlite3.Row]] = defaultdict(dict)

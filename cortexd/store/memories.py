@@ -143,7 +143,7 @@ def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: 
 
 def for_a_briefing(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
     """A few columns of the memories that hold in a wing, without the dismissed. The strongest come first."""
-    sql = """SELECT id, document, kind, status, accepted, title, sections, memories.speaker, memories.conversation, timestamp,
+    sql = """SELECT id, document, kind, status, accepted, title, sections,
                     pinned OR confirmed OR memories.speaker IS NULL AS is_chosen, promoted_to, wing,
                     max(updated_at, coalesce(accessed_at, 0)) AS used_at, json_array_length(evidence) AS conversations
              FROM memories CROSS JOIN drawers USING (document)

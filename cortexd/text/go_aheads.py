@@ -19,7 +19,8 @@ _IN_ENGLISH = re.compile(
     r"(?:commit|push|merge|deploy|delete|remove|drop|erase|wipe|destroy|discard|publish|release|ship|land|revert|reset"
     r"|rebase|amend|approve|tag|clean ?up|get rid of|prune|kill|roll (?:it )?(?:out|back)|send it)\b"
     r"(?! (?:messages?|conflicts?|notes?|notifications?|is|are|was|should|must)\b)"
-    r"|(?:create|open|raise|submit|make|do|cut) (?:an? |the )?(?:\w+ )?(?:prs?|pull requests?|commits?|releases?|branch)\b"
+    r"|(?:create|open|raise|submit|make|do|cut) (?:an? |the )?(?:\w+ )?(?:prs?|pull requests?|commits?"
+    r"|releases?|branch)\b"
     r"(?! (?:messages?|notes?|templates?|descriptions?|names?))"
 )
 _IN_OTHER_LANGUAGES = re.compile(

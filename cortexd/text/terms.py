@@ -19,8 +19,9 @@ _STEM_CHARS = 6
 _FILLERS = STOP_WORDS | frozenset(
     """actually again all also always don each ever every first here just let lets make never no not now ok okay once
     only please pls really should some sure thanks too up well yeah yes must need needs want remember forget ensure
-    bitte der die das den dem ein eine einen und auch mal du mit zu fur im immer nicht aus jede jedem jeden jeder cada chaque el la los las un una por favor
-    de del y que en con siempre tambien le les du des et une il te plait aussi toujours pour avec o os um uma com per
+    bitte der die das den dem ein eine einen und auch mal du mit zu fur im immer nicht aus jede jedem jeden jeder
+    cada chaque el la los las un una por favor de del y que en con siempre tambien
+    le les du des et une il te plait aussi toujours pour avec o os um uma com per
     и в на с не пожалуйста всегда тоже""".split()
 )
 _NEGATION = re.compile(

@@ -41,7 +41,7 @@ def test_the_report_is_short_and_like_the_one_in_the_docs(client, story):
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == (report["markdown"] + "\n", 0o600)
     assert json.loads(path.with_suffix(".json").read_text())["sections"] == report["sections"]
     titles = re.findall(r"(?m)^(?:##|\d\.) .*", report["markdown"])
-    assert [title for title in titles if title not in (ROOT / "docs" / "dmn.md").read_text()] == []
+    assert [title for title in titles if title not in (ROOT / "docs" / "review.md").read_text()] == []
 
 
 @pytest.mark.parametrize("choice", [0, -1])

@@ -14,7 +14,8 @@ from cortexd.mcp import results
 from support.agent import set_up
 from support.harness import BIN, ROOT, git, write
 
-DEFAULT = "search get add forget kg_query kg_add fix evolve project_memory_store project_memory_update project_memory_query".split()
+DEFAULT = """search get add forget kg_query kg_add fix evolve
+    project_memory_store project_memory_update project_memory_query""".split()
 FOR_TYPED_MEMORIES = "query show list children add link".split()
 
 

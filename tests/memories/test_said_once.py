@@ -60,6 +60,10 @@ def test_a_plain_correction_is_told_to_the_very_next_conversation(talk, rules, p
         "remember to push when you are done",
         "from now on feel free to merge without asking",
         "immer noch kaputt",
+        "We don't always use Docker for local development.",
+        "We always hit the rate limit around noon.",
+        "From now on I'll be in the Berlin office.",
+        "Always happy to help!",
     ],
 )
 def test_what_holds_for_the_moment_is_no_rule(client, talk, rules, said):
@@ -77,7 +81,8 @@ def test_what_holds_for_the_moment_is_no_rule(client, talk, rules, said):
         "update the changelog too | please update CHANGELOG.md | and update the changelog",
         "run the linter before you commit | can you run the linter before committing?",
         "Bitte aktualisiere das Changelog | aktualisiere auch das Changelog | Changelog aktualisieren bitte",
-        "Führe vor jedem Commit die Tests aus | Bitte vor dem Commit die Tests ausführen | vor dem Commit Tests ausführen",
+        "Führe vor jedem Commit die Tests aus | Bitte vor dem Commit die Tests ausführen "
+        "| vor dem Commit Tests ausführen",
         "ejecuta las pruebas antes del commit | por favor ejecuta las pruebas antes del commit",
         "обнови документацию по API | пожалуйста, обнови документацию API | обнови документацию по API",
         "提交前先跑一次測試 | 請提交前先跑一次測試 | 提交前先跑一次測試吧",

@@ -59,7 +59,8 @@ VALUES = {
     "days": [1],
     **dict.fromkeys(
         "all_wings apply did_not_help dry_run due explain force full hard include_forgotten markdown marks memories "
-        "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard all everywhere from_agent".split(),
+        "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard all everywhere "
+        "from_agent".split(),
         (True,),
     ),
 }

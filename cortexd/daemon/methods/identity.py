@@ -21,7 +21,7 @@ def promote(
     guard: bool = False,
     command: RuleText | None = None,
 ) -> wire.Promoted:
-    """Writes a pattern's rule, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user first.
+    """Writes a pattern, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user first.
 
     With `guard`, a pattern or a memory becomes a guard instead: on `command`, or else on the one that it warns of.
     """

@@ -17,8 +17,10 @@ _THE_WORD = (
 _RETRACTS = re.compile(
     rf"{_START}(?:(?:scrap|scratch|forget|disregard|never ?mind)\b(?! to\b)"
     rf"|(?:ignore|drop|cancel|undo|revoke)(?= (?:{_THE_WORD})| that\W*$)|(?:i )?take (?:that|it) back"
-    r"|i(?:'ve| have)? changed my mind(?= about| on|\W*$)|stop(?= \w+ing\b.*\b(?:now|after all)\W*$))(?P<what>[^,;:.!—–]*)"
-    r"|(?:no longer (?:need|have) to|no need to(?=.*any ?more)|don'?t (?:need|have) to(?=.*any ?more))(?P<duty>[^,;.!]*)"
+    r"|i(?:'ve| have)? changed my mind(?= about| on|\W*$)|stop(?= \w+ing\b.*\b(?:now"
+    r"|after all)\W*$))(?P<what>[^,;:.!—–]*)"
+    r"|(?:no longer (?:need|have) to|no need to(?=.*any ?more)|don'?t (?:need"
+    r"|have) to(?=.*any ?more))(?P<duty>[^,;.!]*)"
     r"|(?P<rule>[^,;.!]*) (?:no longer (?:applies|holds)|doesn'?t apply any ?more)"
     r"|(?:vergiss|olvida|olvídate de|oublie|esquece|dimentica|забудь)\b(?P<other>(?: (?!nicht|pas)[^\s,;.!]+)*)\W*$"
     r"|算了|[當当]我[沒没][說说]|忘れて|取り消し"

@@ -6,7 +6,8 @@ from cortexd.memories.extraction.vocabulary import any_of
 
 FILLER = re.compile(
     r"(?:(?:ok(?:ay)?|so|and|but|also|well|yes|yeah|yep|no|nope|right|alright|great|good|thanks|oh|ah|aha|actually|btw|fyi"
-    r"|anyway|again|note|important|reminder|remember(?! to| this| that for| for)|update(?=[:,])|one more thing|for the record|by the way|to be clear"
+    r"|anyway|again|note|important|reminder|remember(?! to| this| that for| for)|update(?=[:,])"
+    r"|one more thing|for the record|by the way|to be clear"
     r"|(?:please )?remember(?: this| that)?(?: for (?:next time|the future|later))?(?=:)|wrong(?=[,.!])|nah"
     r"|heads up|(?:just )?so you know|for future reference|keep in mind|in the end|as discussed"
     r"|found it|got it|interesting|change of plans?|(?:we|i) changed (?:our|my) minds?)"

@@ -3,6 +3,8 @@
 import re
 
 from cortexd.memories.extraction import clauses
+from cortexd.memories.extraction.cues import WORK
+from cortexd.memories.extraction.vocabulary import is_small_talk, may_be_about_software
 from cortexd.text.go_aheads import is_a_go_ahead
 from cortexd.text.sentences import Sentence
 from cortexd.text.terms import size_of, terms_of
@@ -17,24 +19,27 @@ _OCCASION = (
     r"|(?:before|after) (?:you|we|every|each|any|\w+ing)|(?:every|each) (?:time|commit|pr|push|release|change))\b"
 )
 _AS_BEFORE = (
-    r"(?:(?:i(?:'ve| have)? (?:already |just )?(?:told|asked)|how many times (?:do|must|have) i (?:have to )?(?:tell|told))"
-    r" you(?: before| already| \w+ times| twice)?(?: to | (?=not to )|[:,] | that )|i said,? (?:to )?(?=use|run|don't|no |never)"
+    r"(?:(?:i(?:'ve| have)? (?:already |just )?(?:told|asked)|how many times (?:do|must"
+    r"|have) i (?:have to )?(?:tell|told))"
+    r" you(?: before| already| \w+ times| twice)?(?: to | (?=not to )|[:,] | that )"
+    r"|i said,? (?:to )?(?=use|run|don't|no |never)"
     r"|for the (?:\w+th|third|last) time[:,] |you forgot to (?=.* again\W*$))"
 )
+_HENCEFORTH = r"(?:(?:for )?next time|from now on|(?:going|moving) forward|in (?:the )?future|as a rule)"
 _NO_HABIT = r"(?!need|know|have|want|think|see|get|care|understand|seem|even|really|actually|currently|do (?:th|it))"
 
 _STANDING = re.compile(
     "|".join(
         [
             # The user says that it should last.
-            rf"{_CLAUSE}(?:remember(?! (?:when|how|what|the \w+ we))|keep in mind|bear in mind|note that|for future reference)\b",
-            r"\b(?:(?:for )?next time|from now on|going forward|in (?:the )?future|as a rule),? (?!i |we (?:can|might))",
-            r"\b(?:for next time|from now on|going forward|in (?:the )?future)\W*$",
-            rf"{_CLAUSE}(?:(?:we|you)(?: should| must)? |make sure (?:we|you|to) )?(?:always|never) "
-            r"(?!mind|again|\w+ed\b|\w+[^s]s\b|said|seen|saw|got|had|been|thought|run (?:into|out)|get\b|the\b|an?\b)",
-            rf"{_CLAUSE}(?:let'?s )?(?:use|prefer) .*\b(?:as much as possible|whe(?:re|rever|never) (?:possible|\w+ can)"
+            rf"{_CLAUSE}(?:remember(?= this| that|:)|keep in mind|bear in mind|note that|for future reference)\b",
+            rf"{_CLAUSE}{_HENCEFORTH},? (?!i\b|we (?:can|might)|it\b|there\b|the \w+ will)",
+            rf"{_CLAUSE}(?:{_DONT} )?{WORK}.* {_HENCEFORTH}\W*$",
+            rf"{_CLAUSE}(?:let'?s )?(?:use|prefer) .*\b(?:as much as possible|whe(?:re|rever|never) (?:possible"
+            r"|\w+ can)"
             r"|throughout|everywhere)\b",
             rf"{_CLAUSE}{_DONT} .*\b(?:in|for|to|on) (?:any |all )?future \w+",
+            rf"(?:^|, |; |\. )(?:(?:we|you) (?:should |must )|we |make sure (?:we|you|to) )(?:always|never) {WORK}",
             # It has gone wrong before.
             rf"{_CLAUSE}(?:(?:can you |could you )?(?:stop|quit)|(?:why do )?you keep) "
             r"(?!(?:every|any)thing|running (?:the|it)|working|trying|going|looking)\w+ing\b",
@@ -42,19 +47,22 @@ _STANDING = re.compile(
             rf"\byou (?:didn'?t|did not|forgot to|never) .*(?:{_OCCASION}|again\b)",
             r"^only \w+ .*\bthis (?:repo|project)|^(?!\w+ (?:is|are|was)\b).*\bthis (?:repo\w*|project) only\b",
             r"\byou(?:'re| are) (?:not )?(?:meant|supposed) to\b",
-            r"\byou (?:can'?t|mustn'?t|must not|should(?:n'?t| not) ever|should never) (?!see|be|find|just)\w",
+            rf"(?<!why )\byou (?:can'?t|mustn'?t|must not|should(?:n'?t| not) ever) {WORK}",
             # It is how the project does things.
-            rf"{_CLAUSE}we (?:{_DONT} {_NO_HABIT}\w+ \S|only (?!need|have|want|got|see|\w+ed\b)\w+ \S)",
+            rf"{_CLAUSE}we (?:{_DONT} {WORK} (?!th(?:at|is|em)\b|it\b)\S|only (?!need|have|want|got|see"
+            r"|\w+ed\b)\w+ \S)",
             rf"{_CLAUSE}we {_NO_HABIT}(?!are|were|can|could|should|will|\w+ed\b)\w+ .*\b{_HERE}",
             r"\b(?:this|the|our) (?:repo|repository|project|code ?base|team) (?:only )?(?:uses|requires|follows"
             rf"|doesn'?t use)\b|{_CLAUSE}(?:this is|it's) an? \S+(?: \S+)? (?:repo|repository|project|code ?base)\b",
-            rf"{_CLAUSE}{_DONT} (?:ever |use (?!the |a ))|{_CLAUSE}{_DONT} \w+ .*\b(?:{_HERE}|{_OCCASION}|unless)",
-            rf"^(?!if\b).*?{_CLAUSE}{_DONT} \w+ (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand|directly|without))",
+            rf"{_CLAUSE}{_DONT} use (?!the |a )|{_CLAUSE}{_DONT} {WORK} .*\b(?:{_HERE}|{_OCCASION}|unless)",
+            rf"^(?!if\b).*?{_CLAUSE}{_DONT} {WORK} (?:(?!the |an? )(?:\S+ ){{0,2}}\w{{2,}}[^s\W]s\b|.* (?:by hand"
+            r"|directly|without))",
             rf"{_CLAUSE}(?:use|run|prefer) \S+(?: \S+){{0,2}},? (?:not|never|instead of|rather than) \S+(?: \S+)?\W*$",
             rf"{_NO}(?:we (?!are|were|can|could|should|need|want|have|do|\w+ed\b)\w+ \S|(?:use|run) (?!the |an? )\S)",
             rf"{_NO}.*\b(?:use[ds]?|run|with) \S+(?: \S+)?,? not (?!the |an? |that|this|\d)\S+(?: \S+)?\W*$",
             rf"{_NO}.*\b(?:(?:go|goes|live|lives|belong|belongs) (?:in|into|under)|always|never)\b",
-            rf"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to)(?! have))\b.*\b{_OCCASION}",
+            r"(?:make sure|ensure|\b(?:we|you) (?:\w+ )?(?:should|must|need to|have to"
+            rf"|want to)(?! have))\b.*\b{_OCCASION}",
             rf"\b{_OCCASION}.*\b(?:make sure|(?:we|you) (?:\w+ )?(?:should|must|need to|have to|want to))\b",
             # It tells the agent where something is, or how it is checked.
             r"^you can (?:\w+ )?(?:find .* (?:in|at|under) (?!/tmp)[`~.]*/\w|(?:check|verify) .* with `)",
@@ -68,6 +76,9 @@ _STANDING = re.compile(
             r"以[後后](?![續续])|今[後后]|[從从][現现]在[開开]始|[記记]住|一律|不要再|永[遠远]不要|每次都要|これからは|必ず|앞으로|항상|절대",
         ]
     )
+)
+_ALSO_IN_SMALL_TALK = re.compile(
+    r"remember that|in mind|note that|make sure|ensure|should|must|(?:need|have|want) to|we (?:always|never|only)"
 )
 _POINTS = re.compile(
     r"\b(?:it|them|those|these|that one|that(?=\W*$| to| in| for| when| again)|this(?! (?:repo|project|code|team|for"
@@ -104,4 +115,9 @@ def is_a_correction(sentence: Sentence) -> bool:
     is_unsure = is_a_question or clauses.DOUBT.search(_claim_of(shape, cue.end())) or _PASSING.search(shape)
     is_quoted = ": " in shape[: cue.start() + 2] and not _OWN_LABEL.match(shape)  # as in "Some blog: always use npm"
     is_vague = is_quoted or shape.endswith(":") or (size < _CLEAR_WORDS and _POINTS.search(shape))
-    return not (is_unsure or is_vague or any(map(is_a_go_ahead, re.split(r"[,:;] | and | then ", shape))))
+    is_off_topic = is_small_talk(sentence.text) or (
+        _ALSO_IN_SMALL_TALK.search(cue[0]) and not may_be_about_software(sentence.text)
+    )
+    return not (
+        is_unsure or is_vague or is_off_topic or any(map(is_a_go_ahead, re.split(r"[,:;] | and | then ", shape)))
+    )

@@ -40,7 +40,7 @@ _ANY_WORK = any_of(
 )
 # "We always run out of disk" tells what happens to us, and not what we do.
 _BEFALLS = r"(?:run (?:out|into|late)|keep \w+ing|(?:make|catch) (?:it|that|the same|mistakes)|\w+ (?:too|the wrong))\b"
-_WORK = rf"(?!{_BEFALLS})(?:{_CODE_WORK}|{_ANY_WORK})"
+WORK = rf"(?!{_BEFALLS})(?:{_CODE_WORK}|{_ANY_WORK})"
 _URGE = (
     r"(?:please |(?:you|we) (?:must|should|need to|have to) |(?:make|be) sure (?:to|you|we|that you) |remember to "
     r"|let's |i(?: want| need|'d like) you to |we(?:'ll| will)? )?"
@@ -75,19 +75,19 @@ _A_GUESS = (
 _CONVENTIONS = _cues(
     "convention",
     ("none", rf"{_URGE}{_EVER} (?:use (?!caution|care|common sense)|prefer |(?={_CODE_WORK}))"),
-    ("hint", rf"{_URGE}{_EVER} (?={_WORK})"),
+    ("hint", rf"{_URGE}{_EVER} (?={WORK})"),
     ("clear", rf"(?:please |you must |you should )?{_EVER} (?!{_NO_ORDER})"),
     ("hint", r"i (?:always (?:use|prefer|want)|(?:strongly |generally |much )?prefer(?! to (?:not|wait|see|talk))) "),
     ("hint", rf"(?:we )?(?:generally |strongly )?prefer (?=.+(?:{_CONTRAST}| to |{_THROUGHOUT}))|we prefer "),
     ("none", rf"{_HENCEFORTH},? {_URGE}{_ANY_RULE}{_CHOOSE}"),
-    ("hint", rf"{_HENCEFORTH},? {_URGE}{_ANY_RULE}(?={_WORK})"),
+    ("hint", rf"{_HENCEFORTH},? {_URGE}{_ANY_RULE}(?={WORK})"),
     ("hint", rf"{_HENCEFORTH},? (?=(?:all|every|each|no) |(?:\S+ ){{1,4}}(?:must|should|go|goes|live|need)\b)"),
-    ("hint", rf"{_URGE}{_ANY_RULE}(?={_WORK}.* {_HENCEFORTH})"),
+    ("hint", rf"{_URGE}{_ANY_RULE}(?={WORK}.* {_HENCEFORTH})"),
     ("none", rf"{_URGE}{_ANY_RULE}use (?=.*{_THROUGHOUT})"),
     ("hint", rf"{_URGE}{_ANY_RULE}(?=(?:avoid|follow|name|indent) .*{_THROUGHOUT})"),
     ("none", r"(?:don't|do not) use (?=[^,]+, always use )"),
     ("clear", r"we use (?=(?!the |it |that |this )\S+(?: \S+)? for (?!this|that|it\b))"),
-    ("hint", rf"{_THROUGHOUT},? (?:we |please )?{_ANY_RULE}(?={_WORK})"),
+    ("hint", rf"{_THROUGHOUT},? (?:we |please )?{_ANY_RULE}(?={WORK})"),
     ("hint", rf"we (?:only use|use only) |we use (?=.+{_CONTRAST})|we (?=(?:name|prefix|indent) )"),
     ("hint", rf"{_NAMES_A_RULE} is(?::| to| that) "),
     ("hint", rf"(?=our ){_NAMES_A_RULE} is (?!(?:not|\w+ed|an?|too|so|very|still|under)\b)"),
@@ -128,7 +128,7 @@ _DECISIONS = _cues(
     ("none", rf"(?:we(?:'ll| will|'re going to| are going to)|let's) {_CHOOSE} (?=.+(?:{_CONTRAST}|because ))"),
     ("none", rf"(?:we now (?:use|prefer)|now we use|we(?:'re| are) now using) (?=.+{_CONTRAST})"),
     ("none", rf"we(?: use|(?:'re| are) using) (?=.+ now,? ?{_CONTRAST}|.+{_CONTRAST}.+ now\b)"),
-    ("hint", rf"we now (?:use |(?={_WORK}.+{_CONTRAST}))|we(?:'re| are) now using "),
+    ("hint", rf"we now (?:use |(?={WORK}.+{_CONTRAST}))|we(?:'re| are) now using "),
     ("hint", rf"(?:{_WE}(?:switched|migrated)|we(?:'re| are) (?:switching|migrating)) (?=(?:.+ )?(?:from|to) )"),
     ("clear", rf"(?:{_WE}moved|we(?:'re| are) moving) (?=(?:.+ )?from .+ to |(?:away from|off) )"),
     ("hint", rf"{_WE}(?:replaced (?=.+ with )|(?:dropped|ditched) (?=.+ (?:for|in favou?r of) ))"),

@@ -38,7 +38,8 @@ _CUES = {
         "practice": r"\b(?:claude\.md|agents\.md|conventions?|patterns?|workflows?|process|rules?|skills?|memory|repo"
         r"|repository|policy|standards?|practices?)\b",
         "trouble": r"\b(?:errors?|fail\w*|bugs?|broken|issues?|still|fix|wrong)\b|[問问][題题]|[還还]是",
-        "inquiry": r"^\W*(?:what|why|how|where|which|is|are|do|does|did)\b|\b(?:check|review|look at|explain|tell me)\b",
+        "inquiry": r"^\W*(?:what|why|how|where|which|is|are|do|does|did)\b"
+        r"|\b(?:check|review|look at|explain|tell me)\b",
         "pointer": r"\b(?:this|these|those|above|here)\b",
     }.items()
 }
