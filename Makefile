@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet
 export RUN_DIR := $(value DIR)
 export DATA REPLAY
 
-.PHONY: run test test-setup test-packaging test-full-size lint docs bench
+.PHONY: run test test-setup test-packaging test-agents test-full-size lint docs bench
 
 # Watch DIR; with none, watch docs/ and show a first search.
 run: $(VENV)/.cortexd
@@ -27,6 +27,11 @@ test-setup: $(VENV)/.dev $(VENV)/.browser $(EXTRAS:%=$(VENV)/.%)
 
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging
+
+# A fresh copy of Claude Code, against a mock model on loopback.
+test-agents: $(VENV)/.dev
+	npm install --silent --prefix $(VENV)/agents @anthropic-ai/claude-code@2.1.358
+	AGENT_PROGRAMS=$(abspath $(VENV))/agents/node_modules/.bin $(BIN)/pytest tests/agents
 
 test-full-size: $(VENV)/.dev
 	$(BIN)/pytest -m full_size
