@@ -13,12 +13,15 @@ from cortexd.palace import Palace
 from cortexd.search.stemming import stems
 from cortexd.store import drawers, memories
 from cortexd.text import requests
+from cortexd.text.terms import share_of, terms_of
 from cortexd.transcripts.passages import without_label
 
 _NEW_WORDS_IN_A_TURN = 2
 _FACT_CHARS = 200
+_PROMPT_CHARS = 4000
 _OF_ITS_DAY = re.compile(
-    r"\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
+    r"^\W*(?:yes|yeah|no|ok|okay|but|and|also|so|its)\b"
+    r"|\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
 )
 _MIN_WORDS_IN_A_PASSAGE = 3
 _MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
@@ -53,7 +56,8 @@ def _is_worth_telling(
         return False
     if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
         is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
-        if is_loaded or hit["kind"] == "finding" or was_said_in(stored, event.conversation):
+        is_said_now = share_of(terms_of(stored.memory.title), terms_of(event.text[:_PROMPT_CHARS])) == 1
+        if is_loaded or is_said_now or hit["kind"] == "finding" or was_said_in(stored, event.conversation):
             return False
     is_passage = hit["source"] != drawers.ADDED_BY_HAND
     if is_passage and hit["score"] < min_score + _HIGHER_SCORE_OF_A_PASSAGE:
