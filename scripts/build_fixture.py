@@ -102,8 +102,9 @@ def maintain(client):
     for text in ("Bills go out on Mondays.", "Note: bills go out on Mondays", "Bills never go out on Mondays."):
         client.add(text, wing="billing")
     client.add("The tax is 20% on books too.", wing="billing")
-    said = (claude("user", "No, use pnpm.", number, sessionId=f"c{number}") for number in (11, 12))
-    client.mine(write(WORKSHOP / "talk" / "corrections.jsonl", lines(*said)))
+    for number in (11, 12):
+        said = claude("user", "No, use pnpm.", number, sessionId=f"c{number}")
+        client.mine(write(WORKSHOP / "talk" / f"c{number}.jsonl", lines(said)))
     [rule] = (item["id"] for item in client.review()["results"] if item["conversations"] == 2)
     client.review_accept(rule, everywhere=True)
     client.dismiss("nudge")

@@ -69,7 +69,8 @@ class Handoff:
     def hear_all(self, turns: Sequence[TranscriptTurn]) -> None:
         for turn, following in zip(turns, [*turns[1:], None], strict=False):
             is_under_way = turn.voice == "agent" and following and following.voice in ("agent", "tool")
-            if turn.text and turn.voice in ("user", "agent", "script") and not is_under_way:
+            is_a_plan = turn.voice == "script" and _PLAN_TITLE.search(turn.text[:500])
+            if turn.text and (is_a_plan or turn.voice in ("user", "agent")) and not is_under_way:
                 self._hear(turn)
         self.edited = list(dict.fromkeys([*self.edited, *_edited_in(turns)]))
 

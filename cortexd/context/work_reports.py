@@ -46,7 +46,14 @@ _LEFT = re.compile(
     r"|open (?:items|points)|noch offen|pendiente|reste à faire|осталось|剩[下餘余]\w{0,3}|待[辦办]\w{0,2}|下一步|残り)"
     r"(?: \([^)]*\)| for \w+(?: \w+)?)?\s*(?:[:：]\s*|$)"
 )
-_STILL_OPEN = re.compile(r"(?i)\b(?:still needs?\b|i (?:haven't|have not|didn't|did not) .*\byet\b|remains? to be\b)")
+_LEADS_TO_WHAT_IS_LEFT = re.compile(
+    r"(?i)(?:\w+ ){0,4}(?:next steps?|remaining \w+|left to do|still needs?)\b.{0,30}:$"
+)
+_STILL_OPEN = re.compile(
+    r"(?i)^remaining \w|\b(?:still needs?\b|still (?:to do|open|missing)\b|(?:is"
+    r"|are) (?:only )?partially\b|not (?:yet )?(?:done|implemented)\b|i (?:haven't|have not|didn't"
+    r"|did not) .*\byet\b|remains? to be\b)"
+)
 _NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/a|no)\b")
 _PUT_OFF = re.compile(
     r"^\W*(?:\w+,? )?(?:to-?dos?|still to do|left to do)(?: for \w+(?: \w+)?)?:|^(?:for )?(?:tomorrow|next session)[:,]"
@@ -93,6 +100,8 @@ def _split(lines: list[str]) -> Iterator[tuple[bool, str]]:
             yield from ((False, one) for one in _SENTENCE_END.split(plain[: label.start()].strip()))
             yield True, plain[label.end() :]
             is_listing = not plain[label.end() :]
+        elif _LEADS_TO_WHAT_IS_LEFT.match(plain):
+            is_listing = True
         elif not line.lstrip().startswith("#"):
             is_label = line.strip().endswith((":**", "**:")) or (line.startswith("**") and line.strip().endswith("**"))
             for one in [] if is_label else _SENTENCE_END.split(plain):

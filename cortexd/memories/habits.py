@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from cortexd.memories.extraction import orders
 from cortexd.store.remarks import Remark
-from cortexd.text.terms import size_of, terms_of
+from cortexd.text.terms import Terms, share_of, size_of, terms_of
 
 _CONVERSATIONS = 3
 _CONVERSATIONS_FOR_A_HABIT = 2
 _SPECIFIC_WORDS = 3
+_OF_A_RULE = 0.5
 WHEN = "When"
 _AS_WELL = re.compile(r"(?i)\b(?:as well|too)$")
 
@@ -22,6 +23,12 @@ def as_a_rule(sayings: Sequence[Remark]) -> tuple[Remark, list[Remark]] | None:
     conversations = min(len({one.lineage for one in agreeing}), len({one.conversation for one in agreeing}))
     needed = _CONVERSATIONS_FOR_A_HABIT if conversations and _is_a_habit(agreeing) else _CONVERSATIONS
     return (best, agreeing) if conversations >= needed else None
+
+
+def repeats(order: Terms, rule: Terms) -> bool:
+    """Whether an order that is like one of a rule's sayings is near the rule itself, or has drifted off."""
+    is_a_sibling = max(size_of(order), size_of(rule)) <= _SPECIFIC_WORDS and order - rule and rule - order
+    return order <= rule or (share_of(rule, order) >= _OF_A_RULE and not is_a_sibling)
 
 
 def occasion_of(sayings: Sequence[Remark]) -> dict[str, str]:

@@ -39,7 +39,6 @@ from cortexd.transcripts.turns import TranscriptTurn
 _ACT_CHARS = 100
 _FRESH_SECONDS = 3600
 _MIN_CANDIDATE_WORDS = 2
-_OF_A_RULE = 0.5
 _STATED_ALREADY = 0.66
 
 
@@ -135,7 +134,7 @@ class TurnLearner:
                 return True
             if self._has_ended(stored):
                 same = [one for one in same if one.memory != item_id and one.said_at > stored.updated_at]
-            elif order.terms <= (its := terms_of(stored.memory.title)) or share_of(its, order.terms) >= _OF_A_RULE:
+            elif habits.repeats(order.terms, terms_of(stored.memory.title)):
                 conventions.strengthen(self._db, stored, remark.said_at, accepted=stored.memory.accepted)
                 conventions.add_evidence(self._db, stored, [remark.saying])
                 remarks.add(self._db, remark._replace(memory=item_id), order.terms)

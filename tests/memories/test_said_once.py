@@ -31,6 +31,11 @@ from support.in_process import HookSession, told_in
         ("don't put emojis in commit messages", "emojis in commit messages"),
         ("no, tests are run with just test, not pytest", "tests are run with just test"),
         ("we use tabs, not spaces", "we use tabs, not spaces"),
+        ("nope we use bun not node", "we use bun not node"),
+        ("it's pnpm, not npm", "pnpm, not npm"),
+        ("no semicolons in this codebase", "no semicolons"),
+        ("please don't mock the db in integration tests", "don't mock the db"),
+        ("I don't want any Co-Authored-By lines in commits", "Co-Authored-By"),
         ("Ab jetzt bitte alle Kommentare auf Englisch", "Kommentare auf Englisch"),
         ("no, aquí usamos poetry", "usamos poetry"),
         ("以後都用繁體中文回答", "繁體中文"),
@@ -60,6 +65,10 @@ def test_a_plain_correction_is_told_to_the_very_next_conversation(talk, rules, p
         "remember to push when you are done",
         "from now on feel free to merge without asking",
         "immer noch kaputt",
+        "this is a big repo",
+        "no, use userId",
+        "it's red, not blue",
+        "Don't change any files, just explain",
         "We don't always use Docker for local development.",
         "We always hit the rate limit around noon.",
         "From now on I'll be in the Berlin office.",
@@ -236,6 +245,12 @@ def test_a_rule_that_never_comes_up_gives_way(palace, project, client, talk, rul
         talk(f"Always use lib{name} for {name}{name}{name} parsing")
     assert ("vendor" in str(rules()), "ISO" in str(rules())) == (False, True)
     assert "by hand" in told_in(palace, project, "patch the overflow in vendor/parser.c")
+
+
+@pytest.mark.parametrize("rule", ["no default exports please", "no semicolons here", "no uses npm, usamos pnpm"])
+def test_a_rule_keeps_its_no(talk, rules, rule):
+    talk(rule)
+    assert rules()[0].startswith("no ")
 
 
 @given(st.text(max_size=300))
