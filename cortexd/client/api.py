@@ -177,7 +177,7 @@ class Client(BaseClient):
     def promote(self, pattern: str, *, to: AnyPath | None = None, text: str | None = None, force: bool = False,
             dry_run: bool = False, cwd: AnyPath | None = None, guard: bool = False,
             command: str | None = None) -> wire.Promoted:
-        """Writes a pattern's rule, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user
+        """Writes a pattern, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user
         first."""
         return self._forward(Client.promote, locals())
 

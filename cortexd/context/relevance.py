@@ -1,5 +1,6 @@
 """What bears on a prompt, from one wing alone."""
 
+import re
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,12 +16,15 @@ from cortexd.mining.tombstones import mark_of_statement
 from cortexd.palace import Palace
 from cortexd.search.request import SearchRequest
 from cortexd.store import dismissals, drawers, facts, forgotten, memories
+from cortexd.text.requests import significant_words
 from cortexd.transcripts.passages import without_label
 
 # Among a few notes any shared word is rare and scores well, even "thanks". So the meaning must agree too.
 _RELATED_COSINE = 0.33
 _HITS_READ = 30
 _MAX_RELEVANT = 5
+_MIN_WORDS_IN_A_PASSAGE = 2
+_MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
 
 
 def answers_to(palace: Palace, prompt: str, wing: str, conversation: str | None = None) -> list[wire.ContextItem]:
@@ -77,6 +81,9 @@ def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
 
     A handoff is told as a whole, and only when it is due.
     """
+    if hit["kind"] == "document":  # a bare heading or label says nothing
+        body = significant_words(_MARKUP_LINE.sub("", hit["text"])) - significant_words(hit["heading"])
+        return len(body) >= _MIN_WORDS_IN_A_PASSAGE
     if hit["kind"] != "conversation":
         return hit["kind"] != "diary" or not hit["text"].startswith(DIARY_OPENING)
     if hit["speaker"] != "user" or not may_be_told_again(text := without_label(hit["text"])):

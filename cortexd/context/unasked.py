@@ -23,8 +23,6 @@ _OF_ITS_DAY = re.compile(
     r"^\W*(?:yes|yeah|no|ok|okay|but|and|also|so|its)\b"
     r"|\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
 )
-_MIN_WORDS_IN_A_PASSAGE = 3
-_MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
 _SHARED_WORDS_WITHOUT_MEANING = 2
 # Nobody chose to remember a passage of a file or transcript, and among thousands one is near any prompt.
 _HIGHER_SCORE_OF_A_PASSAGE = 0.15
@@ -64,12 +62,7 @@ def _is_worth_telling(
         return False
     # With no vector to confirm it, a word in common is mostly chance.
     is_by_words_alone = not (hit["explain"]["meaning"] or hit["explain"]["exact"])
-    if is_by_words_alone and len(asked & _stems(hit["text"])) < _SHARED_WORDS_WITHOUT_MEANING + is_passage:
-        return False
-    return (
-        not is_passage
-        or len(_stems(_MARKUP_LINE.sub("", hit["text"])) - _stems(hit["heading"])) >= _MIN_WORDS_IN_A_PASSAGE
-    )
+    return not is_by_words_alone or len(asked & _stems(hit["text"])) >= _SHARED_WORDS_WITHOUT_MEANING + is_passage
 
 
 def _answers(hit: wire.Hit, prompt: str, asked: set[str]) -> bool:

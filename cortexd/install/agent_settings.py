@@ -11,7 +11,19 @@ from cortexd.agents.base import Agent
 from cortexd.install.edit import LeftAloneError, SettingsEdit
 from cortexd.install.launch import Launch
 
-_ONLY_LOOKING = ("search", "get", "list", "status", "context", "fix", "evolve-review", "report", "history")
+_ONLY_LOOKING = (
+    "search",
+    "get",
+    "list",
+    "status",
+    "context",
+    "fix",
+    "evolve-review",
+    "report",
+    "history",
+    "told",
+    "recent",
+)
 
 
 def _slash_command(launch: Launch) -> str:

@@ -119,7 +119,10 @@ def erase(paths: PalacePaths, ids: Collection[str]) -> None:
             for section in report["sections"]:
                 items = [item for item in section["items"] if not any(item_id in ids for item_id in item["ids"])]
                 section["total"] -= len(section["items"]) - len(items)
-                section["items"] = items
+                # No id says from which turns the evidence of a rule quotes, so only its first line stays.
+                section["items"] = [
+                    {**one, "evidence": one["evidence"][:1]} if one.get("kind") == "said" else one for one in items
+                ]
             save(paths, report)
             kept.append(week)
     _remove_all_but(paths, kept)

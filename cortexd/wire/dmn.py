@@ -63,7 +63,7 @@ class Action(TypedDict):
 class ReportItem(TypedDict):
     """One item of a report. `title`, `evidence` and the labels are Markdown. `ids` are the drawers it quotes.
 
-    An item of `review` has its `id` there, and its `rank` from 1.
+    An item of `review` has its `id` and `kind` there, and its `rank` from 1.
     """
 
     ids: list[str]
@@ -73,6 +73,7 @@ class ReportItem(TypedDict):
     actions: list[Action]
     id: NotRequired[str]
     rank: NotRequired[int]
+    kind: NotRequired[str]
 
 
 class ReportSection(TypedDict):

@@ -89,3 +89,4 @@ def test_the_rest_is_silence(palace, project, client, talk, prompt):
     session = HookSession(palace, project)
     session.start()
     assert session.send("UserPromptSubmit", prompt=prompt) == ""
+    assert ".rst" not in client.context(prompt)["text"]

@@ -3,8 +3,9 @@
 import pytest
 
 from cortexd import CortexError
-from support.harness import git, on_a_terminal, write
+from support.harness import files_under, git, on_a_terminal, write
 from support.in_process import LocalClient, content, run_dmn, scratch_palace
+from support.transcripts import claude, lines
 
 HABIT = "run the linter before you commit"
 
@@ -80,6 +81,17 @@ def test_evidence_and_decisions_move_to_another_palace(client, talk, habit, cloc
         (there := LocalClient(other)).import_(tmp_path / "all.jsonl")
         assert [(item["id"], item["conversations"]) for item in there.review()["results"]] == [(habit, 3)]
         assert [item["id"] for item in there.context(wing="elsewhere")["items"]] == [kept]
+
+
+def test_a_purged_turn_leaves_the_evidence_in_a_report(palace, client, notes):
+    for number, said in enumerate(("run the linter first", "run the linter first on zorblax", "run the linter first")):
+        write(notes / f"{number}.jsonl", lines(claude("user", said, number, sessionId=f"s{number}")))
+    client.mine(notes)
+    run_dmn(palace, "report")
+    assert "zorblax" in client.report()["markdown"]
+    client.forget(client.search("zorblax", kind="conversation")["results"][0]["id"], purge=True)
+    assert [path for path, held in files_under(palace.paths.data).items() if b"zorblax" in held] == []
+    assert "run the linter first" in client.report()["markdown"]
 
 
 def contradictions(palace, client):

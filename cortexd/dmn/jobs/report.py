@@ -77,7 +77,9 @@ def sections_of(waiting: wire.ReviewList) -> dict[wire.SectionName, wire.ReportS
             "name": name,
             "total": sum(waiting["counts"].get(kind, 0) for kind in kinds),
             "items": [
-                {**_as_reported(one), "id": one["id"], "rank": rank} for rank, one in ranked if one["kind"] in kinds
+                {**_as_reported(one), "id": one["id"], "kind": one["kind"], "rank": rank}
+                for rank, one in ranked
+                if one["kind"] in kinds
             ],
         }
         for name, kinds in _SECTIONS.items()
