@@ -142,11 +142,11 @@ def promote(
 
 
 def _folder_of(db: sqlite3.Connection, wing: str, folder: str | None) -> str | None:
-    """The caller's folder if it is in the wing's project, or else that project's."""
+    """The folder of the wing's project. The caller's counts if it is in that project, or the project is not here."""
     if projects.wing_for(db, None, folder, claim=False) == wing:
         return folder
     project = scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [projects.EVERYTHING, wing])
-    return project if project and os.path.isdir(project) else None if project else folder
+    return project if project and os.path.isdir(project) else folder
 
 
 def _note_promotion(db: sqlite3.Connection, stored: Promotable, path: str, now: int) -> None:

@@ -102,7 +102,8 @@ def test_clients_that_stall_or_vanish_harm_nobody(shared, notes):
             stalled.connect(path)
             stalled.sendall(b'{"jsonrpc": "2.0", "me')
         for _ in range(20):
-            deaf = stack.enter_context(shared.connect())
+            deaf = stack.enter_context(socket.socket(socket.AF_UNIX))
+            deaf.connect(path)
             deaf.sendall(request("list", {"limit": 1000}) * 50)
         assert shared.json("add", "Still here.")["id"] == shared.top("still here")["id"]
     eventually(lambda: len(shared.drawers(source=notes)) == 300)
