@@ -10,7 +10,8 @@ from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution import fix_scope, lookup, review
 from cortexd.evolution.cures import blame
 from cortexd.evolution.cures.fitting import Circumstances
-from cortexd.evolution.cures.rewrite import Relocation, substitution_in
+from cortexd.evolution.cures.invocation import TEXT
+from cortexd.evolution.cures.rewrite import Relocation, Rewrite, substitution_in
 from cortexd.evolution.signatures.messages import gist
 from cortexd.store import patterns
 
@@ -31,11 +32,30 @@ class Pitfall(NamedTuple):
 
 def _wording(stored: patterns.StoredPattern, fix: patterns.FixRow) -> str:
     error = code_span(excerpt(_FOLDERS.sub("", gist(fix.error)).replace("`", "'").lstrip("- "), _ERROR_CHARS))
-    change, failure = substitution_in(fix.text), Circumstances.of(lookup.report_in(fix.error), stored.pattern.command)
-    is_blamed = failure.run and blame.blamed_words(failure.run, failure.report)
-    if change and (is_blamed or isinstance(change, Relocation) or change.only_wraps):
+    change = substitution_in(fix.text)
+    # An option may have failed for that day's value alone.
+    is_general = isinstance(change, Relocation) or (change and TEXT not in change.old)
+    if change and is_general and (_is_blamed(stored, fix) or isinstance(change, Relocation) or change.only_wraps):
         return f"{fix.text}, or it fails with {error}"
     return f"If you see {error}: {fix.text}"
+
+
+def _is_blamed(stored: patterns.StoredPattern, fix: patterns.FixRow) -> bool:
+    failure = Circumstances.of(lookup.report_in(fix.error), stored.pattern.command)
+    return bool(failure.run and blame.blamed_words(failure.run, failure.report))
+
+
+def lasts(stored: patterns.StoredPattern, fix: patterns.FixRow) -> bool:
+    """Whether a fix is worth knowing beforehand.
+
+    An edit is made once, and then it is there. Another job of the same program, such as `test` for `build`, has only
+    passed the error by, unless the error names the job.
+    """
+    change = substitution_in(fix.text)
+    if isinstance(change, Rewrite) and change.old[0] == change.new[0] and min(len(change.old), len(change.new)) > 1:
+        is_another_job = change.old[1].isalpha() and change.new[1].isalpha() and change.old[1] != change.new[1]
+        return not is_another_job or _is_blamed(stored, fix)
+    return not fix.edited
 
 
 def _of(db: sqlite3.Connection, wing: str, min_confidence: float) -> Iterator[tuple[str, Pitfall]]:
@@ -44,8 +64,7 @@ def _of(db: sqlite3.Connection, wing: str, min_confidence: float) -> Iterator[tu
         if fix is None or len(fix.text) > _FIX_CHARS or review.has_a_rule(stored):
             continue
         record = patterns.track_record(db, stored.id, fix)
-        # An edit is made once, and then it is there.
-        if not (fix.edited or fix_scope.is_doubtful(fix, record)) and record.trust >= min_confidence:
+        if lasts(stored, fix) and not fix_scope.is_doubtful(fix, record) and record.trust >= min_confidence:
             yield fix.mark, Pitfall(stored.id, mask_secrets(_wording(stored, fix)), record, last_seen)
 
 

@@ -8,9 +8,10 @@ from cortexd import wire
 from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.common.settings import EvolutionSettings
-from cortexd.evolution import corrections, fix_scope, review
+from cortexd.evolution import corrections, fix_scope, pitfalls, review
 from cortexd.evolution.signatures.messages import gist
 from cortexd.review.items import guard_action, item, quoted, shown, with_promotion
+from cortexd.store import patterns
 
 _CONVERSATIONS_FOR_A_GUARD = 5
 """A pitfall is told from the third conversation on. By the fifth, telling has not been enough."""
@@ -49,18 +50,18 @@ def _proposal(db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: f
         entry = item(item_id, "fix", wing, _what(pattern), lead, [*evidence, "No fix that helps is known."], {}, 0)
         return with_promotion(db, entry, " --text 'YOUR RULE'")
     evidence.append(f"The fix, at {pattern['confidence']:.0%} confidence: {quoted(pattern['fix'] or '')}")
-    # An edit is made once, and then it is there.
-    is_an_edit = any(best[0].edited for best in filter(None, [fix_scope.best_fix(db, item_id)]))
-    guard, priority = guard_action(db, item_id, wing), 1 if is_an_edit else 70 + min(conversations, 19)
+    stored, best = patterns.find(db, item_id), fix_scope.best_fix(db, item_id)
+    lasts = stored and best and pitfalls.lasts(stored, best[0])
+    guard, priority = guard_action(db, item_id, wing), 70 + min(conversations, 19) if lasts else 1
     if guard and conversations >= _CONVERSATIONS_FOR_A_GUARD:
         actions = dict.fromkeys(guard, f"cortex review accept {item_id}")
         return with_promotion(db, item(item_id, "guard", wing, _what(pattern), lead, evidence, actions, priority))
     return with_promotion(db, item(item_id, "fix", wing, _what(pattern), lead, evidence, keep | guard, priority))
 
 
-def verdicts(patterns: list[wire.Pattern], now: int) -> list[wire.ReviewItem]:
+def verdicts(known: list[wire.Pattern], now: int) -> list[wire.ReviewItem]:
     """Whether each promoted rule works, the newest first. Only one that does not has a priority."""
-    rules = [pattern for pattern in patterns if pattern["state"] == "promoted"]
+    rules = [pattern for pattern in known if pattern["state"] == "promoted"]
     return [_judged(rule, now) for rule in sorted(rules, key=lambda rule: rule["promoted_at"] or "", reverse=True)]
 
 

@@ -253,6 +253,11 @@ def test_a_rule_keeps_its_no(talk, rules, rule):
     assert rules()[0].startswith("no ")
 
 
+def test_of_a_request_to_write_a_rule_down_only_the_rule_is_told(talk, rules):
+    talk("add to AGENTS.md that before pushing we must run the linter")
+    assert rules() == ["before pushing we must run the linter"]
+
+
 @given(st.text(max_size=300))
 def test_any_text_is_read_without_an_error(text):
     said = list(sentences(text))

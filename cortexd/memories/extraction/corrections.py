@@ -100,6 +100,8 @@ _POINTS = re.compile(
 _PASSING = re.compile(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
 _OWN_LABEL = re.compile(rf"{clauses.FILLER.pattern}(?<=: )|(?:{clauses.LABEL.pattern})[^:]*: |\w+: ")
 _LEAD_IN = re.compile(rf"{clauses.FILLER.pattern}(?:{_AS_BEFORE})?")
+_ASKS_TO_NOTE = re.compile(r"\b(?:claude\.md|agents\.md|memory|instructions|skill)\b[^,.]{0,20} that (?=(?:\S+ ){3})")
+"""Matches a request to write a rule down. That was for its day, and only the rule lasts."""
 _FORBIDDING_NO = re.compile(r"\bno (?!(?:no|we|you|use|run|please|don'?t|do|stop|always|never|it'?s|this)\b)\w")
 """Matches the "no" of "no semicolons", which is the rule, and no lead-in."""
 _TRAILER = re.compile(r"(?i)(?:[ ,]+(?:again|please|instead))*[ .,;!]*$")
@@ -127,6 +129,8 @@ def rule_in(sentence: Sentence) -> str:
     """A correction without the "no," or "I told you to" before it."""
     lead_in = _LEAD_IN.match(sentence.shape)
     start = lead_in.end() if lead_in else 0
+    if noted := _ASKS_TO_NOTE.search(sentence.shape):
+        start = noted.end()
     if denial := _FORBIDDING_NO.search(sentence.shape, max(0, start - 3)):
         start = min(start, denial.start())
     rule = _TRAILER.sub("", sentence.text[start:].strip())
