@@ -40,7 +40,7 @@ def lines_of(path):
 
 def work_notes():
     """Those that the thresholds for connections were not chosen on."""
-    return [*lines_of(HERE / "work-notes.txt"), *lines_of(HERE / "sentences" / "held-out.txt")]
+    return [*lines_of(HERE / "work-notes.txt"), *lines_of(HERE / "held-out-sentences.txt")]
 
 
 def _spread(things, days):

@@ -80,6 +80,9 @@ class TurnCapture:
 
     def _hand_off(self, turns: list[TranscriptTurn], *, anew: bool) -> None:
         if self.palace.settings.project_memory.diary:
+            # By the transcript's clock, or a turn that only a hook brought would shut out those that follow there.
+            if latest := self.known.extracted_to.session.time:
+                turns = [turn if turn.line else turn._replace(said_at=latest) for turn in turns]
             with self.palace.store.write() as db:
                 wing = projects.wing_for(db, None, turns[0].folder, claim=True)
                 HandoffWriter(self.palace, db, wing, self.event.conversation).update(turns, anew=anew)

@@ -26,6 +26,7 @@ _IS_UNDER_WAY = re.compile(
     r"|i'm (?:going to|now)"
     r"|(?:still )?waiting)[^\n]*\Z|[:：…]\Z|\.\.\.\Z"
 )
+_HAS_ONLY_BEGUN = re.compile(r"(?i)[^.\n]{0,60}\b(?:dispatched|kicked off|running in (?:parallel|the background))\b")
 _REPORTS = re.compile(
     r"(?im)(?:^\W*|[.!:;] |\bi(?:'ve| have)? )(?:done|wrote|built|made|split|found|\w{3,}ed)\b"
     r"|\b(?:done|complete|fixed|pass(?:es)?|works|now|in place)\b|[^\x00-\x7f]{4}"
@@ -115,7 +116,11 @@ def report_in(answer: str) -> WorkReport | None:
     lines = [line for line in prose.split("\n") if re.search(r"\w", line) and not line.lstrip().startswith(("|", ">"))]
     pieces = [(is_left, text) for is_left, text in _split(lines) if text]
     left = _fitted((text for is_left, text in pieces if is_left and not _NOTHING.match(text)), _LEFT_CHARS)
-    if _IS_UNDER_WAY.search(answer.strip()[-300:]) or (_WRAPS_UP.match(prose) and not left):
+    if (
+        _IS_UNDER_WAY.search(answer.strip()[-300:])
+        or _HAS_ONLY_BEGUN.match(prose)
+        or (_WRAPS_UP.match(prose) and not left)
+    ):
         return None
     outcome = _fitted((text for is_left, text in pieces if not is_left and size_of(terms_of(text)) > 1), _OUTCOME_CHARS)
     is_a_report = outcome and (len(prose) >= _MIN_ANSWER_CHARS or _REPORTS.search(prose))

@@ -6,7 +6,7 @@ from cortexd.common.dates import DAY
 from cortexd.context.work_reports import report_in
 from support.harness import files_under, write
 from support.in_process import HookSession, told_in
-from support.transcripts import claude, lines
+from support.transcripts import append, claude, lines
 
 GOAL = "Move the refund path to the new billing API"
 REPORT = (
@@ -71,6 +71,7 @@ def test_recent_keeps_to_its_project_and_its_days(client, clock, talk, tmp_path)
         "Found the cause. Now let me fix it:",
         "Committed and pushed to main.",
         "PR created: #12",
+        "Started three reviewers, running in the background. Their findings will follow.",
         "API Error: 401 the token has expired",
         "Should I also update the docs?",
     ],
@@ -82,6 +83,16 @@ def test_not_every_answer_reports_on_the_work(answer):
 def test_a_handoff_orders_nothing_that_cannot_be_undone():
     report = report_in("Fixed the import.\n\nNext steps:\n1. Push to main\n2. Run `git reset --hard`\n3. Add a test")
     assert report == (["Fixed the import"], ["Add a test"])
+
+
+def test_a_turn_that_only_a_hook_brought_does_not_shut_out_the_transcript(palace, client, project, notes):
+    session = HookSession(palace, project, path := notes / "s.jsonl")
+    where = {"cwd": str(project), "sessionId": session.id}
+    write(path, lines(claude("user", GOAL, 1, **where)))
+    session.send("Stop", last_assistant_message="Moved the first half.")
+    append(path, lines(claude("assistant", REPORT, 2, **where)))
+    session.end()
+    assert "billing.v2" in client.recent()["results"][0]["outcome"]
 
 
 def test_a_subagents_report_is_not_the_conversations(client, project, notes):
