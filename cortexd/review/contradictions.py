@@ -72,9 +72,8 @@ def _claim_the_same(found: Contradiction) -> bool:
             rf"\b{re.escape(old.split()[-1])} ?(?:%|[kmgt]i?b\b|ms\b|(?!is|was|has)\w+s\b)", older["text"].lower()
         )
         is_a_label = re.search(rf"(?i)\b(?:{_LABELS}) {re.escape(old.split()[0])}\b", older["text"])
-        return (
-            bool(is_a_value or has_a_unit) and not is_a_label and not (is_in_files and _VERSION.search(f"{old} {new}"))
-        )
+        is_plainly_one = (is_a_value or has_a_unit) and not _VERSION.search(f"{old} {new}")
+        return not is_a_label and bool(is_plainly_one or not is_in_files)
     return not is_in_files and (replaces(newer["text"], older["text"]) or (difference == "name" and bool(is_a_value)))
 
 

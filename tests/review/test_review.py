@@ -128,6 +128,13 @@ def test_look_alikes_in_files_are_none(palace, client, notes, look_alike):
     assert contradictions(palace, client) == []
 
 
+def test_two_notes_may_differ_in_a_version_but_not_in_a_label(palace, client):
+    for number in (1, 2):
+        client.add(f"The launcher must be built with Python 3.1{number} on all machines.")
+        client.add(f"Step {number} copies the files from the build folder to the server.")
+    assert ["launcher" in item["text"] for item in contradictions(palace, client)] == [True]
+
+
 def test_a_note_that_states_an_ended_fact_points_to_the_new_one(client):
     note, other = (
         client.add(text)["id"] for text in ("Billing is active", "Billing has an active mailing list for its users")

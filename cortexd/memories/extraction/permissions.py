@@ -32,7 +32,7 @@ _SKIPS_A_CHECK = re.compile(
 )
 _FORBIDS = re.compile(r"\b(?:never|don'?t|do not|not|no|stop|avoid|can'?t|cannot|mustn't|shouldn't)(?=[ ,])")
 _ORDERS_WHAT_LASTS = re.compile(
-    r"(?:^\W*|, ?|\b(?:and|then|please|just|now|also|let'?s|(?:can|could) you|ok|okay|yes|so|commit)\W+)"
+    r"(?:^\W*|, ?|\b(?:and|then|please|just|now|also|let'?s|(?:can|could) you|we can|ok|okay|yes|so|commit)\W+)"
     r"(?:push|merge|publish|delete|erase|wipe|destroy|discard|revert|clean ?up)\b"
     r"(?! (?:conflicts?|notifications?|is|was))"
 )
