@@ -8,10 +8,10 @@ from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import excerpt
 from cortexd.context import recent_turns
+from cortexd.context.handoff import states_a_rule
 from cortexd.memories import conventions, editing, recall
 from cortexd.memories.extraction import flagging
 from cortexd.memories.extraction.permissions import is_permission
-from cortexd.memories.extraction.statements import statements
 from cortexd.memories.learning import TurnLearner
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_memory
 from cortexd.mining import named_files, projects
@@ -39,7 +39,7 @@ _UNCITED = "No recent turn of the user's says this, so it is kept as the agent's
 
 
 def is_worth_a_nudge(turn: TranscriptTurn) -> bool:
-    if any(statement.kind != "finding" for statement in statements(turn.text)):
+    if states_a_rule(turn.text):
         return True
     said = [sentence for sentence in sentences(turn.text) if not is_permission(sentence.text)]
     return flagging.chance(said, turn.occasion) >= flagging.STRONG

@@ -39,8 +39,8 @@ def strengthen(db: sqlite3.Connection, stored: memories.StoredMemory, said_at: i
         drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
-def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings: Iterable[memories.Saying]) -> int:
-    """Notes that the user said a memory in these conversations. Returns in how many they have said it."""
+def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings: Iterable[memories.Saying]) -> None:
+    """Notes that the user said a memory in these conversations."""
     evidence = list(stored.memory.evidence)
     for new in sayings:
         same = [
@@ -49,7 +49,6 @@ def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings:
         evidence = [old for old in evidence if old not in same] + [max([new, *same], key=_time_of)]
     kept = json.dumps(sorted(evidence, key=_time_of)[-MAX_EVIDENCE:])
     db.execute("UPDATE memories SET evidence = ?1 WHERE evidence != ?1 AND drawer = ?2", [kept, stored.id])
-    return len(evidence)
 
 
 def _time_of(saying: memories.Saying) -> int:

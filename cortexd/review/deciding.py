@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
+from cortexd.context.told import NUDGE, TONE
 from cortexd.evolution import service
 from cortexd.guards import promotion as guard_promotion
 from cortexd.memories import conventions, editing, graph, recall
@@ -83,7 +84,7 @@ def dismiss(palace: Palace, prefix: str) -> wire.Changed:
         if start not in ids:
             ids |= {entry.id for entry in told_log.read(palace.paths) if start and entry.id.startswith(start)}
             ids |= {item["id"] for item in listing.waiting(palace, db) if start and item["id"].startswith(start)}
-            ids |= {name for name in ("nudge", "tone") if name == start} | dismissals.among(db, [start])
+            ids |= {name for name in (NUDGE, TONE) if name == start} | dismissals.among(db, [start])
         item_id = only_id(sorted(ids), prefix, "item", _HINT)
         if ids_starting(db, "guards", item_id):
             raise CortexError("conflict", f"{item_id} is a guard. `cortex guard remove {item_id}` turns it off.")
