@@ -28,10 +28,14 @@ test-setup: $(VENV)/.dev $(VENV)/.browser $(EXTRAS:%=$(VENV)/.%)
 test-packaging: $(VENV)/.dev
 	$(BIN)/pytest -m packaging
 
-# A fresh copy of Claude Code, against a mock model on loopback.
+# Fresh copies of five agents, against a mock model on loopback. RECORD=1 renews the events that `make test` replays.
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 @github/copilot@1.0.102 \
+	opencode-ai@1.19.5
+test-agents: export AGENT_PROGRAMS := $(abspath $(VENV))/agents/node_modules/.bin
 test-agents: $(VENV)/.dev
-	npm install --silent --prefix $(VENV)/agents @anthropic-ai/claude-code@2.1.358
-	AGENT_PROGRAMS=$(abspath $(VENV))/agents/node_modules/.bin $(BIN)/pytest tests/agents
+	npm install --silent --prefix $(VENV)/agents $(AGENTS)
+	$(if $(RECORD),$(BIN)/python -m scripts.record_agents)
+	$(BIN)/pytest tests/real_agents
 
 test-full-size: $(VENV)/.dev
 	$(BIN)/pytest -m full_size

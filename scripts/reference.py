@@ -1,4 +1,4 @@
-"""Writes `Client` and the reference parts of the docs from the real command and method tables. Run `make docs`."""
+"""Writes `Client`, the plugin and the reference parts of the docs from the real tables. Run `make docs`."""
 
 import inspect
 import typing
@@ -9,7 +9,7 @@ import click
 from cortexd import wire
 from cortexd.cli.main import cortex
 from cortexd.daemon.methods import METHODS
-from scripts import client
+from scripts import client, plugin
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARKER = "<!-- What follows is written by `make docs`. -->\n"
@@ -80,6 +80,7 @@ def pages():
         by_hand = (DOCS / name).read_text().partition(MARKER)[0]
         yield DOCS / name, by_hand + MARKER + "\n" + "\n".join(lines).strip() + "\n"
     yield DOCS.parent / "cortexd" / "client" / "api.py", client.source()
+    yield from ((DOCS.parent / "plugin" / name, text) for name, text in plugin.files())
 
 
 if __name__ == "__main__":

@@ -13,14 +13,14 @@ from support.transcripts import append, claude, lines
 BARE_PATH = "/usr/bin:/bin"
 
 
-def set_up(home, **environment):
-    """The palace of a user who keeps everything in its usual place under `home`, and has connected Claude Code."""
+def set_up(home, *agents, **environment):
+    """The palace of a user who keeps everything in its usual place under `home`, with `agents` or Claude Code."""
     home.mkdir(exist_ok=True)
     unset = dict.fromkeys(["CORTEX_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"])
     cortex = Cortex(home / ".local" / "share" / "cortexd", **{"HOME": str(home), **unset, **environment})
     if cortex.fork and "CORTEX_AUTOSTART" not in environment:
         cortex.start()  # sooner than setup would
-    cortex.json("setup", "--agent", "claude", "--service", "none", "--yes")
+    cortex.json("setup", *(f"--agent={name}" for name in agents or ["claude"]), "--service", "none", "--yes")
     return cortex
 
 

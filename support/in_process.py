@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-from cortexd import Client, agents
-from cortexd.agents import inbox
+from cortexd import Client
+from cortexd.agents import inbox, records
 from cortexd.common import progress
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
@@ -144,9 +144,7 @@ class HookSession:
         self._handler = HookHandler(inbox.key_of(self.id))
 
     def send(self, name, **fields):
-        event = agents.default_hooks().read(
-            {**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex
-        )
+        event = records.read({**self._common, "hook_event_name": name, **fields}, its_id := uuid.uuid4().hex)
         return self._handler.handle(self.palace, event, its_id, self.palace.store.now(), lambda: True)
 
     def start(self):

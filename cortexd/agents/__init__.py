@@ -3,10 +3,10 @@
 To add an agent, write a module with an `AGENT`, and name it here. Hooks load this package, so it imports little.
 """
 
-from cortexd.agents.base import Agent, Hooks
+from cortexd.agents.base import Agent
 
-NAMES = ("claude", "codex", "gemini", "cursor")
-_DEFAULT = "claude"
+NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
+DEFAULT = "claude"
 
 
 def named(name: str) -> Agent:
@@ -16,14 +16,3 @@ def named(name: str) -> Agent:
 
 def every() -> list[Agent]:
     return [named(name) for name in NAMES]
-
-
-def default() -> Agent:
-    return named(_DEFAULT)
-
-
-def default_hooks() -> Hooks:
-    """The hook protocol that `cortex hook` speaks."""
-    hooks = default().hooks
-    assert hooks
-    return hooks

@@ -3,98 +3,93 @@
 import os
 
 from cortexd.agents.fields import Record
+from cortexd.common.limits import MAX_SETTINGS_BYTES
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Literal, Protocol
+    from collections.abc import Callable, Collection
+    from typing import Literal
 
-    from cortexd.agents.event import HookEvent
-else:
-    Protocol = object
-
-
-class Hooks(Protocol):
-    """An agent's hook protocol. A `Record` is an event in that agent's own shape."""
-
-    conversation_field: str
-    folder_field: str
-    transcript_field: str
-    path_field: str
-    text_fields: tuple[str, ...]
-    """The fields, at any depth, that hold free text and so must be masked."""
-    output_field: str
-    """The field, at any depth, with the output of a run that did not fail. It is masked, and never written to disk."""
-    always_loaded: tuple[str, ...]
-    """Names of the instruction files that are in the agent's context already."""
-    max_tokens: int
-
-    def settings(self, command: str) -> tuple[str, Record]:
-        """The settings file, and the entries in it that run `command`."""
-
-    def trim(self, raw: object, *, is_attended: bool) -> Record | None:
-        """The parts of an event that cortexd uses, or None for an event that it ignores."""
-
-    def without_private_edit(self, record: Record) -> Record:
-        """The event without the text of its edit, if the file on disk shows that text to be private."""
-
-    def share_of_deadline(self, record: Record) -> float:
-        """How much of the usual time the agent allows a hook for this event."""
-
-    def is_before_a_call(self, record: Record) -> bool:
-        """Whether the event asks if a command may run. It is answered now or never."""
-
-    def may_hide_a_failure(self, record: Record) -> bool:
-        """Whether the event's command goes through a pipe, or ran in the background."""
-
-    def denial(self, reason: str) -> Record:
-        """The hook output that keeps a command from running."""
-
-    def reply(self, record: Record, text: str) -> Record:
-        """The hook output that adds `text` to the agent's context."""
-
-    def read(self, record: Record, event_id: str) -> "HookEvent | None":
-        """Converts an event to the common type, or returns None for one that cortexd ignores."""
+HOOK_SECONDS = 5
 
 
 class Agent:
+    """One profile of an agent: its settings and transcripts under one value of `folder_variable`."""
+
     name: str
     title: str
     folder_variable = ""
     """The environment variable that moves the agent's folder."""
     shell_variables: tuple[str, ...] = ()
     """The variables that the agent sets for the commands that it runs."""
-    instruction_file = ""
-    ignored: tuple[str, ...] = ()
-    """Ignore patterns for the bookkeeping that it keeps beside its transcripts."""
-    mcp_format: "Literal['json_server', 'toml_server']" = "json_server"
-    allows_comments = False
-    variable_syntax = ""
-    """A regular expression for what it would expand as a variable in its MCP settings."""
+    sandbox_variables: tuple[str, ...] = ()
+    """Those of them that it sets only in its sandbox."""
+
+    instruction_file: str
+    """The file that a project with none should get."""
+    instruction_groups: tuple[tuple[str, ...], ...]
+    """The instruction files of a folder. It loads the first group of which a file is there."""
+    follows_imports = False
     notes_limits = (0, 0)
     """How many lines and characters of its own notes it loads."""
-    hooks: Hooks | None = None
+
+    ignored: tuple[str, ...] = ()
+    """Ignore patterns, for any folder, for the bookkeeping that it keeps beside its transcripts."""
+    transcript_patterns: tuple[str, ...] = ()
+    """Ignore patterns that leave nothing but transcripts in its transcript folders."""
+    dates_its_turns = True
+    records_headless_runs = True
+    """Whether a transcript shows that a script ran the agent."""
+
+    mcp_format: "Literal['json_server', 'toml_server']" = "json_server"
+    mcp_section = "mcpServers"
+    allows_comments = False
+    variable_syntax = ""
+    """A regular expression for what it would expand as a variable in its settings."""
+    after_setup = ""
+    """What the user must still do before it runs our hooks."""
+
+    names_its_calls = True
+    """Whether a tool call has the same id in a hook event and in the transcript."""
+    starts_after_compaction = False
+    needs_json = False
+    """Whether a hook that has nothing to say must still print an object."""
+
+    def __init__(self, profile: str | None = None) -> None:
+        self._profile = profile
+
+    @property
+    def profile(self) -> str:
+        """The value of `folder_variable`, made absolute. It is empty for the usual folder."""
+        given = os.environ.get(self.folder_variable, "") if self._profile is None else self._profile
+        return given and os.path.abspath(os.path.expanduser(given))
+
+    def at(self, profile: str) -> "Agent":
+        return type(self)(profile)
 
     def folder(self) -> str:
-        return self._folder_or(f"~/.{self.name}")
+        return self._profile_or(f"~/.{self.name}")
 
-    def _folder_or(self, default: str) -> str:
-        return os.path.abspath(os.path.expanduser(os.environ.get(self.folder_variable) or default))
+    def _profile_or(self, default: str) -> str:
+        return self.profile or os.path.abspath(os.path.expanduser(default))
 
     def transcript_folders(self) -> list[str]:
         """The folders that setup watches."""
-        return []
+        raise NotImplementedError
 
     def global_instructions(self) -> list[str]:
         return []
 
+    def loaded_among(self, present: "Collection[str]") -> list[str]:
+        """The instruction files that it loads, by name, from a folder that has these."""
+        found = ([name for name in group if name in present] for group in self.instruction_groups)
+        return next(filter(None, found), [])
+
     def instructions_in(self, folder: str, *, is_in_checkout: bool) -> list[str]:
         """The instruction files that it loads from `folder`, which is its working folder or one above."""
-        return []
-
-    def rule_files(self, folder: str) -> list[str]:
-        """The instruction files in `folder` that a promoted rule should go to, best first."""
-        return []
+        paths = {name: os.path.join(folder, name) for group in self.instruction_groups for name in group}
+        present = [name for name, path in paths.items() if is_in_checkout and os.path.isfile(path)]
+        return [paths[name] for name in self.loaded_among(present)]
 
     def loads_on_demand(self, path: str, text: str) -> bool:
         return False
@@ -115,3 +110,39 @@ class Agent:
 
     def slash_command_file(self) -> str | None:
         return None
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "hooks.json")
+
+    def hooks(self, command: str) -> Record | str:
+        """What makes it run `command`: an entry of `hooks_file` for each event, or the whole text of that file."""
+        raise NotImplementedError
+
+    def has_our_hooks(self) -> bool:
+        from cortexd.common.checkouts import text_of
+
+        settings = text_of("/", self.hooks_file(), MAX_SETTINGS_BYTES)
+        return "/cortex hook" in settings or "/cortex' hook" in settings
+
+    def sender_of(self, raw: Record) -> str:
+        """The name of the agent that an event for this agent's hook has come from."""
+        return self.name
+
+    def translate(self, raw: Record) -> list[Record] | None:
+        """An event in the shape of `records`. One that is of no use gives none, and one not understood gives None."""
+        raise NotImplementedError
+
+    def reply(self, raw: Record, text: str) -> Record:
+        """The hook output that adds `text` to the agent's context."""
+        return {"hookSpecificOutput": {"hookEventName": raw.get("hook_event_name"), "additionalContext": text}}
+
+    def denial(self, reason: str) -> Record:
+        """The hook output that keeps a command from running."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
+def hook_groups(command: str, matchers: dict[str, str], timeout: int = HOOK_SECONDS) -> Record:
+    """Hook entries as Claude Code, Codex and Gemini CLI have them. An empty matcher takes every tool."""
+    hooks = [{"type": "command", "command": command, "timeout": timeout}]
+    return {event: {**({"matcher": tools} if tools else {}), "hooks": hooks} for event, tools in matchers.items()}

@@ -10,8 +10,10 @@ from cortexd.common.paths import PalacePaths
 
 DISABLED = "CORTEX_DISABLE"
 ATTENDED = "CORTEX_ATTENDED"
-
-_SET_BY_OTHER_AGENTS = ("COPILOT_CLI", "OPENCODE", "AI_AGENT")
+HEADLESS = "headless"
+"""The mark of a conversation that a script runs. Not every agent's transcript says so."""
+PAUSED = "paused"
+"""The mark of a conversation that went on during a pause, and whose transcript has no times to cut that part by."""
 
 
 def is_set(variable: str) -> bool:
@@ -20,7 +22,11 @@ def is_set(variable: str) -> bool:
 
 def is_run_by_an_agent() -> bool:
     known = (variable for agent in agents.every() for variable in agent.shell_variables)
-    return any(map(is_set, (*known, *_SET_BY_OTHER_AGENTS)))
+    return any(map(is_set, (*known, "AI_AGENT")))
+
+
+def is_in_a_sandbox() -> bool:
+    return any(is_set(variable) for agent in agents.every() for variable in agent.sandbox_variables)
 
 
 def _path(paths: PalacePaths, variable: str, conversation: str) -> str:
@@ -32,6 +38,11 @@ def mark(paths: PalacePaths, variable: str, conversation: str) -> None:
     if os.path.isdir(paths.data) and not is_marked(paths, variable, conversation):
         os.makedirs(paths.attendance, mode=0o700, exist_ok=True)
         open(_path(paths, variable, conversation), "w").close()
+
+
+def unmark(paths: PalacePaths, variable: str, conversation: str) -> None:
+    if is_marked(paths, variable, conversation):
+        os.unlink(_path(paths, variable, conversation))
 
 
 def is_marked(paths: PalacePaths, variable: str, conversation: str | None) -> bool:

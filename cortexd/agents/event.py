@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from cortexd.agents.base import Hooks
+from cortexd.agents.base import Agent
 from cortexd.common.cleaning import clean
 from cortexd.common.masking.files import holds_credentials
 from cortexd.common.phrases import excerpt
 from cortexd.wire import Outcome, Voice
 
-Moment = Literal["start", "prompt", "call", "step", "pause", "end"]
+Moment = Literal["start", "delegation", "prompt", "call", "step", "pause", "end"]
 _COMMAND_CHARS = 2000
 QUOTED_CHARS = 120
 
@@ -38,6 +38,8 @@ class ToolStep(NamedTuple):
     """None if it is not known. For a refused call, it is the tool's own complaint, and never a denial."""
     task: str | None = None
     """The id under which the command goes on in the background. Its outcome comes as a step with that id."""
+    is_anonymous: bool = False
+    """Whether the call has another id in a hook event than in the transcript."""
 
 
 def masked_action(action: ToolAction) -> ToolAction:
@@ -55,7 +57,7 @@ def masked_action(action: ToolAction) -> ToolAction:
 
 @dataclass(frozen=True)
 class HookEvent:
-    hooks: Hooks
+    agent: Agent
     moment: Moment
     conversation: str
     subagent: str | None
@@ -69,6 +71,10 @@ class HookEvent:
     """The prompt, or the agent's answer."""
     is_headless: bool
     step: ToolStep | None
+    can_hear: bool
+    """Whether the agent takes text in answer to this event."""
+    is_new: bool
+    """Whether a conversation starts here, though its first prompt may have come before."""
     wipes_context: bool
     command: str = ""
     """The shell line that is about to run, unmasked."""

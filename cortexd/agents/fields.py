@@ -1,5 +1,6 @@
 """Reads the fields of an agent's JSON. Agents change their formats unannounced, so no field's type is trusted."""
 
+from cortexd.common import quick_json
 from cortexd.common.limits import MAX_PATH_CHARS
 
 TYPE_CHECKING = False  # hooks load this file, and must not pay for `typing`
@@ -11,6 +12,14 @@ Record = dict[str, "Any"]
 
 def record_in(value: object) -> Record:
     return value if isinstance(value, dict) else {}
+
+
+def json_record_in(value: object) -> Record:
+    """A record that may have come as JSON text."""
+    try:
+        return record_in(quick_json.loads(value.encode(errors="replace")) if isinstance(value, str) else value)
+    except (ValueError, RecursionError):
+        return {}
 
 
 def records_in(value: object) -> list[Record]:

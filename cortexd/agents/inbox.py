@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from cortexd.agents.base import Hooks
+from cortexd.agents import records
 from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import check_format
@@ -29,24 +29,24 @@ def key_of(conversation: object) -> str:
     return hashlib.sha256(ascii(conversation).encode()).hexdigest()[:24]
 
 
-def masked(hooks: Hooks, value: object, end_chars: int, name: str = "", left_out: str = "") -> Any:
+def masked(value: object, end_chars: int, name: str = "", left_out: str = "") -> Any:
     """An event with its secrets masked, only `end_chars` at each end of a long text, and no field `left_out`."""
     if isinstance(value, list):
-        return [masked(hooks, item, end_chars) for item in value]
+        return [masked(item, end_chars) for item in value]
     if isinstance(value, dict):
-        if holds_credentials(path := str(value.get(hooks.path_field))):
-            return {hooks.path_field: path}
-        return {key: masked(hooks, item, end_chars, key, left_out) for key, item in value.items() if key != left_out}
-    if not (isinstance(value, str) and name in (*hooks.text_fields, hooks.output_field)):
+        if holds_credentials(path := str(value.get(records.PATH))):
+            return {records.PATH: path}
+        return {key: masked(item, end_chars, key, left_out) for key, item in value.items() if key != left_out}
+    if not (isinstance(value, str) and name in (*records.TEXTS, records.OUTPUT)):
         return value
     text = clean(value)
     return text if len(text) <= 2 * end_chars else f"{text[:end_chars]}\n{text[-end_chars:]}"
 
 
-def put(paths: PalacePaths, hooks: Hooks, kept: QueuedEvent) -> None:
-    event = masked(hooks, kept.event, _END_CHARS, left_out=hooks.output_field)
+def put(paths: PalacePaths, kept: QueuedEvent) -> None:
+    event = masked(kept.event, _END_CHARS, left_out=records.OUTPUT)
     record = {"format": _FORMAT, "id": kept.id, "time": kept.time, "event": event}
-    name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(hooks.conversation_field))}.json"
+    name = f"{kept.time:018.6f}-{key_of(kept.id)[:8]}-{key_of(kept.event.get(records.CONVERSATION))}.json"
     with storage_errors(paths.events):
         os.makedirs(paths.events, mode=0o700, exist_ok=True)
         write_atomically(os.path.join(paths.events, name), json.dumps(record).encode())

@@ -8,7 +8,9 @@ def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         from cortexd.hooks import main as hook
 
-        hook.main(always_json=not {"--json", "--format=json", "json"}.isdisjoint(sys.argv))
+        words = [part for word in sys.argv[2:] for part in word.split("=")]
+        named = words[words.index("--agent") + 1 :][:1] if "--agent" in words else []
+        hook.main(*named, always_json="--json" in words or "json" in words, is_plugin="--plugin" in words)
     try:
         _command()
     except BrokenPipeError:

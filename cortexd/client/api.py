@@ -26,8 +26,10 @@ class Client(BaseClient):
         return self._forward(Client.recent, locals())
 
     def hook(self, event: Mapping[str, Any], *, id: str | None = None, until: float | None = None,
-            seconds: float | None = None, happened_at: float | None = None) -> wire.Hooked:
-        """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty."""
+            seconds: float | None = None, happened_at: float | None = None,
+            agent: wire.AgentName | None = None) -> wire.Hooked:
+        """Takes a hook event of `agent`, by default Claude Code, and gives the `text` to tell it, which may be
+        empty."""
         return self._forward(Client.hook, locals())
 
     def ping(self) -> wire.Identity:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from cortexd.agents import environment
 from cortexd.client import rpc
-from cortexd.client.connection import Connection
+from cortexd.client.connection import Connection, sandbox_error
 from cortexd.common import team_link
 from cortexd.common.errors import CortexError
 from cortexd.common.instance import may_autostart, read_record
@@ -94,6 +94,8 @@ class BaseClient:
             return RemoteConnection(link)
         if connection := self._try_connecting(accept_older=not self._autostart):
             return connection
+        if self._autostart and environment.is_in_a_sandbox():  # a daemon would inherit its limits
+            raise sandbox_error("No current daemon is running, and none can be started from a sandbox.")
         if self._autostart:
             from cortexd.client.launcher import ensure_running
 

@@ -13,13 +13,10 @@ from cortexd.common.errors import CortexError
 class Connection:
     def __init__(self, path: str) -> None:
         """Connects, or raises OSError if nothing listens there."""
-        self._socket = socket.socket(socket.AF_UNIX)
         try:
-            self._socket.settimeout(5)
-            self._socket.connect(path)
-        except OSError:
-            self._socket.close()
-            raise
+            self._socket = _connected(path)
+        except PermissionError as error:  # a daemon may well run, and must not be replaced
+            raise sandbox_error(f"Connecting to the daemon's socket is not permitted ({error.strerror}).") from error
         self._lines = self._socket.makefile("rb")
 
     def close(self) -> None:
@@ -46,6 +43,22 @@ class Connection:
         with _clear_errors():
             message: dict[str, Any] = json.loads(self._lines.readline())
         return message
+
+
+def _connected(path: str) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.settimeout(5)
+        connection.connect(path)
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def sandbox_error(cause: str) -> CortexError:
+    advice = "In an agent's sandbox, use cortexd's MCP tools, or run this command outside the sandbox."
+    return CortexError("unavailable", f"{cause} {advice}")
 
 
 @contextmanager

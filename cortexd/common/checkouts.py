@@ -12,11 +12,21 @@ _OF_A_HOME = (".bashrc", ".zshrc", ".bash_profile", ".vimrc")
 def checkout_of(folder: str) -> str | None:
     """The top of the git working tree that holds `folder`. A repository of dotfiles holds only what it tracks."""
     top = folder
-    while not os.path.lexists(os.path.join(top, ".git")):
+    while not is_a_checkout(top):
         if top == os.path.dirname(top):
             return None
         top = os.path.dirname(top)
     return None if top != folder and _holds_dotfiles(top) and not _tracks(top, folder) else top
+
+
+def is_a_checkout(folder: str) -> bool:
+    """Whether a folder has a .git. An empty one is none: Codex's sandbox leaves those behind."""
+    if not os.path.lexists(git := os.path.join(folder, ".git")):
+        return False
+    try:
+        return os.path.lexists(os.path.join(git, "HEAD")) or bool(os.listdir(git))
+    except OSError:  # a worktree's is a file
+        return True
 
 
 def _holds_dotfiles(top: str) -> bool:

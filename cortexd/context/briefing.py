@@ -12,9 +12,8 @@ from cortexd.context import recent, rendering
 from cortexd.context.items import GROUPS, is_wanted, items_of
 from cortexd.context.relevance import answers_to, relevant_to
 from cortexd.evolution import pitfalls
-from cortexd.identity import loaded_files
+from cortexd.identity.loaded_files import LoadedText
 from cortexd.memories import tasks
-from cortexd.memories.conventions import is_in_its_file
 from cortexd.mining import projects
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
@@ -37,7 +36,7 @@ def context(
         wing = projects.wing_for(db, wing, folder, claim=False)
         if projects.is_wing_paused(db, wing, folder):
             return _result(wing, [], 0, "The project is paused, so nothing is recalled. See `cortex resume`.")
-    lasting, ids = briefing_items(palace, wing, budget, folder)
+    lasting, ids = briefing_items(palace, wing, budget, LoadedText(palace.paths, folder, agents.named(agents.DEFAULT)))
     by_id = {item["id"]: item for item in lasting}
     relevant = (
         (answers_to(palace, prompt, wing) or relevant_to(palace, prompt, wing)) if prompt and prompt.strip() else []
@@ -63,26 +62,26 @@ def tone_of(palace: Palace, prompt: str) -> wire.Tone | None:
 
 
 def briefing_items(
-    palace: Palace, wing: str, budget: int, folder: str | None, conversation: str | None = None, *, handoff: bool = True
+    palace: Palace, wing: str, budget: int, loaded: LoadedText, conversation: str | None = None, *, handoff: bool = True
 ) -> tuple[list[wire.ContextItem], set[str]]:
     """The items that hold whatever the prompt, as many as the budget could take, and the ids of all such items."""
     with palace.store.read() as db:
-        rows = _with_a_place(standing(palace, db, wing, folder))
+        rows = _with_a_place(standing(palace, db, wing, loaded))
         found = [memories.load(db, row["document"]) for row in rows[: budget // _MIN_TOKENS_A_LINE + 1]]
         last = recent.last(palace, db, wing, conversation) if handoff else None
         if last and not dismissals.among(db, [last.id]):
             found.insert(len(GROUPS), last)
         items = list(items_of(palace, db, found))
-    met = [item for one in (palace, *palace.sharing.manuals(wing)) for item in _pitfalls(one, wing)]
+    met = [item for one in (palace, *palace.sharing.manuals(wing)) for item in _pitfalls(one, wing, loaded)]
     # Each pitfall takes its turn after a memory of each kind, so that neither crowds the other out.
     for turn, pitfall in enumerate(met, 1):
         items.insert(turn * (len(GROUPS) + 2) - 1, pitfall)
     return items, {row["id"] for row in rows} | {item["id"] for item in items}
 
 
-def _pitfalls(palace: Palace, wing: str) -> Iterator[wire.ContextItem]:
+def _pitfalls(palace: Palace, wing: str, loaded: LoadedText) -> Iterator[wire.ContextItem]:
     with palace.store.read() as db:
-        found = pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence)
+        found = pitfalls.of_project(db, wing, palace.settings.evolution.min_confidence, loaded.has_rule)
     for pitfall in found:
         yield {
             "id": pitfall.id,
@@ -96,7 +95,7 @@ def _pitfalls(palace: Palace, wing: str) -> Iterator[wire.ContextItem]:
         }
 
 
-def standing(palace: Palace, db: sqlite3.Connection, wing: str, folder: str | None) -> list[sqlite3.Row]:
+def standing(palace: Palace, db: sqlite3.Connection, wing: str, loaded: LoadedText) -> list[sqlite3.Row]:
     """The rules, decisions and open tasks that hold in a wing, but for those that the agent loads anyway."""
     rows = [
         row
@@ -105,9 +104,7 @@ def standing(palace: Palace, db: sqlite3.Connection, wing: str, folder: str | No
     ]
     superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
     rows = [row for row in rows if row["id"] not in superseded and _counts(db, row)]
-    loaded = loaded_files.find(palace.paths, folder, agents.default()).files if rows else []
-    lines = [line for one in loaded for line in one.text.split("\n")]
-    return [row for row in rows if not _is_loaded(row, wing, lines)]
+    return [row for row in rows if not _is_loaded(row, loaded)]
 
 
 def _counts(db: sqlite3.Connection, row: sqlite3.Row) -> bool:
@@ -119,11 +116,11 @@ def _counts(db: sqlite3.Connection, row: sqlite3.Row) -> bool:
     return bool(row["accepted"] or row["kind"] == "task" or is_a_replacement)
 
 
-def _is_loaded(row: sqlite3.Row, wing: str, lines: Sequence[str]) -> bool:
-    if row["wing"] == wing and is_in_its_file(row["id"], row["promoted_to"]):
+def _is_loaded(row: sqlite3.Row, loaded: LoadedText) -> bool:
+    if row["promoted_to"] and loaded.has_rule(row["id"]):
         return True
     terms, longest = terms_of(row["title"]), max(row["title"].lower().split(), key=len, default="")[:4]
-    alike = (line for line in lines if longest in line.lower() and share_of(terms, terms_of(line)) >= _IN_A_FILE)
+    alike = (line for line in loaded.lines if longest in line.lower() and share_of(terms, terms_of(line)) >= _IN_A_FILE)
     return row["kind"] != "task" and any(
         is_negated(line) == is_negated(row["title"]) and share_of(terms_of(line), terms) > 0.3 for line in alike
     )

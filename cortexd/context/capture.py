@@ -30,12 +30,13 @@ class TurnCapture:
 
     def capture(self) -> None:
         missing, was_rewound = self.pending.unextracted, False
-        for turns, bookmark in self._batches(self.known.extracted_to):
+        for turns, bookmark, _ in self._batches(self.known.extracted_to):
             missing = recent_turns.missing_from(missing, turns)
             if any(turn.rewinds_to for turn in turns):
                 was_rewound, self.pending.last_answer = True, None
             self._take(split_rewound(turns)[0])
-            self.known.extracted_to = bookmark or self.known.extracted_to
+            if isinstance(bookmark, Bookmark):
+                self.known.extracted_to = bookmark
         if was_rewound:
             self._take_back_the_rewound()
         self._take(missing)

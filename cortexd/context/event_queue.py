@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from cortexd import agents, wire
-from cortexd.agents import inbox
+from cortexd import wire
+from cortexd.agents import inbox, records
 from cortexd.agents.event import HookEvent
 from cortexd.common import tallies
 from cortexd.common.errors import CortexError
@@ -37,7 +37,7 @@ class _LockedHandler(NamedTuple):
 
 class HookEventQueue:
     def __init__(self, palace: Palace) -> None:
-        self._palace, self._hooks = palace, agents.default_hooks()
+        self._palace = palace
         self._handlers: dict[str, _LockedHandler] = {}
         """Each conversation's handler, the least recently used first."""
         self._changed = threading.Condition()
@@ -64,13 +64,14 @@ class HookEventQueue:
         self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None
     ) -> wire.Hooked:
         """Handles or queues an event, and returns what to tell the agent."""
-        event, now = self._hooks.read(record, event_id), min(kept_since or math.inf, time.time())
+        event, now = records.read(record, event_id), min(kept_since or math.inf, time.time())
         if event is None:
+            tallies.add(self._palace.paths, tallies.skipped_events(records.agent_of(record).name))
             return {"text": ""}
         if event.moment == "call":
             return self._check(event, until, is_late=bool(kept_since))
         if kept_since or event.moment in ("pause", "end"):
-            inbox.put(self._palace.paths, self._hooks, inbox.QueuedEvent(record, event_id, now))
+            inbox.put(self._palace.paths, inbox.QueuedEvent(record, event_id, now))
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
@@ -78,7 +79,7 @@ class HookEventQueue:
         if event.moment == "start":  # after /clear, the last conversation has ended only just now
             with self._changed:
                 self._changed.wait_for(lambda: not (self._has_work or self._is_working), _WAIT_FOR_THE_DIARY_SECONDS)
-        entry = self._handler_for(key := inbox.key_of(record[self._hooks.conversation_field]))
+        entry = self._handler_for(key := inbox.key_of(record[records.CONVERSATION]))
         with entry.lock:
             self._catch_up(key, entry.handler)
             return {"text": entry.handler.handle(self._palace, event, event_id, int(now), _waits_until(until))}
@@ -104,7 +105,7 @@ class HookEventQueue:
             if self._stopping:
                 break
             try:
-                if (kept := inbox.read(path)) and (event := self._hooks.read(kept.event, kept.id)):
+                if (kept := inbox.read(path)) and (event := records.read(kept.event, kept.id)):
                     handler.handle(self._palace, event, kept.id, int(kept.time), lambda: False)
             except Exception as error:
                 is_expected = isinstance(error, CortexError)

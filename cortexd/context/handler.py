@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from cortexd import wire
 from cortexd.agents import environment, inbox
@@ -26,20 +27,28 @@ from cortexd.transcripts.steps import ObservedStep
 from cortexd.transcripts.turns import TranscriptTurn
 
 
+class _Prompt(NamedTuple):
+    event: HookEvent
+    asked: str
+    typed: TranscriptTurn
+
+
 class HookHandler:
     """The handler of one conversation. Its events must come one at a time, and in their order."""
 
     def __init__(self, key: str) -> None:
         self._key = key
         self._pending = PendingTurns()
+        self._unanswered: _Prompt | None = None
+        """The last prompt, if its agent could be told nothing then. The next tool call gets its answer."""
 
     def handle(self, palace: Palace, event: HookEvent, event_id: str, time: int, is_awaited: Callable[[], bool]) -> str:
         """Handles an event, and returns the text for the agent. Nothing counts as told unless the hook still waits."""
         known = conversations.load(palace.paths, self._key)
         if event_id in known.events or environment.is_marked(palace.paths, environment.DISABLED, event.conversation):
             return ""
-        if event.moment == "start" and event.wipes_context:
-            known.told = []
+        if event.wipes_context and not event.subagent:
+            known.told, known.missed_its_start = [], True
         parts = authorship.parts_of(event.voice, event.text)
         asked = authorship.text_by(parts, "user", "pasted", "agent") if event.moment == "prompt" else ""
         typed = "" if event.is_headless or event.subagent else authorship.text_by(parts, "user")
@@ -53,13 +62,17 @@ class HookHandler:
                 turn = turn._replace(voice="user", text=typed)
                 palace.prompts += [(wing, turn)] * bool(typed)
                 message = self._answer(palace, event, known, wing, asked, turn, is_awaited=is_awaited())
-        is_delivered = is_awaited()
+            elif not event.agent.dates_its_turns and event.moment == "prompt":
+                environment.mark(palace.paths, environment.PAUSED, event.conversation)
+        is_delivered = is_awaited() and event.can_hear
         if is_delivered:
             known.told += message.marks
             known.nudges += any(entry.id == NUDGE for entry in message.entries)
             _log(palace, event, wing or "", time, message.entries)
-        if event.moment == "start" or (asked and is_delivered):
+        if event.moment == "start":
             known.missed_its_start = not is_delivered
+        elif is_delivered and message.has_the_briefing:
+            known.missed_its_start = False
         _note(known, event, typed, time)
         known.events.append(event_id)
         conversations.save(palace.paths, self._key, known)
@@ -76,15 +89,22 @@ class HookHandler:
         *,
         is_awaited: bool,
     ) -> inject.Injection:
+        is_awaited &= event.can_hear
         if event.step:
             fixes = _observe(palace, event, event.step, typed.folder, typed.said_at or 0, is_awaited)
-            return inject.on_failure(palace, event, known, fixes)
+            if (offer := inject.on_failure(palace, event, known, fixes)).text:
+                return offer
+        if event.moment == "prompt":
+            self._unanswered = _Prompt(event, asked, typed) if asked else None
         if event.moment in ("pause", "end"):
             TurnCapture(palace, event, known, self._pending).capture()
         elif event.moment == "start" and is_awaited:
             return inject.on_start(palace, event, known, wing)
-        elif asked and is_awaited:
-            return inject.on_prompt(palace, event, known, wing, asked, typed)
+        elif event.moment == "delegation" and is_awaited:
+            return inject.on_delegation(palace, event, known, wing)
+        elif (prompt := self._unanswered) and is_awaited and (event.moment == "prompt" or not prompt.event.can_hear):
+            self._unanswered = None
+            return inject.on_prompt(palace, prompt.event, known, wing, prompt.asked, prompt.typed)
         return inject.Injection()
 
 
@@ -102,7 +122,7 @@ def _turn_of(event: HookEvent, known: conversations.ConversationState, time: int
 def _note(known: conversations.ConversationState, event: HookEvent, typed: str, time: int) -> None:
     known.heard_at, known.has_ended = time, event.moment == "end"
     known.events_since_briefing = 0 if event.moment == "start" else known.events_since_briefing + 1
-    if event.moment == "prompt" and not event.step:
+    if event.moment == "prompt" and not (event.step or event.subagent):
         known.prompts, known.wraps_up = known.prompts + 1, is_only_a_go_ahead(typed)
 
 

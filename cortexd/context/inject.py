@@ -11,6 +11,7 @@ from cortexd.common.phrases import excerpt, track_record
 from cortexd.context import agent_memories, briefing, relevance, reminders, rendering, told, unasked
 from cortexd.context.conversations import ConversationState
 from cortexd.context.items import items_of
+from cortexd.identity.loaded_files import LoadedText
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
 from cortexd.store import dismissals, memories
@@ -23,6 +24,9 @@ from cortexd.upgrade import notice, outdated_setup
 
 _CAUSE_CHARS = 400
 _LEARNED_CHARS = 400
+_SUBAGENT_TOKENS = 500
+_MAX_TOKENS = 2400
+"""Claude Code swaps more than 10,000 characters for a preview, and Codex cuts at about as much."""
 _MAX_NUDGES = 2
 _MAX_REMINDERS = 2
 _EVENTS_BEFORE_A_REMINDER = 10
@@ -30,6 +34,7 @@ _EVENTS_BEFORE_A_REMINDER = 10
 
 # Why an item is told.
 _BRIEFING = "the briefing"
+_DELEGATED = "a subagent started"
 _RELATED = "it bears on a prompt"
 _COMES_UP = "its step came up"
 _ASKED = "a prompt asked for it"
@@ -42,6 +47,7 @@ class Injection(NamedTuple):
     marks: Sequence[str] = ()
     """What counts as told once the text is delivered."""
     entries: Sequence[ToldEntry] = ()
+    has_the_briefing: bool = False
 
 
 def _mark(event: HookEvent, what: str) -> str:
@@ -86,15 +92,19 @@ def _entry(item_id: str, kind: str, line: str, why: str, record: str = "") -> To
 
 
 def _budget(palace: Palace, event: HookEvent) -> int:
-    return min(palace.settings.context.budget, event.hooks.max_tokens)
+    return min(palace.settings.context.budget, _SUBAGENT_TOKENS if event.moment == "delegation" else _MAX_TOKENS)
+
+
+def _loaded(palace: Palace, event: HookEvent) -> LoadedText:
+    return LoadedText(palace.paths, event.folder, event.agent)
 
 
 def _briefing(
     palace: Palace, event: HookEvent, known: ConversationState, wing: str
 ) -> list[tuple[str, wire.ContextItem]]:
     """A conversation that is under way knows better where it stands than the one before it."""
-    budget, is_new = _budget(palace, event), not known.prompts
-    items, _ = briefing.briefing_items(palace, wing, budget, event.folder, event.conversation, handoff=is_new)
+    budget, is_new = _budget(palace, event), event.is_new or not known.prompts
+    items, _ = briefing.briefing_items(palace, wing, budget, _loaded(palace, event), event.conversation, handoff=is_new)
     return [(_BRIEFING, item) for item in items]
 
 
@@ -107,6 +117,13 @@ def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: s
     return Injection(f"{rendering.remark(news)}\n{message.text}".strip(), message.marks, entries)
 
 
+def on_delegation(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
+    """What a subagent must keep to. It has a task of its own, and so no use for the rest of a briefing."""
+    items, _ = briefing.briefing_items(palace, wing, _MAX_TOKENS, _loaded(palace, event), handoff=False)
+    rules = [(_DELEGATED, item) for item in items if item["group"] in ("conventions", "pitfalls")]
+    return _message(palace, event, known, rules)
+
+
 def on_prompt(
     palace: Palace, event: HookEvent, known: ConversationState, wing: str, text: str, typed: TranscriptTurn
 ) -> Injection:
@@ -116,7 +133,7 @@ def on_prompt(
     typed = typed._replace(text=typed.text[: limits.MAX_QUERY_CHARS])
     items = [(_ASKED, item) for item in relevance.answers_to(palace, typed.text, wing, event.conversation)]
     if not items:
-        found = unasked.related_to(palace, event, prompt, wing)
+        found = unasked.related_to(palace, event, prompt, wing, _loaded(palace, event))
         items = [*((_RELATED, item) for item in found), *_reminders(palace, event, known, wing, typed.text)]
     if known.missed_its_start:
         items += _briefing(palace, event, known, wing)
@@ -126,7 +143,8 @@ def on_prompt(
     settings = palace.settings.project_memory
     may_nudge = settings.enabled and settings.auto_extract and known.nudges < _MAX_NUDGES and told.NUDGE not in stopped
     nudge = _entry(told.NUDGE, "nudge", agent_memories.NUDGE, "a prompt read like a rule")
-    return _message(palace, event, known, items, tone, [nudge] * (may_nudge and agent_memories.is_worth_a_nudge(typed)))
+    nudges = [nudge] * (may_nudge and agent_memories.is_worth_a_nudge(typed))
+    return _message(palace, event, known, items, tone, nudges)._replace(has_the_briefing=not event.subagent)
 
 
 def _reminders(
@@ -136,7 +154,8 @@ def _reminders(
     with palace.store.read() as db:
         rules = (row for row in memories.for_a_briefing(db, wing) if row["kind"] == "convention")
         ids = {row["id"] for row in rules if reminders.comes_up(row["title"], row["sections"], typed)}
-        holding = [row for row in briefing.standing(palace, db, wing, event.folder) if row["id"] in ids] if ids else []
+        holding = briefing.standing(palace, db, wing, _loaded(palace, event)) if ids else []
+        holding = [row for row in holding if row["id"] in ids]
         found = [memories.load(db, row["document"]) for row in holding]
         others = [one for one in found if not one.memory.speaker or not unasked.was_said_in(one, event.conversation)]
         items = list(items_of(palace, db, others[:_MAX_REMINDERS], "relevant"))

@@ -108,7 +108,7 @@ def answering(
         handoffs = ((entry, Handoff.of(entry.memory)) for entry in found[: 2 * _ANSWERING])
         leaving = [entry for entry, handoff in handoffs if handoff.left or handoff.put_off][:_ANSWERING]
         return [*(leaving or found[:1]), *islice(tasks.still_open(db, wing), _TASKS)]
-    if re.search(r"yesterday|gestern|ayer|hier|昨", shape):
+    if re.search(r"\b(?:yesterday|gestern|ayer|hier)\b|昨", shape):
         found = [entry for entry in found if today - DAY <= entry.head["timestamp"] < today] or found
     return found[:_ANSWERING]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
-from cortexd.agents.event import HookEvent
+from cortexd.agents.event import HookEvent, ToolStep
 from cortexd.common import remote_paths
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import CortexError
@@ -64,7 +64,7 @@ def transcript_batches(
         with suppress(OSError, SkipFileError, CortexError):
             palace.paths.check_not_own(path := os.path.realpath(transcript))
             with files.opened(path) as file:
-                for part in agent_logs.parse(file, agent_logs.resumable(file, start)):
+                for part in agent_logs.parse(file, agent_logs.resumable(file, start), path):
                     if isinstance(part, agent_logs.TurnBatch):
                         turns = applied(palace.paths, part.turns)
                         placed = [turn._replace(folder=place(turn.folder, turn.first_folder)) for turn in turns]
@@ -83,7 +83,12 @@ def missing_from(pending: Sequence[TranscriptTurn], recorded: Sequence[Transcrip
         return (turn.voice, words) in said or (turn.voice == "user" and any(words in other for other in scripted))
 
     calls = {turn.step.id for turn in recorded if turn.step}
-    return [turn for turn in pending if not (turn.step.id in calls if turn.step else is_recorded(turn))]
+    actions = {turn.step.action for turn in recorded if turn.step}
+
+    def is_called(step: ToolStep) -> bool:
+        return step.id in calls or (step.is_anonymous and step.action in actions)
+
+    return [turn for turn in pending if not (is_called(turn.step) if turn.step else is_recorded(turn))]
 
 
 def dialogue_in(turns: Iterable[TranscriptTurn]) -> list[TranscriptTurn]:

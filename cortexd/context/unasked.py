@@ -1,6 +1,5 @@
 """Which search hits are worth telling when nobody asked. Silence is the default."""
 
-import os
 import re
 import sqlite3
 from functools import partial
@@ -8,7 +7,7 @@ from functools import partial
 from cortexd import wire
 from cortexd.agents.event import HookEvent
 from cortexd.context import relevance
-from cortexd.memories.conventions import is_in_its_file
+from cortexd.identity.loaded_files import LoadedText
 from cortexd.palace import Palace
 from cortexd.search.stemming import stems
 from cortexd.store import drawers, memories
@@ -37,23 +36,23 @@ def _stems(text: str) -> set[str]:
     return set(stems(list(requests.significant_words(text))))
 
 
-def related_to(palace: Palace, event: HookEvent, prompt: str, wing: str) -> list[wire.ContextItem]:
+def related_to(palace: Palace, event: HookEvent, prompt: str, wing: str, loaded: LoadedText) -> list[wire.ContextItem]:
     asked = _stems(prompt)
-    is_worth_telling = partial(_is_worth_telling, event, asked, palace.settings.context.min_score)
+    is_worth_telling = partial(_is_worth_telling, event, loaded, asked, palace.settings.context.min_score)
     return relevance.relevant_to(palace, prompt, wing, is_worth_telling, _COSINE_OF_A_PASSAGE) if asked else []
 
 
 def _is_worth_telling(
-    event: HookEvent, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
+    event: HookEvent, loaded: LoadedText, asked: set[str], min_score: float, db: sqlite3.Connection, hit: wire.Hit
 ) -> bool:
-    if hit["kind"] == "diary" or os.path.basename(hit["source"]) in event.hooks.always_loaded:
+    if hit["kind"] == "diary" or loaded.has_file(hit["source"]):
         return False
     if hit["kind"] == "conversation" and not (
         hit["conversation"] != event.conversation and _answers(hit, event.text, asked)
     ):
         return False
     if (stored := memories.find(db, hit["id"])) and stored.memory.speaker:
-        is_loaded = is_in_its_file(stored.id, stored.memory.promoted_to)
+        is_loaded = loaded.has_rule(stored.id)
         is_said_now = share_of(terms_of(stored.memory.title), terms_of(event.text[:_PROMPT_CHARS])) == 1
         if is_loaded or is_said_now or hit["kind"] == "finding" or was_said_in(stored, event.conversation):
             return False

@@ -6,9 +6,9 @@ from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
 from cortexd.memories.conventions import is_in_its_file
 from cortexd.memories.extraction.stances import repeats, stance_of
-from cortexd.mining.projects import EVERYTHING
+from cortexd.mining.projects import project_of_wing
 from cortexd.store import dismissals, links, memories, patterns
-from cortexd.store.database import column, scalar
+from cortexd.store.database import column
 
 _FAR_FUTURE = 2**62
 
@@ -72,5 +72,5 @@ def _pattern(
         "since_promotion": sum(time > (memory.promoted_at or 0) for time in times) if is_rule else None,
         "files": [],
         "wing": wing,
-        "project": scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, wing]),
+        "project": project_of_wing(db, wing),
     }

@@ -9,13 +9,14 @@ from functools import cache, partial
 
 from cortexd import wire
 from cortexd.agents.event import ToolStep
+from cortexd.common.cleaning import clean
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import lookup, pattern_writer, routine
 from cortexd.evolution.cures.episode import Episode
 from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.cures.open_failures import EpisodeEvent, OpenFailures
-from cortexd.evolution.cures.reading import Setting
+from cortexd.evolution.cures.reading import CallReading, Setting
 from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.step_filter import StepFilter
 from cortexd.memories.records import DrawerFields
@@ -26,6 +27,8 @@ from cortexd.store.database import scalar, update_row
 from cortexd.store.documents import ID_CHARS
 from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
 from cortexd.text.passages import text_hash
+
+_IDENTIFYING_CHARS = 4000
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class FixLearner:
                 if call.is_a_clean_run and step.output and not self.only_counts:
                     routine.note_passing_run(self.db, where.wing, step.output, now)
                 self.has_met_a_failure |= bool(call.failure)
-                for event in failures.follow(step.id, call, setting):
+                for event in failures.follow(_id_of(step, call), call, setting):
                     self._take(event, where)
         if not failures.is_empty:
             self.db.execute("REPLACE INTO trails VALUES (?, ?, ?)", [name, now, failures.dump()])
@@ -158,6 +161,13 @@ class FixLearner:
         return {"pattern": stored.id, "helped": fix.mark}
 
 
+def _id_of(step: ToolStep, call: CallReading) -> str:
+    """The id of a failure. Where hook and transcript share none, it is known by its command and its output."""
+    if not (step.is_anonymous and call.failure):
+        return step.id
+    return text_hash(ascii((call.failure.run.source, clean(step.output or "").strip()[:_IDENTIFYING_CHARS])))
+
+
 def _was_tried(known: FixCandidate, episode: Episode) -> bool:
     return episode.has_tried(known.fix.text, is_learned=bool(known.fix.learned), edits=bool(known.fix.edited))
 
@@ -167,13 +177,15 @@ def learn_fixes(palace: Palace, db: sqlite3.Connection, work: MinedTurns) -> int
     paths, settings, now = palace.paths, palace.settings.evolution, palace.store.now()
     if not settings.learn:
         return 0
-    steps = []
+    threads: dict[str, list[tuple[ToolStep, StepContext]]] = {"": []}
     for turn, wing in work.turns:
         if turn.step:
             conversation, time = turn.conversation or work.path, turn.said_at or turn.around or now
-            steps.append((turn.step, StepContext(conversation, turn.folder or "/", wing, time, turn.lineage)))
+            where = StepContext(conversation, turn.folder or "/", wing, time, turn.lineage)
+            threads.setdefault(turn.thread, []).append((turn.step, where))
     learner = FixLearner(db, paths, settings, work)
-    learner.follow(work.path, steps, now)
-    kin = {(where.lineage, where.conversation) for _, where in steps if where.lineage}
+    for thread, steps in threads.items():
+        learner.follow(work.path + thread, steps, now)
+    kin = {(where.lineage, where.conversation) for steps in threads.values() for _, where in steps if where.lineage}
     db.executemany("UPDATE occurrences SET lineage = ? WHERE conversation = ? AND lineage IS NULL", kin)
     return len(learner.learned)

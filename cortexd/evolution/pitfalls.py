@@ -2,12 +2,12 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cortexd.common.masking import mask_secrets
 from cortexd.common.phrases import code_span, excerpt
-from cortexd.evolution import fix_scope, lookup, review
+from cortexd.evolution import fix_scope, lookup
 from cortexd.evolution.cures import blame
 from cortexd.evolution.cures.fitting import Circumstances
 from cortexd.evolution.cures.invocation import TEXT
@@ -58,20 +58,24 @@ def lasts(stored: patterns.StoredPattern, fix: patterns.FixRow) -> bool:
     return not fix.edited
 
 
-def _of(db: sqlite3.Connection, wing: str, min_confidence: float) -> Iterator[tuple[str, Pitfall]]:
+def _of(
+    db: sqlite3.Connection, wing: str, min_confidence: float, is_loaded: Callable[[str], bool]
+) -> Iterator[tuple[str, Pitfall]]:
     for stored, last_seen in patterns.recurring(db, wing, _CONVERSATIONS, _MAX_READ):
         fix, _ = fix_scope.best_fix(db, stored.id) or (None, 0)
-        if fix is None or len(fix.text) > _FIX_CHARS or review.has_a_rule(stored):
+        if fix is None or len(fix.text) > _FIX_CHARS or (stored.pattern.promoted_to and is_loaded(stored.id)):
             continue
         record = patterns.track_record(db, stored.id, fix)
         if lasts(stored, fix) and not fix_scope.is_doubtful(fix, record) and record.trust >= min_confidence:
             yield fix.mark, Pitfall(stored.id, mask_secrets(_wording(stored, fix)), record, last_seen)
 
 
-def of_project(db: sqlite3.Connection, wing: str, min_confidence: float) -> list[Pitfall]:
-    """Those of the most conversations first, and each fix once."""
+def of_project(
+    db: sqlite3.Connection, wing: str, min_confidence: float, is_loaded: Callable[[str], bool]
+) -> list[Pitfall]:
+    """Those of the most conversations first, and each fix once. One whose rule the agent loads is left out."""
     by_fix: dict[str, Pitfall] = {}
-    for mark, pitfall in _of(db, wing, min_confidence):
+    for mark, pitfall in _of(db, wing, min_confidence, is_loaded):
         by_fix.setdefault(mark, pitfall)
         if len(by_fix) == _MAX_TOLD:
             break

@@ -17,7 +17,7 @@ from cortexd.common.dates import iso_or_none
 from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import corrections, fix_scope
 from cortexd.memories.conventions import is_in_its_file
-from cortexd.mining.projects import EVERYTHING
+from cortexd.mining.projects import project_of_wing
 from cortexd.store import patterns
 from cortexd.store.database import scalar
 from cortexd.store.patterns import PatternStats, StoredPattern
@@ -75,7 +75,7 @@ def _describe(
         "since_promotion": stats.since_promotion if is_rule else None,
         "files": pattern.files.splitlines(),
         "wing": stored.wing,
-        "project": scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, stored.wing]),
+        "project": project_of_wing(db, stored.wing),
     }
 
 

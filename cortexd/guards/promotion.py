@@ -82,6 +82,7 @@ def preview(db: sqlite3.Connection, prefix: str, command: str | None, reason: st
         notices=[],
         rule=rule.id,
         file="",
+        files=[],
         text=reason,
         diff="",
         command=guard.source,

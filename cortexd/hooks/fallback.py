@@ -5,8 +5,7 @@ import os
 import time
 from contextlib import suppress
 
-from cortexd.agents import inbox
-from cortexd.agents.base import Hooks
+from cortexd.agents import inbox, records
 from cortexd.common import tallies
 from cortexd.common.paths import PalacePaths
 
@@ -14,14 +13,14 @@ _SECONDS_AFTER_A_FAILED_START = 10
 
 
 def keep_for_later(
-    paths: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, when: float, *, start_daemon: bool
+    paths: PalacePaths, event: dict[str, object], event_id: str, when: float, *, start_daemon: bool
 ) -> None:
     paths.create()
     try:
-        if hooks.is_before_a_call(event):  # the command runs now, so a later check would be of no use
+        if records.moment_of(event) == "call":  # the command runs now, so a later check would be of no use
             tallies.add(paths, tallies.UNCHECKED)
         else:
-            inbox.put(paths, hooks, inbox.QueuedEvent(hooks.without_private_edit(event), event_id, when))
+            inbox.put(paths, inbox.QueuedEvent(records.without_private_edit(event), event_id, when))
     finally:
         if start_daemon and not _has_just_failed(paths):
             _start_in_the_background(paths)

@@ -6,14 +6,15 @@ import sys
 import time
 
 from cortexd import agents
-from cortexd.agents import environment
-from cortexd.agents.base import Hooks
+from cortexd.agents import environment, records
+from cortexd.agents.base import Agent
+from cortexd.agents.fields import Record, is_headless, record_in
 from cortexd.client import quick_call
-from cortexd.common import quick_json, team_link, uninstalled
+from cortexd.common import quick_json, tallies, team_link, uninstalled
 from cortexd.common.instance import may_autostart, read_record
 from cortexd.common.limits import MAX_EVENT_BYTES
 from cortexd.common.paths import PalacePaths
-from cortexd.common.version import is_older
+from cortexd.common.version import __version__, is_older
 from cortexd.hooks import REFUSED_FOR_GOOD
 
 TYPE_CHECKING = False
@@ -25,13 +26,26 @@ _WAITING_SHARE = 0.6
 """The share of the deadline to wait for the daemon. The rest is for queueing an event that got no answer."""
 
 
-def main(*, always_json: bool = False) -> "NoReturn":
+def main(name: str = agents.DEFAULT, *, always_json: bool = False, is_plugin: bool = False) -> "NoReturn":
     """Runs the hook. Any exit status but 0, and any output but the reply, would disturb the agent."""
-    began, deadline = time.time(), _deadline()
+    began, deadline, reply = time.time(), _deadline(), {}
+    try:
+        if name not in agents.NAMES:
+            os.write(2, f"cortex hook: --agent takes one of {', '.join(agents.NAMES)}.\n".encode())
+        elif os.isatty(0):
+            os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
+        else:
+            always_json |= agents.named(name).needs_json
+            _signal.signal(_signal.SIGALRM, lambda *_: _leave({}, always_json=always_json))
+            _signal.setitimer(_signal.ITIMER_REAL, deadline)
+            reply = _reply(agents.named(name), began, deadline, is_plugin=is_plugin)
+    finally:
+        _leave(reply, always_json=always_json)
+
+
+def _leave(reply: Record, *, always_json: bool) -> "NoReturn":
     try:
         _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
-        _signal.setitimer(_signal.ITIMER_REAL, deadline)
-        reply = _reply(began, deadline)
         if reply or always_json:
             sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
             sys.stdout.buffer.flush()
@@ -47,48 +61,69 @@ def _deadline() -> float:
     return seconds if 0 < seconds <= 600 else _DEADLINE_SECONDS
 
 
-def _reply(began: float, deadline: float) -> dict[str, object]:
-    if os.isatty(0):
-        os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
-        return {}
-    hooks, paths, event_id = agents.default_hooks(), PalacePaths(), os.urandom(8).hex()
+def _event() -> Record:
     try:
-        raw = quick_json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES))
+        return record_in(quick_json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES)))
     except (ValueError, RecursionError):
         return {}
-    event = hooks.trim(raw, is_attended=environment.is_set(environment.ATTENDED))
-    if not event or uninstalled.is_marked(paths):
+
+
+def _reply(called_as: Agent, began: float, deadline: float, *, is_plugin: bool) -> Record:
+    paths, raw = PalacePaths(), _event()
+    if raw.get(records.PROBE):
+        return {records.PROBE: __version__, "home": paths.data}
+    agent = agents.named(called_as.sender_of(raw))
+    # A plugin's hook, and one that another agent has borrowed, give way to the hook that setup installed.
+    if uninstalled.is_marked(paths) or ((is_plugin or agent is not called_as) and agent.has_our_hooks()):
         return {}
+    events = records.of(agent, raw, is_attended=environment.is_set(environment.ATTENDED))
+    if events is None:
+        tallies.add(paths, tallies.skipped_events(agent.name))
+    reply: Record = {}
+    for event in events or ():
+        _mark(paths, event)
+        if not environment.is_set(environment.DISABLED):
+            answer = _answer(paths, event, began, deadline)
+            tallies.touch(paths, tallies.heard(agent.name))
+            if text := str(answer.get("text", "")):
+                reply = agent.denial(text) if answer.get("deny") else agent.reply(raw, text)
+    return reply
+
+
+def _mark(paths: PalacePaths, event: Record) -> None:
+    """Leaves word for mining of what only a hook can know about its conversation."""
+    conversation = event[records.CONVERSATION]
     for variable in filter(environment.is_set, (environment.DISABLED, environment.ATTENDED)):
-        environment.mark(paths, variable, str(event[hooks.conversation_field]))
-    if environment.is_set(environment.DISABLED):
-        return {}
-    until = began + deadline * _WAITING_SHARE * hooks.share_of_deadline(event)
+        environment.mark(paths, variable, conversation)
+    if records.moment_of(event) in ("start", "prompt") and not records.agent_of(event).records_headless_runs:
+        change = environment.mark if is_headless(event.get("entrypoint")) else environment.unmark
+        change(paths, environment.HEADLESS, conversation)
+
+
+def _answer(paths: PalacePaths, event: Record, began: float, deadline: float) -> Record:
+    share = _WAITING_SHARE / 2 if records.moment_of(event) == "end" else _WAITING_SHARE  # agents allow less there
+    event_id, until = os.urandom(8).hex(), began + deadline * share
     if link := team_link.read(paths):
         from cortexd.hooks.remote import Delivery
 
-        answer = Delivery(paths, link, hooks, event, event_id, until).answer()
-    else:
-        answer = _from_our_daemon(paths, hooks, event, event_id, began, until)
-    if not (text := str(answer.get("text", ""))):
-        return {}
-    return hooks.denial(text) if answer.get("deny") else hooks.reply(event, text)
+        return Delivery(paths, link, event, event_id, until).answer()
+    return _from_our_daemon(paths, event, event_id, began, until)
 
 
 def _from_our_daemon(
-    paths: PalacePaths, hooks: Hooks, event: dict[str, object], event_id: str, began: float, until: float
+    paths: PalacePaths, event: dict[str, object], event_id: str, began: float, until: float
 ) -> dict[str, object]:
     may_start, record = may_autostart(), read_record(paths)
     try:
         if not record or (may_start and is_older(record["version"])):
             raise ConnectionRefusedError
-        refusals = () if hooks.is_before_a_call(event) else REFUSED_FOR_GOOD
+        refusals = () if records.moment_of(event) == "call" else REFUSED_FOR_GOOD
         return _ask(record["socket"], {"event": event, "id": event_id, "until": until}, until, refusals)
     except (OSError, ValueError) as error:
         from cortexd.hooks.fallback import keep_for_later
 
         is_down = isinstance(error, ConnectionError | FileNotFoundError | ValueError)
-        keep_for_later(paths, hooks, event, event_id, began, start_daemon=may_start and is_down)
+        keep_for_later(paths, event, event_id, began, start_daemon=may_start and is_down)
         return {}
 
 

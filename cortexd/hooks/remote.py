@@ -5,8 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
-from cortexd.agents import inbox
-from cortexd.agents.base import Hooks
+from cortexd.agents import inbox, records
 from cortexd.client.team_connection import TeamConnection
 from cortexd.common import checkouts
 from cortexd.common.errors import CortexError
@@ -22,12 +21,12 @@ _SECONDS_AFTER_SILENCE = 15
 
 class Delivery:
     def __init__(
-        self, paths: PalacePaths, link: TeamLink, hooks: Hooks, event: dict[str, object], event_id: str, until: float
+        self, paths: PalacePaths, link: TeamLink, event: dict[str, object], event_id: str, until: float
     ) -> None:
-        self._link, self._hooks, self._id, self._until = link, hooks, event_id, until
+        self._link, self._id, self._until = link, event_id, until
         self._outbox = PalacePaths(paths.team_outbox)
         self._silence = os.path.join(paths.team_outbox, "silence")
-        self._event = _for_another_machine(hooks, event)
+        self._event = _for_another_machine(event)
         self._is_connected = False
         self._answer: dict[str, object] | None = None
 
@@ -41,7 +40,7 @@ class Delivery:
             sending.join(max(self._until - began, 0))
         if (answer := self._answer) is None:
             self._outbox.create()
-            inbox.put(self._outbox, self._hooks, inbox.QueuedEvent(self._event, self._id, began))
+            inbox.put(self._outbox, inbox.QueuedEvent(self._event, self._id, began))
             if sending.is_alive() and not self._is_connected:
                 open(self._silence, "w").close()
         return answer or {}
@@ -55,7 +54,7 @@ class Delivery:
         with suppress(Exception):  # nothing may be printed
             self._connection, self._is_connected = TeamConnection(self._link), True
             # Before a call the agent waits, and no earlier event bears on the answer.
-            earlier, others = ([], []) if self._hooks.is_before_a_call(self._event) else self._kept()
+            earlier, others = ([], []) if records.moment_of(self._event) == "call" else self._kept()
             self._send_kept(earlier)
             self._answer = self._ask({"event": self._event, "id": self._id, "seconds": self._until - time.time()})
             self._send_kept(others[:_OTHERS_SENT])
@@ -63,7 +62,7 @@ class Delivery:
     def _kept(self) -> tuple[list[str], list[str]]:
         """The queued events of this conversation, which must go first, and those of others."""
         waiting = inbox.waiting(self._outbox)
-        earlier = waiting.pop(inbox.key_of(self._event[self._hooks.conversation_field]), [])
+        earlier = waiting.pop(inbox.key_of(self._event[records.CONVERSATION]), [])
         return earlier, [path for paths in waiting.values() for path in paths]
 
     def _send_kept(self, paths: list[str]) -> None:
@@ -81,14 +80,12 @@ class Delivery:
         return {}
 
 
-def _for_another_machine(hooks: Hooks, event: dict[str, object]) -> dict[str, object]:
+def _for_another_machine(event: dict[str, object]) -> dict[str, object]:
     """An event for a team's daemon: masked, and with the repository that it cannot read from this disk."""
-    left_out = "" if hooks.may_hide_a_failure(event) else hooks.output_field
-    sent: dict[str, object] = inbox.masked(
-        hooks, hooks.without_private_edit(event), MAX_EVENT_FIELD_CHARS, "", left_out
-    )
-    sent.pop(hooks.transcript_field, None)
-    if isinstance(folder := event.get(hooks.folder_field), str) and os.path.isabs(folder) and "\0" not in folder:
-        sent[hooks.folder_field] = folder = os.path.realpath(folder)
+    left_out = "" if records.may_hide_a_failure(event) else records.OUTPUT
+    sent: dict[str, object] = inbox.masked(records.without_private_edit(event), MAX_EVENT_FIELD_CHARS, "", left_out)
+    sent.pop(records.TRANSCRIPT, None)
+    if isinstance(folder := event.get(records.FOLDER), str) and os.path.isabs(folder) and "\0" not in folder:
+        sent[records.FOLDER] = folder = os.path.realpath(folder)
         sent["project"] = checkouts.repository_around(folder)
     return sent

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from cortexd import agents, wire
@@ -15,6 +17,7 @@ from cortexd.common.text_file import TextFile, lines_of
 from cortexd.identity.instructions.outline import imports_in
 from cortexd.mining import projects
 from cortexd.search.budget import tokens_of
+from cortexd.text import rule_block
 
 _MAX_HOPS = 4
 
@@ -52,8 +55,8 @@ def _project_paths(folder: str, loading: Sequence[Agent]) -> Iterator[str]:
 
 
 class _InstructionFinder:
-    def __init__(self, paths: PalacePaths) -> None:
-        self._paths = paths
+    def __init__(self, paths: PalacePaths, *, follows_imports: bool) -> None:
+        self._paths, self._max_hops = paths, _MAX_HOPS * follows_imports
         self.files: dict[str, LoadedFile] = {}
         self.notices: list[str] = []
 
@@ -70,7 +73,7 @@ class _InstructionFinder:
         if not importer and any(agent.loads_on_demand(path, file.text) for agent in agents.every()):
             return
         self.files[real] = LoadedFile(file, importer, is_global)
-        for name in imports_in(file.text) if hops < _MAX_HOPS else ():
+        for name in imports_in(file.text) if hops < self._max_hops else ():
             with suppress(ValueError, OSError):  # no path at all
                 target = os.path.join(os.path.dirname(path), os.path.expanduser(name))
                 self.take(target, is_global=is_global, importer=printable(real), hops=hops + 1)
@@ -80,7 +83,8 @@ def find(paths: PalacePaths, folder: str | None, only: Agent | None = None) -> L
     """The loaded files, each once however many agents load it; or `only` those of one agent."""
     if not remote_paths.is_local():
         return LoadedFiles([], [])
-    finder, loading = _InstructionFinder(paths), [only] if only else agents.every()
+    loading = [only] if only else agents.every()
+    finder = _InstructionFinder(paths, follows_imports=any(agent.follows_imports for agent in loading))
     for path in (path for agent in loading for path in agent.global_instructions()):
         finder.take(path, is_global=True)
     for path in _project_paths(folder, loading) if folder else ():
@@ -90,6 +94,31 @@ def find(paths: PalacePaths, folder: str | None, only: Agent | None = None) -> L
             with suppress(CortexError):
                 finder.files.setdefault(os.path.realpath(notes), LoadedFile(TextFile.read(notes), keeper=agent))
     return LoadedFiles(list(finder.files.values()), finder.notices)
+
+
+@dataclass
+class LoadedText:
+    """What one agent has in its context anyway. The files are read when they are first asked about."""
+
+    paths: PalacePaths
+    folder: str | None
+    agent: Agent
+
+    @cached_property
+    def _files(self) -> list[LoadedFile]:
+        return find(self.paths, self.folder, self.agent).files
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return [line for one in self._files for line in one.text.split("\n")]
+
+    def has_rule(self, rule: str) -> bool:
+        return any(rule_block.marker(rule) in one.text for one in self._files)
+
+    def has_file(self, path: str) -> bool:
+        """Whether it loads a file, or one of the same name in another checkout."""
+        usual = (self.agent.instruction_file, *self.agent.instruction_groups[0])
+        return os.path.basename(path) in usual or any(one.file.path == path and not one.keeper for one in self._files)
 
 
 def describe(identity: LoadedFiles, budget: int) -> wire.Instructions:
@@ -107,14 +136,6 @@ def describe(identity: LoadedFiles, budget: int) -> wire.Instructions:
     return wire.Instructions(
         files=listed, lines=lines, tokens=tokens, budget=budget, over_budget=is_over, notices=identity.notices
     )
-
-
-def file_for_rules(folder: str) -> str:
-    """The file for a promoted rule: an existing one if any, since a new CLAUDE.md would hide an AGENTS.md."""
-    top = projects.checkout_of(folder) or folder
-    choices = [path for place in (top, folder) for agent in agents.every() for path in agent.rule_files(place)]
-    others = [os.path.join(top, agent.instruction_file) for agent in agents.every()]
-    return next(filter(os.path.isfile, [*choices, *others]), choices[0])
 
 
 def readable(paths: Iterable[str]) -> Iterator[TextFile]:

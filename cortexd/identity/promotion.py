@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import dataclass, replace
 from typing import cast
 
-from cortexd import agents, wire
+from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
@@ -17,7 +17,7 @@ from cortexd.evolution import fix_scope, pattern_writer
 from cortexd.evolution.signatures.messages import gist
 from cortexd.history import file_edits
 from cortexd.history.file_edits import FileEdit
-from cortexd.identity import loaded_files
+from cortexd.identity import loaded_files, rule_files
 from cortexd.memories import conventions, editing
 from cortexd.mining import projects
 from cortexd.palace import Palace
@@ -27,6 +27,8 @@ from cortexd.store.store import ids_starting, only_id
 from cortexd.text import rule_block
 
 Promotable = patterns.StoredPattern | memories.StoredMemory
+_Changes = list[tuple[TextFile, str]]
+"""Files, each with its new text."""
 
 _ERROR_CHARS = 160
 _CODE_OR_IMPORT = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+)|(?P<tick>`+)")
@@ -92,23 +94,29 @@ def _check_ready(db: sqlite3.Connection, stored: Promotable, needed: int, *, for
         raise CortexError("conflict", f"{stored.id} has come up in {so_far}. Add --force to promote it all the same.")
 
 
-def _check_budget(palace: Palace, file: TextFile, text: str, folder: str | None) -> list[str]:
+def _check_budget(palace: Palace, changes: _Changes, folder: str | None) -> list[str]:
     identity, budget = loaded_files.find(palace.paths, folder), palace.settings.identity.budget_lines
-    total = len(lines_of(text)) + sum(len(lines_of(one.text)) for one in identity.files if one.file.path != file.path)
+    texts = {one.file.path: one.text for one in identity.files}
+    unknown = [file.path for file, _ in changes if file.path not in texts and not rule_files.is_usual(file.path)]
+    total = sum(len(lines_of(text)) for text in (texts | {file.path: text for file, text in changes}).values())
     if total > budget:
         raise CortexError(
             "conflict",
             f"With this rule the instruction files would have {total:,} lines, and the budget is {budget:,}. Nothing "
             "was changed. Make room with `cortex identity slim`, or raise identity.budget_lines in the config.",
         )
-    usual = [path for agent in agents.every() for path in agent.rule_files(os.path.dirname(file.path))]
-    is_known = file.path in usual or any(one.file.path == file.path for one in identity.files)
-    return [] if is_known else [f"No agent is known to load {printable(file.path)} here. Import it with @path."]
+    return [f"No agent is known to load {printable(path)} here. Import it with @path." for path in unknown]
 
 
-def _target(palace: Palace, options: PromotionOptions, folder: str | None) -> TextFile:
-    if not (path := options.to or (folder and loaded_files.file_for_rules(folder))):
+def _targets(palace: Palace, options: PromotionOptions, folder: str | None) -> list[TextFile]:
+    if options.to and not os.path.isdir(options.to):
+        return [_target(palace, options.to)]
+    if not (project := options.to or folder):
         raise CortexError("invalid", "Say which instruction file to write to, with --to FILE.")
+    return [_target(palace, path) for path in rule_files.choose(palace.paths, project)]
+
+
+def _target(palace: Palace, path: str) -> TextFile:
     palace.paths.check_not_own(path)
     file = TextFile.read(path)
     if printable(file.path) != file.path:
@@ -128,24 +136,33 @@ def promote(
         words = _escaped(options.text or _wording(db, stored, settings.min_confidence))
         if isinstance(stored, memories.StoredMemory):
             folder = _folder_of(db, stored.head["wing"], folder)
-        file = _target(palace, options, folder)
-        edit = FileEdit(file.path, "promoted", f"- {file.spelled(words)} {rule_block.marker(stored.id)}", stored.id)
-        text = edit.applied(file.text, forward=True)
-        notices = _check_budget(palace, file, text, folder)
-        operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {file.path}"
+        files, marker = _targets(palace, options, folder), rule_block.marker(stored.id)
+        edits = [FileEdit(file.path, "promoted", f"- {file.spelled(words)} {marker}", stored.id) for file in files]
+        changes = [(file, edit.applied(file.text, forward=True)) for file, edit in zip(files, edits, strict=True)]
+        notices = _check_budget(palace, changes, folder)
+        operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {_names(files)}"
         if not dry_run:
-            file_edits.record(db, [FileEdit(file.path, "created"), edit] if file.content is None else [edit])
-            _note_promotion(db, stored, file.path, palace.store.now())
-            file.save(text)
+            file_edits.record(db, [*(FileEdit(file.path, "created") for file in files if file.content is None), *edits])
+            _note_promotion(db, stored, files[0].path, palace.store.now())
+            _save(changes)
     more = {"text": words, "notices": notices, "is_memory": isinstance(stored, memories.StoredMemory)}
-    return cast(wire.Promoted, _result(operation, stored.id, file, text) | more)
+    return cast(wire.Promoted, _result(operation, stored.id, changes) | more)
+
+
+def _names(files: list[TextFile]) -> str:
+    return " and ".join(printable(file.path) for file in files)
+
+
+def _save(changes: _Changes) -> None:
+    for file, text in changes:
+        file.save(text)
 
 
 def _folder_of(db: sqlite3.Connection, wing: str, folder: str | None) -> str | None:
     """The folder of the wing's project. The caller's counts if it is in that project, or the project is not here."""
     if projects.wing_for(db, None, folder, claim=False) == wing:
         return folder
-    project = scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [projects.EVERYTHING, wing])
+    project = projects.project_of_wing(db, wing)
     return project if project and os.path.isdir(project) else folder
 
 
@@ -164,29 +181,36 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
         holders = _holders(palace, db, folder)
         ids = sorted(rule for rule in holders if rule.startswith(prefix.strip().lower()))
         rule = only_id(ids, prefix, "rule", "`cortex evolve-review` lists the promoted patterns.")
-        file = holders[rule]
-        file.check_writable()
-        line, text = clean(rule_block.rules_in(file.text)[rule]), rule_block.without_rule(file.text, rule)
-        operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {printable(file.path)}"
+        edits, changes = [], []
+        for file in (files := holders[rule]):
+            file.check_writable()
+            line, at = clean(rule_block.rules_in(file.text)[rule]), rule_block.line_of(file.text, rule)
+            edits.append(FileEdit(printable(file.path), "demoted", line, rule, at))
+            changes.append((file, rule_block.without_rule(file.text, rule)))
+        operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {_names(files)}"
         if not dry_run:
-            edit = FileEdit(printable(file.path), "demoted", line, rule, rule_block.line_of(file.text, rule))
-            file_edits.record(db, [edit])
+            file_edits.record(db, edits)
             if stored := patterns.find(db, rule):
                 pattern_writer.save(db, stored, dismissed=True, promoted_at=None, promoted_to=None)
             elif memories.find(db, rule):
                 db.execute("UPDATE memories SET promoted_at = NULL, promoted_to = NULL WHERE drawer = ?", [rule])
                 dismissals.add(db, rule)
-            file.save(text)
-    return {**_result(operation, rule, file, text), "text": line.replace(rule_block.marker(rule), "").strip("- ")}
+            _save(changes)
+    return {**_result(operation, rule, changes), "text": edits[0].text.replace(rule_block.marker(rule), "").strip("- ")}
 
 
-def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict[str, TextFile]:
-    """The file of each rule. A rule outlives its pattern, and may have come from a teammate."""
+def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict[str, list[TextFile]]:
+    """The files of each rule. A rule outlives its pattern, and may have come from a teammate."""
     written = db.execute("SELECT DISTINCT path FROM file_edits WHERE kind = 'promoted'").fetchall()
     files = [one.file for one in loaded_files.find(palace.paths, folder).files]
     files += loaded_files.readable(path for (path,) in written)
-    return {rule: file for file in reversed(files) for rule in rule_block.rules_in(file.text)}
+    holders: dict[str, list[TextFile]] = {}
+    for file in {file.path: file for file in files}.values():
+        for rule in rule_block.rules_in(file.text):
+            holders.setdefault(rule, []).append(file)
+    return holders
 
 
-def _result(operation: operations.OpenOperation, rule: str, file: TextFile, text: str) -> wire.RuleChange:
-    return {**operation.result(), "rule": rule, "file": storable(file.path), "text": "", "diff": file.diff(text)}
+def _result(operation: operations.OpenOperation, rule: str, changes: _Changes) -> wire.RuleChange:
+    files, diff = [storable(file.path) for file, _ in changes], "\n".join(file.diff(text) for file, text in changes)
+    return {**operation.result(), "rule": rule, "file": files[0], "files": files, "text": "", "diff": diff}

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import shutil
+from functools import partial
 from importlib.resources import files
 
 from cortexd import agents
 from cortexd.agents.base import Agent
-from cortexd.install.edit import LeftAloneError, SettingsEdit
+from cortexd.install.edit import Kind, LeftAloneError, SettingsEdit
 from cortexd.install.launch import Launch
 
 _ONLY_LOOKING = (
@@ -26,8 +27,7 @@ _ONLY_LOOKING = (
 )
 
 
-def _slash_command(launch: Launch) -> str:
-    command = launch.shell_line(launch.palace)
+def slash_command(command: str) -> str:
     # In a permission rule, these characters would be syntax.
     allowed = [] if re.search(r"[(),*\\]", command) else [f"Bash({command} {name} *)" for name in _ONLY_LOOKING]
     template = files(__package__).joinpath("slash-command.md").read_text("utf-8")
@@ -40,14 +40,20 @@ def installed() -> list[str]:
 
 def edits_for(agent: Agent, launch: Launch) -> list[SettingsEdit]:
     """The hooks, MCP server and slash command to install. Variables are written out, since few are inherited."""
-    for text in (launch.cortex, *launch.environment.values()):
+    environment = launch.environment_for(agent)
+    for text in (launch.cortex, *environment.values()):
         if agent.variable_syntax and re.search(agent.variable_syntax, text):
-            raise LeftAloneError(f"{agent.title} would take the $ in {text} for a variable. Rename that")
-    server, what = agent.mcp_server(launch.cortex, launch.environment), f"the MCP server for {agent.title}"
-    edits = [SettingsEdit(agent.name, agent.mcp_format, agent.mcp_file(), server, what, agent.allows_comments)]
-    if agent.hooks:
-        path, entries = agent.hooks.settings(launch.shell_line(launch.palace, "hook"))
-        edits.insert(0, SettingsEdit(agent.name, "hooks", path, entries, f"the hooks for {agent.title}"))
+            raise LeftAloneError(f"{agent.title} would take {text} to hold a variable. Rename that")
+    command = launch.shell_line(launch.palace, "hook", *(["--agent", agent.name] * (agent.name != agents.DEFAULT)))
+    hooks, server = agent.hooks(command), agent.mcp_server(launch.cortex, environment)
+    edit = partial(SettingsEdit, agent.name, comments=agent.allows_comments)
+    kind: Kind = "file" if isinstance(hooks, str) else "hooks"
+    edits = [
+        edit(kind, agent.hooks_file(), hooks, f"the hooks for {agent.title}", command=command),
+        edit(
+            agent.mcp_format, agent.mcp_file(), server, f"the MCP server for {agent.title}", section=agent.mcp_section
+        ),
+    ]
     if command_file := agent.slash_command_file():
-        edits.append(SettingsEdit(agent.name, "file", command_file, _slash_command(launch), "the /cortex command"))
+        edits.append(edit("file", command_file, slash_command(launch.shell_line(launch.palace)), "the /cortex command"))
     return edits

@@ -22,6 +22,10 @@ class SettingsEdit:
     what: str = field(compare=False)
     comments: bool = False
     """Whether the program that reads this JSON allows comments."""
+    section: str = "mcpServers"
+    """The key under which a JSON file has its MCP servers."""
+    command: str | None = field(default=None, compare=False)
+    """The shell line that these hooks run, for `health` to try."""
 
 
 class LeftAloneError(Exception):

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cortexd import agents, wire
+from cortexd.agents.base import Agent
 from cortexd.client import launcher
 from cortexd.client.api import Client
 from cortexd.common import pending_sources
@@ -32,7 +33,7 @@ class SetupOptions:
 
 @dataclass(frozen=True)
 class _SetupPlan:
-    agents: list[str]
+    agents: list[Agent]
     steps: list[SetupStep]
     sources: dict[str, str]
     """The folders to watch, each with a description."""
@@ -46,10 +47,13 @@ def _watched() -> list[str] | None:
 
 
 def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, report: SetupReport) -> _SetupPlan:
-    launch = Launch.here(paths)
-    chosen = [agent for agent in agents.NAMES if agent in (*record.agents, *options.agents)]
+    # A profile whose folder the user has deleted is not made again.
+    chosen = [agent for agent in record.connected() if not agent.profile or os.path.isdir(agent.folder())]
+    kept = replace(record, profiles=[(agent.name, agent.profile) for agent in chosen])
+    chosen += [agent for agent in agents.every() if agent.name in options.agents and not kept.has(agent)]
+    launch = Launch.here(paths, chosen)
     wanted: list[SettingsEdit] = []
-    for agent in map(agents.named, chosen):
+    for agent in chosen:
         with report.skipping(agent.folder()):
             wanted += agent_settings.edits_for(agent, launch)
     owners = {*(edit.owner for edit in wanted), *services.NAMES}
@@ -57,13 +61,25 @@ def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, repo
     to_take = steps.plan([made for made in record.made if made.edit.owner in owners], wanted, report)
     if any(skipped["path"] == edit.path for skipped in report.skipped for edit in wanted if edit.owner == "systemd"):
         to_take = [step for step in to_take if step.edit.owner != "systemd"]  # a unit that is not ours stays as it is
+    report.notices += _still_to_do(chosen, to_take, launch)
 
     if options.in_a_team:
         return _SetupPlan(chosen, to_take, {})
-    sources = {path: f"{a.title}'s transcripts" for a in map(agents.named, chosen) for path in a.transcript_folders()}
+    sources = {path: f"{a.title}'s transcripts" for a in chosen for path in a.transcript_folders()}
     sources |= dict.fromkeys(options.folders, "your folder")
     known = record.sources if (watched := _watched()) is None else watched
     return _SetupPlan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})
+
+
+def _still_to_do(chosen: list[Agent], to_take: list[SetupStep], launch: Launch) -> list[str]:
+    changed = {step.edit.path for step in to_take if step.changes_text}
+    advice = [agent.after_setup for agent in chosen if agent.hooks_file() in changed]
+    if launch.withheld and changed:
+        advice.append(
+            f"{' and '.join(launch.withheld)} holds a password, so it is written nowhere. If the model is yet to be "
+            "downloaded, run `cortex daemon stop`, and then `cortexd` in this shell until `cortex status` says ready."
+        )
+    return list(dict.fromkeys(filter(None, advice)))
 
 
 def preview(paths: PalacePaths, options: SetupOptions) -> SetupReport:
@@ -83,7 +99,8 @@ def apply(paths: PalacePaths, options: SetupOptions, client: Client) -> SetupRep
         if not options.in_a_team and os.path.exists(paths.store) and (may_autostart() or running_pid(paths)):
             client.backup_before_setup()
         with _handing_over(plan, paths, record, report):
-            record.agents, record.service = plan.agents, options.service
+            record.profiles, record.service = [(agent.name, agent.profile) for agent in plan.agents], options.service
+            record.transcripts |= {path: agent.name for agent in plan.agents for path in agent.transcript_folders()}
             steps.apply_all(plan.steps, record, paths, report)
             if not any(made.edit.owner == options.service for made in record.made):
                 record.service = "none"

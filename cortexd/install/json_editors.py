@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from cortexd.install.edit import SERVER, Before, LeftAloneError, SettingsEdit, name_is_taken, runs_ours, unparsable
 from cortexd.install.json_text import JsonText, Path
 
-_SERVERS = "mcpServers"
 _OUR_KIND_OF_HOOK = re.compile(r"""(?:^|[/\s])cortex['"]?\s+hook\b""")
 
 
@@ -39,29 +38,37 @@ def _add(document: JsonText, path: list[str], name: str | None, value: object, b
     return document.adding(path, name, value)
 
 
+def _without_our_version(document: JsonText, before: Before) -> JsonText:
+    is_spare = before.get("version") and "version" in document.value and not document.at(["hooks"])
+    return document.without(["version"]) if is_spare else document
+
+
 def _tidied(document: JsonText, before: Before, text: str | None) -> str | None:
     if not (text and text.strip()):
         return text
     for path, inside in reversed(before["containers"]):
+        if not path:
+            document = _without_our_version(document, before)
         if document.at(path) in ({}, []) and not document.inside(path).strip():
             document = document.without(path) if inside is None else document.with_inside(path, inside)
+    document = _without_our_version(document, before)
     return before["blank"] if "blank" in before and document.text.strip() == "{}" else document.text
 
 
 class JsonServerEditor:
     def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool:
-        return runs_ours(edit, _parse(edit, text).at([_SERVERS, SERVER]))
+        return runs_ours(edit, _parse(edit, text).at([edit.section, SERVER]))
 
     def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         document, before = _parse(edit, text), _before(text)
-        if isinstance(servers := document.at([_SERVERS]), dict) and SERVER in servers:
+        if isinstance(servers := document.at([edit.section]), dict) and SERVER in servers:
             raise name_is_taken()
-        return _add(document, [_SERVERS], SERVER, edit.value, before).text, before
+        return _add(document, [edit.section], SERVER, edit.value, before).text, before
 
     def take_back(self, edit: SettingsEdit, before: Before, text: str | None) -> str | None:
         document = _parse(edit, text)
-        if runs_ours(edit, document.at([_SERVERS, SERVER])):
-            document = document.without([_SERVERS, SERVER])
+        if runs_ours(edit, document.at([edit.section, SERVER])):
+            document = document.without([edit.section, SERVER])
         return _tidied(document, before, text)
 
 
@@ -70,18 +77,19 @@ def _commands(document: JsonText, event: str) -> Iterator[tuple[Path, str]]:
         return range(len(found) if isinstance(found := document.at(path), list) else 0)
 
     for group in numbers(["hooks", event]):
+        yield ["hooks", event, group], str(document.at(["hooks", event, group, "command"]))
         for hook in numbers(["hooks", event, group, "hooks"]):
             path: Path = ["hooks", event, group, "hooks", hook]
             yield path, str(document.at([*path, "command"]))
 
 
 def _our_hook(document: JsonText, edit: SettingsEdit, event: str) -> Path | None:
-    ours = edit.value[event]["hooks"][0]["command"]
+    ours = edit.value[event].get("hooks", [edit.value[event]])[0]["command"]
     return next((path for path, command in _commands(document, event) if command == ours), None)
 
 
 class HooksEditor:
-    """Edits hooks. An edit's value has one group of hooks for each event."""
+    """Edits hooks. An edit's value has an entry for each event: a group of hooks, or for Cursor a bare one."""
 
     def is_in_place(self, edit: SettingsEdit, text: str | None) -> bool:
         document = _parse(edit, text)
@@ -89,6 +97,8 @@ class HooksEditor:
 
     def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         document, before = _parse(edit, text), _before(text)
+        if "version" not in document.value and not any("hooks" in entry for entry in edit.value.values()):
+            document, before["version"] = _add(document, [], "version", 1, before), True  # Cursor requires it
         for event, group in edit.value.items():
             if any(_OUR_KIND_OF_HOOK.search(command) for _, command in _commands(document, event)):
                 raise LeftAloneError(
@@ -101,6 +111,6 @@ class HooksEditor:
         document = _parse(edit, text)
         for event in edit.value:
             if path := _our_hook(document, edit, event):
-                has_company = len(document.at(path[:-1])) > 1
-                document = document.without(path if has_company else path[:-2])
+                is_a_whole_group = path[-2] == "hooks" and len(document.at(path[:-1])) == 1
+                document = document.without(path[:-2] if is_a_whole_group else path)
         return _tidied(document, before, text)

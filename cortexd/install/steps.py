@@ -117,6 +117,7 @@ def _apply(step: SetupStep, manifest: SetupManifest, paths: PalacePaths) -> None
         if (text := editor.take_back(step.old.edit, step.old.before, target.text)) != target.text:
             target.save(text)
         manifest.made.remove(step.old)
+        _hand_on(step.old, manifest)
         manifest.save(paths)
     if step.is_wanted:
         if edit.kind != "cron":
@@ -127,6 +128,14 @@ def _apply(step: SetupStep, manifest: SetupManifest, paths: PalacePaths) -> None
         manifest.save(paths)
         if text != target.text:
             target.save(text)
+
+
+def _hand_on(old: AppliedEdit, manifest: SetupManifest) -> None:
+    """Leaves it to our other edits of a file to restore it as a whole, if the one that found it empty goes first."""
+    for other in manifest.made:
+        if other.edit.path == old.edit.path and "containers" in old.before and "containers" in other.before:
+            other.before.update({name: value for name, value in old.before.items() if name == "blank"})
+            other.before["containers"][:0] = [entry for entry in old.before["containers"] if not entry[0]]
 
 
 def make_folder(folder: str, manifest: SetupManifest, paths: PalacePaths) -> None:

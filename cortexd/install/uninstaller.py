@@ -48,7 +48,7 @@ def apply(paths: PalacePaths, *, purge: bool) -> steps.SetupReport:
         return report
     with exclusively(paths, paths.setup_lock):
         record, was_running = SetupManifest.load(paths), running_pid(paths)
-        service, record.service, record.agents = record.service, None, []
+        service, record.service, record.profiles = record.service, None, []
         services.release(service)
         steps.apply_all(steps.plan(record.made, [], report), record, paths, report)
         services.announce(service, start=False)
@@ -63,6 +63,7 @@ def apply(paths: PalacePaths, *, purge: bool) -> steps.SetupReport:
             with suppress(OSError):  # it holds something else by now
                 os.rmdir(folder)
         record.sources, record.folders = {}, record.folders if record.made else []
+        record.transcripts = {}
         record.save(paths)
         if purge and record.made:
             report.notices.append("The palace was kept, since it holds the record of what is still to be taken back.")

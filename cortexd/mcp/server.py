@@ -9,10 +9,15 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from cortexd import agents
 from cortexd.agents import environment
+from cortexd.agents.base import Agent
+from cortexd.agents.fields import json_record_in, record_in, text_in
 from cortexd.client.api import Client
 from cortexd.common import uninstalled
+from cortexd.common.checkouts import text_of
 from cortexd.common.errors import CortexError, nearest
+from cortexd.common.limits import MAX_SETTINGS_BYTES
 from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 from cortexd.mcp import results, tools
@@ -22,12 +27,9 @@ _ANSWER_SECONDS = 50
 
 
 def _listed(tool: tools.Tool) -> types.Tool:
-    hints = {
-        "reads": types.ToolAnnotations(read_only_hint=True),
-        "adds": types.ToolAnnotations(destructive_hint=False),
-        "removes": types.ToolAnnotations(destructive_hint=True),
-    }
-    hint = hints[tool.effect]
+    # Codex cancels a tool that writes unless it is marked as staying on this machine.
+    writes = types.ToolAnnotations(destructive_hint=tool.effect == "removes", open_world_hint=False)
+    hint = types.ToolAnnotations(read_only_hint=True, open_world_hint=False) if tool.effect == "reads" else writes
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hint)
 
 
@@ -59,13 +61,24 @@ async def _run(offered: dict[str, tools.Tool]) -> None:
         tool, arguments = offered[params.name], params.arguments or {}
         return await anyio.to_thread.run_sync(_answer, tool, arguments, abandon_on_cancel=True)
 
-    server = Server("cortex", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    instructions = tools.INSTRUCTIONS if offered else None
+    server = Server(
+        "cortex", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
+    )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def serve(*, everything: bool) -> None:
+def _has_our_server(agent: Agent) -> bool:
+    settings = json_record_in(text_of("/", agent.mcp_file(), MAX_SETTINGS_BYTES))
+    server = record_in(record_in(settings.get(agent.mcp_section)).get("cortex"))
+    return text_in(server.get("command")).endswith("/cortex")
+
+
+def serve(*, everything: bool, is_plugin: bool = False) -> None:
     offered = (*tools.DEFAULT, *(tools.FOR_TYPED_MEMORIES if everything else ()))
+    if is_plugin and _has_our_server(agents.named(agents.DEFAULT)):
+        offered = ()
     try:
         anyio.run(_run, {tool.name: tool for tool in offered})
     except* (BrokenPipeError, anyio.BrokenResourceError):

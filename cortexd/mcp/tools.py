@@ -12,6 +12,13 @@ from cortexd.common.errors import CortexError, nearest
 
 Schema = dict[str, Any]
 
+INSTRUCTIONS = """\
+Long-term memory that all of this user's coding agents share.
+Search (cortex_search) when the user refers to earlier work, or before you revisit why something is as it is.
+When a command fails and no fix was shown, ask cortex_fix.
+Store (cortex_project_memory_store) a rule or decision that the user states and that should outlast this task, \
+in one sentence, in their words. Do not store progress, guesses or secrets."""
+
 
 def _text(description: str | None = None) -> Schema:
     return {"type": "string", **({"description": description} if description else {})}

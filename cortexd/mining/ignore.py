@@ -78,7 +78,7 @@ class IgnoreRules:
 
     def entering(self, folder: str) -> "IgnoreRules":
         sets, paths = self._sets, {name: os.path.join(folder, name) for name in IGNORE_FILES}
-        if os.path.lexists(os.path.join(folder, ".git")):  # the rules of a repository end at the next one
+        if checkouts.is_a_checkout(folder):  # the rules of a repository end at the next one
             sets = tuple(rules for rules in sets if rules.origin not in (_GLOBAL, _EXCLUDE, ".gitignore"))
             exclude = os.path.join(checkouts.common_folder_of(folder), "info", "exclude")
             paths = {_GLOBAL: _global_ignore_file(folder), _EXCLUDE: exclude, **paths}

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
+from cortexd.agents import connections
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import PalacePaths, printable
@@ -129,7 +130,7 @@ class Miner:
             other_sources = {other.path for other in sources.active(db)} - {source.path}
         return Walker(
             source,
-            self.settings.ignore,
+            (*connections.patterns_for(self._store.paths, source.path), *self.settings.ignore),
             other_sources | self._own_files,
             lambda folder: observer.entering(source, folder) if observer else None,
         )

@@ -14,6 +14,7 @@ from cortexd.text.outline import SkipFileError, unreadable
 
 _PARSERS = {
     "agent_log": "transcripts.agent_logs",
+    "agent_export": "transcripts.agent_exports",
     "chat_export": "transcripts.chat_exports",
     **{name: f"formats.parsers.{name}" for name in ("docx", "html", "notebook", "pdf", "table")},
 }

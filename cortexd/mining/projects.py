@@ -53,6 +53,11 @@ def wing_for(db: sqlite3.Connection, given: str | None, folder: str | None, *, c
     return wing_in(db, given, project_of(folder) if folder else EVERYTHING, claim=claim)
 
 
+def project_of_wing(db: sqlite3.Connection, wing: str) -> str | None:
+    project: str | None = scalar(db, "SELECT nullif(project, ?) FROM wings WHERE name = ?", [EVERYTHING, wing])
+    return project
+
+
 def paused_projects(db: sqlite3.Connection) -> list[str]:
     return column(db, "SELECT project FROM pauses ORDER BY project")
 

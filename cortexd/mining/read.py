@@ -4,13 +4,15 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, replace
-from typing import BinaryIO
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, BinaryIO
 
 import structlog
 
+from cortexd.agents.fields import json_record_in
 from cortexd.common import masking
 from cortexd.common.errors import CortexError
 from cortexd.common.masking.private import unclosed_notice
@@ -21,7 +23,7 @@ from cortexd.formats.parsers.blocks import Block, ParserProgress, PartialRead
 from cortexd.formats.readers.data import JSON
 from cortexd.mining.parser import Parser
 from cortexd.mining.placement import Placer
-from cortexd.mining.save_turns import TurnPassages
+from cortexd.mining.save_turns import TurnPassages, bar_undated
 from cortexd.mining.tombstones import Tombstones, vanished_paths
 from cortexd.store.database import scalar
 from cortexd.store.sources import SourceRow
@@ -29,8 +31,9 @@ from cortexd.store.store import Store
 from cortexd.text.decoding import decode
 from cortexd.text.outline import Reader, SkipFileError, too_large, unreadable
 from cortexd.text.passages import Passage, text_hash, to_passages
-from cortexd.transcripts import agent_logs, chat_exports
+from cortexd.transcripts import agent_exports, agent_logs, chat_exports, opencode_database
 from cortexd.transcripts.agent_logs import Bookmark, TurnBatch
+from cortexd.transcripts.opencode_database import DatabaseBookmark
 from cortexd.transcripts.opt_outs import applied
 from cortexd.transcripts.passages import passages_of
 
@@ -40,6 +43,7 @@ OnStep = Callable[[ParserProgress], None]
 
 _TEXT_PER_FILE_SIZE = 3  # a table's rows grow by the names of their columns
 _READ_WITHOUT_A_CHILD_BYTES = 2**20
+_READ_IN_PART = (readers.AGENT_LOG, readers.AGENT_DATABASE)
 
 
 @dataclass
@@ -60,10 +64,19 @@ class FileReading:
     starts_over: bool = False
     """Whether `said` is from the start of its file."""
     is_last: bool = True
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many records of `said` were not understood, by agent."""
 
     @property
     def modified(self) -> int:
         return max(0, int(self.info.st_mtime)) if self.info else 0
+
+
+def _stamp_of_log(database: str) -> str:
+    """Of a database's write-ahead log. Not by its ctime, which a reader changes too."""
+    with suppress(OSError):
+        return f":{(info := os.stat(f'{database}-wal')).st_size}:{info.st_mtime_ns}"
+    return ""
 
 
 def stored_hash(db: sqlite3.Connection, path: str) -> str | None:
@@ -80,9 +93,11 @@ class FileReader:
         self._full = full
         self._vanished: dict[str, list[str]] = {}
         self.placer = Placer(source)
+        self.paths = store.paths
 
     def fingerprint(self, path: str, info: os.stat_result) -> str:
-        return f"{files.stamp(info)}:{self._recipe(path, info)}"
+        log = _stamp_of_log(path) if readers.is_agent_database(path) else ""
+        return f"{files.stamp(info)}{log}:{self._recipe(path, info)}"
 
     def _recipe(self, path: str, info: os.stat_result) -> str:
         """Everything besides its content that decides a file's drawers, or why it is skipped."""
@@ -91,7 +106,7 @@ class FileReader:
         inputs: tuple[object, ...] = (reader.version, path, source.key, source.wing, source.layer, place)
         if reader.kind != "conversation":  # a turn is read once, and an upgrade masks it where it is stored
             inputs += (masking.VERSION,)
-        is_oversized = info.st_size > self._settings.max_file_mb * 2**20 and reader is not readers.AGENT_LOG
+        is_oversized = info.st_size > self._settings.max_file_mb * 2**20 and reader not in _READ_IN_PART
         if reader.parser or is_oversized:
             inputs += (replace(self._settings, ignore=()),)
         return text_hash(ascii(inputs))[:12]
@@ -126,18 +141,24 @@ class FileReader:
         info = reading.info = os.fstat(file.fileno())
         if files.is_settled(info):
             reading.fingerprint = self.fingerprint(reading.path, info)
-        if reading.reader is JSON and ((stored and stored["transcript"]) or chat_exports.is_export(file)):
+        if reading.reader is JSON and agent_exports.is_export(file):
+            reading.reader = readers.AGENT_EXPORT
+        elif reading.reader is JSON and ((stored and stored["transcript"]) or chat_exports.is_export(file)):
             reading.reader = readers.CHAT_EXPORT
         file.seek(0)
         recipe = self._recipe(reading.path, info)
-        if reading.reader is readers.AGENT_LOG:
-            with closing(self._new_lines(reading, file, recipe)) as items:
+        if reading.reader in _READ_IN_PART:
+            read_on = self._new_lines if reading.reader is readers.AGENT_LOG else self._new_messages
+            with closing(read_on(reading, file, recipe)) as items:
                 yield from self._read_turns(reading, recipe, items, on_step)
         elif reading.reader.kind == "conversation":
             if not self._is_as_stored(reading, stored, f"{recipe}:{files.stamp(info)}"):
-                is_zip = reading.path.lower().endswith(".zip")
-                argument = is_zip if reading.reader is readers.CHAT_EXPORT else Bookmark()
-                with closing(self._parser.run(str(reading.reader.parser), reading.path, argument)) as items:
+                parser, path = str(reading.reader.parser), reading.path
+                arguments: dict[str, list[object]] = {
+                    "chat_export": [path.lower().endswith(".zip")],
+                    "agent_export": [path],
+                }
+                with closing(self._parser.run(parser, path, *arguments.get(parser, [Bookmark(), path]))) as items:
                     yield from self._read_turns(reading, recipe, items, on_step)
         else:
             self._read_document(reading, file, stored, on_step)
@@ -188,24 +209,33 @@ class FileReader:
             self._vanished[wing] = vanished_paths(db, wing)
         return self._vanished[wing]
 
+    def _saved_bookmark(self, reading: FileReading, recipe: str) -> dict[str, Any]:
+        its_recipe, _, saved = (reading.found_hash or "").partition(":")
+        return json_record_in(saved) if its_recipe == recipe and not self._full else {}
+
+    def _new_messages(self, reading: FileReading, _: BinaryIO, recipe: str) -> Generator[TurnBatch | ParserProgress]:
+        start = DatabaseBookmark()
+        with suppress(TypeError):
+            start = DatabaseBookmark(**self._saved_bookmark(reading, recipe))
+        reading.content_hash = reading.found_hash if start.time else None
+        return opencode_database.parse(reading.path, start)
+
     def _new_lines(self, reading: FileReading, file: BinaryIO, recipe: str) -> Generator[TurnBatch | ParserProgress]:
         start = Bookmark()
-        its_recipe, _, saved = (reading.found_hash or "").partition(":")
         with suppress(ValueError, TypeError, KeyError):  # one that cannot be read only costs time
-            if its_recipe == recipe and not self._full:
-                start = agent_logs.resumable(file, Bookmark.of(json.loads(saved)))
+            start = agent_logs.resumable(file, Bookmark.of(self._saved_bookmark(reading, recipe)))
         reading.content_hash = reading.found_hash if start.offset else None
         # A turn or two is not worth a process.
         if agent_logs.is_plain(file) and os.fstat(file.fileno()).st_size - start.offset <= _READ_WITHOUT_A_CHILD_BYTES:
-            return agent_logs.parse(file, start)
-        return self._parser.run("agent_log", reading.path, start)
+            return agent_logs.parse(file, start, reading.path)
+        return self._parser.run("agent_log", reading.path, start, reading.path)
 
     def _read_turns(
         self, reading: FileReading, recipe: str, items: Iterator[TurnBatch | ParserProgress], on_step: OnStep
     ) -> Iterator[FileReading]:
         """Yields each batch of turns but the last, which stays in `reading`."""
-        reading.said, bookmark = [], None
-        reading.starts_over = reading.content_hash is None or reading.reader is not readers.AGENT_LOG
+        reading.said, bookmark = [], reading.content_hash if reading.reader is readers.AGENT_DATABASE else None
+        reading.starts_over = reading.content_hash is None or reading.reader not in _READ_IN_PART
         for item in items:
             if isinstance(item, ParserProgress):
                 on_step(item)
@@ -213,7 +243,11 @@ class FileReader:
             if reading.said:
                 yield replace(reading, fingerprint=None, content_hash=bookmark, is_last=False)
                 reading.found_hash, reading.starts_over = bookmark, False
-            turns = applied(self._store.paths, item.turns)
+                reading.skipped = Counter()
+            reading.skipped.update(item.skipped)
+            turns = applied(self.paths, item.turns)
             reading.said = [TurnPassages(turn, passages_of(turn), self.placer.project_of(turn)) for turn in turns]
+            with self._store.read() as db:
+                bar_undated(db, self.paths, reading.said)
             if item.bookmark:
                 bookmark = reading.content_hash = f"{recipe}:{json.dumps(asdict(item.bookmark))}"

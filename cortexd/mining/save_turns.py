@@ -2,10 +2,12 @@
 
 import itertools
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cortexd.agents import environment
+from cortexd.common.paths import PalacePaths
 from cortexd.mining import projects, tombstones
 from cortexd.mining.legacy_turns import LegacyTurns
 from cortexd.store import drawer_writes
@@ -39,19 +41,34 @@ class ClassifiedPassages:
 
 
 def outside_pauses(db: sqlite3.Connection, said: Iterable[TurnPassages]) -> tuple[list[TurnPassages], str | None]:
-    """The turns that were not said during a pause. It stops at a project that is paused now, and names it."""
+    """The turns that were not said during a pause. It stops at a project that is paused now, and names it.
+
+    A file of many conversations is read on, or one project's pause would hold up all others.
+    """
     paused, silences = projects.paused_projects(db), db.execute("SELECT * FROM silences").fetchall()
     kept: list[TurnPassages] = []
     for one in said:
         if one.project and one.turn.folder:
-            time = one.turn.said_at or one.turn.around or 0
-            silent = [row["project"] for row in silences if row["since"] <= time < (row["until"] or time + 1)]
-            if projects.is_paused(paused, one.turn.folder, one.project):
+            is_paused = projects.is_paused(paused, one.turn.folder, one.project)
+            if is_paused and not one.turn.thread:
                 return kept, one.project
-            if projects.is_paused(silent, one.turn.folder, one.project):
+            if is_paused or _was_silent(silences, one):
                 continue
         kept.append(one)
     return kept, None
+
+
+def _was_silent(silences: list[sqlite3.Row], said: TurnPassages) -> bool:
+    time = said.turn.said_at or said.turn.around or 0
+    silent = [row["project"] for row in silences if row["since"] <= time < (row["until"] or time + 1)]
+    return bool(said.project and said.turn.folder and projects.is_paused(silent, said.turn.folder, said.project))
+
+
+def bar_undated(db: sqlite3.Connection, paths: PalacePaths, said: Sequence[TurnPassages]) -> None:
+    """Shuts out for good a transcript that has no times, and was written to in a pause: nothing tells what was."""
+    conversation = said[-1].turn.conversation if said and not any(one.turn.said_at for one in said) else None
+    if conversation and _was_silent(db.execute("SELECT * FROM silences").fetchall(), said[-1]):
+        environment.mark(paths, environment.PAUSED, conversation)
 
 
 def classify(

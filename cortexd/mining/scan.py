@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Collection, Generator
 from contextlib import suppress
 
+from cortexd.common import tallies
 from cortexd.common.paths import is_within, printable
 from cortexd.formats import files, readers
 from cortexd.mining import projects
@@ -98,7 +99,10 @@ class Scan:
             if reading.said is None and not self._check_on_file(reading.path, reading.info):
                 return False
         self._follow_rename(db, reading)
-        return self.saver.save(db, reading, now)
+        goes_on = self.saver.save(db, reading, now)
+        for agent, count in (+reading.skipped).items() if goes_on else ():
+            tallies.add(self._reader.paths, tallies.skipped_records(agent), count)
+        return goes_on
 
     def _check_on_file(self, path: str, as_read: os.stat_result) -> bool:
         """Whether a file still exists. One that changed while it was read is queued once more."""

@@ -11,12 +11,12 @@ from cortexd import wire
 from cortexd.common import remote_paths
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
-from cortexd.common.paths import with_tilde
+from cortexd.common.paths import PalacePaths, with_tilde
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.guards import promotion as guard_promotion
-from cortexd.identity import loaded_files
+from cortexd.identity import rule_files
+from cortexd.mining import projects
 from cortexd.store import guards
-from cortexd.store.database import scalar
 
 WEAK = 10
 """An item with a priority below this is listed only on request."""
@@ -86,13 +86,13 @@ def item(
 
 
 def with_promotion(
-    db: sqlite3.Connection, entry: wire.ReviewItem, options: str = "", *, is_first: bool = True
+    paths: PalacePaths, db: sqlite3.Connection, entry: wire.ReviewItem, options: str = "", *, is_first: bool = True
 ) -> wire.ReviewItem:
     """An item with the command that writes it into its project's file, which works from any folder."""
-    project = scalar(db, "SELECT nullif(project, '/') FROM wings WHERE name = ?", [entry["wing"]])
-    file = (
-        loaded_files.file_for_rules(project) if project and remote_paths.is_local() and os.path.isdir(project) else None
-    )
+    project, file = projects.project_of_wing(db, entry["wing"]), None
+    if project and remote_paths.is_local() and os.path.isdir(project):
+        first, *others = rule_files.choose(paths, project)
+        file = project if others else first
     target = f" --to {path}" if file and (path := _for_a_shell(file)) else ""
     action = wire.Action(
         label="Write it into the instruction file", command=f"cortex promote {entry['id']}{target}{options}"

@@ -19,8 +19,8 @@ def waiting(palace: Palace, db: sqlite3.Connection, wing: str | None = None) -> 
     now, settings = palace.store.now(), palace.settings
     with remote_paths.paths_are(remote=palace.sharing.is_remote):
         found = [
-            *said.items(db, wing, now),
-            *patterns.items(db, wing, settings.evolution, now),
+            *said.items(palace.paths, db, wing, now),
+            *patterns.items(palace.paths, db, wing, settings.evolution, now),
             *doubtful_memories.contradicting(db),
             *doubtful_memories.with_changed_files(db, now, palace.paths.data),
             *(() if "decay" in settings.dmn.skip else doubtful_memories.near_decay(db, now, settings.dmn.decay_days)),

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from cortexd import wire
+from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted
 from cortexd.memories.conventions import is_in_its_file
 from cortexd.memories.extraction import flagging
@@ -19,7 +20,7 @@ _WORTH_ASKING = 0.5
 """The chance of lasting from which a candidate is listed without --all."""
 
 
-def items(db: sqlite3.Connection, wing: str | None, now: int) -> Iterator[wire.ReviewItem]:
+def items(paths: PalacePaths, db: sqlite3.Connection, wing: str | None, now: int) -> Iterator[wire.ReviewItem]:
     rows = [row for row in memories.with_a_speaker(db, wing) if not row["confirmed"]]
     superseded = links.successors(db, (row["id"] for row in rows), now)
     for row in rows:
@@ -27,10 +28,10 @@ def items(db: sqlite3.Connection, wing: str | None, now: int) -> Iterator[wire.R
         if is_a_rule and row["id"] not in superseded and not is_in_its_file(row["id"], row["promoted_to"]):
             stored = memories.load(db, row["document"])
             is_the_users = stored.memory.speaker == "user" or stored.memory.accepted
-            yield _said(db, stored) if is_the_users else _stored(stored)
+            yield _said(paths, db, stored) if is_the_users else _stored(stored)
 
 
-def _said(db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewItem:
+def _said(paths: PalacePaths, db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewItem:
     memory, wing, conversations = stored.memory, stored.head["wing"], max(1, len(stored.memory.evidence))
     if conversations > 1:
         priority = 100.0 + conversations
@@ -47,7 +48,7 @@ def _said(db: sqlite3.Connection, stored: memories.StoredMemory) -> wire.ReviewI
     text = " | ".join([memory.title, *(f"{label}: {body}" for label, body in memory.sections.items())])
     lead = "You keep saying" if conversations > 1 else "You said"
     entry = item(stored.id, "said", wing, text, lead, list(_evidence(db, stored)), actions, priority)
-    return {**with_promotion(db, entry, is_first=memory.accepted), "conversations": conversations}
+    return {**with_promotion(paths, db, entry, is_first=memory.accepted), "conversations": conversations}
 
 
 def _evidence(db: sqlite3.Connection, stored: memories.StoredMemory) -> Iterator[str]:

@@ -150,6 +150,8 @@ def resume(palace: Palace, folder: str | None) -> wire.Changed:
         operation.db.executemany("DELETE FROM pauses WHERE project = ?", [[other] for other in lifted])
         sql = f"UPDATE silences SET until = ? WHERE until IS NULL AND project {IN_LIST}"
         operation.db.execute(sql, [palace.store.now(), as_list(lifted)])
+        if lifted:
+            sources.mark_databases_for_reread(operation.db)
         operation.summary = f"Resumed {_project_name(project)}" if lifted else "Nothing was paused there"
     palace.on_sources_changed(True)
     return operation.result()

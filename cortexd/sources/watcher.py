@@ -129,6 +129,8 @@ class Watcher:
         folder, name = os.path.split(path)
         if name in IGNORE_FILES or name == ".git":  # these decide what happens to the whole folder
             path = folder
+        elif readers.is_agent_database(path.removesuffix("-wal")):  # its changes go into its log first
+            path = path.removesuffix("-wal")
         if sources.owner(self._followed, path):
             self._edits.add([path])
 

@@ -59,3 +59,8 @@ def mark_for_reread(db: sqlite3.Connection, condition: str = "1", parameters: Se
 def mark_forks_for_reread(db: sqlite3.Connection) -> None:
     """Has forks read again after drawers were dropped: a fork may now be the only file with those turns."""
     mark_for_reread(db, "transcript = ?", [REPEATING_TRANSCRIPT])
+
+
+def mark_databases_for_reread(db: sqlite3.Connection) -> None:
+    """Has the files that hold many conversations read again: they were read on, past those of a paused project."""
+    mark_for_reread(db, "path GLOB '*/opencode*.db'")

@@ -6,27 +6,31 @@ import json
 import os
 import re
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import IO, BinaryIO, NamedTuple
+from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
+from cortexd import agents
 from cortexd.agents.fields import Record, record_in
 from cortexd.common.limits import MAX_RECORD_BYTES
 from cortexd.formats.parsers.archives import check_ratio
 from cortexd.formats.parsers.blocks import ParserProgress
 from cortexd.text.decoding import OR_WESTERN, json_text
 from cortexd.text.outline import SkipFileError, unreadable
-from cortexd.transcripts import claude_code, codex
+from cortexd.transcripts import claude_code, codex, copilot, cursor, gemini
 from cortexd.transcripts.turns import BATCH_CHARS, TranscriptState, TranscriptTurn
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-_AGENTS = {"claude": claude_code, "codex": codex}
+_AGENTS = {"claude": claude_code, "codex": codex, "gemini": gemini, "copilot": copilot, "cursor": cursor}
 _DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _OF_A_PROMPT = re.compile(rb'"(?:user|user_message|UserMessage|session_meta|thread_rolled_back)"')
@@ -51,8 +55,10 @@ class Bookmark:
 
 class TurnBatch(NamedTuple):
     turns: list[TranscriptTurn]
-    bookmark: Bookmark | None
+    bookmark: "DataclassInstance | None"
     """Where to go on after this batch. None for a file that can only be read from its start."""
+    skipped: Mapping[str, int] = {}
+    """How many records were not understood, by agent."""
 
 
 def _check(file: BinaryIO, offset: int) -> str:
@@ -113,38 +119,57 @@ def _record(line: bytes) -> Record:
     return {}
 
 
-def _turns(line: bytes, number: int, session: TranscriptState) -> list[TranscriptTurn]:
-    record = _record(line)
-    session.agent = session.agent or next((name for name, agent in _AGENTS.items() if agent.recognises(record)), None)
-    return list(_AGENTS[session.agent].turns(record, number, session)) if session.agent else []
+@dataclass
+class _LineReader:
+    path: str
+    modified: int | None = None
+    skipped: int = 0
+
+    def turns(self, line: bytes, number: int, session: TranscriptState) -> list[TranscriptTurn]:
+        record = _record(line)
+        if not session.agent:
+            session.agent = next((name for name, agent in _AGENTS.items() if agent.recognises(record)), None)
+            if not session.agent:
+                return []
+            _AGENTS[session.agent].locate(self.path, session)
+        if not agents.named(session.agent).dates_its_turns:
+            session.time = self.modified
+        try:
+            self.skipped += bool(line.strip()) and not _AGENTS[session.agent].understands(record)
+            return list(_AGENTS[session.agent].turns(record, number, session))
+        except (TypeError, ValueError, AttributeError, KeyError):  # a field has changed its type
+            self.skipped += 1
+            return []
 
 
 def prompts_in(file: BinaryIO) -> Iterator[TranscriptTurn]:
     """Only the prompts and rewinds of a plain file, which is many times quicker than parsing all of it."""
-    session = TranscriptState()
+    session, reader = TranscriptState(), _LineReader("")
     for number, (line, _) in enumerate(_lines(file), 1):
         if _OF_A_PROMPT.search(line) and b'"tool_result"' not in line:
-            yield from _turns(line, number, session)
+            yield from reader.turns(line, number, session)
 
 
-def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgress]:
+def parse(file: BinaryIO, start: Bookmark, path: str = "") -> Generator[TurnBatch | ParserProgress]:
     converted, size = None if is_plain(file) else _converted_lines(file), os.fstat(file.fileno()).st_size
     file.seek(start.offset)
     offset, number, session = start.offset, start.line, replace(start.session)
+    reader = _LineReader(path, int(os.fstat(file.fileno()).st_mtime))
     turns: list[TranscriptTurn] = []
 
     def batch() -> TurnBatch:
         is_resumable = session.agent and not converted
         bookmark = Bookmark(offset, number, _check(file, offset), replace(session)) if is_resumable else None
-        return TurnBatch(turns, bookmark)
+        skipped, reader.skipped = reader.skipped, 0
+        return TurnBatch(turns, bookmark, {session.agent: skipped} if session.agent else {})
 
     chars, stretch_start = 0, offset
     for line, length in converted or _lines(file):
         if not line.endswith(b"\n"):  # it may be half written, so the next reading starts before it
-            turns += _turns(line, number + 1, replace(session))
+            turns += replace(reader).turns(line, number + 1, replace(session))
             break
         offset, number = offset + length, number + 1
-        turns += (new := _turns(line, number, session))
+        turns += (new := reader.turns(line, number, session))
         chars += sum(len(turn.text) or _STEP_CHARS for turn in new)
         if not session.agent and number > _MAX_LINES_UNRECOGNISED:
             break
@@ -153,5 +178,5 @@ def parse(file: BinaryIO, start: Bookmark) -> Generator[TurnBatch | ParserProgre
             yield batch()
             turns, chars, stretch_start = [], 0, offset
     if number and not session.agent and not turns:
-        raise SkipFileError("JSON lines that hold no conversation of Claude Code or Codex")
+        raise SkipFileError("JSON lines that hold no conversation of a known agent")
     yield batch()

@@ -17,9 +17,12 @@ from cortexd.wire import Voice
 _BOILERPLATE = re.compile(
     r"(?<!`)<(system-reminder|command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
     r"|user-prompt-submit-hook|ide_\w+|environment_context|user_instructions|INSTRUCTIONS"
-    r"|turn_aborted|subagent_notification)(?: [^<>\n]{0,300})?>"
+    r"|turn_aborted|subagent_notification|hook_context|session_context|system_reminder)(?: [^<>\n]{0,300})?>"
 )
-_STOCK_TEXT = re.compile(r"</?command-args>|\[Request interrupted by user[\w ]*\]|\A# AGENTS\.md instructions .*")
+_STOCK_TEXT = re.compile(
+    r"</?command-args>|\[Request interrupted by user[\w ]*\]|\A# AGENTS\.md instructions .*"
+    r"|\n--- Content from referenced files ---(?s:.*)"
+)
 # What is typed after /cortex is meant for us, and may well be something to forget.
 _OWN_COMMAND = re.compile(
     r"\s*(?:/cortex(?!\S)|(?:<command-message>[^<]*</command-message>\s*)?<command-name>/cortex</command-name>)"
@@ -30,7 +33,7 @@ _ELEMENT = re.compile(r"(?:^[ \t]*|(?<!`)(?=<\w+[-_]))<([A-Za-z][\w-]{1,60})(?:\
 _BY_A_PROGRAM = re.compile(
     r"<[\w-]*(?:notification|message|task|event|heartbeat|automation)\b[\w-]*[\s>]"
     r"|(?i:(?:please )?implement (?:the following|this) plan:)|Implement the plan\.\Z"
-    r"|A previous agent produced the plan"
+    r"|A previous agent produced the plan|(?:.{1,200}\n+)?Implement the plan as specified, it is attached"
     r"|This session is being continued from|Base directory for this skill:|Caveat: The messages below|Tool loaded\.\Z"
     r"|\w+ hook feedback:|Unknown (?:skill|slash command):|Continue from where you left off\.\Z"
     r"|# (?:Context from my IDE setup|Files mentioned by the user|Review findings|Diff comments|Selected text):"

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from cortexd.agents import claude_tools, fields
 from cortexd.agents.event import ToolAction, ToolStep, masked_action
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
-from cortexd.common.cleaning import clean
 from cortexd.transcripts import authorship
-from cortexd.transcripts.steps import both_ends, output_to_keep
-from cortexd.transcripts.turns import Occasion, TranscriptState, TranscriptTurn, words_in
+from cortexd.transcripts.steps import output_to_keep, with_kept_output
+from cortexd.transcripts.turns import Occasion, TranscriptState, TranscriptTurn, short_hash, words_in
 from cortexd.wire import Voice
 
 _QUEUED_REMEMBERED = 20
+_OTHER_RECORDS = """agent-name ai-title atis-latch attachment cost-state custom-title file-history-delta
+file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary system tag""".split()
 
 
 class _Said(NamedTuple):
@@ -26,6 +27,14 @@ class _Said(NamedTuple):
 
 def recognises(record: Record) -> bool:
     return record.get("type") in ("user", "assistant") and "content" in record_in(record.get("message"))
+
+
+def understands(record: Record) -> bool:
+    return recognises(record) or record.get("type") in _OTHER_RECORDS
+
+
+def locate(path: str, session: TranscriptState) -> None:
+    """Its records say all."""
 
 
 def _is_typed(record: Record) -> bool:
@@ -47,8 +56,7 @@ def _results(record: Record, blocks: list[Record], session: TranscriptState) -> 
         if claude_tools.edits_a_private_file(details):
             step = step._replace(action=masked_action(ToolAction(file=text_in(details.get("filePath")))))
         failure = output if step.outcome == "failed" else ""
-        kept = both_ends(clean(failure)) if failure else step.output and output_to_keep(step.output)
-        yield _Said("tool", failure, step._replace(output=kept))
+        yield _Said("tool", failure, with_kept_output(step._replace(output=failure or step.output)))
         if ended := claude_tools.task_in_result(output, details):
             yield _Said("tool", "", ended._replace(output=output_to_keep(ended.output or "")))
         if record.get("isSidechain"):
@@ -93,7 +101,7 @@ def _said(record: Record, session: TranscriptState) -> Iterator[_Said]:
 
 def _was_queued(text: str, record: Record, session: TranscriptState) -> bool:
     """Whether a message was read already when it entered the queue. Notes one that enters it now."""
-    mark, waiting = hashlib.sha256(ascii(text).encode()).hexdigest()[:8], session.queued.split()
+    mark, waiting = short_hash(text), session.queued.split()
     is_repeat, enters = mark in waiting, record.get("operation") == "enqueue"
     if is_repeat and not enters:
         waiting.remove(mark)
@@ -108,8 +116,7 @@ def _rewinds(record: Record, line: int, session: TranscriptState) -> Iterator[Tr
     message = record_in(record.get("message"))
     is_prompt = record.get("type") == "user" and _is_typed(record) and words_in(message.get("content"))
     if is_prompt and "parentUuid" in record:
-        ids = (ascii(record.get(name)).encode() for name in ("parentUuid", "uuid"))
-        parent, own = (hashlib.sha256(one).hexdigest()[:8] for one in ids)
+        parent, own = short_hash(record["parentUuid"]), short_hash(record.get("uuid"))
         # Null is a parent only in a file whose other records have one.
         if session.last_prompt != own and (record["parentUuid"] or session.has_parents):
             yield from session.rewind(session.prompts_since(parent), line, record.get("timestamp"))

@@ -1,4 +1,4 @@
-"""Applies CORTEX_DISABLE and CORTEX_ATTENDED, as hooks recorded them, to the turns of a transcript."""
+"""Applies what hooks have recorded of a conversation, such as CORTEX_DISABLE, to the turns of its transcript."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -12,9 +12,10 @@ def applied(paths: PalacePaths, turns: Iterable[TranscriptTurn]) -> Iterator[Tra
     """The turns without disabled conversations. An unattended headless run's prompts become a script's."""
     is_marked = cache(partial(environment.is_marked, paths))
     for turn in turns:
-        if is_marked(environment.DISABLED, turn.conversation):
+        if is_marked(environment.DISABLED, turn.conversation) or is_marked(environment.PAUSED, turn.conversation):
             continue
-        if turn.is_headless and is_marked(environment.ATTENDED, turn.conversation):
-            yield turn._replace(is_headless=False)
+        is_headless = turn.is_headless or is_marked(environment.HEADLESS, turn.conversation)
+        if is_headless and not is_marked(environment.ATTENDED, turn.conversation):
+            yield turn._replace(voice="script" if turn.voice in ("user", "pasted") else turn.voice, is_headless=True)
         else:
-            yield turn._replace(voice="script") if turn.is_headless and turn.voice in ("user", "pasted") else turn
+            yield turn._replace(is_headless=False) if turn.is_headless else turn

@@ -30,6 +30,11 @@ class ObservedStep:
     """The top folder of its checkout, where the disk cannot be asked."""
 
 
+def with_kept_output(step: ToolStep) -> ToolStep:
+    keep = (lambda output: both_ends(clean(output))) if step.outcome == "failed" else output_to_keep
+    return step._replace(output=step.output and keep(step.output))
+
+
 def output_to_keep(output: str) -> str:
     """A passing run's output, unmasked while it is short: few are read, and those are masked then."""
     return output if len(output) <= 3 * END_CHARS else both_ends(clean(output))

@@ -1,5 +1,6 @@
 """A turn of a conversation, and the state that reading a transcript carries from line to line."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ Occasion = Literal["opening", "follow-up", "interruption", "queued", "answer", "
 _LATEST_SECONDS = 10**11
 _PROMPTS_REMEMBERED = 40
 """How far back a rewind is noticed."""
+_CALLS_REMEMBERED = 40
 
 
 class TranscriptTurn(NamedTuple):
@@ -54,6 +56,8 @@ class TranscriptTurn(NamedTuple):
     """Whether the agent is answering no more than a go-ahead, such as "commit it"."""
     is_delegated: bool = False
     """Whether it is a subagent's."""
+    thread: str = ""
+    """What tells its conversation from the others, in a file that holds many."""
 
 
 @dataclass
@@ -83,6 +87,16 @@ class TranscriptState:
     """Hashes of the messages that were queued, and may come again as a prompt."""
     question: str | None = None
     """The id of the agent's last question to the user."""
+    seen: str = ""
+    """Hashes of the last messages and calls, in a file that repeats them."""
+    awaited: str = ""
+    """The calls that have not ended, each as HASH:NOTE."""
+    twin: str = ""
+    """The kind of record and the hash of the last message, which may come again in a record of another kind."""
+    has_answer_events: bool = False
+    is_forked: bool = False
+    own_from: int = 0
+    """The number of the first record that is not a copy of its parent's."""
 
     def move_to(self, folder: object) -> None:
         if path := text_in(folder).replace("\\", "/").replace("\0", "").strip("/"):
@@ -109,6 +123,24 @@ class TranscriptState:
         turns = (self.turn(*part, identity, line, timestamp) for part in parts)
         return [turn._replace(is_part=len(parts) > 1, occasion=occasion) for turn in turns]
 
+    def has_seen(self, *what: str) -> bool:
+        """Whether this was met before. From now on it was."""
+        seen, mark = self.seen.split(), short_hash(what)
+        self.seen = " ".join([*(other for other in seen if other != mark), mark][-_CALLS_REMEMBERED:])
+        return mark in seen
+
+    def expect(self, key: str, note: str) -> None:
+        """Keeps one word on a call, for the record that ends it."""
+        self.expected(key)
+        self.awaited = " ".join([*self.awaited.split(), f"{short_hash(key)}:{note}"][-_CALLS_REMEMBERED:])
+
+    def expected(self, key: str) -> str | None:
+        """Takes back the word that was kept on a call."""
+        notes = {mark: note for mark, _, note in (entry.partition(":") for entry in self.awaited.split())}
+        found = notes.pop(short_hash(key), None)
+        self.awaited = " ".join(f"{mark}:{note}" for mark, note in notes.items())
+        return found
+
     def note_prompt(self, line: int, parent: str = "") -> None:
         self.prompts = " ".join([*self.prompts.split(), f"{line}:{parent}"][-_PROMPTS_REMEMBERED:])
 
@@ -123,6 +155,10 @@ class TranscriptState:
         if count > 0 and prompts:
             self.prompts, first = " ".join(prompts[:-count]), prompts[-count:][0]
             yield self.turn("user", "", "", line, timestamp)._replace(rewinds_to=int(first.partition(":")[0]))
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:8]
 
 
 def seconds_in(value: object) -> int | None:

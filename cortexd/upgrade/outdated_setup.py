@@ -1,31 +1,20 @@
 """Notices that an earlier release's setup installed other hooks than this one needs."""
 
-import json
-from contextlib import suppress
-
-from cortexd import agents
-from cortexd.agents.fields import Record
+from cortexd.agents import connections
 from cortexd.common import tallies
 from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
 
 
-def _matchers(entries: Record) -> dict[str, object]:
-    return {event: entry.get("matcher") for event, entry in entries.items()}
-
-
 def notices(paths: PalacePaths) -> list[str]:
-    wanted = {agent.name: (agent.title, agent.hooks.settings("")[1]) for agent in agents.every() if agent.hooks}
     found = []
-    # Setup itself reports a damaged record.
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError), open(paths.setup, "rb") as file:
-        for edit in (made["edit"] for made in json.load(file)["made"] if made["edit"]["kind"] == "hooks"):
-            title, entries = wanted[edit["owner"]]
-            if _matchers(edit["value"]) != _matchers(entries):
-                found.append(
-                    f"{title} has the hooks of an earlier release, so no guard is checked. Run `cortex setup` again."
-                )
-    return found
+    for agent, _, hooks, command in connections.set_up(paths):
+        if not command:
+            found.append(f"{agent.title} has no hooks, so it is neither briefed nor guarded. Run `cortex setup` again.")
+        elif hooks != agent.hooks(command):
+            cause = f"{agent.title} has the hooks of an earlier release, which lack some events."
+            found.append(f"{cause} Run `cortex setup` again.")
+    return list(dict.fromkeys(found))
 
 
 def take_for_an_agent(paths: PalacePaths) -> str | None:

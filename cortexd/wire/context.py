@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from cortexd.wire.common import Kind
 
+AgentName = Literal["claude", "codex", "gemini", "cursor", "copilot", "opencode"]
 ContextGroup = Literal["conventions", "decisions", "pitfalls", "tasks", "diary", "relevant"]
 Tone = Literal["frustrated", "urgent", "confused", "satisfied"]
 

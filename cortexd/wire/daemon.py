@@ -56,6 +56,7 @@ class Check(TypedDict):
     ok: bool
     detail: str
     files: NotRequired[list[Skipped]]
+    last_heard: NotRequired[str | None]
 
 
 class Health(TypedDict):

@@ -22,8 +22,11 @@ class Instructions(TypedDict):
 
 
 class RuleChange(Changed):
+    """`file` is the first of `files`, and `diff` covers them all."""
+
     rule: str
     file: str
+    files: list[str]
     text: str
     diff: str
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cortexd import CortexError, agents
+from cortexd import CortexError
 from cortexd.context.handler import denial_of
 from support.harness import write
 from support.in_process import HookSession, told_in
@@ -60,7 +60,7 @@ def test_a_dismissed_rule_stays_away_when_it_is_said_again_until_that_is_undone(
 def test_a_denial_is_shown_with_its_own_way_out(palace, project, client):
     guard = client.guard_add("git push -f", "Others build on main.")["id"]
     record = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(project), "tool_name": "Bash"}
-    event = agents.default_hooks().read(record | {"tool_input": {"command": "git push -f"}}, "e")
+    event = records.read(record | {"tool_input": {"command": "git push -f"}}, "e")
     reason = denial_of(palace, event, lambda: True)
     [item] = client.told()["results"]
     assert (item["text"], item["stop"]) == (reason, f"cortex guard remove {guard}")

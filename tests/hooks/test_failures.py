@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cortexd import CortexError, agents
+from cortexd import CortexError
 from cortexd.agents import inbox
 from cortexd.context import conversations
 from support.agent import Conversation
@@ -143,7 +143,7 @@ def test_only_so_many_events_and_conversations_are_kept(palace, monkeypatch):
     monkeypatch.setattr(inbox, "MAX_KEPT_EVENTS", 3)
     monkeypatch.setattr("cortexd.dmn.jobs.prune._MAX_CONVERSATIONS", 2)
     for number in range(5):
-        inbox.put(palace.paths, agents.default_hooks(), inbox.QueuedEvent(EVENT, str(number), number))
+        inbox.put(palace.paths, inbox.QueuedEvent(EVENT, str(number), number))
         conversations.save(palace.paths, str(number), conversations.ConversationState())
         os.utime(os.path.join(palace.paths.conversations, f"{number}.json"), (number, number))
     [paths] = inbox.waiting(palace.paths).values()

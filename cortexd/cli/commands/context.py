@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from cortexd import agents
 from cortexd.cli.framework import CliSession, Command, TextCommand, text_of
 from cortexd.cli.options import wing_option
 from cortexd.cli.output import safe
@@ -43,8 +44,12 @@ def recent(session: CliSession, /, **options: Any) -> None:
 
 
 @click.command(cls=Command)
-def hook(session: CliSession) -> None:
+@click.option(
+    "--agent", type=click.Choice(agents.NAMES), default=agents.DEFAULT, help="Whose event it is. Default: claude."
+)
+@click.option("--plugin", is_flag=True, help="Do nothing if `setup` has given this agent its hooks.")
+def hook(session: CliSession, agent: str, plugin: bool) -> None:
     """Take an agent's hook event on stdin; always exit with 0."""
     from cortexd.hooks.main import main
 
-    main(always_json=session.as_json)
+    main(agent, always_json=session.as_json, is_plugin=plugin)

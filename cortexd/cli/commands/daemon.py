@@ -11,6 +11,7 @@ from cortexd.cli.framework import CliSession, Command, Group
 from cortexd.cli.output import short_path
 from cortexd.cli.views import daemon as daemon_views
 from cortexd.client.api import Client
+from cortexd.common import team_link
 from cortexd.common.paths import PalacePaths
 
 
@@ -23,8 +24,13 @@ def status(session: CliSession) -> None:
 @click.command(cls=Command)
 @click.option("--repair", is_flag=True, help="Mend what can be mended. Whatever is damaged is set aside, not deleted.")
 def health(session: CliSession, repair: bool) -> None:
-    """Check the palace; exit with 1 if something is wrong."""
+    """Check the palace and each agent's hook; exit with 1 if something is wrong."""
     result = session.client.health(repair=repair)
+    if team_link.read(paths := PalacePaths()):  # a team's daemon cannot see the agents on this machine
+        from cortexd.agents.health import checks
+
+        result["checks"] += checks(paths)
+        result["ok"] &= all(check["ok"] for check in result["checks"])
     session.show(result, daemon_views.health)
     if not result["ok"]:
         raise click.exceptions.Exit(1)

@@ -17,7 +17,9 @@ _UNDO = "`cortex undo` takes it back."
 
 @click.command(cls=Command)
 @click.argument("pattern", metavar="ID")
-@click.option("--to", metavar="FILE", type=PATH, help="Default: the project's CLAUDE.md, or else its AGENTS.md.")
+@click.option(
+    "--to", metavar="FILE", type=PATH, help="A file, or a project's folder. Default: what your agents load here."
+)
 @click.option("--text", metavar="RULE", help="Your own wording of the rule.")
 @click.option("--force", is_flag=True, help="Promote it though it has come up in too few conversations.")
 @click.option("--guard", is_flag=True, help="Make a guard of it, or of a memory, and change no file.")

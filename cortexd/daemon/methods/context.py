@@ -4,7 +4,9 @@ import secrets
 import time
 from typing import Any
 
-from cortexd import wire
+from cortexd import agents, wire
+from cortexd.agents import records
+from cortexd.common import tallies
 from cortexd.common.dates import parse_range
 from cortexd.context import briefing
 from cortexd.context.recent import recent as recent_conversations
@@ -48,11 +50,23 @@ def hook(
     until: float | None = None,
     seconds: float | None = None,
     happened_at: Time | None = None,
+    agent: wire.AgentName | None = None,
 ) -> wire.Hooked:
-    """Takes a hook event of Claude Code's, and gives the `text` to tell the agent, which may be empty.
+    """Takes a hook event of `agent`, by default Claude Code, and gives the `text` to tell it, which may be empty.
 
     An `id` that comes again is passed over. The caller is taken to have left after `until`, in seconds since 1970,
     or after `seconds`. An event that was kept for later brings `happened_at`, and gets no text.
     """
     until = until if seconds is None else time.time() + seconds
-    return call.services.hooks.submit(event, id or secrets.token_hex(8), until, happened_at)
+    event_id, answer = id or secrets.token_hex(8), wire.Hooked(text="")
+    for number, record in enumerate(_translated(call, agent, event) if agent and agent != agents.DEFAULT else [event]):
+        answer = call.services.hooks.submit(record, event_id + " " * number, until, happened_at)
+    return answer
+
+
+def _translated(call: Call, agent: str, event: dict[str, Any]) -> list[dict[str, Any]]:
+    """Another machine's paths mean nothing here, and only the agent's own hook can see who runs it."""
+    own = {**event, records.TRANSCRIPT: None} if call.palace.sharing.is_remote else event
+    if (found := records.of(agents.named(agent), own, is_attended=True)) is None:
+        tallies.add(call.palace.paths, tallies.skipped_events(agent))
+    return found or []

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cortexd import wire
+from cortexd.agents import health as agents_health
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
@@ -58,7 +59,8 @@ def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = F
         "sources": _sources,
         "jobs": partial(_jobs, running=dmn_running),
     }
-    return _report([*(_run(name, partial(test, palace)) for name, test in tests.items()), _files(palace)])
+    checks = [_run(name, partial(test, palace)) for name, test in tests.items()]
+    return _report([*checks, *agents_health.checks(palace.paths), _files(palace)])
 
 
 def _run(name: str, test: Callable[[], _Verdict]) -> wire.Check:

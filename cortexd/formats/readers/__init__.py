@@ -22,9 +22,11 @@ def _code_outline(text: str) -> Outline:
 TEXT = Reader("text/2", "document", PROSE_CUTS, lambda text: in_turns(text, one_section(text)))
 NOTE = Reader("note/1", "memory", PROSE_CUTS)
 CODE = Reader("code/1", "code", CODE_CUTS, _code_outline)
-AGENT_LOG = replace(MARKDOWN, version="talk/2", kind="conversation", outline=one_section)
+AGENT_LOG = replace(MARKDOWN, version="talk/3", kind="conversation", outline=one_section)
 PACKED_AGENT_LOG = replace(AGENT_LOG, parser="agent_log")
 CHAT_EXPORT = replace(AGENT_LOG, version="talk/1", parser="chat_export")
+AGENT_EXPORT = replace(AGENT_LOG, parser="agent_export")
+AGENT_DATABASE = replace(AGENT_LOG, version="database/1")
 
 _BY_ENDING = {
     ending: reader
@@ -66,6 +68,8 @@ def reader_for(path: str) -> Reader:
         raise SkipFileError("holds credentials")
     if name.endswith(".jsonl.zst"):
         return PACKED_AGENT_LOG
+    if is_agent_database(name):
+        return AGENT_DATABASE
     if "." in name and ending in _BY_ENDING:
         return _BY_ENDING[ending]
     if "." in name and ending in _NO_READER:
@@ -73,6 +77,10 @@ def reader_for(path: str) -> Reader:
     if "." in name and ending in _NOT_TEXT:
         raise SkipFileError(f"binary file (.{ending})")
     return CODE if ending in _CODE_ENDINGS else TEXT
+
+
+def is_agent_database(path: str) -> bool:
+    return (name := os.path.basename(path)).startswith(("opencode.", "opencode-")) and name.endswith(".db")
 
 
 def is_slow(path: str) -> bool:
