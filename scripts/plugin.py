@@ -17,9 +17,10 @@ _MANIFEST = {
 
 
 def files():
+    groups = agents.named("claude").hooks(f'"{_PROGRAM}" hook --plugin')
     contents = {
         ".claude-plugin/plugin.json": _MANIFEST,
-        "hooks/hooks.json": {"hooks": agents.named("claude").hooks(f'"{_PROGRAM}" hook --plugin')},
+        "hooks/hooks.json": {"hooks": {event: [group] for event, group in groups.items()}},
         ".mcp.json": {"mcpServers": {"cortex": {"command": _PROGRAM, "args": ["mcp", "--plugin"]}}},
     }
     yield from ((name, json.dumps(content, indent=2) + "\n") for name, content in contents.items())

@@ -41,7 +41,9 @@ def delegate(agents, name, folder):
     task = {"prompt": "Count the modules", "description": "Count"}
     steps = {
         "claude": [("Agent", {**task, "subagent_type": "general-purpose"})],
-        "codex": [("collaboration/spawn_agent", {"task_name": "count", "message": task["prompt"], "fork_turns": "none"})],
+        "codex": [
+            ("collaboration/spawn_agent", {"task_name": "count", "message": task["prompt"], "fork_turns": "none"})
+        ],
         "gemini": [("invoke_agent", {"agent_name": "generalist", "prompt": task["prompt"]})],
         "copilot": [("task", {**task, "agent_type": "general-purpose", "name": "count", "mode": "sync"})],
         "opencode": [("task", {**task, "subagent_type": "general"})],

@@ -36,14 +36,14 @@ class Agent:
     ignored: tuple[str, ...] = ()
     """Ignore patterns, for any folder, for the bookkeeping that it keeps beside its transcripts."""
     transcript_patterns: tuple[str, ...] = ()
-    """Ignore patterns that leave nothing but transcripts in its transcript folders."""
+    """The only files that are read in its transcript folders. With none, all are."""
     dates_its_turns = True
     records_headless_runs = True
     """Whether a transcript shows that a script ran the agent."""
 
     mcp_format: "Literal['json_server', 'toml_server']" = "json_server"
     mcp_section = "mcpServers"
-    allows_comments = False
+    allows_comments = allows_last_commas = False
     variable_syntax = ""
     """A regular expression for what it would expand as a variable in its settings."""
     after_setup = ""

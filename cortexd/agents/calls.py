@@ -71,11 +71,15 @@ def answered(questions: object, answers: dict[str, str]) -> Record:
     return {**DONE, "tool_name": "AskUserQuestion", "tool_input": {}, "tool_response": response}
 
 
+def part_id(call: str, number: int) -> str:
+    """The id of one file of a patch."""
+    return f"{call} {number}" if call and number else call
+
+
 def ended(calls: list[Record], ending: Record, common: Record) -> list[Record]:
-    """A record for each part of a call. The files of one patch each get an id of their own."""
+    """A record for each part of a call."""
     name = text_in(common.get("tool_use_id"))
-    ids = [{"tool_use_id": f"{name} {number}"} if name and number else {} for number in range(len(calls))]
-    return [{**common, **call, **ending, **own} for call, own in zip(calls, ids, strict=True)]
+    return [{**common, **call, **ending, "tool_use_id": part_id(name, at)} for at, call in enumerate(calls)]
 
 
 def number_in(text: str) -> int | None:

@@ -14,7 +14,7 @@ from cortexd.common.paths import PalacePaths
 _Found = TypeVar("_Found")
 
 
-class Connection(NamedTuple):
+class InstalledHooks(NamedTuple):
     agent: Agent
     path: str
     hooks: object
@@ -42,17 +42,16 @@ def _recorded(paths: PalacePaths, read: Callable[[Record], _Found], otherwise: _
     return otherwise
 
 
-def set_up(paths: PalacePaths) -> list[Connection]:
+def set_up(paths: PalacePaths) -> list[InstalledHooks]:
     return _recorded(paths, lambda record: [_connection(agent, record) for agent in profiles_in(record)], [])
 
 
-def _connection(agent: Agent, record: Record) -> Connection:
+def _connection(agent: Agent, record: Record) -> InstalledHooks:
     for edit in (made["edit"] for made in record["made"] if made["edit"]["owner"] == agent.name):
-        is_its_file = edit["path"] == agent.hooks_file() or not agent.folder_variable
-        if is_its_file and (edit["kind"] == "hooks" or edit.get("command")):
+        if edit.get("profile") in (None, agent.profile) and (edit["kind"] == "hooks" or edit.get("command")):
             command = edit.get("command") or edit["value"]["SessionStart"]["hooks"][0]["command"]  # format 1
-            return Connection(agent, edit["path"], edit["value"], command)
-    return Connection(agent, agent.hooks_file(), None, None)
+            return InstalledHooks(agent, edit["path"], edit["value"], command)
+    return InstalledHooks(agent, agent.hooks_file(), None, None)
 
 
 def in_use(paths: PalacePaths) -> list[Agent]:
@@ -64,7 +63,7 @@ def in_use(paths: PalacePaths) -> list[Agent]:
 
 
 def patterns_for(paths: PalacePaths, folder: str) -> tuple[str, ...]:
-    """The ignore patterns for a source. Beside their transcripts, agents keep keys, logs and copies of files."""
+    """The only files to read in a source, if it is an agent's. Beside their transcripts, agents keep keys and logs."""
     owner = _recorded(paths, lambda record: record["transcripts"].get(folder), None)
     own = (agent for agent in agents.every() if agent.name == owner or folder in agent.transcript_folders())
     return next((agent.transcript_patterns for agent in own), ())

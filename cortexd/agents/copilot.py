@@ -36,7 +36,7 @@ class CopilotCli(Agent):
     shell_variables = ("COPILOT_CLI",)
     instruction_file = "AGENTS.md"
     instruction_groups = (("AGENTS.md", ".github/copilot-instructions.md", "CLAUDE.md", "GEMINI.md"),)
-    transcript_patterns = ("*", "!/*/", "/*/*", "/.*/", "!/*/events.jsonl")
+    transcript_patterns = ("[!.]*/events.jsonl",)
     variable_syntax = r"\$[{\w]"
     records_headless_runs = False
     names_its_calls = False

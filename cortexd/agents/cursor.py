@@ -32,7 +32,7 @@ class Cursor(Agent):
     shell_variables = ("CURSOR_AGENT",)
     instruction_file = "AGENTS.md"
     instruction_groups = (("AGENTS.md",),)
-    transcript_patterns = ("*", "!/*/", "/*/*", "!/*/agent-transcripts/", "!/*/agent-transcripts/**/*.jsonl")
+    transcript_patterns = tuple(f"*/agent-transcripts/{below}*.jsonl" for below in ("", "*/", "*/subagents/"))
     dates_its_turns = False
     records_headless_runs = False
     allows_comments = True

@@ -2,9 +2,14 @@
 
 import os
 
+from cortexd.common.checkouts import text_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
+
+_HEAD_BYTES = 2**18
+_MAX_PATHS = 2000
 
 
 def dashed(path: str) -> str:
@@ -22,3 +27,11 @@ def folder_named(name: str, encoded: "Callable[[str], str]", folder: str = "/") 
     leading = (path for path in paths if f"{name}-".startswith(f"{encoded(path)}-") and os.path.isdir(path))
     deeper = (path for path in leading if encoded(path) != encoded(folder))
     return next(filter(None, (folder_named(name, encoded, path) for path in deeper)), None)
+
+
+def folders_mentioned(transcript: str) -> "Iterator[str]":
+    """The paths in the start of a transcript, and the folders above them. One of them may be a project that is gone."""
+    import re
+
+    paths = dict.fromkeys(re.findall(r"(?:/[^/\s\"'\\]+){2,30}", text_of("/", transcript, _HEAD_BYTES)))
+    return (path[: name.end()] for path in list(paths)[:_MAX_PATHS] for name in re.finditer("/[^/]+", path))

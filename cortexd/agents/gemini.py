@@ -28,7 +28,7 @@ class GeminiCli(Agent):
     instruction_file = "GEMINI.md"
     instruction_groups = (("GEMINI.md",),)
     follows_imports = True
-    transcript_patterns = ("*", "!/*/", "/*/*", "!/*/chats/", "!/*/chats/**/*.json", "!/*/chats/**/*.jsonl")
+    transcript_patterns = ("*/chats/*.json*", "*/chats/*/*.json*")
     allows_comments = True
     variable_syntax = r"\$[{\w]"
     after_setup = "Gemini CLI starts no MCP server in a folder that you have not trusted. /permissions trusts one."
@@ -78,8 +78,9 @@ class GeminiCli(Agent):
         if raw.get("hook_event_name") != "BeforeTool":
             return super().reply(raw, text)
         # A subagent has no event of its own, so it is told in the prompt that it is given.
-        prompt = f"{text_in(record_in(raw.get('tool_input')).get('prompt'))}\n\n{text}"
-        return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": {"prompt": prompt}}}
+        given = record_in(raw.get("tool_input"))
+        given = given | {"prompt": f"{text_in(given.get('prompt'))}\n\n{text}"}  # it replaces all of the input
+        return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": given}}
 
     def denial(self, reason: str) -> Record:
         return {"decision": "deny", "reason": reason}

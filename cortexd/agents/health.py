@@ -45,7 +45,7 @@ def _skipped(paths: PalacePaths, agent: Agent) -> str:
     return f"Skipped as not understood: {' and '.join(counts)}." if counts else ""
 
 
-def _fault_of(connection: connections.Connection, paths: PalacePaths) -> str | None:
+def _fault_of(connection: connections.InstalledHooks, paths: PalacePaths) -> str | None:
     command, path = connection.command, connection.path
     settings, shown = text_of("/", path, MAX_SETTINGS_BYTES), with_tilde(path)
     spellings = (json.dumps(command, ensure_ascii=is_escaped)[1:-1] for is_escaped in (False, True))

@@ -15,9 +15,9 @@ class OpenCode(Agent):
     shell_variables = ("OPENCODE",)
     instruction_file = "AGENTS.md"
     instruction_groups = (("AGENTS.md",), ("CLAUDE.md",), ("CONTEXT.md",))
-    transcript_patterns = ("*", "!/opencode.db", "!/opencode-*.db")
+    transcript_patterns = ("opencode.db", "opencode-*.db")
     mcp_section = "mcp"
-    allows_comments = True
+    allows_comments = allows_last_commas = True
     variable_syntax = r"\{(?:env|file):"
 
     def folder(self) -> str:

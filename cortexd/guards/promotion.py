@@ -22,7 +22,7 @@ from cortexd.text.shell.syntax import parse
 _FORBIDS = r"(?i:\b(?:never|don['’]?t|do not|stop|avoid|not|no|instead of|rather than))"
 _IN_CODE = re.compile(rf"{_FORBIDS}\b[^.`!?;]{{0,30}}`([^`]+)`")
 _IN_WORDS = re.compile(
-    rf"(?:{_FORBIDS}(?: ever)? (?:run|running|use|using|call)|(?:, not|instead of|rather than))"
+    rf"(?:{_FORBIDS}(?: ever)? (?:run|running|use|using|call)|(?:, not|instead of|rather than)(?! \w+ing\b))"
     r"((?: (?!(?:an?|the|it|in|on|to|for|here|when|because|since|unless|with|without|and|or|again|directly|anymore)\b)"
     r"[a-z.-][\w./:=-]*(?<![.:]))+)"
 )

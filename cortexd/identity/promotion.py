@@ -109,7 +109,7 @@ def _check_budget(palace: Palace, changes: _Changes, folder: str | None) -> list
 
 
 def _targets(palace: Palace, options: PromotionOptions, folder: str | None) -> list[TextFile]:
-    if options.to and not os.path.isdir(options.to):
+    if options.to and not (os.path.isdir(options.to) and projects.checkout_of(options.to) in (None, options.to)):
         return [_target(palace, options.to)]
     if not (project := options.to or folder):
         raise CortexError("invalid", "Say which instruction file to write to, with --to FILE.")

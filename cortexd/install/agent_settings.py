@@ -46,10 +46,10 @@ def edits_for(agent: Agent, launch: Launch) -> list[SettingsEdit]:
             raise LeftAloneError(f"{agent.title} would take {text} to hold a variable. Rename that")
     command = launch.shell_line(launch.palace, "hook", *(["--agent", agent.name] * (agent.name != agents.DEFAULT)))
     hooks, server = agent.hooks(command), agent.mcp_server(launch.cortex, environment)
-    edit = partial(SettingsEdit, agent.name, comments=agent.allows_comments)
+    edit = partial(SettingsEdit, agent.name, comments=agent.allows_comments, last_commas=agent.allows_last_commas)
     kind: Kind = "file" if isinstance(hooks, str) else "hooks"
     edits = [
-        edit(kind, agent.hooks_file(), hooks, f"the hooks for {agent.title}", command=command),
+        edit(kind, agent.hooks_file(), hooks, f"the hooks for {agent.title}", command=command, profile=agent.profile),
         edit(
             agent.mcp_format, agent.mcp_file(), server, f"the MCP server for {agent.title}", section=agent.mcp_section
         ),

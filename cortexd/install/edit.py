@@ -22,10 +22,14 @@ class SettingsEdit:
     what: str = field(compare=False)
     comments: bool = False
     """Whether the program that reads this JSON allows comments."""
+    last_commas: bool = False
+    """Whether it allows a comma after the last item."""
     section: str = "mcpServers"
     """The key under which a JSON file has its MCP servers."""
-    command: str | None = field(default=None, compare=False)
+    command: str | None = None
     """The shell line that these hooks run, for `health` to try."""
+    profile: str | None = None
+    """The profile of the agent that these hooks are for."""
 
 
 class LeftAloneError(Exception):

@@ -65,7 +65,7 @@ def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, repo
 
     if options.in_a_team:
         return _SetupPlan(chosen, to_take, {})
-    sources = {path: f"{a.title}'s transcripts" for a in chosen for path in a.transcript_folders()}
+    sources = {path: f"{a.title}'s transcripts" for a in chosen if a.name in owners for path in a.transcript_folders()}
     sources |= dict.fromkeys(options.folders, "your folder")
     known = record.sources if (watched := _watched()) is None else watched
     return _SetupPlan(chosen, to_take, {path: what for path, what in sources.items() if path not in known})

@@ -11,7 +11,9 @@ _OUR_KIND_OF_HOOK = re.compile(r"""(?:^|[/\s])cortex['"]?\s+hook\b""")
 
 def _parse(edit: SettingsEdit, text: str | None) -> JsonText:
     try:
-        document = JsonText(text if text and text.strip() else "{}\n", comments=edit.comments)
+        document = JsonText(
+            text if text and text.strip() else "{}\n", comments=edit.comments, last_commas=edit.last_commas
+        )
     except (ValueError, RecursionError) as error:
         raise unparsable("JSON", error) from error
     if not isinstance(document.value, dict):
@@ -39,8 +41,13 @@ def _add(document: JsonText, path: list[str], name: str | None, value: object, b
 
 
 def _without_our_version(document: JsonText, before: Before) -> JsonText:
-    is_spare = before.get("version") and "version" in document.value and not document.at(["hooks"])
-    return document.without(["version"]) if is_spare else document
+    """Takes out the version that we added, unless the user's first own hooks now rest on it."""
+    is_spare = "version" in before and (before["version"]["had_hooks"] or not _has_hooks(document))
+    return document.without(["version"]) if is_spare and "version" in document.value else document
+
+
+def _has_hooks(document: JsonText) -> bool:
+    return isinstance(hooks := document.at(["hooks"]), dict) and any(hooks.values())
 
 
 def _tidied(document: JsonText, before: Before, text: str | None) -> str | None:
@@ -98,7 +105,8 @@ class HooksEditor:
     def add(self, edit: SettingsEdit, text: str | None) -> tuple[str | None, Before]:
         document, before = _parse(edit, text), _before(text)
         if "version" not in document.value and not any("hooks" in entry for entry in edit.value.values()):
-            document, before["version"] = _add(document, [], "version", 1, before), True  # Cursor requires it
+            before["version"] = {"had_hooks": _has_hooks(document)}
+            document = _add(document, [], "version", 1, before)  # Cursor requires it
         for event, group in edit.value.items():
             if any(_OUR_KIND_OF_HOOK.search(command) for _, command in _commands(document, event)):
                 raise LeftAloneError(

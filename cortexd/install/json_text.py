@@ -10,6 +10,7 @@ from cortexd.common.text_file import line_end
 Path = Sequence[str | int]
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)')
+_STRING_OR_LAST_COMMA = re.compile(r'"(?:[^"\\\n]|\\.)*+"|,(?=\s*+[]}])')
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -33,11 +34,12 @@ def _blank(found: re.Match[str]) -> str:
 
 
 class JsonText:
-    def __init__(self, text: str, *, comments: bool) -> None:
+    def __init__(self, text: str, *, comments: bool, last_commas: bool = False) -> None:
         """Parses `text`, or raises ValueError if it is no JSON."""
-        self.text, self._comments = text, comments
+        self.text, self._comments, self._last_commas = text, comments, last_commas
         self._plain = _STRING_OR_COMMENT.sub(_blank, text) if comments else text
-        self.value: Any = json.loads(self._plain)
+        self._strict = _STRING_OR_LAST_COMMA.sub(_blank, self._plain) if last_commas else self._plain
+        self.value: Any = json.loads(self._strict)
 
     def at(self, path: Path) -> Any:
         """The value at `path`, or None if there is none."""
@@ -61,7 +63,7 @@ class JsonText:
             if self._plain[opening] == "{":
                 name, after_name = _DECODER.raw_decode(self._plain, position)
                 value = self._skip(after_name)
-            items.append(_Item(name, position, value, _DECODER.raw_decode(self._plain, value)[1]))
+            items.append(_Item(name, position, value, _DECODER.raw_decode(self._strict, value)[1]))
             position = self._skip(items[-1].end)
         return _Container(opening, position, items)
 
@@ -78,7 +80,7 @@ class JsonText:
         return any(one[0].startswith("//") and one.start() <= position < one.end() for one in found)
 
     def _with(self, *pieces: str) -> "JsonText":
-        return JsonText("".join(pieces), comments=self._comments)
+        return JsonText("".join(pieces), comments=self._comments, last_commas=self._last_commas)
 
     def inside(self, path: Path) -> str:
         """The text between a container's brackets."""
@@ -105,14 +107,16 @@ class JsonText:
         else:
             added = " " * bool(container.items) + label + json.dumps(value, ensure_ascii=False)
         last = container.items[-1].end if container.items else after_comments
+        if "," in self._plain[last : container.closing]:
+            return self._with(text[:after_comments], added, ",", text[after_comments:])
         comma = "," * bool(container.items)
         return self._with(text[:last], comma, text[last:after_comments], added, text[after_comments:])
 
     def without(self, path: Path) -> "JsonText":
-        item, items, text = self._item(path), self._container(path[:-1]).items, self.text
+        item, (_, closing, items), text = self._item(path), self._container(path[:-1]), self.text
         lead = len(text[: item.start].rstrip())
         before, after = text[:lead], text[item.end :]
-        if item != items[-1]:
+        if "," in self._plain[item.end : closing]:
             comma = self._plain.index(",", item.end) - item.end
             after = after[:comma] + after[comma + 1 :]
         elif len(items) > 1:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from cortexd import agents
@@ -17,6 +16,7 @@ from cortexd.mining.projects import checkout_of
 IGNORE_FILES = (".gitignore", ".cortexignore")
 
 _GLOBAL, _EXCLUDE = "git's global ignore file", ".git/info/exclude"
+_OF_GIT = (_GLOBAL, _EXCLUDE, ".gitignore")
 _GIT_SECONDS = 5
 _DEFAULTS = (
     *(".git", ".hg/", ".svn/", *IGNORE_FILES),
@@ -33,15 +33,30 @@ _DEFAULTS = (
 class _RuleSet:
     folder: str
     origin: str
-    spec: GitIgnoreSpec
+    patterns: tuple[tuple[GitIgnoreSpecPattern, bool], ...]
+    """Each pattern without its closing slash, and whether it had one."""
+
+    def ignores(self, path: str, *, is_folder: bool) -> bool | None:
+        """The verdict of the last pattern that matches the path itself. The walk has judged the folders above it."""
+        relative = path[len(self.folder) :].lstrip("/")
+        for pattern, only_folders in reversed(self.patterns):
+            found = pattern.match_file(relative) if is_folder or not only_folders else None
+            if found and not any(found.match.groupdict().values()):  # the group is the slash after a folder above
+                return pattern.include
+        return None
+
+
+def _compiled(lines: Iterable[str]) -> tuple[tuple[GitIgnoreSpecPattern, bool], ...]:
+    patterns = []
+    for line in lines:
+        only_folders = line.rstrip(" ").endswith("/")
+        with suppress(ValueError):  # git also passes over a pattern it cannot read
+            patterns.append((GitIgnoreSpecPattern(line.rstrip(" ")[:-1] if only_folders else line), only_folders))
+    return tuple(pair for pair in patterns if pair[0].include is not None)
 
 
 def _rule_sets(folder: str, origin: str, lines: Iterable[str]) -> tuple[_RuleSet, ...]:
-    patterns: list[GitIgnoreSpecPattern] = []
-    for line in lines:
-        with suppress(ValueError):  # git also passes over a pattern it cannot read
-            patterns.append(GitIgnoreSpecPattern(line))
-    return (_RuleSet(folder, origin, GitIgnoreSpec(patterns, backend="simple")),) if patterns else ()
+    return (_RuleSet(folder, origin, patterns),) if (patterns := _compiled(lines)) else ()
 
 
 def _global_ignore_file(checkout: str) -> str:
@@ -53,7 +68,7 @@ def _global_ignore_file(checkout: str) -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
 
 
-_DEFAULT_SPEC = GitIgnoreSpec.from_lines(_DEFAULTS, backend="simple")
+_DEFAULT_PATTERNS = _compiled(_DEFAULTS)
 
 
 @dataclass(frozen=True)
@@ -73,13 +88,13 @@ class IgnoreRules:
                 inherited, folder = inherited.entering(folder), os.path.join(folder, name)
             if inherited.reason(root, is_folder=True):
                 inherited = cls()  # the user asked for this folder by name
-        defaults = _RuleSet(root, "default", _DEFAULT_SPEC)
+        defaults = _RuleSet(root, "default", _DEFAULT_PATTERNS)
         return cls((defaults, *inherited._sets, *_rule_sets(root, "mining.ignore", configured)))
 
     def entering(self, folder: str) -> "IgnoreRules":
         sets, paths = self._sets, {name: os.path.join(folder, name) for name in IGNORE_FILES}
         if checkouts.is_a_checkout(folder):  # the rules of a repository end at the next one
-            sets = tuple(rules for rules in sets if rules.origin not in (_GLOBAL, _EXCLUDE, ".gitignore"))
+            sets = tuple(rules for rules in sets if rules.origin not in _OF_GIT)
             exclude = os.path.join(checkouts.common_folder_of(folder), "info", "exclude")
             paths = {_GLOBAL: _global_ignore_file(folder), _EXCLUDE: exclude, **paths}
         for origin, path in paths.items():
@@ -88,9 +103,11 @@ class IgnoreRules:
         return IgnoreRules(sets)
 
     def reason(self, path: str, *, is_folder: bool) -> str | None:
+        is_tracked = False
         for rules in reversed(self._sets):
-            relative = path[len(rules.folder) :].lstrip("/") + ("/" if is_folder else "")
-            verdict = rules.spec.check_file(relative).include
-            if verdict is not None:
+            verdict = None if is_tracked and rules.origin != "default" else rules.ignores(path, is_folder=is_folder)
+            # A `!*/` in a .gitignore does not mean .git or .ssh, so git's rules lift none of our defaults.
+            is_tracked |= verdict is False and rules.origin in _OF_GIT
+            if verdict or (verdict is False and not is_tracked):
                 return f"ignored by {rules.origin}" if verdict else None
         return None

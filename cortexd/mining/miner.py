@@ -130,9 +130,10 @@ class Miner:
             other_sources = {other.path for other in sources.active(db)} - {source.path}
         return Walker(
             source,
-            (*connections.patterns_for(self._store.paths, source.path), *self.settings.ignore),
+            self.settings.ignore,
             other_sources | self._own_files,
             lambda folder: observer.entering(source, folder) if observer else None,
+            connections.patterns_for(self._store.paths, source.path),
         )
 
     def _plan(

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from cortexd.formats.files import reason_for
 from cortexd.mining.ignore import IgnoreRules
@@ -29,8 +30,13 @@ class Walker:
         ignore: Sequence[str],
         fenced_off: Collection[str],
         on_folder: Callable[[str], None] = lambda _: None,
+        only: Sequence[str] = (),
     ) -> None:
-        """`on_folder` runs before a folder is listed, so a watch set there misses nothing."""
+        """`on_folder` runs before a folder is listed, so a watch set there misses nothing.
+
+        With `only`, all is left out that neither matches one of those patterns nor leads to a match.
+        """
+        self._only = [pattern.split("/") for pattern in only]
         self._source = source
         self._fenced_off = fenced_off
         self._on_folder = on_folder
@@ -57,7 +63,7 @@ class Walker:
         if path == self._source.path:
             return True
         rules = self._rules_in(os.path.dirname(path))
-        return rules is not None and not rules.reason(path, is_folder=os.path.isdir(path))
+        return rules is not None and not self._reason(rules, path, is_folder=os.path.isdir(path))
 
     def _visit(self, path: str, listing: WalkResult) -> list[str]:
         is_root = path == self._source.path
@@ -67,7 +73,7 @@ class Walker:
             rules = self._rules_in(os.path.dirname(path))
             if rules is None or path in self._fenced_off:
                 return []
-            if reason := rules.reason(path, is_folder=is_folder):
+            if reason := self._reason(rules, path, is_folder=is_folder):
                 listing.ignored[path] = reason
                 return []
         if not is_folder:
@@ -78,6 +84,16 @@ class Walker:
             return [os.path.join(path, name) for name in os.listdir(path)]
         return []
 
+    def _reason(self, rules: IgnoreRules, path: str, *, is_folder: bool) -> str | None:
+        if self._only:
+            names = os.path.relpath(path, self._source.path).split("/")
+            deep_enough = (
+                one for one in self._only if (len(one) > len(names) if is_folder else len(one) == len(names))
+            )
+            if not any(all(map(fnmatchcase, names, pattern)) for pattern in deep_enough):
+                return "not one of the agent's transcripts"
+        return rules.reason(path, is_folder=is_folder)
+
     def _rules_in(self, folder: str) -> IgnoreRules | None:
         """The ignore rules inside a folder, or None if the folder is itself left out."""
         unknown = []
@@ -87,7 +103,7 @@ class Walker:
         rules = self._rules.get(folder)
         for folder in reversed(unknown):
             left_out = folder in self._fenced_off or os.path.islink(folder)
-            if rules is None or left_out or rules.reason(folder, is_folder=True):
+            if rules is None or left_out or self._reason(rules, folder, is_folder=True):
                 rules = None
             else:
                 rules = rules.entering(folder)

@@ -13,7 +13,8 @@ from cortexd.transcripts.turns import Occasion, TranscriptState, TranscriptTurn,
 from cortexd.wire import Voice
 
 _QUEUED_REMEMBERED = 20
-_OTHER_RECORDS = """agent-name ai-title atis-latch attachment cost-state custom-title file-history-delta
+_OTHER_RECORDS = """agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch
+attachment call-started tools-used cost-state custom-title file-history-delta
 file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary system tag""".split()
 
 

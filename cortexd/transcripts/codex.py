@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from cortexd.agents import calls, claude_tools, fields
-from cortexd.agents.event import ToolStep, masked_action
+from cortexd.agents.event import ToolStep
 from cortexd.agents.fields import Record, json_record_in, name_in, record_in, records_in, text_in
 from cortexd.transcripts import authorship
 from cortexd.transcripts.tool_turns import ToolTurns
@@ -33,7 +33,7 @@ _REPORT = re.compile(
     r"(?:.*\n){0,3}?(?:(?:Exit code:|Process exited with code) (-?\d{1,9})|Process running with session ID (\d+))\n"
     r"(?:.*\n){0,3}?Output:\n"
 )
-_REFUSAL = re.compile(r"(?i).{0,200}?\b(?:blocked by|rejected|aborted)\b")
+_REFUSAL = re.compile(r"(?i).{0,200}?\b(?:blocked by|rejected|aborted|verification failed)\b")
 _ADDED_BLOCK = re.compile(r"\s*(?:<([\w-]+)[^<>]*>(?:(?s:.*)</\1>)?\s*\Z|</image>|# AGENTS\.md |Warning: )")
 
 
@@ -123,12 +123,15 @@ def _begun(item: Record, call: ToolTurns) -> Iterator[TranscriptTurn]:
         session.question = call.call
     elif item.get("name") == "write_stdin":
         session.expect(call.call, f"polls-{short_hash(str(given.get('session_id')))}")
-    is_refused = item.get("success") is False or item.get("status") in ("failed", "declined")
-    for made in _calls_in(given) if item.get("name") not in _SCRIPTS else ():
-        if action := claude_tools.action_of(made["tool_name"], made["tool_input"]):
-            step = ToolStep(call.call, masked_action(action))
-            edit = step._replace(id=f"{call.call} {action.file}", outcome="refused" if is_refused else "passed")
-            yield call.of_step(edit if action.file else step)
+    elif item.get("name") not in _SCRIPTS and not session.has_seen(call.call):
+        if (made := _calls_in(given)) and (patch := session.expected("patch")):  # nothing has said that it failed
+            yield from call.ended(ToolStep(patch, None, "passed"))
+        if made and made[0]["tool_name"] in claude_tools.EDITS:
+            session.expect("patch", call.call.replace(" ", ""))
+        yield from call.begun(made)
+    if "changes" in item:
+        is_refused = item.get("success") is False or item.get("status") in ("failed", "declined")
+        yield from call.ended(ToolStep(call.call, None, "refused" if is_refused else "passed"))
 
 
 def _ended(item: Record, call: ToolTurns) -> Iterator[TranscriptTurn]:
@@ -145,7 +148,7 @@ def _ended(item: Record, call: ToolTurns) -> Iterator[TranscriptTurn]:
     elif name:
         is_refused = item.get("status") == "declined" or (code is None and _REFUSAL.match(output))
         outcome: Outcome = "refused" if is_refused else "failed" if code else "passed" if code == 0 else "unknown"
-        yield call.of_step(ToolStep(name, None, outcome, output if outcome in ("failed", "passed") else None))
+        yield from call.ended(ToolStep(name, None, outcome, output if outcome in ("failed", "passed") else None))
 
 
 def _answers(output: str, call: ToolTurns) -> Iterator[TranscriptTurn]:

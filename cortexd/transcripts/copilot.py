@@ -67,7 +67,7 @@ def _of_a_call(kind: str, data: Record, call: ToolTurns) -> Iterator[TranscriptT
     elif kind == "tool.execution_complete":
         tool, text = call.session.expected(call.call) or "", text_in(record_in(data.get("result")).get("content"))
         if data.get("success") is False:
-            yield call.of_step(records.outcome_in(calls.REFUSED, call.call))
+            yield from call.ended(records.outcome_in(calls.REFUSED, call.call))
             yield from call.rejection(text_in(record_in(data.get("error")).get("message")))
         elif tool == "ask" and text.startswith("User "):
             lead, _, answer = text.partition('\n\nTool "')[0].partition(": ")
@@ -77,6 +77,6 @@ def _of_a_call(kind: str, data: Record, call: ToolTurns) -> Iterator[TranscriptT
             code = record_in(data.get("shellExecution")).get("exitCode", code)
             if tool != "reader":
                 ending = copilot.ending_of(shell, code, output) if tool == "shell" else calls.DONE
-                yield call.of_step(records.outcome_in(ending, call.call))
+                yield from call.ended(records.outcome_in(ending, call.call))
             elif code is not None:
                 yield from call.finished([calls.task_exited(shell, code, output)])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cortexd.agents import cursor
 from cortexd.agents.fields import Record, name_in, record_in, records_in
-from cortexd.agents.folder_names import folder_named
+from cortexd.agents.folder_names import folder_named, folders_mentioned
 from cortexd.transcripts.tool_turns import ToolTurns
 from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, words_in
 
@@ -27,7 +27,9 @@ def locate(path: str, session: TranscriptState) -> None:
     session.conversation = name_in(below.partition("/")[0].partition(".")[0]) if is_in_place else session.origin
     session.is_delegated = bool(is_in_place) and "/subagents/" in below
     if is_in_place:
-        session.move_to(folder_named(_slug(os.path.basename(project)), _slug))
+        name = _slug(os.path.basename(project))
+        mentioned = (folder for folder in folders_mentioned(path) if _slug(folder) == name)
+        session.move_to(next(mentioned, None) or folder_named(name, _slug))
 
 
 def _slug(path: str) -> str:

@@ -2,17 +2,14 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 
 from cortexd.agents import calls, gemini
 from cortexd.agents.fields import Record, json_record_in, name_in, record_in, records_in, text_in
+from cortexd.agents.folder_names import folders_mentioned
 from cortexd.common.checkouts import text_of
 from cortexd.transcripts.tool_turns import ToolTurns
 from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, short_hash
-
-_HEAD_BYTES = 2**18
-_MAX_FOLDERS_TRIED = 2000
 
 
 def recognises(record: Record) -> bool:
@@ -38,9 +35,8 @@ def _folder_of(project: str, path: str) -> str | None:
     known = record_in(json_record_in(text_of(os.path.dirname(tmp), "projects.json", 2**22)).get("projects"))
     if listed := next((folder for folder, its_name in known.items() if its_name == name), None):
         return listed
-    named = list(dict.fromkeys(re.findall(r"(?:/[^/\s\"'\\]+){2,30}", text_of("/", path, _HEAD_BYTES))))
-    above = (one[: cut.end()] for one in named[:_MAX_FOLDERS_TRIED] for cut in re.finditer("/[^/]+", one))
-    return next((one for one in (*known, *above) if hashlib.sha256(os.fsencode(one)).hexdigest() == name), None)
+    folders = (*known, *folders_mentioned(path))
+    return next((one for one in folders if hashlib.sha256(one.encode(errors="replace")).hexdigest() == name), None)
 
 
 def turns(record: Record, line: int, session: TranscriptState) -> Iterator[TranscriptTurn]:

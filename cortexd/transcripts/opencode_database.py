@@ -25,7 +25,8 @@ _DATA = f"CAST(iif(length(data) < {MAX_RECORD_BYTES}, data, '') AS BLOB)"
 class DatabaseBookmark:
     time: int = 0
     """When the newest message that was seen was made."""
-    at_that_time: list[str] = field(default_factory=list)
+    row: int = 0
+    """The highest rowid. An undo frees rowids, and an import brings old times, so neither will do alone."""
     line: int = 0
     """The number of messages read. It stands in for a line of a transcript."""
     unfinished: list[str] = field(default_factory=list)
@@ -78,13 +79,12 @@ class _DatabaseReader:
 
     def _new_messages(self) -> list[sqlite3.Row]:
         columns, start = "message.id, session_id, message.time_created", self._start
+        self._at.row = self._db.execute("SELECT coalesce(max(rowid), 0) FROM message").fetchone()[0]
         sql = f"""SELECT {columns} FROM session CROSS JOIN message ON session_id = session.id
-                  WHERE message.time_created >= ? ORDER BY session.time_created"""
-        new = [row for row in self._db.execute(sql, [start.time]) if row["id"] not in start.at_that_time]
-        if new:
-            self._at.time = max(row["time_created"] for row in new)
-            same = [row["id"] for row in new if row["time_created"] == self._at.time]
-            self._at.at_that_time = same + start.at_that_time * (self._at.time == start.time)
+                  WHERE message.time_created > ?1 AND message.rowid <= min(?2, ?3)
+                  UNION ALL SELECT {columns} FROM message WHERE rowid > ?2 AND rowid <= ?3 ORDER BY 3"""
+        new = self._db.execute(sql, [start.time, start.row, self._at.row]).fetchall()
+        self._at.time = max([start.time, *(row["time_created"] for row in new)])
         sql = f"SELECT {columns} FROM message WHERE id = ?"
         rows = [*(row for message in start.unfinished for row in self._db.execute(sql, [message])), *new]
         order = {session: rank for rank, session in enumerate(dict.fromkeys(row["session_id"] for row in rows))}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cortexd.agents import claude_tools, records
+from cortexd.agents import calls, claude_tools, records
 from cortexd.agents.event import ToolStep, masked_action
 from cortexd.agents.fields import Record, record_in
 from cortexd.transcripts.steps import with_kept_output
@@ -26,15 +26,26 @@ class ToolTurns:
         kept = with_kept_output(step)._replace(is_anonymous=self.is_anonymous)
         return self.session.turn("tool", text, self._identity, self.line, self.time, kept)
 
-    def begun(self, calls: Iterable[Record]) -> Iterator[TranscriptTurn]:
-        """The actions of a call whose outcome comes later. Of a patch, only the first file waits for that."""
-        for number, call in enumerate(calls):
-            if action := claude_tools.action_of(call["tool_name"], call["tool_input"]):
-                step = ToolStep(self.call, masked_action(action))
-                yield self.of_step(step._replace(id=f"{self.call} {number}", outcome="passed") if number else step)
+    def begun(self, made: Iterable[Record]) -> Iterator[TranscriptTurn]:
+        """The actions of a call whose outcome comes later. Each file of a patch is a step of its own."""
+        actions = [claude_tools.action_of(call["tool_name"], call["tool_input"]) for call in made]
+        if len(actions) > 1:
+            self.session.expect(f"files of {self.call}", str(len(actions)))
+        for name, action in zip(self._ids(self.call, len(actions)), actions, strict=True):
+            if action:
+                yield self.of_step(ToolStep(name, masked_action(action)))
 
-    def finished(self, calls: Iterable[Record]) -> Iterator[TranscriptTurn]:
-        for record in calls:
+    def ended(self, step: ToolStep) -> Iterator[TranscriptTurn]:
+        """The outcome of what `begun` gave."""
+        count = int(self.session.expected(f"files of {step.id}") or 1)
+        return (self.of_step(step._replace(id=name)) for name in self._ids(step.id, count))
+
+    @staticmethod
+    def _ids(call: str, count: int) -> list[str]:
+        return [calls.part_id(call, number) for number in range(count)]
+
+    def finished(self, made: Iterable[Record]) -> Iterator[TranscriptTurn]:
+        for record in made:
             if record.get("tool_name") == claude_tools.QUESTION:
                 for question, answer, is_chosen in claude_tools.answers_in("", record_in(record["tool_response"])):
                     yield from self.answer(answer, "choice" if is_chosen else "answer", question)

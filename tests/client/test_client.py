@@ -123,3 +123,20 @@ def test_a_broken_config_is_shown_when_the_daemon_cannot_start(unstarted):
     done = unstarted.run("status")
     assert done.returncode == 1
     assert "config.yaml: unknown key loging" in done.stderr
+
+
+def test_a_sandbox_that_refuses_the_socket_is_named_and_the_daemon_is_left_alone(cortex, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(1, "Operation not permitted")
+
+    pid = cortex.pid()
+    with monkeypatch.context() as patch:
+        patch.setattr("socket.socket.connect", refuse)
+        with pytest.raises(CortexError, match=r"not permitted.*outside the sandbox"):
+            Client(cortex.home, autostart=True).status()
+    assert cortex.pid() == pid
+
+
+def test_no_daemon_is_started_from_a_sandbox(unstarted):
+    done = unstarted.run("status", CODEX_SANDBOX="seatbelt")
+    assert (done.returncode, "sandbox" in done.stderr, unstarted.pid()) == (1, True, None)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cortexd import CortexError
+from cortexd.agents import records
 from cortexd.context.handler import denial_of
 from support.harness import write
 from support.in_process import HookSession, told_in

@@ -13,8 +13,14 @@ from support.agent import BARE_PATH, Conversation
 from support.harness import ROOT, eventually, files_under, on_a_terminal, write
 from support.transcripts import claude, lines
 
-AGENTS = ("claude", "codex", "gemini", "cursor")
-SERVERS_IN = (".claude.json", ".codex/config.toml", ".gemini/settings.json", ".cursor/mcp.json")
+AGENTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
+SERVERS_IN = (
+    ".claude.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".cursor/mcp.json",
+    ".copilot/mcp-config.json",
+)
 THEIR_FILES = {
     ".claude/settings.json": '{\n    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}\n}',
     ".claude/CLAUDE.md": "# Mine\n",
@@ -22,6 +28,9 @@ THEIR_FILES = {
     ".codex/config.toml": '# mine\r\nmodel = "o5"\r\n\r\n[mcp_servers.db]\r\ncommand = "db"',
     ".gemini/settings.json": codecs.BOM_UTF8 + b'{\r\n\t// dark\r\n\t"theme": "Dracula" // really\r\n}\r\n',
     ".cursor/mcp.json": "",
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "say done"}]}}',
+    ".copilot/mcp-config.json": "{ }",
+    ".config/opencode/opencode.jsonc": '{\n  // mine\n  "theme": "nord",\n  "mcp": {"db": {"type": "local"},},\n}\n',
 }
 
 
@@ -44,7 +53,7 @@ def test_a_second_setup_changes_nothing_and_uninstall_restores_every_byte(reques
     if is_lived_in:
         request.getfixturevalue("lived_in")
     before = user.snapshot()
-    assert len(user.setup(*AGENTS)["changes"]) == 7
+    assert len(user.setup(*AGENTS)["changes"]) == 20
     after, record = user.snapshot(), (user.home / "setup.json").read_bytes()
     assert all(b'"mcp"' in after[user.files / name][1] for name in SERVERS_IN)
     assert {path: after[path][0] for path in before} == {path: mode for path, (mode, _) in before.items()}
@@ -129,14 +138,14 @@ def test_nothing_changes_without_consent(user):
 
 @pytest.mark.usefixtures("lived_in")
 def test_the_wizard_asks_for_agents_folders_and_a_service(user, notes):
-    before, answers = user.snapshot(), f"n\n\nno\nn\n/nowhere\n{notes}\n\nupstart\nlaunchd\n"
+    before, answers = user.snapshot(), f"n\n\nno\nn\nn\nn\n/nowhere\n{notes}\n\nupstart\nlaunchd\n"
     declined = on_a_terminal(user, "setup", typed=f"{answers}n\n".encode())
     assert user.snapshot() == before
     for said in ("Found Gemini CLI", "nothing at '/nowhere'", "Type one of", "config.toml", "Nothing was changed"):
         assert said in declined
     assert f"{notes}: your folder" in on_a_terminal(user, "setup", typed=f"{answers}y\n".encode()).partition("[y/N]")[2]
     changed = {path.name for path, state in user.snapshot().items() if state != before.get(path) and path.is_file()}
-    assert changed == {"config.toml", "local.cortexd.plist"}
+    assert changed == {"config.toml", "hooks.json", "local.cortexd.plist"}
 
 
 def test_agents_find_the_program_and_the_palace_with_a_bare_path(user, odd_paths, notes):
@@ -158,19 +167,21 @@ def test_agents_find_the_program_and_the_palace_with_a_bare_path(user, odd_paths
 def test_a_path_that_an_agent_would_expand_or_no_file_can_hold_is_refused(user, tmp_path):
     user.install_in(tmp_path / "$USER")
     done = user.run("setup", "--agent", "gemini", "--service", "none", "--yes")
-    assert (done.returncode, "for a variable" in done.stderr, user.snapshot()) == (1, True, {})
+    assert (done.returncode, "to hold a variable" in done.stderr, user.snapshot()) == (1, True, {})
     user.install_in(tmp_path / "two\nlines")
     done = user.run("setup", "--service", "cron", "--yes")
     assert (done.returncode, "line break" in done.stderr) == (2, True)
 
 
-@pytest.mark.usefixtures("lived_in")
-def test_setup_from_another_installation_replaces_the_entries(user, tmp_path):
+@pytest.mark.parametrize("is_lived_in", [False, True])
+def test_setup_from_another_installation_replaces_the_entries(request, user, tmp_path, is_lived_in):
+    if is_lived_in:
+        request.getfixturevalue("lived_in")
     before = user.snapshot()
     for name in ("old place", "new place"):
         user.install_in(tmp_path / name)
         changes = user.setup(*AGENTS)["changes"]
-    assert [change["action"] for change in changes] == ["update"] * 6
+    assert [change["action"] for change in changes] == ["update"] * 13
     assert not any(b"old place" in content for _, content in user.snapshot().values() if isinstance(content, bytes))
     user.json("uninstall", "--yes")
     assert user.snapshot() == before
@@ -181,7 +192,7 @@ def test_agents_are_found_where_their_variables_say(user):
     user.setup(*AGENTS[:3], **{name: str(user.files / folder) for name, folder in paths.items()})
     files = {str(path.relative_to(user.files)) for path in user.snapshot() if path.is_file()}
     claude_files = {"a/settings.json", "a/.claude.json", "a/skills/cortex/SKILL.md"}
-    assert files == {*claude_files, "b/config.toml", "c/.gemini/settings.json"}
+    assert files == {*claude_files, "b/config.toml", "b/hooks.json", "c/.gemini/settings.json"}
     user.json("uninstall", "--yes")
     assert user.snapshot() == {}
 
@@ -219,17 +230,22 @@ def test_transcripts_are_watched_by_a_daemon_that_starts_later(user):
     assert eventually(user.start().texts) == ["User: Walruses are in."]
 
 
-def test_a_setup_of_format_1_is_taken_back(user):
-    fixture = (ROOT / "tests" / "fixtures" / "setup-1.json").read_text()
+@pytest.mark.parametrize("is_renewed", [False, True])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_setup_of_each_format_is_renewed_and_taken_back(user, version, is_renewed):
+    fixture = (ROOT / "tests" / "fixtures" / f"setup-{version}.json").read_text()
     fixture = json.loads(fixture.replace("/home/user", str(user.files)))
     for name, text in fixture["after"].items():
         write(user.files / name, text)
     write(user.home / "setup.json", json.dumps(fixture["record"]))
+    if is_renewed:
+        assert {"claude", "codex"} <= {*user.setup()["agents"]}
+        assert "hook --agent codex" in (user.files / ".codex" / "hooks.json").read_text()
     user.json("uninstall", "--yes")
     assert files_under(user.files) == {user.files / name: text.encode() for name, text in fixture["before"].items()}
 
 
-@pytest.mark.parametrize(("record", "said"), [('{"format": 2}', "newer"), ('{"format": 1, "ma', "damaged")])
+@pytest.mark.parametrize(("record", "said"), [('{"format": 3}', "newer"), ('{"format": 1, "ma', "damaged")])
 def test_a_record_that_is_newer_or_damaged_is_refused(user, record, said):
     write(user.home / "setup.json", record)
     for command in (["setup", "--agent", "codex"], ["uninstall", "--purge-data"]):

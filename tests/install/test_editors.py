@@ -175,3 +175,17 @@ def test_what_cannot_be_merged_is_refused_with_the_cause(pair, text, said):
     editor, edit = pair
     with pytest.raises(LeftAloneError, match=said):
         editor.add(edit, text)
+
+
+@given(json_texts())
+def test_cursors_bare_hooks_get_a_version_and_are_taken_back_with_it(text):
+    edit = SettingsEdit("", "hooks", "", {"Stop": GROUP["hooks"][0]}, "", comments=True)
+    added = value_of(round_trip(json_editors.HooksEditor(), edit, text))
+    assert (added["version"], added["hooks"]["Stop"][-1]) == (1, GROUP["hooks"][0])
+
+
+@pytest.mark.parametrize("text", ['{"a": [1,],}', '{\n  "mcp": {\n    "db": {}, // mine\n  },\n}', '{"a": ",}"}'])
+def test_opencode_may_have_a_comma_after_the_last_item(text):
+    edit = SettingsEdit("", "json_server", "", SERVER, "", comments=True, last_commas=True, section="mcp")
+    added = round_trip(editor := json_editors.JsonServerEditor(), edit, text)
+    assert editor.is_in_place(edit, added)

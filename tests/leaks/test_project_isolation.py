@@ -74,7 +74,7 @@ def test_no_text_of_one_project_is_told_in_another(happenings):
     with scratch_palace() as (palace, scratch):
         folders = [scratch / "aardwolf", scratch / "bandicoot"]
         for folder in folders:
-            (folder / ".git").mkdir(parents=True)
+            write(folder / ".git" / "HEAD", "ref: refs/heads/main")
         for side, way, pick in happenings:
             happen(palace, folders[side], folders[not side], way, pick)
         for here, other in (folders, folders[::-1]):

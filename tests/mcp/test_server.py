@@ -205,3 +205,10 @@ async def test_a_server_that_outlives_an_uninstall_starts_no_palace(tmp_path, mo
             cortex.json("uninstall", "--purge-data", "--yes")
             assert "was uninstalled" in await refusal(client, "cortex_add", text="After.")
         assert not cortex.home.exists()
+
+
+@pytest.mark.anyio
+async def test_the_server_says_when_to_use_it_and_that_no_tool_leaves_the_machine(shared):
+    async with connect(shared, "--tools", "all", mode="legacy") as client:
+        assert {tool.annotations.open_world_hint for tool in (await client.list_tools()).tools} == {False}
+        assert all(name in client.instructions for name in ("cortex_search", "cortex_project_memory_store"))

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import agent_story as story
-from support.real_agents import NAMES, shell
+from support.real_agents import NAMES
 
 each_agent = pytest.mark.parametrize("name", NAMES)
 
@@ -63,10 +63,12 @@ def test_an_agent_stores_a_rule_over_mcp_and_is_told_when_to(cortex, agents, tmp
     tool = {"claude": "mcp__cortex__", "codex": "mcp__cortex/", "gemini": "mcp_cortex_", "copilot": "cortex-"}
     store = tool.get(name, "cortex_") + "cortex_project_memory_store"
     calls = [(store, {"kind": "convention", "title": title}) for title in (rule, "Always skip the slow tests")]
-    first, *_ = agents.converse(name, shop, "Set up the install script. no, we use uv here", shell(name, "sleep 3"), *calls)
+    first, *_ = agents.converse(name, shop, "Set up the install script. no, we use uv here", *calls)
     assert "store it in one sentence" in first
     cortex.settle()
-    origins = {one["title"]: one["origin"]["speaker"] for one in cortex.client.memory_list(kind="convention")["results"]}
+    origins = {
+        one["title"]: one["origin"]["speaker"] for one in cortex.client.memory_list(kind="convention")["results"]
+    }
     assert origins == {rule: "user", "Always skip the slow tests": "agent"}
     told = agents.converse(name, shop, "Add a coupon field")[0]
     assert (rule in told, "skip the slow tests" in told) == (True, False)
