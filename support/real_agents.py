@@ -74,11 +74,13 @@ class RealAgents:
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 
-    def converse(self, name, folder, prompt, *script, options=(), **variables):
+    def converse(self, name, folder, prompt, *script, options=(), is_resumed=False, **variables):
         """Runs one conversation, with a person behind it, and returns each request that the model received."""
         self.model.script, self.model.received = list(script), []
         arguments, own = _COMMANDS[name](self.home, self.model.url, prompt)
-        self.output = self.program(
-            name, *arguments, *options, folder=folder, **{"CORTEX_ATTENDED": "1", **own, **variables}
-        )
+        if is_resumed and name == "codex":
+            arguments[-1:-1] = ["resume", "--last"]
+        elif is_resumed:
+            arguments += ["--resume", "latest"] if name == "gemini" else ["--continue"]
+        self.program(name, *arguments, *options, folder=folder, **{"CORTEX_ATTENDED": "1", **own, **variables})
         return self.model.received

@@ -30,6 +30,8 @@ class Agent:
     instruction_groups: tuple[tuple[str, ...], ...]
     """The instruction files of a folder. It loads the first group of which a file is there."""
     follows_imports = False
+    instruction_bytes: int | None = None
+    """How much of a project's instruction files it loads, if not all."""
     notes_limits = (0, 0)
     """How many lines and characters of its own notes it loads."""
 

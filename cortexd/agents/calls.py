@@ -3,6 +3,7 @@
 Their hook events and their transcripts both go through here, and so read alike. No I/O.
 """
 
+from cortexd.agents.claude_tools import NO_CODE
 from cortexd.agents.fields import Record, text_in
 
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
@@ -48,9 +49,9 @@ def failed(output: str) -> Record:
 
 
 def exited(code: object, output: str) -> Record:
-    """The end of a command. With no code it counts as neither passed nor failed."""
+    """The end of a command. With no code it never counts as passed, and only its output can show a failure."""
     if not isinstance(code, int):
-        return {**DONE, "tool_response": {"interrupted": True}}
+        return {**DONE, "tool_response": {"stdout": output, NO_CODE: True}}
     return failed(f"Exit code {code}\n{output}") if code else {**DONE, "tool_response": {"stdout": output}}
 
 

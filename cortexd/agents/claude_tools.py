@@ -16,6 +16,8 @@ OTHERS = ("Skill", "SlashCommand", "WebFetch", "mcp__.*")
 
 QUESTION = "AskUserQuestion"
 UNCONFINED = "dangerouslyDisableSandbox"
+NO_CODE = "exitCodeUnknown"
+"""Our own flag, for the agents that may not say how a command ended."""
 REFUSED = "The user doesn't want"
 _COMPLAINT = "<tool_use_error>"
 _DENIALS = (
@@ -66,7 +68,7 @@ def output_in(details: Record) -> str | None:
 
 def trimmed_response(tool: object, response: object) -> Record:
     details = record_in(response)
-    kept = picked(details, _UNSURE_FLAGS, limits.MAX_PATH_CHARS)
+    kept = picked(details, (*_UNSURE_FLAGS, NO_CODE), limits.MAX_PATH_CHARS)
     if tool in (*SHELLS, *TASK_READERS) and (output := output_in(details)) is not None:
         kept["stdout"] = output[: limits.MAX_EVENT_FIELD_CHARS]
     if typed := typed_answers(tool, details):
@@ -90,6 +92,8 @@ def result_of(call: str, output: str | None, details: Record, *, is_error: bool)
     named = text.removeprefix(_IN_BACKGROUND).partition(".")[0] if text.startswith(_IN_BACKGROUND) else None
     if named or any(map(details.get, _UNSURE_FLAGS)):
         return ToolStep(call, None, "unknown", task=name_in(details.get("backgroundTaskId")) or name_in(named))
+    if details.get(NO_CODE):
+        return ToolStep(call, None, "unknown", output or None)
     is_a_file = bool(details) and "stdout" not in details
     return ToolStep(call, None, "passed", None if is_a_file else output)
 

@@ -31,6 +31,7 @@ class Codex(Agent):
     shell_variables = ("CODEX_THREAD_ID", *sandbox_variables)
     instruction_file = "AGENTS.md"
     instruction_groups = (("AGENTS.override.md",), ("AGENTS.md",))
+    instruction_bytes = 32 * 1024
     mcp_format = "toml_server"
     after_setup = "Codex skips a hook until you trust it. Start Codex, type /hooks, and trust each of cortexd's."
     starts_after_compaction = True

@@ -78,7 +78,8 @@ class CopilotCli(Agent):
         own = os.path.join(self.folder(), "session-state", os.path.basename(text_in(conversation)), "events.jsonl")
         common["transcript_path"] = event.get("transcriptpath") or own
         common["entrypoint"] = ancestry.entrypoint(self.name, ("-p", "--prompt"))
-        return [common | {"prompt": event.get("prompt"), "source": event.get("source")}]
+        source = "clear" if event.get("source") == "resume" else event.get("source")  # it has lost the briefing
+        return [common | {"prompt": event.get("prompt"), "source": source}]
 
     def reply(self, raw: Record, text: str) -> Record:
         return {"additionalContext": text}

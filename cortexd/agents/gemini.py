@@ -70,8 +70,13 @@ class GeminiCli(Agent):
         if event == "AfterAgent":
             answer = text_in(raw.get("prompt_response")).removeprefix("[no response text]")
             return [common | {"hook_event_name": "Stop", "last_assistant_message": answer}]
-        if event in ("SessionStart", "SessionEnd"):
-            return [common | {"hook_event_name": event, "source": raw.get("source")}]
+        if event == "SessionStart":
+            # A resume drops each message that begins with a hook's text. With -p, that would be the prompt itself.
+            is_wiped = raw.get("source") == "resume" and not common["entrypoint"]
+            start = {"source": "clear" if is_wiped else raw.get("source"), "is_unheard": bool(common["entrypoint"])}
+            return [common | start | {"hook_event_name": event}]
+        if event == "SessionEnd":
+            return [common | {"hook_event_name": event}]
         return [] if event in _OF_NO_USE else None
 
     def reply(self, raw: Record, text: str) -> Record:
@@ -110,7 +115,9 @@ def ending_of(tool: object, given: Record, response: Record) -> Record:
     if response.get("error") and "Exit Code" not in trailer:
         return calls.REFUSED
     is_over = (has_output or trailer) and not given.get("is_background") and trailer.get("Signal", "(none)") == "(none)"
-    code = calls.number_in(trailer.get("Exit Code", "0")) if is_over else None
+    if not is_over:
+        return calls.exited(None, "")
+    code = calls.number_in(trailer.get("Exit Code", "0"))
     return calls.exited(code, (output if has_output else "\n".join(lines)).removeprefix("(empty)"))
 
 

@@ -88,9 +88,13 @@ def moment_of(record: Record) -> "Moment":
 
 
 def may_hide_a_failure(record: Record) -> bool:
-    """Whether the event's command goes through a pipe, or ran in the background."""
+    """Whether the event's command goes through a pipe, ran in the background, or has no exit code."""
     command = text_in(record_in(record.get("tool_input")).get("command"))
-    return "|" in command or record.get("tool_name") in tools.TASK_READERS
+    return (
+        "|" in command
+        or tools.NO_CODE in record_in(record.get("tool_response"))
+        or record.get("tool_name") in tools.TASK_READERS
+    )
 
 
 def agent_of(record: Record) -> Agent:

@@ -63,7 +63,7 @@ def _relevant_in(
         owners = drawers.owners(db, keys)
         dated = facts.by_ids(db, owners.values()).values()
         withheld = {stored.id for stored in dated if not stored.fact.holds_at(palace.store.now())}
-        withheld |= memories.unaccepted(db, owners.values())
+        withheld |= memories.unaccepted(db, owners.values()) | dismissals.among(db, owners.values())
         for key, hit in zip(keys, result["results"], strict=True):
             owner = owners.get(key)
             is_withheld = owner in withheld or hit["superseded_by"] or not is_wanted(palace, hit["kind"])

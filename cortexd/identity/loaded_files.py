@@ -110,10 +110,12 @@ class LoadedText:
 
     @cached_property
     def lines(self) -> list[str]:
-        return [line for one in self._files for line in one.text.split("\n")]
+        of_the_project = "\n".join(one.text for one in self._files if not one.is_global).encode(errors="replace")
+        texts = [one.text for one in self._files if one.is_global]
+        return "\n".join([*texts, of_the_project[: self.agent.instruction_bytes].decode(errors="ignore")]).split("\n")
 
     def has_rule(self, rule: str) -> bool:
-        return any(rule_block.marker(rule) in one.text for one in self._files)
+        return any(rule_block.marker(rule) in line for line in self.lines)
 
     def has_file(self, path: str) -> bool:
         """Whether it loads a file, or one of the same name in another checkout."""

@@ -16,6 +16,7 @@ from support.recorded_agents import FOLDER, cursor_event, send
 from support.transcripts import codex, lines
 
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
+TRACEBACK = f'Traceback (most recent call last):\n  File "app.py", line 1, in <module>\n{ERROR}'
 
 
 def step_of(name, event):
@@ -76,6 +77,20 @@ def test_codex_has_the_exit_code_in_its_rollout_alone(tmp_path, call, expected):
     assert step_of("codex", {"hook_event_name": "PostToolUse", **event})[0] == expected
 
 
+def test_without_a_rollout_codex_is_offered_a_fix_by_the_output_and_nothing_passes(connected, shop):
+    def run(command, output):
+        event = {"hook_event_name": "PostToolUse", "session_id": shop.name, "cwd": str(shop), "transcript_path": None}
+        event |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": output}
+        return json.dumps(send(connected, "codex", event))
+
+    connected.client.evolve(ERROR, fix="pip install pyyaml", cwd=shop)
+    assert "pyyaml" not in run("cat old.log", TRACEBACK)
+    assert "pyyaml" in run("python app.py", TRACEBACK)
+    run("pip install ruamel.yaml", "")
+    run("python app.py", "")
+    assert [one["fix"] for one in connected.client.fix(ERROR, cwd=shop)["matches"]] == ["pip install pyyaml"]
+
+
 def test_copilots_unnamed_events_may_start_with_the_prompt_and_end_a_command_later(connected, shop):
     def copilot(**fields):
         return send(connected, "copilot", {"sessionId": shop.name, "cwd": str(shop), **fields}).get("additionalContext")
@@ -123,6 +138,14 @@ def test_an_agent_that_does_not_start_anew_after_compaction_is_briefed_on_its_ne
     names = ("session.start", "chat.message", "session.compacted", "chat.message", "chat.message")
     told = [bool(send(connected, "opencode", {"hook_event_name": name, **common})) for name in names]
     assert told == [True, False, False, True, False]
+
+
+@pytest.mark.parametrize(("name", "is_told_again"), [("codex", False), ("gemini", True), ("copilot", True)])
+def test_a_resumed_conversation_is_briefed_again_only_if_its_agent_forgets(connected, shop, name, is_told_again):
+    connected.client.memory_add("convention", "Money is counted in cents", cwd=shop)
+    start = {"hook_event_name": "SessionStart", "session_id": shop.name, "cwd": str(shop)}
+    told = [bool(send(connected, name, start | {"source": source})) for source in ("startup", "resume")]
+    assert told == [True, is_told_again]
 
 
 def test_a_subagents_briefing_counts_for_it_alone(connected, shop):

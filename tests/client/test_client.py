@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cortexd import Client
+from cortexd import Client, CortexError
 from cortexd.daemon.methods import METHODS
 from support.harness import BIN, ROOT, Cortex, is_running, write
 

@@ -57,3 +57,8 @@ def test_only_an_agent_that_does_not_load_the_file_is_told_the_rule(client, pala
     promote(client, palace, project, "claude", {"CLAUDE.md": "# Ours\n"})
     told = {name: RULE in HookSession(palace, project, agent=name).start() for name in ("claude", "codex", "copilot")}
     assert told == {"claude": False, "codex": True, "copilot": False}
+
+
+def test_codex_is_told_a_rule_that_stands_beyond_what_it_loads(client, palace, project):
+    promote(client, palace, project, "codex", {"AGENTS.md": "word " * 7000 + "\n"})
+    assert [RULE in HookSession(palace, project, agent=name).start() for name in ("codex", "opencode")] == [True, False]

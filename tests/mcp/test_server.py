@@ -12,7 +12,7 @@ from mcp.shared.exceptions import MCPError
 from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
 from cortexd.mcp import results
 from support.agent import set_up
-from support.harness import BIN, ROOT, git, write
+from support.harness import BIN, ROOT, git, imported_by, write
 
 DEFAULT = """search get add forget kg_query kg_add fix evolve
     project_memory_store project_memory_update project_memory_query""".split()
@@ -212,3 +212,14 @@ async def test_the_server_says_when_to_use_it_and_that_no_tool_leaves_the_machin
     async with connect(shared, "--tools", "all", mode="legacy") as client:
         assert {tool.annotations.open_world_hint for tool in (await client.list_tools()).tools} == {False}
         assert all(name in client.instructions for name in ("cortex_search", "cortex_project_memory_store"))
+
+
+def test_each_request_gets_an_answer_and_nothing_heavy_is_loaded(unstarted):
+    later = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}}
+    asked = [("prompts/list", {}), ("tools/list", later), ("ping", {}), ("initialize", {"protocolVersion": "2099"})]
+    requests = [{"jsonrpc": "2.0", "id": 1, "method": method, "params": params} for method, params in asked]
+    stdin = "\n".join(["{", "[]", '{"method": "notifications/initialized"}', *map(json.dumps, requests)])
+    answers = [*map(json.loads, unstarted.run("mcp", stdin=stdin.encode()).stdout.splitlines())]
+    assert [answer.get("error", {}).get("code") for answer in answers] == [-32700, -32600, -32601, -32022, None, None]
+    assert answers[-1]["result"]["protocolVersion"] == "2025-11-25"
+    assert not {"mcp", "pydantic", "asyncio"} & imported_by(unstarted, "mcp")

@@ -1,7 +1,7 @@
 """Promise: the plugin is valid and works alone, and beside setup nothing is told twice."""
 
-import json
 import os
+import re
 
 from support import agent_story as story
 from support.agent import set_up
@@ -13,11 +13,11 @@ RULE = "Money is counted in cents"
 def test_the_plugin_briefs_with_setup_and_without(agents, tmp_path, model_folder):
     def told():
         first = agents.converse("claude", shop, "Add a coupon field", PATH=f"{BIN}:{os.environ['PATH']}")[0]
-        stores = [tool["name"] for tool in json.loads(first)["tools"] if tool["name"].endswith("memory_store")]
+        stores = set(re.findall(r"mcp__\w+_memory_store", first))
         return first.count(RULE), first.count("all of this user's coding agents share"), len(stores)
 
     for folder in (ROOT, ROOT / "plugin"):
-        assert "warning" not in agents.program("claude", "plugin", "validate", folder).stdout
+        assert "Validation passed" in agents.program("claude", "plugin", "validate", folder).stdout
     agents.program("claude", "plugin", "marketplace", "add", ROOT)
     agents.program("claude", "plugin", "install", "cortex@cortexd")
     shop = story.project(tmp_path / "shop")

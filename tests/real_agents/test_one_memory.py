@@ -72,3 +72,12 @@ def test_an_agent_stores_a_rule_over_mcp_and_is_told_when_to(cortex, agents, tmp
     assert origins == {rule: "user", "Always skip the slow tests": "agent"}
     told = agents.converse(name, shop, "Add a coupon field")[0]
     assert (rule in told, "skip the slow tests" in told) == (True, False)
+
+
+@each_agent
+def test_a_resumed_conversation_has_the_briefing_once(cortex, agents, tmp_path, name):
+    shop = story.project(tmp_path / "shop")
+    cortex.client.memory_add("convention", "Money is counted in cents", cwd=shop)
+    agents.converse(name, shop, "Add a tax field")
+    resumed = agents.converse(name, shop, "Add a coupon field", is_resumed=True)[0]
+    assert ("Add a tax field" in resumed, resumed.count("Money is counted in cents")) == (True, 1)

@@ -103,13 +103,13 @@ def test_a_pause_holds_up_no_other_project_and_what_was_said_in_it_stays_out(
 ):
     git(blog := tmp_path / "blog", "init")
     database.message(project, "user", "Rename the carts")
-    clock.advance(60)
+    clock.now += 60
     client.pause(project)
     database.message(project, "user", "A secret plan")
     database.message(blog, "user", "Open the till")
     client.mine(database.path)
     assert said(client) == ["User: Open the till"]
-    clock.advance(60)
+    clock.now += 60
     client.resume(project)
     client.mine(database.path)
     assert said(client) == ["User: Open the till", "User: Rename the carts"]

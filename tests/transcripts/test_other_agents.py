@@ -165,8 +165,9 @@ def test_a_cursor_conversation_that_went_on_in_a_pause_is_not_read_on(client, pa
         path = cursor_transcript(notes, project, name, *texts.setdefault(name, []), cursor("user", text))
         texts[name].append(cursor("user", text))
         os.utime(path, (palace.store.now(),) * 2)
-        client.mine(notes, full=True)
-        clock.advance(60)
+        client.mine(notes)
+        client.remine(full=True)
+        clock.now += 60
 
     texts = {}
     turn("a", "Before the pause")

@@ -79,6 +79,21 @@ def _hidden_outcome(line: list[Pipeline], output: str | None, is_routine: Callab
     return verdict.outcome_in(output, is_routine, shows_the_end=shows_the_end, shows_errors=shows_errors)
 
 
+def _outcome_without_a_code(line: list[Pipeline], output: str | None, is_routine: Callable[[str], bool]) -> Outcome:
+    """A failure, if the output plainly shows one. Its silence proves no pass."""
+    if (
+        not output
+        or not any(does_work(effect_of(one.head)) for one in line)
+        or any(_shows_a_file(one, line) for one in line)
+    ):
+        return "unknown"
+    return (
+        "failed"
+        if verdict.outcome_in(output, is_routine, shows_the_end=True, shows_errors=True) == "failed"
+        else "unknown"
+    )
+
+
 def read_call(step: ToolStep, action: ToolAction, setting: Setting) -> CallReading:
     call = _read(step, action, setting)
     for run in call.runs:
@@ -97,12 +112,13 @@ def _read(step: ToolStep, action: ToolAction, setting: Setting) -> CallReading:
     # What runs while the work is put aside says nothing about the work.
     if not line or (step.outcome != "failed" and "stash pop" in action.command and "rebase" not in action.command):
         return CallReading()
-    hidden = _hidden_outcome(line, step.output, is_routine) if step.outcome == "passed" else "unknown"
+    judge = _hidden_outcome if step.outcome == "passed" else _outcome_without_a_code
+    hidden = judge(line, step.output, is_routine) if step.outcome in ("passed", "unknown") else "unknown"
     if "failed" in (step.outcome, hidden):
         report = report_of(output, action.command, is_routine)
         suspects = (
             line
-            if step.outcome == "failed"
+            if step.outcome != "passed"
             else line[: max(at for at, one in enumerate(line) if not one.decides_status) + 1]
         )
         at, run = blame.failed_in(suspects, output, report)
