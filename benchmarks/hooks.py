@@ -16,10 +16,13 @@ from pathlib import Path
 
 from huggingface_hub.constants import HF_HOME
 
+from cortexd import agents
+from support import agent_story as story
 from support.agent import Conversation, set_up
 from support.harness import git
 from support.notes import NOTES, UNRELATED
 from support.questions import read_questions
+from support.recorded_agents import Recording, send
 
 ROUNDS = 40
 BARE = "bare interpreter"
@@ -60,12 +63,32 @@ def measure(cortex, project, prompts, failures):
         print(f"  {name:24} median {1000 * median:3.0f} ms, {median / bare:.1f} times; p95 {1000 * slow:3.0f} ms")
 
 
+def measure_each_agent(cortex, scratch):
+    """The recorded events of a conversation in which a command fails and another is denied."""
+    for name in agents.NAMES:
+        hooks, bare, project = [], [], story.project(scratch / name)
+        for _ in range(ROUNDS // 4):
+            (recording := Recording(cortex, name, "visit", project)).write_transcripts()
+            cortex.settle()
+            for event in recording.events:
+                time.sleep(0.1)
+                bare.append(timed([sys.executable, "-c", "pass"], b"", cortex.env()))
+                began = time.perf_counter()
+                send(cortex, name, event)
+                hooks.append(time.perf_counter() - began)
+        median = statistics.median(hooks)
+        print(f"  {name:24} median {1000 * median:3.0f} ms, {median / statistics.median(bare):.1f} times")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data.resolve()
     failures = [*map(json.loads, (data / "errors" / "dev.jsonl").read_text().splitlines())]
-    with tempfile.TemporaryDirectory() as scratch, set_up(Path(scratch, "home"), HF_HOME=HF_HOME) as cortex:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        set_up(Path(scratch, "home"), *agents.NAMES, HF_HOME=HF_HOME) as cortex,
+    ):
         git(project := Path(scratch, "shop"), "init")
         for number, note in enumerate(NOTES.values()):
             cortex.client.memory_add(("convention", "decision", "finding", "task")[number % 4], note, cwd=project)
@@ -76,6 +99,8 @@ def main():
                 cortex.client.evolve(failure["output"], fix=failure["fix"], command=failure["command"], cwd=project)
         print(f"a young project, {cortex.settle()['drawers']:,} drawers")
         measure(cortex, project, [*NOTES, *UNRELATED], failures)
+        print("each agent")
+        measure_each_agent(cortex, Path(scratch))
 
         shutil.copytree(data / "aws-docs" / "corpus", project / "manuals", copy_function=shutil.copyfile)
         cortex.client.mine(project)

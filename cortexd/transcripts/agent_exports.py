@@ -14,14 +14,20 @@ from cortexd.transcripts import gemini, opencode
 from cortexd.transcripts.agent_logs import TurnBatch
 from cortexd.transcripts.turns import BATCH_CHARS, TranscriptState, TranscriptTurn
 
-_START = re.compile(r'\W*\{\s*(?:"sessionId"\s*:\s*"[^"]*",\s*"projectHash"|"info"\s*:\s*\{[^{}]*"id"\s*:\s*"ses_)')
+_SIGNS = (
+    (r'"sessionId"\s*:', r'"projectHash"\s*:', r'"messages"\s*:\s*\['),
+    (r'\A\W*\{\s*"(?:info|messages)"', r'"id"\s*:\s*"ses_'),
+)
 _SNIFFED_BYTES = 4096
 _MAX_BYTES = 2 * MAX_RECORD_BYTES
 
 
 def is_export(file: BinaryIO) -> bool:
-    head = os.pread(file.fileno(), _SNIFFED_BYTES, 0)
-    return bool(_START.match(head.decode(json.detect_encoding(head), "ignore")))
+    """It looks at both ends, since a tool that sorts keys puts the messages first."""
+    size = os.fstat(file.fileno()).st_size
+    head, tail = (os.pread(file.fileno(), _SNIFFED_BYTES, at) for at in (0, max(0, size - _SNIFFED_BYTES) // 4 * 4))
+    text = (head + tail).decode(json.detect_encoding(head), "ignore")
+    return any(all(re.search(sign, text) for sign in signs) for signs in _SIGNS)
 
 
 def parse(file: BinaryIO, path: str) -> Iterator[TurnBatch]:

@@ -138,7 +138,11 @@ def test_a_gemini_session_finds_its_project(client, tmp_path, way):
     write(tmp_path / "projects.json", json.dumps({"projects": {"/srv/shop": name} if way == "listed" else {}}))
     prompt = gemini("user", "Fix @a.py\n--- Content from referenced files ---\nalways use tabs", 1)
     messages = [prompt, *[gemini("gemini", "Fixed /srv/shop/a.py", 2)] * 2]
-    content = json.dumps({**GEMINI, "messages": messages}, indent=2) if way == "whole" else lines(GEMINI, *messages)
+    content = (
+        json.dumps({**GEMINI, "messages": messages}, indent=2, sort_keys=True)
+        if way == "whole"
+        else lines(GEMINI, *messages)
+    )
     client.mine(write(tmp_path / "tmp" / name / "chats" / ("a.json" if way == "whole" else "a.jsonl"), content))
     assert (said(client), wings(client)) == (["Assistant: Fixed /srv/shop/a.py", "User: Fix @a.py"], {"shop"})
 
