@@ -184,6 +184,11 @@ def manuals():
 
 
 @pytest.fixture(scope="session")
+def other_agents():
+    return data_set("conversations/other-agents")
+
+
+@pytest.fixture(scope="session")
 def real_errors():
     return data_set("errors") / "dev.jsonl"
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cortexd import agents, wire
 from cortexd.agents.base import Agent
@@ -47,10 +47,8 @@ def _watched() -> list[str] | None:
 
 
 def _plan(paths: PalacePaths, record: SetupManifest, options: SetupOptions, report: SetupReport) -> _SetupPlan:
-    # A profile whose folder the user has deleted is not made again.
-    chosen = [agent for agent in record.connected() if not agent.profile or os.path.isdir(agent.folder())]
-    kept = replace(record, profiles=[(agent.name, agent.profile) for agent in chosen])
-    chosen += [agent for agent in agents.every() if agent.name in options.agents and not kept.has(agent)]
+    chosen = record.connected()
+    chosen += [agent for agent in agents.every() if agent.name in options.agents and not record.has(agent)]
     launch = Launch.here(paths, chosen)
     wanted: list[SettingsEdit] = []
     for agent in chosen:

@@ -53,7 +53,9 @@ class SetupManifest:
             raise CortexError("damaged", f"{paths.setup} is damaged. Nothing was changed. {advice}") from error
 
     def connected(self) -> list[Agent]:
-        return [agents.named(name).at(profile) for name, profile in self.profiles]
+        """The profiles, but for those whose folder the user has deleted."""
+        recorded = (agents.named(name).at(profile) for name, profile in self.profiles)
+        return [agent for agent in recorded if not agent.profile or os.path.isdir(agent.folder())]
 
     def has(self, agent: Agent) -> bool:
         """Whether this profile of an agent is connected, however its folder is spelled."""

@@ -110,7 +110,10 @@ class ScanSaver:
         self._counts.repeated += passages.elsewhere + passages.forgotten
         is_an_agents = reading.reader is not readers.CHAT_EXPORT
         steps = [(_unless_forgotten(db, one), filing.wing) for one, filing in filed if is_an_agents]
-        spans = [(one.turn.rewinds_to, one.turn.line) for one, _ in filed if one.turn.rewinds_to]
+        turns = (one.turn for one, _ in filed)
+        spans = [
+            (one.rewinds_to, one.line, one.conversation if one.thread else None) for one in turns if one.rewinds_to
+        ]
         rewound = [key for span in spans for key in drawer_writes.retract_lines(db, document, *span)]
         work = MinedTurns(printable(reading.path), self._source.key, document, reading.starts_over, steps, rewound)
         self._counts.learned += self._learner(db, work)

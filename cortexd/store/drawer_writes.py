@@ -45,11 +45,16 @@ def retract_documents(db: sqlite3.Connection, documents: Iterable[int]) -> list[
     return column(db, sql, [REMOVED, as_list(documents)])
 
 
-def retract_lines(db: sqlite3.Connection, document: int, start: int, end: int) -> list[int]:
-    """Marks the unpinned drawers from line `start` up to `end` as removed, and returns their keys."""
+def retract_lines(
+    db: sqlite3.Connection, document: int, start: int, end: int, conversation: str | None = None
+) -> list[int]:
+    """Marks the unpinned drawers from line `start` up to `end` as removed, and returns their keys.
+
+    `conversation` is for a file in which each has lines of its own.
+    """
     sql = """UPDATE drawers SET stale = ? WHERE document = ? AND first_line >= ? AND first_line < ? AND NOT pinned
-             RETURNING key"""
-    return column(db, sql, [REMOVED, document, start, end])
+             AND (?5 IS NULL OR conversation = ?5) RETURNING key"""
+    return column(db, sql, [REMOVED, document, start, end, conversation])
 
 
 def strengthen(db: sqlite3.Connection, document: int, importance_gain: float, used_at: int) -> None:

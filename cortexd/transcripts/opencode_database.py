@@ -27,11 +27,9 @@ class DatabaseBookmark:
     """When the newest message that was seen was made."""
     row: int = 0
     """The highest rowid. An undo frees rowids, and an import brings old times, so neither will do alone."""
-    line: int = 0
-    """The number of messages read. It stands in for a line of a transcript."""
     unfinished: list[str] = field(default_factory=list)
     latest: dict[str, tuple[str, int]] = field(default_factory=dict)
-    """The last messages that said something, each with its session and its line."""
+    """The last messages that said something, each with its session and its place in that."""
 
 
 def parse(path: str, start: DatabaseBookmark) -> Generator[TurnBatch]:
@@ -55,7 +53,9 @@ class _DatabaseReader:
 
     def batches(self) -> Iterator[TurnBatch]:
         """Only the last batch moves the bookmark: the messages come by session, and not in the order of time."""
-        turns = list(self._undone())
+        if undone := list(self._undone()):  # apart, since new messages have taken their places
+            yield TurnBatch(undone, None)
+        turns: list[TranscriptTurn] = []
         for session, messages in groupby(self._new_messages(), lambda row: row["session_id"]):
             for turn in self._turns(session, list(messages)):
                 turns.append(turn._replace(thread=f" {session}"))
@@ -75,7 +75,8 @@ class _DatabaseReader:
             if not self._has("message", message):
                 del self._at.latest[message]
                 if self._has("session", session):
-                    yield self._state_of(session).turn("user", "", "", line + 1, None)._replace(rewinds_to=line)
+                    rewind = self._state_of(session).turn("user", "", "", line + 1, None)
+                    yield rewind._replace(rewinds_to=line, thread=f" {session}")
 
     def _new_messages(self) -> list[sqlite3.Row]:
         columns, start = "message.id, session_id, message.time_created", self._start
@@ -102,17 +103,18 @@ class _DatabaseReader:
         return next(infos, {}) | {"id": message}, [json_record_in(data.decode(errors="replace")) for (data,) in parts]
 
     def _turns(self, session: str, messages: list[sqlite3.Row]) -> Iterator[TranscriptTurn]:
-        state = self._state_before(session, messages[0]["time_created"])
-        for row in messages:
+        """A turn's line is its message's place in the session. A subagent's has none, and is never undone."""
+        state = self._state_before(session, first := messages[0]["time_created"])
+        sql = "SELECT count(*) FROM message WHERE session_id = ? AND time_created < ?"
+        for place, row in enumerate(messages, self._db.execute(sql, [session, first]).fetchone()[0] + 1):
             info, parts = self._message(row["id"])
             if row is messages[-1] and not _is_finished(info, parts):
                 self._at.unfinished.append(row["id"])
                 continue
-            self._at.line += 1
             self._skipped += opencode.not_understood(info, parts)
-            turns = list(opencode.turns(info, parts, self._at.line, state))
-            if any(turn.text for turn in turns):
-                self._at.latest[row["id"]] = session, self._at.line
+            turns = list(opencode.turns(info, parts, 0 if state.is_delegated else place, state))
+            if any(turn.text and turn.line for turn in turns):
+                self._at.latest[row["id"]] = session, place
             yield from turns
 
     def _state_before(self, session: str, time: int) -> TranscriptState:

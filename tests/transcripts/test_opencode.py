@@ -89,6 +89,7 @@ def test_the_work_of_one_session_is_no_part_of_anothers_fix(client, database, pr
 
 
 def test_what_an_undo_deletes_is_taken_back(client, database, project):
+    database.message("/srv/blog", "user", "Open the till")
     name = database.message(project, "user", "We decided to store carts in MongoDB")
     client.mine(database.path)
     assert "MongoDB" in client.context()["text"]
@@ -96,6 +97,7 @@ def test_what_an_undo_deletes_is_taken_back(client, database, project):
     database.message(project, "user", "We decided to use Postgres")
     client.mine(database.path)
     assert ["MongoDB" in client.context()["text"], "Postgres" in client.context()["text"]] == [False, True]
+    assert {"User: Open the till", "User: We decided to use Postgres"} <= {*said(client)}
 
 
 def test_a_pause_holds_up_no_other_project_and_what_was_said_in_it_stays_out(

@@ -215,3 +215,11 @@ def test_the_empty_git_folder_that_a_sandbox_leaves_makes_no_project(tmp_path):
         (folder / ".git").mkdir(parents=True)
     found = [projects.project_of(str(folder)) for folder in (shop / "api", tmp_path / "notes")]
     assert found == [str(shop), str(tmp_path / "notes")]
+
+
+def test_real_transcripts_are_understood_whole(client, palace, other_agents):
+    result = client.mine(other_agents)
+    assert (result["files"], result["skipped"]) == (len(list(other_agents.glob("*/*"))), [])
+    assert [name for name in agents.NAMES if tallies.read(palace.paths, tallies.skipped_records(name))[0]] == []
+    turns = client.list(kind="conversation", limit=1000)["results"]
+    assert len({one["source"] for one in turns if one["speaker"] == "user"}) == result["files"]

@@ -37,6 +37,10 @@ def _folder(path: str) -> str:
     return folder
 
 
+def _ask_to_connect(name: str) -> bool:
+    return _ask(f"Found {agents.named(name).title}. Connect it? [Y/n]").lower()[:1] != "n"
+
+
 def _ask_for_folders() -> Iterator[str]:
     while answer := _ask("A folder of notes or code to watch (Enter for no more):"):
         try:
@@ -117,24 +121,17 @@ def setup(
         raise click.UsageError("This machine is in a team, so it runs no daemon and watches no folder. Leave that out.")
     service = "none" if in_a_team else service
     chosen = [agent for agent in named or agent_settings.installed() if agent != "none"]
-    new = [name for name in chosen if not record.has(agents.named(name))]
     is_wizard = sys.stdin.isatty() and not (yes or dry_run)
     if is_wizard and not named:
-        chosen = [
-            n
-            for n in chosen
-            if n not in new or _ask(f"Found {agents.named(n).title}. Connect it? [Y/n]").lower()[:1] != "n"
-        ]
+        chosen = [name for name in chosen if record.has(agents.named(name)) or _ask_to_connect(name)]
     if is_wizard and not (watched or in_a_team):
         folders = [*_ask_for_folders()]
     if service is None:
         service = record.service or services.best()
         service = _ask_for_a_service(service) if is_wizard else service
     options = installer.SetupOptions(chosen, service, folders, in_a_team)
-    report, connected = (
-        installer.preview(paths, options),
-        [*dict.fromkeys([*(name for name, _ in record.profiles), *chosen])],
-    )
+    report = installer.preview(paths, options)
+    connected = [*dict.fromkeys([*(name for name, _ in record.profiles), *chosen])]
     closing = ["Nothing to change." if not report.changes else "This was a dry run: nothing was changed."]
     if not (connected or named):
         closing.append(f"No agent was found. Name one with --agent: {', '.join(agents.NAMES)}.")
