@@ -23,7 +23,7 @@ _SERVER = {"name": "cortex", "version": __version__}
 _NOT_CACHED = {"cacheScope": "private", "ttlMs": 0}
 
 
-class ProtocolError(Exception):
+class McpRequestError(Exception):
     def __init__(self, code: int, message: str, data: object = None) -> None:
         self.error = {"code": code, "message": message, **({"data": data} if data else {})}
 
@@ -55,20 +55,20 @@ class ToolServer:
             try:
                 message = json.loads(line.decode("utf-8-sig", "replace")) if line.strip() else {}
             except (ValueError, RecursionError):
-                self._send(None, error=ProtocolError(_NOT_JSON, "A message is one line of JSON.").error)
+                self._send(None, error=McpRequestError(_NOT_JSON, "A message is one line of JSON.").error)
                 continue
             if isinstance(message, dict):
                 yield message
             else:
-                self._send(None, error=ProtocolError(_INVALID_REQUEST, "A message is one JSON object.").error)
+                self._send(None, error=McpRequestError(_INVALID_REQUEST, "A message is one JSON object.").error)
 
     def _answer(self, message: Record, params: Record) -> None:
         try:
             answer = {"result": self._result(message["method"], params)}
-        except ProtocolError as refusal:
+        except McpRequestError as refusal:
             answer = {"error": refusal.error}
         except Exception as error:  # every request gets an answer
-            answer = {"error": ProtocolError(_INTERNAL, f"The server failed ({type(error).__name__}).").error}
+            answer = {"error": McpRequestError(_INTERNAL, f"The server failed ({type(error).__name__}).").error}
         if (request := json.dumps(message["id"])) in self._under_way:
             self._under_way.discard(request)
             self._send(message["id"], **answer)
@@ -83,7 +83,7 @@ class ToolServer:
         version = record_in(params.get("_meta")).get(f"{_META}protocolVersion")
         if version not in (None, *_STATELESS):
             versions = {"supported": _STATELESS, "requested": version}
-            raise ProtocolError(_UNKNOWN_VERSION, "Unsupported protocol version", versions)
+            raise McpRequestError(_UNKNOWN_VERSION, "Unsupported protocol version", versions)
         common: Record = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}} if version else {}
         if method == "server/discover":
             return about | common | _NOT_CACHED | {"supportedVersions": _STATELESS}
@@ -92,11 +92,11 @@ class ToolServer:
         if method == "tools/call":
             name, arguments = params.get("name"), params.get("arguments") or {}
             if not (isinstance(name, str) and isinstance(arguments, dict)):
-                raise ProtocolError(INVALID_PARAMS, "A call needs the tool's name, and its arguments as an object.")
+                raise McpRequestError(INVALID_PARAMS, "A call needs the tool's name, and its arguments as an object.")
             return common | self.call(name, arguments)
         if method == "ping":
             return common
-        raise ProtocolError(_UNKNOWN_METHOD, "Method not found", method)
+        raise McpRequestError(_UNKNOWN_METHOD, "Method not found", method)
 
     def _send(self, request: object, **answer: object) -> None:
         line = json.dumps({"jsonrpc": "2.0", "id": request, **answer}, ensure_ascii=False, separators=(",", ":"))

@@ -14,7 +14,7 @@ from cortexd.common.errors import CortexError, nearest
 from cortexd.common.limits import MAX_SETTINGS_BYTES
 from cortexd.common.paths import PalacePaths
 from cortexd.mcp import results, tools
-from cortexd.mcp.protocol import INVALID_PARAMS, ProtocolError, ToolServer
+from cortexd.mcp.protocol import INVALID_PARAMS, McpRequestError, ToolServer
 
 _ANSWER_SECONDS = 50
 """How long to wait for the daemon. Agents commonly give up after 60 s, and say nothing of the cause."""
@@ -36,7 +36,7 @@ def _check_wanted() -> None:
 def _answer(offered: dict[str, tools.Tool], name: str, arguments: Record) -> Record:
     if not (tool := offered.get(name)):
         advice = f"The nearest is {nearest(name, offered)!r}." if offered else "Use those of the server `cortex`."
-        raise ProtocolError(INVALID_PARAMS, f"There is no tool {name[:100]!r}. {advice}")
+        raise McpRequestError(INVALID_PARAMS, f"There is no tool {name[:100]!r}. {advice}")
     try:
         _check_wanted()
         with Client(timeout=_ANSWER_SECONDS) as client:
