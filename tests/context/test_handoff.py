@@ -55,6 +55,13 @@ def test_a_question_on_the_last_conversations_is_answered(palace, project, clien
     assert (hits[0]["kind"], "Changelog" in client.context(question)["text"]) == ("diary", False)
 
 
+def test_a_word_that_only_holds_another_languages_yesterday_names_no_day(client, clock, talk):
+    talk(*WORK)
+    clock.now += DAY
+    talk(("Translate the cart page", "Translated the labels of the cart page into French."))
+    assert "French" in client.search("catch me up on the player hierarchy")["results"][0]["text"]
+
+
 def test_recent_keeps_to_its_project_and_its_days(client, clock, talk, tmp_path):
     talk(*WORK)
     clock.now += 3 * DAY

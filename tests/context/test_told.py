@@ -6,6 +6,7 @@ import pytest
 
 from cortexd import CortexError
 from cortexd.agents import records
+from cortexd.cli.views import context as views
 from cortexd.context.handler import denial_of
 from support.harness import write
 from support.in_process import HookSession, told_in
@@ -56,6 +57,21 @@ def test_a_dismissed_rule_stays_away_when_it_is_said_again_until_that_is_undone(
     assert "default exports" not in told_in(palace, project, "should we use default exports?")
     client.undo(dismissal["operation"])
     assert rules() == ["Never use default exports"]
+
+
+def test_dismissed_memories_take_no_place_from_one_that_fits_less(client, project):
+    for number in range(5):
+        client.dismiss(client.add(f"The staging gateway restarts each night, says runbook {number}.")["id"])
+    client.add("Warn the support desk before the staging gateway restarts at night, since open carts are lost.")
+    assert "support desk" in client.context("the staging gateway restarts each night")["text"]
+
+
+def test_ids_that_start_with_the_time_are_shown_long_enough_to_choose_one(palace, project, client, known):
+    names = ["ses_3f2a91c0affe", "ses_3f2a07d1affe"]
+    for name in names:
+        HookSession(palace, project).send("SessionStart", session_id=name, source="startup")
+    shown = {line.split(" · ")[2] for line in views.told(client.told()) if "ses_" in line}
+    assert sorted(client.told(conversation=start)["results"][0]["conversation"] for start in shown) == sorted(names)
 
 
 def test_a_denial_is_shown_with_its_own_way_out(palace, project, client):

@@ -142,3 +142,9 @@ def test_no_guard_is_made_that_would_deny_the_fix(palace, client, project, passi
 )
 def test_a_memory_becomes_a_guard_on_what_it_forbids(client, rule, command):
     assert client.promote(client.memory_add("convention", rule)["id"], guard=True)["command"] == command
+
+
+@pytest.mark.parametrize("rule", ["Use the wrapper instead of running it by hand", "Ask, rather than guessing"])
+def test_a_verb_after_instead_of_is_no_command_to_deny(client, rule):
+    with pytest.raises(CortexError, match="--command"):
+        client.promote(client.memory_add("convention", rule)["id"], guard=True)
