@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _TOOLS = {
-    "PreToolUse": tools.SHELLS,
+    "PreToolUse": (*tools.SHELLS, *tools.EDITS),
     "PostToolUse": (*tools.SHELLS, *tools.EDITS, *tools.SUBAGENTS, *tools.TASK_READERS, tools.QUESTION, *tools.OTHERS),
     "PostToolUseFailure": (*tools.SHELLS, *tools.OTHERS),
 }

@@ -78,6 +78,8 @@ class HookEvent:
     wipes_context: bool
     command: str = ""
     """The shell line that is about to run, unmasked."""
+    file: str | None = None
+    """The file that is about to be edited, or just was."""
     output_file: str | None = None
     """The file that holds the output of `step`, for a command that ran in the background."""
     answers: tuple[str, ...] = ()

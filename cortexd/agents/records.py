@@ -68,7 +68,8 @@ def _trimmed(raw: Record) -> Record:
         record["tool_response"] = tools.trimmed_response(record.get("tool_name"), response)
         if call := tools.call_of(record.get("tool_name"), given):
             record["tool_input"] = {"call": call}
-        if "<private" in text_in(record_in(response).get("originalFile")).lower():
+        is_private = "<private" in text_in(record_in(response).get("originalFile")).lower()
+        if is_private or (record.get("hook_event_name") == "PreToolUse" and edited_file(record)):
             record["tool_input"] = _without_edited_text(kept)
     return record
 
@@ -81,6 +82,11 @@ def without_private_edit(record: Record) -> Record:
         if not may_quote(path, str(edit.get("new_string", "")), str(record.get(FOLDER, "/"))):
             return {**record, "tool_input": _without_edited_text(edit)}
     return record
+
+
+def edited_file(record: Record) -> str | None:
+    given = record_in(record.get("tool_input")) if record.get("tool_name") in tools.EDITS else {}
+    return text_in(given.get(PATH) or given.get("notebook_path")).replace("\0", "") or None
 
 
 def moment_of(record: Record) -> "Moment":
@@ -132,6 +138,7 @@ def read(record: Record, event_id: str) -> "HookEvent | None":
         is_new=moment == "start" and source == "new",
         wipes_context=source in ("compact", "clear") or (name == "PreCompact" and not agent.starts_after_compaction),
         command=text_in(record_in(record.get("tool_input")).get("command")) if is_a_command else "",
+        file=edited_file(record),
         output_file=output_file,
         answers=tools.typed_answers(record.get("tool_name"), record_in(record.get("tool_response"))),
     )

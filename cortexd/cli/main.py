@@ -8,6 +8,7 @@ import click
 
 from cortexd.cli import output
 from cortexd.cli.commands import (
+    about,
     context,
     daemon,
     dmn,
@@ -26,6 +27,7 @@ from cortexd.cli.commands import (
     team,
     transfer,
     web,
+    wings,
 )
 from cortexd.cli.framework import CliSession, Group
 from cortexd.common.errors import CortexError
@@ -38,7 +40,10 @@ _INTERRUPTED = 130
 
 # `cortex --help` lists them in this order.
 _COMMANDS_BY_TASK = {
-    "Everyday": [search.search, memories.add, evolution.fix, context.context, daemon.status, history.undo, web.serve],
+    "Everyday": [
+        *(search.search, about.about, memories.add, evolution.fix),
+        *(context.context, daemon.status, history.undo, web.serve),
+    ],
     "Steer what agents are told": [review.review, context.told, review.dismiss, context.recent],
     "Set up": [install.setup, sources.init, install.uninstall, daemon.completion, team.team],
     "Choose what is read": [
@@ -47,7 +52,7 @@ _COMMANDS_BY_TASK = {
     ],
     "Browse and edit memories": [
         *(search.get, search.list_drawers, memories.pin, memories.unpin, forgetting.forget),
-        *(memories.memory, memories.diary, facts.kg),
+        *(memories.memory, memories.diary, facts.kg, wings.wing),
     ],
     "Teach fixes and rules": [
         *(evolution.evolve, evolution.evolve_review),

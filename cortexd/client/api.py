@@ -11,6 +11,10 @@ from cortexd.client.base import AnyPath, BaseClient
 class Client(BaseClient):
     """A connection to one palace's daemon. Each method returns what `cortex --json` prints, or raises `CortexError`."""
 
+    def about(self, path: AnyPath, *, limit: int = 14) -> wire.About:
+        """What is known of a file or folder, through renames: memories, fixes, conversations and commits."""
+        return self._forward(Client.about, locals())
+
     def context(self, prompt: str | None = None, *, budget: int | None = None, wing: str | None = None,
             cwd: AnyPath | None = None) -> wire.Context:
         """What an agent should be told now, from `wing` or the project of `cwd` alone. `text` may be empty."""
@@ -302,7 +306,7 @@ class Client(BaseClient):
             layer: wire.Layer | None = None, kind: wire.Kind | None = None, tags: Sequence[str] | None = None,
             since: str | None = None, until: str | None = None, stale: bool = False, limit: int = 10,
             budget: int | None = None, min_score: float = 0, explain: bool = False, fold: bool = True,
-            marks: bool = False, memories: bool = False) -> wire.SearchResult:
+            marks: bool = False, memories: bool = False, file: AnyPath | None = None) -> wire.SearchResult:
         """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own."""
         return self._forward(Client.search, locals())
 
@@ -389,3 +393,15 @@ class Client(BaseClient):
             merge_wings: bool = False) -> wire.Imported:
         """Adds the drawers of an export, or of a MemPalace's folder, that are not here yet."""
         return self._forward(Client.import_, locals())
+
+    def wing_list(self) -> wire.Wings:
+        """The wings, with their projects' folders and remotes. `notices` propose merges."""
+        return self._forward(Client.wing_list, locals())
+
+    def wing_rename(self, old: str, new: str) -> wire.WingChange:
+        """Renames a wing. Its project keeps the new name."""
+        return self._forward(Client.wing_rename, locals())
+
+    def wing_merge(self, wing: str, into: str) -> wire.WingChange:
+        """Moves all of `wing` into another. From then on, their folders are one project."""
+        return self._forward(Client.wing_merge, locals())

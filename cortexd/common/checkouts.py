@@ -65,13 +65,12 @@ def repository_of(checkout: str) -> str:
     return os.path.dirname(shared) if os.path.basename(shared) in (".git", ".bare", ".repo") else shared
 
 
-def origin_of(repository: str) -> str | None:
-    """The repository's remote, spelled the same for all protocols and without credentials."""
-    config = text_of(common_folder_of(repository), "config") or text_of(repository, "config")
-    lines = config.partition('[remote "origin"]')[2].partition("\n[")[0].split("\n")
-    url = next((line.partition("=")[2].strip() for line in lines if line.strip().startswith("url")), "")
-    host_and_path = url.rpartition("://")[2].rpartition("@")[2].replace(":", "/")
-    return host_and_path.rstrip("/").removesuffix(".git").lower() or None
+def superproject_of(checkout: str) -> str | None:
+    """The checkout of which this one is a submodule."""
+    parent = checkout_of(os.path.dirname(checkout)) if checkout != "/" else None
+    lines = (line.partition("=") for line in text_of(parent, ".gitmodules").split("\n")) if parent else ()
+    paths = [os.path.normpath(path.strip(' \t\r"')) for name, _, path in lines if name.strip() == "path"]
+    return parent if parent and os.path.relpath(checkout, parent) in paths else None
 
 
 def repository_around(folder: str) -> str | None:

@@ -36,6 +36,7 @@ class Mining(_SettingsSection):  # its repr is hashed into stored fingerprints, 
     parser_seconds: float = _between(30, 0.1, 3600)
     parser_memory_mb: int = _between(768, 128, 1_000_000)
     ignore: tuple[str, ...] = ()
+    commits: bool = field(default=True, repr=False)
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from cortexd.context.relevance import answers_to, relevant_to
 from cortexd.evolution import pitfalls
 from cortexd.identity.loaded_files import LoadedText
 from cortexd.memories import tasks
-from cortexd.mining import projects
+from cortexd.mining import pauses, projects
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
+from cortexd.sources import relocation
 from cortexd.store import dismissals, drawers, links, memories
 from cortexd.text import tone
 from cortexd.text.terms import is_negated, share_of, terms_of
@@ -32,9 +33,10 @@ def context(
     palace: Palace, prompt: str | None, budget: int | None, wing: str | None, folder: str | None
 ) -> wire.Context:
     budget = palace.settings.context.budget if budget is None else budget
+    relocation.follow_a_move(palace, folder)
     with palace.store.read() as db:
         wing = projects.wing_for(db, wing, folder, claim=False)
-        if projects.is_wing_paused(db, wing, folder):
+        if pauses.is_wing_paused(db, wing, folder):
             return _result(wing, [], 0, "The project is paused, so nothing is recalled. See `cortex resume`.")
     lasting, ids = briefing_items(palace, wing, budget, LoadedText(palace.paths, folder, agents.named(agents.DEFAULT)))
     by_id = {item["id"]: item for item in lasting}
@@ -96,12 +98,15 @@ def _pitfalls(palace: Palace, wing: str, loaded: LoadedText) -> Iterator[wire.Co
 
 
 def standing(palace: Palace, db: sqlite3.Connection, wing: str, loaded: LoadedText) -> list[sqlite3.Row]:
-    """The rules, decisions and open tasks that hold in a wing, but for those that the agent loads anyway."""
-    rows = [
-        row
-        for row in memories.for_a_briefing(db, wing)
-        if is_wanted(palace, row["kind"]) and tasks.is_open(row["status"])
-    ]
+    """The rules, decisions and open tasks that hold in a wing, but for those that the agent loads anyway.
+
+    In a submodule, the conventions of the projects around it hold too.
+    """
+    rows = memories.for_a_briefing(db, wing)
+    above = projects.wings_above(db, loaded.folder)
+    for parent in above if above and projects.wing_for(db, None, loaded.folder, claim=False) == wing else ():
+        rows += (row for row in memories.for_a_briefing(db, parent) if row["kind"] == "convention" and row not in rows)
+    rows = [row for row in rows if is_wanted(palace, row["kind"]) and tasks.is_open(row["status"])]
     superseded = links.successors(db, (row["id"] for row in rows), palace.store.now())
     rows = [row for row in rows if row["id"] not in superseded and _counts(db, row)]
     return [row for row in rows if not _is_loaded(row, loaded)]

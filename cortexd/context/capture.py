@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from cortexd.agents.event import HookEvent
 from cortexd.common.phrases import counted
-from cortexd.context import recent_turns
+from cortexd.context import recent_turns, work_log
 from cortexd.context.conversations import ConversationState
 from cortexd.context.handoff import HandoffWriter
 from cortexd.memories import derived, recall
@@ -56,6 +56,7 @@ class TurnCapture:
             if kept := recent_turns.rememberable(self.palace, list(group), project):
                 self._learn(kept, project)
                 self._hand_off(kept, anew=anew)
+                self._note_work(kept)
 
     def _placed(self, turn: TranscriptTurn) -> TranscriptTurn:
         """A turn in the folder of its prompt, and under the ids that it has in the transcript and in each fork."""
@@ -87,6 +88,12 @@ class TurnCapture:
             with self.palace.store.write() as db:
                 wing = projects.wing_for(db, None, turns[0].folder, claim=True)
                 HandoffWriter(self.palace, db, wing, self.event.conversation).update(turns, anew=anew)
+
+    def _note_work(self, turns: list[TranscriptTurn]) -> None:
+        if any(turn.step and turn.step.action for turn in turns):
+            with self.palace.store.write() as db:
+                wing = projects.wing_for(db, None, turns[0].folder, claim=True)
+                work_log.note(self.palace, db, [(turn, wing) for turn in turns], None)
 
     def _take_back_the_rewound(self) -> None:
         """Retracts what came from rewound turns. Mining does so too, but only if the transcript is watched."""

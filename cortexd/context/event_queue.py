@@ -68,7 +68,7 @@ class HookEventQueue:
         if event is None:
             tallies.add(self._palace.paths, tallies.skipped_events(records.agent_of(record).name))
             return {"text": ""}
-        if event.moment == "call":
+        if event.moment == "call" and not event.file:
             return self._check(event, until, is_late=bool(kept_since))
         if kept_since or event.moment in ("pause", "end"):
             inbox.put(self._palace.paths, inbox.QueuedEvent(record, event_id, now))

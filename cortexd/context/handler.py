@@ -17,9 +17,10 @@ from cortexd.context.told import NUDGE
 from cortexd.evolution import service
 from cortexd.formats.files import read_small_text
 from cortexd.guards import checking
-from cortexd.mining import projects
+from cortexd.mining import pauses, projects
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
+from cortexd.sources import relocation
 from cortexd.store import told_log
 from cortexd.text.go_aheads import is_only_a_go_ahead
 from cortexd.transcripts import authorship
@@ -55,6 +56,8 @@ class HookHandler:
         message, asked = inject.Injection(), "" if event.step else asked
         with remote_paths.paths_are(remote=palace.sharing.is_remote):
             turn = _turn_of(event, known, time, folder := _folder_of(event, known))
+            if event.moment == "start":
+                relocation.follow_a_move(palace, folder)
             with palace.store.read() as db:
                 wing = _wing_unless_paused(db, folder, time)
             if wing:
@@ -94,6 +97,8 @@ class HookHandler:
             fixes = _observe(palace, event, event.step, typed.folder, typed.said_at or 0, is_awaited)
             if (offer := inject.on_failure(palace, event, known, fixes)).text:
                 return offer
+        if event.file and is_awaited and (rules := inject.on_edit(palace, event, known, wing)).text:
+            return rules
         if event.moment == "prompt":
             self._unanswered = _Prompt(event, asked, typed) if asked else None
         if event.moment in ("pause", "end"):
@@ -166,6 +171,6 @@ def _folder_of(event: HookEvent, known: conversations.ConversationState) -> str 
 
 def _wing_unless_paused(db: sqlite3.Connection, folder: str | None, time: int) -> str | None:
     wing, place = projects.wing_for(db, None, folder, claim=False), folder or projects.EVERYTHING
-    silent = projects.paused_at(db, time)
-    was_paused = bool(silent) and projects.is_paused(silent, place, projects.project_of(place))
-    return None if was_paused or projects.is_wing_paused(db, wing, folder) else wing
+    silent = pauses.at(db, time)
+    was_paused = bool(silent) and pauses.cover(db, silent, place, projects.project_of(place))
+    return None if was_paused or pauses.is_wing_paused(db, wing, folder) else wing

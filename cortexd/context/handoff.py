@@ -20,7 +20,7 @@ from cortexd.memories.extraction.statements import statements
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_memory
 from cortexd.mining import projects
 from cortexd.palace import Palace
-from cortexd.store import forgotten, handoff_drafts, memories, purges
+from cortexd.store import forgotten, handoff_drafts, memories, purges, wings
 from cortexd.store.documents import ID_CHARS
 from cortexd.text import go_aheads, requests
 from cortexd.text.passages import text_hash
@@ -136,8 +136,10 @@ class HandoffWriter:
 
     def update(self, turns: Sequence[TranscriptTurn], *, has_ended: bool = False, anew: bool = False) -> None:
         """Takes in further turns, or with `anew` all of them. Until there is something to report, it is a draft."""
-        item_id, now = id_of(self.conversation, self.wing), self.palace.store.now()
-        stored, drafts = memories.find(self.db, item_id), handoff_drafts.load(self.db, self.conversation)
+        ids = [id_of(self.conversation, name) for name in wings.names_of(self.db, self.wing)]
+        stored = next(filter(None, (memories.find(self.db, one) for one in ids)), None)
+        item_id, now = stored.id if stored else ids[0], self.palace.store.now()
+        drafts = handoff_drafts.load(self.db, self.conversation)
         handoff, since = Handoff(), 0
         if stored and not (anew or conventions.was_removed(stored)):
             handoff, since = Handoff.of(stored.memory), stored.head["timestamp"]
@@ -145,7 +147,7 @@ class HandoffWriter:
             handoff, since = Handoff(**drafts[self.wing]["handoff"]), drafts[self.wing]["time"]
         new = [turn for turn in turns if not turn.is_headless and (turn.said_at or turn.around or now) >= since]
         handoff.hear_all(new)
-        if not handoff.goal or (not stored and self._was_forgotten(item_id)):
+        if not handoff.goal or (not stored and self._was_forgotten(ids)):
             return
         time = min(now, max((turn.said_at or turn.around or now for turn in new), default=since))
         drafts.pop(self.wing, None)
@@ -163,9 +165,9 @@ class HandoffWriter:
         if not stored:
             self.db.execute("UPDATE documents SET source = ? WHERE key = ?", [self.source, place.document])
 
-    def _was_forgotten(self, item_id: str) -> bool:
+    def _was_forgotten(self, ids: list[str]) -> bool:
         purged = purges.load(self.palace.paths.purged).drawers
-        return bool(forgotten.among(self.db, [item_id])) or any(one.id == item_id for one in purged)
+        return bool(forgotten.among(self.db, ids)) or any(one.id in ids for one in purged)
 
 
 def _edited_in(turns: Sequence[TranscriptTurn]) -> list[str]:

@@ -8,7 +8,7 @@ from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.phrases import excerpt, track_record
-from cortexd.context import agent_memories, briefing, relevance, reminders, rendering, told, unasked
+from cortexd.context import agent_memories, briefing, file_rules, relevance, reminders, rendering, told, unasked
 from cortexd.context.conversations import ConversationState
 from cortexd.context.items import items_of
 from cortexd.identity.loaded_files import LoadedText
@@ -38,7 +38,8 @@ _DELEGATED = "a subagent started"
 _RELATED = "it bears on a prompt"
 _COMES_UP = "its step came up"
 _ASKED = "a prompt asked for it"
-_AGAIN = (_COMES_UP, _ASKED)
+_ITS_FILE = "its file was edited"
+_AGAIN = (_COMES_UP, _ASKED, _ITS_FILE)
 _KINDS = {"pitfalls": "pitfall"}
 
 
@@ -163,6 +164,16 @@ def _reminders(
     return [
         (_COMES_UP if known.events_since_briefing >= _EVENTS_BEFORE_A_REMINDER else _RELATED, item) for item in items
     ]
+
+
+def on_edit(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
+    """The user's rules and decisions about the file that the agent edits."""
+    with palace.store.read() as db:
+        found = file_rules.for_an_edit(palace, db, event, wing)
+        news = [stored for stored in found if _mark(event, f"{_ITS_FILE} {stored.id}") not in known.told]
+        items = list(items_of(palace, db, news[:_MAX_REMINDERS]))
+    palace.accesses.record([stored.head["key"] for stored in news[:_MAX_REMINDERS]])
+    return _message(palace, event, known, [(_ITS_FILE, item) for item in items])
 
 
 def offer_id(fix: wire.KnownFix) -> str:

@@ -12,10 +12,10 @@ from cortexd.context.items import is_wanted, item_of, items_of
 from cortexd.memories.derived import DIARY_OPENING
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.memories.extraction.statements import statements
-from cortexd.mining.tombstones import mark_of_statement
+from cortexd.mining.tombstones import covers_statement
 from cortexd.palace import Palace
 from cortexd.search.request import SearchRequest
-from cortexd.store import dismissals, drawers, facts, forgotten, memories
+from cortexd.store import dismissals, drawers, facts, memories
 from cortexd.text.requests import significant_words
 from cortexd.transcripts.passages import without_label
 
@@ -43,7 +43,7 @@ def relevant_to(
     min_cosine_in_files: float = -1.0,
 ) -> list[wire.ContextItem]:
     min_score, manuals = palace.settings.context.min_score, palace.sharing.manuals(wing)
-    filters, searched = drawers.Filters(wing=wing), (palace, *manuals)
+    filters, searched = drawers.Filters(wing=wing, commits=False), (palace, *manuals)
     rivals = frozenset().union(*(one.searcher.layers(filters) for one in searched)) if manuals else frozenset()
     request = SearchRequest(prompt, filters, _HITS_READ, None, min_score, explain=True, rivals=rivals)
     request = replace(request, min_cosine=_RELATED_COSINE, min_cosine_in_files=min_cosine_in_files)
@@ -90,4 +90,4 @@ def _may_be_repeated(db: sqlite3.Connection, hit: wire.Hit) -> bool:
         return False
     if memories.stands_for(db, hit["wing"], text):
         return False
-    return not forgotten.among(db, (mark_of_statement(hit["wing"], one.title) for one in statements(text)))
+    return not covers_statement(db, hit["wing"], (one.title for one in statements(text)))

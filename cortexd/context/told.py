@@ -3,7 +3,7 @@
 from cortexd import wire
 from cortexd.common.dates import iso
 from cortexd.palace import Palace
-from cortexd.store import dismissals, patterns, told_log
+from cortexd.store import dismissals, patterns, told_log, wings
 from cortexd.store.store import only_id
 
 NUDGE, TONE = "nudge", "tone"
@@ -11,7 +11,9 @@ NUDGE, TONE = "nudge", "tone"
 
 
 def told(palace: Palace, conversation: str | None, wing: str | None, limit: int) -> wire.Told:
-    entries = [entry for entry in told_log.read(palace.paths) if wing in (None, entry.wing)]
+    with palace.store.read() as db:
+        names = wing and wings.names_of(db, wing)
+    entries = [entry for entry in told_log.read(palace.paths) if not names or entry.wing in names]
     if conversation is not None:
         named = sorted({entry.conversation for entry in entries if entry.conversation.startswith(conversation)})
         if len(named) > 1 and conversation not in named:

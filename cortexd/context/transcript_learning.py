@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 
+from cortexd.context import work_log
 from cortexd.context.handoff import HandoffWriter
 from cortexd.evolution import corrections
 from cortexd.evolution.learning import learn_fixes
@@ -29,6 +30,7 @@ def learn_from_transcript(palace: Palace, db: sqlite3.Connection, work: MinedTur
     standing = {id(turn) for turn in split_rewound(turn for turn, _ in work.turns)[0]}
     derived.take_back(db, derived.WithdrawnTurns.of(drawers.by_keys(db, work.rewound).values()))
     learn_from_turns(palace, db, (pair for pair in work.turns if id(pair[0]) in standing), work.source)
+    work_log.note(palace, db, work.turns, work.source)
     return learn_fixes(palace, db, work)
 
 

@@ -11,7 +11,7 @@ from cortexd.dmn.schedules import states
 from cortexd.evolution import review
 from cortexd.guards import service as guards
 from cortexd.identity import loaded_files
-from cortexd.mining import presence, projects
+from cortexd.mining import pauses, presence, projects
 from cortexd.palace import keyword_only_notice
 from cortexd.sources.intake import missing_notice
 from cortexd.store import drawers, facts, sources
@@ -29,7 +29,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
         fact_counts = facts.counts(db, palace.store.now())
         pattern_counts, last_evolve = review.counts(db, palace.settings.evolution), review.last_seen(db)
         listed = list_sources(services)
-        paused = projects.paused_projects(db)
+        paused = pauses.current(db)
         last_remine = get_meta(db, "last_remine")
     index = palace.indexer.status()
     notices = [missing_notice(s["path"]) for s in listed if s["watched"] and s["state"] == "missing"]
@@ -77,19 +77,19 @@ def _size_of(folder: str) -> int:
 
 def list_sources(services: Services) -> list[wire.Source]:
     with services.palace.store.read() as db:
-        paused = projects.paused_projects(db)
+        paused = pauses.current(db)
         return [_describe(db, source, paused, services) for source in sources.active(db)]
 
 
 def _describe(db: sqlite3.Connection, source: sources.SourceRow, paused: list[str], services: Services) -> wire.Source:
-    sql = "SELECT count(path), count(skip_reason) FROM documents WHERE source = ?"
+    sql = "SELECT count(path), count(skip_reason) FROM documents WHERE source = ? AND history IS NULL"
     files, skipped = db.execute(sql, [source.key]).fetchone()
     sql = "SELECT wing, count(*) FROM documents JOIN drawers ON document = documents.key WHERE source = ? GROUP BY 1"
     by_wing = dict(db.execute(sql, [source.key]).fetchall())
     state: wire.SourceState = services.watcher.state_of(source)
     if presence.is_unreachable(source):
         state = "missing"
-    elif paused and projects.is_paused(paused, source.path, projects.project_of(presence.anchor(source))):
+    elif paused and pauses.cover(db, paused, source.path, projects.project_of(presence.anchor(source))):
         state = "paused"
     return {
         "path": source.path,

@@ -121,6 +121,7 @@ class Services:
         first = datetime.now(UTC) + timedelta(seconds=first_tick_after)
         self._scheduler.add_job(self._job(self._run_due), "cron", second=0, next_run_time=first)
         self._scheduler.add_job(self._job(_save_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
+        self._scheduler.add_job(self._job(registry.note_projects), "interval", minutes=1, next_run_time=first)
         self._scheduler.start()
 
     def follow_clock(self) -> None:

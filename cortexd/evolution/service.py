@@ -17,7 +17,7 @@ from cortexd.evolution.lookup import FixCandidate
 from cortexd.evolution.signatures.output import ErrorReport, report_of
 from cortexd.memories import recall
 from cortexd.memories.records import DrawerFields
-from cortexd.mining import projects
+from cortexd.mining import pauses, projects
 from cortexd.palace import Palace
 from cortexd.store import patterns
 from cortexd.store.patterns import FixRow, PatternRow, StoredPattern
@@ -131,7 +131,7 @@ def _offers(palace: Palace, db: sqlite3.Connection, failure: Circumstances, wing
 def observe(palace: Palace, seen: ObservedStep) -> wire.Observed:
     with palace.store.read() as db:
         wing = projects.wing_for(db, None, seen.project or seen.folder, claim=False)
-        if projects.is_wing_paused(db, wing, seen.folder):
+        if pauses.is_wing_paused(db, wing, seen.folder):
             return {"matches": [], "learned": [], "notices": ["The project is paused."]}
     seen, elsewhere = replace(seen, wing=wing), palace.sharing.learn_elsewhere
     return elsewhere(seen) if elsewhere else learn(palace, seen)

@@ -13,7 +13,7 @@ from cortexd.forgetting import cascade
 from cortexd.forgetting.removal import ForgetTarget
 from cortexd.history import redaction
 from cortexd.mining.tombstones import mark_of_statement
-from cortexd.store import rows
+from cortexd.store import rows, work_steps
 from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
@@ -91,11 +91,20 @@ class PurgeFinder:
             for (path, wing), its_titles in titles.items()
             for title in its_titles
         }
+        headings |= self._work_of(copies, is_whole=not target.id)
         extracted = (memory for memory in self._states["memories"] if memory["speaker"] and memory["drawer"] in ids)
         statements = {mark_of_statement(self._wing_of(memory["drawer"]), memory["title"]) for memory in extracted}
         rid = ids | {cut.id for cut in found.sentences}
         holders = [holder for holder in named.holders if holder not in rid]
         return PurgePlan(named.name, copies, holders, found.records, cuts, headings, statements, vectors)
+
+    def _work_of(self, copies: set[DrawerVersion], *, is_whole: bool) -> set[PurgedDrawer]:
+        """What names the edits of the conversations that go as a whole."""
+        ids = {copy.id for copy in copies}
+        conversations = {copy.conversation for copy in copies}
+        conversations |= {memory["conversation"] for memory in self._states["memories"] if memory["drawer"] in ids}
+        owners = map(work_steps.owner_of, filter(None, conversations if is_whole else ()))
+        return {PurgedDrawer(id=owner, path=None, wing="", text_hash="", length=0, opening=0) for owner in owners}
 
     @cached_property
     def _states(self) -> dict[str, list[rows.Fields]]:
@@ -206,12 +215,14 @@ def _copies_in(content: Iterable[rows.Row], own_paths: _Paths, base_paths: _Path
 
 
 def _with_its_note(drawer_id: str, place: list[DrawerVersion]) -> set[DrawerVersion]:
-    """The drawers that an id stands for. As for `forget`, the id that `add` returned stands for all its text.
+    """The drawers that an id stands for. As for `forget`, the id that `add` returned stands for all its text,
+    and any id of a commit for all its message.
 
     A section from an instruction file goes whole too, since what would put it back holds all of it.
     """
     named = [copy for copy in place if copy.id == drawer_id]
-    if named and named[0].path is None and (named[0].position == 0 or named[0].kind == "document"):
+    is_a_note = named and named[0].path is None and (named[0].position == 0 or named[0].kind == "document")
+    if is_a_note or (named and named[0].kind == "commit"):
         return {copy for copy in place if copy.document == named[0].document}
     return set(named)
 

@@ -13,7 +13,7 @@ from cortexd.history import redaction
 from cortexd.memories.recall import keys_meant_by
 from cortexd.mining import tombstones
 from cortexd.palace import Palace
-from cortexd.store import drawer_writes, drawers, folds, forgotten, operations, rewriting, rows, sources
+from cortexd.store import commits, drawer_writes, drawers, folds, forgotten, operations, rewriting, rows, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 
 
@@ -49,6 +49,7 @@ def _select(db: sqlite3.Connection, target: ForgetTarget) -> tuple[list[int], ca
     """The keys of the target's drawers and of those derived from them, that cascade, and the target's name."""
     row = None if target.id is None else drawers.by_id(db, target.id)
     keys = keys_meant_by(db, row) if row else target.keys(db)
+    keys = commits.with_repeats(db, row) if row and row["kind"] == "commit" else keys
     found = cascade_of(db, keys, target.source)
     if not (keys := [*keys, *keys_of(db, found)]):
         raise target.not_found()

@@ -4,7 +4,7 @@ from cortexd import wire
 from cortexd.history import file_edits
 from cortexd.history.rollback import roll_back
 from cortexd.palace import Palace
-from cortexd.store import operations, revert
+from cortexd.store import operations, revert, wing_moves
 from cortexd.store.store import ids_starting, resolve_id
 
 
@@ -16,6 +16,7 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
         else:
             target = resolve_id(db, "operations", operation_id, "`cortex history` lists them.")
         revert.reverse(operation, target)
+        wing_moves.follow_an_undo(db, operation.key)
         touched = operations.touched_drawers(db, operation.key)
         revert.reread_files_of(db, touched)
         file_edits.apply(file_edits.of_undo(db, operation.key))

@@ -17,10 +17,10 @@ def keep_for_later(
 ) -> None:
     paths.create()
     try:
-        if records.moment_of(event) == "call":  # the command runs now, so a later check would be of no use
-            tallies.add(paths, tallies.UNCHECKED)
-        else:
+        if records.moment_of(event) != "call":
             inbox.put(paths, inbox.QueuedEvent(records.without_private_edit(event), event_id, when))
+        elif not records.edited_file(event):  # the command runs now, so a later check would be of no use
+            tallies.add(paths, tallies.UNCHECKED)
     finally:
         if start_daemon and not _has_just_failed(paths):
             _start_in_the_background(paths)

@@ -80,13 +80,15 @@ def _reply(called_as: Agent, began: float, deadline: float, *, is_plugin: bool) 
     if events is None:
         tallies.add(paths, tallies.skipped_events(agent.name))
     reply: Record = {}
+    texts = []  # a patch is one event for each of its files
     for event in events or ():
         _mark(paths, event)
         if not environment.is_set(environment.DISABLED):
             answer = _answer(paths, event, began, deadline)
             tallies.touch(paths, tallies.heard(agent.name))
             if text := str(answer.get("text", "")):
-                reply = agent.denial(text) if answer.get("deny") else agent.reply(raw, text)
+                texts.append(text)
+                reply = agent.denial(text) if answer.get("deny") else agent.reply(raw, "\n".join(texts))
     return reply
 
 

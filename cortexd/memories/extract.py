@@ -17,7 +17,7 @@ from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.statements import statements
 from cortexd.memories.extraction.turns import accepts
 from cortexd.memories.statement_writer import SpokenStatement, StatementWriter
-from cortexd.mining import projects
+from cortexd.mining import pauses, projects
 from cortexd.palace import Palace
 from cortexd.store import operations
 from cortexd.store.memories import Saying
@@ -69,7 +69,7 @@ def _why_not(palace: Palace, given: ExtractionInput, *, auto: bool) -> str | Non
         return None
     with palace.store.read() as db:
         wing = projects.wing_for(db, given.wing, given.folder, claim=False)
-        return "The project is paused." if projects.is_wing_paused(db, wing, given.folder) else None
+        return "The project is paused." if pauses.is_wing_paused(db, wing, given.folder) else None
 
 
 def _said_in(palace: Palace, given: ExtractionInput, *, auto: bool) -> Iterator[SpokenStatement]:

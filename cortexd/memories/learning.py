@@ -27,9 +27,9 @@ from cortexd.memories.extraction.turns import accepts
 from cortexd.memories.records import DrawerFields, RecordLocation, write_memory
 from cortexd.memories.statement_writer import SpokenStatement, StatementWriter
 from cortexd.mining import named_files
-from cortexd.mining.tombstones import mark_of_statement
+from cortexd.mining.tombstones import covers_statement
 from cortexd.palace import Palace
-from cortexd.store import forgotten, links, memories, remarks
+from cortexd.store import links, memories, remarks
 from cortexd.store.remarks import Remark
 from cortexd.text.passages import text_hash
 from cortexd.text.sentences import Sentence, sentences
@@ -107,7 +107,7 @@ class TurnLearner:
         )
 
     def _take(self, said: SpokenStatement) -> str | None:
-        if self._is_old and forgotten.among(self._db, [mark_of_statement(self.writer.wing, said.statement.title)]):
+        if self._is_old and covers_statement(self._db, self.writer.wing, [said.statement.title]):
             return None
         result = self.writer.take(said)
         self.changes += result["outcome"] != "known"

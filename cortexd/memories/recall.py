@@ -111,7 +111,7 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
         row = drawers.by_id(db, drawer_id)
         before, after = drawers.around(db, row, around)
         standing = validity_of(db, [row], palace.store.now(), palace.paths.data)[row["key"]]
-        related = relations(db, [row["key"]], None)[row["key"]]
+        related = relations(db, {row["key"]: row}, None)[row["key"]]
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
     drawer, accesses, at = drawers.to_wire(row), row["accesses"] + unsaved, iso_or_none(last_access)

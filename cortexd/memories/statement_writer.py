@@ -14,7 +14,7 @@ from cortexd.memories.extraction.statements import ParsedStatement, statements
 from cortexd.memories.extraction.vocabulary import category_of
 from cortexd.memories.records import DrawerFields, RecordLocation, new_location, write_memory
 from cortexd.mining import named_files
-from cortexd.store import links, memories
+from cortexd.store import links, memories, wings
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.text.passages import text_hash
 from cortexd.text.terms import terms_of
@@ -86,7 +86,8 @@ class StatementWriter:
     def _hear(self, said: SpokenStatement, what: str) -> bool:
         """Records that a statement was said or accepted, and returns whether that is new."""
         marks = {
-            text_hash("\0".join([what, self.wing, turn_id, said.speaker, said.statement.title]))
+            text_hash("\0".join([what, wing, turn_id, said.speaker, said.statement.title]))
+            for wing in wings.names_of(self._db, self.wing)
             for turn_id in said.turn_ids
         }
         is_known = scalar(self._db, f"SELECT 1 FROM heard WHERE mark {IN_LIST}", [as_list(marks)])

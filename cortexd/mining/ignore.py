@@ -1,7 +1,6 @@
 """What is left out of a folder: git's rules, .cortexignore, the config, and a few defaults."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +8,13 @@ from dataclasses import dataclass
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from cortexd import agents
-from cortexd.common import checkouts
+from cortexd.common import checkouts, git
+from cortexd.common.paths import is_within
 from cortexd.formats.files import read_small_text
 from cortexd.mining.projects import checkout_of
 
-IGNORE_FILES = (".gitignore", ".cortexignore")
+OWN_IGNORE_FILE = ".cortexignore"
+IGNORE_FILES = (".gitignore", OWN_IGNORE_FILE)
 
 _GLOBAL, _EXCLUDE = "git's global ignore file", ".git/info/exclude"
 _OF_GIT = (_GLOBAL, _EXCLUDE, ".gitignore")
@@ -61,14 +62,35 @@ def _rule_sets(folder: str, origin: str, lines: Iterable[str]) -> tuple[_RuleSet
 
 def _global_ignore_file(checkout: str) -> str:
     """Asks git for its global ignore file, since its config files include each other."""
-    with suppress(OSError, subprocess.SubprocessError):
-        asking = ["git", "-C", checkout, "config", "--path", "core.excludesFile"]
-        if named := subprocess.run(asking, capture_output=True, timeout=_GIT_SECONDS, check=True).stdout.strip():
+    with suppress(git.GitError):
+        if named := git.run(checkout, "config", "--path", "core.excludesFile", seconds=_GIT_SECONDS).strip():
             return os.path.join(checkout, os.fsdecode(named))
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
 
 
 _DEFAULT_PATTERNS = _compiled(_DEFAULTS)
+
+
+class OwnRules:
+    """What the user has told cortexd itself to leave out. It also judges paths that no longer exist."""
+
+    def __init__(self, root: str, configured: Sequence[str], ignore_files: Iterable[str]) -> None:
+        texts = {path: read_small_text(path) for path in sorted(ignore_files, key=len) if os.path.isfile(path)}
+        self.files = list(texts)
+        self.wording = ascii((configured, texts))
+        self._sets = [*_rule_sets(root, "mining.ignore", configured)]
+        for path, text in texts.items():
+            self._sets += _rule_sets(os.path.dirname(path), OWN_IGNORE_FILE, text.splitlines())
+        self._folders: dict[str, bool] = {"/": False}
+
+    def ignores(self, path: str, *, is_folder: bool = False) -> bool:
+        if not self._sets:
+            return False
+        if (folder := os.path.dirname(path)) not in self._folders:
+            self._folders[folder] = self.ignores(folder, is_folder=True)
+        above = (rules for rules in reversed(self._sets) if is_within(folder, rules.folder))
+        verdicts = (rules.ignores(path, is_folder=is_folder) for rules in above)
+        return self._folders[folder] or bool(next((one for one in verdicts if one is not None), False))
 
 
 @dataclass(frozen=True)

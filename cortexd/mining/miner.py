@@ -15,7 +15,8 @@ from cortexd.common.paths import PalacePaths, printable
 from cortexd.common.progress import ProgressCallback, no_progress
 from cortexd.common.settings import Mining
 from cortexd.formats import readers
-from cortexd.mining import presence, projects
+from cortexd.mining import pauses, presence
+from cortexd.mining.commits.histories import Histories
 from cortexd.mining.file_claims import FileClaims
 from cortexd.mining.parser import Parser
 from cortexd.mining.read import FileReader, FileReading
@@ -53,6 +54,7 @@ class Miner:
         self.observer: FolderObserver | None = None
         self.lock = FairLock()
         """Hold this to change sources, tombstones or pauses. A file that was read before is then judged anew."""
+        self.histories = Histories(store, self.lock, self._if_unchanged)
         self._claims = FileClaims()
         self._running: dict[int, _Running] = {}
         self.stopping = False
@@ -89,6 +91,9 @@ class Miner:
                         return
                     progress("reading", max(0, total - len(scan.to_read)), total)
             finished = self._remove_gone(current, scan, counts)
+            if finished:
+                listing, settings = scan.listing, self.settings
+                self.histories.follow_scan(current, scope, listing, settings, counts, full=full, progress=progress)
             if finished and is_whole and (paths is None or current.scan_due):
                 with self._store.write() as db:
                     sql = "UPDATE sources SET scan_due = 0, scanned_at = ? WHERE key = ?"
@@ -171,7 +176,8 @@ class Miner:
     def _check_presence(self, source: SourceRow, counts: ScanCounts, *, saw_deletions: bool) -> bool:
         with self._store.read() as db:
             sql = """SELECT count(*) FROM (
-                     SELECT 1 FROM documents WHERE source = ? AND path NOT NULL AND NOT transcript LIMIT 2)"""
+                     SELECT 1 FROM documents WHERE source = ? AND path NOT NULL AND NOT transcript
+                     AND history IS NULL LIMIT 2)"""
             missing = presence.is_missing(source, scalar(db, sql, [source.key]), saw_deletions=saw_deletions)
         identity = source.identity if missing else presence.identity(source)
         if (missing, identity) != (source.missing, source.identity):
@@ -186,25 +192,26 @@ class Miner:
         """A test for the paths that this scan is to take in, or None if the source has changed."""
         if not self._if_unchanged(db, source):
             return None
-        paused, active = projects.paused_projects(db), sources.active(db)
+        paused, active = pauses.current(db), sources.active(db)
 
         def admits(path: str) -> bool:
             owner = sources.owner(active, path)
-            return owner is not None and owner.key == source.key and not scan.is_paused(paused, path)
+            return owner is not None and owner.key == source.key and not scan.is_paused(db, paused, path)
 
         return admits
 
     def _read_batch(self, source: SourceRow, scan: Scan, progress: ProgressCallback) -> bool:
-        with self._store.read() as db:
-            if not (admits := self._admitted(db, source, scan)):
-                return False
         deadline, readings = time.monotonic() + _BATCH_SECONDS, list[FileReading]()
         with self._claims.held() as claim:
             while scan.to_read and time.monotonic() < deadline:
                 if not claim(path := scan.to_read[0]):
                     scan.to_read.rotate(-1)
                     break
-                if admits(scan.to_read.popleft()):
+                with self._store.read() as db:
+                    if not (admits := self._admitted(db, source, scan)):
+                        return False
+                    is_admitted = admits(scan.to_read.popleft())
+                if is_admitted:
                     readings += self._read_file(source, scan, path, progress)
                 if scan.to_read and readers.is_slow(scan.to_read[0]) and not readers.is_slow(path):
                     break  # what is read should not wait for a parser
@@ -241,9 +248,9 @@ class Miner:
                 with self._store.write() as db:
                     if not self._if_unchanged(db, source):
                         return False
-                    paused, active = projects.paused_projects(db), sources.active(db)
+                    paused, active = pauses.current(db), sources.active(db)
                     keep = {printable(path) for path in back.entries}
-                    keep |= {path for path in batch if scan.is_paused(paused, path)}
+                    keep |= {path for path in batch if scan.is_paused(db, paused, path)}
                     # What now lies in a source of its own is that source's to take over.
                     others = [other for other in active if other.key != source.key and other.path > source.path]
                     keep |= {path for path in batch if sources.owner(others, path) and os.path.lexists(path)}

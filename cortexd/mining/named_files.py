@@ -91,7 +91,7 @@ class NamedFileFinder:
             return {}
         condition, bounds = under("documents.path", self._roots[-1])
         sql = f"""SELECT value, min(documents.path) FROM documents CROSS JOIN json_each(?)
-                  WHERE {condition} AND substr(documents.path, -length(value) - 1) = '/' || value
+                  WHERE {condition} AND history IS NULL AND substr(documents.path, -length(value) - 1) = '/' || value
                   GROUP BY 1 HAVING count(*) = 1"""
         return dict(db.execute(sql, [as_list(names[:10]), *map(printable, bounds)]).fetchall())
 

@@ -8,7 +8,7 @@ from cortexd import agents
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
 from cortexd.mining.presence import anchor
-from cortexd.mining.projects import GENERAL, checkout_of, project_at, project_of, wing_in
+from cortexd.mining.projects import GENERAL, checkout_of, project_around, project_of, wing_in
 from cortexd.store.sources import SourceRow
 from cortexd.transcripts.turns import TranscriptTurn
 
@@ -26,16 +26,20 @@ class Placement:
 class Placer:
     """Works out placements. It caches what it finds on disk, so use one for each scan."""
 
-    def __init__(self, source: SourceRow) -> None:
+    def __init__(self, source: SourceRow, settled: list[str]) -> None:
+        self._settled = settled
         self._source = source
         self._root = anchor(source)
         self._by_folder: dict[str, Placement] = {}
         self._turn_projects: dict[tuple[str, str], str] = {}
 
-    def wing(self, db: sqlite3.Connection, path: str, *, claim: bool, project: str | None = None) -> str:
+    def wing(
+        self, db: sqlite3.Connection, path: str, *, claim: bool, project: str | None = None, remote: str | None = None
+    ) -> str:
         """The wing of a file. For a turn of a transcript, `project` is where it took place."""
-        owner = project if project and self._source.layer != "knowledge" else self.place(path).wing_owner
-        return wing_in(db, self._source.wing, owner, claim=claim)
+        if project and self._source.layer != "knowledge":
+            return wing_in(db, self._source.wing, project, claim=claim, remote=remote)
+        return wing_in(db, self._source.wing, self.place(path).wing_owner, claim=claim)
 
     def project_of(self, turn: TranscriptTurn) -> str | None:
         """A turn's project. In a folder outside any repository, that is the one where its conversation began."""
@@ -43,7 +47,7 @@ class Placer:
             return None
         if (key := (turn.folder, turn.first_folder)) not in self._turn_projects:
             folder, first = map(os.path.realpath, key)
-            self._turn_projects[key] = project_at(checkout_of(folder), otherwise=project_of(first))
+            self._turn_projects[key] = project_around(folder, self._settled) or project_of(first)
         return self._turn_projects[key]
 
     def place(self, path: str) -> Placement:
@@ -55,7 +59,7 @@ class Placer:
     def _place_folder(self, folder: str) -> Placement:
         checkout = checkout_of(folder)
         of_the_notes = next(filter(None, (one.project_of_notes(folder, project_of) for one in agents.every())), None)
-        project = of_the_notes or project_at(checkout, otherwise=self._root)
+        project = of_the_notes or project_around(folder, self._settled) or printable(self._root)
         is_knowledge = self._source.layer == "knowledge"
         top = checkout if checkout and is_within(checkout, self._root) and not is_knowledge else self._root
         relative = scrub(printable(folder[len(top) :].strip("/")))

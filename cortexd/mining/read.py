@@ -21,6 +21,7 @@ from cortexd.common.settings import Mining
 from cortexd.formats import block_passages, files, readers
 from cortexd.formats.parsers.blocks import Block, ParserProgress, PartialRead
 from cortexd.formats.readers.data import JSON
+from cortexd.mining import projects
 from cortexd.mining.parser import Parser
 from cortexd.mining.placement import Placer
 from cortexd.mining.save_turns import TurnPassages, bar_undated
@@ -92,7 +93,8 @@ class FileReader:
         self._parser = parser
         self._full = full
         self._vanished: dict[str, list[str]] = {}
-        self.placer = Placer(source)
+        with store.read() as db:
+            self.placer = Placer(source, projects.settled_folders(db))
         self.paths = store.paths
 
     def fingerprint(self, path: str, info: os.stat_result) -> str:

@@ -13,7 +13,7 @@ from cortexd.formats import readers
 from cortexd.mining import save_turns, tombstones
 from cortexd.mining.placement import Placer
 from cortexd.mining.read import FileReading
-from cortexd.store import drawer_writes, sources
+from cortexd.store import absent_passages, drawer_writes, drawers, sources
 from cortexd.store.database import scalar
 from cortexd.store.documents import DocumentInfo, save_passages
 from cortexd.transcripts.turns import TranscriptTurn
@@ -30,6 +30,8 @@ class ScanCounts:
     repeated: int = 0
     """Passages of transcripts that another file had brought, or that were forgotten."""
     learned: int = 0
+    unread_histories: dict[str, str] = field(default_factory=dict)
+    """Why git could not read a folder's commits."""
     manuals: list[str] = field(default_factory=list)
     """Long PDFs that went into the recall layer."""
     ignored: dict[str, str] = field(default_factory=dict)
@@ -79,6 +81,9 @@ class ScanSaver:
             if reading.tombstones:
                 reading.tombstones.follow(db, printable(reading.path))
             added, removed = save_passages(db, document, reading.passages, self._filing(db, reading, now))
+            if added and (absent := absent_passages.of_path(db, printable(reading.path))):
+                new = [row for row in drawers.of_document(db, document) if row["id"] in added]
+                absent_passages.hand_on(db, absent, new)
             self._counts.changed += 1
             self._counts.added += len(added)
             self._counts.removed += removed
@@ -133,7 +138,7 @@ class ScanSaver:
         filings: dict[str | None, DocumentInfo] = {}
         for one in reading.said or []:
             if one.project not in filings:
-                wing = self._placer.wing(db, reading.path, claim=claim, project=one.project)
+                wing = self._placer.wing(db, reading.path, claim=claim, project=one.project, remote=one.turn.remote)
                 filings[one.project] = DocumentInfo(
                     "", wing, save_turns.ROOM, self._source.layer, "conversation", reading.modified, now
                 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cortexd.agents import environment
 from cortexd.common.paths import PalacePaths
-from cortexd.mining import projects, tombstones
+from cortexd.mining import pauses, tombstones
 from cortexd.mining.legacy_turns import LegacyTurns
 from cortexd.store import drawer_writes
 from cortexd.store.database import scalar
@@ -45,29 +45,29 @@ def outside_pauses(db: sqlite3.Connection, said: Iterable[TurnPassages]) -> tupl
 
     A file of many conversations is read on, or one project's pause would hold up all others.
     """
-    paused, silences = projects.paused_projects(db), db.execute("SELECT * FROM silences").fetchall()
+    paused, silences = pauses.current(db), db.execute("SELECT * FROM silences").fetchall()
     kept: list[TurnPassages] = []
     for one in said:
         if one.project and one.turn.folder:
-            is_paused = projects.is_paused(paused, one.turn.folder, one.project)
+            is_paused = pauses.cover(db, paused, one.turn.folder, one.project)
             if is_paused and not one.turn.thread:
                 return kept, one.project
-            if is_paused or _was_silent(silences, one):
+            if is_paused or _was_silent(db, silences, one):
                 continue
         kept.append(one)
     return kept, None
 
 
-def _was_silent(silences: list[sqlite3.Row], said: TurnPassages) -> bool:
+def _was_silent(db: sqlite3.Connection, silences: list[sqlite3.Row], said: TurnPassages) -> bool:
     time = said.turn.said_at or said.turn.around or 0
     silent = [row["project"] for row in silences if row["since"] <= time < (row["until"] or time + 1)]
-    return bool(said.project and said.turn.folder and projects.is_paused(silent, said.turn.folder, said.project))
+    return bool(said.project and said.turn.folder and pauses.cover(db, silent, said.turn.folder, said.project))
 
 
 def bar_undated(db: sqlite3.Connection, paths: PalacePaths, said: Sequence[TurnPassages]) -> None:
     """Shuts out for good a transcript that has no times, and was written to in a pause: nothing tells what was."""
     conversation = said[-1].turn.conversation if said and not any(one.turn.said_at for one in said) else None
-    if conversation and _was_silent(db.execute("SELECT * FROM silences").fetchall(), said[-1]):
+    if conversation and _was_silent(db, db.execute("SELECT * FROM silences").fetchall(), said[-1]):
         environment.mark(paths, environment.PAUSED, conversation)
 
 

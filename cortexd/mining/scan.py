@@ -13,7 +13,7 @@ from contextlib import suppress
 from cortexd.common import tallies
 from cortexd.common.paths import is_within, printable
 from cortexd.formats import files, readers
-from cortexd.mining import projects
+from cortexd.mining import pauses
 from cortexd.mining.read import FileReader, FileReading, OnStep, stored_hash
 from cortexd.mining.save import LearnCallback, ScanCounts, ScanSaver
 from cortexd.mining.walk import WalkResult
@@ -32,7 +32,7 @@ class Scan:
         self._full = full
         self._known: dict[str, sqlite3.Row] = {}
         self._gone_by_content: dict[str, list[str]] = {}
-        self._listing = WalkResult()
+        self.listing = WalkResult()
         self._read_twice: set[str] = set()
         self.saver = ScanSaver(source, reader.placer, counts, learner)
         self.to_read: deque[str] = deque()
@@ -42,11 +42,11 @@ class Scan:
         """Loads the known documents. Call it before the walk, or a file added meanwhile would seem deleted."""
         for path in paths:
             condition, bounds = under("path", printable(path))
-            sql = f"SELECT * FROM documents WHERE {condition} AND +source = ?"
+            sql = f"SELECT * FROM documents WHERE {condition} AND +source = ? AND history IS NULL"
             self._known |= {row["path"]: row for row in db.execute(sql, [*bounds, self._source.key])}
 
     def compare(self, listing: WalkResult) -> None:
-        self._listing = listing
+        self.listing = listing
         self._counts.ignored |= listing.ignored
         changed = [path for path, info in listing.entries.items() if self._needs_reading(path, info)]
         changed.sort(key=self._urgency)
@@ -63,11 +63,11 @@ class Scan:
 
     def _urgency(self, path: str) -> tuple[bool, int, str]:
         """A sort key: the newest files first, but transcripts oldest first, so that a turn belongs to its original."""
-        modified = self._listing.entries[path].st_mtime_ns
+        modified = self.listing.entries[path].st_mtime_ns
         return readers.is_slow(path), modified if path.lower().endswith(".jsonl") else -modified, path
 
-    def is_paused(self, paused: list[str], path: str) -> bool:
-        if paused and projects.is_paused(paused, path, project := self._reader.placer.place(path).project):
+    def is_paused(self, db: sqlite3.Connection, paused: list[str], path: str) -> bool:
+        if paused and pauses.cover(db, paused, path, project := self._reader.placer.place(path).project):
             self._counts.paused.add(project)
             return True
         return False
@@ -83,10 +83,10 @@ class Scan:
             return bool(known["skip_reason"] != str(reason))
 
     def read(self, path: str, on_step: OnStep) -> Generator[FileReading]:
-        if path in self._listing.unreadable:
-            yield FileReading(path, skip_reason=self._listing.unreadable[path])
+        if path in self.listing.unreadable:
+            yield FileReading(path, skip_reason=self.listing.unreadable[path])
         else:
-            yield from self._reader.read(path, self._listing.entries[path], on_step)
+            yield from self._reader.read(path, self.listing.entries[path], on_step)
 
     def save(self, db: sqlite3.Connection, reading: FileReading, now: int) -> bool:
         """Stores a reading, and returns whether to go on with its file."""
@@ -131,5 +131,5 @@ class Scan:
         if len(staying) < len(transcripts):
             sources.mark_forks_for_reread(db)
         parameters = [as_list(set(paths) - staying), self._source.key]
-        self._counts.removed += drawer_writes.delete_documents(db, column(db, f"SELECT key {documents}", parameters))
+        self._counts.removed += drawer_writes.follow_files_out(db, column(db, f"SELECT key {documents}", parameters))
         self._counts.changed += db.execute(f"DELETE {documents}", parameters).rowcount

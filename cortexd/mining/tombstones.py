@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import TypedDict
 from zlib import crc32
 
+from cortexd.common import commit_paths
+from cortexd.store import forgotten, wings
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 from cortexd.text.chunking import Span
 from cortexd.text.outline import HEADING_JOINT
@@ -44,6 +46,12 @@ def mark_of_statement(wing: str, title: str) -> str:
     return text_hash(f"{wing}\0{words_of(title)}")
 
 
+def covers_statement(db: sqlite3.Connection, wing: str, titles: Iterable[str]) -> bool:
+    """Whether one of these statements was forgotten, under any name that the wing has had."""
+    names = wings.names_of(db, wing)
+    return bool(forgotten.among(db, [mark_of_statement(name, title) for title in titles for name in names]))
+
+
 def add_for(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
     graves = [{"path": row["path"], "wing": row["wing"], **mark(row["text"])} for row in drawers if row["path"]]
     insert_rows(db, "tombstones", graves)
@@ -52,7 +60,14 @@ def add_for(db: sqlite3.Connection, drawers: Iterable[sqlite3.Row]) -> None:
 def vanished_paths(db: sqlite3.Connection, wing: str) -> list[str]:
     """Files with forgotten text that are gone. A file that is new may be one of them, renamed."""
     paths = column(db, "SELECT DISTINCT path FROM tombstones WHERE wing = ?", [wing])
-    return [path for path in paths if not os.path.lexists(path)]
+    return [path for path in paths if not (commit_paths.hash_in(path) or os.path.lexists(path))]
+
+
+def of_commits(db: sqlite3.Connection, folder: str, wing: str) -> "Tombstones":
+    """A project's forgotten commits. Their text stays out under any hash, and in any clone."""
+    sql = f"SELECT DISTINCT path FROM tombstones WHERE instr(path, ?) AND (wing {IN_LIST} OR instr(path, ?) = 1)"
+    parameters = [commit_paths.MARK, as_list(wings.names_of(db, wing)), commit_paths.path_of(folder, "")]
+    return Tombstones(db, column(db, sql, parameters))
 
 
 def covers_turn(db: sqlite3.Connection, text: str) -> bool:

@@ -1,14 +1,15 @@
 """What a hit shows besides its text: whether it still holds, its duplicates and its links."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from cortexd import wire
 from cortexd.common.dates import shortest
 from cortexd.mining import named_files
 from cortexd.store import drawers, facts, fades, folds, links
-from cortexd.store.database import IN_LIST, as_list
+from cortexd.store.database import IN_LIST, as_list, scalar
 
+_BY_WAY_OF_SHOWN = 3
 _STATES = {"changed": "has changed since", "gone": "is gone"}
 _UNACCEPTED = {
     False: "the agent said this, and the user has not accepted it",
@@ -47,13 +48,17 @@ def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int,
     return found
 
 
-def relations(db: sqlite3.Connection, keys: Collection[int], maximum: int | None) -> dict[int, wire.Related]:
+def relations(db: sqlite3.Connection, rows: Mapping[int, sqlite3.Row], maximum: int | None) -> dict[int, wire.Related]:
     """Each drawer's duplicates and links, up to `maximum` of each, by its key."""
+    keys, has_work = list(rows), scalar(db, "SELECT 1 FROM links WHERE conversation NOT NULL")
     owners, folded, faded = drawers.owners(db, keys), folds.origins(db, keys, maximum), fades.among(db, keys)
     found: dict[int, wire.Related] = {}
     for key in keys:
         copies, origins = folded.get(key, (1, []))
         linked = links.neighbours(db, owners[key], maximum)
+        further = links.by_way_of(db, rows[key], maximum and _BY_WAY_OF_SHOWN) if has_work else []
+        known = {owners[key], *(link["other"]["id"] for link in linked)}
+        linked = [*linked, *(link for link in further if link["other"]["id"] not in known)][:maximum]
         found[key] = {"copies": copies, "origins": origins, "links": linked, "faded": key in faded}
     return found
 

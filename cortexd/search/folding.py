@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Container, Mapping, Sequence
 
 from cortexd.store import folds
+from cortexd.text.commit_messages import is_repeated_in
 
 _WIDEST = 8
 
@@ -25,4 +26,17 @@ def one_of_each(db: sqlite3.Connection, ranked: Sequence[sqlite3.Row], supersede
         # If the last copy was superseded, the older ones must not keep its place.
         last = max(rows, key=lambda row: (row["timestamp"], row["key"]))
         shown.add((last if last["key"] in superseded else rows[0])["key"])
-    return shown
+    return shown - _repeated_commits(ranked)
+
+
+def _repeated_commits(ranked: Sequence[sqlite3.Row]) -> set[int]:
+    """The commits that a better placed one repeats, as on a branch that was squashed or in a second clone."""
+    kept: list[sqlite3.Row] = []
+    repeated = set()
+    for row in filter(lambda row: row["message"], ranked):
+        pairs = ((row["message"], other["message"]) for other in kept if other["wing"] == row["wing"])
+        if any(is_repeated_in(*sorted(pair, key=len)) for pair in pairs):
+            repeated.add(row["key"])
+        else:
+            kept.append(row)
+    return repeated

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cortexd.common.settings import Weights
-from cortexd.search import exact, folding, fusion, router, speakers
+from cortexd.search import exact, folding, fusion, router, speakers, turn_order, turns
 from cortexd.search.arrays import Rows, Scores
 from cortexd.search.candidates import Candidates
 from cortexd.search.query import Query
@@ -23,8 +23,11 @@ from cortexd.store import fades, folds
 from cortexd.store.database import IN_LIST, as_list
 
 _CANDIDATES_PER_SIGNAL = 60
+_TURNS_ORDERED = 100
+_MAX_TURNS_ORDERED = 200
 _ROUNDING = 0.0001
-_USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file
+_USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file,
+           iif(kind = 'commit', text, NULL) AS message, wing
            FROM drawers JOIN documents ON documents.key = document WHERE drawers.key {IN_LIST}"""
 
 
@@ -69,8 +72,34 @@ class Ranking:
         self._literals = exact.find(db, query, self._scope)
 
     def best(self) -> list[Ranked]:
-        limit, weights = self._request.limit, self._weights
-        scored, fold_of = self._candidates()
+        limit, candidates = self._request.limit, self._candidates()
+        ranked = self._best_of(*candidates, limit)
+        if not (self._request.orders_turns and not self._query.is_lookup and self._has_turns(ranked)):
+            return ranked
+        return self._with_turns_in_order(self._best_of(*candidates, max(limit, _TURNS_ORDERED)))[:limit]
+
+    def _has_turns(self, ranked: list[Ranked]) -> bool:
+        return bool(turns.among(self._db, (one.key for one in ranked)))
+
+    def _with_turns_in_order(self, ranked: list[Ranked]) -> list[Ranked]:
+        """The hits from conversations trade places and scores among themselves, so all others keep theirs."""
+        keys = [one.key for one in ranked]
+        later = self._snapshot.rows(turns.following(self._db, keys[: turn_order.LEADING]))
+        if len(later := self._scope.among(np.setdiff1d(later, self._snapshot.rows(keys)))):
+            ranked = self._final(self._scored(np.append(self._snapshot.rows(keys), later)), len(keys) + len(later))
+        found = turns.among(self._db, (one.key for one in ranked))
+        places = [at for at, one in enumerate(ranked) if one.key in found][:_MAX_TURNS_ORDERED]
+        if not (hits := [ranked[at] for at in places]):
+            return ranked
+        scores = np.array([hit.score for hit in hits])
+        traits = turn_order.traits_of(self._query.text, [found[hit.key] for hit in hits], scores)
+        for place, score, at in zip(places, scores.tolist(), turn_order.order_of(traits).tolist(), strict=True):
+            key, own, parts = hits[at]
+            ranked[place] = Ranked(key, score, parts and parts | {"conversation": score - own})
+        return ranked
+
+    def _best_of(self, scored: _Scored, fold_of: dict[int, str], limit: int) -> list[Ranked]:
+        weights = self._weights
         ceiling = scored.ceiling
         order = np.argsort(-ceiling)[: np.count_nonzero(ceiling > max(self._request.min_score - _ROUNDING, 0))]
         if not len(order):
@@ -81,7 +110,7 @@ class Ranking:
         while True:
             their_folds = {fold_of[key] for key in keys[:taken] if key in fold_of}
             copies = [at for at in range(taken, len(keys)) if fold_of.get(keys[at]) in their_folds]
-            ranked = self._final(scored.at(np.append(order[:taken], order[copies])))
+            ranked = self._final(scored.at(np.append(order[:taken], order[copies])), limit)
             if taken >= len(order) or (len(ranked) == limit and ranked[-1].score >= ceiling[order[taken]]):
                 return ranked
             taken *= 2
@@ -124,7 +153,7 @@ class Ranking:
         kept = router.shares_kept(query.text, self._weights.layer, competing, names_a_date=query.period is not None)
         return [kept[layer] for layer in searched]
 
-    def _final(self, scored: _Scored) -> list[Ranked]:
+    def _final(self, scored: _Scored, limit: int) -> list[Ranked]:
         db, request, snapshot = self._db, self._request, self._snapshot
         succession = Supersession(db, snapshot.columns.key[scored.rows].tolist(), self._now)
         if succession.newcomers:
@@ -150,7 +179,7 @@ class Ranking:
         explained = parts.items() if request.explain else ()
         return [
             Ranked(stored[at]["key"], float(final[at]), {name: float(part[at]) for name, part in explained})
-            for at in best[: request.limit]
+            for at in best[:limit]
         ]
 
     def _with_use(self, parts: fusion.Parts, stored: list[sqlite3.Row]) -> fusion.Parts:

@@ -20,6 +20,8 @@ class SearchRequest:
     min_cosine_in_files: float = -1.0
     fold: bool = True
     marks: bool = False
+    orders_turns: bool = False
+    """Whether hits from conversations are ordered by their part in them, and not by their own match alone."""
     rivals: frozenset[Layer] = frozenset()
     """Layers that are searched in other palaces, so that the router weighs this search as a part of that."""
     embedded: dict[tuple[str, str], Vectors] = field(default_factory=dict, compare=False)

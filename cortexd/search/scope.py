@@ -8,6 +8,7 @@ from typing import cast, get_args
 import numpy as np
 
 from cortexd.search.arrays import Mask, Rows, parse_keys
+from cortexd.search.file_story import FileStory
 from cortexd.search.snapshot import SearchSnapshot
 from cortexd.store.database import scalar, under
 from cortexd.store.drawers import Filters
@@ -28,6 +29,8 @@ class Scope:
             condition, paths = under("path", filters.source)
             documents = parse_keys(scalar(db, f"SELECT group_concat(key) FROM documents WHERE {condition}", paths))
             is_inside &= np.isin(snapshot.columns.document, documents)
+        if filters.file is not None:
+            is_inside &= np.isin(snapshot.columns.key, FileStory(db, filters.file).keys())
         if filters.only_memories or filters.status is not None or filters.category is not None:
             condition, parameters = filters.sql()
             keys = parse_keys(scalar(db, f"SELECT group_concat(key) FROM drawers WHERE {condition}", parameters))

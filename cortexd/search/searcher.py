@@ -11,7 +11,7 @@ from cortexd.common.phrases import counted
 from cortexd.common.settings import SearchSettings
 from cortexd.index.indexer import Indexer
 from cortexd.index.session import IndexSession
-from cortexd.search import budget
+from cortexd.search import budget, turns
 from cortexd.search.annotations import relations, validity_of
 from cortexd.search.candidates import Candidates
 from cortexd.search.highlights import highlights
@@ -94,7 +94,7 @@ class Searcher:
             settings, scopes = self.settings, by_layer(db, snapshot, request.filters)
             layers = [Candidates(query, scope, occurrences, meaning, focus=settings.focus) for scope in scopes]
             ranked = Ranking(db, request, query, layers, settings.weights, now).best()
-            return self._as_hits(db, ranked, now)
+            return self._as_hits(db, ranked, now, with_proposals=request.orders_turns and request.budget is None)
 
     def _vectors(self, session: IndexSession, snapshot: SearchSnapshot) -> VectorCache:
         vector_cache = self._vector_cache
@@ -102,7 +102,9 @@ class Searcher:
             vector_cache = self._vector_cache = VectorCache(session, snapshot.lineage)
         return vector_cache
 
-    def _as_hits(self, db: sqlite3.Connection, ranked: list[Ranked], now: int) -> dict[int, wire.Hit]:
+    def _as_hits(
+        self, db: sqlite3.Connection, ranked: list[Ranked], now: int, *, with_proposals: bool = False
+    ) -> dict[int, wire.Hit]:
         stored = drawers.by_keys(db, (one.key for one in ranked))
         related = relations(db, stored, _RELATED_SHOWN)
         standing = validity_of(db, stored.values(), now, os.path.dirname(self._store.path))
@@ -110,6 +112,8 @@ class Searcher:
         for key, score, parts in ranked:
             fields = {**drawers.to_wire(stored[key]), **standing[key], **related[key]}
             hits[key] = cast(wire.Hit, {**fields, "score": round(score, 4)})
+            if proposal := with_proposals and turns.proposal_before(db, stored[key]):
+                hits[key]["replies_to"] = proposal
             if parts:
                 hits[key]["explain"] = {name: round(part, 4) for name, part in parts.items()}
         return hits

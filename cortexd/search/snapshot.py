@@ -48,6 +48,7 @@ class FilterGroup(NamedTuple):
             and filters.room in (None, self.room)
             and filters.layer in (None, self.layer)
             and filters.kind in (None, self.kind)
+            and (filters.commits or self.kind != "commit")
             and (filters.stale or not self.is_stale)
             and all(tag in self.tags for tag in filters.tags)
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cortexd import wire
+from cortexd.common import commit_paths
 from cortexd.common.paths import is_within, printable
 from cortexd.common.phrases import counted, first_few
 from cortexd.common.progress import Caller
@@ -14,7 +15,7 @@ from cortexd.forgetting import purging
 from cortexd.history import backup_service
 from cortexd.mining.save import MANUAL_PAGES, ScanCounts
 from cortexd.palace import Palace, await_vectors, keyword_only_notice
-from cortexd.sources import registry
+from cortexd.sources import registry, relocation
 from cortexd.store import drawers, links, sources
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 from cortexd.store.store import set_meta
@@ -50,6 +51,7 @@ def mine(
 ) -> wire.MineResult:
     for path in paths:
         registry.check_minable(palace, path)
+        relocation.follow_a_move(palace, path)
     if any(_holds_files_of(palace, path) for path in paths):  # a first mine only adds, and `undo` takes it back
         backup_service.before_bulk_work(palace, "mine")
     targets = {}
@@ -165,12 +167,14 @@ def _report(palace: Palace, targets: list[_MineTarget], counts: ScanCounts, embe
             forgotten.update(column(db, f"SELECT key FROM tombstones WHERE {condition}", bounds))
         theirs = f"FROM drawers WHERE document {IN_LIST}"
         drawer_count = scalar(db, f"SELECT count(*) {theirs}", [as_list(documents)])
+        commits = scalar(db, f"SELECT count(DISTINCT document) {theirs} AND +kind = 'commit'", [as_list(documents)])
         wings = column(db, f"SELECT DISTINCT wing {theirs} ORDER BY wing", [as_list(documents)])
     skipped = sorted((row["path"], row["skip_reason"]) for row in documents.values() if row["skip_reason"])
     pending = palace.indexer.pending([target.source.key for target in targets])
 
     notices = [missing_notice(path) for path in counts.missing]
     notices += [f"{project} is paused and was not read. Run `cortex resume`." for project in sorted(counts.paused)]
+    notices += [f"The commits of {path} were not read: {why}." for path, why in counts.unread_histories.items()]
     if forgotten:
         count = counted(len(forgotten), "forgotten passage")
         notices.append(f"Left out {count}. `cortex mine PATH --include-forgotten` brings them back.")
@@ -188,7 +192,8 @@ def _report(palace: Palace, targets: list[_MineTarget], counts: ScanCounts, embe
     if pending and palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
     return {
-        "files": len(documents) - len(skipped),
+        "files": sum(not commit_paths.hash_in(row["path"]) for row in documents.values()) - len(skipped),
+        "commits": commits,
         "drawers": drawer_count,
         "embedded": embedded,
         "changed": counts.changed,

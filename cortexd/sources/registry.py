@@ -9,7 +9,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import is_within, printable
 from cortexd.common.phrases import counted
 from cortexd.forgetting import removal
-from cortexd.mining import projects
+from cortexd.mining import pauses, projects
 from cortexd.palace import Palace
 from cortexd.store import operations, sources
 from cortexd.store.database import IN_LIST, as_list, column
@@ -124,6 +124,16 @@ def apply_pending(palace: Palace) -> None:
     pending_sources.clear(palace.paths)
 
 
+def note_projects(palace: Palace) -> None:
+    """Notes what tells each known repository from others, while it still lies where it was met."""
+    with remote_paths.paths_are(remote=palace.sharing.is_remote):
+        with palace.store.read() as db:
+            outdated = projects.outdated(db)
+        for project in outdated:
+            with palace.store.write() as db:
+                projects.wing_of(db, project)
+
+
 def _project_name(project: str) -> str:
     return "all projects" if project == projects.EVERYTHING else project
 
@@ -135,6 +145,8 @@ def pause(palace: Palace, folder: str | None) -> wire.Changed:
     with palace.miner.lock, palace.store.operation("pause") as operation:
         if operation.db.execute("INSERT OR IGNORE INTO pauses (project) VALUES (?)", [project]).rowcount:
             operation.db.execute("INSERT INTO silences (project, since) VALUES (?, ?)", [project, palace.store.now()])
+        if projects.checkout_of(project) == project:  # so that the pause holds after a move, and in a clone
+            projects.wing_of(operation.db, project)
         operation.summary = f"Paused {_project_name(project)}"
     return operation.result()
 
@@ -142,11 +154,12 @@ def pause(palace: Palace, folder: str | None) -> wire.Changed:
 def resume(palace: Palace, folder: str | None) -> wire.Changed:
     project = projects.EVERYTHING if folder is None else projects.project_of(folder)
     with palace.miner.lock, palace.store.operation("resume") as operation:
-        paused = projects.paused_projects(operation.db)
+        paused = pauses.current(operation.db)
         if wider := [other for other in paused if other != project and is_within(project, other)]:
             command = "cortex resume" + ("" if wider[0] == projects.EVERYTHING else f" {wider[0]}")
             raise CortexError("conflict", f"The pause is on {_project_name(wider[0])}. Run `{command}`.")
-        lifted = [other for other in paused if is_within(other, project)]
+        elsewhere = pauses.of_the_same_project(operation.db, paused, project)
+        lifted = [other for other in paused if is_within(other, project) or other in elsewhere]
         operation.db.executemany("DELETE FROM pauses WHERE project = ?", [[other] for other in lifted])
         sql = f"UPDATE silences SET until = ? WHERE until IS NULL AND project {IN_LIST}"
         operation.db.execute(sql, [palace.store.now(), as_list(lifted)])

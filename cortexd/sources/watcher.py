@@ -1,7 +1,7 @@
 """Keeps watched sources current.
 
 A few changed files are read at once. Folders, floods, whole sources and files that need a parser go to a second
-thread, so that a branch switch does not hold up the next saved edit.
+thread, so that a branch switch does not hold up the next saved edit. Commits are polled for, and read by a third.
 """
 
 import math
@@ -29,7 +29,7 @@ from cortexd.wire import SourceState
 log = structlog.get_logger()
 
 _FLOOD = 50
-_POLL_SECONDS = 2.0
+_POLL_SECONDS = 1.0
 _VANISH_GRACE_SECONDS = 0.3
 
 
@@ -43,6 +43,7 @@ class Watcher:
         self._events: file_events.FileEvents | None = None
         self._edits = ScanQueue("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
         self._bulk = ScanQueue("catch-up", self._scan, lambda: 0)
+        self._commits = ScanQueue("commits", self._read_commits, lambda: 0)
         self._stopping = threading.Event()
         self._poller = threading.Thread(target=self._poll, name="patrol", daemon=True)
         palace.miner.observer = self
@@ -63,22 +64,23 @@ class Watcher:
         self._stopping.set()
         self._edits.stop()
         self._bulk.stop()
+        self._commits.stop()
         self._poller.join()
         if self._events:
             self._events.close()
 
     def _threads(self) -> list[threading.Thread]:
-        return [self._edits.thread, self._bulk.thread, self._poller]
+        return [self._edits.thread, self._bulk.thread, self._commits.thread, self._poller]
 
     def is_alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads()) and (not self._events or self._events.is_alive())
 
     @property
     def problem(self) -> str | None:
-        return self._edits.problem or self._bulk.problem
+        return self._edits.problem or self._bulk.problem or self._commits.problem
 
     def pending(self) -> int:
-        return len(self._edits) + len(self._bulk)
+        return len(self._edits) + len(self._bulk) + len(self._commits)
 
     def state_of(self, source: sources.SourceRow) -> SourceState:
         if not self._follows(source):
@@ -100,7 +102,7 @@ class Watcher:
             self._bulk.add(source.path for source in active if source.scan_due or self._follows(source))
 
     def _follows(self, source: sources.SourceRow) -> bool:
-        return any(source.key == other.key for other in self._followed)
+        return any((source.key, source.path) == (other.key, other.path) for other in self._followed)
 
     def _is_polled(self, source: sources.SourceRow) -> bool:
         return not self._events or self._palace.settings.watch.polling or source.key in self._out_of_watches
@@ -166,11 +168,17 @@ class Watcher:
             if counts.changed:  # never unasked: the log may itself lie in a watched folder
                 log.debug("scanned", source=source.path, added=counts.added, removed=counts.removed)
 
+    def _read_commits(self, folders: set[str]) -> None:
+        for folder in folders:
+            if source := sources.owner(self._followed, folder):
+                self._palace.miner.histories.read(source, folder, self._palace.settings.mining, ScanCounts())
+
     def _poll(self) -> None:
         next_poll = 0.0
         while not self._stopping.wait(min(_POLL_SECONDS, self._palace.settings.watch.poll_seconds)):
             try:
                 self._check_mounts()
+                self._commits.add(self._palace.miner.histories.moved_on(self._followed))
                 if time.monotonic() >= next_poll:
                     for source in filter(self._is_polled, self._followed):
                         self._palace.miner.sync(source, ScanCounts(), [source.path])

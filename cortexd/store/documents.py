@@ -4,11 +4,12 @@ import itertools
 import json
 import sqlite3
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cortexd.common.dates import DAY
+from cortexd.store import absent_passages
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 from cortexd.text.chapters import chapters
 from cortexd.text.outline import collapse_spaces
@@ -52,19 +53,24 @@ def save_passages(
         if stored[passage.text]:
             update_row(db, "drawers", stored[passage.text].popleft(), wanted)
         else:
-            importance = passage.importance if filing.importance is None else filing.importance
-            fixed = {"document": document, "text": passage.text, "importance": importance, "chapter": chapter}
-            new.append({"timestamp": min(filing.modified, filing.now)} | wanted | fixed)
+            new.append(new_row(document, passage, filing, wanted) | {"chapter": chapter})
 
     removed = [row["key"] for rows in stored.values() for row in rows]
     if removed:
+        absent_passages.note(db, removed)
         db.execute(f"DELETE FROM drawers WHERE key {IN_LIST}", [as_list(removed)])
     if new:
-        _assign_ids(db, new, filing.id_seed)
+        assign_ids(db, new, lambda _: filing.id_seed)
         insert_rows(db, "drawers", new)
     length = sum(len(passage.text) for passage in passages)
     db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, document])
     return [row["id"] for row in new], len(removed)
+
+
+def new_row(document: int, passage: Passage, filing: DocumentInfo, derived: _Row) -> _Row:
+    importance = passage.importance if filing.importance is None else filing.importance
+    fixed = {"document": document, "text": passage.text, "importance": importance}
+    return {"timestamp": min(filing.modified, filing.now)} | derived | fixed
 
 
 def passage_columns(position: int, passage: Passage) -> _Row:
@@ -99,11 +105,12 @@ def reworded(drawer: _Row, text: str, heading: str, body: str | None = None) -> 
     return drawer | {"text": text, "heading": heading} | indexed
 
 
-def _assign_ids(db: sqlite3.Connection, rows: list[_Row], seed: str) -> None:
+def assign_ids(db: sqlite3.Connection, rows: list[_Row], seed_of: Callable[[_Row], str]) -> None:
     """Derives ids from place and text, so that mining the same files gives the same drawers."""
-    attempts: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    attempts: dict[tuple[str, str], Iterator[int]] = defaultdict(itertools.count)
     while rows:
         for row in rows:
-            row["id"] = text_hash(f"{seed}\0{next(attempts[row['text']])}\0{row['text']}")[:ID_CHARS]
+            seed, text = seed_of(row), row["text"]
+            row["id"] = text_hash(f"{seed}\0{next(attempts[seed, text])}\0{text}")[:ID_CHARS]
         taken = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST}", [as_list(r["id"] for r in rows)]))
         rows = [row for row in rows if row["id"] in taken]

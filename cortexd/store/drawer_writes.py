@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 
+from cortexd.store import absent_passages
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
 from cortexd.store.drawers import DECAYED, REMOVED
 
@@ -21,6 +22,12 @@ def delete(db: sqlite3.Connection, keys: Iterable[int]) -> None:
 
 def delete_documents(db: sqlite3.Connection, documents: Iterable[int]) -> int:
     return db.execute(f"DELETE FROM drawers WHERE document {IN_LIST}", [as_list(documents)]).rowcount
+
+
+def follow_files_out(db: sqlite3.Connection, documents: Sequence[int]) -> int:
+    """Deletes the drawers of files or commits that are gone. Their pins and links wait for their return."""
+    absent_passages.note(db, column(db, f"SELECT key FROM drawers WHERE document {IN_LIST}", [as_list(documents)]))
+    return delete_documents(db, documents)
 
 
 def set_pinned(db: sqlite3.Connection, keys: Iterable[int], *, pinned: bool) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final, cast, get_args
 
 from cortexd import wire
+from cortexd.common import commit_paths
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError, nearest
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
@@ -44,6 +45,9 @@ class Filters:
     """Only typed memories and notes: no facts, and no passages of files."""
     status: str | None = None
     category: str | None = None
+    file: str | None = None
+    """With `commits`, a filter that only a search applies."""
+    commits: bool = True
 
     @property
     def narrows(self) -> bool:
@@ -87,6 +91,7 @@ def to_wire(row: sqlite3.Row) -> wire.Drawer:
         "heading": row["heading"],
         "speaker": row["speaker"],
         "conversation": row["conversation"],
+        "commit": commit_paths.hash_in(row["path"]),
         "wing": row["wing"],
         "room": row["room"],
         "layer": row["layer"],

@@ -18,6 +18,7 @@ class ExaminedBy(IntFlag):
     CONSOLIDATE = 1
     PATTERNS = 2
     CONNECTIONS = 4
+    WORK = 8
 
 
 def waiting(db: sqlite3.Connection, job: ExaminedBy) -> list[int]:

@@ -92,6 +92,27 @@ def neighbours(db: sqlite3.Connection, drawer_id: str, maximum: int | None = Non
     return [{**link, "other": nodes[other_end(link, drawer_id)]} for link in found]
 
 
+def by_way_of(db: sqlite3.Connection, row: sqlite3.Row, maximum: int | None) -> list[wire.Neighbour]:
+    """The DMN's links of the whole that a drawer is a part of: its conversation, its file or its commit."""
+    if row["path"] and not row["conversation"]:
+        first = "(SELECT id FROM drawers WHERE document = ?1 ORDER BY position LIMIT 1)"
+        condition, value = f"(from_id = {first} OR to_id = {first}) AND links.conversation NOT NULL", row["document"]
+    else:
+        handoff = "SELECT conversation FROM memories WHERE document = ?"
+        condition = "links.conversation = ?1"
+        value = row["conversation"] or (row["kind"] == "diary" and scalar(db, handoff, [row["document"]]))
+    sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE {condition}
+              ORDER BY strength DESC, abs(iif(type = 'changed', origin.timestamp, target.timestamp) - ?2) LIMIT ?3"""
+    found = [_edge(link) for link in db.execute(sql, [value, row["timestamp"], maximum or -1])] if value else []
+    is_a_conversation, is_a_commit = not row["path"] or row["conversation"], row["kind"] == "commit"
+    ends = [
+        link["to_id"] if is_a_commit or (is_a_conversation and link["type"] == "changed") else link["from_id"]
+        for link in found
+    ]
+    nodes = memories.nodes(db, ends) if found else {}
+    return [{**link, "other": nodes[end]} for link, end in zip(found, ends, strict=True)]
+
+
 def successors(db: sqlite3.Connection, ids: Iterable[str], now: int) -> dict[str, list[str]]:
     """What supersedes each of `ids`, newest link last, and what supersedes those in turn.
 
@@ -114,8 +135,9 @@ def would_close_a_circle(db: sqlite3.Connection, new_id: str, old_id: str, now: 
 
 
 def prune(db: sqlite3.Connection, older_than: int) -> None:
-    """Drops old links to what neither the palace nor its history holds."""
-    known = """SELECT id FROM drawers UNION ALL SELECT json_extract(before, '$.id') FROM changes
+    """Drops old links to what neither the palace nor its history holds, and no file may bring back."""
+    known = """SELECT id FROM drawers UNION ALL SELECT drawer FROM absent_passages
+               UNION ALL SELECT json_extract(before, '$.id') FROM changes
                WHERE table_name = 'drawers' AND before NOT NULL"""
     db.execute(
         f"""WITH known AS ({known}) DELETE FROM links

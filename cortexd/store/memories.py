@@ -143,7 +143,7 @@ def of_kind(db: sqlite3.Connection, wing: str, kind: wire.MemoryKind, *, stale: 
 
 def for_a_briefing(db: sqlite3.Connection, wing: str) -> list[sqlite3.Row]:
     """A few columns of the memories that hold in a wing, without the dismissed. The strongest come first."""
-    sql = """SELECT id, document, kind, status, accepted, title, sections,
+    sql = """SELECT id, document, kind, status, accepted, title, content, sections,
                     pinned OR confirmed OR memories.speaker IS NULL AS is_chosen, promoted_to, wing,
                     max(updated_at, coalesce(accessed_at, 0)) AS used_at, json_array_length(evidence) AS conversations
              FROM memories CROSS JOIN drawers USING (document)
@@ -180,7 +180,8 @@ def stands_for(db: sqlite3.Connection, wing: str, turn: str) -> bool:
 
 
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
-    sql = f"""SELECT id, kind, wing, stale, text, title, status FROM drawers
+    sql = f"""SELECT id, kind, wing, stale, text, title, status,
+              coalesce(drawers.conversation, memories.conversation) AS conversation FROM drawers
               LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""
     return {
         row["id"]: {
@@ -189,6 +190,7 @@ def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
             "title": row["title"] or excerpt(row["text"], TITLE_CHARS),
             "status": row["status"],
             "wing": row["wing"],
+            "conversation": row["conversation"],
             "stale": bool(row["stale"]),
         }
         for row in db.execute(sql, [as_list(ids)])

@@ -463,7 +463,91 @@ DELETE FROM contradictions;
 INSERT INTO meta SELECT 'unlearned', '1' FROM meta WHERE name = 'created_at'
 """
 
+_COMMITS = """
+-- A wing has a row for each folder that its project was met in, with what tells that repository from others.
+CREATE TABLE wing_folders (
+    key INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    project TEXT NOT NULL,
+    remotes TEXT NOT NULL DEFAULT '',      -- one a line. An import brings only a hash, after a #
+    first_commit TEXT,
+    git_stamp TEXT                         -- of its git folder: a move keeps it, and a copy does not
+);
+INSERT INTO wing_folders (key, name, project) SELECT key, name, project FROM wings;
+DROP TABLE wings;
+ALTER TABLE wing_folders RENAME TO wings;
+CREATE INDEX wings_by_project ON wings (project);
+CREATE INDEX wings_by_name ON wings (name);
+
+-- What a wing was called before a rename or a merge. Hashes of what was heard or forgotten include that name.
+CREATE TABLE former_wings (key INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, wing TEXT NOT NULL);
+
+-- A folder whose commits are read. Each commit is a document.
+CREATE TABLE histories (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    path TEXT NOT NULL UNIQUE,
+    ignore_files TEXT NOT NULL DEFAULT '', -- one a line
+    bookmark TEXT                          -- how it was read, and up to which tips. NULL while that is under way
+);
+ALTER TABLE documents ADD history INTEGER REFERENCES histories ON DELETE CASCADE;
+CREATE INDEX documents_by_history ON documents (history) WHERE history NOT NULL;
+
+-- A file that a commit changed, from the top of the checkout.
+CREATE TABLE commit_files (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    drawer TEXT,                           -- NULL for a commit that is kept only for its renames
+    timestamp INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    renamed_from TEXT
+);
+CREATE INDEX commit_files_by_document ON commit_files (document);
+CREATE INDEX commit_files_by_path ON commit_files (path, timestamp);
+CREATE INDEX commit_files_by_former_path ON commit_files (renamed_from) WHERE renamed_from NOT NULL;
+
+-- An edit of a file, or a `git commit`, in a conversation.
+CREATE TABLE work_steps (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER REFERENCES sources ON DELETE CASCADE,
+    mark TEXT NOT NULL UNIQUE,             -- the same in each fork
+    drawer TEXT NOT NULL,                  -- a hash of the conversation, by which a purge names its rows
+    conversation TEXT NOT NULL,
+    wing TEXT NOT NULL,
+    timestamp INTEGER NOT NULL,
+    path TEXT,                             -- from the top of the checkout. NULL for a commit
+    subject TEXT,                          -- with ended_at, for a commit: a hash of its first line
+    ended_at INTEGER
+);
+CREATE INDEX work_steps_by_path ON work_steps (wing, path, timestamp);
+CREATE INDEX work_steps_by_time ON work_steps (wing, timestamp);
+CREATE INDEX work_steps_by_conversation ON work_steps (conversation);
+CREATE INDEX turns_by_conversation ON drawers (conversation, timestamp) WHERE conversation NOT NULL;
+
+ALTER TABLE links ADD conversation TEXT;   -- for a link of the DMN to what came of a conversation
+CREATE INDEX links_by_conversation ON links (conversation) WHERE conversation NOT NULL;
+
+-- A passage that was pinned or linked, and has left its file. One that is like it takes over its id.
+CREATE TABLE absent_passages (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER REFERENCES sources ON DELETE CASCADE,
+    drawer TEXT NOT NULL,
+    path TEXT,                             -- NULL for a commit, which a rewrite gives another
+    timestamp INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    sketch TEXT NOT NULL                   -- short hashes of its words, in no order
+);
+CREATE INDEX absent_passages_by_path ON absent_passages (path)
+""" + "".join(
+    f""";
+CREATE TRIGGER unsaved_{table}_{event.lower()} AFTER {event} ON {table} WHEN EXISTS (SELECT 1 FROM unsaved_since) BEGIN
+    INSERT INTO unsaved VALUES ('{table}', {side}.key) ON CONFLICT (table_name, row_key) DO NOTHING;
+END"""
+    for table in ("commit_files", "work_steps")
+    for event, side in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
+)
+
 MIGRATIONS = [
     *(_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA),
-    *(_AUTHORS, _GUARDS, _REMARKS),
+    *(_AUTHORS, _GUARDS, _REMARKS, _COMMITS),
 ]

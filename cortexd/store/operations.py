@@ -19,12 +19,13 @@ from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 # For each recorded table, the columns that follow a file, count accesses or date an edit. They change outside
 # operations or with every one, so a difference in them is no conflict.
 FOLLOWED = {
-    "sources": {"identity", "missing", "scan_due", "scanned_at"},
-    "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason", "transcript"},
+    "sources": {"path", "identity", "missing", "scan_due", "scanned_at"},
+    "histories": {"source", "path", "ignore_files", "bookmark"},
+    "documents": {"source", "path", "length", "fingerprint", "content_hash", "skip_reason", "transcript", "history"},
     "drawers": {"position", "first_line", "last_line", "accesses", "accessed_at"},
     "memories": {"updated_at", "evidence"},
     "facts": set(),
-    "named_files": set(),
+    "named_files": {"path"},
     "patterns": {"transcript"},
     "fixes": {"author"},
     "occurrences": {"fork_mark", "lineage"},
@@ -39,10 +40,20 @@ FOLLOWED = {
     "forgotten": set(),
     "pauses": set(),
     "silences": set(),
+    "commit_files": {"drawer"},
+    "work_steps": set(),
+    "absent_passages": {"path"},
+    "wings": {"remotes", "first_commit", "git_stamp"},
+    "former_wings": set(),
 }
 
+# A project keeps its wing when the operation that first met it is undone. Only a new name is a decision.
+_RECORDED_EVENTS = {"wings": {"UPDATE": "UPDATE OF name"}}
+
 # Changes to these alone are not worth a backup.
-_BOOKKEEPING = set("identity missing scan_due scanned_at fingerprint content_hash accesses accessed_at".split())
+_BOOKKEEPING = set(
+    "identity missing scan_due scanned_at fingerprint content_hash accesses accessed_at bookmark".split()
+)
 
 _RANDOM_ID = "lower(hex(randomblob(6)))"
 
@@ -80,8 +91,10 @@ def install_recorder(db: sqlite3.Connection) -> None:
             ("UPDATE", "new.key", old, new),
             ("DELETE", "old.key", old, "NULL"),
         ):
+            if not (recorded := _RECORDED_EVENTS.get(table, {event: event}).get(event)):
+                continue
             db.execute(f"""
-                CREATE TEMP TRIGGER record_{table}_{event} AFTER {event} ON main.{table}
+                CREATE TEMP TRIGGER record_{table}_{event} AFTER {recorded} ON main.{table}
                 WHEN EXISTS (SELECT 1 FROM open_operation) BEGIN
                     INSERT INTO changes (operation, table_name, row_key, before, after)
                     SELECT key, '{table}', {key}, {before}, {after} FROM open_operation
@@ -89,7 +102,7 @@ def install_recorder(db: sqlite3.Connection) -> None:
                 END""")
             differs = " OR ".join(f"old.{name} IS NOT new.{name}" for name in names if name not in _BOOKKEEPING)
             db.execute(f"""
-                CREATE TEMP TRIGGER revise_{table}_{event} AFTER {event} ON main.{table}
+                CREATE TEMP TRIGGER revise_{table}_{event} AFTER {recorded} ON main.{table}
                 WHEN {differs if event == "UPDATE" else 1} BEGIN
                     UPDATE meta SET value = {_RANDOM_ID} WHERE name = 'revision';
                 END""")

@@ -21,7 +21,11 @@ PURGES_FORMAT = 2
 
 # Each table that holds memory text or hangs on a drawer, with the column that says which drawer that is.
 _OWNER_COLUMNS = {"drawers": "id"} | dict.fromkeys(
-    ("memories", "facts", "named_files", "patterns", "fixes", "file_edits", "folds", "fades"), "drawer"
+    (
+        *("memories", "facts", "named_files", "patterns", "fixes", "file_edits", "folds", "fades"),
+        *("commit_files", "work_steps", "absent_passages"),
+    ),
+    "drawer",
 )
 _SAME_TOMBSTONE = "SELECT key FROM tombstones WHERE path = :path AND text_hash = :text_hash AND length = :length"
 

@@ -142,5 +142,6 @@ def _mend_references(draft: sqlite3.Connection) -> None:
     """Repairs foreign keys: a drawer outlives the loss of its document, and a document that of its source."""
     draft.execute("INSERT INTO documents (key) SELECT document FROM drawers EXCEPT SELECT key FROM documents")
     draft.execute("UPDATE documents SET source = NULL WHERE source NOT IN (SELECT key FROM sources)")
+    draft.execute("UPDATE documents SET history = NULL WHERE history NOT IN (SELECT key FROM histories)")
     for table, key, *_ in draft.execute("PRAGMA foreign_key_check").fetchall():
         draft.execute(f"DELETE FROM {table} WHERE rowid = ?", [key])

@@ -53,6 +53,8 @@ def followed(sources: list[SourceRow]) -> list[SourceRow]:
 
 def mark_for_reread(db: sqlite3.Connection, condition: str = "1", parameters: Sequence[object] = ()) -> None:
     """Makes the next scan read these documents' files, changed or not."""
+    theirs = f"SELECT history FROM documents WHERE history NOT NULL AND {condition}"
+    db.execute(f"UPDATE histories SET bookmark = NULL WHERE key IN ({theirs})", parameters)
     db.execute(f"UPDATE documents SET fingerprint = NULL, content_hash = NULL WHERE {condition}", parameters)
 
 

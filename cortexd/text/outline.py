@@ -63,3 +63,5 @@ class Reader:
     """A step that runs before masking. It must keep each line in its place."""
     parser: str | None = None
     """The name of the parser that extracts the file's text in a child process, if it needs one."""
+    whole_up_to: int = 0
+    """A text of up to this many characters is one passage, also where the model must read it in windows."""

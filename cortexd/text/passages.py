@@ -79,7 +79,7 @@ def passages_as_exported(raw: str, heading: str, lines: Sequence[int], reader: R
     """The passages of text that was cut before, as in an export: cleaned again, and cut only if too long."""
     text, heading = clean(raw), _shortened(clean(heading))
     spans = [(0, len(text))] if text.strip() else []
-    if len(text) > chunking.MAX_PASSAGE_CHARS:
+    if len(text) > max(chunking.MAX_PASSAGE_CHARS, reader.whole_up_to):
         spans = _spans(text, TextSection(0, len(text)), heading, reader)
     return [
         Passage(body, heading, _plain(heading, body, reader), lines[0], lines[1], importance.estimate(body), None, ())
@@ -99,6 +99,8 @@ def _shortened(heading: str) -> str:
 
 
 def _spans(text: str, section: TextSection, heading: str, reader: Reader) -> list[Span]:
+    if len(text) <= reader.whole_up_to:
+        return [chunking.trim(text, section.start, section.end)] if text.strip() else []
     room = MODEL_TOKEN_LIMIT - 2 - estimate_tokens(heading)  # the model adds two tokens of its own
     return chunking.cut(text, (section.start, section.end), reader.cuts, lambda piece: estimate_tokens(piece) <= room)
 

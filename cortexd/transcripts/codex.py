@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from cortexd.agents import calls, claude_tools, fields
 from cortexd.agents.event import ToolStep
 from cortexd.agents.fields import Record, json_record_in, name_in, record_in, records_in, text_in
+from cortexd.text import remotes
 from cortexd.transcripts import authorship
 from cortexd.transcripts.tool_turns import ToolTurns
 from cortexd.transcripts.turns import TranscriptState, TranscriptTurn, short_hash, words_in
@@ -54,6 +55,7 @@ def _begin(payload: Record, session: TranscriptState) -> None:
     if not session.conversation:  # a fork starts with its own record, and then repeats its ancestors'
         parent = is_a_subagent and name_in(payload.get("session_id") or payload.get("parent_thread_id"))
         session.conversation = parent or name_in(payload.get("id"))
+        session.remote = remotes.normalised(name_in(record_in(payload.get("git")).get("repository_url")) or "")
         session.is_forked = bool(payload.get("forked_from_id"))
         session.own_from = first if isinstance(first := payload.get("subagent_history_start_ordinal"), int) else 0
     session.branch = name_in(record_in(payload.get("git")).get("branch")) or session.branch

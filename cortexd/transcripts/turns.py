@@ -58,6 +58,8 @@ class TranscriptTurn(NamedTuple):
     """Whether it is a subagent's."""
     thread: str = ""
     """What tells its conversation from the others, in a file that holds many."""
+    remote: str | None = None
+    """The remote of the repository in which the conversation began."""
 
 
 @dataclass
@@ -97,6 +99,7 @@ class TranscriptState:
     is_forked: bool = False
     own_from: int = 0
     """The number of the first record that is not a copy of its parent's."""
+    remote: str | None = None
 
     def move_to(self, folder: object) -> None:
         if path := text_in(folder).replace("\\", "/").replace("\0", "").strip("/"):
@@ -111,6 +114,7 @@ class TranscriptState:
         where = (self.conversation, self.folder, self.first_folder)
         turn = TranscriptTurn(voice, text[:MAX_TEXT_CHARS], identity, line, said_at, self.time, *where)
         turn = turn._replace(branch=self.branch, wraps_up=self.wraps_up, is_delegated=self.is_delegated)
+        turn = turn._replace(remote=self.remote if self.folder == self.first_folder else None)
         return turn._replace(step=step, lineage=self.origin, is_headless=self.is_headless)
 
     def parts(

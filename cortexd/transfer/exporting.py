@@ -13,7 +13,7 @@ from cortexd.common.paths import check_folder_of, printable
 from cortexd.common.phrases import counted
 from cortexd.common.version import __version__
 from cortexd.palace import Palace
-from cortexd.store import dismissals, drawers, guards
+from cortexd.store import commits, dismissals, drawers, guards, work_steps
 from cortexd.store.database import scalar
 from cortexd.text.words import labels_in
 from cortexd.transfer import markdown, memory_records, wings
@@ -52,8 +52,7 @@ def _lines(db: sqlite3.Connection, wing: str | None) -> int:
 
 def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
     feeding = "key IN (SELECT source FROM documents JOIN drawers ON document = documents.key WHERE wing = ?1)"
-    for row in db.execute("SELECT name, project FROM wings WHERE ?1 IS NULL OR name = ?1 ORDER BY 1", [wing]):
-        yield {"type": "wing", **row, "origin": wings.origin_of(row["project"])}
+    yield from wings.records(db, wing)
     sql = f"SELECT path, is_folder, wing, layer FROM sources WHERE ?1 IS NULL OR wing = ?1 OR {feeding} ORDER BY 1"
     for row in db.execute(sql, [wing]):
         yield {"type": "source", **row, "is_folder": bool(row["is_folder"])}
@@ -65,6 +64,8 @@ def _places(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, obje
         yield {"type": "guard", **guard._asdict(), "created_at": utc(guard.created_at)}
     for item in dismissals.every(db):
         yield {"type": "dismissal", "item": item}
+    for step in work_steps.of_stored_conversations(db, wing):
+        yield {"type": "work", **step._asdict(), "timestamp": utc(step.timestamp), "ended_at": utc(step.ended_at)}
 
 
 def drawer_records(db: sqlite3.Connection, filters: drawers.Filters) -> Iterator[dict[str, object]]:
@@ -86,4 +87,5 @@ def drawer_records(db: sqlite3.Connection, filters: drawers.Filters) -> Iterator
                 "accesses": row["accesses"],
                 "accessed_at": utc(row["accessed_at"]),
                 "labels": labels_in(row["extra_words"]),
+                **({"changed": commits.files_of(db, row["id"], row["document"])} if row["kind"] == "commit" else {}),
             }

@@ -13,7 +13,7 @@ from cortexd.formats import readers
 from cortexd.mining import tombstones
 from cortexd.mining.projects import GENERAL
 from cortexd.palace import Palace
-from cortexd.store import dismissals, drawer_writes, forgotten, guards, purges
+from cortexd.store import dismissals, drawer_writes, forgotten, guards, purges, work_steps
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS, passage_columns
 from cortexd.store.drawers import ADDED_BY_HAND
@@ -21,6 +21,7 @@ from cortexd.store.guards import GuardRow
 from cortexd.store.operations import OpenOperation
 from cortexd.store.rows import Fields
 from cortexd.store.sources import TRANSCRIPT
+from cortexd.text.commit_messages import COMMIT
 from cortexd.text.outline import Reader, SkipFileError
 from cortexd.text.passages import Passage, passages_as_exported, text_hash
 from cortexd.text.words import extra_words
@@ -40,6 +41,7 @@ from cortexd.transfer.records import (
     Record,
     SourceRecord,
     WingRecord,
+    WorkRecord,
 )
 from cortexd.transfer.wings import WingMapper
 from cortexd.upgrade import unlearning
@@ -108,6 +110,9 @@ class Importer:
                 self._take_guard(GuardRow(**record.model_dump(exclude={"type"})))
             case DismissalRecord():
                 dismissals.add(self._db, record.item)
+            case WorkRecord():
+                if work_steps.owner_of(record.conversation) not in self._purged:
+                    work_steps.add(self._db, [work_steps.WorkStep(**record.model_dump(exclude={"type"}))], None)
             case _:
                 self._take_plain(record)
 
@@ -167,6 +172,9 @@ class Importer:
         document = self._document(path, record.note or record.id or text_hash(record.text))
         self._documents.add(document)
         self._waiting[drawer_id] = {"id": drawer_id, "document": document, **_columns(record, part, passage, self._now)}
+        own = {"document": document, "drawer": drawer_id, "timestamp": self._waiting[drawer_id]["timestamp"]}
+        changed = [own | {"path": path, "renamed_from": former} for path, former in record.changed if not part]
+        insert_rows(self._db, "commit_files", changed)
         if len(self._waiting) >= _ROWS_AT_ONCE:
             self._save()
         return "new"
@@ -175,7 +183,7 @@ class Importer:
         mark = (path, text_hash(text.strip()))
         if drawer_id in self._purged or mark in self._purged or mark in self._buried:
             return "forgotten"
-        if record.speaker and tombstones.covers_turn(self._db, text):
+        if (record.speaker or record.kind == "commit") and tombstones.covers_turn(self._db, text):
             return "forgotten"
         if path and holds_credentials(path):
             return "credentials"
@@ -239,6 +247,8 @@ def _passages_of(record: DrawerRecord) -> list[Passage]:
 def _reader_of(record: DrawerRecord) -> Reader:
     if record.kind == "conversation":
         return reader_of_voice(record.speaker)
+    if record.kind == "commit":
+        return COMMIT
     try:
         return readers.NOTE if record.source == ADDED_BY_HAND else readers.reader_for(record.source)
     except SkipFileError:

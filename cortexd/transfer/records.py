@@ -13,7 +13,7 @@ from cortexd.mining.projects import GENERAL
 from cortexd.store.drawers import ADDED_BY_HAND, DECAYED, REMOVED
 from cortexd.wire import Category, FixAuthor, Kind, Layer, LinkType, MemoryKind, SourceLayer, Speaker, Voice
 
-EXPORT_FORMAT = 8
+EXPORT_FORMAT = 9
 
 
 def _seconds(value: object) -> int:
@@ -52,6 +52,7 @@ class WingRecord(_Record):
     name: _Name
     project: _Path
     origin: _Hash | None = None
+    first_commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = None
 
 
 class SourceRecord(_Record):
@@ -112,6 +113,8 @@ class DrawerRecord(FiledRecord):
     kind: Kind = "memory"
     labels: Annotated[str, Field(max_length=limits.MAX_QUERY_CHARS)] | None = None
     """What the drawer is found by besides its text: its file's name and its tags."""
+    changed: list[tuple[_Name, _Name | None]] = []
+    """For a commit, each file that it changed, with the path that it was renamed from."""
 
 
 class SayingRecord(_Record):
@@ -225,6 +228,17 @@ class GuardRecord(_Record):
     reason: Annotated[str, Field(max_length=limits.MAX_RULE_CHARS), AfterValidator(clean_name)]
 
 
+class WorkRecord(_Record):
+    type: Literal["work"] = "work"
+    mark: _Hash
+    conversation: _Name
+    wing: _Name
+    timestamp: _Time
+    path: _Name | None = None
+    subject: _Id | None = None
+    ended_at: _Time | None = None
+
+
 class DismissalRecord(_Record):
     type: Literal["dismissal"] = "dismissal"
     item: _Name
@@ -241,6 +255,7 @@ Record = (
     | DrawerRecord
     | GuardRecord
     | DismissalRecord
+    | WorkRecord
     | TypedRecord
 )
 BY_TYPE: dict[str, type[Record]] = {model.model_fields["type"].default: model for model in get_args(Record)}

@@ -1,51 +1,76 @@
-"""Keeps the projects of an export apart from others here that happen to have the same name."""
+"""Matches the projects of an export with those here by what they are, and keeps mere namesakes apart."""
 
 import os
 import re
 import sqlite3
+from collections.abc import Iterator
 from typing import TypeVar
 
-from cortexd.common import checkouts, remote_paths
-from cortexd.mining import projects
-from cortexd.store.database import scalar
-from cortexd.text.passages import text_hash
+from cortexd.mining import projects, repositories
+from cortexd.store import wings
+from cortexd.store.wings import RepositoryMarks, WingFolder
+from cortexd.text import remotes
 from cortexd.transfer.records import Record, WingRecord
 
 _Record = TypeVar("_Record", bound=Record)
 _HOME = re.compile(rf"^(?:/(?:home|Users)/[^/]+|/root|{re.escape(os.path.expanduser('~'))})(?=/)")
 
 
-def origin_of(project: str) -> str | None:
-    """A hash of a project's git remote, which is the same on every machine."""
-    origin = checkouts.origin_of(project) if remote_paths.is_local() else None
-    return origin and text_hash(ascii(origin))
+def records(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
+    """A line for each folder. Its remote goes as a hash, which is the same on every machine."""
+    for row in sorted(wings.folders(db, name=wing), key=lambda row: row.name):
+        marks = repositories.present_marks(row)
+        origin = remotes.hash_of(marks.remotes[0]) if marks.remotes else None
+        yield WingRecord(
+            name=row.name, project=row.project, origin=origin, first_commit=marks.first_commit
+        ).model_dump()
 
 
-def _is_the_same(wing: WingRecord, project: str) -> bool:
-    if wing.origin and (ours := origin_of(project)):
-        return wing.origin == ours
-    return _HOME.sub("~", wing.project) == _HOME.sub("~", project)
+def _lies_alike(theirs: WingFolder, ours: WingFolder) -> bool:
+    """Whether two projects have the same place in a home folder, and nothing tells them apart."""
+    marks = repositories.present_marks(ours)
+    both_tell = (marks.remotes and theirs.marks.remotes) or (marks.first_commit and theirs.marks.first_commit)
+    return not both_tell and _HOME.sub("~", theirs.project) == _HOME.sub("~", ours.project)
 
 
 class WingMapper:
     def __init__(self, db: sqlite3.Connection, *, merge: bool) -> None:
         self._db, self._merge = db, merge
         self._names: dict[str, str] = {}
+        self._namesakes: set[str] = set()
 
     def take(self, wing: WingRecord) -> None:
-        namesake = scalar(self._db, "SELECT project FROM wings WHERE name = ?", [wing.name])
-        if namesake is None:
-            self._db.execute("INSERT OR IGNORE INTO wings (name, project) VALUES (?, ?)", [wing.name, wing.project])
-        elif not (self._merge or namesake == wing.project or _is_the_same(wing, namesake)):
-            self._names[wing.name] = projects.wing_of(self._db, wing.project)
+        marks = RepositoryMarks((remotes.HASHED + wing.origin,) if wing.origin else (), wing.first_commit)
+        theirs = WingFolder(None, wing.name, wing.project, marks)
+        if wing.name not in self._names:
+            self._names[wing.name] = self._wing_for(theirs)
+        name = self._names[wing.name]
+        if not any(row.name == name or not any(marks) for row in wings.folders(self._db, project=wing.project)):
+            wings.save(self._db, theirs._replace(name=name))
+
+    def _wing_for(self, theirs: WingFolder) -> str:
+        db = self._db
+        same = projects.wing_of_the_same(db, theirs.project, theirs.marks) if any(theirs.marks) else None
+        alike = (row.name for row in wings.folders(db, project=theirs.project) if _lies_alike(theirs, row))
+        if known := same or next(alike, None):
+            return known
+        namesakes = wings.folders(db, name=theirs.name)
+        if self._merge or not namesakes or any(_lies_alike(theirs, row) for row in namesakes):
+            return theirs.name
+        self._namesakes.add(theirs.name)
+        return projects.free_name(db, theirs.project)
 
     def placed(self, record: _Record) -> _Record:
-        name = self._names.get(getattr(record, "wing", None) or "")
-        return record.model_copy(update={"wing": name}) if name else record  # type: ignore[return-value]
+        wing = getattr(record, "wing", None) or ""
+        name = self._names.get(wing, wing)
+        return record.model_copy(update={"wing": name}) if name != wing else record  # type: ignore[return-value]
 
     def notices(self) -> list[str]:
         return [
             f"The wing {old} is another project here, so the export's went into {new}. "
             "If they are one, run `cortex undo` and import with --merge-wings."
+            if old in self._namesakes
+            else f"The export's wing {old} is the project {new} here, and went into that."
             for old, new in self._names.items()
+            if old != new
         ]

@@ -3,6 +3,7 @@
 Fields are only ever added. Times are ISO 8601 with the local offset.
 """
 
+from cortexd.wire.about import *
 from cortexd.wire.common import *
 from cortexd.wire.context import *
 from cortexd.wire.daemon import *
@@ -19,3 +20,4 @@ from cortexd.wire.search import *
 from cortexd.wire.sources import *
 from cortexd.wire.team import *
 from cortexd.wire.transfer import *
+from cortexd.wire.wings import *

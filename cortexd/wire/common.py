@@ -20,7 +20,7 @@ Reason = Literal[
 SourceLayer = Literal["recall", "knowledge"]
 Layer = Literal[SourceLayer, "evolution"]
 MemoryKind = Literal["memory", "component", "task", "decision", "convention", "finding", "diary"]
-Kind = Literal[MemoryKind, "fact", "document", "code", "conversation", "pattern"]
+Kind = Literal[MemoryKind, "fact", "document", "code", "conversation", "pattern", "commit"]
 Speaker = Literal["user", "agent"]
 Voice = Literal[Speaker, "tool", "script", "pasted"]
 

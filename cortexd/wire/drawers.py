@@ -5,12 +5,23 @@ from typing import Any, Literal, TypedDict
 from cortexd.wire.common import Kind, Layer, Voice
 
 LinkType = Literal[
-    "depends_on", "contains", "implements", "blocked_by", "subtask_of", "relates_to", "supersedes", "about"
+    "depends_on",
+    "contains",
+    "implements",
+    "blocked_by",
+    "subtask_of",
+    "relates_to",
+    "supersedes",
+    "about",
+    "came_from",
+    "changed",
 ]
 FileState = Literal["same", "changed", "gone"]
 
 
 class Drawer(TypedDict):
+    """`commit` is the hash of a drawer of that kind."""
+
     id: str
     text: str
     source: str
@@ -19,6 +30,7 @@ class Drawer(TypedDict):
     heading: str
     speaker: Voice | None
     conversation: str | None
+    commit: str | None
     wing: str
     room: str
     layer: Layer
@@ -50,6 +62,7 @@ class Node(TypedDict):
     title: str
     status: str | None
     wing: str
+    conversation: str | None
     stale: bool
 
 

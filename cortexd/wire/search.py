@@ -7,7 +7,10 @@ from cortexd.wire.memories import Memory
 
 
 class Hit(Drawer, Standing, Related):
+    """`replies_to` is the end of the agent's turn before a short reply of the user's."""
+
     score: float
+    replies_to: NotRequired[str]
     explain: NotRequired[dict[str, float]]
     marks: NotRequired[list[list[int]]]
     memory: NotRequired[Memory]

@@ -32,6 +32,7 @@ class MineResult(TypedDict):
     """`found` is there if agents' transcripts brought something new."""
 
     files: int
+    commits: int
     drawers: int
     embedded: int
     changed: int

@@ -27,6 +27,7 @@ _filter_options = stacked(
 @click.command(cls=TextCommand)
 @click.argument("query", nargs=-1, required=True)
 @_filter_options
+@click.option("--file", type=PATH, help="Only this file or folder, and its commits, conversations and memories.")
 @click.option("--limit", type=click.IntRange(1, limits.MAX_RESULTS), default=10, show_default=True, help="Most hits.")
 @click.option("--budget", metavar="TOKENS", type=click.IntRange(0), help="Most tokens of text in all hits together.")
 @click.option("--min-score", type=click.FloatRange(0, 1), default=0, help="Leave out hits that score less.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cortexd.cli.output import one_line, safe, short_path, styled
 from cortexd.cli.views.common import cautions, indented, link_line
+from cortexd.common import commit_paths
 from cortexd.common.phrases import counted, excerpt
 
 TYPE_CHECKING = False  # `cortex search` loads this file, and must not pay for `typing`
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from cortexd import wire
 
 _BRIEF_CHARS = 90
+_HASH_CHARS = 9
 _RELATED_SHOWN = 3
 
 
@@ -23,6 +25,8 @@ def _place(drawer: wire.Drawer) -> str:
 def _origin(drawer: wire.Copy) -> str:
     if not drawer["source"].startswith("/"):
         return drawer["source"]
+    if commit := commit_paths.hash_in(drawer["source"]):
+        return f"commit {commit[:_HASH_CHARS]}"
     if drawer["page"]:
         return f"{short_path(drawer['source'])}, page {drawer['page']}"
     first, last = drawer["lines"]
@@ -64,6 +68,8 @@ def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
             yield f"{chr(10) if number else ''}{score}  {styled(_place(hit), fg='cyan', bold=True)}"
             yield styled(f"      {_details(hit)}{_status(hit)}", dim=True)
             yield from cautions(hit)
+            if "replies_to" in hit:
+                yield styled(indented(hit["replies_to"]), dim=True)
             yield indented(hit["text"])
             yield from _related(hit, _RELATED_SHOWN)
         if "explain" in hit:

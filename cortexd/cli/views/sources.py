@@ -15,7 +15,9 @@ def mined(result: wire.MineResult) -> Iterator[str]:
     where = f" in {safe(', '.join(wings)) if len(wings) <= 4 else counted(len(wings), 'wing')}" if wings else ""
     work = f"{result['added']:,} added, {result['removed']:,} removed, {result['embedded']:,} embedded"
     ignored = f"; {counted(len(result['ignored']), 'path')} ignored" if result["ignored"] else ""
-    yield f"{counted(result['files'], 'file')}, {counted(result['drawers'], 'drawer')}{where} ({work}{ignored})."
+    commits = f", {counted(result['commits'], 'commit')}" if result["commits"] else ""
+    held = f"{counted(result['files'], 'file')}{commits}, {counted(result['drawers'], 'drawer')}"
+    yield f"{held}{where} ({work}{ignored})."
     if result["skipped"]:
         yield f"Skipped {counted(len(result['skipped']), 'file')}:"
         yield from skipped_lines(result["skipped"])

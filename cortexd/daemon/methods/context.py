@@ -60,7 +60,8 @@ def hook(
     until = until if seconds is None else time.time() + seconds
     event_id, answer = id or secrets.token_hex(8), wire.Hooked(text="")
     for number, record in enumerate(_translated(call, agent, event) if agent and agent != agents.DEFAULT else [event]):
-        answer = call.services.hooks.submit(record, event_id + " " * number, until, happened_at)
+        earlier, answer = answer, call.services.hooks.submit(record, event_id + " " * number, until, happened_at)
+        answer["text"] = "\n".join(filter(None, [earlier["text"], answer["text"]]))
     return answer
 
 

@@ -1,5 +1,6 @@
 """Methods that find, list and show drawers."""
 
+from dataclasses import replace
 from typing import Any
 
 from cortexd import wire
@@ -24,7 +25,8 @@ def _filters(palace: Palace, arguments: dict[str, Any]) -> drawers.Filters:
 
 def search_request(palace: Palace, arguments: dict[str, Any]) -> SearchRequest:
     options = {name: arguments[name] for name in ("limit", "budget", "min_score", "explain", "fold", "marks")}
-    return SearchRequest(arguments["query"], _filters(palace, arguments), **options)
+    filters = replace(_filters(palace, arguments), file=arguments["file"] and printable(arguments["file"]))
+    return SearchRequest(arguments["query"], filters, orders_turns=True, **options)
 
 
 @method("read")
@@ -47,11 +49,13 @@ def search(
     fold: bool = True,
     marks: bool = False,
     memories: bool = False,
+    file: Path | None = None,
 ) -> wire.SearchResult:
     """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own.
 
     `marks` adds the start and end, in code points, of each place where a `text` holds a word of the query.
     `memories` adds the whole `memory` to each hit that is a passage of one.
+    `file` keeps to a file or folder, and to the commits, conversations and memories that `about` draws on.
     """
     request = search_request(call.palace, locals())
     result = recent.lead_with_answers(call.palace, request, recall.search(call.palace, request))

@@ -31,14 +31,14 @@ def _with_paths(route: Route, action_name: str) -> Permission:
 
 _PRIVATE = """add context diary_add diary_list dmn_status hook kg_add kg_changes kg_conventions kg_invalidate kg_query
     kg_timeline memory_add memory_decay memory_extract memory_list memory_query observe report_list
-    guard_add guard_list guard_remove recent told""".split()
+    guard_add guard_list guard_remove recent told wing_list wing_merge wing_rename""".split()
 _TEAM = "team_list team_user_remove team_token_revoke team_project_add team_project_remove".split()
 _FOLDERS, _BACKUPS = "name the server's folders", "look after backups"
 _L1 = "read or change the server's instruction files (`CORTEX_TEAM=0 cortex identity` shows yours)"
 
 PERMISSIONS: dict[str, Permission] = {
     **dict.fromkeys(_PRIVATE, Permission()),
-    **dict.fromkeys(("pause", "resume"), Permission(labels=("path",))),
+    **dict.fromkeys(("about", "pause", "resume"), Permission(labels=("path",))),
     "ping": Permission(listing.ping),
     "status": Permission(listing.status),
     "sources": Permission(listing.sources),

@@ -19,6 +19,7 @@ _PHASE = "consolidating"
 _QUESTION = re.compile(r"(?:[^.!]|[.!]\S)*+(?<=\?)")
 _SPEAKS_FOR_ITSELF = 12
 """A length in words. A shorter passage, such as "Required: yes", differs in meaning under each heading."""
+_MAKE_NO_CLAIM = ("code", "fact", "conversation", "diary", "task", "commit")
 
 
 class _Sketch(NamedTuple):
@@ -48,7 +49,7 @@ def work(run: RunContext) -> JobOutcome:
 
 def _sketch(row: sqlite3.Row) -> _Sketch:
     text, kind = row["text"], row["kind"]
-    if kind in ("fact", "pattern"):  # they have dates and counts of their own, and so are like nothing else
+    if kind in ("fact", "pattern", "commit"):  # they have dates and counts of their own, and so are like nothing else
         words = [row["id"]]
     else:
         words = ["code", *lines_of_code(text)] if kind == "code" else words_of(text)
@@ -61,7 +62,7 @@ def _sketch(row: sqlite3.Row) -> _Sketch:
 
 def _can_contradict(row: sqlite3.Row) -> bool:
     """Whether a passage can be a change of mind. Manuals, code, tables and conversations are full of look-alikes."""
-    is_prose = row["layer"] == "recall" and row["kind"] not in ("code", "fact", "conversation", "diary", "task")
+    is_prose = row["layer"] == "recall" and row["kind"] not in _MAKE_NO_CLAIM
     return is_prose and not (
         _QUESTION.fullmatch(row["text"]) or (row["kind"] == "document" and is_laid_out(row["text"]))
     )

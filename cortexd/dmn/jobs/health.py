@@ -7,6 +7,7 @@ from functools import partial
 
 from cortexd import wire
 from cortexd.agents import health as agents_health
+from cortexd.common import remote_paths
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
@@ -21,6 +22,7 @@ from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.text.outline import TOO_LARGE, UNREADABLE
+from cortexd.wings import splits
 
 _MIN_FREE_BYTES = 100 * 2**20
 _OVERDUE_SECONDS = 3 * 3600
@@ -57,6 +59,7 @@ def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = F
         "disk": _disk,
         "watcher": watcher,
         "sources": _sources,
+        "wings": _wings,
         "jobs": partial(_jobs, running=dmn_running),
     }
     checks = [_run(name, partial(test, palace)) for name, test in tests.items()]
@@ -149,6 +152,12 @@ def _sources(palace: Palace) -> _Verdict:
         watched = [source for source in sources.active(db) if source.mode == "watched"]
     missing = [source.path for source in watched if presence.is_unreachable(source)]
     return not missing, " ".join(map(missing_notice, missing)) or f"{len(watched)} watched"
+
+
+def _wings(palace: Palace) -> _Verdict:
+    """Proposes merges. Only the user can tell, so it never fails the check."""
+    with remote_paths.paths_are(remote=palace.sharing.is_remote), palace.store.read() as db:
+        return True, " ".join(map(splits.proposal, splits.found(db))) or "none seems to be split"
 
 
 def _jobs(palace: Palace, *, running: bool) -> _Verdict:

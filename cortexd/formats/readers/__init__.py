@@ -22,11 +22,11 @@ def _code_outline(text: str) -> Outline:
 TEXT = Reader("text/2", "document", PROSE_CUTS, lambda text: in_turns(text, one_section(text)))
 NOTE = Reader("note/1", "memory", PROSE_CUTS)
 CODE = Reader("code/1", "code", CODE_CUTS, _code_outline)
-AGENT_LOG = replace(MARKDOWN, version="talk/3", kind="conversation", outline=one_section)
+AGENT_LOG = replace(MARKDOWN, version="talk/4", kind="conversation", outline=one_section)
 PACKED_AGENT_LOG = replace(AGENT_LOG, parser="agent_log")
 CHAT_EXPORT = replace(AGENT_LOG, version="talk/1", parser="chat_export")
 AGENT_EXPORT = replace(AGENT_LOG, parser="agent_export")
-AGENT_DATABASE = replace(AGENT_LOG, version="database/1")
+AGENT_DATABASE = replace(AGENT_LOG, version="database/2")
 
 _BY_ENDING = {
     ending: reader

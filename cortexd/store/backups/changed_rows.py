@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cortexd.store.database import column
 
-TABLES = ("changes", "documents", "drawers", "folds", "links", "occurrences")
+TABLES = ("changes", "commit_files", "documents", "drawers", "folds", "links", "occurrences", "work_steps")
 
 
 class ChangedRows(NamedTuple):

@@ -15,7 +15,7 @@ from cortexd.mining import projects
 from cortexd.store import operations
 from cortexd.store.database import column
 
-_SUMMED = ("files", "drawers", "embedded", "changed", "added", "removed", "forgotten", "pending")
+_SUMMED = ("files", "commits", "drawers", "embedded", "changed", "added", "removed", "forgotten", "pending")
 _JOINED = ("skipped", "ignored", "wings", "notices")
 
 

@@ -1,1 +1,1 @@
-"""Links memories to the passages of manuals, and to the entities, that they concern."""
+"""Links conversations to what came of them, and memories to the manuals and entities that they concern."""

@@ -11,6 +11,7 @@ from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, excerpt
 from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
+from cortexd.dmn.jobs.connections import conversations
 from cortexd.dmn.jobs.connections.entities import Entities
 from cortexd.dmn.jobs.connections.manuals import Manuals
 from cortexd.index.session import IndexSession
@@ -21,7 +22,7 @@ _PER_OPERATION = 10_000
 """Drawers for each operation, so that a first night which is cut short keeps most of its work."""
 _MAX_LINKS = 5
 _KNOWLEDGE = "SELECT key FROM drawers WHERE layer = 'knowledge'"
-_IS_MEMORY = "+layer = 'recall' AND kind NOT IN ('code', 'fact') AND speaker IS NOT 'tool'"
+_IS_MEMORY = "+layer = 'recall' AND kind NOT IN ('code', 'fact', 'commit') AND speaker IS NOT 'tool'"
 
 _Links = dict[tuple[wire.LinkType, str], float]
 """The strength of each link, by its type and target."""
@@ -35,7 +36,8 @@ class _LinkChanges:
 
 
 def work(run: RunContext) -> JobOutcome:
-    store = run.palace.store
+    store, changes = run.palace.store, _LinkChanges()
+    _link_conversations(run, changes)
     with store.read() as db:
         has_manuals = scalar(db, _KNOWLEDGE)
     if has_manuals:
@@ -45,7 +47,7 @@ def work(run: RunContext) -> JobOutcome:
         knowledge = set(column(db, _KNOWLEDGE))
         later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
         entities = Entities(db, store.now())
-    manuals, changes, done = Manuals(run, knowledge), _LinkChanges(), 0
+    manuals, done = Manuals(run, knowledge), 0
     due = _due(run, waiting - later, manuals, entities)
     for batch in _in_batches(run, due):
         wanted: dict[str, _Links] = {}
@@ -60,6 +62,29 @@ def work(run: RunContext) -> JobOutcome:
     summary += f", in place of {changes.removed:,}" * bool(changes.removed)
     summary += f"; {counted(len(later), 'drawer')} cannot be linked until embedded" * bool(later)
     return JobOutcome(summary, len(changes.added) + changes.removed, changes.operations, list(_examples(run, changes)))
+
+
+def _link_conversations(run: RunContext, changes: _LinkChanges) -> None:
+    store = run.palace.store
+    with store.read() as db:
+        due = conversations.due(db)
+    wanted, commits = conversations.wanted_links(run, due.conversations)
+    if run.dry_run:
+        with store.read() as db:
+            added, removed = conversations.changes(db, wanted, due.conversations, commits)
+    else:
+        with store.operation("connect") as operation:
+            db = operation.db
+            added, removed = conversations.changes(db, wanted, due.conversations, commits)
+            db.execute(f"DELETE FROM links WHERE key {IN_LIST}", [as_list(removed)])
+            sql = """INSERT OR IGNORE INTO links (from_id, type, to_id, strength, conversation, created_at)
+                     VALUES (?, ?, ?, ?, ?, ?)"""
+            db.executemany(sql, ((*link, store.now()) for link in added))
+            conversations.mark_done(db, due)
+            operation.summary = f"Made {counted(len(added), 'link')} between conversations and what came of them"
+        changes.operations += [operation.id] * operation.recorded
+    changes.added += ((link.from_id, link.to_id) for link in added)
+    changes.removed += len(removed)
 
 
 def _await_vectors(run: RunContext) -> None:
@@ -162,7 +187,7 @@ def _changes(db: sqlite3.Connection, wanted: dict[str, _Links]) -> tuple[list[tu
     for row in db.execute(f"SELECT * FROM links WHERE from_id {IN_LIST} OR to_id {IN_LIST}", ids * 2):
         if row["strength"] is None:
             decided |= {(row["from_id"], row["to_id"]), (row["to_id"], row["from_id"])}
-        else:
+        elif not row["conversation"]:
             made[row["from_id"]][row["type"], row["to_id"]] = row["key"]
     added: list[tuple[str, str, str, float]] = []
     removed: list[int] = []

@@ -7,7 +7,7 @@ import { filter, filters, pageOf, pager, submit } from "../parts/forms.js";
 import { reasons } from "../parts/reasons.js";
 import { callouts, cautions, details, drawerLink, empty, labels, marked, problem, stored } from "../parts/text.js";
 
-const KINDS = [...MEMORY_KINDS, "fact", "pattern", "document", "code", "conversation"];
+const KINDS = [...MEMORY_KINDS, "fact", "pattern", "document", "code", "conversation", "commit"];
 const HITS_ON_A_PAGE = 10;
 const LONGEST_NAME = 120;
 const MAX_HITS = 1000;

@@ -1,0 +1,1 @@
+"""Reads the commits of the repositories in a source."""
