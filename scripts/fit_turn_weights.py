@@ -23,7 +23,7 @@ from support.in_process import LocalClient, open_palace
 
 CLIMBS = 40
 CHOICES = {
-    **dict.fromkeys(turn_order.GAINS, (0, 0.15, 0.3, 0.6, 1)),
+    **dict.fromkeys(turn_order.GAINS, (0, 0.15, 0.3, 0.6, 1, 1.4)),
     **dict.fromkeys(turn_order.FACTORS, (0, 0.05, 0.1, 0.2, 0.3)),
     "crowding": (0, 0.015, 0.03, 0.06),
 }

@@ -86,7 +86,10 @@ class Ranking:
         keys = [one.key for one in ranked]
         later = self._snapshot.rows(turns.following(self._db, keys[: turn_order.LEADING]))
         if len(later := self._scope.among(np.setdiff1d(later, self._snapshot.rows(keys)))):
-            ranked = self._final(self._scored(np.append(self._snapshot.rows(keys), later)), len(keys) + len(later))
+            by_key = turns.among(self._db, self._snapshot.columns.key[later].tolist())
+            replies = self._snapshot.rows(turn_order.needing_no_match(self._query.text, by_key.values(), keys))
+            rows = np.append(self._snapshot.rows(keys), later)
+            ranked = self._final(self._scored(rows, replies), len(rows))
         found = turns.among(self._db, (one.key for one in ranked))
         places = [at for at, one in enumerate(ranked) if one.key in found][:_MAX_TURNS_ORDERED]
         if not (hits := [ranked[at] for at in places]):
@@ -129,7 +132,7 @@ class Ranking:
             rows, fold_of = gather(self._count * crowding)
         return self._scored(rows), fold_of
 
-    def _scored(self, rows: Rows) -> _Scored:
+    def _scored(self, rows: Rows, replies: Rows | None = None) -> _Scored:
         parts: fusion.Parts = {}
         cosine, by_layer = np.full(len(rows), np.nan), np.zeros(len(rows))
         for layer, kept in zip(self._layers, self._shares_kept(), strict=True):
@@ -141,8 +144,9 @@ class Ranking:
         losses: fusion.Parts = {"layer": by_layer} if len(self._layers) > 1 or self._request.rivals else {}
         if (by_others := speakers.by_others(self._snapshot, self._request.filters, self._query)) is not None:
             losses["speaker"] = self._weights.speaker * by_others[rows]
-        # Its surroundings can lift a passage, but cannot make one relevant.
+        # Its surroundings can lift a passage, but cannot make one relevant. A reply lives on them.
         is_relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
+        is_relevant |= np.isin(rows, [] if replies is None else replies)
         return _Scored(rows, parts, losses, cosine, fusion.total_of(fusion.with_losses(parts, losses)) * is_relevant)
 
     def _shares_kept(self) -> list[float]:

@@ -6,14 +6,14 @@ something. `scripts/fit_turn_weights.py` fits the weights.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cortexd.search.arrays import Rows, Scores
 
-GAINS = {"next": 0.41, "reply": 0.82, "ruling after": 0.59, "finding after": 0.45, "report after": 0.24, "topic": 0.29}
+GAINS = {"next": 0.41, "reply": 1.1, "ruling after": 0.59, "finding after": 0.45, "report after": 0.24, "topic": 0.29}
 """What is added to a passage's score, as shares of the scores around it."""
 FACTORS = {
     "ruling": 0.19,
@@ -39,6 +39,7 @@ _FADE_PER_PASSAGE = 0.9
 _TYPICAL_CONVERSATION_CHARS = 12_000
 _CROWDING_CHARS = 500
 _COMMENTARY_CHARS = 250
+_QUESTION_CHARS = 200
 
 _RULES = re.compile(
     r"(?i)\b(?:let'?s|instead|keep|only|revert|remove|rather|we (?:should|don'?t|do not|want|need|are)|fine|no|not"
@@ -52,8 +53,11 @@ _ANNOUNCES = re.compile(r"(?i)\b(?:let me|let's|i'll|i need to|now (?:update|add
 _LATEST = (
     r"now|still|current(?:ly)?|at the moment|these days|today|latest|end(?:ed)? up|in the end|final(?:ly)?|settled?"
 )
+_YES_OR_NO = r"(?:^|, )(?:do|does|did|is|are|can|will)\b"
 _ASKS_FOR_THE_LATEST = re.compile(rf"(?i)\b(?:{_LATEST})\b")
-_ASKS_FOR_A_RULING = re.compile(rf"(?i)\b(?:{_LATEST}|agreed?|decided?|decision|chose|should|(?:do|did|are) we)\b")
+_ASKS_FOR_A_RULING = re.compile(
+    rf"(?i)\b(?:{_LATEST}|agreed?|decided?|decision|chose|should|(?:do|did|are) we)\b|{_YES_OR_NO}"
+)
 _ASKS_FOR_A_FINDING = re.compile(r"(?i)\b(?:why|cause|reason|wrong|fixed|happened|what was)\b")
 
 
@@ -97,6 +101,7 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
 
     score_of = dict(zip((turn.key for turn in turns), scores.tolist(), strict=True))
     from_previous = np.maximum(np.array([score_of.get(turn.previous or 0, 0.0) for turn in turns]) - scores, 0)
+    asking = {turn.key for turn in turns if _asks(turn.text)}
     is_same = conversations[:, None] == conversations
     distances = positions[:, None] - positions[:LEADING]
     lends = is_same[:, :LEADING] & (distances > 0) & (speakers[:LEADING] != "")
@@ -104,8 +109,8 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
     from_before = (gaps * _FADE_PER_PASSAGE ** np.maximum(distances - 1, 0)).max(1)
     lateness = (times[:, None] > times[:LEADING]).mean(1)
     gains = {
-        "next": from_previous,
-        "reply": from_previous * by_user,
+        "next": from_previous * ~by_user,
+        "reply": from_previous * by_user * (is_ruling | np.array([turn.previous in asking for turn in turns])),
         "ruling after": from_before * is_ruling * ruling_asked,
         "finding after": from_before * is_finding * finding_asked,
         "report after": from_before * is_report * starts,
@@ -128,6 +133,16 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
     }
     gained, scaled = (np.stack([one[name] for name in names], 1) for one, names in ((gains, GAINS), (factors, FACTORS)))
     return TurnTraits(scores, gained, scaled.astype(float), conversations, lengths.astype(float))
+
+
+def needing_no_match(question: str, later: Iterable[FoundTurn], matching: Collection[int]) -> list[int]:
+    """For a question about a decision, the user's replies and rulings that follow a match: "yes, the second"."""
+    by_user = [turn for turn in later if turn.speaker == "user" and _ASKS_FOR_A_RULING.search(question)]
+    return [turn.key for turn in by_user if turn.previous in matching or _is_a_ruling(turn.text)]
+
+
+def _asks(text: str) -> bool:
+    return bool(re.search("[?？]", text[-_QUESTION_CHARS:]))
 
 
 def _is_a_ruling(text: str) -> bool:
