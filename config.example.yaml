@@ -24,6 +24,7 @@ mining:
   parser_seconds: 30 # for one step, such as a page; a whole file may take ten times that
   parser_memory_mb: 768 # for the process that parses them
   ignore: [] # patterns as in .gitignore, for every source
+  commits: true # read the commit messages of the repositories in a source
 
 watch:
   debounce_seconds: 0.1 # how long to wait for more changes before reading
@@ -43,6 +44,7 @@ search:
     # These two are for talk.
     turns: 1.0 # how far the words of the turns around a turn count with its own; 0 to 1
     speaker: 0.3 # the share that a turn loses if the question names another speaker; 0 to 0.9
+    reason: 0.3 # the share that code loses if the question asks why; a commit without a body loses half of it
     # These four are shares of the final score.
     exact: 0.5 # holding a rare identifier from the question; 0 to 1
     freshness: 0.03 # 0 to 0.5

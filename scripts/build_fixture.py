@@ -12,8 +12,9 @@ from pathlib import Path
 
 from cortexd.store.migrations import MIGRATIONS
 from support.documents import pdf
-from support.harness import ROOT, Cortex, write
-from support.transcripts import claude, claude_work, lines
+from support.harness import ROOT, Cortex, git, write
+from support.repositories import commit, repository
+from support.transcripts import BEGAN, claude, claude_work, lines
 
 FIXTURES = ROOT / "tests" / "fixtures"
 WORKSHOP = Path("/tmp/cortexd-fixture")  # a store holds paths, and these should be nobody's
@@ -56,6 +57,7 @@ def live_a_little(cortex):
     pinned = client.add("We decided to keep invoices in Postgres.", wing="billing", tags=["db"], importance=0.9)
     keep_structure(client, notes)
     learn_from_errors(client, notes)
+    read_a_history(client)
     maintain(client)
     purged = client.add("This note is purged.", wing="billing")
     backups = {client.backup(note="full")["id"]: cortex.drawers()}
@@ -96,6 +98,18 @@ def learn_from_errors(client, notes):
     client.identity_slim(apply=True, cwd=rules.parent)
     client.guard_add("git push --force", "Others build on main.", cwd=rules.parent)
     client.demote(client.promote(pattern, force=True, cwd=rules.parent)["rule"])
+
+
+def read_a_history(client):
+    depot = repository(WORKSHOP / "depot", "git@example.invalid:acme/depot.git")
+    commit(depot, "Number the docks\n\nDrivers mixed up their names.", {"docks.md": "Dock 1 is north."}, at=BEGAN + 120)
+    git(depot, "mv", "docks.md", "bays.md")
+    commit(depot, "Call them bays", at=BEGAN + 9000)
+    client.mine(depot)
+    edit = {"file_path": str(depot / "docks.md"), "old_string": "A", "new_string": "1"}
+    talk = [claude("user", "Please number the docks.", 0, sessionId="s3"), *claude_work("s3", [edit], 1)]
+    client.mine(write(WORKSHOP / "talk" / "depot.jsonl", lines(*(one | {"cwd": str(depot)} for one in talk))))
+    client.wing_rename("depot", "yard")
 
 
 def maintain(client):

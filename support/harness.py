@@ -43,10 +43,11 @@ def paragraphs(count, topic="topic"):
     return "".join(f"## Part {n}\n\nThe {topic} number {n} is described in this paragraph.\n\n" for n in range(count))
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, stdin=None):
     folder.mkdir(parents=True, exist_ok=True)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+    command = ["git", "-C", folder, *identity, *arguments]
+    return subprocess.run(command, input=stdin, check=True, capture_output=True).stdout.decode(errors="replace").strip()
 
 
 def files_under(folder):

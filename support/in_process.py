@@ -30,6 +30,7 @@ from cortexd.store.migrations import MIGRATIONS
 from support.harness import write
 
 DECIDED = (
+    "commit_files",
     "dismissals",
     "documents",
     "drawers",
@@ -39,6 +40,7 @@ DECIDED = (
     "fixes",
     "folds",
     "forgotten",
+    "former_wings",
     "guards",
     "links",
     "memories",
@@ -50,6 +52,7 @@ DECIDED = (
     "sources",
     "tombstones",
     "unlinked",
+    "work_steps",
 )
 
 

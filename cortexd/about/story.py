@@ -57,12 +57,16 @@ def _notices(story: FileStory, total: int, shown: int) -> list[str]:
 
 
 def _holding(db: sqlite3.Connection, keys: list[int], now: int) -> list[int]:
-    """The memories that are not superseded: rules first, and what nobody has accepted last."""
+    """The memories that are not superseded: rules first, and what nobody has accepted last.
+
+    A remark that was perhaps only for its moment is left to its conversation.
+    """
     rows = drawers.by_keys(db, keys).values()
     ids = [row["id"] for row in rows]
     superseded, unaccepted = links.successors(db, ids, now), memories.unaccepted(db, ids)
     ranked = sorted(rows, key=lambda row: (row["id"] in unaccepted, row["kind"] not in _KINDS_FIRST, -row["timestamp"]))
-    return [row["key"] for row in ranked if row["id"] not in superseded]
+    remarks = {row["id"] for row in rows if row["kind"] == "memory" and row["id"] in unaccepted}
+    return [row["key"] for row in ranked if row["id"] not in superseded and row["id"] not in remarks]
 
 
 def _commits(db: sqlite3.Connection, story: FileStory) -> list[int]:

@@ -41,7 +41,7 @@ _INTERRUPTED = 130
 # `cortex --help` lists them in this order.
 _COMMANDS_BY_TASK = {
     "Everyday": [
-        *(search.search, about.about, memories.add, evolution.fix),
+        *(search.search, memories.add, about.about, evolution.fix),
         *(context.context, daemon.status, history.undo, web.serve),
     ],
     "Steer what agents are told": [review.review, context.told, review.dismiss, context.recent],

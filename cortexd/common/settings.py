@@ -56,6 +56,7 @@ class Weights(_SettingsSection):
     date: float = _between(0.3, 0, 100)
     turns: float = _between(1.0, 0, 1)
     speaker: float = _between(0.3, 0, 0.9)
+    reason: float = _between(0.3, 0, 0.9)
     exact: float = _between(0.5, 0, 1)
     freshness: float = _between(0.03, 0, 0.5)
     importance: float = _between(0.08, 0, 0.5)

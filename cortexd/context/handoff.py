@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from cortexd.common.cleaning import clean
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import excerpt, first_few
+from cortexd.common.plans import plan_title
 from cortexd.context import work_reports
 from cortexd.memories import conventions, derived
 from cortexd.memories.extraction.changes_of_mind import retractions
@@ -32,7 +33,7 @@ _LATER_CHARS = 100
 _FILES_NAMED = 8
 _MAX_PUT_OFF = 4
 _FULL_REPORT_CHARS = 100
-_PLAN_TITLE = re.compile(r"(?i)implement (?:the following|this) plan:\s+#+ (?:plan: )?([^\n]+)")
+
 _EDITED = re.compile(r"”\. Edited (.+?)(?: and more)?\.$")
 _SECTIONS = {"outcome": "Outcome", "left": "Left", "put_off": "Put off"}
 
@@ -69,7 +70,7 @@ class Handoff:
     def hear_all(self, turns: Sequence[TranscriptTurn]) -> None:
         for turn, following in zip(turns, [*turns[1:], None], strict=False):
             is_under_way = turn.voice == "agent" and following and following.voice in ("agent", "tool")
-            is_a_plan = turn.voice == "script" and _PLAN_TITLE.search(turn.text[:500])
+            is_a_plan = turn.voice == "script" and plan_title(turn.text)
             if turn.text and (is_a_plan or turn.voice in ("user", "agent")) and not is_under_way:
                 self._hear(turn)
         self.edited = list(dict.fromkeys([*self.edited, *_edited_in(turns)]))
@@ -112,7 +113,7 @@ def _only_asks(prompt: str) -> bool:
 def _topic_of(text: str, turn: TranscriptTurn) -> str:
     """What a prompt asks for, without the rules in it if it has more."""
     if turn.voice == "script":
-        text = title[1] if (title := _PLAN_TITLE.search(text[:500])) else ""
+        text = plan_title(text)
     elif turn.occasion in ("answer", "choice") or any(retractions(text)):
         return ""
     elif rules := [statement.title for statement in statements(text)]:

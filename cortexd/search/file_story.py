@@ -98,9 +98,9 @@ class FileStory:
                 found[conversation, wing] = min(first, known[0]), max(last, known[1])
         return found
 
-    def is_named_in(self, text: str) -> bool:
+    def is_named_in(self, text: str, *, by_name_alone: bool = False) -> bool:
         paths = [name.path for name in self.names if name.path]
-        return speaks_of(text, paths, as_folders=self.is_folder)
+        return speaks_of(text, paths, as_folders=self.is_folder, by_name_alone=by_name_alone)
 
     def naming_memories(self) -> list[int]:
         """The documents of the memories that were stored with this file."""
@@ -116,7 +116,11 @@ class FileStory:
                   AS text FROM documents CROSS JOIN drawers ON drawers.document = documents.key
                   WHERE path IS NULL AND +wing {IN_LIST} AND kind != 'diary' AND NOT stale GROUP BY drawers.document"""
         naming, rows = set(self.naming_memories()), self._db.execute(sql, [self._wings])
-        return (row for row in rows if row["document"] in naming or self.is_named_in(row["text"]))
+        return (
+            row
+            for row in rows
+            if row["document"] in naming or self.is_named_in(row["text"], by_name_alone=row["kind"] == "pattern")
+        )
 
     def own_documents(self) -> list[int]:
         paths = {self._path, os.path.join(self.top, self.names[0].path).rstrip("/")}

@@ -21,13 +21,14 @@ from cortexd.search.scope import Scope
 from cortexd.search.superseded import Supersession
 from cortexd.store import fades, folds
 from cortexd.store.database import IN_LIST, as_list
+from cortexd.text.commit_messages import has_a_body
 
 _CANDIDATES_PER_SIGNAL = 60
 _TURNS_ORDERED = 100
 _MAX_TURNS_ORDERED = 200
 _ROUNDING = 0.0001
 _USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file,
-           iif(kind = 'commit', text, NULL) AS message, wing
+           iif(kind = 'commit', text, NULL) AS message, wing, kind
            FROM drawers JOIN documents ON documents.key = document WHERE drawers.key {IN_LIST}"""
 
 
@@ -166,7 +167,7 @@ class Ranking:
         by_key = {row["key"]: row for row in db.execute(_USE, [as_list(keys.tolist())])}
         stored = [by_key[key] for key in keys.tolist()]
 
-        parts = fusion.with_losses(self._with_use(scored.parts, stored), scored.losses)
+        parts = fusion.with_losses(self._with_use(scored.parts, stored), scored.losses | self._without_reason(stored))
         floors = np.where([row["is_in_a_file"] for row in stored], request.min_cosine_in_files, -1.0)
         is_near = ~(scored.cosine < np.maximum(floors, request.min_cosine)) | (parts["exact"] > 0)
         own = fusion.total_of(parts)
@@ -185,6 +186,13 @@ class Ranking:
             Ranked(stored[at]["key"], float(final[at]), {name: float(part[at]) for name, part in explained})
             for at in best[:limit]
         ]
+
+    def _without_reason(self, stored: list[sqlite3.Row]) -> fusion.Parts:
+        """Code and a commit's bare subject say what was done, and seldom why."""
+        if not router.asks_why(self._query.text):
+            return {}
+        shares = [1 if row["kind"] == "code" else 0.5 * (not has_a_body(row["message"] or "\n")) for row in stored]
+        return {"reason": self._weights.reason * np.array(shares)}
 
     def _with_use(self, parts: fusion.Parts, stored: list[sqlite3.Row]) -> fusion.Parts:
         faded, now = fades.among(self._db, (row["key"] for row in stored)), self._now

@@ -20,6 +20,7 @@ _OUR_PAST = re.compile(
     r"|\b(?:what|when|why|who|where|how) did\b|\blast time\b|\bremind me\b|\bremember\b|\bhappened\b"
 )
 _OURS = re.compile(r"\b(?:we|our|ours|who|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
+_WHY = re.compile(r"(?i)\bwhy\b|\bhow come\b|\b(?:reasons?|rationale|motivation) (?:for|behind|that)\b")
 _ERROR = re.compile(
     r"^\W*(?:\w*(?:error|exception)|fatal|panic|traceback)\b\W*[:\[(]|\w(?:error|exception):|: (?:error|fatal)\b"
     r"|\b(?:command not found|permission denied|segmentation fault|no such file|exit (?:code|status) [1-9])",
@@ -45,6 +46,10 @@ def intent_of(question: str, *, names_a_date: bool = False) -> str:
     if _HOW_TO.search(text):
         return "other" if is_ours else "how to"
     return "what happened" if is_ours else "other"
+
+
+def asks_why(question: str) -> bool:
+    return bool(_WHY.search(question))
 
 
 def shares_kept(question: str, weight: float, layers: Collection[Layer], *, names_a_date: bool) -> dict[Layer, float]:

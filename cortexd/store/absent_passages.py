@@ -74,3 +74,9 @@ def _inherit(db: sqlite3.Connection, old: sqlite3.Row, key: int, heirs: dict[int
         for end in ("from_id", "to_id"):
             db.execute(f"UPDATE OR IGNORE links SET {end} = ? WHERE {end} = ?", [kept, given_up])
         db.execute("DELETE FROM links WHERE from_id = ?1 AND to_id = ?1", [kept])
+
+
+def prune(db: sqlite3.Connection, now: int, older_than: int) -> None:
+    """Gives up on passages that have been away for long, unless they were pinned."""
+    db.execute("UPDATE absent_passages SET missed_since = ? WHERE missed_since IS NULL", [now])
+    db.execute("DELETE FROM absent_passages WHERE missed_since < ? AND NOT pinned", [older_than])

@@ -124,13 +124,13 @@ def hand_on_pins(db: sqlite3.Connection, new_ids: Sequence[str]) -> None:
 
 
 def with_repeats(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
-    """The drawers of a commit, and of those that say the same on another branch or in another clone."""
-    sql = """SELECT document, text, timestamp FROM drawers WHERE wing = ? AND room = ? AND instr(text, ?)"""
-    alike = db.execute(sql, [row["wing"], ROOM, row["text"].partition("\n")[0]])
+    """The drawers of a commit, and of those that say the same: in another clone, or before or after a squash."""
+    alike = db.execute("SELECT document, text, timestamp FROM drawers WHERE wing = ? AND room = ?", [row["wing"], ROOM])
     documents = {
         document
         for document, text, time in alike
-        if is_repeated_in(row["text"], text) and (time == row["timestamp"] or "\n" in text)
+        if is_repeated_in(*sorted((row["text"], text), key=len))
+        and (time == row["timestamp"] or "\n" in text + row["text"])
     }
     return [
         one["key"] for document in sorted({row["document"], *documents}) for one in drawers.of_document(db, document)

@@ -102,7 +102,8 @@ def by_way_of(db: sqlite3.Connection, row: sqlite3.Row, maximum: int | None) -> 
         condition = "links.conversation = ?1"
         value = row["conversation"] or (row["kind"] == "diary" and scalar(db, handoff, [row["document"]]))
     sql = f"""SELECT links.* FROM {_BOTH_ENDS} WHERE {condition}
-              ORDER BY strength DESC, abs(iif(type = 'changed', origin.timestamp, target.timestamp) - ?2) LIMIT ?3"""
+              ORDER BY origin.kind = 'pattern', type = 'changed',
+                  abs(iif(type = 'changed', origin.timestamp, target.timestamp) - ?2) LIMIT ?3"""
     found = [_edge(link) for link in db.execute(sql, [value, row["timestamp"], maximum or -1])] if value else []
     is_a_conversation, is_a_commit = not row["path"] or row["conversation"], row["kind"] == "commit"
     ends = [

@@ -179,15 +179,21 @@ def stands_for(db: sqlite3.Connection, wing: str, turn: str) -> bool:
     return db.execute(sql, [" ".join(turn.split()), wing]).fetchone() is not None
 
 
+def _name_before(file: str | None) -> str:
+    """The start of a piece of code seldom tells where it is from."""
+    return f"{file.rpartition('/')[2]}: " if file else ""
+
+
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
     sql = f"""SELECT id, kind, wing, stale, text, title, status,
+              iif(kind = 'code', (SELECT path FROM documents WHERE documents.key = document), NULL) AS file,
               coalesce(drawers.conversation, memories.conversation) AS conversation FROM drawers
               LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""
     return {
         row["id"]: {
             "id": row["id"],
             "kind": row["kind"],
-            "title": row["title"] or excerpt(row["text"], TITLE_CHARS),
+            "title": row["title"] or excerpt(_name_before(row["file"]) + row["text"], TITLE_CHARS),
             "status": row["status"],
             "wing": row["wing"],
             "conversation": row["conversation"],

@@ -535,7 +535,8 @@ CREATE TABLE absent_passages (
     path TEXT,                             -- NULL for a commit, which a rewrite gives another
     timestamp INTEGER NOT NULL,
     pinned INTEGER NOT NULL,
-    sketch TEXT NOT NULL                   -- short hashes of its words, in no order
+    sketch TEXT NOT NULL,                  -- short hashes of its words, in no order
+    missed_since INTEGER                   -- the first night that it was not there
 );
 CREATE INDEX absent_passages_by_path ON absent_passages (path)
 """ + "".join(

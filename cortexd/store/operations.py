@@ -42,7 +42,7 @@ FOLLOWED = {
     "silences": set(),
     "commit_files": {"drawer"},
     "work_steps": set(),
-    "absent_passages": {"path"},
+    "absent_passages": {"path", "missed_since"},
     "wings": {"remotes", "first_commit", "git_stamp"},
     "former_wings": set(),
 }

@@ -27,7 +27,12 @@ def _names(name: str, path: str) -> bool:
     return f"/{stem}/" in whole if "/" in name else whole.endswith((f"/{stem}/", f"/{stem}.md/"))
 
 
-def speaks_of(text: str, paths: Iterable[str], *, as_folders: bool = False) -> bool:
-    """`paths` go from the top of the project. With `as_folders`, what lies in one counts too."""
+def speaks_of(text: str, paths: Iterable[str], *, as_folders: bool = False, by_name_alone: bool = False) -> bool:
+    """`paths` go from the top of the project. With `as_folders`, what lies in one counts too.
+
+    A rule may well mean all of a folder or a pattern. An error's output is full of both, and needs `by_name_alone`.
+    """
     names = names_in(text)
+    if by_name_alone:
+        names = {name for name in names if "*" not in name and "." in name.rpartition("/")[2]}
     return any(_names(name, path) or (as_folders and f"/{path}/" in f"/{name}") for path in paths for name in names)

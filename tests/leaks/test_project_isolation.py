@@ -129,9 +129,9 @@ def test_folders_that_a_repository_of_dotfiles_does_not_track_are_projects_of_th
 
 
 def test_hidden_bare_clones_are_projects_of_their_own(client, tmp_path):
-    git(origin := tmp_path / "origin", "init")
-    git(origin, "commit", "--allow-empty", "-m", "First")
     for name in ("shop", "blog"):
+        git(origin := tmp_path / "origins" / name, "init")
+        git(origin, "commit", "--allow-empty", "-m", f"Start the {name}")
         git(tmp_path / "code", "clone", "--bare", str(origin), f".{name}.git")
         git(tmp_path / "code" / f".{name}.git", "worktree", "add", f"../{name}-main")
     assert wings_of(client, tmp_path / "code" / "shop-main", tmp_path / "code" / "blog-main") == ["shop", "blog"]

@@ -133,7 +133,7 @@ def test_what_git_ignores_is_ignored(tmp_path, mine, stored, monkeypatch):
     for name in ("mine.md", "scratch.md", "build/a.md", "kept.md", "lib/build/README.md", "lib/mine.md"):
         write(tree / name, f"This is {name}")
     mine(tree)
-    assert stored() == ["This is kept.md", "This is lib/build/README.md"]
+    assert stored() == ["First", "This is kept.md", "This is lib/build/README.md"]
     write(tmp_path / ".gitconfig", f"[core]\nexcludesFile = {write(tmp_path / 'other', 'kept.md')}\n")
     mine(tree)
     assert "This is kept.md" not in stored()

@@ -14,7 +14,7 @@ from cortexd.mcp import results
 from support.agent import set_up
 from support.harness import BIN, ROOT, git, imported_by, write
 
-DEFAULT = """search get add forget kg_query kg_add fix evolve
+DEFAULT = """search about get add forget kg_query kg_add fix evolve
     project_memory_store project_memory_update project_memory_query""".split()
 FOR_TYPED_MEMORIES = "query show list children add link".split()
 

@@ -42,9 +42,10 @@ def test_a_link_to_a_passage_counts_while_the_passage_is_there(client, project, 
     client.mine(write(guide, "Deploy on Tuesdays."))
     assert client.memory_show(task)["links"][0]["to_id"] == passage
     client.mine(write(guide, "Gone for good."))
-    clock.now += 91 * DAY
-    run_dmn(palace, "prune")
-    assert content(palace, ["links"]) == []
+    for links_left in (1, 0):  # however old the link is, the passage gets its time to come back
+        clock.now += 91 * DAY
+        run_dmn(palace, "prune")
+        assert len(content(palace, ["links"])) == links_left
 
 
 def test_a_link_outlasts_pruning_while_undo_can_bring_its_end_back(client, palace, clock):

@@ -119,7 +119,8 @@ def test_a_branch_switch_of_thousands_of_files(shared, notes):
         git(notes, "checkout", branch)
         eventually(
             lambda branch=branch: (
-                shared.settle() and {d["source"]: d["text"] for d in shared.drawers(source=notes)} == contents[branch]
+                shared.settle()
+                and {d["source"]: d["text"] for d in shared.drawers(source=notes, kind="document")} == contents[branch]
             )
         )
     assert embedded(shared) == before + 20

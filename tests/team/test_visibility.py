@@ -40,7 +40,7 @@ VALUES = {
     **dict.fromkeys(["entity", "subject"], ("ana",)),
     **dict.fromkeys(["error", "output"], (ERROR, PRIVATE_ERROR)),
     **dict.fromkeys(["since", "as_of"], ("2020",)),
-    "wing": ["api", "hr", "vault", "hx"],
+    **dict.fromkeys(["wing", "old", "new", "into"], ("api", "hr", "vault", "hx")),
     "room": ["general"],
     "conversation": ["hers"],
     "command": ["python payroll.py"],

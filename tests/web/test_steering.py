@@ -61,7 +61,7 @@ def test_a_promotion_is_previewed_accepted_taken_out_or_dismissed(page, client, 
 
 def test_a_night_shows_what_it_did_and_is_undone(page, client):
     def guessed_links():
-        return [edge for edge in client.memory_graph()["edges"] if edge["strength"]]
+        return [edge for edge in client.memory_graph()["edges"] if edge["strength"] and edge["type"] != "came_from"]
 
     def copies():
         return max(hit["copies"] for hit in client.search("Refunds go through the same queue")["results"])

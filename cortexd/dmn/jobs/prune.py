@@ -10,7 +10,7 @@ from cortexd.history import backup_service
 from cortexd.index import maintenance
 from cortexd.palace import Palace
 from cortexd.review import contradictions
-from cortexd.store import links, operations, patterns, remarks, reports, routine_lines, rows, runs
+from cortexd.store import absent_passages, links, operations, patterns, remarks, reports, routine_lines, rows, runs
 from cortexd.store.purges import drawers_in
 
 _ROUTINE_DAYS = 90
@@ -29,6 +29,7 @@ def work(run: RunContext) -> JobOutcome:
         reports.prune(palace.paths)
     with palace.store.write() as db:
         removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
+        absent_passages.prune(db, now, now - limits.keep_days * DAY)
         links.prune(db, now - limits.keep_days * DAY)
         patterns.prune(db, now - DAY)
         remarks.prune(db)

@@ -17,6 +17,8 @@ const BACKWARDS = {
   subtask_of: "has subtask",
   supersedes: "superseded by",
   about: "subject of",
+  came_from: "led to",
+  changed: "changed by",
 };
 const CHOICES_SHOWN = 6;
 
