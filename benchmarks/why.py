@@ -15,7 +15,6 @@ from support import real_projects
 from support.harness import ROOT, Cortex, git
 
 RELEASE = "d9d8016"
-WITH_CONVERSATIONS = ("cc-backend", "entire-cli")
 LINKS_TO_READ = 50
 
 
@@ -27,7 +26,7 @@ def questions():
 def checkouts(data, folder):
     git(folder, "clone", ROOT, "cortexd")
     git(folder / "cortexd", "reset", "--hard", RELEASE)
-    return [folder / "cortexd", *(real_projects.clone(data, name, folder) for name in WITH_CONVERSATIONS)]
+    return [folder / "cortexd", *(real_projects.clone(data, name, folder) for name in real_projects.HISTORIES)]
 
 
 def ask(client, label, *, show):
@@ -70,7 +69,7 @@ def main():
             client.mine(checkout)
         cortex.settle(900)
         ask(client, "files and commits", show=arguments.show)
-        for name in WITH_CONVERSATIONS:
+        for name in real_projects.HISTORIES:
             client.mine(real_projects.transcripts(arguments.data, Path(work, name)))
         cortex.settle(900)
         print(client.dmn_run("connections")["runs"][0]["jobs"][-1]["summary"])

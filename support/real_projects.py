@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 ANSWER_CHARS = 4000
+HISTORIES = ("cc-backend", "entire-cli")
 
 
 def clone(data, name, folder):

@@ -1,7 +1,9 @@
 """Promise: among hits from conversations, the turn that settles a question is not buried under the talk around it."""
 
+import numpy as np
 import pytest
 
+from cortexd.search.turn_order import FoundTurn, order_of, traits_of
 from support.harness import write
 from support.transcripts import claude, lines
 
@@ -25,14 +27,16 @@ def test_a_short_reply_is_found_by_the_proposal_before_it_and_shown_with_it(clie
     assert [hit["replies_to"] for hit in hits if hit["text"] == "User: yes, the second"] == [f"Assistant: {PROPOSAL}"]
 
 
-def test_a_finding_rises_through_a_long_conversations_commentary(client, said):
-    said("a", *(turn for text in CHATTER for turn in (("user", "go on"), ("assistant", text))))
-    finding = "The root cause is a full disk: the session store could not write its file, and dropped every login."
-    said("b", ("user", "Logins get lost."), ("assistant", finding))
-    hits = client.search("Why did the session store file fail?", limit=30, explain=True)["results"]
-    by_their_match = sorted(hits, key=lambda hit: hit["explain"].get("conversation", 0) - hit["score"])
-    place, by_match = ([hit["text"] for hit in one].index(f"Assistant: {finding}") for one in (hits, by_their_match))
-    assert place < 10 < by_match
+def test_of_hits_that_match_about_as_well_a_finding_beats_commentary_and_a_second_conversation_gets_a_place():
+    def order(question, *hits):
+        turns = [
+            FoundTurn(key, name, 50 - key, 0, "agent", text, -1, 1, 0, 9000) for key, (name, text) in enumerate(hits)
+        ]
+        return order_of(traits_of(question, turns, np.linspace(0.6, 0.56, len(hits)))).tolist()
+
+    finding = ("a", "The root cause is a full disk.")
+    assert order("Why did logins fail?", *(("a", text) for text in CHATTER), finding)[:2] == [0, len(CHATTER)]
+    assert order("sessions", *[("a", "Sessions. " * 70)] * 12, *[("b", "Sessions. " * 70)] * 3).index(12) < 5
 
 
 def test_a_quoted_turn_stays_first_and_scores_fall_and_add_up(client, said):

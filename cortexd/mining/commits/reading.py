@@ -31,7 +31,7 @@ from cortexd.text.commit_messages import COMMIT
 from cortexd.text.outline import SkipFileError
 from cortexd.text.passages import text_hash, to_passages
 
-_BATCH = 500
+_BATCH = 1000
 _MAX_FILES = 1000
 """Of a commit that changes more, only the renames are noted."""
 _FILES_AS_LABELS = 4
