@@ -3,6 +3,7 @@ VENV ?= .venv
 PEER_VENV ?= $(VENV)/peer
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet
+QUESTION := why do we scan small scopes ourselves, and not ask Chroma?
 
 # Through the environment, so that spaces and quotes in a path stay text.
 export RUN_DIR := $(value DIR)
@@ -10,12 +11,12 @@ export DATA REPLAY
 
 .PHONY: run test test-setup test-packaging test-agents test-full-size lint docs bench
 
-# Watch DIR; with none, watch docs/ and show a first search.
+# Watch DIR; with none, watch our own source, and ask its history a question.
 run: $(VENV)/.cortexd
-	@$(BIN)/cortex init -- "$${RUN_DIR:-docs}"
+	@$(BIN)/cortex init -- "$${RUN_DIR:-cortexd}"
 	@if [ -z "$$RUN_DIR" ]; then \
-		printf '\n$$ cortex search "how are my passwords kept out?" --limit 2\n'; \
-		$(BIN)/cortex search "how are my passwords kept out?" --limit 2 --source docs; \
+		printf '\n$$ cortex search "$(QUESTION)" --limit 1\n'; \
+		$(BIN)/cortex search "$(QUESTION)" --limit 1; \
 	fi
 	@printf '\nTo put cortex on your PATH:  . %s/activate\nTo connect your agents:      cortex setup\nTo stop the daemon:          cortex daemon stop\n' "$(BIN)"
 

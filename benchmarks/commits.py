@@ -94,9 +94,8 @@ def main():
     with tempfile.TemporaryDirectory() as work:
         messages = real_messages(arguments.data, Path(work))
         short, long = (measure(Path(work), messages, count) for count in (SHORT, arguments.commits))
-    print(
-        f"A new commit, long history to short: {long[0] / short[0]:.2f} times the wait, {long[1] / short[1]:.2f} times the cost"
-    )
+    wait, cost = (one / other for one, other in zip(long, short, strict=True))
+    print(f"A new commit, long history to short: {wait:.2f} times the wait, and {cost:.2f} times the cost")
 
 
 if __name__ == "__main__":

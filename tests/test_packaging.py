@@ -10,6 +10,7 @@ import pytest
 
 from support.harness import ROOT, git, write
 from support.portal import Portal
+from support.repositories import commit
 
 pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1200)]
 
@@ -75,7 +76,9 @@ def test_it_installs_and_runs_outside_the_checkout(unstarted, tmp_path, checkout
 
 def test_make_run_sets_everything_up_and_shows_a_first_search(unstarted, checkout, tmp_path):
     environment = unstarted.env(VENV=None, MAKEFLAGS=None, PYTHON=sys.executable)
+    reason = "Scan small scopes and rooms exactly\n\nChroma's graph loses vectors that are unlike the rest."
+    made = commit(checkout, reason, {"cortexd/search/scan.txt": ""})
     shown = run("make", "run", cwd=checkout, env=environment)
-    assert "docs/secrets.md" in shown.partition("$ cortex search")[2].partition("--limit 2")[2]
+    assert f"commit {made[:7]}" in shown.partition("$ cortex search")[2]
     folder = write(tmp_path / "it's $my notes" / "a.md", "text").parent
     assert "1 file, 1 drawer" in run("make", "run", f"DIR={folder}", cwd=checkout, env=environment)

@@ -131,7 +131,7 @@ def setup(
         service = _ask_for_a_service(service) if is_wizard else service
     options = installer.SetupOptions(chosen, service, folders, in_a_team)
     report = installer.preview(paths, options)
-    connected = [*dict.fromkeys([*(name for name, _ in record.profiles), *chosen])]
+    connected = [*dict.fromkeys([*(agent.name for agent in record.connected()), *chosen])]
     closing = ["Nothing to change." if not report.changes else "This was a dry run: nothing was changed."]
     if not (connected or named):
         closing.append(f"No agent was found. Name one with --agent: {', '.join(agents.NAMES)}.")
