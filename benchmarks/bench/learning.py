@@ -23,6 +23,7 @@ MEASURES = {
     "prompts that get recalled items %": "prompts that get recalled items",
     "characters told in a conversation": "characters told in a conversation",
     "questions answered %": "questions on a project's past, answered within the first 4,000 characters of a search",
+    "questions answered, decision %": "↳ those about a decision",
 }
 
 

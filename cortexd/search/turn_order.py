@@ -13,25 +13,25 @@ import numpy as np
 
 from cortexd.search.arrays import Rows, Scores
 
-GAINS = {"next": 0.41, "reply": 1.1, "ruling after": 0.59, "finding after": 0.45, "report after": 0.24, "topic": 0.29}
+GAINS = {"next": 0.42, "reply": 1.06, "ruling after": 0.74, "finding after": 0.59, "report after": 0.79, "topic": 0.45}
 """What is added to a passage's score, as shares of the scores around it."""
 FACTORS = {
-    "ruling": 0.19,
-    "ruling asked for": 0.18,
-    "finding": 0.05,
-    "finding asked for": 0.1,
+    "ruling": 0.15,
+    "ruling asked for": 0.24,
+    "finding": 0.06,
+    "finding asked for": 0.14,
     "report": 0.06,
-    "starts a turn": 0.13,
-    "opens": 0.2,
-    "commentary": 0.2,
-    "output": 0.15,
-    "second hand": 0.29,
-    "long conversation": 0.12,
-    "late": 0.13,
+    "starts a turn": 0.16,
+    "opens": 0.12,
+    "commentary": 0.14,
+    "output": 0.18,
+    "second hand": 0.22,
+    "long conversation": 0.11,
+    "late": 0.19,
     "latest asked for": 0.2,
 }
 """By how much each trait raises or lowers that sum."""
-WEIGHTS = GAINS | FACTORS | {"crowding": 0.02}
+WEIGHTS = GAINS | FACTORS | {"crowding": 0.03}
 
 LEADING = 30
 """How many of the best hits lend to the passages after them."""
@@ -40,11 +40,13 @@ _TYPICAL_CONVERSATION_CHARS = 12_000
 _CROWDING_CHARS = 500
 _COMMENTARY_CHARS = 250
 _QUESTION_CHARS = 200
+_REPLY_CHARS = 100
 
 _RULES = re.compile(
     r"(?i)\b(?:let'?s|instead|keep|only|revert|remove|rather|we (?:should|don'?t|do not|want|need|are)|fine|no|not"
     r"|don'?t|go with|i (?:like|prefer|want))\b"
 )
+_LETS = re.compile(r"(?i)\blet'?s\b")
 _FINDS = re.compile(
     r"(?i)\b(?:root cause|the (?:problem|issue|bug|fix|reason|cause) (?:is|was)|found (?:it|the (?:issue|problem|bug))"
     r"|see the (?:issue|problem)|because|caused by|this means|turns out)\b"
@@ -108,10 +110,12 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
     gaps = np.maximum(scores[:LEADING] - scores[:, None], 0) * lends
     from_before = (gaps * _FADE_PER_PASSAGE ** np.maximum(distances - 1, 0)).max(1)
     lateness = (times[:, None] > times[:LEADING]).mean(1)
+    # A long turn has words enough to be found by, and is seldom just a reply.
+    brevity = np.minimum(1, _REPLY_CHARS / lengths)
     gains = {
         "next": from_previous * ~by_user,
-        "reply": from_previous * by_user * (is_ruling | np.array([turn.previous in asking for turn in turns])),
-        "ruling after": from_before * is_ruling * ruling_asked,
+        "reply": from_previous * by_user * (is_ruling | np.array([one.previous in asking for one in turns])) * brevity,
+        "ruling after": from_before * is_ruling * ruling_asked * brevity,
         "finding after": from_before * is_finding * finding_asked,
         "report after": from_before * is_report * starts,
         "topic": np.sort(np.where(is_same, scores, scores.min()))[:, -3:].mean(1),
@@ -146,7 +150,8 @@ def _asks(text: str) -> bool:
 
 
 def _is_a_ruling(text: str) -> bool:
-    return not text.rstrip().endswith(("?", "？")) and bool(_RULES.search(text))
+    """A turn may settle one thing with "let's", and go on to ask about the next."""
+    return bool((_LETS if text.rstrip().endswith(("?", "？")) else _RULES).search(text))
 
 
 def order_of(traits: TurnTraits, weights: Mapping[str, float] = WEIGHTS) -> Rows:

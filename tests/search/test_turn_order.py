@@ -46,3 +46,15 @@ def test_a_quoted_turn_stays_first_and_scores_fall_and_add_up(client, said):
     scores = [hit["score"] for hit in hits]
     assert scores == sorted(scores, reverse=True)
     assert [sum(hit["explain"].values()) for hit in hits] == pytest.approx(scores, abs=0.01)
+
+
+def test_a_ruling_counts_though_its_turn_ends_in_a_question(client, said):
+    ruling = "okay let's take Postgres then, what do we need for that?"
+    said(
+        "a",
+        ("user", "Good morning."),
+        ("assistant", "Sessions could live in Redis."),
+        ("assistant", "Or not."),
+        ("user", ruling),
+    )
+    assert f"User: {ruling}" in [hit["text"] for hit in client.search("Do sessions live in Redis now?")["results"]]
