@@ -10,7 +10,7 @@ import random
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import psutil
 
@@ -77,7 +77,7 @@ def measure(work, messages, count):
         cortex.configure(f"embedding:\n  model: {work / 'no-model'}\n")
         cortex.start().client.watch(folder)
         delay, cost = map(
-            median, zip(*(new_commit(cortex, folder, f"quokka{n}x") for n in range(NEW_COMMITS)), strict=True)
+            mean, zip(*(new_commit(cortex, folder, f"quokka{n}x") for n in range(NEW_COMMITS)), strict=True)
         )
         about = median(measuring.seconds(cortex.client.about, folder / "src" / "0" / f"{n}.txt") for n in range(20))
     print(

@@ -32,7 +32,7 @@ _NUMBER: Schema = {"type": "integer"}
 _TAGS: Schema = {"type": "array", "items": _text()}
 _KIND = _one_of(wire.MemoryKind)
 _DATE = _text("e.g. 2026-03-14")
-_ANY_WING = _text("One project; default all")
+_ANY_WING = _text("Default: all projects")
 _SECTIONS: Schema = {
     "type": "array",
     "items": {"type": "object", "properties": {"label": _text(), "body": _text()}, "required": ["label", "body"]},
@@ -92,7 +92,7 @@ DEFAULT = (
             "wing": _ANY_WING,
             "layer": _one_of(wire.Layer),
             "since": _DATE,
-            "until": _DATE,
+            "until": _text(),
             "limit": _NUMBER,
             "file": _text(),
         },
@@ -124,7 +124,7 @@ DEFAULT = (
         "Store a fact that may change: billing / runs_on / Postgres.",
         "kg_add",
         {"subject": _text(), "predicate": _text(), "object": _text()},
-        {"valid_from": _DATE, "valid_to": _DATE},
+        {"valid_from": _DATE, "valid_to": _text()},
         "adds",
         takes_folder=True,
     ),
@@ -166,12 +166,12 @@ DEFAULT = (
         "cortex_project_memory_update",
         "Close or reopen a task.",
         "memory_update",
-        {"id": _text(), "status": _text("e.g. done, open")},
+        {"id": _text(), "status": _text("e.g. done")},
         effect="adds",
     ),
     Tool(
         "cortex_project_memory_query",
-        "Search conventions, decisions, findings and tasks.",
+        "Search conventions, decisions and tasks.",
         "memory_query",
         {"query": _text()},
         {"kind": _KIND, "wing": _ANY_WING, "limit": _NUMBER},

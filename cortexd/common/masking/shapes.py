@@ -99,12 +99,14 @@ _COOKIE = re.compile(r"(?:^|[; ])(?!(?i:path|domain|expires|max-age|samesite)=)[
 
 
 def spans(text: str) -> Iterator[Span]:
-    for pattern in (_PRIVATE_KEY, *_TOKENS):
-        yield from (match.span() for match in pattern.finditer(text))
-    for pattern in (*_IN_CONTEXT, *[_GO_DSN] * ("@tcp(" in text)):
-        yield from (match.span("secret") for match in pattern.finditer(text) if not is_stand_in(match["secret"]))
-    for pattern in _IF_RANDOM:
-        yield from (match.span("secret") for match in pattern.finditer(text) if looks_random(match["secret"]))
+    def matches(*patterns: re.Pattern[str]) -> list[re.Match[str]]:
+        # Most texts are short and hold no secret, and a search costs less to start than an iterator.
+        return [match for pattern in patterns if pattern.search(text) for match in pattern.finditer(text)]
+
+    yield from (match.span() for match in matches(_PRIVATE_KEY, *_TOKENS))
+    in_context = matches(*_IN_CONTEXT, *[_GO_DSN] * ("@tcp(" in text))
+    yield from (match.span("secret") for match in in_context if not is_stand_in(match["secret"]))
+    yield from (match.span("secret") for match in matches(*_IF_RANDOM) if looks_random(match["secret"]))
     for body in _BODY.finditer(text):
         if (label := _LABEL.search(text, max(0, body.start() - 10), body.start())) and _is_a_token(label[0], body[1]):
             yield body.span(1)
