@@ -51,3 +51,16 @@ def delegate(agents, name, folder):
     if name == "codex":  # parent and subagent ask at the same time, and only the parent must wait
         steps += [lambda request: ("collaboration/wait_agent", {}) if "Add a tax field" in request else "Nine."] * 2
     return agents.converse(name, folder, "Add a tax field", *steps)
+
+
+def create(agents, name, path):
+    """The agent writes a new file with its own edit tool."""
+    patch = f"*** Begin Patch\n*** Add File: {path.name}\n+RATE = 2\n*** End Patch\n"
+    step = {
+        "claude": ("Edit", {"file_path": str(path), "old_string": "", "new_string": "RATE = 2"}),
+        "codex": ("apply_patch", patch),
+        "gemini": ("write_file", {"file_path": str(path), "content": "RATE = 2"}),
+        "copilot": ("create", {"path": str(path), "file_text": "RATE = 2"}),
+        "opencode": ("write", {"filePath": str(path), "content": "RATE = 2"}),
+    }[name]
+    return agents.converse(name, path.parent, "Add a rate", step)

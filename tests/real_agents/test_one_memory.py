@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support import agent_story as story
+from support.harness import eventually
 from support.real_agents import NAMES
 
 each_agent = pytest.mark.parametrize("name", NAMES)
@@ -81,3 +82,13 @@ def test_a_resumed_conversation_has_the_briefing_once(cortex, agents, tmp_path, 
     agents.converse(name, shop, "Add a tax field")
     resumed = agents.converse(name, shop, "Add a coupon field", is_resumed=True)[0]
     assert ("Add a tax field" in resumed, resumed.count("Money is counted in cents")) == (True, 1)
+
+
+@each_agent
+def test_an_edit_brings_the_rule_for_its_file_and_enters_its_story(cortex, agents, tmp_path, name):
+    shop, rule = story.project(tmp_path / "shop"), "Never use floats in money.py"
+    cortex.client.memory_add("convention", rule, cwd=shop)
+    briefed, edited = story.create(agents, name, shop / "money.py")
+    assert (briefed.count(rule), edited.count(rule), (shop / "money.py").exists()) == (1, 2, True)
+    cortex.settle()
+    eventually(lambda: cortex.client.about(shop / "money.py")["totals"]["conversations"] == 1, 30)
