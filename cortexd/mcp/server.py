@@ -21,8 +21,8 @@ _ANSWER_SECONDS = 50
 
 
 def _listed(tool: tools.Tool) -> Record:
-    writing = {"destructiveHint": tool.effect == "removes", "openWorldHint": False}  # or Codex cancels the call
-    hints = {"readOnlyHint": True} if tool.effect == "reads" else writing
+    hints = {"readOnlyHint": True} if tool.effect == "reads" else {"destructiveHint": tool.effect == "removes"}
+    hints["openWorldHint"] = False  # or Codex cancels a tool that writes
     return {"name": tool.name, "description": tool.description, "inputSchema": tool.schema, "annotations": hints}
 
 

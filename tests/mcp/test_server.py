@@ -13,8 +13,9 @@ from cortexd.common.limits import MAX_TOOL_RESULT_CHARS
 from cortexd.mcp import results
 from support.agent import set_up
 from support.harness import BIN, ROOT, git, imported_by, write
+from support.repositories import commit, repository
 
-DEFAULT = """search about get add forget kg_query kg_add fix evolve
+DEFAULT = """search get add forget kg_query kg_add fix evolve
     project_memory_store project_memory_update project_memory_query""".split()
 FOR_TYPED_MEMORIES = "query show list children add link".split()
 
@@ -80,6 +81,20 @@ async def test_the_default_tools_work_in_the_agents_project(shared, tmp_path):
             await call(client, "cortex_project_memory_query", query="queue", kind="decision")
         )
         assert shared.client.context(cwd=project)["text"] == ""
+
+
+@pytest.mark.anyio
+async def test_a_search_with_just_a_file_gives_its_story(shared, tmp_path):
+    project = repository(tmp_path / "ledger")
+    made = commit(project, "Round half to even\n\nThe auditor asked for it.", {"src/tax.py": "RATE = 2"})
+    commit(project, "Round the logo", {"logo.css": "a {}"})
+    shared.client.mine(project)
+    async with connect(shared, folder=project) as client:
+        for query in ({}, {"query": ""}, {"query": "round"}):
+            found = await call(client, "cortex_search", file="src/tax.py", **query)
+            assert [one["text"][:10] for one in found["results"] if made[:7] in str(one)] == ["Round half"]
+            assert "logo" not in str(found)
+        assert "query is required" in await refusal(client, "cortex_search")
 
 
 @pytest.mark.anyio
