@@ -9,6 +9,7 @@ import argparse
 import random
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -45,8 +46,7 @@ def history(folder, messages, count):
     return folder
 
 
-def is_found(client, word):
-    return any(word in hit["text"] for hit in client.search(word, limit=1)["results"])
+is_found = partial(measuring.is_found, limit=1)
 
 
 def new_commit(cortex, folder, word):

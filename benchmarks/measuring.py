@@ -45,9 +45,13 @@ def insert_line(path, marker, rng):
     path.write_text("\n".join(lines))
 
 
+def is_found(client, word, **options):
+    return any(word in hit["text"] for hit in client.search(word, **options)["results"])
+
+
 def edit_until_found(cortex, path, marker, rng):
     """The seconds until a search finds a new line in a watched file, and the passages that were embedded for it."""
     before = cortex.settle()["index"]["embedded"]
     insert_line(path, marker, rng)
-    delay = seconds(eventually, lambda: any(marker in hit["text"] for hit in cortex.client.search(marker)["results"]))
+    delay = seconds(eventually, lambda: is_found(cortex.client, marker))
     return delay, cortex.settle()["index"]["embedded"] - before

@@ -1,15 +1,16 @@
 """Real conversations and histories from the data folder, laid out as a user would have them."""
 
 import json
-import subprocess
 from pathlib import Path
+
+from support.harness import git
 
 ANSWER_CHARS = 4000
 HISTORIES = ("cc-backend", "entire-cli")
 
 
 def clone(data, name, folder):
-    subprocess.run(["git", "clone", "-q", data / "histories" / f"{name}.bundle", folder / name], check=True)
+    git(folder, "clone", data.absolute() / "histories" / f"{name}.bundle", name)
     return folder / name
 
 

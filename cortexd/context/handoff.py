@@ -33,7 +33,6 @@ _LATER_CHARS = 100
 _FILES_NAMED = 8
 _MAX_PUT_OFF = 4
 _FULL_REPORT_CHARS = 100
-
 _EDITED = re.compile(r"”\. Edited (.+?)(?: and more)?\.$")
 _SECTIONS = {"outcome": "Outcome", "left": "Left", "put_off": "Put off"}
 

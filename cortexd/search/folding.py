@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Container, Mapping, Sequence
 
 from cortexd.store import folds
-from cortexd.text.commit_messages import is_repeated_in
+from cortexd.text.commit_messages import are_repeats
 
 _WIDEST = 8
 
@@ -34,8 +34,7 @@ def _repeated_commits(ranked: Sequence[sqlite3.Row]) -> set[int]:
     kept: list[sqlite3.Row] = []
     repeated = set()
     for row in filter(lambda row: row["message"], ranked):
-        pairs = ((row["message"], other["message"]) for other in kept if other["wing"] == row["wing"])
-        if any(is_repeated_in(*sorted(pair, key=len)) for pair in pairs):
+        if any(are_repeats(row["message"], other["message"]) for other in kept if other["wing"] == row["wing"]):
             repeated.add(row["key"])
         else:
             kept.append(row)

@@ -87,10 +87,8 @@ class Ranking:
         keys = [one.key for one in ranked]
         later = self._snapshot.rows(turns.following(self._db, keys[: turn_order.LEADING]))
         if len(later := self._scope.among(np.setdiff1d(later, self._snapshot.rows(keys)))):
-            by_key = turns.among(self._db, self._snapshot.columns.key[later].tolist())
-            replies = self._snapshot.rows(turn_order.needing_no_match(self._query.text, by_key.values(), keys))
             rows = np.append(self._snapshot.rows(keys), later)
-            ranked = self._final(self._scored(rows, replies), len(rows))
+            ranked = self._final(self._scored(rows, self._replies_among(later, keys)), len(rows))
         found = turns.among(self._db, (one.key for one in ranked))
         places = [at for at, one in enumerate(ranked) if one.key in found][:_MAX_TURNS_ORDERED]
         if not (hits := [ranked[at] for at in places]):
@@ -101,6 +99,13 @@ class Ranking:
             key, own, parts = hits[at]
             ranked[place] = Ranked(key, score, parts and parts | {"conversation": score - own})
         return ranked
+
+    def _replies_among(self, later: Rows, matching: list[int]) -> Rows | None:
+        """The turns that may answer a question about a decision without matching it."""
+        if not turn_order.asks_for_a_ruling(self._query.text):
+            return None
+        found = turns.among(self._db, self._snapshot.columns.key[later].tolist())
+        return self._snapshot.rows(turn_order.needing_no_match(found.values(), matching))
 
     def _best_of(self, scored: _Scored, fold_of: dict[int, str], limit: int) -> list[Ranked]:
         weights = self._weights
@@ -147,7 +152,8 @@ class Ranking:
             losses["speaker"] = self._weights.speaker * by_others[rows]
         # Its surroundings can lift a passage, but cannot make one relevant. A reply lives on them.
         is_relevant = sum(parts.get(name, 0) for name in ("meaning", "words", "exact", "date")) > 0.001
-        is_relevant |= np.isin(rows, [] if replies is None else replies)
+        if replies is not None:
+            is_relevant |= np.isin(rows, replies)
         return _Scored(rows, parts, losses, cosine, fusion.total_of(fusion.with_losses(parts, losses)) * is_relevant)
 
     def _shares_kept(self) -> list[float]:
@@ -191,8 +197,9 @@ class Ranking:
         """Code and a commit's bare subject say what was done, and seldom why."""
         if not router.asks_why(self._query.text):
             return {}
-        shares = [1 if row["kind"] == "code" else 0.5 * (not has_a_body(row["message"] or "\n")) for row in stored]
-        return {"reason": self._weights.reason * np.array(shares)}
+        is_code = np.array([row["kind"] == "code" for row in stored])
+        is_bare = np.array([row["kind"] == "commit" and not has_a_body(row["message"]) for row in stored])
+        return {"reason": self._weights.reason * (is_code + 0.5 * is_bare)}
 
     def _with_use(self, parts: fusion.Parts, stored: list[sqlite3.Row]) -> fusion.Parts:
         faded, now = fades.among(self._db, (row["key"] for row in stored)), self._now

@@ -99,7 +99,7 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
     starts, is_report = np.array([(turn.starts_a_turn, turn.ends_an_answer) for turn in turns], bool).T
     conversations = np.unique([turn.conversation for turn in turns], return_inverse=True)[1]
     positions, times, sizes = np.array([(one.position, one.timestamp, one.conversation_chars) for one in turns]).T
-    ruling_asked, finding_asked = bool(_ASKS_FOR_A_RULING.search(question)), bool(_ASKS_FOR_A_FINDING.search(question))
+    ruling_asked, finding_asked = asks_for_a_ruling(question), bool(_ASKS_FOR_A_FINDING.search(question))
 
     score_of = dict(zip((turn.key for turn in turns), scores.tolist(), strict=True))
     from_previous = np.maximum(np.array([score_of.get(turn.previous or 0, 0.0) for turn in turns]) - scores, 0)
@@ -139,9 +139,13 @@ def traits_of(question: str, turns: Sequence[FoundTurn], scores: Scores) -> Turn
     return TurnTraits(scores, gained, scaled.astype(float), conversations, lengths.astype(float))
 
 
-def needing_no_match(question: str, later: Iterable[FoundTurn], matching: Collection[int]) -> list[int]:
-    """For a question about a decision, the user's replies and rulings that follow a match: "yes, the second"."""
-    by_user = [turn for turn in later if turn.speaker == "user" and _ASKS_FOR_A_RULING.search(question)]
+def asks_for_a_ruling(question: str) -> bool:
+    return bool(_ASKS_FOR_A_RULING.search(question))
+
+
+def needing_no_match(later: Iterable[FoundTurn], matching: Collection[int]) -> list[int]:
+    """The user's replies and rulings that follow a match, such as "yes, the second"."""
+    by_user = [turn for turn in later if turn.speaker == "user"]
     return [turn.key for turn in by_user if turn.previous in matching or _is_a_ruling(turn.text)]
 
 

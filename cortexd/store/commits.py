@@ -8,7 +8,7 @@ from cortexd.common import commit_paths
 from cortexd.store import absent_passages, drawer_writes, drawers
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.documents import DocumentInfo, assign_ids, derived_columns, new_row, save_passages
-from cortexd.text.commit_messages import is_repeated_in
+from cortexd.text.commit_messages import are_repeats, has_a_body
 from cortexd.text.passages import Passage
 
 ROOM = "commits"
@@ -129,8 +129,7 @@ def with_repeats(db: sqlite3.Connection, row: sqlite3.Row) -> list[int]:
     documents = {
         document
         for document, text, time in alike
-        if is_repeated_in(*sorted((row["text"], text), key=len))
-        and (time == row["timestamp"] or "\n" in text + row["text"])
+        if are_repeats(row["text"], text) and (time == row["timestamp"] or has_a_body(text) or has_a_body(row["text"]))
     }
     return [
         one["key"] for document in sorted({row["document"], *documents}) for one in drawers.of_document(db, document)

@@ -61,8 +61,9 @@ def _lines(text: str) -> set[str]:
     return {re.sub(r" \(#\d+\)$", "", line.strip(" \t*-")) for line in text.split("\n")} - {""}
 
 
-def is_repeated_in(text: str, other: str) -> bool:
-    """Whether another message holds all of this one, as a squash or a cherry-pick does."""
-    if len(text) < _MIN_CHARS_TO_REPEAT:
-        return text == other
-    return text[: _MIN_CHARS_TO_REPEAT // 2] in other and _lines(text) <= _lines(other)
+def are_repeats(one: str, other: str) -> bool:
+    """Whether one of two messages holds all of the other, as a squash or a cherry-pick does."""
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) < _MIN_CHARS_TO_REPEAT:
+        return shorter == longer
+    return shorter[: _MIN_CHARS_TO_REPEAT // 2] in longer and _lines(shorter) <= _lines(longer)

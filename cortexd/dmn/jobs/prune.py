@@ -27,10 +27,11 @@ def work(run: RunContext) -> JobOutcome:
         return JobOutcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
     with palace.backups.lock:
         reports.prune(palace.paths)
+    oldest_kept = now - limits.keep_days * DAY
     with palace.store.write() as db:
-        removed = operations.prune(db, now - limits.keep_days * DAY, limits.max_operations)
-        absent_passages.prune(db, now, now - limits.keep_days * DAY)
-        links.prune(db, now - limits.keep_days * DAY)
+        removed = operations.prune(db, oldest_kept, limits.max_operations)
+        absent_passages.prune(db, now, oldest_kept)
+        links.prune(db, oldest_kept)
         patterns.prune(db, now - DAY)
         remarks.prune(db)
         routine_lines.prune(db, now - _ROUTINE_DAYS * DAY)
