@@ -10,6 +10,7 @@ from cortexd.cli import output
 from cortexd.cli.progress import ProgressBar
 from cortexd.client.api import Client
 from cortexd.common import limits
+from cortexd.common.decoding import decode
 from cortexd.common.errors import CortexError, nearest
 
 _Result = TypeVar("_Result", bound=Mapping[str, Any])
@@ -87,20 +88,20 @@ class Group(Command, click.Group):
 
 def output_of(words: tuple[str, ...]) -> str:
     """As `text_of`, for a tool's output, which may hold any bytes."""
-    return text_of(words, errors="replace")
+    return " ".join(words) if words != ("-",) else decode(content := _stdin()) or content.decode(errors="replace")
 
 
-def text_of(words: tuple[str, ...], errors: str = "strict") -> str:
+def text_of(words: tuple[str, ...]) -> str:
     """The words, or for - all of stdin."""
-    if words != ("-",):
-        return " ".join(words)
+    if (text := " ".join(words) if words != ("-",) else decode(_stdin())) is None:
+        raise CortexError("invalid", "The input is binary, and not text. To read a document, use `cortex mine`.")
+    return text
+
+
+def _stdin() -> bytes:
     maximum = 4 * limits.MAX_TEXT_CHARS
     content = sys.stdin.buffer.read(maximum + 1)
     if len(content) > maximum:
         advice = "Mine it as a file."
         raise CortexError("too_large", f"The input is over the limit of {limits.MAX_TEXT_CHARS:,} characters. {advice}")
-    try:
-        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors)
-    except UnicodeDecodeError as error:
-        advice = "Convert it with iconv, or mine it as a file."
-        raise CortexError("invalid", f"The input is not UTF-8 (see byte {error.start}). {advice}") from error
+    return content

@@ -78,6 +78,13 @@ def _calendar(fields: _Fields, today: date) -> Period:
     return _unit_around(date(int(fields.get("year", latest_year)), month, day), unit)
 
 
+def _in_either_order(fields: _Fields, today: date) -> Period:
+    month, day = sorted([int(fields["first"]), int(fields["second"])])
+    if month != day <= 12:
+        raise ValueError("it is ambiguous")
+    return _unit_around(date(int(fields["year"]), month, day), "day")
+
+
 def _count(fields: _Fields) -> int:
     return _COUNTS.get(fields.get("count", "a")) or int(fields["count"])
 
@@ -109,8 +116,11 @@ def _forms(*forms: tuple[str, Callable[[_Fields, date], Period]]) -> list[_Form]
 
 _FULL_DAYS = _forms(
     (rf"{_YEAR}[-/._](?P<month>\d\d?)[-/._](?P<day>\d\d?)(?:t\d\d)?", _calendar),
-    (rf"{_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar),
-    (rf"{_MONTH} {_DAY}(?:, ?| ){_YEAR}", _calendar),
+    (rf"{_DAY}(?:\.? (?:of )?|[-_]?){_MONTH},?[-_ ]?{_YEAR}", _calendar),
+    (rf"{_MONTH}[-_ ]{_DAY}(?:, ?|[-_ ]){_YEAR}", _calendar),
+    (rf"{_YEAR}[-_ ]{_MONTH}[-_ ]{_DAY}", _calendar),
+    (rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?(?=[日일号])", _calendar),
+    (rf"(?<!\d[-/._])(?P<first>\d\d?)(?P<joint>[-/._])(?P<second>\d\d?)(?P=joint){_YEAR}", _in_either_order),
 )
 _IN_A_SENTENCE = _FULL_DAYS + _forms(
     (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),

@@ -1,16 +1,15 @@
 """Turns a parser's blocks into passages. No I/O."""
 
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from cortexd.common.cleaning import storable
 from cortexd.formats.parsers.blocks import Block
 from cortexd.formats.readers.headings import Heading, sections_under
-from cortexd.text.chunking import Span
 from cortexd.text.outline import Outline, Reader, TextSection, one_section
-from cortexd.text.passages import Passage, starts_of_lines, to_passages
+from cortexd.text.passages import FindHoles, Passage, starts_of_lines, to_passages
 
 
 class _BlockText:
@@ -51,7 +50,7 @@ def _by_page(sections: list[TextSection], turns: list[int], pages: list[int | No
             yield replace(section, start=start, end=end, page=pages[bisect(turns, start)])
 
 
-def passages_of(blocks: Sequence[Block], reader: Reader, find_holes: Callable[[str], list[Span]]) -> list[Passage]:
+def passages_of(blocks: Sequence[Block], reader: Reader, find_holes: FindHoles) -> list[Passage]:
     layout = _BlockText(blocks)
     if reader.outline is one_section:
         reader = replace(reader, outline=layout.outline)

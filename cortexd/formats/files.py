@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
+from cortexd.common.decoding import decode
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 
 SETTLED_NANOSECONDS = 2_000_000_000
@@ -55,6 +56,12 @@ def reason_for(error: OSError) -> str:
     return str(unreadable(error.strerror or str(error)))
 
 
+def text_in(content: bytes) -> str:
+    if (text := decode(content)) is None:
+        raise SkipFileError("binary file")
+    return text
+
+
 def read_small_text(path: str) -> str:
     """A helper file such as .gitignore, or nothing if it cannot be read."""
     try:
@@ -62,7 +69,5 @@ def read_small_text(path: str) -> str:
             content = file.read(2**20 + 1)
     except (OSError, SkipFileError):
         return ""
-    if len(content) > 2**20:
-        return ""
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell writes it
-    return content.decode("utf-16" if is_wide else "utf-8-sig", "replace" if is_wide else "surrogateescape")
+    # To git an ignore file is bytes, so its rules hold also where a part of it is not text.
+    return "" if len(content) > 2**20 else decode(content) or os.fsdecode(content)

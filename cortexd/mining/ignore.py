@@ -25,7 +25,12 @@ _DEFAULTS = (
     *(".cache/", ".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".idea/", ".obsidian/", ".Trash*/", ".trash/"),
     *(".ssh/", ".gnupg/", ".aws/", ".kube/"),
     *("*~", ".*.sw?", ".#*", r"\#*#", "*.tmp", "*.tmp.[0-9]*", "*___jb_*___", ".DS_Store", "._*", "~$*"),
-    ".ipynb_checkpoints/",
+    # Old copies that editors and sync tools keep.
+    *(".ipynb_checkpoints/", ".history/", ".vshistory/", ".lh/", ".Rproj.user/", "*.bak", "*.orig", "*.rej"),
+    *("**/logseq/bak/", "**/logseq/.recycle/", "**/logseq/version-files/", ".smart-env/", ".~lock.*#"),
+    *(".stversions/", ".syncthing.*", "*.sync-conflict-*", ".dropbox.cache/", "*[Cc]onflicted copy*"),
+    *("**/.sync/Archive/", "*_conflict-[0-9]*-[0-9]*", ".SynologyWorkingDirectory/", "@eaDir/", r"\#recycle/"),
+    *("$RECYCLE.BIN/", ".snapshots/"),
     *(pattern for agent in agents.every() for pattern in agent.ignored),
 )
 

@@ -21,7 +21,7 @@ from cortexd.common.settings import Mining
 from cortexd.formats import block_passages, files, readers
 from cortexd.formats.parsers.blocks import Block, ParserProgress, PartialRead
 from cortexd.formats.readers.data import JSON
-from cortexd.mining import projects
+from cortexd.mining import growth, projects
 from cortexd.mining.parser import Parser
 from cortexd.mining.placement import Placer
 from cortexd.mining.save_turns import TurnPassages, bar_undated
@@ -29,7 +29,6 @@ from cortexd.mining.tombstones import Tombstones, vanished_paths
 from cortexd.store.database import scalar
 from cortexd.store.sources import SourceRow
 from cortexd.store.store import Store
-from cortexd.text.decoding import decode
 from cortexd.text.outline import Reader, SkipFileError, too_large, unreadable
 from cortexd.text.passages import Passage, text_hash, to_passages
 from cortexd.transcripts import agent_exports, agent_logs, chat_exports, opencode_database
@@ -60,6 +59,8 @@ class FileReading:
     content_hash: str | None = None
     skip_reason: str | None = None
     passages: list[Passage] | None = None
+    first_line: int = 1
+    """Where `passages` start. What is stored of the lines before stays as it is."""
     tombstones: Tombstones | None = None
     said: list[TurnPassages] | None = None
     starts_over: bool = False
@@ -177,24 +178,35 @@ class FileReader:
         path, reader, info = reading.path, reading.reader, os.fstat(file.fileno())
         limit = "max_file_mb" if reader.parser in (None, "table") else "max_document_mb"
         files.check_size(info, getattr(self._settings, limit), limit)
-        content = b"" if reader.parser else file.read(info.st_size + 4096)
-        digest = files.digest(file) if reader.parser else hashlib.sha256(content).hexdigest()
-        if self._is_as_stored(reading, stored, f"{digest}:{self._recipe(path, info)}"):
+        may_grow = growth.may_grow(reader, info.st_size)
+        content = b"" if reader.parser and not may_grow else file.read(info.st_size + 4096)
+        digest = files.digest(file) if reader.parser and not may_grow else hashlib.sha256(content).hexdigest()
+        recipe = self._recipe(path, info)
+        if self._is_as_stored(reading, stored, growth.content_hash(digest, recipe, file.tell())):
             return
+        with self._store.read() as db:
+            if stored and may_grow and not self._full:
+                reading.first_line = growth.line_to_go_on_from(db, stored, content, recipe)
         blocks = list(self._blocks(reading, on_step)) if reader.parser else []
         with self._store.read() as db:
             tombstones = Tombstones(db, [printable(path), *([] if stored else self._earlier_paths(db, path))])
         if reader.parser:
             passages = block_passages.passages_of(blocks, reader, tombstones.holes)
+        elif stored and reading.first_line > 1:
+            passages = growth.passages_from(
+                reading.first_line, text := files.text_in(content), reader, tombstones.holes
+            )
+            reading.skip_reason = unclosed_notice(text) if passages or stored["length"] else stored["skip_reason"]
         else:
-            passages = to_passages(text := decode(content), reader, find_holes=tombstones.holes)
+            passages = to_passages(text := files.text_in(content), reader, find_holes=tombstones.holes)
             reading.skip_reason = unclosed_notice(text)
         reading.tombstones, reading.passages = tombstones, tombstones.survivors(passages)
 
     def _blocks(self, reading: FileReading, on_step: OnStep) -> Iterator[Block]:
         megabytes = _TEXT_PER_FILE_SIZE * self._settings.max_file_mb
         room = megabytes * 2**20
-        with closing(self._parser.run(str(reading.reader.parser), reading.path)) as items:
+        start = [reading.first_line] * (reading.first_line > 1)
+        with closing(self._parser.run(str(reading.reader.parser), reading.path, *start)) as items:
             for item in items:
                 if isinstance(item, ParserProgress):
                     on_step(item)

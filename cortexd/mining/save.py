@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from cortexd.common.dates import find_day
 from cortexd.common.masking import scrub
 from cortexd.common.paths import printable
 from cortexd.formats import readers
@@ -16,6 +15,7 @@ from cortexd.mining.read import FileReading
 from cortexd.store import absent_passages, drawer_writes, drawers, sources
 from cortexd.store.database import scalar
 from cortexd.store.documents import DocumentInfo, save_passages
+from cortexd.text import note_dates
 from cortexd.transcripts.turns import TranscriptTurn
 
 MANUAL_PAGES = 100
@@ -80,7 +80,8 @@ class ScanSaver:
         if reading.passages is not None:
             if reading.tombstones:
                 reading.tombstones.follow(db, printable(reading.path))
-            added, removed = save_passages(db, document, reading.passages, self._filing(db, reading, now))
+            filing = self._filing(db, reading, now)
+            added, removed = save_passages(db, document, reading.passages, filing, reading.first_line)
             if added and (absent := absent_passages.of_path(db, printable(reading.path))):
                 new = [row for row in drawers.of_document(db, document) if row["id"] in added]
                 absent_passages.hand_on(db, absent, new)
@@ -147,7 +148,7 @@ class ScanSaver:
     def _filing(self, db: sqlite3.Connection, reading: FileReading, now: int) -> DocumentInfo:
         placement = self._placer.place(reading.path)
         name = printable(os.path.basename(reading.path))
-        day = find_day(name)
+        dated_by = name if reading.reader.kind == "code" else reading.path  # code outlives its folder's date
         return DocumentInfo(
             id_seed=printable(reading.path),
             wing=self._placer.wing(db, reading.path, claim=True),
@@ -156,7 +157,7 @@ class ScanSaver:
             kind=reading.reader.kind,
             modified=reading.modified,
             now=now,
-            dated=day.start if day else None,
+            dated=note_dates.of_path(dated_by, self._source.path),
             name=os.path.join(placement.folder, scrub(name)),
         )
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from cortexd.common.dates import DAY
 from cortexd.store import absent_passages
-from cortexd.store.database import IN_LIST, as_list, column, insert_rows, update_row
-from cortexd.text.chapters import chapters
+from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar, update_row
+from cortexd.text.chapters import chapters, later_chapters
 from cortexd.text.outline import collapse_spaces
 from cortexd.text.passages import Passage, text_hash
 from cortexd.text.words import as_label, extra_words, labels_in
@@ -40,15 +40,23 @@ class DocumentInfo:
 
 
 def save_passages(
-    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: DocumentInfo
+    db: sqlite3.Connection, document: int, passages: Sequence[Passage], filing: DocumentInfo, first_line: int = 1
 ) -> tuple[list[str], int]:
-    """Saves a document's passages. Returns the new ids and the number removed; unchanged text keeps its id."""
+    """Saves a document's passages from a line on. Returns the new ids and the number removed.
+
+    Unchanged text keeps its id.
+    """
+    sql = "SELECT position + 1 FROM drawers WHERE document = ? AND first_line < ? ORDER BY position DESC"
+    start = (scalar(db, sql, [document, first_line]) or 0) if first_line > 1 else 0
     stored: dict[str, deque[sqlite3.Row]] = defaultdict(deque)
-    for row in db.execute("SELECT * FROM drawers WHERE document = ? ORDER BY position", [document]):
+    sql = "SELECT * FROM drawers WHERE document = ? AND position >= ? ORDER BY position"
+    for row in db.execute(sql, [document, start]):
         stored[row["text"]].append(row)
+    replaced = sum(len(text) * len(rows) for text, rows in stored.items())
 
     new: list[_Row] = []
-    for position, (passage, chapter) in enumerate(zip(passages, chapters(passages, filing.id_seed), strict=True)):
+    in_chapters = later_chapters(start, passages, filing.id_seed) if start else chapters(passages, filing.id_seed)
+    for position, (passage, chapter) in enumerate(zip(passages, in_chapters, strict=True), start):
         wanted = derived_columns(position, passage, filing)
         if stored[passage.text]:
             update_row(db, "drawers", stored[passage.text].popleft(), wanted)
@@ -63,7 +71,8 @@ def save_passages(
         assign_ids(db, new, lambda _: filing.id_seed)
         insert_rows(db, "drawers", new)
     length = sum(len(passage.text) for passage in passages)
-    db.execute("UPDATE documents SET length = ? WHERE key = ?", [length, document])
+    sql = "UPDATE documents SET length = iif(?, length - ?, 0) + ? WHERE key = ?"
+    db.execute(sql, [start, replaced, length, document])
     return [row["id"] for row in new], len(removed)
 
 

@@ -12,6 +12,7 @@ _LONG_FILE_CHARS = 64_000
 _LONG_PAGED_FILE_CHARS = 12_000
 _MIN_CHAPTER_CHARS = 2_000
 MAX_CHAPTER_CHARS = 8_000
+_PASSAGES_A_CHAPTER = 16
 
 
 def chapter_key(*names: object) -> int:
@@ -31,3 +32,8 @@ def chapters(passages: Sequence[Passage], seed: str) -> Iterator[int | None]:
             key, length = chapter_key(seed, passage.heading, begun[passage.heading]), 0
         heading, length = passage.heading, length + len(passage.text)
         yield key
+
+
+def later_chapters(position: int, passages: Sequence[Passage], seed: str) -> Iterator[int | None]:
+    """The chapter of each passage that was added to a long file, from this position on."""
+    return (chapter_key(seed, at // _PASSAGES_A_CHAPTER) for at in range(position, position + len(passages)))

@@ -7,6 +7,13 @@ _LOCK_FILES = re.compile(
 )
 _MINIFIED_NAME = re.compile(r".*(?:[.-]min\.(?:m?js|css)|\.(?:js|css)\.map)")
 _ENCODED_RUN = re.compile(r"[A-Za-z0-9+/]{60,}")
+# A file inside a link. Its base64 may be wrapped, in lines of full length and one shorter.
+_INLINE_FILE = re.compile(
+    r"(data:[\w.+-]+/[\w.+-]+)(?:;[\w-]+=[\w-]+|;utf8)*"
+    r"(?:;base64,[\w+/%-]++(?:(?:\r?\n[ \t]*+[\w+/%-]{60,}+)++(?:\r?\n[ \t]*+[\w+/%-]++(?![ .,]))?)?=*+"
+    r"|,%3[Cc][^\s\")]{100,}+)",
+    re.ASCII,
+)
 _PROGRESS_LINE = re.compile(
     r"[\[\d][\d\-/:.,TZ+ \]]{7,40}[\[|\- ]{0,3}(?:INFO|DEBUG|TRACE)\b"
     r"|\s*(?:Collecting|Downloading|Downloaded|Using cached|Requirement already satisfied:|Compiling"
@@ -21,6 +28,11 @@ def noisy_name(name: str) -> str | None:
     if _LOCK_FILES.fullmatch(name.lower()):
         return "lock file"
     return "minified code" if _MINIFIED_NAME.fullmatch(name.lower()) else None
+
+
+def without_inline_files(text: str) -> str:
+    """Text without the pictures that were pasted into it. Each line stays in its place."""
+    return _INLINE_FILE.sub(lambda found: f"{found[1]},…" + "\n" * len(re.findall(r"\r\n?|\n", found[0])), text)
 
 
 def is_minified(code: str) -> bool:

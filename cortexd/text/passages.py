@@ -10,11 +10,14 @@ from cortexd.common.cleaning import clean
 from cortexd.common.limits import MAX_TAGS
 from cortexd.text import chunking, importance
 from cortexd.text.chunking import Span
-from cortexd.text.noise import is_noise
+from cortexd.text.noise import is_noise, without_inline_files
 from cortexd.text.outline import Reader, SkipFileError, TextSection
 from cortexd.text.tokens import MODEL_TOKEN_LIMIT, estimate_tokens
 
 _MAX_HEADING_TOKENS = 64
+NOTHING_BUT_NOISE = "nothing but tool output or encoded data"
+
+FindHoles = Callable[[str], list[Span]]
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,10 @@ def starts_of_lines(text: str) -> list[int]:
 
 
 def to_passages(
-    raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: Callable[[str], list[Span]] | None = None
+    raw: str, reader: Reader, *, keep_noise: bool = False, find_holes: FindHoles | None = None
 ) -> list[Passage]:
     """The passages of a text. `find_holes` names the spans of the cleaned text to leave out."""
-    text = clean(reader.prepare(raw))
+    text = clean(reader.prepare(raw if keep_noise else without_inline_files(raw)))
     outline = reader.outline(text)
     holes = chunking.merged(find_holes(text)) if find_holes else []
     line_starts = starts_of_lines(text)
@@ -71,7 +74,7 @@ def to_passages(
                 )
             )
     if noisy and not passages:
-        raise SkipFileError("nothing but tool output or encoded data")
+        raise SkipFileError(NOTHING_BUT_NOISE)
     return passages
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from cortexd.agents.fields import Record, record_in, records_in
+from cortexd.common.decoding import json_text
 from cortexd.common.limits import MAX_RECORD_BYTES
-from cortexd.text.decoding import json_text
 from cortexd.text.outline import too_large, unreadable
 from cortexd.transcripts import gemini, opencode
 from cortexd.transcripts.agent_logs import TurnBatch

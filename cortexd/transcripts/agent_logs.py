@@ -14,10 +14,10 @@ from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
 from cortexd import agents
 from cortexd.agents.fields import Record, record_in
+from cortexd.common.decoding import json_text
 from cortexd.common.limits import MAX_RECORD_BYTES
 from cortexd.formats.parsers.archives import check_ratio
 from cortexd.formats.parsers.blocks import ParserProgress
-from cortexd.text.decoding import OR_WESTERN, json_text
 from cortexd.text.outline import SkipFileError, unreadable
 from cortexd.transcripts import claude_code, codex, copilot, cursor, gemini
 from cortexd.transcripts.turns import BATCH_CHARS, TranscriptState, TranscriptTurn
@@ -114,7 +114,7 @@ def _converted_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
 
 def _record(line: bytes) -> Record:
     with suppress(ValueError, RecursionError):
-        text = line.decode("utf-8", OR_WESTERN).lstrip("\ufeff\0 \t")
+        text = line.decode(errors="replace").lstrip("\ufeff\0 \t")
         return record_in(_DECODER.raw_decode(text)[0])
     return {}
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import IO, BinaryIO
 
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
+from cortexd.common.decoding import json_text
 from cortexd.common.limits import MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from cortexd.formats.parsers import archives
 from cortexd.formats.parsers.blocks import ParserProgress
-from cortexd.text.decoding import json_text
 from cortexd.text.outline import SkipFileError, too_large, unreadable
 from cortexd.transcripts import authorship
 from cortexd.transcripts.agent_logs import TurnBatch
@@ -18,7 +18,11 @@ from cortexd.transcripts.turns import BATCH_CHARS, TranscriptTurn, seconds_in, w
 from cortexd.wire import Voice
 
 _MEMBER = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
-_SIGNS = ([r'"chat_messages"\s*:\s*\['], [r'"mapping"\s*:\s*\{', r'"parent"\s*:', r'"message"\s*:'])
+# Keys with the shape of their values: a schema or an API description may have the same keys.
+_SIGNS = (
+    [r'"chat_messages"\s*:\s*\[\s*[{\]]', r'"(?:uuid|sender)"\s*:\s*"'],
+    [r'"mapping"\s*:\s*\{\s*"[^"]*"\s*:\s*\{', r'"parent"\s*:\s*["n]', r'"author"\s*:\s*\{[^}]*"role"\s*:\s*"'],
+)
 _SNIFFED_BYTES = 256 * 1024
 _READ_CHARS = 2**20
 _BETWEEN_ITEMS = re.compile(r"[\s,\[\]\0\x1a\ufeff]*")

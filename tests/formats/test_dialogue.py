@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cortexd.common.decoding import decode
 from cortexd.common.limits import MAX_TAGS
 from cortexd.formats.readers import TEXT
 from cortexd.formats.readers.markdown import MARKDOWN
-from cortexd.text.decoding import decode
 from cortexd.text.passages import to_passages
 
 SAID = [

@@ -198,7 +198,10 @@ def test_a_notebook_keeps_prose_code_and_errors_and_drops_bulk(read):
     ]
     [drawer] = read("a.ipynb", json.dumps({"cells": cells}))
     assert drawer["heading"] == "Churn"
-    assert drawer["text"].replace("```", "").split() == "# Churn ![]() # no heading fit() 0.93 KeyError: 'age'".split()
+    assert (
+        drawer["text"].replace("```", "").split()
+        == "# Churn ![](data:image/png,…) # no heading fit() 0.93 KeyError: 'age'".split()
+    )
 
 
 RST = (
@@ -231,9 +234,9 @@ SAMPLES = {
     "a.rst": RST,
     "a.csv": TABLE + "Chloé,Besançon,Will pay €50 at the café\n",
     "a.html": PAGE.format("main"),
-    "a.json": '{\n "note": "André said the café was naïve"\n}\n',
-    "a.yaml": "# André said the café was naïve\nkey: [broken\n",
-    "a.ipynb": '{"cells": [\n{"cell_type": "markdown", "source": "André said the café was naïve"}]}',
+    "a.json": '{\n "note": "André’s café is très naïve, déjà"\n}\n',
+    "a.yaml": "# André’s café is très naïve, déjà\nkey: [broken\n",
+    "a.ipynb": '{"cells": [\n{"cell_type": "markdown", "source": "André’s café is très naïve, déjà"}]}',
 }
 
 

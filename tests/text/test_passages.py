@@ -10,11 +10,11 @@ from tokenizers import Tokenizer
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import iso
+from cortexd.formats.files import text_in
 from cortexd.formats.readers import CODE, TEXT
 from cortexd.formats.readers.markdown import MARKDOWN
 from cortexd.text import importance
 from cortexd.text.chunking import MAX_PASSAGE_CHARS
-from cortexd.text.decoding import decode
 from cortexd.text.noise import is_noise
 from cortexd.text.outline import SkipFileError
 from cortexd.text.passages import to_passages
@@ -46,7 +46,7 @@ def test_nothing_is_lost_and_lines_point_at_the_text(text, reader):
 @given(st.binary(max_size=300))
 def test_any_bytes_are_text_or_have_a_reason_to_be_skipped(content):
     try:
-        outcome = clean(decode(content)).encode()
+        outcome = clean(text_in(content)).encode()
     except SkipFileError as reason:
         outcome = str(reason).encode()
     assert b"\0" not in outcome
@@ -119,7 +119,7 @@ NOTE = "# Café\n\nWe met at the café on Tuesday, and André said the “naïve
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_file_as_people_save_it_reads_like_a_clean_one(encoding, line_end):
     saved = NOTE.replace("\n", line_end).encode(encoding)
-    assert to_passages(decode(saved), MARKDOWN) == to_passages(NOTE, MARKDOWN)
+    assert to_passages(text_in(saved), MARKDOWN) == to_passages(NOTE, MARKDOWN)
 
 
 def test_decisions_rank_up_and_chatter_down():

@@ -157,11 +157,16 @@ def test_a_growing_transcript_is_read_from_where_it_was_left(notes, mine, stored
     assert (mine(notes)["added"], parsed, stored("first_line")[-1]) == (1, [new.encode()], 1603)
 
 
+def test_a_stray_byte_in_a_transcript_costs_only_itself(read):
+    content = json.dumps(claude("user", "Le café ? Très bon.", 1), ensure_ascii=False).encode().replace(b"?", b"\xff")
+    assert read("s.jsonl", content)[0]["text"] == "User: Le café \ufffd Très bon."
+
+
 def test_a_line_past_the_limit_is_passed_over(read):
     assert [d["text"] for d in read("s.jsonl", lines(TALK[0], tool_result("x" * 2**25, 3), TALK[1]))] == SAID
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", ",\n"])
 def test_a_transcript_as_people_save_it_reads_like_the_original(read, encoding, line_end):
     content = "".join(json.dumps(turn, ensure_ascii=False) + line_end for turn in TALK)

@@ -12,26 +12,12 @@ from lxml.etree import _Element as Element
 
 from cortexd.formats.parsers import archives
 from cortexd.formats.parsers.blocks import Block, Parsed, heading, table
+from cortexd.formats.parsers.docx_runs import ParagraphRuns, lineage_of
+from cortexd.formats.parsers.elements import attribute, name_of, value
 from cortexd.text.outline import unreadable
 
 _OLE_FILE = b"\xd0\xcf\x11\xe0"
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOT_TEXT = frozenset(["del", "moveFrom", "pPr", "rPr", "txbxContent", "Fallback"])
 _BODY_TEXT_LEVEL = 9
-
-
-def _name(element: Element) -> str:
-    """An element's tag without its namespace, which differs in strict files."""
-    return str(element.tag).rpartition("}")[2]
-
-
-def _attribute(element: Element | None, name: str) -> str:
-    values = element.items() if element is not None else []
-    return next((value for key, value in values if key.endswith(f"}}{name}")), "")
-
-
-def _value(element: Element, path: str) -> str:
-    return _attribute(element.find("/".join(f"{{*}}{step}" for step in path.split("/"))), "val")
 
 
 def _part(archive: zipfile.ZipFile, name: str) -> Element:
@@ -50,60 +36,46 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
     return root
 
 
-def _text(element: Element) -> Iterator[str]:
-    for child in element:
-        if (name := _name(child)) == "t":
-            yield child.text or ""
-        elif name in _CHARACTERS:
-            yield _CHARACTERS[name]
-        elif name not in _NOT_TEXT:
-            yield from _text(child)
-
-
 def _inside(element: Element, *names: str) -> Iterator[Element]:
     """The outermost elements with these names, looking through wrappers such as content controls."""
     for child in element:
-        if _name(child) in names:
+        if name_of(child) in names:
             yield child
-        elif _name(child) not in ("del", "moveFrom", "Fallback"):
+        elif name_of(child) not in ("del", "moveFrom", "Fallback"):
             yield from _inside(child, *names)
 
 
 class _Document:
     def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = {_attribute(style, "styleId"): style for style in styles.iter("{*}style")}
-        schemes = {_attribute(scheme, "abstractNumId"): scheme for scheme in numbering.iter("{*}abstractNum")}
+        self._styles = {attribute(style, "styleId"): style for style in styles.iter("{*}style")}
+        schemes = {attribute(scheme, "abstractNumId"): scheme for scheme in numbering.iter("{*}abstractNum")}
         self._numbered = {
-            (_attribute(listing, "numId"), _attribute(level, "ilvl")): int(_value(level, "start") or 1)
+            (attribute(listing, "numId"), attribute(level, "ilvl")): int(value(level, "start") or 1)
             for listing in numbering.iter("{*}num")
-            for level in schemes.get(_value(listing, "abstractNumId"), listing).iterfind("{*}lvl")
-            if _value(level, "numFmt") not in ("bullet", "none")
+            for level in schemes.get(value(listing, "abstractNumId"), listing).iterfind("{*}lvl")
+            if value(level, "numFmt") not in ("bullet", "none")
         }
         self._items: Counter[tuple[str, int]] = Counter()
         self._in_list = False
 
     def blocks(self, container: Element) -> Iterator[Block]:
         for element in _inside(container, "p", "tbl"):
-            if _name(element) == "tbl":
+            if name_of(element) == "tbl":
                 yield from self._table(element)
                 self._in_list = False
                 continue
-            if (text := "".join(_text(element)).strip()) and (block := self._paragraph(element, text)):
+            lineage = lineage_of(element, value(element, "pPr/pStyle"), self._styles)
+            if (text := ParagraphRuns(self._styles, lineage).text()) and (block := self._paragraph(lineage, text)):
                 yield block
             for box in _inside(element, "txbxContent"):
                 yield from self.blocks(box)
 
-    def _paragraph(self, paragraph: Element, text: str) -> Block | None:
-        lineage, style = [paragraph], _value(paragraph, "pPr/pStyle")
-        while style in self._styles and self._styles[style] not in lineage:
-            lineage.append(self._styles[style])
-            style = _value(lineage[-1], "basedOn")
-
+    def _paragraph(self, lineage: list[Element], text: str) -> Block | None:
         def setting(path: str) -> str:
-            return next(filter(None, (_value(element, path) for element in lineage)), "")
+            return next(filter(None, (value(element, path) for element in lineage)), "")
 
         # A style's name is English in every language, and its id is not.
-        name = (setting("name") or style).lower()
+        name = (setting("name") or setting("pPr/pStyle")).lower()
         follows_item, self._in_list = self._in_list, False
         if re.fullmatch(r"toc ?(\d|heading)", name):
             return None
@@ -141,7 +113,7 @@ class _Document:
             text = " ".join(block.text for block in self.blocks(cell))
             if not text and cell.find("{*}tcPr/{*}vMerge") is not None and len(cells) < len(above):
                 text = above[len(cells)]
-            cells += [text, *[""] * (min(int(_value(cell, "tcPr/gridSpan") or 1), 64) - 1)]
+            cells += [text, *[""] * (min(int(value(cell, "tcPr/gridSpan") or 1), 64) - 1)]
         return cells
 
 
@@ -151,12 +123,12 @@ def parse(file: BinaryIO) -> Parsed:
     with archives.opened(file) as archive:
         targets = (link for link in _part(archive, "_rels/.rels") if link.get("Type", "").endswith("/officeDocument"))
         main = next((link.get("Target", "").lstrip("/") for link in targets), "word/document.xml")
-        if _name(body := _part(archive, main)) != "document":
+        if name_of(body := _part(archive, main)) != "document":
             raise unreadable("it is not a Word document")
         beside = ("styles", "numbering", "footnotes", "endnotes")
         styles, numbering, *notes = (_part(archive, f"{posixpath.dirname(main)}/{name}.xml") for name in beside)
     document = _Document(styles, numbering)
     blocks = [block for part in (body, *notes) for block in document.blocks(part)]
-    if not blocks and any(_name(element) in ("drawing", "pict") for element in body.iter()):
+    if not blocks and any(name_of(element) in ("drawing", "pict") for element in body.iter()):
         raise unreadable("it holds only pictures, as a scan does; run OCR on it")
     yield from blocks

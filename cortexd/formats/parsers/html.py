@@ -2,34 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import BinaryIO
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from cortexd.formats.files import text_in
+from cortexd.formats.parsers import html_inline
 from cortexd.formats.parsers.blocks import Block, Parsed, heading, squeezed, table
 from cortexd.formats.parsers.navigation import content_of
-from cortexd.text.decoding import decode
+from cortexd.formats.parsers.superscripts import written_out
 from cortexd.text.outline import SkipFileError, unreadable
 
-_CHARSET = re.compile(rb"<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=[\"']?([\w-]+)", re.IGNORECASE)
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "
     "header hr li main ol p pre section summary table td textarea th tr ul".split()
 ).union(_HEADINGS)
-
-
-def _decoded(content: bytes) -> str:
-    """A page's text. Valid UTF-8 wins over the declared charset, which editors forget to change."""
-    if (declared := _CHARSET.search(content[:2000])) and content.decode(errors="ignore").encode() != content:
-        name = declared[1].decode().lower()
-        with suppress(LookupError, UnicodeError):
-            if not name.startswith("utf"):
-                return content.decode("cp1252" if name in ("iso-8859-1", "latin1") else name)  # as browsers do
-    return decode(content)
 
 
 class _Writer:
@@ -63,7 +53,7 @@ class _Writer:
         if element.tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"
-            code = element.text_content().strip("\r\n")
+            code = written_out(element.text_content()).strip("\r\n")
             return [Block(code, line=element.sourceline)] if code.strip() else []
         if self._in_cell:
             return None
@@ -101,7 +91,7 @@ class _Writer:
             self._pieces.append(text.replace("\n", " "))
 
     def _flush(self) -> None:
-        lines = filter(None, map(squeezed, "".join(self._pieces).split("\n")))
+        lines = filter(None, map(squeezed, written_out("".join(self._pieces)).split("\n")))
         if text := "\n".join(lines):
             self.blocks.append(Block(self._marker + text, line=self._line, continues=self._follows_item))
             self._marker, self._follows_item = "", bool(self._lists)
@@ -125,13 +115,14 @@ def _table(element: HtmlElement) -> Iterator[Block]:
 def parse(file: BinaryIO) -> Parsed:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows </html>, and libxml2 would drop it.
-    text = _PAGE_END.sub("", _decoded(file.read())).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = _PAGE_END.sub("", text_in(file.read())).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     page = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
     if fatal := parser.error_log.filter_from_fatals():
         raise unreadable(f"it is nested too deeply or too large to parse, at line {fatal[0].line}")
     if page is None:
         return
     name = squeezed(page.findtext("head/title") or "")
+    html_inline.rewrite(page)
     blocks = _Writer().write(content_of(page, name))
     if not blocks:
         raise SkipFileError("a page with nothing but navigation and scripts")

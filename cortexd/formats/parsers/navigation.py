@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 from cortexd.formats.parsers.blocks import squeezed
 
 _NEVER_READ = frozenset(
-    "button canvas cortex-memory iframe nav noscript object private script select style svg template title".split()
+    "button canvas cortex-memory iframe nav noscript object private script style svg template title".split()
 )
 _AROUND_CONTENT = frozenset(["aside", "footer", "header"])
 _ROLES = frozenset("banner complementary contentinfo dialog menu menubar navigation search".split())

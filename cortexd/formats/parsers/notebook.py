@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from cortexd.formats.files import text_in
 from cortexd.formats.parsers.blocks import Block, Parsed
-from cortexd.text.decoding import decode
 from cortexd.text.outline import unreadable
 
 _LONGEST_RESULT = 500
-_INLINE_DATA = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 _PLACEHOLDER = re.compile(r"<[\w.]+[ :].*>")
 _OPEN_FENCE = re.compile(r"^[ \t]*(`{3,})[^`\n]*$", re.MULTILINE)
 
@@ -36,7 +35,7 @@ def _results(cell: dict[str, Any]) -> Iterator[str]:
 
 def parse(file: BinaryIO) -> Parsed:
     try:
-        notebook = json.loads(decode(file.read()).rstrip("\x1a\0"), strict=False)
+        notebook = json.loads(text_in(file.read()).rstrip("\x1a\0"), strict=False)
         sheets = notebook.get("worksheets") or [notebook]  # version 3 had them
         cells = [cell for sheet in sheets for cell in sheet["cells"] if isinstance(cell, dict)]
     except json.JSONDecodeError as error:
@@ -49,4 +48,4 @@ def parse(file: BinaryIO) -> Parsed:
             yield from map(_fenced, filter(str.strip, [source, *_results(cell)]))
         elif source.strip():
             fences = _OPEN_FENCE.findall(source)  # one that is left open ends with its cell
-            yield Block("\n".join([_INLINE_DATA.sub("", source), *fences[len(fences) // 2 * 2 :]]))
+            yield Block("\n".join([source, *fences[len(fences) // 2 * 2 :]]))

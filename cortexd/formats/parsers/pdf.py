@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,17 +11,15 @@ from typing import BinaryIO
 import pypdfium2
 from pypdfium2 import raw
 
-from cortexd.formats.parsers.blocks import Block, Parsed, ParserProgress, PartialRead, squeezed
-from cortexd.formats.parsers.margins import PdfLine, PdfPage, running_lines
+from cortexd.formats.parsers.blocks import Block, Parsed, ParserProgress, PartialRead
+from cortexd.formats.parsers.hyphens import Hyphens
+from cortexd.formats.parsers.margins import PdfPage, running_lines
+from cortexd.formats.parsers.pdf_lines import lines_of
 from cortexd.text.outline import UNREADABLE, unreadable
 
 _END_WITHIN_BYTES = 2048
 _PAGES_BEFORE_REOPENING = 200
 _LONGEST_HEADING = 120
-_LINE = re.compile(r"\S[^\r\n]*")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_LEADER = re.compile(r"(?: ?\.){5,} ?")
-_BROKEN_WORD = dict.fromkeys(map(ord, "\x02\ufffe\xad"))  # how PDFium marks a hyphen at the end of a line
 _OCR = "run OCR on it, for example with ocrmypdf"
 
 _Levels = dict[tuple[int, int], int]
@@ -30,11 +27,13 @@ _Levels = dict[tuple[int, int], int]
 
 def _opened(file: BinaryIO) -> pypdfium2.PdfDocument:
     try:
-        return pypdfium2.PdfDocument(file)
+        document = pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise unreadable("it is encrypted; save a copy without the password") from error
         raise unreadable("it is damaged; get a new copy") from error
+    document.init_forms()
+    return document
 
 
 def _check_whole(file: BinaryIO) -> None:
@@ -46,24 +45,11 @@ def _check_whole(file: BinaryIO) -> None:
         raise unreadable("it is cut short; get a new copy")
 
 
-def _lines(text_page: pypdfium2.PdfTextPage) -> Iterator[PdfLine]:
-    text = text_page.get_text_range(errors="replace")
-    read = units = 0
-    for match in _LINE.finditer(text):
-        units += len(text[read : match.start()].encode("utf-16-le")) // 2  # what PDFium counts in
-        read = match.start()
-        index = raw.FPDFText_GetCharIndexFromTextIndex(text_page, units)
-        _, bottom, _, top = text_page.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
-        line = _LIGATURE.sub(lambda pair: unicodedata.normalize("NFKC", pair[0]), match[0].translate(_BROKEN_WORD))
-        if line := squeezed(_LEADER.sub(" … ", line)):
-            yield PdfLine(line, bottom, round(top - bottom, 1), 1 + len(re.findall("[\x02\ufffe]", match[0])))
-
-
 def _page(document: pypdfium2.PdfDocument, index: int) -> tuple[PdfPage, bool]:
     """One page's lines, and whether its text is lost because it is scanned or damaged."""
     try:
         page = document[index]
-        lines = list(_lines(page.get_textpage()))
+        lines = lines_of(page)
     except pypdfium2.PdfiumError:
         return PdfPage([], 0, 0), True
     _, bottom, _, top = page.get_bbox()
@@ -110,13 +96,14 @@ def _in_large_type(pages: Sequence[PdfPage], body_size: float) -> _Levels:
 
 
 def _blocks(pages: Sequence[PdfPage], skipped: set[tuple[int, int]], levels: _Levels) -> Iterator[Block]:
+    hyphens = Hyphens(line.text for page in pages for line in page.lines)
     for index, page in enumerate(pages):
         drops = [(above.height_on_page - below.height_on_page) / above.rows for above, below in pairwise(page.lines)]
         usual = median([drop for drop in drops if drop > 0] or [0])
         for number, line in enumerate(page.lines):
             if (index, number) not in skipped:
                 continues = number > 0 and -usual < drops[number - 1] < 1.2 * usual
-                yield Block(line.text, levels.get((index, number), 0), number + 1, index + 1, continues)
+                yield Block(hyphens.mended(line.text), levels.get((index, number), 0), number + 1, index + 1, continues)
 
 
 def parse(file: BinaryIO) -> Parsed:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
+from cortexd.formats.files import text_in
 from cortexd.formats.parsers.blocks import Block, Parsed, row_text, squeezed
-from cortexd.text.decoding import decode
 from cortexd.text.outline import unreadable
 
 _DELIMITERS = "\t;,|"
@@ -45,8 +45,8 @@ def _header_line(sample: list[tuple[int, list[str]]]) -> int | None:
     return line if line != sample[-1][0] and (not values or (len(values) > 1 and are_years)) else None
 
 
-def parse(file: BinaryIO) -> Parsed:
-    text = decode(file.read()).replace("\0", "").rstrip("\x1a")
+def parse(file: BinaryIO, first_line: int = 1) -> Parsed:
+    text = text_in(file.read()).replace("\0", "").rstrip("\x1a")
     csv.field_size_limit(len(text) + 1)
     if named := _NAMED_DELIMITER.match(text):
         delimiter, text = named[1], text[named.end() :]
@@ -59,7 +59,7 @@ def parse(file: BinaryIO) -> Parsed:
         for line, cells in _rows(text, delimiter):
             if line == header:
                 names = cells
-            else:
+            elif line >= first_line:
                 yield Block(row_text(names, cells), line=line, continues=True)
     except csv.Error as error:
         raise unreadable(f"it is not a table ({error})") from error

@@ -4,13 +4,16 @@ import os
 from dataclasses import replace
 
 from cortexd.common.masking.files import holds_credentials
-from cortexd.formats.readers.data import JSON, YAML
+from cortexd.formats.readers.asciidoc import ASCIIDOC
+from cortexd.formats.readers.data import JSON, XML, YAML
 from cortexd.formats.readers.dialogue import in_turns
 from cortexd.formats.readers.markdown import MARKDOWN
+from cortexd.formats.readers.org import ORG
 from cortexd.formats.readers.rst import RST
+from cortexd.text import note_dates
 from cortexd.text.chunking import CODE_CUTS, PROSE_CUTS, ROW_CUTS
 from cortexd.text.noise import is_minified, noisy_name
-from cortexd.text.outline import Outline, Reader, SkipFileError, one_section
+from cortexd.text.outline import Outline, Reader, SkipFileError, TextSection, one_section
 
 
 def _code_outline(text: str) -> Outline:
@@ -19,9 +22,13 @@ def _code_outline(text: str) -> Outline:
     return one_section(text)
 
 
-TEXT = Reader("text/2", "document", PROSE_CUTS, lambda text: in_turns(text, one_section(text)))
+def _text_outline(text: str) -> Outline:
+    return in_turns(text, Outline([TextSection(0, len(text), timestamp=note_dates.of_header(text))]))
+
+
+TEXT = Reader("text/3", "document", PROSE_CUTS, _text_outline)
 NOTE = Reader("note/1", "memory", PROSE_CUTS)
-CODE = Reader("code/1", "code", CODE_CUTS, _code_outline)
+CODE = Reader("code/2", "code", CODE_CUTS, _code_outline)
 AGENT_LOG = replace(MARKDOWN, version="talk/4", kind="conversation", outline=one_section)
 PACKED_AGENT_LOG = replace(AGENT_LOG, parser="agent_log")
 CHAT_EXPORT = replace(AGENT_LOG, version="talk/1", parser="chat_export")
@@ -31,25 +38,32 @@ AGENT_DATABASE = replace(AGENT_LOG, version="database/2")
 _BY_ENDING = {
     ending: reader
     for endings, reader in {
-        "md markdown mdown mkd mdx mdc": MARKDOWN,
+        "md markdown mdown mkd mdx mdc qmd rmd": MARKDOWN,
         "rst rest": RST,
+        "org": ORG,
+        "adoc asciidoc": ASCIIDOC,
+        "xml rss atom opml xsd xsl xslt plist csproj fsproj props xaml": XML,
         "json": JSON,
         "yaml yml": YAML,
-        "csv tsv": Reader("table/1", "document", ROW_CUTS, parser="table"),
-        "pdf": Reader("pdf/1", "document", PROSE_CUTS, parser="pdf"),
-        "docx docm dotx": replace(MARKDOWN, version="docx/1", outline=one_section, parser="docx"),
-        "html htm xhtml": replace(MARKDOWN, version="html/1", outline=one_section, parser="html"),
-        "ipynb": replace(MARKDOWN, version="notebook/2", parser="notebook"),
+        "csv tsv": Reader("table/2", "document", ROW_CUTS, parser="table"),
+        "pdf": Reader("pdf/2", "document", PROSE_CUTS, parser="pdf"),
+        "docx docm dotx": replace(MARKDOWN, version="docx/2", outline=one_section, parser="docx"),
+        "html htm xhtml": replace(MARKDOWN, version="html/2", outline=one_section, parser="html"),
+        "ipynb": replace(MARKDOWN, version="notebook/3", parser="notebook"),
         "jsonl": AGENT_LOG,
         "zip": CHAT_EXPORT,
     }.items()
     for ending in endings.split()
 }
 _CODE_ENDINGS = frozenset(
-    "asm bash bat c cc cfg cjs clj cmake conf cpp cs css cxx dart dockerfile el erl ex exs fish fs go "
-    "gradle graphql groovy h hcl hpp hs ini java jl js jsx kt kts less lisp lua m makefile mjs mk ml "
-    "mm nim nix php pl pm properties proto ps1 py pyi r rb rs sass scala scss service sh sql svelte swift "
-    "tf toml ts tsx vim vue xml zig zsh".split()
+    "asm astro avsc awk bash bat bazel bicep bzl c capnp cc cfg cjs clj cljc cljs cmake cmd coffee conf "
+    "containerfile cpp cr cs cshtml css cts cu cue cuh cxx d dart dhall dockerfile edn ejs el elm erb erl ex exs "
+    "f90 fish fs fsx gd gemfile gemspec gleam glsl go gql gradle graphql groovy h haml hbs hcl heex hh hlsl hpp hrl "
+    "hs hx hxx ini j2 java jenkinsfile jinja jinja2 jl js json5 jsonc jsonnet jsx justfile ksh kt kts lean less "
+    "libsonnet liquid lisp lua m makefile mjs mk ml mli mm mojo mts nim ninja nix njk nu odin pas php pl pm pp "
+    "prisma properties proto ps1 psm1 pug purs pxd py pyi pyw pyx r rake rakefile razor rb re rego res rkt rs sass "
+    "sbt scala scm scss service sh slim smithy sol sql star styl sv svelte svh swift tcl templ tf tfvars thrift "
+    "toml ts tsx twig v vagrantfile vala vb vbs vhd vhdl vim vue wat wgsl zig zsh".split()
 )
 _NO_READER = frozenset("doc epub odt ppt pptx rtf xls xlsx".split())
 _NOT_TEXT = frozenset(

@@ -1,4 +1,4 @@
-"""JSON and YAML, as they are written, with the keys above a passage as its heading.
+"""JSON, YAML and XML, as they are written. In the first two, the keys above a passage are its heading.
 
 Nothing is parsed, so comments and line numbers stay, a broken file is still read, and no alias is expanded.
 """
@@ -62,5 +62,6 @@ def _plain(text: str) -> str:
     return collapse_spaces(_PUNCTUATION.sub(" ", text))
 
 
-JSON = Reader("json/1", "code", _CUTS, _outline, _plain, _unescaped)
-YAML = Reader("yaml/1", "code", _CUTS, _outline)
+JSON = Reader("json/2", "code", _CUTS, _outline, _plain, _unescaped)
+YAML = Reader("yaml/2", "code", _CUTS, _outline)
+XML = Reader("xml/1", "code", (*CODE_CUTS[:3], after(r"</(?:item|entry)>"), after(r"</[\w:-]+>"), *PROSE_CUTS[2:]))

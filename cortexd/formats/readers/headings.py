@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cortexd.common.dates import find_day
+from cortexd.common.limits import MAX_NAME_CHARS, MAX_TAGS
 from cortexd.text.outline import HEADING_JOINT, TextSection
 
 
@@ -17,6 +18,13 @@ class Heading(NamedTuple):
 def trail_of(names: Iterable[str]) -> str:
     titles = list(dict.fromkeys(filter(None, names)))
     return HEADING_JOINT.join(titles if len(titles) <= 3 else [titles[0], *titles[-2:]])
+
+
+def tags_in(value: object) -> list[str]:
+    """The tags in a header's field: a list, or names with commas between them."""
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    tags = (item.strip(" #").lower()[:MAX_NAME_CHARS] for item in items if isinstance(item, str))
+    return [tag for tag in dict.fromkeys(tags) if tag and tag.isprintable()][:MAX_TAGS]
 
 
 def sections_under(

@@ -2,21 +2,21 @@
 
 import html
 import re
+import tomllib
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
 import yaml
 
-from cortexd.common.dates import find_day, parse_period
-from cortexd.common.errors import CortexError
-from cortexd.common.limits import MAX_NAME_CHARS, MAX_TAGS
 from cortexd.formats.readers.dialogue import in_turns
-from cortexd.formats.readers.headings import Heading, sections_under
+from cortexd.formats.readers.headings import Heading, sections_under, tags_in
+from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
 _FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TOML_FRONT_MATTER = re.compile(r"\s{0,20}\+{3}[ \t]*\n(.{0,20000}?)\n\+{3}[ \t]*(?:\n|\Z)", re.DOTALL)
 _STRUCTURE = re.compile(
     r"^(?:[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>.*)"
     r"|[ ]{0,3}(?P<hashes>\#{1,6})[ \t\xa0](?P<title>.*)"
@@ -27,12 +27,14 @@ _LINK = re.compile(r"!?\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\([^)\s]{0,1000}+(?: 
 # Each of these starts with a literal, which lets the regex engine skip ahead quickly.
 _LINE_MARKUP = re.compile(r"\n[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)", re.MULTILINE)
 _TAG = re.compile(r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>")
+_SUPERSCRIPT = re.compile(r"<sup>(?=[-−+]?\d)")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def plain(text: str) -> str:
     unlinked = _LINK.sub(itemgetter(1), text) if "](" in text else text
+    unlinked = _SUPERSCRIPT.sub("^", unlinked)
     unmarked = _TAG.sub("", _LINE_MARKUP.sub("\n", f"\n{unlinked}")).replace("**", "").replace("`", "")
     return collapse_spaces(_ESCAPE.sub(itemgetter(1), _ENTITY.sub(_entity, unmarked)))
 
@@ -46,9 +48,10 @@ def outline(text: str) -> Outline:
     # Front matter stays in the text: its description and keywords are worth finding.
     fields, body = _front_matter(text)
     title = fields.get("title")
-    written = _date(fields.get("date") or fields.get("created"))
+    dates = (note_dates.of_value(str(fields[name])) for name in note_dates.DATE_FIELDS if name in fields)
+    written = next(filter(None, dates), None) or note_dates.of_header(text[body:])
     name = " ".join(title.split()) if isinstance(title, str) else ""
-    return Outline(sections_under(text, _headings(text, body), body, name, written), _tags(fields.get("tags")))
+    return Outline(sections_under(text, _headings(text, body), body, name, written), tags_in(fields.get("tags")))
 
 
 def _headings(text: str, start: int) -> Iterator[Heading]:
@@ -66,33 +69,17 @@ def _headings(text: str, start: int) -> Iterator[Heading]:
 
 
 def _front_matter(text: str) -> tuple[dict[str, Any], int]:
-    """The fields, and where their block ends. A block that is not YAML is just text."""
-    match = _FRONT_MATTER.match(text)
+    """The fields, and where their block ends. A block that is not YAML or TOML is just text."""
+    if not (match := _FRONT_MATTER.match(text) or _TOML_FRONT_MATTER.match(text)):
+        return {}, 0
     try:
         # BaseLoader leaves every value a string: `title: No` is no boolean.
-        fields = yaml.load(match[1], yaml.BaseLoader) if match else None
-    except (yaml.YAMLError, RecursionError):
+        fields = yaml.load(match[1], yaml.BaseLoader) if match.re is _FRONT_MATTER else tomllib.loads(match[1])
+    except (yaml.YAMLError, ValueError, RecursionError):
         return {}, 0
-    if match is None or not isinstance(fields, dict):
+    if not isinstance(fields, dict):
         return {}, 0
-    return {str(name).lower(): value for name, value in fields.items()}, match.end()
+    return {re.sub("[-_ ]", "", str(name).lower()): value for name, value in fields.items()}, match.end()
 
 
-def _date(value: object) -> int | None:
-    # Without a year it would be a date relative to whenever the file is mined.
-    if not isinstance(value, str) or not re.search(r"\d{4}", value):
-        return None
-    try:
-        return parse_period(value, 0).start
-    except CortexError:
-        day = find_day(value)
-        return day.start if day else None
-
-
-def _tags(value: object) -> list[str]:
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    tags = (item.strip(" #").lower()[:MAX_NAME_CHARS] for item in items if isinstance(item, str))
-    return [tag for tag in dict.fromkeys(tags) if tag and tag.isprintable()][:MAX_TAGS]
-
-
-MARKDOWN = Reader("markdown/2", "document", PROSE_CUTS, lambda text: in_turns(text, outline(text)), plain)
+MARKDOWN = Reader("markdown/3", "document", PROSE_CUTS, lambda text: in_turns(text, outline(text)), plain)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cortexd.formats.readers.headings import Heading, sections_under
+from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
@@ -32,4 +33,8 @@ def _headings(text: str) -> Iterator[Heading]:
             yield Heading(match.start(), match.end(), level, plain(match["title"]))
 
 
-RST = Reader("rst/1", "document", PROSE_CUTS, lambda text: Outline(sections_under(text, _headings(text))), plain)
+def _outline(text: str) -> Outline:
+    return Outline(sections_under(text, _headings(text), written=note_dates.of_header(text)))
+
+
+RST = Reader("rst/2", "document", PROSE_CUTS, _outline, plain)

@@ -1,0 +1,34 @@
+"""Turns bytes into text."""
+
+import io
+import json
+import re
+from typing import IO
+
+# chardet takes colour codes, and the end mark of DOS, for signs of a binary file.
+_TERMINAL_CODES = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+_END_MARK = b"\x1a"
+# Without these it names the byte order, and the mark stays in the text, so a file can be written back as it was.
+_MARK_EATERS = ("utf-8-sig", "utf-16", "utf-32")
+
+
+def encoding_of(content: bytes) -> str | None:
+    """The encoding of a file that a person saved, or None if it is binary."""
+    import chardet  # it takes 40 ms to load, and most commands read no file
+
+    sample = _TERMINAL_CODES.sub(b"", content).removesuffix(_END_MARK)
+    era = chardet.EncodingEra.MODERN_WEB  # with those of DOS and the old Mac, a short English note is often misread
+    return chardet.detect(sample, encoding_era=era, max_bytes=len(sample) + 1, exclude_encodings=_MARK_EATERS)[
+        "encoding"
+    ]
+
+
+def decode(content: bytes) -> str | None:
+    return content.decode(name, "replace").removeprefix("\ufeff") if (name := encoding_of(content)) else None
+
+
+def json_text(stream: IO[bytes]) -> io.TextIOWrapper:
+    """A stream of JSON that a program wrote, which is Unicode by definition."""
+    encoding = json.detect_encoding(stream.read(4))
+    stream.seek(0)
+    return io.TextIOWrapper(stream, encoding, "replace")
