@@ -13,7 +13,8 @@ from cortexd.search.query import Query
 from cortexd.search.scope import Scope
 from cortexd.search.stemming import stems
 from cortexd.store.database import IN_LIST, as_list, scalar
-from cortexd.text.words import space_cjk
+from cortexd.text.spelling import folded
+from cortexd.text.words import spaced
 
 _PAGE = 120
 _RARE_HOLDERS = 10
@@ -55,7 +56,7 @@ def find(db: sqlite3.Connection, query: Query, scope: Scope) -> ExactMatches:
 
 
 def _possible_holders(db: sqlite3.Connection, literal: str, scope: Scope) -> Keys:
-    snapshot, tokens = scope.snapshot, space_cjk(literal)
+    snapshot, tokens = scope.snapshot, spaced(literal)
     if stems([tokens]) and any(character.isalnum() for character in literal):
         rows = snapshot.postings.of(db, Term(tokens, is_phrase=True), snapshot.row_of).rows
     else:  # symbols and emoji are not in the keyword index
@@ -77,11 +78,11 @@ def _holders(rows: Iterator[sqlite3.Row], literal: str, limit: int, *, in_markup
     same_case, any_case = re.compile(whole), re.compile(whole, re.IGNORECASE)
     holders, declaring = {}, set()
     for key, kind, text, plain, extra_words in rows:
-        if any_case.search(searched := f"{text}\n{plain}" if in_markup else plain):
+        if any_case.search(searched := folded(f"{text}\n{plain}" if in_markup else plain)):
             holders[key] = 1.0 if same_case.search(searched) else _IN_ANOTHER_CASE
             if kind == "code" and any(literal in names for names in _DECLARED.findall(text)):
                 declaring.add(key)
-        elif any_case.search(extra_words.partition("\n")[0]):
+        elif any_case.search(folded(extra_words.partition("\n")[0])):
             holders[key] = _IN_FILE_NAME
         if len(holders) == limit:
             break

@@ -7,9 +7,10 @@ from cortexd.search.exact import as_whole_word
 from cortexd.search.query import Query
 from cortexd.search.stemming import stems, words_by_stem
 from cortexd.text.chunking import Span, merged
-from cortexd.text.words import CJK, STOP_WORDS, camel_case_parts
+from cortexd.text.spelling import folded
+from cortexd.text.words import STOP_WORDS, UNSPACED, camel_case_parts
 
-_WORD = re.compile(rf"(?:[^\W_{CJK}]|[\u0300-\u036f])+")
+_WORD = re.compile(rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670])+")
 
 
 def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
@@ -17,13 +18,13 @@ def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:
     parts = [part for parts in query.compounds.values() for part in parts.lower().split() if part not in STOP_WORDS]
     wanted = set(stems([*query.words, *parts]))
     spans = [list(_words(text)) for text in texts]
-    words = {text[start:end] for text, its_spans in zip(texts, spans, strict=True) for start, end in its_spans}
+    words = {folded(text[start:end]) for text, its_spans in zip(texts, spans, strict=True) for start, end in its_spans}
     matching = {word for stem, alike in words_by_stem(list(words)).items() if stem in wanted for word in alike}
     literals = [*query.literals, *("".join(phrase.split()) for phrase in query.phrases)]
     patterns = [re.compile(as_whole_word(literal), re.IGNORECASE) for literal in literals]
     found = []
     for text, its_spans in zip(texts, spans, strict=True):
-        matches = [(start, end) for start, end in its_spans if text[start:end] in matching]
+        matches = [(start, end) for start, end in its_spans if folded(text[start:end]) in matching]
         matches += (match.span() for pattern in patterns for match in pattern.finditer(text))
         found.append([list(span) for span in merged(matches)])
     return found

@@ -6,23 +6,25 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cortexd.common.dates import Period, find_period
-from cortexd.text.words import CJK, STOP_WORDS, camel_case_parts, space_cjk
+from cortexd.text.spelling import folded
+from cortexd.text.words import STOP_WORDS, UNSPACED, camel_case_parts, spaced
 
 _SHORT_QUERY_CHARS = 300
 _EMBEDDED_CHARS = 1000
 _MAX_WORDS = 64
 _MAX_PAIRS = 12
 _MAX_LITERALS = 8
-_MAX_CJK_WORD_CHARS = 12
+_MAX_UNSPACED_WORD_CHARS = 12
 
 _SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
 _ASKS = re.compile(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
 _WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
-_CJK_RUN = re.compile(f"[{CJK}]+")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_INDIC_WORD = re.compile(r"(?=\w)[\u0900-\u0963\u0970-\u0dff]+")
 _IDENTIFIER = re.compile(
     r"\w_+\w|^_+\w|\w(?:/|\\|::|->|@)\w|\w\.\w\w|\d\.\d"  # snake_case, a/b, a::b, a.py, 1.2
     r"|[^\W\d]-?\d|\d-[^\W\d]*\d|[a-z][A-Z]"  # ABC-123, 2026-03, camelCase
-    r"|\w(?:\+\+|#)|^(?:--?|[.#$@])\w"  # C++, C#, --force, .env
+    r"|\w\^-?\d|\w(?:\+\+|#)|^(?:--?|[.#$@])\w"  # 10^6, C++, C#, --force, .env
 )
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
 
@@ -37,7 +39,7 @@ class Query:
     pairs: list[str]
     """Words that stand side by side. A passage that has them so is more likely on the same subject."""
     phrases: list[str]
-    """Runs of tokens that count as one word: neighbouring Chinese, Japanese or Korean characters."""
+    """Runs of tokens that count as one word: two unspaced characters, or an Indic word, cut at its vowels."""
     literals: list[str]
     """Identifiers and the like, which a passage should hold exactly."""
     is_lookup: bool
@@ -47,20 +49,22 @@ class Query:
 
 def parse(raw: str, now: float) -> Query:
     text = _deciding_part(raw.strip())
-    without_cjk = _CJK_RUN.sub(" ", text)
-    words = re.findall(r"[^\W_]+", without_cjk.lower())
-    runs = _CJK_RUN.findall(text)
-    phrases = [space_cjk(run[at : at + 2]) for run in runs for at in range(max(1, len(run) - 1))]
-    telling = [word for word in words if word not in STOP_WORDS] or ([] if runs else words)
-    literals = _literals(text, without_cjk, runs)
+    with_spaces = _UNSPACED_RUN.sub(" ", spelled := folded(text))
+    words = re.findall(r"[^\W_]+", _INDIC_WORD.sub(" ", with_spaces).lower())
+    runs = _UNSPACED_RUN.findall(spelled)
+    letters = ["".join(filter(str.isalnum, run)) for run in runs]
+    phrases = [spaced(run[at : at + 2]) for run in letters if run for at in range(max(1, len(run) - 1))]
+    phrases += _INDIC_WORD.findall(spelled)
+    telling = [word for word in words if word not in STOP_WORDS] or ([] if phrases else words)
+    literals = _literals(spelled, with_spaces, runs)
     return Query(
         text=text,
         words=list(dict.fromkeys(telling))[:_MAX_WORDS],
-        compounds={parts.replace(" ", "").lower(): parts for parts in camel_case_parts(without_cjk)[:_MAX_WORDS]},
+        compounds={parts.replace(" ", "").lower(): parts for parts in camel_case_parts(with_spaces)[:_MAX_WORDS]},
         pairs=list(dict.fromkeys(" ".join(two) for two in pairwise(words) if STOP_WORDS.isdisjoint(two)))[:_MAX_PAIRS],
         phrases=list(dict.fromkeys(phrases))[:_MAX_WORDS],
         literals=literals,
-        is_lookup=len(literals) == 1 and literals[0] == _bare(text),
+        is_lookup=len(literals) == 1 and literals[0] == _bare(spelled.strip()),
         period=find_period(text, now),
     )
 
@@ -69,7 +73,7 @@ def without(query: Query, words: Collection[str]) -> str:
     """The query's text without these words. If it would then say nothing, it stays whole."""
     if not words or all(word in words for word in query.words):
         return query.text
-    return " ".join(_WORD.sub(lambda found: "" if found[1].lower() in words else found[0], query.text).split())
+    return " ".join(_WORD.sub(lambda found: "" if folded(found[1]).lower() in words else found[0], query.text).split())
 
 
 def _deciding_part(text: str) -> str:
@@ -80,7 +84,7 @@ def _deciding_part(text: str) -> str:
     for sentence in (*sentences[:-4:-1], sentences[0]):
         question = sentence[-_SHORT_QUERY_CHARS // 2 :] if len(sentence) > _SHORT_QUERY_CHARS else sentence
         # "Why is that?" says nothing without the paste.
-        subject = set(re.findall(r"\w+", space_cjk(question).lower())) - STOP_WORDS
+        subject = set(re.findall(r"\w+", spaced(question).lower())) - STOP_WORDS
         if _ASKS.match(question) and len(subject) >= 2:
             return question
     half = _EMBEDDED_CHARS // 2
@@ -93,13 +97,13 @@ def _bare(token: str) -> str:
     return re.sub(r"['’]s$", "", token)
 
 
-def _literals(text: str, without_cjk: str, cjk_runs: list[str]) -> list[str]:
+def _literals(text: str, with_spaces: str, unspaced_runs: list[str]) -> list[str]:
     quoted = [first or second for first, second in re.findall(r'"([^"\n]{2,100})"|`([^`\n]{2,100})`', text)]
-    tokens = [_bare(token) for token in without_cjk.split()]
+    tokens = [_bare(token) for token in with_spaces.split()]
     found = [
         *(phrase.strip() for phrase in quoted),
         *(token for token in tokens if _IDENTIFIER.search(token)),
-        *(run for run in cjk_runs if len(run) <= _MAX_CJK_WORD_CHARS),
+        *(run for run in unspaced_runs if len(run) <= _MAX_UNSPACED_WORD_CHARS),
         *_EMOJI.findall(text),
     ]
     if not found and len(tokens) == 1 and not tokens[0].isalnum():

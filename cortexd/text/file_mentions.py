@@ -34,5 +34,5 @@ def speaks_of(text: str, paths: Iterable[str], *, as_folders: bool = False, by_n
     """
     names = names_in(text)
     if by_name_alone:
-        names = {name for name in names if "*" not in name and "." in name.rpartition("/")[2]}
+        names = {name for name in names if "*" not in name and _IS_A_NAME.match(name.rpartition("/")[2])}
     return any(_names(name, path) or (as_folders and f"/{path}/" in f"/{name}") for path in paths for name in names)

@@ -3,7 +3,7 @@
 import re
 
 from cortexd.text.sentences import sentences
-from cortexd.text.words import STOP_WORDS, space_cjk
+from cortexd.text.words import STOP_WORDS, spaced
 
 ORDERS = (
     "add|adjust|analy[sz]e|apply|build|bump|change|check|clean|commit|compare|continue|convert|create|debug|delete"
@@ -23,7 +23,7 @@ _MIN_WORDS = 3
 
 
 def significant_words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", space_cjk(text).lower())) - STOP_WORDS
+    return set(re.findall(r"\w+", spaced(text).lower())) - STOP_WORDS
 
 
 def is_a_request(text: str) -> bool:

@@ -4,13 +4,12 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from cortexd.text.words import CJK, STOP_WORDS
+from cortexd.text.words import STOP_WORDS, UNSPACED
 
 Terms = frozenset[str]
 
-_UNSPACED = rf"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|(?:(?![{_UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
-_IN_PAIRS = re.compile(f"[{_UNSPACED}]")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
+_IN_PAIRS = re.compile(f"[{UNSPACED}]")
 _PARTICLES = re.compile(
     r"[請请的了吧嗎吗呢啊]|[幫帮麻]?[我你煩烦]們?|[這这那][個个]|一下|ください|ましょう|[をはがにのもと]"
 )

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-CJK = r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+from cortexd.text.spelling import folded
+
+UNSPACED = (
+    r"\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+)
+"""Chinese, Japanese, Korean, Thai, Lao, Burmese and Khmer, in which no space shows where a word ends."""
 STOP_WORDS = frozenset(
     "a about am an and any are as at be been being but by can could d did do does for from had has have he "
     "her him his how i if in into is it its ll m me my of on or our re s she should so t than that the "
@@ -12,19 +18,19 @@ STOP_WORDS = frozenset(
     "why will with would you your".split()
 )
 
-_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"\b(?=\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w++", re.ASCII)
 SPEAKER_TAG = "speaker:"
 
 
-def has_cjk(text: str) -> bool:
-    return not text.isascii() and _CJK_CHARACTER.search(text) is not None
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_CHARACTER.search(text) is not None
 
 
-def space_cjk(text: str) -> str:
-    """Puts spaces around CJK characters. Those scripts have none between words, so a word is found as a phrase."""
-    return text if text.isascii() else _CJK_CHARACTER.sub(r" \g<0> ", text)
+def spaced(text: str) -> str:
+    """Puts spaces around the characters of unspaced scripts, so that a word is found as a phrase."""
+    return text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
 
 
 def camel_case_parts(text: str) -> list[str]:
@@ -41,8 +47,11 @@ def _parts(word: str) -> str:
 def extra_words(plain: str, labels: list[str]) -> str:
     """What the keyword index holds besides `plain`. Labels are a passage's file name and tags."""
     labelled = " ".join(labels)
-    spaced = [space_cjk(line) for line in plain.splitlines() if has_cjk(line)] if has_cjk(plain) else []
-    return "\n".join([space_cjk(labelled), *camel_case_parts(f"{labelled} {plain}"), *spaced])
+    lines = (
+        [] if plain.isascii() else [line for line in plain.splitlines() if has_unspaced(line) or folded(line) != line]
+    )
+    respelled = [spaced(folded(line)) for line in (*lines, *[labelled] * (folded(labelled) != labelled))]
+    return "\n".join([spaced(labelled), *camel_case_parts(f"{labelled} {plain}"), *respelled])
 
 
 def labels_in(extra: str) -> str:

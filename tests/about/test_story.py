@@ -47,6 +47,13 @@ def test_a_files_story_goes_through_its_rename_and_holds_no_other_files(client, 
     assert set(made) < {one["commit"] for one in client.about(shop / "src")["results"]}
 
 
+def test_a_fix_may_name_a_file_that_has_no_dot(client, shop):
+    fill(client, shop)
+    commit(shop, "Build with make", {"Makefile": "all:\n"})
+    client.evolve("make: *** No rule to make target 'lint'.  Stop.", fix="Add the target to the Makefile.", cwd=shop)
+    assert "pattern" in [one["kind"] for one in client.about(shop / "Makefile")["results"]]
+
+
 def test_search_by_file_looks_through_the_same(client, shop):
     fill(client, shop)
     found = {hit["text"].partition("\n")[0] for hit in client.search("round", file=shop / "src/money.py")["results"]}

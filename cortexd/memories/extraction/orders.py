@@ -12,7 +12,7 @@ from cortexd.memories.extraction.permissions import is_permission
 from cortexd.text import destructive, go_aheads, requests
 from cortexd.text.sentences import Sentence
 from cortexd.text.terms import Terms, is_negated, share_of, size_of, terms_of
-from cortexd.text.words import has_cjk
+from cortexd.text.words import has_unspaced
 
 _LONGEST_CHARS = 160
 _MAX_ORDERS = 12
@@ -114,7 +114,7 @@ def orders_in(said: Sequence[Sentence]) -> list[Order]:
         is_go_ahead = go_aheads.is_a_go_ahead(text) or destructive.is_advised_in(text)
         order = Order(whole := f"{occasion}{text}", terms_of(whole), is_go_ahead, "" if is_go_ahead else along_with)
         is_sized = size_of(terms_of(text)) >= _MIN_WORDS and len(whole) <= _LONGEST_CHARS
-        is_an_order = is_sized and _is_an_order(text, is_english=is_english and not has_cjk(text))
+        is_an_order = is_sized and _is_an_order(text, is_english=is_english and not has_unspaced(text))
         if is_an_order and (not is_go_ahead or occasion or says_how_or_when(text)):
             found.setdefault(order.terms, order)
     return list(found.values())[:_MAX_ORDERS]

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from cortexd.text.words import has_cjk, space_cjk
+from cortexd.text.words import has_unspaced, spaced
 
 NEGATIONS = frozenset("not no never none nor neither nobody nothing without hardly".split())
 
@@ -67,7 +67,7 @@ def lines_of_code(text: str) -> list[str]:
 def _prose(text: str) -> Iterator[str]:
     text = _DECORATION.sub(r"\1", text if text.isascii() else text.translate(_QUOTES))
     text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0]], text)
-    pieces = (space_cjk(text) if has_cjk(text) else text).split()
+    pieces = (spaced(text) if has_unspaced(text) else text).split()
     last, opens = "", True
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
         padded = None if piece.isalnum() else _PADDED.fullmatch(piece)

@@ -11,7 +11,7 @@ from cortexd.search.keywords import count_holding
 from cortexd.search.stemming import as_phrase
 from cortexd.store.database import column
 from cortexd.text.terms import stem
-from cortexd.text.words import STOP_WORDS, space_cjk
+from cortexd.text.words import STOP_WORDS, spaced
 
 _MAX_LINKS = 3
 _EVERYWHERE = 200
@@ -31,7 +31,7 @@ class _Entity(NamedTuple):
 
 
 def _words(text: str) -> _Words:
-    return tuple(_WORD.findall(space_cjk(text).lower()))
+    return tuple(_WORD.findall(spaced(text).lower()))
 
 
 def _holds(words: _Words, name: str) -> bool:
@@ -69,7 +69,7 @@ class Entities:
         if (entity := self._by_key.get(key)) is None:
             return []
         sql = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rowid DESC LIMIT ?"
-        return column(db, sql, [as_phrase(space_cjk(entity.name)), _EVERYWHERE])
+        return column(db, sql, [as_phrase(spaced(entity.name)), _EVERYWHERE])
 
     def concerned(
         self, db: sqlite3.Connection, memories: Iterable[sqlite3.Row]
@@ -78,7 +78,7 @@ class Entities:
 
         @cache
         def is_rare(name: str) -> bool:
-            return count_holding(db, space_cjk(name), _EVERYWHERE) < _EVERYWHERE
+            return count_holding(db, spaced(name), _EVERYWHERE) < _EVERYWHERE
 
         for memory in memories:
             words = _words(memory["text"])

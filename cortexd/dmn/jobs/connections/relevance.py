@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from cortexd.text.terms import stem
-from cortexd.text.words import STOP_WORDS, space_cjk
+from cortexd.text.words import STOP_WORDS, spaced
 
 _WORDS, _HEADING, _PHRASE_OR_NAME, _EACH_OF_ITS_PAGE, _CODE = 0.4, 0.2, 0.08, 0.015, -0.06
 MAX_PAGE_MATCHES = 5
@@ -36,7 +36,7 @@ class _Text:
 
 @lru_cache(maxsize=256)
 def _read(text: str) -> _Text:
-    words = _WORD.findall(space_cjk(text).lower())
+    words = _WORD.findall(spaced(text).lower())
     stems = ["" if word in STOP_WORDS else _stem(word) for word in words]
     telling = {its_stem: word for its_stem, word in zip(stems, words, strict=True) if its_stem}
     return _Text(telling, frozenset(filter(all, pairwise(stems))))
