@@ -1,5 +1,6 @@
 """Lives through a full disk. test_faults.py runs it on a small file system of its own, given as the argument."""
 
+import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,14 @@ def add_until_refused(cortex):
     return acknowledged
 
 
+def decide(cortex, folder, choice):
+    """A turn that only hooks bring."""
+    common = {"session_id": choice, "cwd": str(folder)}
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": f"We decided to use {choice} because it is cheaper."}
+    for event in (prompt, {"hook_event_name": "Stop", "last_assistant_message": "Understood."}):
+        assert cortex.run("hook", stdin=json.dumps(common | event).encode(), CORTEX_AUTOSTART="0").returncode == 0
+
+
 def main(disk, notes):
     with Cortex(disk / "palace") as cortex:
         cortex.start().client.watch(write(notes / "a.md", paragraphs(5)).parent)
@@ -50,12 +59,18 @@ def main(disk, notes):
             assert cortex.start().top("kitten")["text"] == KITTEN
             assert set(acknowledged) <= {drawer["id"] for drawer in cortex.drawers()}
 
+        cortex.stop()
+        fill(disk)
+        decide(cortex, notes, "Redis for the queue")
+        cortex.start()
         fill(disk)
         acknowledged += add_until_refused(cortex)
+        decide(cortex, notes, "Postgres for invoices")
         (disk / "filler").unlink()
         acknowledged.append(cortex.client.add("There is room again.")["id"])
         assert (health := cortex.client.health())["ok"], health
         eventually(lambda: sum("walrus" in text for text in cortex.texts()) == 50)
+        eventually(lambda: len(cortex.drawers(kind="decision")) == 2)
         cortex.settle()
         assert {drawer["id"] for drawer in cortex.drawers() if drawer["source"] == "added"} > set(acknowledged)
         assert [backup["id"] for backup in cortex.client.backup_list()["backups"]] == [point]

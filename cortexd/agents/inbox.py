@@ -1,5 +1,6 @@
 """Hook events that wait for the daemon: a file each, masked before it is written."""
 
+import glob
 import hashlib
 import json
 import os
@@ -7,10 +8,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cortexd.agents import records
-from cortexd.common.atomic_write import storage_errors, write_atomically
+from cortexd.common.atomic_write import abandoned_drafts, storage_errors, write_atomically
 from cortexd.common.cleaning import clean
 from cortexd.common.errors import check_format
-from cortexd.common.limits import MAX_KEPT_EVENTS
 from cortexd.common.masking.files import holds_credentials
 from cortexd.common.paths import PalacePaths
 
@@ -50,8 +50,12 @@ def put(paths: PalacePaths, kept: QueuedEvent) -> None:
     with storage_errors(paths.events):
         os.makedirs(paths.events, mode=0o700, exist_ok=True)
         write_atomically(os.path.join(paths.events, name), json.dumps(record).encode())
-        for oldest in sorted(os.listdir(paths.events))[:-MAX_KEPT_EVENTS]:  # and drafts that a crash left
-            discard(os.path.join(paths.events, oldest))
+
+
+def adopt_drafts(paths: PalacePaths) -> None:
+    """Queues what killed hooks had all but written. A draft that is cut short reads as garbled, and goes."""
+    for draft, path in abandoned_drafts(os.path.join(glob.escape(paths.events), "*.json")):
+        os.replace(draft, path)
 
 
 def waiting(paths: PalacePaths) -> dict[str, list[str]]:

@@ -1,6 +1,5 @@
 """A file of the user's. What is not changed stays byte for byte: encoding, line ends, mode and links."""
 
-import codecs
 import difflib
 import os
 import re
@@ -9,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cortexd.common import limits
-from cortexd.common.atomic_write import replacing, storage_errors
+from cortexd.common.atomic_write import replacing, storage_errors, to_disk
 from cortexd.common.cleaning import storable
+from cortexd.common.decoding import encoding_of
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import check_folder_of, printable
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
+_MARK = "\ufeff"
 
 
 def lines_of(text: str) -> list[str]:
@@ -49,21 +49,18 @@ class TextFile:
     content: bytes | None
     """The bytes as read, or None if there is no such file."""
     text: str
-    mark: bytes
+    mark: str
     encoding: str
     max_bytes: int
 
     @classmethod
     def read(cls, path: str, max_bytes: int = limits.MAX_INSTRUCTION_BYTES) -> "TextFile":
         content = _content(path := os.path.realpath(path), max_bytes)
-        mark, encoding = next(pair for pair in _MARKS.items() if (content or b"").startswith(pair[0]))
-        body = (content or b"")[len(mark) :]
-        is_wide = encoding != "utf-8"
-        if is_wide or b"\0" not in body:
+        if encoding := encoding_of(content or b""):
+            encoding = "utf-8" if encoding == "ascii" else encoding
             with suppress(UnicodeError):
-                return cls(path, content, body.decode(encoding), mark, encoding, max_bytes)
-            if not is_wide:
-                return cls(path, content, body.decode("cp1252", "surrogateescape"), mark, "cp1252", max_bytes)
+                text = (content or b"").decode(encoding, "surrogateescape")
+                return cls(path, content, text.removeprefix(_MARK), _MARK * text.startswith(_MARK), encoding, max_bytes)
         raise CortexError("invalid", f"{printable(path)} is not text that can be read. Save it as UTF-8.")
 
     def check_writable(self) -> None:
@@ -78,16 +75,16 @@ class TextFile:
             return
         self.check_writable()
         try:
-            content = text.encode(self.encoding, "surrogateescape")
+            content = (self.mark + text).encode(self.encoding, "surrogateescape")
         except UnicodeError as error:
             advice = "Nothing was changed. Save it as UTF-8."
             cause = f"The encoding of {printable(self.path)} lacks a character."
             raise CortexError("conflict", f"{cause} {advice}") from error
         with storage_errors(printable(self.path)), replacing(self.path) as file:
             os.fchmod(file.fileno(), mode_if_new if self.content is None else stat.S_IMODE(os.stat(self.path).st_mode))
-            file.write(self.mark + content)
+            file.write(content)
             file.flush()
-            os.fsync(file.fileno())  # here, so that little time lies between the check and the rename
+            to_disk(file.fileno())  # here, so that little time lies between the check and the rename
             if _content(self.path, self.max_bytes) != self.content:
                 raise CortexError("conflict", f"{printable(self.path)} was edited just now, and is left so. Try again.")
 

@@ -7,7 +7,9 @@ that off, so a long transcript holds up no agent.
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import structlog
@@ -19,11 +21,12 @@ from cortexd.common import tallies
 from cortexd.common.errors import CortexError
 from cortexd.context.handler import HookHandler, denial_of
 from cortexd.palace import Palace
+from cortexd.store import disk_reserve
 
 log = structlog.get_logger()
 
 _LOOK_SECONDS = 2
-_LONGEST_RETRY_SECONDS = 60
+_LONGEST_RETRY_SECONDS = 5
 _WAIT_FOR_THE_DIARY_SECONDS = 0.5
 _REPLY_SECONDS = 0.02
 _MAX_HANDLERS = 200
@@ -40,6 +43,10 @@ class HookEventQueue:
         self._palace = palace
         self._handlers: dict[str, _LockedHandler] = {}
         """Each conversation's handler, the least recently used first."""
+        self._unwritten: deque[inbox.QueuedEvent] = deque()
+        """Events for which the disk has had no room so far."""
+        self._writing = threading.Lock()
+        self._failing: set[str] = set()
         self._changed = threading.Condition()
         self._has_work = False
         self._is_working = False
@@ -56,9 +63,12 @@ class HookEventQueue:
             self._changed.notify_all()
         if self._thread.is_alive():
             self._thread.join()
+        if self._unwritten:
+            disk_reserve.release_if_needed(self._palace.paths)
+            self._write_down()
 
     def pending(self) -> int:
-        return sum(map(len, inbox.waiting(self._palace.paths).values()))
+        return len(self._unwritten) + sum(map(len, inbox.waiting(self._palace.paths).values()))
 
     def submit(
         self, record: dict[str, Any], event_id: str, until: float | None, kept_since: float | None = None
@@ -71,7 +81,8 @@ class HookEventQueue:
         if event.moment == "call" and not event.file:
             return self._check(event, until, is_late=bool(kept_since))
         if kept_since or event.moment in ("pause", "end"):
-            inbox.put(self._palace.paths, inbox.QueuedEvent(record, event_id, now))
+            self._unwritten.append(inbox.QueuedEvent(record, event_id, now))
+            self._write_down()
             with self._changed:
                 self._has_work = True
                 self._changed.notify_all()
@@ -83,6 +94,12 @@ class HookEventQueue:
         with entry.lock:
             self._catch_up(key, entry.handler)
             return {"text": entry.handler.handle(self._palace, event, event_id, int(now), _waits_until(until))}
+
+    def _write_down(self) -> None:
+        with self._writing, suppress(CortexError):
+            while self._unwritten:
+                inbox.put(self._palace.paths, self._unwritten[0])
+                self._unwritten.popleft()
 
     def _check(self, event: HookEvent, until: float | None, *, is_late: bool) -> wire.Hooked:
         """Checks a command at once, ahead of its conversation's other events."""
@@ -109,9 +126,12 @@ class HookEventQueue:
                     handler.handle(self._palace, event, kept.id, int(kept.time), lambda: False)
             except Exception as error:
                 is_expected = isinstance(error, CortexError)
-                log.warning("hook_event_failed", cause=type(error).__name__, exc_info=not is_expected)
+                if path not in self._failing:
+                    log.warning("hook_event_failed", cause=type(error).__name__, exc_info=not is_expected)
                 if isinstance(error, CortexError) and error.reason in _WORTH_A_RETRY:
+                    self._failing.add(path)
                     return False
+            self._failing.discard(path)
             inbox.discard(path)
         return True
 
@@ -130,7 +150,9 @@ class HookEventQueue:
 
     def _work_off(self) -> bool:
         is_done = True
+        self._write_down()
         try:
+            inbox.adopt_drafts(self._palace.paths)
             for key in inbox.waiting(self._palace.paths):
                 entry = self._handler_for(key)
                 with entry.lock:

@@ -40,6 +40,8 @@ class HookHandler:
     def __init__(self, key: str) -> None:
         self._key = key
         self._pending = PendingTurns()
+        self._begun: set[str] = set()
+        """The events that failed half way, as on a full disk. They come again, and their turns are pending already."""
         self._unanswered: _Prompt | None = None
         """The last prompt, if its agent could be told nothing then. The next tool call gets its answer."""
 
@@ -61,7 +63,9 @@ class HookHandler:
             with palace.store.read() as db:
                 wing = _wing_unless_paused(db, folder, time)
             if wing:
-                self._pending.add(event, parts, turn)
+                if event_id not in self._begun:
+                    self._pending.add(event, parts, turn)
+                    self._begun.add(event_id)
                 turn = turn._replace(voice="user", text=typed)
                 palace.prompts += [(wing, turn)] * bool(typed)
                 message = self._answer(palace, event, known, wing, asked, turn, is_awaited=is_awaited())
@@ -78,6 +82,7 @@ class HookHandler:
             known.missed_its_start = False
         _note(known, event, typed, time)
         known.events.append(event_id)
+        self._begun.discard(event_id)
         conversations.save(palace.paths, self._key, known)
         return message.text if is_delivered else ""
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 _DEADLINE_SECONDS = 2.5
+_TIME_IS_UP = (_signal.SIGALRM, _signal.SIGTERM)
+_SECONDS_ALONE = 600
 _WAITING_SHARE = 0.6
 """The share of the deadline to wait for the daemon. The rest is for queueing an event that got no answer."""
 
@@ -36,16 +38,31 @@ def main(name: str = agents.DEFAULT, *, always_json: bool = False, is_plugin: bo
             os.write(2, b"cortex hook reads an agent's event on stdin. `cortex setup` installs it.\n")
         else:
             always_json |= agents.named(name).needs_json
-            _signal.signal(_signal.SIGALRM, lambda *_: _leave({}, always_json=always_json))
+            for number in _TIME_IS_UP:
+                _signal.signal(number, lambda *_: _go_on_alone(always_json=always_json))
             _signal.setitimer(_signal.ITIMER_REAL, deadline)
             reply = _reply(agents.named(name), began, deadline, is_plugin=is_plugin)
     finally:
         _leave(reply, always_json=always_json)
 
 
+def _go_on_alone(*, always_json: bool) -> None:
+    """Lets the agent go when time is up, while a child finishes with the event: a busy machine must not lose it."""
+    if os.fork():
+        _leave({}, always_json=always_json)
+    for number in _TIME_IS_UP:
+        _signal.signal(number, _signal.SIG_DFL)
+    _signal.alarm(_SECONDS_ALONE)
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):  # the agent waits for whoever holds these
+        os.dup2(nowhere, stream)
+
+
 def _leave(reply: Record, *, always_json: bool) -> "NoReturn":
     try:
-        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+        for number in _TIME_IS_UP:
+            _signal.signal(number, lambda *_: os._exit(0))
         if reply or always_json:
             sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
             sys.stdout.buffer.flush()

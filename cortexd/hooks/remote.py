@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
 from cortexd.agents import inbox, records
 from cortexd.client.team_connection import TeamConnection
@@ -12,7 +13,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.limits import MAX_EVENT_FIELD_CHARS
 from cortexd.common.paths import PalacePaths
 from cortexd.common.team_link import TeamLink
-from cortexd.hooks import REFUSED_FOR_GOOD
+from cortexd.hooks import REFUSED_FOR_GOOD, fallback
 
 _OTHERS_SENT = 50
 _SECONDS_AFTER_SILENCE = 15
@@ -40,7 +41,9 @@ class Delivery:
             sending.join(max(self._until - began, 0))
         if (answer := self._answer) is None:
             self._outbox.create()
-            inbox.put(self._outbox, inbox.QueuedEvent(self._event, self._id, began))
+            put = partial(fallback.has_put, self._outbox, inbox.QueuedEvent(self._event, self._id, began))
+            if not put():
+                fallback.keep_trying(put)
             if sending.is_alive() and not self._is_connected:
                 open(self._silence, "w").close()
         return answer or {}

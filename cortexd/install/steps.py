@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 from cortexd import wire
+from cortexd.common.atomic_write import remove_drafts_of
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.install import json_editors, targets, text_editors, toml_editor
@@ -103,6 +104,9 @@ def _tried(edit: SettingsEdit, old: AppliedEdit | None, report: SetupReport, *, 
 
 
 def apply_all(planned: Sequence[SetupStep], manifest: SetupManifest, paths: PalacePaths, report: SetupReport) -> None:
+    # A run that was killed may have left a copy of a settings file, with its secrets.
+    for path in (paths.setup, *(one.edit.path for one in manifest.made)):
+        remove_drafts_of(os.path.realpath(path))
     for step in planned:
         with report.skipping(step.edit.path):
             _apply(step, manifest, paths)

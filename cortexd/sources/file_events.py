@@ -23,6 +23,9 @@ Report = Callable[[str], None]
 
 
 class FileEvents(Protocol):
+    tells_of_losses: bool
+    """Whether it reports a whole source when events were lost."""
+
     def watch(self, source: SourceRow, folder: str) -> None:
         """Starts to watch a folder. Raises OSError if the system has no watches left."""
 
@@ -69,6 +72,8 @@ class InotifyEvents:
     watchdog's recursive observer would spend a watch on every folder of node_modules and .git, and
     its flat one a thread on each folder. The layer below both has neither cost.
     """
+
+    tells_of_losses = True
 
     def __init__(self, report: Report) -> None:
         from watchdog.observers.inotify_c import InotifyConstants, InotifyFD
@@ -120,6 +125,7 @@ class InotifyEvents:
 class RecursiveEvents(kinds.FileSystemEventHandler):
     """One recursive watch a source, for systems such as macOS where a tree costs no more than a folder."""
 
+    tells_of_losses = False  # watchdog passes on no such event from macOS
     _CHANGES = (
         *(kinds.FileCreatedEvent, kinds.FileModifiedEvent, kinds.FileDeletedEvent, kinds.FileMovedEvent),
         *(kinds.DirCreatedEvent, kinds.DirDeletedEvent, kinds.DirMovedEvent),

@@ -30,8 +30,9 @@ class ScanQueue:
 
     def add(self, items: Iterable[str]) -> None:
         with self._changed:
-            self._waiting.update(items)
-            self._last_added = time.monotonic()
+            if new := set(items):
+                self._waiting |= new
+                self._last_added = time.monotonic()
             self._changed.notify()
 
     def __len__(self) -> int:

@@ -2,6 +2,7 @@
 
 A few changed files are read at once. Folders, floods, whole sources and files that need a parser go to a second
 thread, so that a branch switch does not hold up the next saved edit. Commits are polled for, and read by a third.
+A fourth reads large files, at a pace that a busy log cannot raise.
 """
 
 import math
@@ -10,13 +11,14 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 
 import structlog
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.formats import readers
-from cortexd.mining import presence
+from cortexd.mining import growth, presence
 from cortexd.mining.ignore import IGNORE_FILES
 from cortexd.mining.save import ScanCounts
 from cortexd.palace import Palace
@@ -24,6 +26,7 @@ from cortexd.sources import file_events
 from cortexd.sources.scan_queue import ScanQueue
 from cortexd.store import sources
 from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.text.outline import SkipFileError
 from cortexd.wire import SourceState
 
 log = structlog.get_logger()
@@ -31,6 +34,9 @@ log = structlog.get_logger()
 _FLOOD = 50
 _POLL_SECONDS = 1.0
 _VANISH_GRACE_SECONDS = 0.3
+_LARGE_QUIET_SECONDS = 0.75
+_RESCAN_SECONDS = 600
+"""How often to look for what was missed, where the system does not say that it has lost events."""
 
 
 class Watcher:
@@ -43,7 +49,9 @@ class Watcher:
         self._events: file_events.FileEvents | None = None
         self._edits = ScanQueue("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
         self._bulk = ScanQueue("catch-up", self._scan, lambda: 0)
+        self._large = ScanQueue("large files", self._scan, lambda: _LARGE_QUIET_SECONDS)
         self._commits = ScanQueue("commits", self._read_commits, lambda: 0)
+        self._queues = (self._edits, self._bulk, self._large, self._commits)
         self._stopping = threading.Event()
         self._poller = threading.Thread(target=self._poll, name="patrol", daemon=True)
         palace.miner.observer = self
@@ -62,25 +70,24 @@ class Watcher:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._edits.stop()
-        self._bulk.stop()
-        self._commits.stop()
+        for queue in self._queues:
+            queue.stop()
         self._poller.join()
         if self._events:
             self._events.close()
 
     def _threads(self) -> list[threading.Thread]:
-        return [self._edits.thread, self._bulk.thread, self._commits.thread, self._poller]
+        return [*(queue.thread for queue in self._queues), self._poller]
 
     def is_alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads()) and (not self._events or self._events.is_alive())
 
     @property
     def problem(self) -> str | None:
-        return self._edits.problem or self._bulk.problem or self._commits.problem
+        return next(filter(None, (queue.problem for queue in self._queues)), None)
 
     def pending(self) -> int:
-        return len(self._edits) + len(self._bulk) + len(self._commits)
+        return sum(map(len, self._queues))
 
     def state_of(self, source: sources.SourceRow) -> SourceState:
         if not self._follows(source):
@@ -137,16 +144,18 @@ class Watcher:
             self._edits.add([path])
 
     def _on_edits(self, paths: set[str]) -> None:
-        if self._lost_a_document(paths):
+        if is_one_gone := self._lost_a_document(paths):
             # Editors save by moving the file away and writing it anew. Its drawers should live through that.
             time.sleep(_VANISH_GRACE_SECONDS)
             paths |= self._edits.take_more()
-        if len(paths) > _FLOOD or any(os.path.isdir(path) for path in paths):
+        large = set(filter(_is_large, paths))
+        if len(paths) > _FLOOD or (is_one_gone and large) or any(os.path.isdir(path) for path in paths):
             self._bulk.add(paths)  # all together, or a move would look like a deletion
         else:
-            slow = set(filter(readers.is_slow, paths))
+            slow = set(filter(readers.is_slow, paths - large))
             self._bulk.add(slow)
-            self._scan(paths - slow)
+            self._large.add(large)
+            self._scan(paths - slow - large)
 
     def _lost_a_document(self, paths: set[str]) -> bool:
         gone = as_list(printable(path) for path in paths if not os.path.lexists(path))
@@ -174,11 +183,15 @@ class Watcher:
                 self._palace.miner.histories.read(source, folder, self._palace.settings.mining, ScanCounts())
 
     def _poll(self) -> None:
-        next_poll = 0.0
+        next_poll, last_rescan = 0.0, time.monotonic()
         while not self._stopping.wait(min(_POLL_SECONDS, self._palace.settings.watch.poll_seconds)):
             try:
                 self._check_mounts()
                 self._commits.add(self._palace.miner.histories.moved_on(self._followed))
+                may_miss = self._events and not self._events.tells_of_losses
+                if may_miss and time.monotonic() > last_rescan + _RESCAN_SECONDS:
+                    last_rescan = time.monotonic()
+                    self._bulk.add(source.path for source in self._followed)
                 if time.monotonic() >= next_poll:
                     for source in filter(self._is_polled, self._followed):
                         self._palace.miner.sync(source, ScanCounts(), [source.path])
@@ -198,3 +211,9 @@ class Watcher:
             if has_moved or (source.missing and not presence.is_empty(source)):
                 self._identities[source.key] = identity
                 self._bulk.add([source.path])
+
+
+def _is_large(path: str) -> bool:
+    with suppress(OSError, SkipFileError):
+        return growth.may_grow(readers.reader_for(path), os.stat(path).st_size)
+    return False

@@ -139,14 +139,33 @@ def test_an_event_of_a_newer_version_is_left_for_it(unattended):
     assert newer.exists()
 
 
-def test_only_so_many_events_and_conversations_are_kept(palace, monkeypatch):
-    monkeypatch.setattr(inbox, "MAX_KEPT_EVENTS", 3)
+def test_an_event_outlives_its_hooks_deadline(unattended, shop):
+    unattended.environment["CORTEX_HOOK_SECONDS"] = "0.001"
+    with ThreadPoolExecutor(20) as pool:
+        list(pool.map(lambda _: Conversation(unattended, shop).answer("Done."), range(20)))
+    eventually(lambda: [path.suffix for path in unattended.home.glob("events/*")] == [".json"] * 20)
+
+
+def test_what_a_killed_hook_had_written_is_applied(unattended, shop):
+    chat = Conversation(unattended, shop, has_transcript=False)
+    chat.prompt("We always use pnpm in this repo.")
+    chat.answer("Understood.")
+    with subprocess.Popen(["true"]) as gone:
+        write(unattended.home / "events" / f"0-cut-short.json.{gone.pid}.tmp", "{")
+    for path in list(unattended.home.glob("events/*.json")):
+        path.rename(f"{path}.{gone.pid}.tmp")
+    unattended.start()
+    eventually(lambda: unattended.drawers(kind="convention") and not files_under(unattended.home / "events"))
+
+
+def test_every_event_is_kept_and_only_so_many_conversations(palace, monkeypatch):
     monkeypatch.setattr("cortexd.dmn.jobs.prune._MAX_CONVERSATIONS", 2)
-    for number in range(5):
+    for number in range(1100):
         inbox.put(palace.paths, inbox.QueuedEvent(EVENT, str(number), number))
+    for number in range(5):
         conversations.save(palace.paths, str(number), conversations.ConversationState())
         os.utime(os.path.join(palace.paths.conversations, f"{number}.json"), (number, number))
     [paths] = inbox.waiting(palace.paths).values()
-    assert [inbox.read(path).id for path in paths] == ["2", "3", "4"]
+    assert [int(inbox.read(path).id) for path in paths] == list(range(1100))
     run_dmn(palace, "nightly")
     assert sorted(os.listdir(palace.paths.conversations)) == ["3.json", "4.json"]

@@ -3,6 +3,7 @@
 import codecs
 import json
 import subprocess
+import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +11,7 @@ import pytest
 import yaml
 
 from support.agent import BARE_PATH, Conversation
-from support.harness import ROOT, eventually, files_under, on_a_terminal, write
+from support.harness import BIN, ROOT, eventually, files_under, on_a_terminal, write
 from support.transcripts import claude, lines
 
 AGENTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
@@ -105,6 +106,21 @@ def test_a_file_that_cannot_be_used_is_left_alone_and_holds_up_no_other(user):
     write(paths[1], "")
     user.run("setup", "--yes")
     assert server_in(paths[1])["args"] == ["mcp"]
+
+
+@pytest.mark.parametrize("killed_at", range(1, 9))
+def test_a_setup_that_is_killed_leaves_nothing_after_an_uninstall(user, killed_at):
+    write(user.files / ".claude/settings.json", "{}")
+    before = user.snapshot()
+    dying = f"""if True:
+        import itertools, os, runpy
+        replace, calls = os.replace, itertools.count(1)
+        os.replace = lambda *paths: os._exit(9) if next(calls) == {killed_at} else replace(*paths)
+        runpy.run_path({str(BIN / "cortex")!r}, run_name="__main__")"""
+    setup = [sys.executable, "-c", dying, "setup", "--agent", "claude", "--service", "none", "--yes"]
+    assert subprocess.run(setup, env=user.env()).returncode == 9
+    user.json("uninstall", "--yes")
+    assert (user.snapshot(), list(user.home.glob("*.tmp"))) == (before, [])
 
 
 def test_an_uninstall_that_met_a_broken_file_is_finished_by_the_next(user):

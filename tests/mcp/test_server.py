@@ -229,6 +229,16 @@ async def test_the_server_says_when_to_use_it_and_that_no_tool_leaves_the_machin
         assert all(name in client.instructions for name in ("cortex_search", "cortex_project_memory_store"))
 
 
+def test_half_an_emoji_is_stored(shared):
+    params = {"name": "cortex_add", "arguments": {"text": "Cut in half: \ud83d", "wing": "halves"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([BIN / "cortex", "mcp"], env=shared.env(), **pipes) as server:
+        server.stdin.write(f"{request}\n".encode())
+        assert not json.loads(server.stdout.readline())["result"].get("isError")
+    assert shared.texts(wing="halves") == ["Cut in half: \ufffd"]
+
+
 def test_each_request_gets_an_answer_and_nothing_heavy_is_loaded(unstarted):
     later = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}}
     asked = [("prompts/list", {}), ("tools/list", later), ("ping", {}), ("initialize", {"protocolVersion": "2099"})]

@@ -7,12 +7,14 @@ import re
 import shutil
 import signal
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from cortexd.common.settings import Settings, WatchSettings
+from cortexd.mining import growth
 from cortexd.sources import file_events
 from cortexd.sources.watcher import Watcher
 from support.harness import eventually, git, paragraphs, write
@@ -311,3 +313,37 @@ def test_an_overflow_of_the_event_queue_loses_nothing(cortex, notes):
     write(notes / "a.md", "new")
     cortex.process.send_signal(signal.SIGCONT)
     eventually(lambda: cortex.texts() == ["new"])
+
+
+def test_a_system_that_does_not_tell_of_lost_events_is_rescanned(palace, notes, mine, stored, monkeypatch):
+    monkeypatch.setattr(file_events, "for_this_system", lambda _: file_events.RecursiveEvents(lambda _lost: None))
+    monkeypatch.setattr("cortexd.sources.watcher._RESCAN_SECONDS", 0.2)
+    palace.configure(Settings(watch=WatchSettings(poll_seconds=0.1)))
+    (watcher := Watcher(palace)).start()
+    try:
+        mine(write(notes / "a.md", "one").parent, watch=True)
+        for text in ("two", "three"):
+            write(notes / "a.md", text)
+            eventually(lambda text=text: stored() == [text])
+    finally:
+        watcher.stop()
+
+
+def test_a_large_file_holds_up_no_saved_note(palace, notes, mine, stored, monkeypatch):
+    is_reading, may_go_on, line_of = threading.Event(), threading.Event(), growth.line_to_go_on_from
+    monkeypatch.setattr(growth, "LARGE_BYTES", 100)
+    monkeypatch.setattr(
+        growth, "line_to_go_on_from", lambda *given: is_reading.set() or (may_go_on.wait() and line_of(*given))
+    )
+    (watcher := Watcher(palace)).start()
+    try:
+        mine((log := write(notes / "a.log", "A line.\n" * 20)).parent, watch=True)
+        write(log, "A line.\n" * 20 + "The last line.\n")
+        assert is_reading.wait(60)
+        write(notes / "b.md", "A note.")
+        eventually(lambda: "A note." in stored())
+        may_go_on.set()
+        eventually(lambda: stored()[0].endswith("The last line."))
+    finally:
+        may_go_on.set()
+        watcher.stop()
