@@ -82,7 +82,7 @@ class Kills:
         repository = BackupRepository(str(self.cortex.home / "backups"), time.time)
         assert self.backups.keys() <= set(repository.ids())
         if action == "rollback" and found != self.texts:  # it went through, so what it replaced must be saved
-            newest = repository.rows(repository.newest_good())
+            newest = repository.rows(repository.newest_good(lambda backup: backup.trigger == "rollback"))
             assert Counter(row.fields["text"] for row in newest if row.table == "drawers") == self.texts
         self.texts = self.in_flight = found
 

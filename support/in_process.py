@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from cortexd import Client
 from cortexd.agents import inbox, records
 from cortexd.common import progress
+from cortexd.common.dates import DAY
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
 from cortexd.context.handler import HookHandler
@@ -63,6 +64,14 @@ class Clock:
         return self.now
 
 
+def pass_days(palace, clock, days):
+    """Moves the clock as time does, with the palace in use. To set it at once would be a jump."""
+    for step in [0, *[DAY] * int(days), days % 1 * DAY]:
+        clock.now += step
+        with palace.store.write():
+            pass
+
+
 def open_palace(home, *clock):
     paths = PalacePaths(home)
     paths.create()
@@ -103,6 +112,7 @@ class LocalClient(Client):
             backups=palace.backups,
             dmn=Runner(),
             damage=lambda: None,
+            days_ago=palace.store.days_ago,
             health=lambda: health.of_sound_store(
                 palace, watcher_alive=True, dmn_running=bool(self.services.dmn.running)
             ),

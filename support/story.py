@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from cortexd.common.dates import DAY
 from support.harness import write
+from support.in_process import pass_days
 from support.transcripts import claude, claude_work, lines
 
 MISSING = "ModuleNotFoundError: No module named 'stripe'"
@@ -16,7 +16,7 @@ class Story:
 
     def wait(self, days):
         for _ in range(days // 7):
-            self.clock.now += 7 * DAY
+            pass_days(self.client.services.palace, self.clock, 7)
             self.client.dmn_run(due=True)
 
     def converse(self, *said, work=()):

@@ -1,4 +1,4 @@
-"""Promise: no acknowledged write is lost to a kill, a crowd or a full disk."""
+"""Promise: no acknowledged write is lost to a kill, a crowd or a full disk, and no changed byte is served."""
 
 import subprocess
 import sys
@@ -9,12 +9,17 @@ import pytest
 from cortexd import Client
 from cortexd.store.backups.repository import BackupRepository
 from support import faults
+from support.changed_bytes import ChangedBytes
 from support.harness import ROOT
 
 
 def test_kills_at_random_moments(cortex, notes):
     kills = faults.Kills(cortex, notes, seed=1).run(12)
     assert kills.acknowledged.total() > 0 < kills.cut_off.total()
+
+
+def test_changed_bytes_at_random_places(unstarted, notes):
+    assert ChangedBytes(unstarted, notes, seed=1).run(12)["mended unasked"]
 
 
 def test_thirty_two_clients_at_once(cortex, notes):

@@ -1,5 +1,6 @@
 """Everything that runs inside the daemon besides the socket: the palace, the watcher, hooks and the scheduler."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -29,11 +30,12 @@ from cortexd.sources import registry
 from cortexd.sources.watcher import Watcher
 from cortexd.store import disk_reserve
 from cortexd.store.backups.repository import BackupRepository
-from cortexd.upgrade import cleanup
+from cortexd.upgrade import cleanup, notice
 
 log = structlog.get_logger()
 
 _SAVE_ACCESSES_SECONDS = 10
+_SECONDS_BETWEEN_MENDINGS = 60
 _LONGEST_WAIT = timedelta(minutes=2)
 
 
@@ -57,6 +59,7 @@ class Services:
         self.dmn = Runner()
         self.was_asked_to_run = False
         self._changing = threading.Lock()
+        self._last_mending = -math.inf
         self._state: _Open | CortexError = self._open()
         """The open palace, or why it is not. Without one, only ping, health, rollback and backups work."""
         if isinstance(self._state, CortexError) and self._state.reason != "damaged":
@@ -92,6 +95,13 @@ class Services:
     def hooks(self) -> HookEventQueue:
         return self._opened().hooks
 
+    def days_ago(self, days: float) -> float:
+        """Without a store nothing tells how much time has passed, so then nothing is old."""
+        try:
+            return self.palace.store.days_ago(days)
+        except CortexError:
+            return -math.inf
+
     def damage(self) -> CortexError | None:
         """The store's damage, by a deep check. A store that did not open is tried again: it may be back."""
         if isinstance(self._state, CortexError):
@@ -107,9 +117,28 @@ class Services:
         return None
 
     def health(self) -> wire.Health:
-        if damage := self.damage():
+        if (damage := self.damage()) and not self.mend_altered_rows():
             return health.of_damaged_store(damage, self.backups)
         return self.health_of_sound_store()
+
+    def mend_altered_rows(self) -> bool:
+        """Rebuilds a store in which a wrong row was found, and leaves a notice. Returns whether it is sound now."""
+        with self.backups.lock:
+            if isinstance(state := self._state, _Open) and state.palace.store.has_altered_rows:
+                self._last_mending = time.monotonic()
+                try:
+                    if account := self.recovery.repair():
+                        log.warning("store_mended", detail=account)
+                        notice.add(self.paths, f"Bytes in the store had changed on the disk. {account}")
+                except CortexError as error:
+                    log.error("store_not_mended", cause=error.message)
+            return isinstance(state := self._state, _Open) and not state.palace.store.damage
+
+    def _mend_if_due(self) -> None:
+        """Mends what a backup, the DMN or a write has found. On a full disk it is not tried at every tick."""
+        is_found = isinstance(state := self._state, _Open) and state.palace.store.has_altered_rows
+        if is_found and time.monotonic() > self._last_mending + _SECONDS_BETWEEN_MENDINGS:
+            self.mend_altered_rows()
 
     def health_of_sound_store(self) -> wire.Health:
         alive, running = self.watcher.is_alive(), bool(self.dmn.running)
@@ -121,6 +150,7 @@ class Services:
         first = datetime.now(UTC) + timedelta(seconds=first_tick_after)
         self._scheduler.add_job(self._job(self._run_due), "cron", second=0, next_run_time=first)
         self._scheduler.add_job(self._job(_save_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
+        self._scheduler.add_job(self._mend_if_due, "interval", seconds=_SAVE_ACCESSES_SECONDS)
         self._scheduler.add_job(self._job(registry.note_projects), "interval", minutes=1, next_run_time=first)
         self._scheduler.start()
 

@@ -36,7 +36,7 @@ def before_bulk_work(palace: Palace, trigger: str) -> wire.Backup | None:
             if palace.backups.holds(db):
                 return None
         taken = take(palace, trigger=trigger)
-        prune(palace.backups, palace.settings.backups, palace.store.now())
+        prune(palace.backups, palace.settings.backups, palace.store.days_ago)
         return taken
 
 
@@ -53,7 +53,7 @@ def before_a_run(palace: Palace, pause: Callable[[], None]) -> BackupManifest:
             taken = backups.take(db, "dmn", changed=changed, pause=pause)
         with store.write() as db:
             changed_rows.count_from(db, taken.id, backups.manifest(taken.base or taken.id).rows_file.sha256)
-        prune(backups, palace.settings.backups, store.now())
+        prune(backups, palace.settings.backups, store.days_ago)
     return taken
 
 
@@ -129,14 +129,14 @@ def _cause(error: CortexError | None) -> str | None:
 def prune(
     backups: BackupRepository,
     limits: RetentionSettings,
-    now: float,
+    days_ago: Callable[[float], float],
     prefixes: Sequence[str] = (),
     *,
     dry_run: bool = False,
 ) -> wire.Pruned:
     """Removes the backups that are named, or else those that have expired."""
     with backups.lock:
-        going = _removable(backups, prefixes) if prefixes else _expired(backups, limits, now)
+        going = _removable(backups, prefixes) if prefixes else _expired(backups, limits, days_ago(limits.keep_days))
         kept = len(backups.ids()) - len(going)
         for backup_id in () if dry_run else going:
             backups.remove(backup_id)
@@ -145,8 +145,8 @@ def prune(
     return {"summary": summary, "removed": going, "kept": kept}
 
 
-def _expired(backups: BackupRepository, limits: RetentionSettings, now: float) -> list[str]:
-    expired = retention.expired(backups.readable(), backups.newest_good(), limits, now)
+def _expired(backups: BackupRepository, limits: RetentionSettings, oldest_kept: float) -> list[str]:
+    expired = retention.expired(backups.readable(), backups.newest_good(), limits, oldest_kept)
     # Any earlier full backup may be the base of one whose manifest cannot be read just now.
     newest_unread = max(_unread(backups), default="")
     return [backup.id for backup in expired if backup.base or backup.id > newest_unread]

@@ -44,7 +44,7 @@ class Recovery:
         if prefix is not None:
             hint = f"The store is damaged, so only a backup can be restored. {backup_service.LIST_HINT}"
             return only_id(backup_service.ids_starting(self.backups, prefix), prefix, "backup", hint)
-        if newest := self.backups.newest_good():
+        if newest := self.backups.newest_in_force():
             return newest.id
         advice = "`cortex health --repair` keeps what can still be read."
         raise CortexError("not_found", f"The store is damaged, and there is no good backup. {advice}")
@@ -66,6 +66,8 @@ class Recovery:
         rollback.keep_purges(self.paths, draft)
         operations.note(draft, kind, summary, int(self.clock()), started_from=None)
         draft.commit()
+        if kind == "rollback":
+            rollback.save_the_outcome(self.backups, draft)
         draft.close()
         with self.palace_closed():
             return drafts.replace_store(self.paths)
@@ -75,7 +77,14 @@ def _account(salvaged: Salvaged | None, count: int) -> str:
     if salvaged is None:
         return "Started an empty store, since nothing of the old one could be read and there is no good backup"
     rebuilt = f"Rebuilt the store with {counted(count, 'drawer')}"
-    if salvaged.is_whole:
-        return f"{rebuilt}; every row could be read"
     spares = f"history and the backup {salvaged.backup}" if salvaged.backup else "history"
-    return f"{rebuilt}; unreadable rows were taken from {spares}, and any that are not there are lost"
+    gaps = f"unreadable rows were taken from {spares}, and any that are not there are lost"
+    outcomes = {
+        "mended from a backup or history": salvaged.mended.exact,
+        "put back to an older copy": salvaged.mended.older,
+        "left out for want of a copy; files are read again for what they hold": salvaged.mended.lost,
+    }
+    rows = [f"{counted(count, 'damaged row')} {outcome}" for outcome, count in outcomes.items() if count]
+    return "; ".join(
+        [rebuilt, *([gaps] if not salvaged.is_whole else [] if rows else ["every row could be read"]), *rows]
+    )

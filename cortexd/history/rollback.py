@@ -1,8 +1,9 @@
 """Returns a sound palace to a restore point, in one transaction, while searches go on."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 
 from cortexd import wire
@@ -15,13 +16,14 @@ from cortexd.palace import Palace
 from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources
 from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.backups.repository import BackupRepository
-from cortexd.store.database import column
+from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.store import ids_starting, only_id
 from cortexd.upgrade import cleanup
 
 _LOST_LISTED = 100
-_KEPT_AS_IT_IS = {"runs", "job_runs"}  # or the nightly run that was just rolled back would be due again
+_KEPT_AS_IT_IS = {"runs", "job_runs", "clock_readings"}  # or a nightly run that was rolled back would be due again
+_OUTCOME = "restored"
 _HINT = "`cortex backup list` and `cortex history` list them."
 
 
@@ -84,9 +86,17 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
                     db.execute("UPDATE operations SET undoes = ? WHERE id = ?", [point.id, operations.newest_id(db)])
                 result["notices"] += _follow_in_files(steps)
         cleanup.clean_up_if_due(palace)  # the backup may be of an earlier format
+        with store.read() as db:
+            save_the_outcome(backups, db)
     palace.on_sources_changed(True)
     result["backup"] = saved.id
     return result
+
+
+def save_the_outcome(backups: BackupRepository, db: sqlite3.Connection) -> None:
+    """Backs up a store that was rolled back, or its loss would bring back what was discarded."""
+    with suppress(CortexError):  # on a full disk the rollback stands, and the next night makes up for this
+        backups.take(db, _OUTCOME)
 
 
 def _follow_in_files(steps: file_edits.Steps) -> Iterator[str]:
@@ -112,7 +122,8 @@ def _find(db: sqlite3.Connection, backups: BackupRepository, prefix: str | None)
 def _newest(db: sqlite3.Connection, backups: BackupRepository) -> str:
     """The newest backup or operation, by order: a second holds many operations, and clocks get set back."""
     operation = operations.newest_id(db)
-    for backup_id in backups.ids()[:1]:
+    outcomes = {backup.id for backup in backups.readable() if backup.trigger == _OUTCOME}
+    for backup_id in [one for one in backups.ids() if one not in outcomes][:1]:
         try:
             is_later = backups.manifest(backup_id).last_operation == operation
         except CortexError:  # it may be the one that is meant, so let it be refused
@@ -184,8 +195,20 @@ def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wir
     result["lost_operations"] = [one for one in operations.history(present, -1) if one["id"] not in kept_operations]
     if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
         result["notices"].append("What was purged stays erased.")
-    result["notices"] += remining_notice(draft)
+    result["notices"] += [*_only_copy_notice(present, lost), *remining_notice(draft)]
     return result
+
+
+def _only_copy_notice(present: sqlite3.Connection, lost: Iterable[str]) -> list[str]:
+    sql = f"""SELECT path, count(*) FROM drawers JOIN documents ON documents.key = document
+              WHERE transcript AND id {IN_LIST} GROUP BY path"""
+    gone = {path: count for path, count in present.execute(sql, [as_list(lost)]) if not os.path.lexists(path or "")}
+    notice = (
+        f"The palace has the only copy of {counted(sum(gone.values()), 'passage')} of conversation: their transcripts "
+        f"are gone ({first_few([path for path in gone if path], 3)}), so they cannot be mined again. "
+        "After the rollback they are only in the backup that it makes first, until that expires."
+    )
+    return [notice] if gone else []
 
 
 def remining_notice(draft: sqlite3.Connection) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
-from cortexd.common.dates import DAY, start_of_day
+from cortexd.common.dates import start_of_day
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted
 from cortexd.memories import conventions, recall
@@ -201,7 +201,7 @@ def decay(palace: Palace, days: int, wing: str | None, *, dry_run: bool) -> wire
         db = operation.db
         if wing is not None:
             drawers.check_wing(db, wing)
-        unused = _unused_since(db, now - days * DAY if days else start_of_day(now), wing)
+        unused = _unused_since(db, palace.store.days_ago(days) if days else start_of_day(now), wing)
         count = 0 if dry_run else drawer_writes.set_stale(db, list(unused), drawers.DECAYED)
         nodes = list(memories.nodes(db, unused.values()).values())
         how_many = counted(len(nodes), "memory")

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from cortexd.common.dates import DAY
 from cortexd.store import drawers
+from cortexd.store.clock_readings import days_ago
 from cortexd.store.database import IN_LIST, as_list, scalar
 from cortexd.store.store import get_meta
 from cortexd.text.importance import NORMAL
 
 _IMPORTANT = 0.75
-_SETTLING_IN = 30 * DAY
+_SETTLING_IN_DAYS = 30
 """Old memories that were just brought in get this long, so that a report can warn of them first."""
 
 _USED = "max(timestamp, coalesce(accessed_at, 0))"
@@ -41,9 +42,12 @@ class Unused:
     stale_at: int
 
 
-def unused(db: sqlite3.Connection, since: int, days: int) -> Iterator[Unused]:
-    """What was not used `since`, the longest unused first. Using one copy in a fold uses all."""
+def unused(db: sqlite3.Connection, now: int, days: int, ahead: int) -> Iterator[Unused]:
+    """What goes stale within `ahead` seconds, the longest unused first. Using one copy in a fold uses all."""
     imported = scalar(db, "SELECT max(timestamp) FROM operations WHERE kind = 'import'") or 0
-    earliest = max(imported, int(get_meta(db, "created_at") or 0)) + min(_SETTLING_IN, days * DAY)
-    for first, keys, is_memory, last_used in db.execute(_UNUSED, [as_list(drawers.MEMORY_KINDS), since]).fetchall():
-        yield Unused(first, json.loads(keys), bool(is_memory), last_used, max(last_used + days * DAY, earliest))
+    # Each span as the clock has shown it, which is longer if it has jumped.
+    life, settling_in = (now - days_ago(db, now, span) for span in (days, min(_SETTLING_IN_DAYS, days)))
+    earliest = max(imported, int(get_meta(db, "created_at") or 0)) + settling_in
+    parameters = [as_list(drawers.MEMORY_KINDS), days_ago(db, now, days - ahead / DAY)]
+    for first, keys, is_memory, last_used in db.execute(_UNUSED, parameters).fetchall():
+        yield Unused(first, json.loads(keys), bool(is_memory), last_used, max(last_used + life, earliest))

@@ -71,7 +71,7 @@ def _is_there(file: wire.NamedFile) -> bool:
 
 def near_decay(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.ReviewItem]:
     warned_ahead = min(_WARNED_AHEAD, days * DAY // 2)
-    for one in unused(db, now + warned_ahead - days * DAY, days):
+    for one in unused(db, now, days, warned_ahead):
         stored = memories.load(db, drawers.by_keys(db, [one.first])[one.first]["document"]) if one.is_memory else None
         if stored and not (stored.memory.is_candidate or stored.memory.content.startswith(DIARY_OPENING)):
             due, actions = day(max(one.stale_at, now)), {"Keep it": f"cortex review accept {stored.id}"}

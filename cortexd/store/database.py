@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
@@ -72,6 +73,8 @@ def connect(path: str, mode: str) -> sqlite3.Connection:
     db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA temp_store = MEMORY")  # or memory text would spill into /tmp
+    db.execute("PRAGMA fullfsync = ON")  # on macOS a plain sync stops at the drive's cache
+    db.create_function("crc32", 1, zlib.crc32, deterministic=True)
     return db
 
 
@@ -135,7 +138,7 @@ class Database:
     def _stored_format(self, newest: int) -> int:
         if not os.path.exists(self.path) or not os.path.getsize(self.path):
             return 0
-        with self._inspecting() as db:
+        with self.inspecting() as db:
             is_empty = scalar(db, "SELECT count(*) FROM sqlite_master") == 0
             if not is_empty and scalar(db, "PRAGMA application_id") != _APPLICATION_ID:
                 raise self.damaged("it is another program's database")
@@ -146,7 +149,7 @@ class Database:
         return found
 
     @contextmanager
-    def _inspecting(self) -> Iterator[sqlite3.Connection]:
+    def inspecting(self) -> Iterator[sqlite3.Connection]:
         """A snapshot that trusts no cached page, and never moves the log into a file that may be damaged."""
         mode = "ro" if os.path.exists(f"{self.path}-wal") else "rw"  # only a writer can undo a cut-short creation
         with self._expecting_no_error(), closing(connect(self.path, mode)) as db:

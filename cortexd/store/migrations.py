@@ -548,7 +548,30 @@ END"""
     for event, side in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
 )
 
+_CHECKSUMS = """
+-- A checksum of each row that matters. They are made when the store is opened, and no backup holds them.
+CREATE TABLE checksums (
+    table_name TEXT NOT NULL,
+    row_key INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    PRIMARY KEY (table_name, row_key)
+) WITHOUT ROWID;
+
+-- What the clock said, a few times a day, so that a jump is not taken for time that has passed.
+CREATE TABLE clock_readings (key INTEGER PRIMARY KEY, moment INTEGER NOT NULL);
+INSERT INTO clock_readings (moment)
+SELECT moment FROM (
+    SELECT 0 + value AS moment FROM meta WHERE name = 'created_at'
+    UNION ALL SELECT started_at FROM runs UNION ALL SELECT timestamp FROM operations)
+ORDER BY moment DESC LIMIT 1;
+
+-- Documents are read by other rules, and keywords are yet to be folded.
+UPDATE tombstones SET outdated_at = strftime('%s', 'now') WHERE outdated_at IS NULL AND length
+AND (path LIKE '%.pdf' OR path LIKE '%.do__' OR path LIKE '%htm' OR path LIKE '%html' OR path LIKE '%.ipynb');
+INSERT INTO meta SELECT 'unfolded', '1' FROM meta WHERE name = 'created_at'
+"""
+
 MIGRATIONS = [
     *(_FIRST_FORMAT, _TYPED_MEMORIES, _TRANSCRIPTS, _PATTERNS, _MAINTENANCE, _METADATA),
-    *(_AUTHORS, _GUARDS, _REMARKS, _COMMITS),
+    *(_AUTHORS, _GUARDS, _REMARKS, _COMMITS, _CHECKSUMS),
 ]

@@ -50,10 +50,8 @@ FOLLOWED = {
 # A project keeps its wing when the operation that first met it is undone. Only a new name is a decision.
 _RECORDED_EVENTS = {"wings": {"UPDATE": "UPDATE OF name"}}
 
-# Changes to these alone are not worth a backup.
-_BOOKKEEPING = set(
-    "identity missing scan_due scanned_at fingerprint content_hash accesses accessed_at bookmark".split()
-)
+# Changes to these alone are not worth a backup, nor are they worth a checksum.
+BOOKKEEPING = set("identity missing scan_due scanned_at fingerprint content_hash accesses accessed_at bookmark".split())
 
 _RANDOM_ID = "lower(hex(randomblob(6)))"
 
@@ -100,7 +98,7 @@ def install_recorder(db: sqlite3.Connection) -> None:
                     SELECT key, '{table}', {key}, {before}, {after} FROM open_operation
                     WHERE {before} IS NOT {after};
                 END""")
-            differs = " OR ".join(f"old.{name} IS NOT new.{name}" for name in names if name not in _BOOKKEEPING)
+            differs = " OR ".join(f"old.{name} IS NOT new.{name}" for name in names if name not in BOOKKEEPING)
             db.execute(f"""
                 CREATE TEMP TRIGGER revise_{table}_{event} AFTER {recorded} ON main.{table}
                 WHEN {differs if event == "UPDATE" else 1} BEGIN

@@ -22,7 +22,7 @@ _TABLES = """
     SELECT name FROM sqlite_master AS this WHERE type = 'table'
     AND name NOT IN (
         'index_queue', 'trails', 'routine_lines', 'remarks', 'examined', 'sketches', 'contradictions',
-        'unsaved', 'unsaved_since')
+        'unsaved', 'unsaved_since', 'checksums')
     AND name NOT LIKE 'sqlite_stat%' AND NOT EXISTS (
         SELECT 1 FROM sqlite_master
         WHERE sql LIKE 'CREATE VIRTUAL%' AND (name = this.name OR this.name GLOB name || '_*'))

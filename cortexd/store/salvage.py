@@ -5,12 +5,13 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cortexd.common.errors import cannot_store
 from cortexd.store import drafts, rows, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import UNREADABLE, column, connect, is_storage_fault, scalar
+from cortexd.store.mending import Mended, Mender
 from cortexd.store.migrations import MIGRATIONS
 
 _MAX_KEYS_TRIED = 5_000_000  # a damaged counter can hold any number
@@ -23,6 +24,7 @@ class Salvaged:
     """Whether every row could be read, so that the damage was only to indexes or free space."""
     backup: str | None = None
     """The backup that filled gaps."""
+    mended: Mended = field(default_factory=Mended)
 
 
 def salvage(
@@ -35,16 +37,20 @@ def salvage(
         if not (store_format := _format_of(damaged)):
             return None
         backup = backups.newest_good(lambda candidate: candidate.store_format == store_format)
-        result = Salvaged()
+        mender = Mender(damaged, draft, backups, is_purged)
+        result = Salvaged(mended=mender.counts)
         with drafts.filling(draft, store_format):
-            for name in rows.tables(draft):  # history comes first, by its name
+            for name in sorted(rows.tables(draft), key=lambda name: name != "changes"):  # history serves the others
                 table = _TableCopier(damaged, draft, name)
                 if not table.copy_readable():
-                    result = Salvaged(is_whole=False, backup=backup.id if backup else None)
+                    result.is_whole, result.backup = False, backup.id if backup else None
                     saved = (row for row in backups.rows(backup) if row.table == name) if backup else ()
                     table.fill_gaps({row.key: row.fields for row in saved if not is_purged(row)})
+                mender.mend(name)
             _mend_references(draft)
-            if not result.is_whole:  # so that files make up for what is lost
+            if (
+                not result.is_whole or mender.counts.older or mender.counts.lost
+            ):  # so that files make up for what is lost
                 sources.mark_for_reread(draft)
     return result
 

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
+from typing import NoReturn
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import first_few
-from cortexd.store import operations, rows
+from cortexd.store import checksums, clock_readings, operations, rows
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.change_feed import MOVES, REWORDINGS, ChangeFeed
 from cortexd.store.database import Database, column, migrate, scalar
@@ -29,6 +30,7 @@ class Store(Database):
         self.moved, self.reworded = ChangeFeed(), ChangeFeed()
         super().__init__(paths.store, MIGRATIONS)
         with self.write() as db:
+            checksums.keep(db, self._on_altered_row)
             self.moved.watch(db, "moved", MOVES)
             self.reworded.watch(db, "reworded", REWORDINGS)
             operations.install_recorder(db)
@@ -43,13 +45,35 @@ class Store(Database):
             if self._backups.ids() or (os.path.exists(self.path) and os.path.exists(self.paths.embeddings)):
                 raise self.damaged("it is missing or empty")
             return
-        with self._inspecting() as db:
+        with self.inspecting() as db:
             self._run_check(db, "quick_check")
             if stored_format < len(MIGRATIONS) and not self._backups.holds(db):
                 self._backups.take(db, "migration")
 
+    @property
+    def has_altered_rows(self) -> bool:
+        """Whether the store's damage is a wrong row, which would be served as if it were right."""
+        return self.damage == checksums.ALTERED
+
+    def _on_altered_row(self) -> NoReturn:
+        self.damage = checksums.ALTERED
+        raise checksums.AlteredRowError
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        with super()._explaining_errors():
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                if not (self.has_altered_rows or isinstance(error, checksums.AlteredRowError)):
+                    raise
+                self.damage = checksums.ALTERED
+                raise self.damaged(self.damage) from None
+
     def _advice(self) -> str:
-        if backup := self._backups.newest_good():
+        if self.has_altered_rows:
+            return "The daemon mends this by itself, so try again in a moment. `cortex health` says how it went."
+        if backup := self._backups.newest_in_force():
             return (
                 f"`cortex rollback {backup.id}` restores the newest good backup. Try `cortex health --repair` first: "
                 f"it also keeps what can still be read. Both set the damaged file aside in {self.paths.damaged}."
@@ -68,13 +92,19 @@ class Store(Database):
     def check_pages(self) -> None:
         """A quick check of the file before each backup, which would otherwise lack the rows that damage hides."""
         self._check_in_place()
-        with self._inspecting() as db:
+        with self.inspecting() as db:
             self._run_check(db, "quick_check")
 
+    def check_rows(self) -> None:
+        with self.inspecting() as db:
+            checksums.check(db)
+
     def check(self) -> None:
-        """Raises if any page, reference or keyword is wrong."""
+        """Raises if any row, page, reference or keyword is wrong."""
+        self._check_same_file()
+        self.check_rows()  # first: this damage is mended at once, and any other is left to the user
         self._check_in_place()
-        with self._inspecting() as db:
+        with self.inspecting() as db:
             self._run_check(db, "integrity_check")
             if table := scalar(db, "PRAGMA foreign_key_check"):
                 raise self.damaged(f"a row of {table} has lost its parent")
@@ -85,6 +115,11 @@ class Store(Database):
 
     def now(self) -> int:
         return int(self._clock())
+
+    def days_ago(self, days: float) -> int:
+        """The moment before which things are this old, whatever jumps the clock has made."""
+        with self.read() as db:
+            return clock_readings.days_ago(db, self.now(), days)
 
     @contextmanager
     def _as_writer(self) -> Iterator[sqlite3.Connection]:
@@ -98,6 +133,7 @@ class Store(Database):
     @contextmanager
     def write(self, *, foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:
         with super().write(foreign_keys=foreign_keys) as db:
+            clock_readings.note(db, self.now())
             yield db
         self.on_commit()
 

@@ -24,6 +24,7 @@ def export(palace: Palace, path: str, wing: str | None, *, as_markdown: bool) ->
     palace.paths.check_not_own(path)
     check_folder_of(path)
     palace.accesses.save()
+    palace.store.check_rows()
     # With the turn, because a purge cannot wipe the store under a long read.
     with palace.backups.lock, palace.store.read() as db, storage_errors(printable(path)):
         if wing is not None and not guards.every(db, wing):

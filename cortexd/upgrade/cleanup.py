@@ -9,12 +9,17 @@ from cortexd.store import drawers, reports, rewriting, rows
 from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.store import get_meta
-from cortexd.upgrade import notice, remasking, unlearning
+from cortexd.upgrade import notice, refolding, remasking, unlearning
 
 _DUE = "unmended"
 
 
 def clean_up_if_due(palace: Palace) -> None:
+    _mend_if_due(palace)
+    refolding.refold_if_due(palace.store)
+
+
+def _mend_if_due(palace: Palace) -> None:
     with palace.store.read() as db:
         if get_meta(db, _DUE) is None:
             return

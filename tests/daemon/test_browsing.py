@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cortexd.common.dates import DAY
 from cortexd.store import facts
 from support.harness import paragraphs, write
-from support.in_process import Clock, LocalClient, run_dmn, scratch_palace
+from support.in_process import Clock, LocalClient, pass_days, run_dmn, scratch_palace
 
 
 def paged(fetch, name):
@@ -74,9 +74,9 @@ def test_an_operation_shows_what_it_touched_but_nothing_forgotten(client, palace
     assert [len(one["drawers"] + one["links"]) for one in shown] == [2, 0, 0]
 
 
-def test_a_peek_is_no_access(client, clock):
+def test_a_peek_is_no_access(palace, client, clock):
     its_id = client.memory_add("task", "Old")["id"]
-    clock.now += 200 * DAY
+    pass_days(palace, clock, 200)
     client.memory_decay()
     assert [client.memory_show(its_id, peek=True)[name] for name in ("stale", "accesses")] == [True, 0]
     assert client.memory_list()["total"] == 0

@@ -178,3 +178,17 @@ def test_a_crash_at_any_step_of_the_swap_leaves_the_old_store_or_the_new(palace,
         [aside] = Path(paths.damaged).iterdir()
         with closing(open_palace(aside)) as set_aside:
             assert content(set_aside) == old
+
+
+@pytest.mark.parametrize("point", ["backup", "operation"])
+def test_a_store_that_is_lost_after_a_rollback_returns_to_the_state_after_it(cortex, backup, point):
+    client = cortex.start().client
+    discarded = client.add("A discarded note.")
+    client.backup()
+    client.rollback(backup if point == "backup" else discarded["operation"])
+    after = cortex.texts()
+    for _ in range(2):
+        cortex.stop()
+        (cortex.home / "cortex.db").unlink()
+        cortex.start().client.rollback()
+        assert cortex.texts() == after

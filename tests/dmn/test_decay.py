@@ -4,14 +4,14 @@ import pytest
 
 from cortexd.common.dates import DAY
 from support.harness import write
-from support.in_process import run_dmn
+from support.in_process import pass_days, run_dmn
 from support.transcripts import BEGAN, claude, lines
 
 
 @pytest.fixture
 def wait(palace, clock):
     def wait(days):
-        clock.now += days * DAY
+        pass_days(palace, clock, days)
         return run_dmn(palace, "weekly")["decay"]
 
     return wait

@@ -32,7 +32,7 @@ from cortexd.store import rows
 from cortexd.store.backups import rows_file
 from cortexd.store.drawers import Filters
 from support.harness import ROOT, files_under, overwrite, paragraphs, write
-from support.in_process import add, content, history, open_palace, run_dmn
+from support.in_process import add, content, history, open_palace, pass_days, run_dmn
 
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "backups" / "manifest.schema.json").read_text()))
 
@@ -50,7 +50,7 @@ def verify(palace, prefix=None):
 
 
 def prune(palace, *ids, **limits):
-    return backup_service.prune(palace.backups, RetentionSettings(**limits), palace.store.now(), ids)
+    return backup_service.prune(palace.backups, RetentionSettings(**limits), palace.store.days_ago, ids)
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_real_manifests_fit_the_schema_and_their_files(palace, pair):
     assert [manifest_of(folder)["base"] for folder in pair] == [None, pair[0].name]
     assert manifest_of(reissued)["reissued_at"]
     folders = list(Path(palace.paths.backups).iterdir())
-    assert len(folders) == 4
+    assert len(folders) == 5
     for folder in folders:
         manifest = manifest_of(folder)
         SCHEMA.validate(manifest)
@@ -84,12 +84,12 @@ def test_real_manifests_fit_the_schema_and_their_files(palace, pair):
 
 
 @pytest.mark.parametrize("which", [0, 1], ids=["full", "differential"])
-def test_the_readme_restores_by_hand(palace, pair, tmp_path, which):
+def test_the_readme_restores_by_hand(palace, clock, pair, tmp_path, which):
     script = re.search(r"```python\n(.*?)```", (ROOT / "backups" / "README.md").read_text(), re.DOTALL)[1]
     (tmp_path / "other").mkdir()
     subprocess.run([sys.executable, "-I", "-c", script, pair[which], tmp_path / "other" / "cortex.db"], check=True)
     saved = list(palace.backups.rows(palace.backups.manifest(pair[which].name)))
-    with closing(open_palace(tmp_path / "other")) as restored:
+    with closing(open_palace(tmp_path / "other", clock)) as restored:
         restored.store.check()
         with restored.store.read() as db:
             assert list(rows.read(db)) == saved
@@ -268,7 +268,7 @@ def test_retention_thins_out_automatic_backups_unasked_and_keeps_those_made_by_h
 def test_what_was_rolled_back_outlasts_later_backups_of_its_day(palace, clock):
     saved = [take(palace, full=True, trigger=trigger).name for trigger in ("rollback", "remine", "remine")]
     assert prune(palace, keep_last=1, keep_days=2)["removed"] == [saved[1]]
-    clock.now += 3 * DAY
+    pass_days(palace, clock, 3)
     assert prune(palace, keep_last=1, keep_days=2)["removed"] == [saved[0]]
 
 
@@ -276,7 +276,7 @@ def test_the_last_good_backup_is_never_removed(palace, clock):
     automatic = [take(palace, full=True, trigger="dmn") for _ in range(4)]
     for folder in automatic[2:]:
         os.truncate(rows_path(folder), 1)
-    clock.now += 400 * DAY
+    pass_days(palace, clock, 400)
     assert prune(palace, keep_last=1, keep_days=0)["removed"] == [automatic[2].name, automatic[0].name]
     with pytest.raises(CortexError, match="last good backup"):
         prune(palace, automatic[1].name)

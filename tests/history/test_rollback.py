@@ -22,6 +22,7 @@ from cortexd.store.drawers import Filters
 from cortexd.text.passages import text_hash
 from support.harness import eventually, files_under, paragraphs, write
 from support.in_process import add, content, history, open_palace, run_dmn
+from support.transcripts import claude, lines
 
 
 def back(palace, point=None):
@@ -159,3 +160,13 @@ def test_a_rollback_embeds_nothing_again_and_watched_files_are_mined_as_they_are
     assert cortex.json("backup", "verify")["ok"]
     assert cortex.json("undo")["drawers"] == 2
     assert cortex.json("health")["ok"]
+
+
+def test_it_says_which_turns_have_no_other_copy(palace, notes, mine):
+    point = backup_service.take(palace)["id"]
+    for number, name in enumerate(("kept", "gone")):
+        mine(write(notes / f"{name}.jsonl", lines(claude("user", f"A turn that is {name}.", number))))
+    assert roll_back(palace, point, dry_run=True)["notices"] == []
+    (notes / "gone.jsonl").unlink()
+    [notice] = roll_back(palace, point, dry_run=True)["notices"]
+    assert ("only copy of 1 passage" in notice, "gone.jsonl" in notice, "kept.jsonl" in notice) == (True, True, False)

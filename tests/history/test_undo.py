@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortexd.common.dates import DAY
 from cortexd.common.errors import CortexError
 from cortexd.common.settings import HistorySettings, Settings
 from cortexd.forgetting.removal import forget
@@ -15,7 +14,7 @@ from cortexd.memories import recall
 from cortexd.sources import intake, registry
 from cortexd.store.database import column
 from support.harness import paragraphs, write
-from support.in_process import add, history, run_dmn, scratch_palace
+from support.in_process import add, history, pass_days, run_dmn, scratch_palace
 
 
 def state(palace):
@@ -110,7 +109,7 @@ def test_history_is_pruned_by_count_and_by_age(palace, clock, stored):
     palace.configure(Settings(history=HistorySettings(keep_days=10, max_operations=3)))
     run_dmn(palace, "prune")
     assert len(history(palace)) == 3
-    clock.now += 11 * DAY
+    pass_days(palace, clock, 11)
     run_dmn(palace, "prune")
     with palace.store.read() as db:
         assert history(palace) == column(db, "SELECT key FROM changes") == []

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from cortexd import CortexError
 from cortexd.cli.views import memories as memories_views
 from cortexd.common import limits
-from cortexd.common.dates import DAY
 from support.harness import write
-from support.in_process import LocalClient, content, run_dmn, scratch_palace
+from support.in_process import LocalClient, content, pass_days, run_dmn, scratch_palace
 
 
 def add_all(client, *titles, kind="decision"):
@@ -43,7 +42,7 @@ def test_a_link_to_a_passage_counts_while_the_passage_is_there(client, project, 
     assert client.memory_show(task)["links"][0]["to_id"] == passage
     client.mine(write(guide, "Gone for good."))
     for links_left in (1, 0):  # however old the link is, the passage gets its time to come back
-        clock.now += 91 * DAY
+        pass_days(palace, clock, 91)
         run_dmn(palace, "prune")
         assert len(content(palace, ["links"])) == links_left
 
@@ -51,7 +50,7 @@ def test_a_link_to_a_passage_counts_while_the_passage_is_there(client, project, 
 def test_a_link_outlasts_pruning_while_undo_can_bring_its_end_back(client, palace, clock):
     first, second = add_all(client, "a", "b")
     client.memory_link(first, second, "about")
-    clock.now += 91 * DAY
+    pass_days(palace, clock, 91)
     client.forget(second)
     run_dmn(palace, "prune")
     client.undo()

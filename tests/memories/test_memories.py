@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 from cortexd import CortexError
 from cortexd.common import limits
-from cortexd.common.dates import DAY
 from cortexd.common.masking import MASK
 from support.harness import paragraphs, write
-from support.in_process import LocalClient, content, history, scratch_palace
+from support.in_process import LocalClient, content, history, pass_days, scratch_palace
 
 
 def ids(result):
@@ -115,23 +114,23 @@ def test_removing_hides_until_it_is_brought_back_and_hard_deletes(client):
     assert ids(client.memory_list(stale=True)) == []
 
 
-def test_freshness_falls_from_the_last_access(client, clock):
+def test_freshness_falls_from_the_last_access(palace, client, clock):
     task = client.memory_add("task", "Move billing")["id"]
-    clock.now += 100 * DAY
+    pass_days(palace, clock, 100)
     client.context("billing")
     assert client.memory_list()["results"][0]["freshness"] == pytest.approx(0.3679)
     client.memory_show(task)
     assert client.memory_list()["results"][0]["freshness"] == 1
 
 
-def test_decay_marks_what_was_not_used_and_an_access_revives_it(client, clock, project):
+def test_decay_marks_what_was_not_used_and_an_access_revives_it(palace, client, clock, project):
     client.mine(write(project / "a.md", "A file does not decay by hand."))
     unused, also_unused, shown, edited, pinned = (client.memory_add("task", f"Task {n}")["id"] for n in range(5))
     client.pin(pinned)
-    clock.now += 100 * DAY
+    pass_days(palace, clock, 100)
     client.memory_show(shown)
     client.memory_update(edited, status="doing")
-    clock.now += 81 * DAY
+    pass_days(palace, clock, 81)
     assert client.memory_decay(dry_run=True)["operation"] is None
     decayed = client.memory_decay()
     assert [node["id"] for node in decayed["memories"]] == [unused, also_unused]

@@ -9,6 +9,7 @@ import pytest
 from cortexd.history.rollback import roll_back
 from cortexd.store.database import column
 from cortexd.store.migrations import MIGRATIONS
+from cortexd.upgrade.refolding import refold_if_due
 from scripts.build_fixture import TALK, WORK, structure_of
 from support.harness import ROOT, Cortex, write
 from support.in_process import LocalClient, content, history, open_palace, run_dmn
@@ -130,11 +131,14 @@ def test_a_migration_takes_a_backup_first_and_older_backups_are_migrated_as_they
     MIGRATIONS.append("ALTER TABLE drawers ADD colour TEXT DEFAULT 'grey'")
     try:
         with closing(open_palace(home)) as palace:
+            refold_if_due(palace.store)
             saved, migrated = palace.backups.newest_good(), unstamped(palace)
             assert (saved.trigger, saved.store_format) == ("migration", 1)
             oldest = palace.backups.ids()[-1]
             roll_back(palace, oldest, dry_run=False)
-            assert palace.backups.newest_good().base is None  # a difference never spans two formats
+            assert (
+                palace.backups.newest_good(lambda backup: backup.trigger == "rollback").base is None
+            )  # a difference never spans two formats
             roll_back(palace, saved.id, dry_run=False)
             assert unstamped(palace) == migrated
             with palace.store.read() as db:

@@ -25,7 +25,7 @@ def test_every_table_is_backed_up_or_derived_and_has_its_key_first(palace):
         saved = rows.tables(db)
         left_out = set(column(db, "SELECT name FROM sqlite_master WHERE type = 'table'")) - saved.keys()
         working_state = {"index_queue", "trails", "examined", "sketches", "contradictions", "unsaved", "unsaved_since"}
-        working_state |= {"routine_lines", "remarks"}
+        working_state |= {"routine_lines", "remarks", "checksums"}
         assert {name for name in left_out if not name.startswith("keyword")} == working_state
         for table in saved.keys() - {rows.SEQUENCES}:
             assert column(db, "SELECT cid FROM pragma_table_info(?) WHERE pk", [table]) == [0]

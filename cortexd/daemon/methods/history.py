@@ -1,7 +1,5 @@
 """Methods for undo, backups and rollback."""
 
-import time
-
 from cortexd import wire
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
@@ -40,7 +38,9 @@ def backup_verify(call: Call, id: Name | None = None) -> wire.Verified:
 def backup_prune(call: Call, ids: list[Name] | None = None, dry_run: bool = False) -> wire.Pruned:
     """Removes the backups that are named, or else those past the retention limits. Never the last good one."""
     services = call.services
-    return backup_service.prune(services.backups, services.settings.backups, time.time(), ids or (), dry_run=dry_run)
+    return backup_service.prune(
+        services.backups, services.settings.backups, services.days_ago, ids or (), dry_run=dry_run
+    )
 
 
 @method("long", positional=1)

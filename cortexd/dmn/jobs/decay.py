@@ -16,7 +16,7 @@ def work(run: RunContext) -> JobOutcome:
     run.palace.accesses.save()
     with store.operation("decay") as operation:
         db, now = operation.db, store.now()
-        found = list(unused(db, now - days * DAY // 2, days))
+        found = list(unused(db, now, days, days * DAY // 2))
         faded = fades.among(db, (key for one in found for key in one.keys))
         going = [one for one in found if one.stale_at <= now]
         fading = [one for one in found if one.stale_at > now and not faded.issuperset(one.keys)]

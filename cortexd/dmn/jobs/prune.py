@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from cortexd.common.dates import DAY
 from cortexd.common.phrases import counted
 from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.history import backup_service
@@ -20,21 +19,22 @@ _MAX_ATTENDANCE_MARKS = 20_000
 
 def work(run: RunContext) -> JobOutcome:
     palace = run.palace
-    limits, now = palace.settings.history, palace.store.now()
+    limits, now, days_ago = palace.settings.history, palace.store.now(), palace.store.days_ago
     # First, since it works on a full disk.
-    backups = len(backup_service.prune(palace.backups, palace.settings.backups, now, dry_run=run.dry_run)["removed"])
+    pruned = backup_service.prune(palace.backups, palace.settings.backups, days_ago, dry_run=run.dry_run)
+    backups = len(pruned["removed"])
     if run.dry_run:
         return JobOutcome(f"Would remove {counted(backups, 'backup')}, and what is too old for history", backups)
     with palace.backups.lock:
         reports.prune(palace.paths)
-    oldest_kept = now - limits.keep_days * DAY
+    oldest_kept = days_ago(limits.keep_days)
     with palace.store.write() as db:
         removed = operations.prune(db, oldest_kept, limits.max_operations)
         absent_passages.prune(db, now, oldest_kept)
         links.prune(db, oldest_kept)
-        patterns.prune(db, now - DAY)
+        patterns.prune(db, days_ago(1))
         remarks.prune(db)
-        routine_lines.prune(db, now - _ROUTINE_DAYS * DAY)
+        routine_lines.prune(db, days_ago(_ROUTINE_DAYS))
         contradictions.prune(db)
         runs.prune(db)
     _keep_newest_files(palace.paths.conversations, _MAX_CONVERSATIONS)

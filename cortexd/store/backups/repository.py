@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 from cortexd.common.atomic_write import move, storage_errors, sync, write_atomically
 from cortexd.common.errors import CortexError, cannot_store, check_format
 from cortexd.common.version import __version__
-from cortexd.store import operations, rows
+from cortexd.store import checksums, operations, rows
 from cortexd.store.backups import changed_rows, rows_file
 from cortexd.store.backups import manifest as manifests
 from cortexd.store.backups.manifest import BACKUP_FORMAT, MANIFEST, SCHEMA, BackupManifest, BadBackupError
@@ -108,13 +108,17 @@ class BackupRepository:
                 return self.verified(manifest.id)
         return None
 
-    def own_rows(self, manifest: BackupManifest) -> Iterator[Row]:
-        return rows_file.read(self.folder(manifest.id), manifest.rows_file)
+    def newest_in_force(self) -> BackupManifest | None:
+        """The backup to restore a lost store from. That of a rollback holds what the user has discarded."""
+        return self.newest_good(lambda backup: backup.trigger != "rollback") or self.newest_good()
 
-    def rows(self, manifest: BackupManifest) -> Iterator[Row]:
+    def own_rows(self, manifest: BackupManifest, only: Only | None = None) -> Iterator[Row]:
+        return rows_file.read(self.folder(manifest.id), manifest.rows_file, only)
+
+    def rows(self, manifest: BackupManifest, only: Only | None = None) -> Iterator[Row]:
         """All rows of the store at the time of this backup."""
-        base = self.own_rows(self.manifest(manifest.base)) if manifest.base else ()
-        return rows.applied(base, self.own_rows(manifest))
+        base = self.own_rows(self.manifest(manifest.base), only) if manifest.base else ()
+        return rows.applied(base, self.own_rows(manifest, only))
 
     def take(
         self,
@@ -130,8 +134,9 @@ class BackupRepository:
         with self.lock, self._draft() as draft:
             store_format = scalar(db, "PRAGMA user_version")
             base = None if full else self._base_worth_using(store_format)
+            only = self._may_differ(db, changed, pause) if base and changed and self._fits(changed, base) else None
+            checksums.check(db, only)
             if base:
-                only = self._may_differ(db, changed, pause) if changed and self._fits(changed, base) else None
                 old = rows_file.read(self.folder(base.id), base.rows_file, only, pause)
                 files = [rows_file.write(draft, rows.difference(old, rows.read(db, only)), pause)]
             else:

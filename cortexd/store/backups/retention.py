@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from cortexd.common.dates import DAY
 from cortexd.common.settings import RetentionSettings
 from cortexd.store.backups.manifest import BackupManifest
 
 
 def expired(
-    backups: Sequence[BackupManifest], last_good: BackupManifest | None, limits: RetentionSettings, now: float
+    backups: Sequence[BackupManifest], last_good: BackupManifest | None, limits: RetentionSettings, oldest_kept: float
 ) -> list[BackupManifest]:
     """The expired backups. Both lists run newest first, so that no backup outlives its base, even in a crash."""
     if last_good is None:
         return []  # a damaged backup is then better than none
     automatic = [backup for backup in backups if backup.trigger != "manual"]
-    recent = [backup for backup in automatic if backup.created_at.timestamp() > now - limits.keep_days * DAY]
+    recent = [backup for backup in automatic if backup.created_at.timestamp() > oldest_kept]
     last_of_day = {backup.created_at.astimezone().date(): backup for backup in reversed(recent)}
     kept = [
         last_good,
