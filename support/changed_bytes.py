@@ -58,6 +58,7 @@ class ChangedBytes:
         for day in (1, 2, 3):
             if day == 3:
                 client.backup()
+                self.backed_up = content(self.store)
             _live_a_day(client, folder / "talks", day)
         cortex.settle()
         self.drawers = served(client)
@@ -84,12 +85,13 @@ class ChangedBytes:
             client.rollback()
         self.cortex.stop()
         found = content(self.store)
+        differing = {key for key in self.rows if found.get(key) != self.rows[key]}
+        of_history = {key for key in differing if key[0] in ("changes", "operations")}
         # A document that was lost comes back bare, to hold its drawers.
-        wrong = [
-            key for key in found.keys() & self.rows.keys() if found[key] != self.rows[key] and key[0] != "documents"
-        ]
-        assert not wrong, (place, wrong, health["notices"])
-        self.outcomes[outcome + (", with a loss" if self.rows.keys() - found.keys() else "")] += 1
+        remaining = (key for key in differing - of_history if key in found and key[0] != "documents")
+        assert all(found[key] == self.backed_up.get(key) for key in remaining), (place, health["notices"])
+        loss = "; some of the last day was lost" if differing - of_history else "; an undo was lost" * bool(differing)
+        self.outcomes[outcome + loss] += 1
 
     def run(self, count):
         for place in self.places(count):

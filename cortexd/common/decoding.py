@@ -27,8 +27,8 @@ def decode(content: bytes) -> str | None:
     return content.decode(name, "replace").removeprefix("\ufeff") if (name := encoding_of(content)) else None
 
 
-def json_text(stream: IO[bytes]) -> io.TextIOWrapper:
+def json_text(stream: IO[bytes], errors: str = "replace") -> io.TextIOWrapper:
     """A stream of JSON that a program wrote, which is Unicode by definition."""
     encoding = json.detect_encoding(stream.read(4))
     stream.seek(0)
-    return io.TextIOWrapper(stream, encoding, "replace")
+    return io.TextIOWrapper(stream, encoding, errors)

@@ -37,6 +37,7 @@ class Mender:
     ) -> None:
         self._damaged, self._draft, self._backups, self._is_purged = damaged, draft, backups, is_purged
         self.counts = Mended()
+        self._incomplete: list[int] = []
 
     def mend(self, table: str) -> None:
         expected = self._expected(table)
@@ -50,10 +51,8 @@ class Mender:
         strays = self._rows(table, unlisted) if len(unlisted) < _MAX_STRAYS else []
         for key, checksum in wrong.items():
             present = next(iter(self._rows(table, [key])), None)
-            candidates = [
-                *_blends(self._as_damaged(table, key) or present, copies[key]),
-                *(stray | {"key": key} for stray in strays),
-            ]
+            damaged = self._as_damaged(table, key) or present
+            candidates = [*_blends(damaged, copies[key]), *(stray | {"key": key} for stray in strays)]
             exact = next((one for one in candidates if self._has(table, one, checksum)), None)
             if exact:
                 self._drop(table, [stray["key"] for stray in strays if stray | {"key": key} == exact])
@@ -65,6 +64,12 @@ class Mender:
                 self.counts.lost += not is_replaced
             elif not strays:  # with one, it was the checksum's key that changed
                 self.counts.lost += 1
+            if table == "changes" and damaged and not exact:
+                self._incomplete.append(damaged["operation"])
+
+    def drop_incomplete_operations(self) -> None:
+        """Takes the operations that have lost a change out of history, since an undo would do only a part."""
+        self._drop("operations", [key for key in self._incomplete if type(key) is int])
 
     def _expected(self, table: str) -> dict[int, int]:
         expected: dict[int, int] = {}

@@ -47,10 +47,10 @@ def salvage(
                     saved = (row for row in backups.rows(backup) if row.table == name) if backup else ()
                     table.fill_gaps({row.key: row.fields for row in saved if not is_purged(row)})
                 mender.mend(name)
+            mender.drop_incomplete_operations()
             _mend_references(draft)
-            if (
-                not result.is_whole or mender.counts.older or mender.counts.lost
-            ):  # so that files make up for what is lost
+            has_gaps = not result.is_whole or mender.counts.older or mender.counts.lost
+            if has_gaps:  # so that files make up for what is lost
                 sources.mark_for_reread(draft)
     return result
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import islice
 
 from cortexd.common.dates import find_day, parse_period
 from cortexd.common.errors import CortexError
@@ -50,7 +51,7 @@ def of_value(value: str) -> int | None:
 
 def of_header(text: str) -> int | None:
     """The date in a line such as `Created: …` or `#+date: …` at the top. Several make a log, and no header."""
-    first, *others = _HEADER_LINE.findall(text) or [""]
-    top = "\n".join(text[:2000].split("\n")[:_HEADER_LINES])
-    is_a_log = len({_day_in(one) for one in (first, *others[:5])} - {None}) > 1
-    return of_value(first.strip()) if _HEADER_LINE.search(top) and not is_a_log else None
+    if not (header := _HEADER_LINE.search("\n".join(text[:2000].split("\n")[:_HEADER_LINES]))):
+        return None
+    days = {_day_in(line[1]) for line in islice(_HEADER_LINE.finditer(text), 5)} - {None}
+    return of_value(header[1].strip()) if len(days) <= 1 else None

@@ -1,7 +1,5 @@
 """Reads an export line by line, however it was saved since."""
 
-import codecs
-import io
 import json
 import os
 import stat
@@ -10,6 +8,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
+from cortexd.common.decoding import json_text
 from cortexd.common.errors import CortexError, check_format
 from cortexd.common.limits import MAX_REQUEST_BYTES
 from cortexd.common.paths import printable
@@ -26,8 +25,7 @@ def records_in(path: str) -> Iterator[Record]:
             )
             raise CortexError("invalid", f"{shown} is not a file. {advice}")
         with open(path, "rb") as file:
-            is_wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(file, "utf-16" if is_wide else "utf-8", "surrogateescape")
+            text = json_text(file, "surrogateescape")
             for number, line in enumerate(iter(partial(text.readline, MAX_REQUEST_BYTES + 1), ""), 1):
                 if len(line) > MAX_REQUEST_BYTES:
                     limit = f"the limit of {MAX_REQUEST_BYTES // 2**20} MB"

@@ -94,6 +94,7 @@ def test_a_word_file(read, content, expected):
         ("<math><msqrt><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><mn>1</mn></msqrt></math>", "√(x^2+1)"),
         ("<table><tr><th>Size<th>Rows<tr><td>L<td>10<sup>6</sup></table>", "Size | Rows\nSize: L | Rows: 10^6"),
         ("Name <input value=Ada> <input type=password value=x1><input type=hidden value=x2>", "Name Ada"),
+        ("Key <input name=api_key value=narwhal77> <input name=author value=Ada>", "Key Ada"),
         ("<select><option>S<option selected>XL</select><input type=checkbox checked>gift", "XL ☒ gift"),
     ],
 )

@@ -70,6 +70,14 @@ def test_a_bad_row_without_a_copy_is_left_out_and_one_from_a_file_is_read_again(
     eventually(lambda: cortex.texts() == ["Support is 100 euros."])
 
 
+def test_an_operation_that_has_lost_a_change_is_not_undone_in_part(cortex):
+    cortex.client.memory_update(cortex.client.memory_add("task", PRICE)["id"], title="It is free now.")
+    client = change_in_the_file(cortex, b"100 euros", b"900 euros")
+    client.health()
+    assert [one["kind"] for one in client.history()["operations"]] == ["repair"]
+    assert cortex.texts() == ["It is free now."]
+
+
 def test_a_changed_checksum_costs_no_row(cortex, notes):
     say(cortex, notes)
     with closing(sqlite3.connect(cortex.home / "cortex.db")) as db, db:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from lxml.html import HtmlElement
 
+from cortexd.common.masking.tables import is_secret_cell
 from cortexd.formats.parsers import equations
 from cortexd.formats.parsers.elements import name_of
 from cortexd.formats.parsers.superscripts import APART, DOWN, UP
@@ -27,7 +28,9 @@ def _form_value(field: HtmlElement) -> str:
     if (kind := field.get("type", "").lower()) in ("checkbox", "radio"):
         is_a_switch = field.get("class") and not field.get("name") and "disabled" not in field.attrib  # of a menu
         return "" if is_a_switch else "☒" if "checked" in field.attrib else "☐"
-    return "" if kind in _NO_VALUE else field.get("value", "")
+    # Masking knows a secret by its name, which is not shown.
+    shown = "" if kind in _NO_VALUE else field.get("value", "")
+    return "" if any(is_secret_cell(field.get(name, ""), shown) for name in ("name", "id")) else shown
 
 
 def _replace(element: HtmlElement, text: str) -> None:
