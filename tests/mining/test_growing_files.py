@@ -51,6 +51,13 @@ def test_only_the_end_is_masked_and_cut_again(notes, mine, stored, monkeypatch, 
     assert [" ".join(stored()).count(line) for line in ("0-1999 ", "7-4 ")] == [1, 1]
 
 
+def test_added_rows_are_named_and_masked_by_the_header(notes, mine, stored):
+    mine(table := write(notes / "a.csv", "Accounts\nname,password\n" + "someone,\n" * 2000))
+    append(table, "ana,narwhal77\n")
+    mine(table)
+    assert (stored()[-1].split("\n")[-1], stored("last_line")[-1]) == ("name: ana | password: [REDACTED]", 2003)
+
+
 def test_an_edit_further_up_is_not_taken_for_growth(notes, mine, stored):
     mine(log := write(notes / "a.log", text := entries(500)))
     mine(write(log, text.replace("0-250 ", "0-XYZ ") + "More.\n"))

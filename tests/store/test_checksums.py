@@ -11,6 +11,7 @@ from cortexd.common import atomic_write
 from cortexd.store import checksums
 from support.harness import eventually, overwrite, write
 from support.in_process import add, run_dmn
+from support.repositories import commit, repository
 from support.transcripts import claude, lines
 
 PRICE = "The licence costs 100 euros a month."
@@ -64,10 +65,14 @@ def test_a_backup_refuses_a_bad_row_and_the_daemon_mends_it_unasked(cortex, note
 
 def test_a_bad_row_without_a_copy_is_left_out_and_one_from_a_file_is_read_again(cortex, notes):
     say(cortex, notes)
-    cortex.client.watch(write(notes / "docs" / "a.md", "Support is 100 euros.").parent)
+    shop = repository(notes / "shop")
+    commit(shop, "Charge 100 euros", {"a.md": "Support is 100 euros."})
+    write(shop / "s.jsonl", lines(claude("user", "Is it 100 euros?", 2)))
+    cortex.client.watch(shop)
     [notice] = change_in_the_file(cortex, b"100 euros", b"900 euros").health()["notices"]
-    assert "2 damaged rows left out" in notice
-    eventually(lambda: cortex.texts() == ["Support is 100 euros."])
+    assert "4 damaged rows left out" in notice
+    expected = ["Charge 100 euros", "Support is 100 euros.", "User: Is it 100 euros?"]
+    eventually(lambda: [text for text in cortex.texts() if "euros" in text] == expected)
 
 
 def test_an_operation_that_has_lost_a_change_is_not_undone_in_part(cortex):

@@ -13,20 +13,21 @@ from cortexd.formats.parsers.blocks import Block, Parsed, row_text, squeezed
 from cortexd.text.outline import unreadable
 
 _DELIMITERS = "\t;,|"
-_SAMPLED_ROWS = 50
+_SAMPLED_ROWS, _SAMPLED_CHARS = 50, 500_000
 _LONGEST_NAME = 60
 _NAMED_DELIMITER = re.compile(r"\"?sep=(.)\"?[ \t]*(?=[\r\n])", re.IGNORECASE)
 _VALUE = re.compile(r"[-+(]?[$€£]?[\d.,:/ -]*\d[%)]?|\S+@\S+\.\w+|\w+://.*")
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with its line."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+    lines = islice(io.StringIO(text, newline=""), first_line - 1, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = first_line
     for cells in reader:
         if any(cell.strip() for cell in cells):
             yield line, [squeezed(cell) for cell in cells]
-        line = reader.line_num + 1
+        line = reader.line_num + first_line
 
 
 def _regularity(text: str, delimiter: str) -> int:
@@ -51,15 +52,14 @@ def parse(file: BinaryIO, first_line: int = 1) -> Parsed:
     if named := _NAMED_DELIMITER.match(text):
         delimiter, text = named[1], text[named.end() :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text, candidate))
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:_SAMPLED_CHARS], candidate))
     try:
         sample = list(islice(_rows(text, delimiter), _SAMPLED_ROWS))
         has_columns = any(sum(map(bool, cells)) > 1 for _, cells in sample)
-        header, names = _header_line(sample) if has_columns else None, list[str]()
-        for line, cells in _rows(text, delimiter):
-            if line == header:
-                names = cells
-            elif line >= first_line:
-                yield Block(row_text(names, cells), line=line, continues=True)
+        header = _header_line(sample) if has_columns else None
+        names = next((cells for line, cells in sample if line == header), [])
+        for line, cells in _rows(text, delimiter, first_line):
+            if line != header:
+                yield Block(row_text(names if line > (header or 0) else [], cells), line=line, continues=True)
     except csv.Error as error:
         raise unreadable(f"it is not a table ({error})") from error
