@@ -34,10 +34,11 @@ class RunContext:
         self.progress(phase, done, total)
 
     def pause(self) -> None:
-        """Yields to searches, and raises once the daemon is stopping. Call it for each item, outside writes."""
+        """Yields to searches, and raises once the palace is closing. Call it for each item, outside writes."""
         self.palace.searcher.priority.yield_to_searches()
         if self.palace.miner.stopping:
-            raise CortexError("unavailable", "The daemon is stopping. The run was cut short, and nothing is lost.")
+            cause = "The daemon is stopping, or replacing its store."
+            raise CortexError("unavailable", f"{cause} The run was cut short, and nothing is lost.")
 
     def paced(self, items: Iterable[_Item]) -> Iterator[_Item]:
         for item in items:

@@ -82,9 +82,9 @@ def _account(salvaged: Salvaged | None, count: int) -> str:
     outcomes = {
         "mended from a backup or history": salvaged.mended.exact,
         "put back to an older copy": salvaged.mended.older,
-        "left out for want of a copy; files are read again for what they hold": salvaged.mended.lost,
+        "left out for want of a copy": salvaged.mended.lost,
     }
     rows = [f"{counted(count, 'damaged row')} {outcome}" for outcome, count in outcomes.items() if count]
-    return "; ".join(
-        [rebuilt, *([gaps] if not salvaged.is_whole else [] if rows else ["every row could be read"]), *rows]
-    )
+    reading = [gaps] if not salvaged.is_whole else [] if rows else ["every row could be read"]
+    rereading = ["watched files are read again, and `cortex mine` reads any others"] if salvaged.has_gaps else []
+    return "; ".join([rebuilt, *reading, *rows, *rereading])

@@ -47,8 +47,13 @@ def tables(db: sqlite3.Connection) -> dict[str, list[str]]:
     return {table: column(db, "SELECT name FROM pragma_table_info(?)", [table]) for table in column(db, _TABLES)}
 
 
+def kept(table: str) -> str:
+    """The condition for the rows of a table that are backed up and salvaged."""
+    return _LEFT_OUT.get(table, "1")
+
+
 def read_table(db: sqlite3.Connection, table: str, condition: str = "1", *parameters: object) -> Iterator[Row]:
-    sql = f"SELECT * FROM {table} WHERE {_LEFT_OUT.get(table, 1)} AND {condition} ORDER BY 1"
+    sql = f"SELECT * FROM {table} WHERE {kept(table)} AND {condition} ORDER BY 1"
     cursor = db.execute(sql, parameters)
     names = [name for name, *_ in cursor.description]
     for values in cursor:

@@ -26,6 +26,10 @@ class Salvaged:
     """The backup that filled gaps."""
     mended: Mended = field(default_factory=Mended)
 
+    @property
+    def has_gaps(self) -> bool:
+        return bool(not self.is_whole or self.mended.older or self.mended.lost)
+
 
 def salvage(
     path: str, draft: sqlite3.Connection, backups: BackupRepository, is_purged: Callable[[rows.Row], bool]
@@ -49,8 +53,7 @@ def salvage(
                 mender.mend(name)
             mender.drop_incomplete_operations()
             _mend_references(draft)
-            has_gaps = not result.is_whole or mender.counts.older or mender.counts.lost
-            if has_gaps:  # so that files make up for what is lost
+            if result.has_gaps:  # so that files make up for what is lost
                 sources.mark_for_reread(draft)
     return result
 
@@ -78,8 +81,8 @@ class _TableCopier:
         found = None
         for index in column(self._draft, "SELECT name FROM pragma_index_list(?) WHERE NOT partial", [self._name]):
             with suppress(*UNREADABLE):
-                keys = column(self._damaged, f"SELECT {self._key} FROM {self._name} INDEXED BY {index}")
-                found = {*(found or ()), *keys}
+                sql = f"SELECT {self._key} FROM {self._name} INDEXED BY {index} WHERE {rows.kept(self._name)}"
+                found = {*(found or ()), *column(self._damaged, sql)}
         return found
 
     def copy_readable(self) -> bool:

@@ -75,6 +75,18 @@ def test_a_bad_row_without_a_copy_is_left_out_and_one_from_a_file_is_read_again(
     eventually(lambda: [text for text in cortex.texts() if "euros" in text] == expected)
 
 
+def test_a_notice_claims_no_other_loss_and_mining_again_brings_a_passage_back(cortex, notes):
+    cortex.client.mine(path := write(notes / "a.md", PRICE))
+    cortex.settle()
+    [notice] = change_in_the_file(cortex, b"100 euros", b"900 euros").health()["notices"]
+    assert (
+        "0 drawers; 1 damaged row left out for want of a copy; watched files are read again, and `cortex mine`"
+        in notice
+    )
+    cortex.client.mine(path)
+    assert cortex.texts() == [PRICE]
+
+
 def test_an_operation_that_has_lost_a_change_is_not_undone_in_part(cortex):
     cortex.client.memory_update(cortex.client.memory_add("task", PRICE)["id"], title="It is free now.")
     client = change_in_the_file(cortex, b"100 euros", b"900 euros")
