@@ -6,21 +6,16 @@ import re
 from typing import IO
 
 # chardet takes colour codes, and the end mark of DOS, for signs of a binary file.
-_TERMINAL_CODES = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
-_END_MARK = b"\x1a"
-# Without these it names the byte order, and the mark stays in the text, so a file can be written back as it was.
-_MARK_EATERS = ("utf-8-sig", "utf-16", "utf-32")
+_TERMINAL_CODES = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]|\x1a\Z")
 
 
 def encoding_of(content: bytes) -> str | None:
     """The encoding of a file that a person saved, or None if it is binary."""
     import chardet  # it takes 40 ms to load, and most commands read no file
 
-    sample = _TERMINAL_CODES.sub(b"", content).removesuffix(_END_MARK)
+    sample = _TERMINAL_CODES.sub(lambda code: b" " * len(code[0]), content)  # as long, so UTF-16 stays aligned
     era = chardet.EncodingEra.MODERN_WEB  # with those of DOS and the old Mac, a short English note is often misread
-    return chardet.detect(sample, encoding_era=era, max_bytes=len(sample) + 1, exclude_encodings=_MARK_EATERS)[
-        "encoding"
-    ]
+    return chardet.detect(sample, encoding_era=era, max_bytes=len(sample) + 1)["encoding"]
 
 
 def decode(content: bytes) -> str | None:

@@ -1,5 +1,6 @@
 """A file of the user's. What is not changed stays byte for byte: encoding, line ends, mode and links."""
 
+import codecs
 import difflib
 import os
 import re
@@ -43,6 +44,13 @@ def _content(path: str, max_bytes: int) -> bytes | None:
     return content
 
 
+def _codec_that_keeps_the_mark(encoding: str, content: bytes) -> str:
+    """Python's plain UTF-16 and UTF-32 would write a file back in this machine's byte order."""
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-le" if content.startswith(codecs.BOM_LE) else f"{encoding}-be"
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+
+
 @dataclass(frozen=True)
 class TextFile:
     path: str
@@ -57,7 +65,7 @@ class TextFile:
     def read(cls, path: str, max_bytes: int = limits.MAX_INSTRUCTION_BYTES) -> "TextFile":
         content = _content(path := os.path.realpath(path), max_bytes)
         if encoding := encoding_of(content or b""):
-            encoding = "utf-8" if encoding == "ascii" else encoding
+            encoding = _codec_that_keeps_the_mark(encoding.lower(), content or b"")
             with suppress(UnicodeError):
                 text = (content or b"").decode(encoding, "surrogateescape")
                 return cls(path, content, text.removeprefix(_MARK), _MARK * text.startswith(_MARK), encoding, max_bytes)

@@ -1,0 +1,22 @@
+"""Promise: a file with a byte-order mark is read as the mark says, whatever it holds."""
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from cortexd.common.decoding import decode
+from cortexd.common.text_file import TextFile
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@given(text=st.text(st.characters(codec="utf-8", exclude_categories=["Cc"])))
+@example(text="64a2fc515be98fc5b0dc1bccef3cafd8e627ab")
+@example(text="こんにちは")
+@example(text="\u5b1ba😀\uff1a")  # in UTF-16, the bytes of a colour code and of the end mark of DOS
+def test_a_marked_file_is_read_and_written_back_in_its_own_encoding(tmp_path_factory, encoding, text):
+    (path := tmp_path_factory.mktemp("marked") / "a.md").write_bytes(saved := f"\ufeff{text}".encode(encoding))
+    file = TextFile.read(str(path))
+    assert file.text == text
+    assert decode(saved) in (text, text.removeprefix("\ufeff"))
+    file.save(f"{text}\nMore.")
+    assert path.read_bytes() == saved + "\nMore.".encode(encoding)
