@@ -8,9 +8,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[0-9;]{0
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
+def with_one_line_end(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def storable(text: str) -> str:
     """Valid Unicode with one kind of line end and no control characters."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " ")
+    text = with_one_line_end(text).replace("\f", " ")
     return _SURROGATE.sub("\ufffd", _CONTROL.sub("", text))
 
 

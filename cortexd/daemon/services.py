@@ -121,10 +121,13 @@ class Services:
             return health.of_damaged_store(damage, self.backups)
         return self.health_of_sound_store()
 
+    def _has_altered_rows(self) -> bool:
+        return isinstance(state := self._state, _Open) and state.palace.store.has_altered_rows
+
     def mend_altered_rows(self) -> bool:
         """Rebuilds a store in which a wrong row was found, and leaves a notice. Returns whether it is sound now."""
         with self.backups.lock:
-            if isinstance(state := self._state, _Open) and state.palace.store.has_altered_rows:
+            if self._has_altered_rows():
                 self._last_mending = time.monotonic()
                 try:
                     if account := self.recovery.repair():
@@ -136,8 +139,7 @@ class Services:
 
     def _mend_if_due(self) -> None:
         """Mends what a backup, the DMN or a write has found. On a full disk it is not tried at every tick."""
-        is_found = isinstance(state := self._state, _Open) and state.palace.store.has_altered_rows
-        if is_found and time.monotonic() > self._last_mending + _SECONDS_BETWEEN_MENDINGS:
+        if self._has_altered_rows() and time.monotonic() > self._last_mending + _SECONDS_BETWEEN_MENDINGS:
             self.mend_altered_rows()
 
     def health_of_sound_store(self) -> wire.Health:

@@ -26,14 +26,18 @@ def keep_for_later(
     kept, is_kept = inbox.QueuedEvent(records.without_private_edit(event), event_id, when), True
     try:
         if records.moment_of(event) != "call":
-            is_kept = has_put(paths, kept) or _has_sent(paths, kept)
+            is_kept = _has_put_or_sent(paths, kept)
         elif not records.edited_file(event):  # the command runs now, so a later check would be of no use
             tallies.add(paths, tallies.UNCHECKED)
     finally:
         if start_daemon and not _has_just_failed(paths):
             _start_in_the_background(paths)
     if not is_kept:
-        keep_trying(lambda: has_put(paths, kept) or _has_sent(paths, kept))
+        keep_trying(lambda: _has_put_or_sent(paths, kept))
+
+
+def _has_put_or_sent(paths: PalacePaths, kept: inbox.QueuedEvent) -> bool:
+    return has_put(paths, kept) or _has_sent(paths, kept)
 
 
 def has_put(paths: PalacePaths, kept: inbox.QueuedEvent) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 from dataclasses import replace
 
-from cortexd.common.cleaning import clean
+from cortexd.common.cleaning import clean, with_one_line_end
 from cortexd.common.decoding import decode
 from cortexd.common.masking.private import without_hidden_sections
 from cortexd.formats import readers
@@ -26,10 +26,6 @@ def may_grow(reader: Reader, size: int) -> bool:
     return size > LARGE_BYTES and reader.kind == "document" and reader.parser in (None, "table")
 
 
-def _with_one_line_end(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def line_to_go_on_from(db: sqlite3.Connection, stored: sqlite3.Row, content: bytes, recipe: str) -> int:
     """The first line to read again, which is 1 unless `content` starts with all that was read before."""
     size = (known := stored["content_hash"] or "").rpartition(":")[2]
@@ -38,7 +34,7 @@ def line_to_go_on_from(db: sqlite3.Connection, stored: sqlite3.Row, content: byt
         return 1
     if not (stored["length"] or stored["skip_reason"] == NOTHING_BUT_NOISE):  # it could not be read
         return 1
-    line = _with_one_line_end(decode(old) or "").count("\n") + 1
+    line = with_one_line_end(decode(old) or "").count("\n") + 1
     # The last passage may go on, and one line may hold several.
     sql = "SELECT first_line, last_line FROM drawers WHERE document = ? ORDER BY position DESC"
     for number, (first, last) in enumerate(db.execute(sql, [stored["key"]])):
@@ -50,7 +46,7 @@ def line_to_go_on_from(db: sqlite3.Connection, stored: sqlite3.Row, content: byt
 
 def passages_from(line: int, raw: str, reader: Reader, find_holes: FindHoles) -> list[Passage]:
     """The passages of a text from this line on, each under the headings that a reading of all of it would give."""
-    text = without_hidden_sections(_with_one_line_end(raw))
+    text = without_hidden_sections(with_one_line_end(raw))
     start = len(text) - len("\n".join(text.rsplit("\n", text.count("\n") + 2 - line)[1:]))
     near = text.rfind("\n", 0, max(0, start - _CONTEXT_CHARS)) + 1
     # A table's first line names the columns that are secret.

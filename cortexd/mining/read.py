@@ -179,13 +179,14 @@ class FileReader:
         limit = "max_file_mb" if reader.parser in (None, "table") else "max_document_mb"
         files.check_size(info, getattr(self._settings, limit), limit)
         may_grow = growth.may_grow(reader, info.st_size)
-        content = b"" if reader.parser and not may_grow else file.read(info.st_size + 4096)
-        digest = files.digest(file) if reader.parser and not may_grow else hashlib.sha256(content).hexdigest()
+        needs_content = may_grow or not reader.parser
+        content = file.read(info.st_size + 4096) if needs_content else b""
+        digest = hashlib.sha256(content).hexdigest() if needs_content else files.digest(file)
         recipe = self._recipe(path, info)
         if self._is_as_stored(reading, stored, growth.content_hash(digest, recipe, file.tell())):
             return
-        with self._store.read() as db:
-            if stored and may_grow and not self._full:
+        if stored and may_grow and not self._full:
+            with self._store.read() as db:
                 reading.first_line = growth.line_to_go_on_from(db, stored, content, recipe)
         blocks = list(self._blocks(reading, on_step)) if reader.parser else []
         with self._store.read() as db:

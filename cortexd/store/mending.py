@@ -135,7 +135,9 @@ def _fits(found: int | None, expected: int) -> bool:
 def _blends(present: Fields | None, copies: list[Fields]) -> Iterator[Fields]:
     """Each copy, and the row with a few of a copy's values, which keeps what has rightly changed since."""
     yield from copies
-    for copy in copies if present else ():
-        differing = [(name, value) for name, value in copy.items() if present and present[name] != value]
+    if not present:
+        return
+    for copy in copies:
+        differing = [(name, value) for name, value in copy.items() if present[name] != value]
         for count in range(1, _MAX_WRONG_VALUES + 1):
-            yield from ((present or {}) | dict(values) for values in combinations(differing, count))
+            yield from (present | dict(values) for values in combinations(differing, count))

@@ -47,10 +47,10 @@ def _parts(word: str) -> str:
 def extra_words(plain: str, labels: list[str]) -> str:
     """What the keyword index holds besides `plain`. Labels are a passage's file name and tags."""
     labelled = " ".join(labels)
-    lines = (
-        [] if plain.isascii() else [line for line in plain.splitlines() if has_unspaced(line) or folded(line) != line]
-    )
-    respelled = [spaced(folded(line)) for line in (*lines, *[labelled] * (folded(labelled) != labelled))]
+    lines = [] if plain.isascii() else plain.splitlines()
+    respelled = [spaced(spelled) for line in lines if (spelled := folded(line)) != line or has_unspaced(line)]
+    if (spelled := folded(labelled)) != labelled:
+        respelled.append(spaced(spelled))
     return "\n".join([spaced(labelled), *camel_case_parts(f"{labelled} {plain}"), *respelled])
 
 

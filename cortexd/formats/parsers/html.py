@@ -7,6 +7,7 @@ from typing import BinaryIO
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from cortexd.common.cleaning import with_one_line_end
 from cortexd.formats.files import text_in
 from cortexd.formats.parsers import html_inline
 from cortexd.formats.parsers.blocks import Block, Parsed, heading, squeezed, table
@@ -115,7 +116,7 @@ def _table(element: HtmlElement) -> Iterator[Block]:
 def parse(file: BinaryIO) -> Parsed:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows </html>, and libxml2 would drop it.
-    text = _PAGE_END.sub("", text_in(file.read())).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = with_one_line_end(_PAGE_END.sub("", text_in(file.read()))).replace("\0", "")
     page = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
     if fatal := parser.error_log.filter_from_fatals():
         raise unreadable(f"it is nested too deeply or too large to parse, at line {fatal[0].line}")

@@ -50,14 +50,10 @@ def _printed(line: Sequence[Placed], size: float) -> list[str]:
     return printed
 
 
-def _turned(places: list[str], stretch: re.Pattern[str]) -> list[str]:
-    for found in stretch.finditer("".join(place[0] for place in places)):
-        places[found.start() : found.end()] = places[found.start() : found.end()][::-1]
-    return places
-
-
 def _read_from_the_right(places: list[str]) -> list[str]:
-    return _turned(places, _LEFT_TO_RIGHT)[::-1]
+    for found in _LEFT_TO_RIGHT.finditer("".join(place[0] for place in places)):
+        places[found.start() : found.end()] = places[found.start() : found.end()][::-1]
+    return places[::-1]
 
 
 def _with_brackets_in_order(text: str) -> str:
