@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 from cortexd.common.errors import CortexError
 from cortexd.store import checksums, rows
@@ -37,7 +38,7 @@ class Mender:
     ) -> None:
         self._damaged, self._draft, self._backups, self._is_purged = damaged, draft, backups, is_purged
         self.counts = Mended()
-        self._incomplete: list[int] = []
+        self._incomplete: list[Any] = []
 
     def mend(self, table: str) -> None:
         expected = self._expected(table)
@@ -65,7 +66,7 @@ class Mender:
             elif not strays:  # with one, it was the checksum's key that changed
                 self.counts.lost += 1
             if table == "changes" and damaged and not exact:
-                self._incomplete.append(damaged["operation"])
+                self._incomplete.append(damaged.get("operation"))
 
     def drop_incomplete_operations(self) -> None:
         """Takes the operations that have lost a change out of history, since an undo would do only a part."""
@@ -138,6 +139,6 @@ def _blends(present: Fields | None, copies: list[Fields]) -> Iterator[Fields]:
     if not present:
         return
     for copy in copies:
-        differing = [(name, value) for name, value in copy.items() if present[name] != value]
+        differing = [(name, value) for name, value in copy.items() if present.get(name) != value]
         for count in range(1, _MAX_WRONG_VALUES + 1):
             yield from (present | dict(values) for values in combinations(differing, count))

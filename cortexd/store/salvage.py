@@ -122,6 +122,10 @@ class _TableCopier:
 
     def _keep(self, fields: rows.Fields) -> bool:
         """Copies one row, unless damage has made it implausible. Returns whether it did."""
+        if len(fields) == len(self._types):  # a changed byte in the schema can rename a column
+            fields = dict(zip(self._types, fields.values(), strict=True)) | {
+                name: value for name, value in fields.items() if name in self._types
+            }
         if not _is_plausible(fields, self._types):
             return False
         try:

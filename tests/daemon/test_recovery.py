@@ -58,6 +58,10 @@ def lose_keywords(store):
         db.execute("INSERT INTO keywords (keywords) VALUES ('delete-all')")
 
 
+def rename_a_column(store):
+    overwrite(store, store.read_bytes().index(b"first_line"), b"w")
+
+
 def garble(store):
     write(store, b"garbage" * 1000)
 
@@ -94,8 +98,8 @@ def test_the_message_names_the_backup_and_a_rollback_sets_the_damage_aside(corte
 
 @pytest.mark.parametrize(
     "damage",
-    [lose_keywords, *map(break_table, ["drawers_by_wing", "drawers", "documents", "changes", "meta"])],
-    ids=["keywords", "an index", "drawers", "documents", "history", "meta"],
+    [lose_keywords, rename_a_column, *map(break_table, ["drawers_by_wing", "drawers", "documents", "changes", "meta"])],
+    ids=["keywords", "a name", "an index", "drawers", "documents", "history", "meta"],
 )
 def test_a_repair_keeps_even_what_came_after_the_backup(cortex, template, damage):
     damage(cortex.home / "cortex.db")
