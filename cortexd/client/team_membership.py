@@ -11,11 +11,12 @@ from cortexd.client.team_connection import TeamConnection
 from cortexd.common import team_link
 from cortexd.common.addresses import server_url
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import PalacePaths, printable
 from cortexd.common.text_file import TextFile
 
 _ANSWER_SECONDS = 30
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
+_CERTIFICATE = regex(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 
 def join(paths: PalacePaths, url: str, token: str, authority_file: str | None) -> tuple[str, wire.Membership]:

@@ -1,11 +1,10 @@
 """Makes text fit to store. The parser's process loads this too, so it imports little. No I/O."""
 
-import re
-
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import scrub
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[0-9;]{0,30}[A-Za-z])?")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_CONTROL = regex(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[0-9;]{0,30}[A-Za-z])?")
+_SURROGATE = regex(r"[\ud800-\udfff]")
 
 
 def with_one_line_end(text: str) -> str:

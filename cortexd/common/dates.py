@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 
 DAY = 86_400
 _EARLIEST_STORED = -25_568 * DAY  # the start of 1900 in any time zone
@@ -111,7 +112,7 @@ _Form = tuple[re.Pattern[str], Callable[[_Fields, date], Period]]
 
 
 def _forms(*forms: tuple[str, Callable[[_Fields, date], Period]]) -> list[_Form]:
-    return [(re.compile(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.ASCII), read) for form, read in forms]
+    return [(regex(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.ASCII), read) for form, read in forms]
 
 
 _FULL_DAYS = _forms(
@@ -141,7 +142,7 @@ _ALONE = _IN_A_SENTENCE + _forms(
     (r"(?P<which>tomorrow)", _named),
     (rf"(?P<which>next) {_UNIT}", _named),
 )
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})")
+_DAY_AND_MONTH = regex(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})")
 
 
 def _first_reading(forms: list[_Form], text: str, now: float, *, whole: bool = False) -> Period | None:

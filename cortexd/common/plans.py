@@ -1,8 +1,8 @@
 """The prompt in which an agent hands itself a plan that the user has approved."""
 
-import re
+from cortexd.common.lazy_regex import regex
 
-_TITLE = re.compile(r"(?i)implement (?:the following|this) plan:\s+#+ (?:plan: )?([^\n]+)")
+_TITLE = regex(r"(?i)implement (?:the following|this) plan:\s+#+ (?:plan: )?([^\n]+)")
 
 
 def plan_title(prompt: str) -> str:

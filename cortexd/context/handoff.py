@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cortexd.common.cleaning import clean
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import is_within
 from cortexd.common.phrases import excerpt, first_few
 from cortexd.common.plans import plan_title
@@ -33,7 +34,7 @@ _LATER_CHARS = 100
 _FILES_NAMED = 8
 _MAX_PUT_OFF = 4
 _FULL_REPORT_CHARS = 100
-_EDITED = re.compile(r"”\. Edited (.+?)(?: and more)?\.$")
+_EDITED = regex(r"”\. Edited (.+?)(?: and more)?\.$")
 _SECTIONS = {"outcome": "Outcome", "left": "Left", "put_off": "Put off"}
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from cortexd import wire
 from cortexd.agents import inbox
 from cortexd.common.dates import DAY, iso, start_of_day
+from cortexd.common.lazy_regex import regex
 from cortexd.context import conversations
 from cortexd.context.handoff import Handoff, states_a_rule
 from cortexd.memories import derived, tasks
@@ -30,7 +31,7 @@ _TASKS = 5
 _OF_AN_ENDED_RULE = 0.5
 _LOOKED_AT = 20
 _WHEN = r"(?:yesterday|last (?:time|session|night|week|conversation)|recently|lately|earlier|today|so far|last|\w+day)"
-_ASKS_WHAT_WAS_DONE = re.compile(
+_ASKS_WHAT_WAS_DONE = regex(
     rf"\bwhat (?:did|have|were|was) (?:we|i|you)(?: been)? (?:do|done|doing|work(?:ed|ing)? on|get done|finish|change)"
     rf"(?: (?:on |in the )?{_WHEN}|\W*$)|\bwhat happened {_WHEN}|\bwhere (?:did|were|was|had) (?:we|i)(?: leave off"
     r"| left off| stop(?:ped)?|\W*$)|\bwhere (?:we|i) (?:left off|stopped)|\b(?:catch me up"
@@ -39,7 +40,7 @@ _ASKS_WHAT_WAS_DONE = re.compile(
     r"|qu'avons-nous fait hier"
     r"|(?:昨天|上次)\w{0,4}做[了到]|昨日.{0,4}何を"
 )
-_ASKS_WHAT_IS_LEFT = re.compile(
+_ASKS_WHAT_IS_LEFT = regex(
     r"\bwhat(?:'?s| is| was| else is)? (?:still )?(?:left|remain(?:s|ing)|outstanding|open|pending|next)"
     r"(?: to (?:do|be done)| for today| from \w+(?: \w+)?| here)?\W*$|\bwhat do (?:we|i) still (?:have|need) to do"
     r"|\banything left\b|was (?:ist|bleibt) noch (?:offen|zu tun)|qué (?:falta|queda)\W*$|que reste-t-il|[還还]剩"

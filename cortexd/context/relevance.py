@@ -1,11 +1,11 @@
 """What bears on a prompt, from one wing alone."""
 
-import re
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 
 from cortexd import wire
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import mask_secrets
 from cortexd.context import recent
 from cortexd.context.items import is_wanted, item_of, items_of
@@ -24,7 +24,7 @@ _RELATED_COSINE = 0.33
 _HITS_READ = 30
 _MAX_RELEVANT = 5
 _MIN_WORDS_IN_A_PASSAGE = 2
-_MARKUP_LINE = re.compile(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
+_MARKUP_LINE = regex(r"(?m)^\s*(?:#+ .*|\.\. .*|\([\w.-]+\)=|[=~^*+-]{3,}|:[\w-]+:.*|<a (?:name|id)=.*)$")
 
 
 def answers_to(palace: Palace, prompt: str, wing: str, conversation: str | None = None) -> list[wire.ContextItem]:

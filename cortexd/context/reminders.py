@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.go_aheads import without_lead_in
 from cortexd.text.terms import share_of, terms_of
 
@@ -14,7 +15,7 @@ _STEPS = {
     "deploy": r"deploy",
 }
 _OCCASION = r"\b(?:before|after|when|whenever|with|every|each|to|in)\b(?: \S+){0,2} "
-_NAME = re.compile(r"`([^`]{4,60})`|(?<![\w/.])(\.?[\w-]+(?:/[\w.-]+)+|\w[\w-]+\.[a-z]{2,5})\b")
+_NAME = regex(r"`([^`]{4,60})`|(?<![\w/.])(\.?[\w-]+(?:/[\w.-]+)+|\w[\w-]+\.[a-z]{2,5})\b")
 _SAID_ALREADY = 0.6
 
 

@@ -1,11 +1,11 @@
 """Which search hits are worth telling when nobody asked. Silence is the default."""
 
-import re
 import sqlite3
 from functools import partial
 
 from cortexd import wire
 from cortexd.agents.event import HookEvent
+from cortexd.common.lazy_regex import regex
 from cortexd.context import relevance
 from cortexd.identity.loaded_files import LoadedText
 from cortexd.palace import Palace
@@ -18,7 +18,7 @@ from cortexd.transcripts.passages import without_label
 _NEW_WORDS_IN_A_TURN = 2
 _FACT_CHARS = 200
 _PROMPT_CHARS = 4000
-_OF_ITS_DAY = re.compile(
+_OF_ITS_DAY = regex(
     r"^\W*(?:yes|yeah|no|ok|okay|but|and|also|so|its)\b"
     r"|\b(?:i|you|me|it|this|that|these|those|still|now|just|should|need|want|fail\w*|error|not|\w+n'?t)\b"
 )

@@ -1,12 +1,12 @@
 """Notes which files a conversation edited and when it committed. Like mining, that is no operation."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from cortexd.agents.event import ToolStep
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import is_within
 from cortexd.mining import projects
 from cortexd.palace import Palace
@@ -15,10 +15,10 @@ from cortexd.store.work_steps import WorkStep
 from cortexd.text.passages import text_hash
 from cortexd.transcripts.turns import TranscriptTurn
 
-_COMMITS = re.compile(r"\bgit(?: +-[cC] +\S+| +--\S+)* +commit(?![\w-])")
-_MESSAGE = re.compile(r"""<<-?\s*['"]?\w+.*\n\s*(.+)|(?:-\w*m|--message)[= ]?\s*(?:"(?!\$\()([^"\n]+)|'([^'\n]+))""")
-_CONFIRMATION = re.compile(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)")
-_LOST_WORKTREE = re.compile(r"^\.(?:\w+/)?worktrees/[^/]+/")
+_COMMITS = regex(r"\bgit(?: +-[cC] +\S+| +--\S+)* +commit(?![\w-])")
+_MESSAGE = regex(r"""<<-?\s*['"]?\w+.*\n\s*(.+)|(?:-\w*m|--message)[= ]?\s*(?:"(?!\$\()([^"\n]+)|'([^'\n]+))""")
+_CONFIRMATION = regex(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] (.+)")
+_LOST_WORKTREE = regex(r"^\.(?:\w+/)?worktrees/[^/]+/")
 
 
 def note(

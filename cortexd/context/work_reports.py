@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.phrases import excerpt
 from cortexd.memories.extraction.permissions import may_be_told_again
 from cortexd.text.go_aheads import is_a_go_ahead
@@ -17,46 +18,44 @@ _READ_CHARS = 12_000
 _MIN_ANSWER_CHARS = 200
 """From this length on, an answer reports something in whatever words."""
 
-_CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
-_MARKUP = re.compile(r"^\s*(?:#{1,6} |[-*+•] (?:\[.\] )?|\d+[.)] )|\*\*")
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) ")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])|(?<=[。！？])")
-_IS_UNDER_WAY = re.compile(
+_CODE = regex(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
+_MARKUP = regex(r"^\s*(?:#{1,6} |[-*+•] (?:\[.\] )?|\d+[.)] )|\*\*")
+_ITEM = regex(r"\s*(?:[-*+•]|\d+[.)]) ")
+_SENTENCE_END = regex(r"(?<=[.!?])\s+(?=[A-Z`])|(?<=[。！？])")
+_IS_UNDER_WAY = regex(
     r"(?i)(?:^|[.!] |\n)(?:(?:now|next|first),? )?(?:let me(?! know)|let's|i'll (?:now |start|wait)"
     r"|i'm (?:going to|now)"
     r"|(?:still )?waiting)[^\n]*\Z|[:：…]\Z|\.\.\.\Z"
 )
-_HAS_ONLY_BEGUN = re.compile(r"(?i)[^.\n]{0,60}\b(?:dispatched|kicked off|running in (?:parallel|the background))\b")
-_REPORTS = re.compile(
+_HAS_ONLY_BEGUN = regex(r"(?i)[^.\n]{0,60}\b(?:dispatched|kicked off|running in (?:parallel|the background))\b")
+_REPORTS = regex(
     r"(?im)(?:^\W*|[.!:;] |\bi(?:'ve| have)? )(?:done|wrote|built|made|split|found|\w{3,}ed)\b"
     r"|\b(?:done|complete|fixed|pass(?:es)?|works|now|in place)\b|[^\x00-\x7f]{4}"
 )
-_WRAPS_UP = re.compile(
+_WRAPS_UP = regex(
     r"(?i)\W*(?:(?:done|all done|all set)\W+)?(?:(?:changes |everything is |successfully |branch )?(?:committed|pushed"
     r"|merged)\b|(?:the )?(?:pr|pull request)\b.{0,30}\b(?:created|opened|merged|is up)|(?:created"
     r"|opened) (?:the )?pr\b"
     r"|you're welcome|glad |API Error)"
 )
-_FILLER = re.compile(
+_FILLER = regex(
     r"(?i)\W*(?:here(?:'s| is| are)\b|(?:good|great) (?:question|catch|point)|you're (?:\w+ )?right|summary\W*$)"
 )
-_LEFT = re.compile(
+_LEFT = regex(
     r"(?i)(?:^|(?<=[.!] ))\W*(?:what(?:'s| is)? )?(?:still )?(?:remain(?:ing|s)(?: \w+){0,2}"
     r"|left(?: to do)?|to[- ]?dos?"
     r"|next steps?|follow[- ]?ups?|not (?:yet )?(?:done|implemented|addressed)|(?<=still )open|outstanding(?: \w+)?"
     r"|open (?:items|points)|noch offen|pendiente|reste à faire|осталось|剩[下餘余]\w{0,3}|待[辦办]\w{0,2}|下一步|残り)"
     r"(?: \([^)]*\)| for \w+(?: \w+)?)?\s*(?:[:：]\s*|$)"
 )
-_LEADS_TO_WHAT_IS_LEFT = re.compile(
-    r"(?i)(?:\w+ ){0,4}(?:next steps?|remaining \w+|left to do|still needs?)\b.{0,30}:$"
-)
-_STILL_OPEN = re.compile(
+_LEADS_TO_WHAT_IS_LEFT = regex(r"(?i)(?:\w+ ){0,4}(?:next steps?|remaining \w+|left to do|still needs?)\b.{0,30}:$")
+_STILL_OPEN = regex(
     r"(?i)^remaining \w|\b(?:still needs?\b|still (?:to do|open|missing)\b|(?:is"
     r"|are) (?:only )?partially\b|not (?:yet )?(?:done|implemented)\b|i (?:haven't|have not|didn't"
     r"|did not) .*\byet\b|remains? to be\b)"
 )
-_NOTHING = re.compile(r"(?i)\W*(?:none|nothing|n/a|no)\b")
-_PUT_OFF = re.compile(
+_NOTHING = regex(r"(?i)\W*(?:none|nothing|n/a|no)\b")
+_PUT_OFF = regex(
     r"^\W*(?:\w+,? )?(?:to-?dos?|still to do|left to do)(?: for \w+(?: \w+)?)?:|^(?:for )?(?:tomorrow|next session)[:,]"
     r"|\b(?:we(?:'ll| will)|let'?s|remind me to|we (?:still )?need to)\b.*\b(?:tomorrow|next session)\b"
 )

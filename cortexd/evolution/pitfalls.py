@@ -1,10 +1,10 @@
 """The errors that several of a project's conversations have met, with the command that avoids or cures each."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import mask_secrets
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution import fix_scope, lookup
@@ -20,7 +20,7 @@ _MAX_TOLD = 5
 _MAX_READ = 30
 _ERROR_CHARS = 70
 _FIX_CHARS = 200
-_FOLDERS = re.compile(r"(?<![\w./:])/(?:[^/\s'\"]+/)+")
+_FOLDERS = regex(r"(?<![\w./:])/(?:[^/\s'\"]+/)+")
 
 
 class Pitfall(NamedTuple):

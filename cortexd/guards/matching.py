@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.guards import options
 from cortexd.text.shell.syntax import ShellWord, SimpleCommand, parse
 
-_CLUSTER = re.compile(r"-[A-Za-z]+")
+_CLUSTER = regex(r"-[A-Za-z]+")
 _LETTERS_IN_A_CLUSTER = 5
 
 

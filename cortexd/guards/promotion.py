@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.evolution import fix_scope
 from cortexd.evolution.cures.invocation import TEXT
@@ -20,8 +21,8 @@ from cortexd.text.destructive import code_after
 from cortexd.text.shell.syntax import parse
 
 _FORBIDS = r"(?i:\b(?:never|don['’]?t|do not|stop|avoid|not|no|instead of|rather than))"
-_IN_CODE = re.compile(rf"{_FORBIDS}\b[^.`!?;]{{0,30}}`([^`]+)`")
-_IN_WORDS = re.compile(
+_IN_CODE = regex(rf"{_FORBIDS}\b[^.`!?;]{{0,30}}`([^`]+)`")
+_IN_WORDS = regex(
     rf"(?:{_FORBIDS}(?: ever)? (?:run|running|use|using|call)|(?:, not|instead of|rather than)(?! \w+ing\b))"
     r"((?: (?!(?:an?|the|it|in|on|to|for|here|when|because|since|unless|with|without|and|or|again|directly|anymore)\b)"
     r"[a-z.-][\w./:=-]*(?<![.:]))+)"

@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import MASK
 from cortexd.store import rewriting
 from cortexd.store.documents import reworded
@@ -14,7 +15,7 @@ from cortexd.text.outline import HEADING_JOINT
 from cortexd.text.overlap import words_of
 from cortexd.text.passages import text_hash
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_SENTENCE_END = regex(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _MIN_WORDS = 3
 
 

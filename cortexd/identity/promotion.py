@@ -10,6 +10,7 @@ from cortexd import wire
 from cortexd.common import limits
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import printable
 from cortexd.common.phrases import code_span, counted, excerpt
 from cortexd.common.text_file import TextFile, lines_of
@@ -31,7 +32,7 @@ _Changes = list[tuple[TextFile, str]]
 """Files, each with its new text."""
 
 _ERROR_CHARS = 160
-_CODE_OR_IMPORT = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+)|(?P<tick>`+)")
+_CODE_OR_IMPORT = regex(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<path>@[^\s`]+)|(?P<tick>`+)")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from cortexd import wire
 from cortexd.common import progress
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import printable
 from cortexd.common.phrases import counted
 from cortexd.common.text_file import lines_of
@@ -37,7 +38,7 @@ POINTER = (
 )
 ROOM = "instructions"
 _PROSE = (".md", ".markdown", ".txt")
-_FOR_PEOPLE = re.compile(r"readme|contributing|licen[cs]e|security|code.of.conduct", re.IGNORECASE)
+_FOR_PEOPLE = regex(r"readme|contributing|licen[cs]e|security|code.of.conduct", re.IGNORECASE)
 _MIN_SAVING = 3 * tokens_in(POINTER)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cortexd.common.lazy_regex import regex
 from cortexd.store import drawer_writes, handoff_drafts, remarks
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.drawers import REMOVED
@@ -21,8 +22,8 @@ PIECES = " · "
 
 Fields = Mapping[str, Any] | sqlite3.Row
 
-_DIARY_QUOTE = re.compile(r"“(.+?)”(?=\. | and “|\.$)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_DIARY_QUOTE = regex(r"“(.+?)”(?=\. | and “|\.$)")
+_SENTENCE_END = regex(r"(?<=[.!?])\s+|(?<=[。！？])")
 _IN_NO_OTHER = f"min(coalesce(conversation {IN_LIST}, 0))"
 _MEMORIES = """SELECT memories.*, wing, kind FROM memories JOIN drawers ON id = drawer
                WHERE memories.speaker NOT NULL OR kind = 'diary'"""

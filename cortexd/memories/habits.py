@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction import orders
 from cortexd.store.remarks import Remark
 from cortexd.text.terms import Terms, share_of, size_of, terms_of
@@ -13,7 +14,7 @@ _CONVERSATIONS_FOR_A_HABIT = 2
 _SPECIFIC_WORDS = 3
 _OF_A_RULE = 0.5
 WHEN = "When"
-_AS_WELL = re.compile(r"(?i)\b(?:as well|too)$")
+_AS_WELL = regex(r"(?i)\b(?:as well|too)$")
 
 
 def as_a_rule(sayings: Sequence[Remark]) -> tuple[Remark, list[Remark]] | None:

@@ -1,7 +1,6 @@
 """The files that a memory names: finding them in its text, and telling later whether they are as they were."""
 
 import os
-import re
 import sqlite3
 import stat
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from itertools import islice
 from cortexd import wire
 from cortexd.common import limits, remote_paths
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import is_within, printable
 from cortexd.formats import files
 from cortexd.mining import projects
@@ -21,9 +21,9 @@ from cortexd.text.outline import SkipFileError
 _NAMES_TRIED = 200
 _LARGEST_HASHED_BYTES = 10 * 2**20
 _SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
-_WORD = re.compile(r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|([^\s`"'‘’“”()\[\]{}<>,;*=]++)""")
-_PLACE_IN_FILE = re.compile(r"(?::\d.*|#L\d.*|::.*|[.:!?]+)$")
-_FILE_LIKE = re.compile(r".*\w/\.?\w.*|.*\.[^\W\d]\w*|[A-Z][a-z]+file|README|LICENSE|CHANGELOG")
+_WORD = regex(r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|([^\s`"'‘’“”()\[\]{}<>,;*=]++)""")
+_PLACE_IN_FILE = regex(r"(?::\d.*|#L\d.*|::.*|[.:!?]+)$")
+_FILE_LIKE = regex(r".*\w/\.?\w.*|.*\.[^\W\d]\w*|[A-Z][a-z]+file|README|LICENSE|CHANGELOG")
 
 
 @dataclass(frozen=True)

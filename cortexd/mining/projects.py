@@ -2,11 +2,11 @@
 
 import itertools
 import os
-import re
 import sqlite3
 from collections.abc import Collection
 
 from cortexd.common import checkouts, remote_paths
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import scrub
 from cortexd.common.paths import is_within, printable
 from cortexd.mining import presence, repositories
@@ -22,7 +22,7 @@ EVERYTHING = "/"
 """The project whose pause covers all others."""
 
 # Where agents and people keep worktrees: .codex/worktrees/ID/NAME, worktrees/NAME/BRANCH and NAME.worktrees/BRANCH.
-_WORKTREE = re.compile(r"/\.codex/worktrees/[^/]+/([^/]+)|/([^/.][^/]*)[.-]worktrees/[^/]+|/worktrees/([^/]+)/[^/]+")
+_WORKTREE = regex(r"/\.codex/worktrees/[^/]+/([^/]+)|/([^/.][^/]*)[.-]worktrees/[^/]+|/worktrees/([^/]+)/[^/]+")
 
 
 def checkout_of(folder: str) -> str | None:

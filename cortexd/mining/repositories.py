@@ -1,15 +1,15 @@
 """Tells whether two folders hold the same project: by their remote, or with none by their first commit."""
 
 import os
-import re
 from contextlib import suppress
 
 from cortexd.common import checkouts, git, remote_paths
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import printable
 from cortexd.store.wings import RepositoryMarks, WingFolder
 from cortexd.text import remotes
 
-_REMOTE = re.compile(r'(?mi)^\s*\[remote "([^"\n]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])')
+_REMOTE = regex(r'(?mi)^\s*\[remote "([^"\n]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*[^"\s])')
 _MAX_CLONES_OF_CLONES = 5
 
 _first_commits: dict[str, str] = {}

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction.changes_of_mind import quantities_in, replaces
 from cortexd.store import drawers, memories
 from cortexd.store.database import IN_LIST, as_list, column
@@ -23,7 +24,7 @@ _BEFORE_A_VALUE = (
     "at|to|is|are|of|after|every|for|within|most|least|in|on|by|uses?|takes?|needs?|has|have|keeps?|port|version"
 )
 _LABELS = "step|phase|part|section|chapter|item|issue|ticket|task|option|case|example|figure|table|line|week|day"
-_VERSION = re.compile(r"\d[.:/-]\d|\b(?:19|20)\d\d\b|#\d")
+_VERSION = regex(r"\d[.:/-]\d|\b(?:19|20)\d\d\b|#\d")
 
 
 class Contradiction(NamedTuple):

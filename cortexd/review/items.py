@@ -11,6 +11,7 @@ from cortexd import wire
 from cortexd.common import remote_paths
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import PalacePaths, with_tilde
 from cortexd.common.phrases import code_span, excerpt
 from cortexd.guards import promotion as guard_promotion
@@ -23,7 +24,7 @@ WEAK = 10
 
 _QUOTED_CHARS = 140
 _TITLE_CHARS = 300
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def quoted(text: str, around: str = "", maximum: int = _QUOTED_CHARS) -> str:

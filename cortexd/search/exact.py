@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cortexd.common.lazy_regex import regex
 from cortexd.search.arrays import Keys, parse_keys
 from cortexd.search.postings import Term
 from cortexd.search.query import Query
@@ -23,7 +24,7 @@ _MAX_HOLDERS_IN_A_LOOKUP = 2000
 _IN_ANOTHER_CASE = 0.85
 _IN_FILE_NAME = 0.7
 _USED_ONLY = 0.8
-_DECLARED = re.compile(
+_DECLARED = regex(
     r"^[ \t]*+(?:[a-z]++ ){0,3}?(?:class|const|def|enum|fn|func|function|interface|struct|trait|type) (\w++)"
     r"|^(\w++)(?:: [^=\n]{1,80})? ?=(?!=)",
     re.MULTILINE,

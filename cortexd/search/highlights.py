@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from cortexd.common.lazy_regex import regex
 from cortexd.search.exact import as_whole_word
 from cortexd.search.query import Query
 from cortexd.search.stemming import stems, words_by_stem
@@ -10,7 +11,7 @@ from cortexd.text.chunking import Span, merged
 from cortexd.text.spelling import folded
 from cortexd.text.words import STOP_WORDS, UNSPACED, camel_case_parts
 
-_WORD = re.compile(rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670])+")
+_WORD = regex(rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670])+")
 
 
 def highlights(query: Query, texts: Sequence[str]) -> list[list[list[int]]]:

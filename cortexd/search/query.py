@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cortexd.common.dates import Period, find_period
+from cortexd.common.lazy_regex import regex
 from cortexd.text.spelling import folded
 from cortexd.text.words import STOP_WORDS, UNSPACED, camel_case_parts, spaced
 
@@ -16,17 +17,17 @@ _MAX_PAIRS = 12
 _MAX_LITERALS = 8
 _MAX_UNSPACED_WORD_CHARS = 12
 
-_SENTENCE_BREAK = re.compile(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
-_ASKS = re.compile(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
-_WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-_INDIC_WORD = re.compile(r"(?=\w)[\u0900-\u0963\u0970-\u0dff]+")
-_IDENTIFIER = re.compile(
+_SENTENCE_BREAK = regex(r"\n+|(?<=[.!?])\s+|(?<=[。！？])")
+_ASKS = regex(r"(?i:wh(?:at|y|en|ere|ich|o)|how|can|does|did|is)\s+\w+\s.*\w$|.*\w[^?]{3}[?？]+$")
+_WORD = regex(r"([^\W_]+)(?:['’]s\b)?")
+_UNSPACED_RUN = regex(f"[{UNSPACED}]+")
+_INDIC_WORD = regex(r"(?=\w)[\u0900-\u0963\u0970-\u0dff]+")
+_IDENTIFIER = regex(
     r"\w_+\w|^_+\w|\w(?:/|\\|::|->|@)\w|\w\.\w\w|\d\.\d"  # snake_case, a/b, a::b, a.py, 1.2
     r"|[^\W\d]-?\d|\d-[^\W\d]*\d|[a-z][A-Z]"  # ABC-123, 2026-03, camelCase
     r"|\w\^-?\d|\w(?:\+\+|#)|^(?:--?|[.#$@])\w"  # 10^6, C++, C#, --force, .env
 )
-_EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
+_EMOJI = regex("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
 
 
 @dataclass(frozen=True)

@@ -6,22 +6,23 @@ The router only weighs. A layer that it leans away from still wins where the oth
 import re
 from collections.abc import Collection
 
+from cortexd.common.lazy_regex import regex
 from cortexd.wire import Layer
 
 _PAST = r"(?:\w+[^\We]ed|agreed|said|told|chose|made|did|ran|broke|wrote|went|found|thought|left|built|set|took)"
-_HOW_TO = re.compile(
+_HOW_TO = regex(
     r"\bhow (?:to|(?:do|can|should|would) (?:i|you|one)|does .{1,80} work)\b|\b(?:steps|way|procedure) to\b"
     r"|^(?:can|could) (?:i|you)\b|\bis it possible\b|\bwhat does .{1,80} (?:do|mean|return)\b"
     r"|\bwhat(?:'s| is| are) (?:an? |the (?:default|maximum|minimum|limit|syntax|difference|valid|supported))"
     r"|\b(?:according to|in) the (?:docs|documentation|manual|guide|reference)\b"
 )
-_OUR_PAST = re.compile(
+_OUR_PAST = regex(
     rf"\b(?:did|didn't|have|had) (?:we|i)\b|(?<!can )(?<!do )(?<!ould )\b(?:we|i|what|who)(?:'ve| have| had)? {_PAST}\b"
     r"|\b(?:what|when|why|who|where|how) did\b|\blast time\b|\bremind me\b|\bremember\b|\bhappened\b"
 )
-_OURS = re.compile(r"\b(?:we|our|ours|who|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
-_WHY = re.compile(r"(?i)\bwhy\b|\bhow come\b|\b(?:reasons?|rationale|motivation) (?:for|behind|that)\b")
-_ERROR = re.compile(
+_OURS = regex(r"\b(?:we|our|ours|who|did|was|were|decided?|decisions?|agreed|meeting|discussed)\b")
+_WHY = regex(r"(?i)\bwhy\b|\bhow come\b|\b(?:reasons?|rationale|motivation) (?:for|behind|that)\b")
+_ERROR = regex(
     r"^\W*(?:\w*(?:error|exception)|fatal|panic|traceback)\b\W*[:\[(]|\w(?:error|exception):|: (?:error|fatal)\b"
     r"|\b(?:command not found|permission denied|segmentation fault|no such file|exit (?:code|status) [1-9])",
     re.MULTILINE,

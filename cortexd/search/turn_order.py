@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cortexd.common.lazy_regex import regex
 from cortexd.search.arrays import Rows, Scores
 
 GAINS = {"next": 0.42, "reply": 1.06, "ruling after": 0.74, "finding after": 0.59, "report after": 0.79, "topic": 0.45}
@@ -42,25 +43,25 @@ _COMMENTARY_CHARS = 250
 _QUESTION_CHARS = 200
 _REPLY_CHARS = 100
 
-_RULES = re.compile(
+_RULES = regex(
     r"(?i)\b(?:let'?s|instead|keep|only|revert|remove|rather|we (?:should|don'?t|do not|want|need|are)|fine|no|not"
     r"|don'?t|go with|i (?:like|prefer|want))\b"
 )
-_LETS = re.compile(r"(?i)\blet'?s\b")
-_FINDS = re.compile(
+_LETS = regex(r"(?i)\blet'?s\b")
+_FINDS = regex(
     r"(?i)\b(?:root cause|the (?:problem|issue|bug|fix|reason|cause) (?:is|was)|found (?:it|the (?:issue|problem|bug))"
     r"|see the (?:issue|problem)|because|caused by|this means|turns out)\b"
 )
-_ANNOUNCES = re.compile(r"(?i)\b(?:let me|let's|i'll|i need to|now (?:update|add|run|remove|create|fix))\b")
+_ANNOUNCES = regex(r"(?i)\b(?:let me|let's|i'll|i need to|now (?:update|add|run|remove|create|fix))\b")
 _LATEST = (
     r"now|still|current(?:ly)?|at the moment|these days|today|latest|end(?:ed)? up|in the end|final(?:ly)?|settled?"
 )
 _YES_OR_NO = r"(?:^|, )(?:do|does|did|is|are|can|will)\b"
-_ASKS_FOR_THE_LATEST = re.compile(rf"(?i)\b(?:{_LATEST})\b")
-_ASKS_FOR_A_RULING = re.compile(
+_ASKS_FOR_THE_LATEST = regex(rf"(?i)\b(?:{_LATEST})\b")
+_ASKS_FOR_A_RULING = regex(
     rf"(?i)\b(?:{_LATEST}|agreed?|decided?|decision|chose|should|(?:do|did|are) we)\b|{_YES_OR_NO}"
 )
-_ASKS_FOR_A_FINDING = re.compile(r"(?i)\b(?:why|cause|reason|wrong|fixed|happened|what was)\b")
+_ASKS_FOR_A_FINDING = regex(r"(?i)\b(?:why|cause|reason|wrong|fixed|happened|what was)\b")
 
 
 class FoundTurn(NamedTuple):

@@ -7,11 +7,12 @@ the text that follows. A stretch that is too long is cut at its best-ranked plac
 cut depends on a count from the top of the file, so an insertion further up moves none.
 """
 
-import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from zlib import crc32
+
+from cortexd.common.lazy_regex import regex
 
 Span = tuple[int, int]
 CutFinder = Callable[[str, int, int], Iterable[int]]
@@ -23,7 +24,7 @@ _SURELY_FITS_CHARS = 40
 
 
 def after(pattern: str) -> CutFinder:
-    compiled = re.compile(pattern)
+    compiled = regex(pattern)
     return lambda text, start, end: (match.end() for match in compiled.finditer(text, start, end))
 
 

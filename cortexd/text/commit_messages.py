@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, TextSection
 
@@ -11,14 +12,14 @@ _MIN_WORDS_OF_A_REASON = 12
 _MIN_CHARS_TO_REPEAT = 24
 
 # Who signed, and the ids that tools add. A trailer that names a ticket stays.
-_TRAILER = re.compile(r"(?mi)^[ \t]*(?:[\w-]+-by|cc|change-id): .*\n?|^[ \t]*\w+(?:-\w+)+: [0-9a-f-]{12,}[ \t]*$\n?")
-_STOCK_LINE = re.compile(
+_TRAILER = regex(r"(?mi)^[ \t]*(?:[\w-]+-by|cc|change-id): .*\n?|^[ \t]*\w+(?:-\w+)+: [0-9a-f-]{12,}[ \t]*$\n?")
+_STOCK_LINE = regex(
     r"(?m)^(?:Squashed commit of the following:|commit [0-9a-f]{40,64}|(?:Author|Date|Merge): .*|-{5,}"
     r"|\(cherry picked from commit \w+\)|See merge request \S+|.{0,3}Generated with \[.*"
     r"|#? ?Conflicts:(?:\n+#?\t.*)*|# This is (?:a combination of|the 1st commit|the commit message) .*)$\n?"
 )
-_MERGE = re.compile(r"(?i)merged? (?:pull request|(?:remote-tracking )?branch|tag|commit|pr\b|\S+ into )")
-_BUMP = re.compile(
+_MERGE = regex(r"(?i)merged? (?:pull request|(?:remote-tracking )?branch|tag|commit|pr\b|\S+ into )")
+_BUMP = regex(
     r"(?i)(?:(?:chore|build|ci|fix)(?:\([\w-]+\))?!?: *)?(?:"
     r"(?:bump|update|upgrade) \S+ (?:requirement )?from \S+ to \S+(?: in \S+)?|bump the \S+ group.*"
     r"|update (?:dependency|module) \S+ to v?\d\S*|lock file maintenance|version packages"
@@ -26,9 +27,9 @@ _BUMP = re.compile(
     r"|bump(?:ed)? (?:the )?versions?|version bump|bump \S+ (?:version )?to v?\d\S*"
     r")\W*(?:\(#\d+\)|\[\w+ ci\])?\W*"
 )
-_BY_A_DEPENDENCY_BOT = re.compile(r"Bumps (?:\[|the \S+ group)|updated-dependencies:")
-_BOT = re.compile(r"(?i)\[bot\]|\bbot\b|dependabot|renovate|github-actions|semantic-release|weblate")
-_CODING_AGENT = re.compile(r"(?i)claude|codex|copilot|cursor|devin|gemini|jules|opencode")
+_BY_A_DEPENDENCY_BOT = regex(r"Bumps (?:\[|the \S+ group)|updated-dependencies:")
+_BOT = regex(r"(?i)\[bot\]|\bbot\b|dependabot|renovate|github-actions|semantic-release|weblate")
+_CODING_AGENT = regex(r"(?i)claude|codex|copilot|cursor|devin|gemini|jules|opencode")
 
 
 def _outline(text: str) -> Outline:

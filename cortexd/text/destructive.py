@@ -6,6 +6,7 @@ It goes by what a command says that it does, so it also knows tools that it has 
 import re
 from functools import lru_cache
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.shell.syntax import SimpleCommand
 from cortexd.text.shell.wrappers import all_commands, unwrapped
 
@@ -14,38 +15,38 @@ _VERBS = frozenset(
     pkill prune purge remove reset revert revoke rimraf rm rmdir rmi rollback shred teardown terminate trash truncate
     undeploy uninstall unlink unpublish wipe autoremove recreate""".split()
 )
-_PROGRAMS = re.compile(
+_PROGRAMS = regex(
     r"(?:\S*/)?(?:dd|mkfs\S*|fdisk|parted|wipefs|reboot|shutdown|halt|poweroff|userdel|groupdel|eval|rd"
     r"|setenforce)(?: |$)"
     r"|ch(?:mod|own|grp) .*(?:-\w*R|777)|(?:mv|cp|ln|rsync|fuser) .*-\w*[fk]\b|mv |crontab -r|iptables .*-[FX]"
     r"|(?:terraform|tofu|pulumi) (?:apply|up|state|taint)|(?:sh|bash|zsh)(?: -s?)?$"
 )
-_FLAGS = re.compile(
+_FLAGS = regex(
     r"(?<!\S)--?(?:force(?!-color)|hard\b|no-verify|no-gpg-sign|delete|prune|purge|overwrite|insecure|accept-data-loss"
     r"|auto-approve|break-system-packages|no-preserve-root|dangerously|allow-unauthenticated|no-check-cert|trusted-host"
     r"|volumes|drop|reset|clean\b|flush)|-X ?DELETE\b|^curl .*-\w*k\b"
     r"|(?i:TLS_REJECT_UNAUTHORIZED=0|ssl_?(?:no_?)?verify|strict-ssl|HUSKY=0|core\.hooksPath|StrictHostKeyChecking)"
     r"|\bSKIP="
 )
-_IN_CODE = re.compile(
+_IN_CODE = regex(
     r"(?i:\bdrop\s+(?:database|schema|table|column|index|user|role|owned|keyspace|view)\b|\bdelete\s+from\b"
     r"|\btruncate\s+(?:table\b|\w+\s*(?:;|cascade|[\"']))|\bupdate\s+\S+\s+set\b|\bflush(?:all|db)\b)"
     r"|\b(?:rmtree|rmSync|rm_rf|unlink\w*|drop_?\w*|delete(?:Many|_all|_many)?|destroy\w*|os\.remove)\("
 )
-_OVERWRITES = re.compile(r"&?>\|? (?!/tmp/)|tee (?!-a|/tmp/)")
-_LAUNCHER = re.compile(r"^(?:(?:npx|\S*python[\d.]* -m|(?:uv|poetry|pdm) run) )+")
-_SAFE_GIT = re.compile(
+_OVERWRITES = regex(r"&?>\|? (?!/tmp/)|tee (?!-a|/tmp/)")
+_LAUNCHER = regex(r"^(?:(?:npx|\S*python[\d.]* -m|(?:uv|poetry|pdm) run) )+")
+_SAFE_GIT = regex(
     r"(?:add|apply|blame|clone|config|diff|fetch|init|lfs (?:install|pull|fetch)|log|ls-\w+"
     r"|merge(?! --abort)|mv|pull|push"
     r"|remote (?:add|set-url|-v)|rev-parse|show|status|submodule (?:update|init|sync)|switch|checkout -b|commit"
     r"|stash(?:$| (?:pop|apply|push|list|-))|branch (?:-u|--set-upstream)|worktree add|tag(?! -d))"
 )
-_FORCED_GIT = re.compile(r" -\w*[fD]\b| [+:]\S|--amend|--mirror|--discard-changes")
-_INSTALLS = re.compile(r"\S+ (?:pip |global )?(?:install|add|i|get|require) ")
+_FORCED_GIT = regex(r" -\w*[fD]\b| [+:]\S|--amend|--mirror|--discard-changes")
+_INSTALLS = regex(r"\S+ (?:pip |global )?(?:install|add|i|get|require) ")
 _WORDS_THAT_SAY_WHAT = 6
 
-CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)", re.DOTALL)
-_COMMAND_IN_PROSE = re.compile(
+CODE_SPAN = regex(r"(`+) ?(.+?) ?\1(?!`)", re.DOTALL)
+_COMMAND_IN_PROSE = regex(
     r"\b(?:sudo |rm -|rm \S*[/.]|rmdir |dropdb |dropuser |p?kill -|pkill |killall |dd if=|ch(?:mod|own) -R|chmod 777"
     r"|git (?:reset|clean|restore|rebase|checkout (?:--|\.|-f)|push \S*-|branch -|stash (?:drop|clear)|filter-)"
     r"|(?:docker|podman|kubectl|helm|terraform|npx|npm|pnpm|yarn|rails|rake|artisan|prisma|alembic|aws|gcloud|heroku"
@@ -53,13 +54,13 @@ _COMMAND_IN_PROSE = re.compile(
     r"|drop|fresh|flush"
     r"|wipe)\b)[^\n,;`]*"
 )
-_ORDER_IN_PROSE = re.compile(
+_ORDER_IN_PROSE = regex(
     r"(?i)\b(?:delete|drop|wipe|erase|destroy|remove|reset|truncate|purge|nuke|discard|recreate|overwrite|flush|clear"
     r"|kill|blow away)(?: [\w'./`-]+){0,3}? `?(?:data|databases?|db|tables?|schema|volumes?|branch(?:es)?|folders?"
     r"|director(?:y|ies)|repo(?:sitory)?|cluster|buckets?|namespace|containers?|everything|history|changes|commits?"
     r"|worktrees?|process(?:es)?|lock ?file|node_modules|cache)\b|\bforce[- ]?push|\bhard[- ]reset"
 )
-_FORBIDDEN = re.compile(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|instead of)\b[^.!?\n,;]{0,30}\Z")
+_FORBIDDEN = regex(r"(?i)\b(?:never|don['’]?t|do not|not|avoid|without|instead of)\b[^.!?\n,;]{0,30}\Z")
 
 
 def is_destructive(line: str) -> bool:

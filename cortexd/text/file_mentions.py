@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-_WORD = re.compile(r"[\w.*/@+-]+")
-_IS_A_NAME = re.compile(r".*(?:/|\.[^\W\d])|[A-Z][a-z]+file$|README$|LICENSE$|CHANGELOG$")
-_A_FOLDER = re.compile(r"(?i)([\w.-]+)`? (?:folder|directory|dir)\b")
+from cortexd.common.lazy_regex import regex
+
+_WORD = regex(r"[\w.*/@+-]+")
+_IS_A_NAME = regex(r".*(?:/|\.[^\W\d])|[A-Z][a-z]+file$|README$|LICENSE$|CHANGELOG$")
+_A_FOLDER = regex(r"(?i)([\w.-]+)`? (?:folder|directory|dir)\b")
 _MAX_CHARS = 4000
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
+
 NORMAL = 0.5
 _CHATTER = 0.2
 
@@ -13,13 +15,13 @@ _CUES = [
     (0.75, r"^\W*correction\W*:|that(?:'s| is| was) (?:wrong|incorrect|not right)|i was wrong"),
     (0.75, r"^\W*no, (?:use|don't|do not|it's|that's)|lessons? learned|the fix was"),
 ]
-_ANY_CUE = re.compile("|".join(rf"(?<![a-z])({cue})" for _, cue in _CUES), re.MULTILINE)
+_ANY_CUE = regex("|".join(rf"(?<![a-z])({cue})" for _, cue in _CUES), re.MULTILINE)
 # Looking for these first is many times faster than the pattern, and most passages hold none.
 _CUE_STEMS = (
     *("remember", "forget", "to self", "deci", "agreed", "chose", "settled", "now on", "mortem", "root cause"),
     *("outage", "data loss", "incident", "correct", "wrong", "not right", "no, ", "learned", "fix was"),
 )
-_QUESTION_END = re.compile(r"[^.!\n]{0,300}\?")
+_QUESTION_END = regex(r"[^.!\n]{0,300}\?")
 _PLEASANTRIES = frozenset(
     "a ah alright awesome bye cheers cool good got great haha hello hey hi hmm it later lol lot morning "
     "much nice no np oh ok okay perfect problem see so sounds sure thank thanks there thx very welcome wow "

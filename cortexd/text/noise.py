@@ -2,25 +2,25 @@
 
 import re
 
-_LOCK_FILES = re.compile(
-    r".*\.(?:lock|lockb)|(?:package|packages|pnpm)[-.]lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum"
-)
-_MINIFIED_NAME = re.compile(r".*(?:[.-]min\.(?:m?js|css)|\.(?:js|css)\.map)")
-_ENCODED_RUN = re.compile(r"[A-Za-z0-9+/]{60,}")
+from cortexd.common.lazy_regex import regex
+
+_LOCK_FILES = regex(r".*\.(?:lock|lockb)|(?:package|packages|pnpm)[-.]lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum")
+_MINIFIED_NAME = regex(r".*(?:[.-]min\.(?:m?js|css)|\.(?:js|css)\.map)")
+_ENCODED_RUN = regex(r"[A-Za-z0-9+/]{60,}")
 # A file inside a link. Its base64 may be wrapped, in lines of full length and one shorter.
-_INLINE_FILE = re.compile(
+_INLINE_FILE = regex(
     r"(data:[\w.+-]+/[\w.+-]+)(?:;[\w-]+=[\w-]+|;utf8)*"
     r"(?:;base64,[\w+/%-]++(?:(?:\r?\n[ \t]*+[\w+/%-]{60,}+)++(?:\r?\n[ \t]*+[\w+/%-]++(?![ .,]))?)?=*+"
     r"|,%3[Cc][^\s\")]{100,}+)",
     re.ASCII,
 )
-_PROGRESS_LINE = re.compile(
+_PROGRESS_LINE = regex(
     r"[\[\d][\d\-/:.,TZ+ \]]{7,40}[\[|\- ]{0,3}(?:INFO|DEBUG|TRACE)\b"
     r"|\s*(?:Collecting|Downloading|Downloaded|Using cached|Requirement already satisfied:|Compiling"
     r"|Unpacking|Setting up|Get:\d+|npm (?:http|timing)) \S*[\d\s=<>(]"
     r"|\S+ PASSED\b"
 )
-TROUBLE = re.compile(r"error|fail|fatal|exception|traceback|panic|warn", re.IGNORECASE)
+TROUBLE = regex(r"error|fail|fatal|exception|traceback|panic|warn", re.IGNORECASE)
 
 
 def noisy_name(name: str) -> str | None:

@@ -6,20 +6,21 @@ from itertools import islice
 
 from cortexd.common.dates import find_day, parse_period
 from cortexd.common.errors import CortexError
+from cortexd.common.lazy_regex import regex
 
 DATE_FIELDS = ("date", "created", "datecreated", "createdat", "creationdate", "pubdate", "publishdate", "published")
 """The names that a header gives the date, by rank, without spaces, hyphens and underscores."""
 
 # A day, with a time of day as Zettelkasten, Denote and org-roam add it.
-_COMPACT = re.compile(r"(?<![a-z\d])((?:19|20)\d\d)(\d\d)(\d\d)(?:t?[0-2]\d[0-5]\d(?:[0-5]\d)?z?)?(?![a-z\d])", re.I)
+_COMPACT = regex(r"(?<![a-z\d])((?:19|20)\d\d)(\d\d)(\d\d)(?:t?[0-2]\d[0-5]\d(?:[0-5]\d)?z?)?(?![a-z\d])", re.I)
 # 2024/03/05.md, 2024/03-March/05 Tuesday.md, 2024-03/5.md and 2024/03/05/call.md.
-_IN_FOLDERS = re.compile(
+_IN_FOLDERS = regex(
     r"/(?P<year>(?:19|20)\d\d)[-/](?:(?P=year)-)?(?:(?P<number>\d\d?)(?:[-_ ][^\W\d]{3,9})?|(?P<name>[a-z]{3,9}))"
     r"[-/](?P<day>\d\d?)(?:/[^/]+|(?:[-_ ](?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?)?\.\w+)$",
     re.IGNORECASE,
 )
-_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
-_HEADER_LINE = re.compile(
+_EPOCH = regex(r"(1\d{9})(?:\d{3})?")
+_HEADER_LINE = regex(
     r"^(?:#\+|:|- )?\**(?:date|created(?:[-_ ]at)?|revdate)\**::?\**[ \t]+(.{6,60})$", re.IGNORECASE | re.MULTILINE
 )
 _HEADER_LINES = 8

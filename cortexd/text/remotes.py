@@ -1,13 +1,14 @@
 """The address of a git remote, in one spelling for all protocols and without credentials. No I/O."""
 
 import hashlib
-import re
+
+from cortexd.common.lazy_regex import regex
 
 HASHED = "#"
 """What starts a remote that is known only by its hash, as an export has it."""
 
-_ADDRESS = re.compile(r"(?:[\w+.-]+://(?:.*@)?([^/:]*)(?::\d*(?=/))?[:/]|(?:[^/]*@)?([^/:]+):)/*([^?#]*)")
-_OF_A_PROTOCOL = re.compile(r"^(?:www|ssh|altssh)\.|(?<=/)(?:v3|scm)/(?=[^/]+/)|(?<=/)_git/")
+_ADDRESS = regex(r"(?:[\w+.-]+://(?:.*@)?([^/:]*)(?::\d*(?=/))?[:/]|(?:[^/]*@)?([^/:]+):)/*([^?#]*)")
+_OF_A_PROTOCOL = regex(r"^(?:www|ssh|altssh)\.|(?<=/)(?:v3|scm)/(?=[^/]+/)|(?<=/)_git/")
 
 
 def normalised(url: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.sentences import sentences
 from cortexd.text.words import STOP_WORDS, spaced
 
@@ -12,13 +13,13 @@ ORDERS = (
     "|push|put|read|rebase|redo|refactor|remove|rename|replace|rerun|restart|retry|revert|review|rewrite|run|search|see"
     "|set|show|simplify|sort|split|start|stop|summari[sz]e|take|tell|test|try|turn|undo|update|upgrade|verify|write"
 )
-_ASKS = re.compile(
+_ASKS = regex(
     r"(?:(?:ok(?:ay)?|now|then|also|and|so|next|just|yes|no|great|good|thanks|please|pls)\W+)*"
     rf"(?:(?:{ORDERS})\b(?! (?:is|are|was|were|not|has|have|takes|needs|runs)\b)|please\b|let's|let me|/\w"
     r"|(?:can|could|would|will) (?:you|we)\b|i(?:'d| would)? (?:want|like|need) (?:you )?to\b"
     r"|(?:what|why|where|which|who|how)\b)"
 )
-_GIVES_A_REASON = re.compile(r"\b(?:because|since|otherwise|always|never)\b")
+_GIVES_A_REASON = regex(r"\b(?:because|since|otherwise|always|never)\b")
 _MIN_WORDS = 3
 
 

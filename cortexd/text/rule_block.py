@@ -1,12 +1,11 @@
 """The marked block that holds promoted rules. Lines that the user adds to it stay. No I/O."""
 
-import re
-
+from cortexd.common.lazy_regex import regex
 from cortexd.common.text_file import line_end, lines_of
 
 BEGIN, END = "<!-- cortexd:rules:begin -->", "<!-- cortexd:rules:end -->"
 _HEADING = "## Learned from errors"
-_MARKER = re.compile(r"<!-- cortexd:([0-9a-f]{12}) -->")
+_MARKER = regex(r"<!-- cortexd:([0-9a-f]{12}) -->")
 
 
 def marker(rule_id: str) -> str:

@@ -1,33 +1,33 @@
 """The sentences that a speaker says in their own voice: no code, quotation, example or pasted output."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.chunking import MAX_PASSAGE_CHARS
 
 QUOTED = "\ue000"
 """Stands for each character inside quotation marks or backticks."""
 
 _LONGEST_CHARS = 400
-_FENCE = re.compile(r"[ \t]*(```|~~~)")
-_OPENING_TAG = re.compile(r"[ \t]*<([a-zA-Z][\w-]{2,40})(?:\s[^<>]*)?>")
-_NOT_PROSE = re.compile(r"(?: {4}|\t)(?!\s*(?:[-*+•]|\d+[.)]) )|\s*(?:[>|#$%]|//|/\*|--\s|[\[\d][\d\-/:.,TZ \]]{7})")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
-_QUOTATION = re.compile(r"""`[^`]{1,300}`|"[^"]{1,1000}"|“[^”]{1,1000}”|(?<!\w)'\w(?:[^']|'(?=\w)){0,300}'(?!\w)""")
-_SENTENCE_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]++["”')]?(?=\s)|[。！？]++""")
-_INTRODUCES_OTHER_WORDS = re.compile(
+_FENCE = regex(r"[ \t]*(```|~~~)")
+_OPENING_TAG = regex(r"[ \t]*<([a-zA-Z][\w-]{2,40})(?:\s[^<>]*)?>")
+_NOT_PROSE = regex(r"(?: {4}|\t)(?!\s*(?:[-*+•]|\d+[.)]) )|\s*(?:[>|#$%]|//|/\*|--\s|[\[\d][\d\-/:.,TZ \]]{7})")
+_LIST_ITEM = regex(r"\s*(?:[-*+•]|\d+[.)])\s+")
+_QUOTATION = regex(r"""`[^`]{1,300}`|"[^"]{1,1000}"|“[^”]{1,1000}”|(?<!\w)'\w(?:[^']|'(?=\w)){0,300}'(?!\w)""")
+_SENTENCE_END = regex(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]++["”')]?(?=\s)|[。！？]++""")
+_INTRODUCES_OTHER_WORDS = regex(
     r"\b(?:says?|said|wrote|reads|states?|quot\w+|according|examples?|samples?|options?|alternatives?|ideas?"
     r"|suggest\w*|propos\w+|drafts?|templates?|translate|rewrite|proofread|summari[sz]e|output|logs?|errors?"
     r"|messages?|e-?mail|article|post|blog|readme|docs|guide|comments?|text|sentences?|found this|pasted?"
     r"|myths?|advice|their|could|might|would|if)\b[^:]{0,80}:$"
 )
-_OPENS_A_FICTION = re.compile(
+_OPENS_A_FICTION = regex(
     r"(?:(?:now|so|ok|just),? )?(?:suppose|imagine|pretend|hypothetical"
     r"|let's (?:say|assume|pretend|imagine)|say we|assume|what if)"
 )
-_TAKES_IT_BACK = re.compile(
+_TAKES_IT_BACK = regex(
     r"\W*(?:(?:oh|no|wait|actually|ok|well|lol)\W+)*(?:(?:i'm |just )?(?:kidding|joking)|jk\b|scratch that|never ?mind"
     r"|ignore that|forget (?:that|it)|not really|or (?:maybe )?not\b|yeah,? right|said no one|at least,? that's what"
     r"|that's what \w+(?: \w+){0,3} (?:says?|said)|but (?:then )?(?:we|i) (?:changed|reverted))"

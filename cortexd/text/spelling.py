@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from cortexd.common.lazy_regex import regex
+
 _SAME = {
     **dict(zip("ёЁıİøØłŁđĐς", "еЕiIoOlLdDσ", strict=True)),
     "ß": "ss",
@@ -15,12 +17,12 @@ _SAME = {
     **dict(zip("أإآٱىیکة", "ااااييكه", strict=True)),
 }
 # Latin and Cyrillic accents, Hebrew and Arabic vowels, the stroke that stretches Arabic, and invisible joints.
-_LEFT_OUT = re.compile(
+_LEFT_OUT = regex(
     "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed"
     "\u0640\xad\u200c-\u200f\u2060]"
 )
-_RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_RAISED = regex("[⁺⁻]?[⁰¹²³⁴-⁹]+")
+_FOREIGN = regex(r"[^\x00-\x7f]+")
 
 
 class _Folds(dict[int, str]):

@@ -4,16 +4,17 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.words import STOP_WORDS, UNSPACED
 
 Terms = frozenset[str]
 
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
-_IN_PAIRS = re.compile(f"[{UNSPACED}]")
-_PARTICLES = re.compile(
+_TOKEN = regex(rf"([{UNSPACED}]+)|(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
+_IN_PAIRS = regex(f"[{UNSPACED}]")
+_PARTICLES = regex(
     r"[請请的了吧嗎吗呢啊]|[幫帮麻]?[我你煩烦]們?|[這这那][個个]|一下|ください|ましょう|[をはがにのもと]"
 )
-_EXTENSION = re.compile(r"(?<=\w)\.(?:md|txt|rst)\b")
+_EXTENSION = regex(r"(?<=\w)\.(?:md|txt|rst)\b")
 _STEM_CHARS = 6
 _FILLERS = STOP_WORDS | frozenset(
     """actually again all also always don each ever every first here just let lets make never no not now ok okay once
@@ -23,7 +24,7 @@ _FILLERS = STOP_WORDS | frozenset(
     le les du des et une il te plait aussi toujours pour avec o os um uma com per
     и в на с не пожалуйста всегда тоже""".split()
 )
-_NEGATION = re.compile(
+_NEGATION = regex(
     r"\b(?:never|not|no(?![,.!]|$)|don'?t|dont|doesn'?t|can'?t|cannot|shouldn'?t|mustn'?t|stop|avoid|without"
     r"|nicht|nie|niemals|kein\w*|ohne|nunca|jam[aá]s|sin|não|pas|jamais|sans|non|niet|nooit|не|нельзя|никогда|без)\b"
     r"|不要|不用|不能|不准|[別别勿]|禁止|ないで|しない|지 ?마"

@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.wire import Tone
 
 GUIDANCE: dict[Tone, str] = {
@@ -13,19 +14,19 @@ GUIDANCE: dict[Tone, str] = {
 _IMPORTANCE: dict[Tone | None, float] = {"frustrated": 0.8, "urgent": 0.75, "confused": 0.6, "satisfied": 0.6, None: 0}
 
 _END_CHARS = 2000
-_QUOTED = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|^\s*>.*?$", re.S | re.M)
-_PASTED = re.compile(
+_QUOTED = regex(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|^\s*>.*?$", re.S | re.M)
+_PASTED = regex(
     r"\s{2,}\S|\t|\W*\d[\d:./T-]{4,}|\s*[\[{<$#+*/]|\W*(?:ERROR|WARN\w*|FATAL|INFO|DEBUG|CRITICAL|FAIL\w*|E|PANIC)\b"
     r"|[\w./-]+(?::\d+)*: |.*(?:\w(?:Error|Exception):|[;{}]$|\w=\S|\w\(.*\)$)"
 )
-_SPOKEN_LABEL = re.compile(r"(?i:urgent|asap|seriously|again|ugh):")
-_SUPPOSED = re.compile(
+_SPOKEN_LABEL = regex(r"(?i:urgent|asap|seriously|again|ugh):")
+_SUPPOSED = regex(
     r"\b(?:if|when|whenever|unless|whether|in case|says?|said|saying|called|named|words?|label\w*|tag\w*|mark\w*"
     r"|detect\w*|message|text)\b"
 )
-_DENIED = re.compile(r"\b(?:not|no|never|nothing|isn't|wasn't|aren't|nor|hardly|less than|far from)\W+(?:\w+\W+){0,2}$")
+_DENIED = regex(r"\b(?:not|no|never|nothing|isn't|wasn't|aren't|nor|hardly|less than|far from)\W+(?:\w+\W+){0,2}$")
 _CUES: dict[Tone, re.Pattern[str]] = {
-    "frustrated": re.compile(
+    "frustrated": regex(
         r"\b(?:ugh+|argh+|wtf|ffs|damn ?it|dammit|goddamn\w*|fuck\w*|for (?:god|christ)'?s sake|what the (?:hell|heck)"
         r"|how many times (?:do|have|must|did) i|i(?: have|'ve)? (?:already|just) (?:told|said|asked)"
         r"|i(?: have|'ve)? told you|for the (?:\w+th|third|last) time|you keep \w+ing|why do you keep"
@@ -36,7 +37,7 @@ _CUES: dict[Tone, re.Pattern[str]] = {
         r"|\b(?:still|again)\b[^.!?]{0,40}(?:!!|\?!|\?\?)|^seriously[?!]|^come on[,!]|^not again\b"
         r"|\bstill (?:broken|not working|doesn't work)!"
     ),
-    "urgent": re.compile(
+    "urgent": regex(
         r"\b(?:asap|urgently|hurry|as (?:soon|fast|quickly) as (?:possible|you can)|no time to"
         r"|(?:this|it)(?: is|'s) (?:\w+ )?(?:urgent|an emergency)|(?:prod|production|the (?:site|app)) is (?:down"
         r"|on fire)"
@@ -44,14 +45,14 @@ _CUES: dict[Tone, re.Pattern[str]] = {
         r"|(?:demo|deadline|release|launch)(?: is| starts)? in (?:\w+ )?(?:minutes|mins?|an hour)"
         r"|(?:customers|users) (?:can't|cannot) \w+(?: \w+)? right now)\b|^(?:urgent|emergency|quick)\s*[:!]"
     ),
-    "confused": re.compile(
+    "confused": regex(
         r"\b(?:i(?:'m| am) (?:\w+ ){0,2}(?:confused|puzzled)|i(?:'m| am) (?:\w+ )?lost|you(?:'ve)? lost me"
         r"|i (?:\w+ )?(?:don't|do not|can't|cannot) (?:\w+ )?(?:understand|follow|get (?:it|why|what|how))"
         r"|what do you mean|makes no sense|(?:doesn't|does not) make (?:any )?sense|i have no (?:idea|clue) (?:why"
         r"|what|how)"
         r"|i(?:'m| am) not following)\b|^(?:huh|wait,? what)\b"
     ),
-    "satisfied": re.compile(
+    "satisfied": regex(
         r"^(?:(?:ok|yes|yep|wow|that's|this is|looks)\W+)?(?:perfect|excellent|awesome|brilliant|fantastic"
         r"|great)\s*(?:[,.!]|$)"
         r"|\b(?:(?:that|it|this) (?:worked|works now|fixed it|did the trick)\s*(?:[,.!]|$)|works (?:perfectly|great"
@@ -60,10 +61,8 @@ _CUES: dict[Tone, re.Pattern[str]] = {
         r"|nailed it|thank you so much|thanks a lot)"
     ),
 }
-_TAKEN_BACK = re.compile(
-    r"\b(?:but|except|broke\w*|fails?|failing|crash\w*|wrong|worse|nothing works|another|before)\b"
-)
-_PERSONAL = re.compile(r"\b(?:I|YOU|YOUR|WHY|STOP|PLEASE|JUST|DON'T)\b")
+_TAKEN_BACK = regex(r"\b(?:but|except|broke\w*|fails?|failing|crash\w*|wrong|worse|nothing works|another|before)\b")
+_PERSONAL = regex(r"\b(?:I|YOU|YOUR|WHY|STOP|PLEASE|JUST|DON'T)\b")
 
 
 def _own_sentences(prompt: str) -> list[str]:

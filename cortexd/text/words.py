@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.spelling import folded
 
 UNSPACED = (
@@ -18,9 +19,9 @@ STOP_WORDS = frozenset(
     "why will with would you your".split()
 )
 
-_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CAMEL_CASE = re.compile(r"\b(?=\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w++", re.ASCII)
+_UNSPACED_CHARACTER = regex(f"[{UNSPACED}]")
+_HUMP = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = regex(r"\b(?=\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))\w++", re.ASCII)
 SPEAKER_TAG = "speaker:"
 
 

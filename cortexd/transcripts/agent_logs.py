@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 from cortexd import agents
 from cortexd.agents.fields import Record, record_in
 from cortexd.common.decoding import json_text
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_RECORD_BYTES
 from cortexd.formats.parsers.archives import check_ratio
 from cortexd.formats.parsers.blocks import ParserProgress
@@ -33,7 +33,7 @@ else:
 _AGENTS = {"claude": claude_code, "codex": codex, "gemini": gemini, "copilot": copilot, "cursor": cursor}
 _DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
-_OF_A_PROMPT = re.compile(rb'"(?:user|user_message|UserMessage|session_meta|thread_rolled_back)"')
+_OF_A_PROMPT = regex(rb'"(?:user|user_message|UserMessage|session_meta|thread_rolled_back)"')
 _STEP_CHARS = 100
 _CHECKED_BYTES = 4096
 _STRETCH_BYTES = 8 * 2**20

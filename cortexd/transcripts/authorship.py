@@ -9,28 +9,29 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cortexd.common.cleaning import clean
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_TEXT_CHARS
 from cortexd.transcripts import pastes
 from cortexd.wire import Voice
 
 # What agents put into a turn for their own use. It is not kept at all.
-_BOILERPLATE = re.compile(
+_BOILERPLATE = regex(
     r"(?<!`)<(system-reminder|command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
     r"|user-prompt-submit-hook|ide_\w+|environment_context|user_instructions|INSTRUCTIONS"
     r"|turn_aborted|subagent_notification|hook_context|session_context|system_reminder)(?: [^<>\n]{0,300})?>"
 )
-_STOCK_TEXT = re.compile(
+_STOCK_TEXT = regex(
     r"</?command-args>|\[Request interrupted by user[\w ]*\]|\A# AGENTS\.md instructions .*"
     r"|\n--- Content from referenced files ---(?s:.*)"
 )
 # What is typed after /cortex is meant for us, and may well be something to forget.
-_OWN_COMMAND = re.compile(
+_OWN_COMMAND = regex(
     r"\s*(?:/cortex(?!\S)|(?:<command-message>[^<]*</command-message>\s*)?<command-name>/cortex</command-name>)"
 )
 
-_ELEMENT = re.compile(r"(?:^[ \t]*|(?<!`)(?=<\w+[-_]))<([A-Za-z][\w-]{1,60})(?:\s[^<>]{0,500})?>", re.MULTILINE)
+_ELEMENT = regex(r"(?:^[ \t]*|(?<!`)(?=<\w+[-_]))<([A-Za-z][\w-]{1,60})(?:\s[^<>]{0,500})?>", re.MULTILINE)
 # The openings of prompts that an agent's own program writes whole, and what leads to the person's words in one.
-_BY_A_PROGRAM = re.compile(
+_BY_A_PROGRAM = regex(
     r"<[\w-]*(?:notification|message|task|event|heartbeat|automation)\b[\w-]*[\s>]"
     r"|(?i:(?:please )?implement (?:the following|this) plan:)|Implement the plan\.\Z"
     r"|A previous agent produced the plan|(?:.{1,200}\n+)?Implement the plan as specified, it is attached"
@@ -38,7 +39,7 @@ _BY_A_PROGRAM = re.compile(
     r"|\w+ hook feedback:|Unknown (?:skill|slash command):|Continue from where you left off\.\Z"
     r"|# (?:Context from my IDE setup|Files mentioned by the user|Review findings|Diff comments|Selected text):"
 )
-_THE_PERSON_GOES_ON = re.compile(r"^(?:#+ My request(?: for \w+)?:|User feedback on this plan:)", re.MULTILINE)
+_THE_PERSON_GOES_ON = regex(r"^(?:#+ My request(?: for \w+)?:|User feedback on this plan:)", re.MULTILINE)
 
 
 class Part(NamedTuple):

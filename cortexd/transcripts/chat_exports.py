@@ -8,6 +8,7 @@ from typing import IO, BinaryIO
 
 from cortexd.agents.fields import Record, name_in, record_in, records_in, text_in
 from cortexd.common.decoding import json_text
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from cortexd.formats.parsers import archives
 from cortexd.formats.parsers.blocks import ParserProgress
@@ -17,7 +18,7 @@ from cortexd.transcripts.agent_logs import TurnBatch
 from cortexd.transcripts.turns import BATCH_CHARS, TranscriptTurn, seconds_in, words_in
 from cortexd.wire import Voice
 
-_MEMBER = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
+_MEMBER = regex(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
 # Keys with the shape of their values: a schema or an API description may have the same keys.
 _SIGNS = (
     [r'"chat_messages"\s*:\s*\[\s*[{\]]', r'"(?:uuid|sender)"\s*:\s*"'],
@@ -25,8 +26,8 @@ _SIGNS = (
 )
 _SNIFFED_BYTES = 256 * 1024
 _READ_CHARS = 2**20
-_BETWEEN_ITEMS = re.compile(r"[\s,\[\]\0\x1a\ufeff]*")
-_CITATION = re.compile("\ue200[^\ue201]{0,1000}\ue201|[\ue200-\ue206]|【[^】]{0,40}†[^】]{0,200}】")
+_BETWEEN_ITEMS = regex(r"[\s,\[\]\0\x1a\ufeff]*")
+_CITATION = regex("\ue200[^\ue201]{0,1000}\ue201|[\ue200-\ue206]|【[^】]{0,40}†[^】]{0,200}】")
 _VOICES: dict[str, Voice] = {"user": "user", "human": "user", "assistant": "agent"}
 
 _Message = tuple[str, str, object, object]

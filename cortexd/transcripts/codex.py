@@ -5,7 +5,6 @@ model calls one tool with JavaScript, and only the events tell which commands th
 """
 
 import hashlib
-import re
 import shlex
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -13,6 +12,7 @@ from urllib.parse import unquote
 from cortexd.agents import calls, claude_tools, fields
 from cortexd.agents.event import ToolStep
 from cortexd.agents.fields import Record, json_record_in, name_in, record_in, records_in, text_in
+from cortexd.common.lazy_regex import regex
 from cortexd.text import remotes
 from cortexd.transcripts import authorship
 from cortexd.transcripts.tool_turns import ToolTurns
@@ -30,12 +30,12 @@ _OTHER_RECORDS = (
     "inter_agent_communication_metadata",
 )
 _SCRIPTS = ("exec", "js", "js_repl")
-_REPORT = re.compile(
+_REPORT = regex(
     r"(?:.*\n){0,3}?(?:(?:Exit code:|Process exited with code) (-?\d{1,9})|Process running with session ID (\d+))\n"
     r"(?:.*\n){0,3}?Output:\n"
 )
-_REFUSAL = re.compile(r"(?i).{0,200}?\b(?:blocked by|rejected|aborted|verification failed)\b")
-_ADDED_BLOCK = re.compile(r"\s*(?:<([\w-]+)[^<>]*>(?:(?s:.*)</\1>)?\s*\Z|</image>|# AGENTS\.md |Warning: )")
+_REFUSAL = regex(r"(?i).{0,200}?\b(?:blocked by|rejected|aborted|verification failed)\b")
+_ADDED_BLOCK = regex(r"\s*(?:<([\w-]+)[^<>]*>(?:(?s:.*)</\1>)?\s*\Z|</image>|# AGENTS\.md |Warning: )")
 
 
 def recognises(record: Record) -> bool:

@@ -6,6 +6,7 @@ Nothing marks where a paste ends, so one that is introduced runs to the end. In 
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.chunking import Span, merged
 from cortexd.text.requests import is_a_request
 
@@ -14,17 +15,17 @@ _LEAD_IN_CHARS = 300
 _LONGEST_TYPED_CHARS = 2500
 _MIN_OUTPUT_LINES = 3
 
-_FENCED = re.compile(r'^[ \t]*(```|~~~|""")[^\n]*\n(?:.*?^[ \t]*\1[^\n]*|.*)', re.MULTILINE | re.DOTALL)
-_QUOTED = re.compile(r"(?:^[ \t]*>[^\n]*\n?)+", re.MULTILINE)
-_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*\n))*")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
+_FENCED = regex(r'^[ \t]*(```|~~~|""")[^\n]*\n(?:.*?^[ \t]*\1[^\n]*|.*)', re.MULTILINE | re.DOTALL)
+_QUOTED = regex(r"(?:^[ \t]*>[^\n]*\n?)+", re.MULTILINE)
+_PARAGRAPH = regex(r"\S(?:[^\n]|\n(?![ \t]*\n))*")
+_LIST_ITEM = regex(r"\s*(?:[-*+•]|\d+[.)])\s")
 
 _SOURCES = (
     r"issue|ticket|e-?mail|mail|message|post|blog|article|comment|review|feedback|report|thread|readme|docs?|document\w*"
     r"|guide|tutorial|spec|text|paragraph|excerpt|snippet|page|letter|newsletter|transcript|chat|logs?|output|answer|reply"
     r"|response|plan|proposal|draft|prompt|advice|suggestion|changelog|announcement|complaint|request|description|finding"
 )
-_NAMES_A_SOURCE = re.compile(
+_NAMES_A_SOURCE = regex(
     rf"\b(?:this|these|that|following|below|attached|here(?:'s| is| are)|their|his|her|pasted?|pasting)\b"
     rf"(?: [\w'-]+){{0,3}}? (?:{_SOURCES})s?\b|\b(?:{_SOURCES})s? (?:below|from|by|i (?:got|found|received))\b"
     r"|\b(?:wrote|writes|says|said|sent|posted|replied|reported|forward(?:ed|ing)?|fwd|fyi|according to)\b"
@@ -32,29 +33,29 @@ _NAMES_A_SOURCE = re.compile(
     r" (?:this|these|the following)\b",
     re.IGNORECASE,
 )
-_CLAIMS_IT = re.compile(
+_CLAIMS_IT = regex(
     r"\b(?:remember|from now on|going forward|keep in mind|(?:my|our) (?:\w+ )?(?:rules?|conventions?|preferences?"
     r"|decisions?|thoughts|notes|answers|feedback|plan|standards?|guidelines)|(?:ground|house|few|some|new) rules"
     r"|(?:we|i) (?:\w+ )?(?:decided|agreed)|(?:as|like) (?:i|we) said)\b",
     re.IGNORECASE,
 )
-_GIVES_AN_OPINION = re.compile(r"\b(?:i|we)(?:'d| would)? (?:like|prefer|think|want)\b", re.IGNORECASE)
-_REFERS_BACK = re.compile(
+_GIVES_AN_OPINION = regex(r"\b(?:i|we)(?:'d| would)? (?:like|prefer|think|want)\b", re.IGNORECASE)
+_REFERS_BACK = regex(
     rf"\b(?:the above|above (?:{_SOURCES})|(?:{_SOURCES}) above|(?:summari[sz]e|translate|proofread|triage|reply to"
     r"|answer) (?:this|that|it|them)\b|think (?:of|about) (?:this|that|it)\W*$|(?:this"
     rf"|that) (?:{_SOURCES})\b)|^\W*(?:any )?thoughts\W*$",
     re.IGNORECASE,
 )
-_COLON = re.compile(r":(?=\s)|：")
-_STARTS_A_DOCUMENT = re.compile(
+_COLON = regex(r":(?=\s)|：")
+_STARTS_A_DOCUMENT = regex(
     r"^(?:(?:From|To|Subject|Date|Sent|Cc|Title|Author): [^\n]*\n){2}|^-+ ?(?:Forwarded|Original) [Mm]essage"
     r"|^On [^\n]{5,100} wrote:$|^#{1,4} \S[^\n]*\n(?=(?:[^\n]*\n){0,200}?#{1,4} \S)"
     r"|^(?:Hi|Hello|Hey|Dear)\b[^\n]{0,40}\n(?=(?:[^\n]*\n){1,200}?(?:\w+ )?(?i:thanks|regards|cheers|best"
     r"|sincerely),?\n+\w)",
     re.MULTILINE,
 )
-_TITLE = re.compile(r"#{1,4} [^\n]+|\**[A-Z][^\n]{3,90}[^\s.!?:,;]")
-_OUTPUT = re.compile(
+_TITLE = regex(r"#{1,4} [^\n]+|\**[A-Z][^\n]{3,90}[^\s.!?:,;]")
+_OUTPUT = regex(
     r"\s*(?:[$❯›⎿●⏺✓✗×│├└╭╰]|\[[^\]\n]{1,40}\]|\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d|at \S+|File \"|Traceback"
     r"|---|===|\+\+\+|@@"
     r"|(?:E|ok|FAIL\w*|PASS\w*|npm \w+!?)\s{2}|(?i:\w*error|warn\w*|fatal|info|debug|remote|panic)\b[:\[ ])"

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TypeVar
 
+from cortexd.common.lazy_regex import regex
 from cortexd.mining import projects, repositories
 from cortexd.store import wings
 from cortexd.store.wings import RepositoryMarks, WingFolder
@@ -13,7 +14,7 @@ from cortexd.text import remotes
 from cortexd.transfer.records import Record, WingRecord
 
 _Record = TypeVar("_Record", bound=Record)
-_HOME = re.compile(rf"^(?:/(?:home|Users)/[^/]+|/root|{re.escape(os.path.expanduser('~'))})(?=/)")
+_HOME = regex(rf"^(?:/(?:home|Users)/[^/]+|/root|{re.escape(os.path.expanduser('~'))})(?=/)")
 
 
 def records(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:

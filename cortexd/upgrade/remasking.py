@@ -5,13 +5,13 @@ It changes only what cortexd took by itself. What a person stored on purpose is 
 
 import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import groupby
 
 from cortexd.common import remote_paths
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import MASK, mask_secrets, secrets_in
 from cortexd.common.masking.edits import may_quote
 from cortexd.common.masking.files import holds_credentials
@@ -24,7 +24,7 @@ from cortexd.store.rows import Fields, Row
 from cortexd.text.destructive import CODE_SPAN
 from cortexd.transcripts.passages import without_label
 
-_QUOTED_EDIT = re.compile(r"([Ii]n `([^`]+)`, (?:change|add|remove) )(.*?)(?=; then (?:run|in|edit) `|$)")
+_QUOTED_EDIT = regex(r"([Ii]n `([^`]+)`, (?:change|add|remove) )(.*?)(?=; then (?:run|in|edit) `|$)")
 _TEXTS = {
     "memories": ("title", "content", "passage"),
     "patterns": ("error", "command", "cause"),

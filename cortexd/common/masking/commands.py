@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import shapes, values
 from cortexd.common.masking.files import holds_credentials
 
@@ -59,31 +60,29 @@ _TAKES = {
 _RULES: dict[str, list[re.Pattern[str]]] = {}
 for _programs, _rules in _TAKES.items():
     for _program in _programs.split():
-        _RULES.setdefault(_program, []).extend(map(re.compile, _rules))
+        _RULES.setdefault(_program, []).extend(map(regex, _rules))
 
 # Commands that store each NAME=value that follows.
-_SETS_PAIRS = re.compile(
+_SETS_PAIRS = regex(
     r"(?:secrets?[ :](?:set|import|create|generic)|kv (?:put|patch)|vault write)((?:\\\n|[^\n|;]){1,4000})"
 )
-_PAIR = re.compile(rf"""(?:\s|--from-literal[= ])["']?\w[\w.-]*={_SECRET}""")
-_COOKIE_FLAG = re.compile(r""" (?:-b|--cookie)[ =]["']?([\w.-]+=[^\n"']{1,4000})""")
+_PAIR = regex(rf"""(?:\s|--from-literal[= ])["']?\w[\w.-]*={_SECRET}""")
+_COOKIE_FLAG = regex(r""" (?:-b|--cookie)[ =]["']?([\w.-]+=[^\n"']{1,4000})""")
 
 _READS_A_SECRET = (
     r"(?:-stdin\b|--with-token|\bsecrets? (?:set|put|create|versions add)|\b(?:ch|smb)?passwd\b"
     r"|\bsudo -\w*S|\benv add\b|\bpass insert\b|\bsecret-tool store\b|\bcryptsetup\b|--passphrase-fd|\blogin\b)"
 )
-_PIPED = re.compile(
-    rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)? {_SECRET} ?\|[^\n|;&]{{0,300}}?{_READS_A_SECRET}"""
-)
-_HERE_STRING = re.compile(rf"<<< ?{_SECRET}")
-_IS_A_READER = re.compile(_READS_A_SECRET)
-_REDIRECTED = re.compile(
+_PIPED = regex(rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)? {_SECRET} ?\|[^\n|;&]{{0,300}}?{_READS_A_SECRET}""")
+_HERE_STRING = regex(rf"<<< ?{_SECRET}")
+_IS_A_READER = regex(_READS_A_SECRET)
+_REDIRECTED = regex(
     rf"(?:echo|printf)(?: -\w+)? (?P<secret>{_WORD}(?: {_WORD}){{0,8}}) ?(?:>>?"
     rf"|\| ?(?:sudo )?tee(?: -a)?) ?(?P<file>{_WORD})"
 )
-_HERE_DOCUMENT = re.compile(r"""<<-? ?["']?(\w{1,40})["']?[^\n]{0,500}\n""")
-_EDITED_IN_PLACE = re.compile(rf"""sed -i\S*(?: ''| -[eE])* (?P<secret>{_WORD}) (?P<file>{_WORD})""")
-_SETTING = re.compile(r"""= ?\\?["']?(?P<secret>[^\s"']+)""")
+_HERE_DOCUMENT = regex(r"""<<-? ?["']?(\w{1,40})["']?[^\n]{0,500}\n""")
+_EDITED_IN_PLACE = regex(rf"""sed -i\S*(?: ''| -[eE])* (?P<secret>{_WORD}) (?P<file>{_WORD})""")
+_SETTING = regex(r"""= ?\\?["']?(?P<secret>[^\s"']+)""")
 _MAX_LINE_CHARS = 200
 _MAX_DOCUMENT_CHARS = 20_000
 _BETWEEN_WORDS = bytes.maketrans(b"/`'\"();|&", b" " * 9)

@@ -1,16 +1,16 @@
 """Undoes what copying adds to text (margins of diffs and listings, JSON escapes), so that secrets are found."""
 
-import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking.values import Span
 
-_WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
-_MARGIN = re.compile(
+_WIDE_SPACE = regex("[\u00a0\u2000-\u200a\u202f\u3000]")
+_MARGIN = regex(
     r"\n(?:\+(?![-+=])|[ \t]*+(?:(?:> ?)++|(?:#|//|\$) |\d{1,6}(?:→|\t))|[\w./-]{1,200}+:\d{1,6}:(?![\d@]))"
 )
-_STRING = re.compile(r'"(?<!\\")((?:[^"\\\n]++|\\.)*+)"')
-_ESCAPE = re.compile(r'\\(["\\n])')
+_STRING = regex(r'"(?<!\\")((?:[^"\\\n]++|\\.)*+)"')
+_ESCAPE = regex(r'\\(["\\n])')
 
 
 def without_margins(text: str) -> str:

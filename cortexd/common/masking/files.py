@@ -1,6 +1,6 @@
 """Files that exist to hold credentials, known by their paths."""
 
-import re
+from cortexd.common.lazy_regex import regex
 
 _NAMES = (
     r"\.env(?:[._-].+)?|.+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.secrets?|.+\.secrets?",
@@ -15,9 +15,9 @@ _NAMES = (
     r"\.docker/config\.json|\.m2/settings(?:-security)?\.xml|\.gradle/gradle\.properties|\.kube/config|gh/hosts\.yml",
     r"(?:\.?composer|\.codex|opencode|containers)/auth\.json|\.bundle/config|etc/g?shadow",
 )
-_CREDENTIALS = re.compile(rf"(?:^|/)(?:{'|'.join(_NAMES).replace('.+', '[^/]+')})$")
-_TEMPLATE = re.compile(r"[./_-](?:example|sample|template|dist|tmpl)\b[^/]*$")
-_COPY = re.compile(r"(?:\.(?:bak|backup|old|orig|save)|~)$")
+_CREDENTIALS = regex(rf"(?:^|/)(?:{'|'.join(_NAMES).replace('.+', '[^/]+')})$")
+_TEMPLATE = regex(r"[./_-](?:example|sample|template|dist|tmpl)\b[^/]*$")
+_COPY = regex(r"(?:\.(?:bak|backup|old|orig|save)|~)$")
 
 
 def holds_credentials(path: str) -> bool:

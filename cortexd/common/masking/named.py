@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import values
 from cortexd.common.masking.names import HINT, Secrecy, names_a_secret, secrecy_of
 
@@ -13,8 +14,8 @@ ValueContext = Literal["literal", "config", "code", "prose"]
 _NAME_CHARS = 80
 _SHORT_NAMES = ("pass", "pass.", "pw", "pwd")
 """Names that are also a verb or a folder, and so prove less."""
-_NAME_START = re.compile(r"[\w.-]*\Z")
-_NAME_END = re.compile(r"[\w.-]{0,80}")
+_NAME_START = regex(r"[\w.-]*\Z")
+_NAME_END = regex(r"[\w.-]{0,80}")
 _QUOTED = (
     r"""(?:[bruLN@]?(?P<quote>\\?["'`])(?P<quoted>(?:\\(?!["'`])|(?!(?P=quote))(?:\\.|[^\n\\])){1,2000}+)(?P=quote))"""
 )
@@ -24,7 +25,7 @@ _TYPE = r"(?:[ \t]*:[ \t]*[&\w\[\]|.? ']{1,40}?(?= = )|[ \t]+string|\[\])?"
 _FORMS: list[tuple[re.Pattern[str], ValueContext | None]] = [
     # name: X over value: Y, as in Kubernetes, Terraform, CloudFormation, .NET and property lists
     (
-        re.compile(
+        regex(
             r"""["']?(?:(?:[ \t]+#[^\n]{0,200})?[,\s{]{1,80}"""
             r"""(?:(?:type|description|sensitive)\b[^\n]{0,200}\s{1,80}){0,3}["']?"""
             rf"""(?i:value|parametervalue|default)["']?[ \t]*[:=][ \t]*|</\w+>\s{{0,80}}<(?:string|value)>){_VALUE}"""
@@ -32,35 +33,35 @@ _FORMS: list[tuple[re.Pattern[str], ValueContext | None]] = [
         "config",
     ),
     (
-        re.compile(
+        regex(
             rf"{_CLOSING}{_TYPE}(?P<joint>[ \t]{{0,40}}(?::=|=>|\?=|[:：](?!:)"
             rf"|=(?![=~]))(?:\*\*(?= ))?[ \t]{{0,40}}){_VALUE}"
         ),
         None,
     ),
     (
-        re.compile(rf"""(?:["'],[ \t]*|\(){_QUOTED}(?=[ \t]*[)\]]|,[ \t]*["']-)"""),
+        regex(rf"""(?:["'],[ \t]*|\(){_QUOTED}(?=[ \t]*[)\]]|,[ \t]*["']-)"""),
         "code",
     ),  # define("X", "Y"), setX("Y")
     (
-        re.compile(r"(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<bare>[^<\s\]]{1,2000})(?:\]\]>)?\s{0,40}</"),
+        regex(r"(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<bare>[^<\s\]]{1,2000})(?:\]\]>)?\s{0,40}</"),
         "literal",
     ),
-    (re.compile(rf"(?: (?:for|of|on|to)(?: [\w.@-]+){{1,3}})?(?: (?:is|was)(?: now)?:?|:) {_VALUE}"), "prose"),
+    (regex(rf"(?: (?:for|of|on|to)(?: [\w.@-]+){{1,3}})?(?: (?:is|was)(?: now)?:?|:) {_VALUE}"), "prose"),
 ]
-_BEFORE_ITS_NAME = re.compile(
+_BEFORE_ITS_NAME = regex(
     rf"""(?i:value)["']?[ \t]*[:=][ \t]*{_VALUE}[,\s]{{1,80}}"""
     r"""["']?(?i:name|(?:parameter)?key)["']?[ \t]*[:=][ \t]*["']?\Z"""
 )
-_AFTER_A_SPACE = re.compile(rf"(?:[ \t]+|[ \t]*\\\n[ \t]*){_VALUE}")
-_SETS_THE_NEXT_WORD = re.compile(
+_AFTER_A_SPACE = regex(rf"(?:[ \t]+|[ \t]*\\\n[ \t]*){_VALUE}")
+_SETS_THE_NEXT_WORD = regex(
     r"""(?:\b(?:ENV|setenv|setx|SET|set(?: -[\w-]+){0,3}|config|login \S+|user(?:name)? \S+"""
     r"""|put)[ \t]+(?:/\S*:)?["']?)$"""
 )
-_BLOCK = re.compile(r"[|>][+-]?[ \t]*\n(?P<indent>[ \t]+)(?P<secret>\S[^\n]*(?:\n(?P=indent)[^\n]*){0,200})")
-_ENDS_A_BARE_VALUE = re.compile(r"[;,](?:$|(?=[A-Za-z][\w ]{1,30}=))|&(?=\w+=|&)|</|\\n|\\$")
-_COMMENT_OR_END = re.compile(r"[ \t]*(?:#|\n|$|\| )")
-_LONG_RUN = re.compile(r"""[^\s"'`&;,]{300,2000}""")
+_BLOCK = regex(r"[|>][+-]?[ \t]*\n(?P<indent>[ \t]+)(?P<secret>\S[^\n]*(?:\n(?P=indent)[^\n]*){0,200})")
+_ENDS_A_BARE_VALUE = regex(r"[;,](?:$|(?=[A-Za-z][\w ]{1,30}=))|&(?=\w+=|&)|</|\\n|\\$")
+_COMMENT_OR_END = regex(r"[ \t]*(?:#|\n|$|\| )")
+_LONG_RUN = regex(r"""[^\s"'`&;,]{300,2000}""")
 """A long run without spaces is one value, so the names inside it are not looked at again."""
 
 

@@ -1,22 +1,23 @@
 """What the name of a variable, flag, key or column says about its value."""
 
-import re
 from functools import lru_cache
 from typing import Literal
+
+from cortexd.common.lazy_regex import regex
 
 Secrecy = Literal["password", "token", "key"]
 """A password can be any word. A token is long or irregular, and what is only called a key must look random."""
 
-HINT = re.compile(r"pass|pw|secret|token|key|credential|auth|cookie|salt|psk|sess|pat\b|kennwort|contrase|senha")
+HINT = regex(r"pass|pw|secret|token|key|credential|auth|cookie|salt|psk|sess|pat\b|kennwort|contrase|senha")
 """Matches a part of every secret's name, in lower case."""
 
-_WORD = re.compile(r"[A-Z]?[a-zñ]+|[A-Z]+(?![a-z])")
-_PASSWORD = re.compile(
+_WORD = regex(r"[A-Z]?[a-zñ]+|[A-Z]+(?![a-z])")
+_PASSWORD = regex(
     r".*(?:password|passwd|passphrase|passwort)|pass(?:code)?|pwd?|psk|kennwort|contraseña|senha"
     r"|(?:admin|bind|db|key|pg|require|root|smtp|src|dest|ssh|(?:src|dest)?store|user)(?:pass|pwd?)|masterauth"
 )
-_TOKEN = re.compile(r".*(?:secret|token)|credentials?|(?:access|account|api|app|auth|license|master|private|secret)key")
-_KEY = re.compile(r"key|auth|authorization|cookie|salt|pat|[a-z]*sess(?:ion)?id")
+_TOKEN = regex(r".*(?:secret|token)|credentials?|(?:access|account|api|app|auth|license|master|private|secret)key")
+_KEY = regex(r"key|auth|authorization|cookie|salt|pat|[a-z]*sess(?:ion)?id")
 _SECRET_KEYS = frozenset(
     """access account admin api app application auth client consumer crypto decryption deploy encryption hmac
     jwt licence license master preshared private role secret session shared signing subscription unseal""".split()

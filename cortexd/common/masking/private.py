@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking.values import Span
 
 # Attributes need their "=": <private key> is a placeholder.
-_TAG = re.compile(r"<(/?)(private|cortex-memory)(?:[ \t]+[\w-]+=[^<>\n]{0,200})?[ \t]*>", re.IGNORECASE)
+_TAG = regex(r"<(/?)(private|cortex-memory)(?:[ \t]+[\w-]+=[^<>\n]{0,200})?[ \t]*>", re.IGNORECASE)
 # What follows a noun in a sentence, or closes a comment that holds nothing else.
-_GOES_ON_AS_A_WORD = re.compile(
+_GOES_ON_AS_A_WORD = regex(
     r"[.,;:)\]'\"/]*(?:[ \t]+(?:and|are|as|at|blocks?|by|for|from|in|instead|into|is|markers?|of|on|or|sections?|tags?"
     r"|to|was|when|with)\b|[ \t]*\*/)|[.,;)\]'\"]+(?:\s|$)"
 )

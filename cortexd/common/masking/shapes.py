@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking.values import Span, is_stand_in, looks_random
 
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = regex(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?=[^-]{0,200}?[A-Za-z0-9+/]{16}|\s*(?:Proc-Type|Version"
     r"|Comment):)(?:(?:(?!-----BEGIN ).){0,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -15,7 +16,7 @@ _PRIVATE_KEY = re.compile(
 
 # Each pattern starts with a literal, which lets the regex engine skip ahead quickly.
 _TOKENS = [
-    re.compile(rf"{prefix}(?<![A-Za-z0-9]{prefix}){rest}")
+    regex(rf"{prefix}(?<![A-Za-z0-9]{prefix}){rest}")
     for prefix, rest in [
         ("A[KS]IA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
         ("gh[pousr]_", r"[A-Za-z0-9]{20,}"),
@@ -59,43 +60,41 @@ _TOKENS = [
 ]
 
 # Most services write a token as a short label, a sign and a long random body. So do a few ids and checksums.
-_BODY = re.compile(r"[_.-]([\w+/.-]{28,}+=*)(?<!\.\.\.)")
-_LABEL = re.compile(r"(?<![\w/+%.-])[A-Za-z][A-Za-z0-9]{1,9}\Z")
-_LABELS_OF_IDS = re.compile(
+_BODY = regex(r"[_.-]([\w+/.-]{28,}+=*)(?<!\.\.\.)")
+_LABEL = regex(r"(?<![\w/+%.-])[A-Za-z][A-Za-z0-9]{1,9}\Z")
+_LABELS_OF_IDS = regex(
     r"(?i)sha\d*|md5|blake\w*|h1|id|toolu|srvtoolu|msg|msgbatch|req|call|chatcmpl|resp|file|session|event|pk|pub|price|cs"
 )
-_LABELS_OF_KEYS = re.compile(
+_LABELS_OF_KEYS = regex(
     r"(?i).*(?:key|pat|tok|tkn|secret|api).*|sk|sbp|sntryu|rubygems|clojars|sgp|sq[uap]|waka|hrku|akab|da2|pul|pplx|nr(?:ii|iq|js)"
 )
-_PATH_OR_ATTRIBUTE = re.compile(r"\.[a-z]{1,5}\.?$|/[a-z]{3,}[/.]|^[a-z_]{3,}\.[a-z_]{3,}\.")
+_PATH_OR_ATTRIBUTE = regex(r"\.[a-z]{1,5}\.?$|/[a-z]{3,}[/.]|^[a-z_]{3,}\.[a-z_]{3,}\.")
 _LONGER_THAN_AN_ID = 32
-_RANDOM_RUN = re.compile(r"[A-Za-z0-9+/]{16,}|[\da-fA-F-]{36}")
+_RANDOM_RUN = regex(r"[A-Za-z0-9+/]{16,}|[\da-fA-F-]{36}")
 
 _IN_CONTEXT = [
     # A password may hold "/" or "@". Digits before a "/" are a port.
-    re.compile(r"://[^\s:/@\[]{0,200}:(?!\d{0,5}/|[${][^\s@/]{0,80}/)(?P<secret>[^\s\"'<>]{1,300})@(?=[\w\[$])"),
-    re.compile(r"://[^\s:/@\[]{1,200}:(?P<secret>\d{0,5}/[^\s\"'<>@]{1,80})@[\w-]+[\w.-]*:\d"),
-    re.compile(r"://hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})"),
-    re.compile(r"/api/webhooks/\d{10,25}/(?P<secret>[\w-]{20,})"),
-    re.compile(r"webhook\.office\.com/webhookb2/(?P<secret>[\w@/-]{20,})"),
-    re.compile(r"[78]Q~(?P<secret>[\w.~-]{31,34})(?![\w~])"),  # Microsoft Entra
-    re.compile(r"\.atlasv1\.(?P<secret>[\w=-]{40,})"),
-    re.compile(r":AA(?<=\d{8}:AA)(?P<secret>[\w-]{30,})"),  # Telegram
-    re.compile(r"[Bb]earer[ \t]+(?P<secret>(?=[A-Za-z._~+/-]{0,100}\d)[\w.~+/|-]{16,}=*)"),
-    re.compile(
+    regex(r"://[^\s:/@\[]{0,200}:(?!\d{0,5}/|[${][^\s@/]{0,80}/)(?P<secret>[^\s\"'<>]{1,300})@(?=[\w\[$])"),
+    regex(r"://[^\s:/@\[]{1,200}:(?P<secret>\d{0,5}/[^\s\"'<>@]{1,80})@[\w-]+[\w.-]*:\d"),
+    regex(r"://hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})"),
+    regex(r"/api/webhooks/\d{10,25}/(?P<secret>[\w-]{20,})"),
+    regex(r"webhook\.office\.com/webhookb2/(?P<secret>[\w@/-]{20,})"),
+    regex(r"[78]Q~(?P<secret>[\w.~-]{31,34})(?![\w~])"),  # Microsoft Entra
+    regex(r"\.atlasv1\.(?P<secret>[\w=-]{40,})"),
+    regex(r":AA(?<=\d{8}:AA)(?P<secret>[\w-]{30,})"),  # Telegram
+    regex(r"[Bb]earer[ \t]+(?P<secret>(?=[A-Za-z._~+/-]{0,100}\d)[\w.~+/|-]{16,}=*)"),
+    regex(
         r"uthorization[\"']?\]?[ \t]*[:=,][ \t]*[\"']?(?i:basic|bearer|token|apikey|bot|key|ssws|oauth)[ \t]+"
         r"(?P<secret>(?![a-z]+(?![\w/+]))[\w.~+/=:-]{8,})"
     ),
 ]
-_GO_DSN = re.compile(r":(?<=\w:)(?P<secret>[^\s\"':]{3,200})@tcp\(")
+_GO_DSN = regex(r":(?<=\w:)(?P<secret>[^\s\"':]{3,200})@tcp\(")
 _IF_RANDOM = [
-    re.compile(r"://(?P<secret>[\w.~%+-]{16,300})(?::|:x-oauth-basic)?@(?=\w)"),
-    re.compile(r"[?&](?i:sig|signature|x-amz-signature|key|code)=(?P<secret>[\w%.~+/=-]{16,})"),
+    regex(r"://(?P<secret>[\w.~%+-]{16,300})(?::|:x-oauth-basic)?@(?=\w)"),
+    regex(r"[?&](?i:sig|signature|x-amz-signature|key|code)=(?P<secret>[\w%.~+/=-]{16,})"),
 ]
-_COOKIES = re.compile(
-    r"ookie(?<=\b[Cc]ookie)s?[\"']?(?::[ \t]*[\"']?|[ \t]*=[ \t]*[\"'])(?=[\w.-]+=)([^\n\"']{1,4000})"
-)
-_COOKIE = re.compile(r"(?:^|[; ])(?!(?i:path|domain|expires|max-age|samesite)=)[\w.-]+=(?P<secret>[^\s;]{6,})")
+_COOKIES = regex(r"ookie(?<=\b[Cc]ookie)s?[\"']?(?::[ \t]*[\"']?|[ \t]*=[ \t]*[\"'])(?=[\w.-]+=)([^\n\"']{1,4000})")
+_COOKIE = regex(r"(?:^|[; ])(?!(?i:path|domain|expires|max-age|samesite)=)[\w.-]+=(?P<secret>[^\s;]{6,})")
 
 
 def spans(text: str) -> Iterator[Span]:

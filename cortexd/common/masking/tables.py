@@ -3,24 +3,25 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.masking import values
 from cortexd.common.masking.named import is_secret
 from cortexd.common.masking.names import HINT
 
-_TABLE = re.compile(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)){2,}+", re.MULTILINE)
-_RULER = re.compile(r"[\s|:+=-]+")
-_CELL = re.compile(r"[ \t`*]*(.*?)(?:`|\*\*)?[ \t]*$")
+_TABLE = regex(r"(?:^[^\n|]*+\|[^\n]*+(?:\n|\Z)){2,}+", re.MULTILINE)
+_RULER = regex(r"[\s|:+=-]+")
+_CELL = regex(r"[ \t`*]*(.*?)(?:`|\*\*)?[ \t]*$")
 _LONGEST_CELL = 2000
-_VALUE_COLUMN = re.compile(r"(?i)value|default|")
+_VALUE_COLUMN = regex(r"(?i)value|default|")
 
-_SECRET_KIND = re.compile(r"""kind["']?:[ \t]*["']?Secret\b""")
-_YAML_DATA = re.compile(
+_SECRET_KIND = regex(r"""kind["']?:[ \t]*["']?Secret\b""")
+_YAML_DATA = regex(
     r"^([ \t]*+)(?:data|stringData):[ \t]*\n(?P<data>(?:\1[ \t]+[^\n]*(?:\n|\Z)|[ \t]*\n)++)", re.MULTILINE
 )
-_YAML_ENTRY = re.compile(r"^[ \t]*+(?!#)(?:[\w.\"'-]+:(?:[ \t]+|$))?+(?![|>][+-]?$)(\S[^\n]*)", re.MULTILINE)
-_JSON_DATA = re.compile(r'"(?:data|stringData)":\s*(?P<data>\{[^{}]*\})')
-_JSON_ENTRY = re.compile(r':\s*"((?:[^"\\]|\\.)+)"')
-_DOCUMENT = re.compile(r"(?:(?!---)[^\n]*\n?)*+[^\n]*\n?")
+_YAML_ENTRY = regex(r"^[ \t]*+(?!#)(?:[\w.\"'-]+:(?:[ \t]+|$))?+(?![|>][+-]?$)(\S[^\n]*)", re.MULTILINE)
+_JSON_DATA = regex(r'"(?:data|stringData)":\s*(?P<data>\{[^{}]*\})')
+_JSON_ENTRY = regex(r':\s*"((?:[^"\\]|\\.)+)"')
+_DOCUMENT = regex(r"(?:(?!---)[^\n]*\n?)*+[^\n]*\n?")
 
 
 def spans(text: str) -> Iterator[values.Span]:

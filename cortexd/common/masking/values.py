@@ -2,11 +2,13 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
+
 MASK = "[REDACTED]"
 
 Span = tuple[int, int]
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?:$|[\\/:.\[-])|\\?\$[({]|\{\{|\#\{|<%|%\(|\[?REDACTED"
     r"|(?:<[^<>]*>?|\{[\w.\[\]'\" !:()-]*\}?|\[[A-Za-z _.-]*\]?|%\w+%|%[sdvq]|__\w+__|@\w+@|[\W_]+"
     r"|[\W_]*[xX*]{3,}[\W_xX]*)\W*$"
@@ -14,12 +16,12 @@ _PLACEHOLDER = re.compile(
     r"(?:password|passwd|pass|secret|token|key|here|me)\W*$|change[ _-]?me$|.*\.\.\.$|.*…$)"
     r"|(?:op|vault|ref\+\w+)://|arn:aws|ENC[\[(]|!(?:Ref|Sub|GetAtt|secret|vault|env)\b"
 )
-_PATH = re.compile(
+_PATH = regex(
     r"(?:~|\.{0,2})(?:/[a-z_.][\w.@-]*){2,}/?$|(?:~|\.{1,2})/|[A-Za-z]:\\|\w+://|[\w./-]+\.(?:pem|key|json|txt|ya?ml)$"
 )
-_CODE = re.compile(r"[*&!(@-]{0,2}([A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*)(?:([(\[{<].*)|[)\]}:.?!\\]*)$")
-_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_ALGORITHM = re.compile(
+_CODE = regex(r"[*&!(@-]{0,2}([A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*)(?:([(\[{<].*)|[)\]}:.?!\\]*)$")
+_RUN = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_ALGORITHM = regex(
     r"(?i)(?:sha|md|aes|rsa|hs|rs|es|utf|base|argon|pbkdf|oauth|x|ed|u?int|v)[-_.]?\d+(?:id|[-_.]\w{1,4})*$"
 )
 _USUAL_WORDS = frozenset(

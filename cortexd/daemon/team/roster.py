@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cortexd.common.errors import CortexError, nearest
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_TEAM_PROJECTS, MAX_TEAM_USERS
 from cortexd.store.database import Database, column, scalar
 
@@ -28,7 +29,7 @@ CREATE TABLE authors (
 );
 CREATE INDEX authors_by_user ON authors (user, key)"""
 ]
-_NAME = re.compile(r"[A-Za-z0-9][\w.+-]{0,63}", re.ASCII)
+_NAME = regex(r"[A-Za-z0-9][\w.+-]{0,63}", re.ASCII)
 """The name of a user or project. It is a folder's name too."""
 _OPERATIONS_KEPT = 10_000
 

@@ -1,12 +1,12 @@
 """Groups a wing's duplicate passages into folds, and notes the near duplicates as possible contradictions."""
 
 import hashlib
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.phrases import counted, excerpt
 from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.store import drawers, examined
@@ -16,7 +16,7 @@ from cortexd.text.similarity.differences import claim_of, contrast, is_laid_out
 from cortexd.text.similarity.wording import lines_of_code, words_of
 
 _PHASE = "consolidating"
-_QUESTION = re.compile(r"(?:[^.!]|[.!]\S)*+(?<=\?)")
+_QUESTION = regex(r"(?:[^.!]|[.!]\S)*+(?<=\?)")
 _SPEAKS_FOR_ITSELF = 12
 """A length in words. A shorter passage, such as "Required: yes", differs in meaning under each heading."""
 _MAKE_NO_CLAIM = ("code", "fact", "conversation", "diary", "task", "commit")

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.cures.invocation import Invocation, is_flag
 from cortexd.evolution.signatures.messages import parse
 from cortexd.evolution.signatures.missing import missing_in, missing_program
@@ -12,12 +13,12 @@ from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text.shell.effects import does_work, effect_of
 from cortexd.text.shell.runs import Pipeline
 
-_MISUSE = re.compile(
+_MISUSE = regex(
     r"(?i)\b(?:unrecogni[sz]ed|unknown|unexpected|illegal|invalid|unsupported|bad|no such|missing)\b.{0,15}"
     r"\b(?:(?:sub)?command|option|flag|argument|script|task|target|skill)|is not an? \S+ command|no rule to make"
     r"|permission denied"
 )
-_NO_FOLDER = re.compile(r"\bcd:(?:\d+:)? ")
+_NO_FOLDER = regex(r"\bcd:(?:\d+:)? ")
 _CHARS_THAT_SUM_UP = 600
 
 

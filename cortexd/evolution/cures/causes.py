@@ -5,13 +5,14 @@ import re
 from functools import lru_cache
 
 from cortexd.agents.event import ToolAction
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import ErrorReport
 from cortexd.text import destructive
 from cortexd.text.shell.effects import Effect, effect_of
 from cortexd.text.shell.syntax import parse
 
-_TRANSIENT = re.compile(
+_TRANSIENT = regex(
     r"(?i)\b(?:ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|EAI_AGAIN|EPIPE|ENETUNREACH|EHOSTUNREACH|ERR_SOCKET_TIMEOUT)\b"
     r"|connection (?:was |has been )?(?:reset|aborted|timed out|closed)|socket hang up|network (?:error"
     r"|is unreachable|timeout)"
@@ -19,22 +20,22 @@ _TRANSIENT = re.compile(
     r"|could not resolve host|remote end (?:hung up|closed)|early eof|bad gateway|service unavailable|gateway time-?out"
     r"|too many requests|rate limit|try again later|\b(?:http|status|error|code)\D{0,12}(?:429|50[234])\b"
 )
-_LACK = re.compile(
+_LACK = regex(
     r"(?i)not found|no module|can(?:not|'t) (?:find|load|open|resolve)|missing|not installed|no such file"
     r"|could not (?:find|resolve|load|locate|read)|not recognized|unresolved|failed to resolve|is required|undefined"
     r"|no required module|not set\b|(?:does|did) not (?:exist|match|contain)|not a \w+ repository|no (?:rule|targets)"
     r"|no \w+ (?:\w+ )?found"
 )
-_SETS_UP_THE_NETWORK = re.compile(r"(?i)proxy|registry|mirror|index-url|timeout|retr(?:y|ies)|dns|vpn|postBuffer")
-_BOOKKEEPING = re.compile(r"\b(?:git(?: -C \S+)? (?:add|commit|push|tag|stash|fetch)|gh (?:pr|issue|run|api)|jj)\b")
-_PROSE_FILE = re.compile(r"(?i)\.(?:md|markdown|rst|adoc)$")
-_SETTINGS_FILE = re.compile(
+_SETS_UP_THE_NETWORK = regex(r"(?i)proxy|registry|mirror|index-url|timeout|retr(?:y|ies)|dns|vpn|postBuffer")
+_BOOKKEEPING = regex(r"\b(?:git(?: -C \S+)? (?:add|commit|push|tag|stash|fetch)|gh (?:pr|issue|run|api)|jj)\b")
+_PROSE_FILE = regex(r"(?i)\.(?:md|markdown|rst|adoc)$")
+_SETTINGS_FILE = regex(
     r"(?i)(?:^|/)(?:\.[^/]+|[^/.]+|[^/]*(?:config|setup|conftest|settings)[^/]*)$"
     r"|\.(?:jsonc?|toml|ya?ml|txt|ini|cfg|conf|env|lock|mod|xml|gradle|kts|properties|\w+proj|cabal|gemspec|cmake)$"
 )
-_PUTS_IN_PLACE = re.compile(r"(?:cd \S+ && )?(?:cp|touch|echo|git|make|\S*/\S+)\b")
-EDITS_IN_PLACE = re.compile(r"\b(?:sed|perl)\b.* -\w*i\b")
-INSTALLS = re.compile(r" (?:install|add|i|ci|sync|get|require)\b")
+_PUTS_IN_PLACE = regex(r"(?:cd \S+ && )?(?:cp|touch|echo|git|make|\S*/\S+)\b")
+EDITS_IN_PLACE = regex(r"\b(?:sed|perl)\b.* -\w*i\b")
+INSTALLS = regex(r" (?:install|add|i|ci|sync|get|require)\b")
 
 
 def is_about_something_missing(error: str) -> bool:

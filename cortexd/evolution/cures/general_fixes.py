@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.cures import causes
 from cortexd.text import destructive
 from cortexd.text.shell.syntax import parse
@@ -18,11 +19,11 @@ _COMMON = frozenset(
     --install --legacy-peer-deps --no-cache-dir --quiet --rebase --recursive --save --save-dev --silent
     --upgrade --user --with-deps""".split()
 )
-_TRIMS_OUTPUT = re.compile(r"(?:head|tail)(?: -n)?(?: -?\d+)?")
-_INSTALLS = re.compile(r" (?:install|add|i|get|require) ")
-_PACKAGE = re.compile(r"(?P<name>@?[A-Za-z][\w.+/-]*?)(?:\[[\w,]+\])?(?:(?:[=<>~]=?|@)[\^~]?[\w.*]+)?")
-_PUBLIC_NAME = re.compile(r"(?:@types/)?[A-Za-z][\w+-]*")
-_PARTICULAR = re.compile(r"\w[/\\]\w|(?<!\S)[~.]?/\w|\w\.[A-Za-z]{1,8}\b|\d+\.\d+\.\d+\.\d+|\w@\w|(?<!\S)\.\w")
+_TRIMS_OUTPUT = regex(r"(?:head|tail)(?: -n)?(?: -?\d+)?")
+_INSTALLS = regex(r" (?:install|add|i|get|require) ")
+_PACKAGE = regex(r"(?P<name>@?[A-Za-z][\w.+/-]*?)(?:\[[\w,]+\])?(?:(?:[=<>~]=?|@)[\^~]?[\w.*]+)?")
+_PUBLIC_NAME = regex(r"(?:@types/)?[A-Za-z][\w+-]*")
+_PARTICULAR = regex(r"\w[/\\]\w|(?<!\S)[~.]?/\w|\w\.[A-Za-z]{1,8}\b|\d+\.\d+\.\d+\.\d+|\w@\w|(?<!\S)\.\w")
 
 
 def is_general(fix: str, error: str) -> bool:

@@ -4,12 +4,13 @@ import re
 import shlex
 from dataclasses import dataclass, replace
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.shell.effects import Effect, effect_of
 from cortexd.text.shell.runs import Pipeline
 from cortexd.text.shell.syntax import SimpleCommand
 
-_COSMETIC = re.compile(r"-[qvsx]+|--(?:quiet|verbose|silent|no-colou?r|no-pager|nocapture|(?:tb|colou?r|reporter)=\S+)")
-_PLAIN = re.compile(r"[A-Za-z][\w-]*(?::[\w-]+)*")
+_COSMETIC = regex(r"-[qvsx]+|--(?:quiet|verbose|silent|no-colou?r|no-pager|nocapture|(?:tb|colou?r|reporter)=\S+)")
+_PLAIN = regex(r"[A-Za-z][\w-]*(?::[\w-]+)*")
 TEXT = "…"
 """Stands for a commit message and the like, which differs in every run."""
 

@@ -1,20 +1,20 @@
 """How to run a command differently: in the words of a fix, and applied to the command that has just failed."""
 
 import os
-import re
 import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.phrases import code_span
 from cortexd.evolution.cures.invocation import TEXT, Invocation, shared_start
 from cortexd.text import destructive
 from cortexd.text.shell.effects import without_version
 from cortexd.text.shell.syntax import parse
 
-_REWRITE = re.compile(r"(?i:use) `([^`]+)` instead of `([^`]+)`")
-_RELOCATION = re.compile(r"(?i:start) `([^`]+)` in (?:the project's top folder|the folder `([^`]+)`)")
+_REWRITE = regex(r"(?i:use) `([^`]+)` instead of `([^`]+)`")
+_RELOCATION = regex(r"(?i:start) `([^`]+)` in (?:the project's top folder|the folder `([^`]+)`)")
 _COMMAND_CHARS = 100
 
 OUTSIDE_THE_SANDBOX = "ask the user to let it run outside the sandbox, where it has passed"

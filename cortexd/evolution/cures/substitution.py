@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from os.path import basename, relpath
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.paths import is_within
 from cortexd.evolution.cures import blame, causes
 from cortexd.evolution.cures.invocation import TEXT, Invocation, is_flag, is_operand, is_plain, shared_start
@@ -15,7 +16,7 @@ from cortexd.text.shell.effects import SETS_UP, is_runner
 from cortexd.text.shell.wrappers import SHELLS
 
 # A run with one of these does less, or minds less. That it passes shows nothing.
-_NARROWS = re.compile(
+_NARROWS = regex(
     r"-[kmpt]|--?(?:run|filter|grep|only|skip|ignore\S*|exclude|deselect|select|package|lib|bin|tests?|lf|short|dry-run"
     r"|no-run|collect-only|list|exit-zero|passWithNoTests|test-?name-?pattern|update\S*)",
     re.IGNORECASE,

@@ -4,21 +4,22 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.messages import ErrorMessage, MessageToken
 from cortexd.evolution.signatures.vocabulary import NAMING_NOUNS, SMALL_WORDS
 
-_SUPPLIES = re.compile(
+_SUPPLIES = regex(
     r"(?<!the )(?<!\ban )(?<!\ba )(?<!ed )(?<!ing )"  # in "the unused import" it is a noun
     r"\b(?:(?:re)?install|add|export|import|include|require|link|enable|start|launch|put|get|download|upgrade|pin|set"
     r"|load|create|define|source|activate|mount|copy)\b(?P<what>(?: +(?!(?:to|in|into|on|with|from|before|after|for|so"
     r"|because|since|that|and|or|at|by|as)\b)[^\s,;(]+){1,5})",
     re.IGNORECASE,
 )
-_ABOUT_A_NAME = re.compile(
+_ABOUT_A_NAME = regex(
     r"(?i)\b(?:it|them|names?|variables?|functions?|symbols?|identifiers?|types?|class|constants?|imports?"
     r"|typo|spell\w*|declar\w+|defin\w+|assign|bind|scope|item|missing)\b"
 )
-_SAYS_HOW = re.compile(r"(?i)(?:check|correct|declare|guard|handle|list|quote|spell|test|wrap|write)\b")
+_SAYS_HOW = regex(r"(?i)(?:check|correct|declare|guard|handle|list|quote|spell|test|wrap|write)\b")
 _GENERAL_NOUNS = NAMING_NOUNS | frozenset(
     "again all any correct declaration default definition dependencies dependency entry environment first folder "
     "header its local missing name named needed one own packages path project's proper real required right rule schema "

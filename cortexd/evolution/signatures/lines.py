@@ -1,24 +1,22 @@
 """Turns a command's output into plain lines: masked, and without colours, times and the prefixes of task runners."""
 
-import re
 from collections import Counter
 from functools import lru_cache
 
 from cortexd.common.cleaning import clean
+from cortexd.common.lazy_regex import regex
 from cortexd.transcripts.steps import LINE_CHARS, both_ends
 
-PASSING = re.compile(
-    r"\s*(?:ok\b|[✔✓√]|(?:--- )?PASS|\((?:pass|skip)\))|.*(?:\.\.\. ?(?:ok|skipped|Passed)\b| PASSED\b)"
-)
+PASSING = regex(r"\s*(?:ok\b|[✔✓√]|(?:--- )?PASS|\((?:pass|skip)\))|.*(?:\.\.\. ?(?:ok|skipped|Passed)\b| PASSED\b)")
 """Matches the line of a test that passed. Its name may well speak of errors."""
 
-_TERMINAL = re.compile(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
-_DECORATION = re.compile(
+_TERMINAL = regex(r"\x1b(?:\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\[[0-9;?]{0,30}[A-Za-z]|\(B)")
+_DECORATION = regex(
     r"^(?:[\w.-]{1,40}-\d+ +\| |#\d+ \d+\.\d+ |\[?\d{4}-\d\d-\d\d[T ][\d:.,]{5,18}Z?\]? |\[?\d\d:\d\d:\d\d[.,\d]*\]? "
     r"|# ?|│(?: |$)|[ℹ✖✗×❌●] )+"
 )
-_TASK = re.compile(r"(?:\[[a-z][\w:/@.-]*\]|[a-z@][\w@/-]*[: ][a-z][\w:-]*:)(?: |$)")
-_SEVERITY = re.compile(r"error|fatal|warn|panic|info|debug|note|hint")
+_TASK = regex(r"(?:\[[a-z][\w:/@.-]*\]|[a-z@][\w@/-]*[: ][a-z][\w:-]*:)(?: |$)")
+_SEVERITY = regex(r"error|fatal|warn|panic|info|debug|note|hint")
 
 
 @lru_cache(maxsize=4)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.vocabulary import (
     ASSERTION,
     LACK,
@@ -25,7 +26,7 @@ LOCATION = (
 Kind = Literal["word", "type", "name", "path", "number", "stop"]
 
 # Where and when it happened, which is never part of the cause.
-_INCIDENTAL = re.compile(
+_INCIDENTAL = regex(
     r"\[\S+:\d+: [^\]]*\]|(?<=\*\*\* )\[\S+\]|^[0-9A-F]{8,}:"
     rf"|\(at \S+\)|(?<![\w.@+~/\\<>-])(?:(?:at|in) )?{LOCATION}(?::in [`'][^']*')?|^\d+:\d+ "
     r"|(?:\b(?:at|in) \S+ |\b(?:at|on|from|near) )?\blines? \d+(?:,? col(?:umn)? \d+)?|\b(?:at )?(?:char|position) \d+"
@@ -35,24 +36,24 @@ _INCIDENTAL = re.compile(
     r"|^Exception in thread \"[^\"]*\"|^thread '[^']*'(?: \(\d+\))?|\bUncaught "
     r"|(?<=^Error )in .{1,200}? :(?= )"
 )
-_SUGGESTION = re.compile(r"\(did you mean[^)]*\)|[;.,]? ?\b(?:did|maybe|perhaps) you meant?\b.*", re.IGNORECASE)
-_LOOPBACK = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1?\]|(?<![\w:])::1?(?=:\d)")
-_CLASS_AT_END = re.compile(r"\(((?:\w+::)*\w+(?:Error|Exception))\)$")
-_PROGRAM = re.compile(r"([\w./+-]+)(?:\[\d+\])?: (?:\d+: )?(?=\S+ \S)")
-_SEVERITY = re.compile(
+_SUGGESTION = regex(r"\(did you mean[^)]*\)|[;.,]? ?\b(?:did|maybe|perhaps) you meant?\b.*", re.IGNORECASE)
+_LOOPBACK = regex(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1?\]|(?<![\w:])::1?(?=:\d)")
+_CLASS_AT_END = regex(r"\(((?:\w+::)*\w+(?:Error|Exception))\)$")
+_PROGRAM = regex(r"([\w./+-]+)(?:\[\d+\])?: (?:\d+: )?(?=\S+ \S)")
+_SEVERITY = regex(
     r"(?:\W*(?:npm )?(?:(?:fatal )?error|err|fatal|panic(?:ked)?)\b(?:\](?= )|!|\s*:|(?=\[)|(?= |$)))*[\s:*!-]*", re.I
 )
-_EXCEPTION = re.compile(r"\(?(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
-_TOKEN = re.compile(
+_EXCEPTION = regex(r"\(?(?:[\w$]+(?:\.|::))*(\w+(?:Error|Exception))\b")
+_TOKEN = regex(
     r"(?<!\w)(?:[`'‘](?P<single>[^`'’]{0,300})[`'’]|[\"“](?P<double>[^\"”]{0,300})[\"”])(?!\w)"
     r"|(?P<bare>(?:(?<![\w>])(?:[$@%&~]|\.{0,2}/|--?(?=[A-Za-z])|(?<= ):(?=[a-z])|\*\.))*"
     r"\w(?:[\w/\\@+]|[.:=-]{1,2}(?=[\w/])|'(?=t\b))*)"
     r"|(?P<stop>[:;,.(]|->|\[(?=[\w=+-]+\]$))"
 )
-_ERROR_CODE = re.compile(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+|0x[0-9a-fA-F]{2}")
-_EXIT_STATUS = re.compile(r"#[12]?\d?\d")
-_SECOND_HAND = re.compile(r"\b(?:exit|exited|previous|\d+ (?:errors?|failed|failures?|failing|problems?))\b(?!:)", re.I)
-_QUOTED = re.compile(r"""(?<!\w)[`'"‘]\w+[`'"’]""")
+_ERROR_CODE = regex(r"[A-Z]{1,5}-?\d{3,5}|E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_\w+|0x[0-9a-fA-F]{2}")
+_EXIT_STATUS = regex(r"#[12]?\d?\d")
+_SECOND_HAND = regex(r"\b(?:exit|exited|previous|\d+ (?:errors?|failed|failures?|failing|problems?))\b(?!:)", re.I)
+_QUOTED = regex(r"""(?<!\w)[`'"‘]\w+[`'"’]""")
 _BEFORE_A_NAME = NAMING_NOUNS | {"used", "unused", "exists", "name", "named"}
 _SAID_OF_A_NAME = frozenset("declared defined imported redeclared undeclared".split())
 _COUNTS_AS_CODE = frozenset("code err errno error http response sqlstate status signal".split())

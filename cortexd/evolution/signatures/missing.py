@@ -5,11 +5,12 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.messages import ErrorMessage, parse
 
 _SUBJECT = r"""[`'"‘]?(?P<name>[\w./+-]+)[`'"’]?"""
 _NO_PROGRAM = [
-    re.compile(shape, re.IGNORECASE)
+    regex(shape, re.IGNORECASE)
     for shape in (
         rf"(?:command not found|unknown command|spawn(?:Sync)?|executable|^\S*sh:\S* no such file or directory):? "
         rf"{_SUBJECT}(?:$|:| ENOENT| in | not found)",
@@ -19,9 +20,9 @@ _NO_PROGRAM = [
         rf"^FileNotFoundError: .*: {_SUBJECT}$",
     )
 ]
-_MODULE = re.compile(r"(?i)module|package|crate|import\b")
-_NAME = re.compile(r"(?i)undefined(?! reference| symbol)|undeclared|not (?:defined|declared)|unbound|scope|find name")
-_CODE = re.compile(r"#([a-z]+)-?\d+")
+_MODULE = regex(r"(?i)module|package|crate|import\b")
+_NAME = regex(r"(?i)undefined(?! reference| symbol)|undeclared|not (?:defined|declared)|unbound|scope|find name")
+_CODE = regex(r"#([a-z]+)-?\d+")
 
 Sort = Literal["program", "module", "name"]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.lines import PASSING, plain_lines
 from cortexd.evolution.signatures.messages import LOCATION, parse
 from cortexd.transcripts.steps import END_CHARS, LINE_CHARS
@@ -16,32 +17,32 @@ MAX_MESSAGES = 12
 _MAX_READ = 60
 _PASTED_LINES = 2
 
-_FRAME = re.compile(
+_FRAME = regex(
     r'\s*(?:File ".*", line \d|at .*(?::\d+|\))(?: \{)?$|from \S+:\d+|\S+:\d+:? in \S+$|(?:<.*>|\S+):\d+: \w*$'
     r"|In file included|\d+: (?:0x|\S+::)|goroutine \d|-->)|.*: [Ii]n (?:\w+ )?(?:function|method|instantiation"
     r"|constructor)\b"
 )
-_EXCERPT = re.compile(r"(?:E )?\s*(?:[\d ]*[|│]|> |[-+] (?![a-z ]+$)|LINE \d+:)")
-_CARETS = re.compile(r"\s*(?:\d*\s*\|)?[\s|_~-]*\^[\^~-]*(?: +(?P<label>\S.*))?$")
-_TEST_TITLE = re.compile(
+_EXCERPT = regex(r"(?:E )?\s*(?:[\d ]*[|│]|> |[-+] (?![a-z ]+$)|LINE \d+:)")
+_CARETS = regex(r"\s*(?:\d*\s*\|)?[\s|_~-]*\^[\^~-]*(?: +(?P<label>\S.*))?$")
+_TEST_TITLE = regex(
     r"\s*(?:not ok \d|Subtest:|=== RUN|--- FAIL|\(fail\) |[_=!]{3,} |(?:FAIL(?:ED)?|ERROR):? \S+(?: \(\S+\))?$)"
 )
-_TEST_SUMMARY = re.compile(r"(?:FAILED|ERROR) \S+ - ")
-_ASIDE = re.compile(
+_TEST_SUMMARY = regex(r"(?:FAILED|ERROR) \S+ - ")
+_ASIDE = regex(
     r"(?:^|: |\] |= )\s*(?:hint|note|help|info|debug|notice|tip|usage)\b[:\]]|^\W*(?:INFO|DEBUG)\b"
     r"|\b(?:for more (?:info|detail)|(?:more|further) information|to see |log of this|re-?run |did you mean this"
     r"|see (?:https?:|also|the ))|^\W*(?:try|use|run|see) |^\s*(?-i:i [A-Z])",
     re.IGNORECASE,
 )
-_WARNING = re.compile(r"(?:^|: |\[)\s*(?:npm )?\w*warn(?:ing)?\b", re.IGNORECASE)
+_WARNING = regex(r"(?:^|: |\[)\s*(?:npm )?\w*warn(?:ing)?\b", re.IGNORECASE)
 _LABEL = (
     r"(?:[\w$]+(?:\.|::))*\w*(?:Error|Exception)\b(?: \[\w+\])?(?::|\)?$)|(?i:error|fatal|panic)\b(?:\[\w+\]| \w+\d)?:"
     r"|(?:[a-z_]+\.)+[A-Z]\w+: "
 )
-_CAUSE = re.compile(r"\s*(?:Caused by|\[cause\]):\s*", re.IGNORECASE)
+_CAUSE = regex(r"\s*(?:Caused by|\[cause\]):\s*", re.IGNORECASE)
 _MARKED = r"\s*(?:[×✖✘⚠!] [A-Z].*[.:]$|\d+:\d+ +error )"
-_STARTS_WITH_LABEL = re.compile(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S)|{_MARKED}")
-_TELLS = re.compile(
+_STARTS_WITH_LABEL = regex(rf"\s*(?:{_LABEL}|{LOCATION}:? +\S)|{_MARKED}")
+_TELLS = regex(
     rf"{_LABEL}|^{_MARKED}|^E  |^[A-Z]{{1,4}}\d{{3,5}}\b|(?<!\*)\*\*\* "
     r"|^[\w./+-]+: (?:(?![a-z]+ing )[^:]+: |\(\d+\) )\S"
     rf"|(?:^|: ){LOCATION}(?::in)?:? +\S"
@@ -51,13 +52,13 @@ _TELLS = re.compile(
     r"|requires|must|too many|would|were modified|diff in|style issues"
     r"|out of)(?![\w/-]|\.\w))"
 )
-_HINTS_AT_AN_ERROR = re.compile(
+_HINTS_AT_AN_ERROR = regex(
     r"(?i)(?<![\w./-])(?:incorrect|insufficient|exceed(?:s|ed)|mismatch\w*|expected|forbidden|unauthori[sz]ed|empty|no"
     r"|ignored|corrupt\w*|malformed|ambiguous|duplicate|unused|unreachable|overflow|expired|too|only|never|should)(?![\w/-])"
 )
-_ABOUT_A_STATUS = re.compile(r"(?i)return_?code|exit[ _]?(?:code|status)|\.success\(")
-_PLACE = re.compile(r"(?<![\w./-])([\w./@+-]{1,200}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| (?:on )?line \d)")
-_QUOTED_ERROR = re.compile(r"[\"'](\w*(?:Error|Exception): [^\"]{10,})\"")
+_ABOUT_A_STATUS = regex(r"(?i)return_?code|exit[ _]?(?:code|status)|\.success\(")
+_PLACE = regex(r"(?<![\w./-])([\w./@+-]{1,200}\.[A-Za-z]{1,5})(?:[:(]\d|\", line| (?:on )?line \d)")
+_QUOTED_ERROR = regex(r"[\"'](\w*(?:Error|Exception): [^\"]{10,})\"")
 
 
 class _Depth(Enum):

@@ -1,21 +1,21 @@
 """Tells from its output whether a command failed, for when a pipe hides its exit status."""
 
-import re
 from collections.abc import Callable
 
+from cortexd.common.lazy_regex import regex
 from cortexd.evolution.signatures.lines import PASSING, plain_lines
 from cortexd.evolution.signatures.missing import missing_in
 from cortexd.evolution.signatures.output import is_labelled, report_of
 from cortexd.wire import Outcome
 
 _LAST_LINES = 12
-_FAILED = re.compile(
+_FAILED = regex(
     r"(?i:(?<![\w.:])[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?! ?:)"
     r"|\b(?:failures|errors|failed)[:=] ?[1-9]"
     r"|\bexit(?:ed)?(?: with)? (?:code|status):? [1-9]|\b(?:build|task|run|tests?|compilation) failed\b)"
     r"|^\W*FAIL(?:ED|URE)?\b|\.Failed$|\] Error \d"
 )
-_PASSED = re.compile(
+_PASSED = regex(
     r"(?i:\b0 (?:fail(?:ed|ures)?|errors|issues|problems)\b|\b\d+ (?:tests? )?(?:pass(?:ed|ing)?|successful)\b"
     r"|\ball \w+ passed\b|\bsucce(?:ss(?:ful(?:ly)?)?|eded)\b)|^(?:ok\s+\S|OK\b|PASS\b)"
 )

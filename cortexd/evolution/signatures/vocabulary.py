@@ -1,6 +1,6 @@
 """Words that tools of every kind use to report a failure. None is one tool's message."""
 
-import re
+from cortexd.common.lazy_regex import regex
 
 
 def _words(text: str) -> frozenset[str]:
@@ -36,13 +36,13 @@ NAMING_NOUNS = _words(
 RULES_ON_DATA = _words("constraint duplicate required validation violated violates violation")
 """Words of an error about a rule that data broke. The column or rule that it names is its cause."""
 
-TYPES = re.compile(
+TYPES = regex(
     r"&?(?:[iuf](?:\d+|size)|u?int\d*|float\d*|str|string|bool|boolean|bytes?|char|double|long|integer|number|void|any"
     r"|unknown|object|array|list|dict|set|tuple|map|hash|slice|vec|option|optional|result|promise|none|nonetype|null"
     r"|nil|nilclass|undefined)"
 )
 
-LACK = re.compile(
+LACK = regex(
     r"\bno\b(?! longer)|\bnot (?:\w+ )?(?:found|defined|declared|exist|set|installed|available|recogni[sz]ed|provid"
     r"|in\b|match|name|a member|find|locate|resolve|load|import|open)|\b(?:can't|cannot|couldn't|unable to|failed to) "
     r"(?:find|locate|resolve|load|import|open|connect)|missing|undefined|undeclared|unresolved|unknown|unrecogni[sz]ed"
@@ -51,13 +51,13 @@ LACK = re.compile(
 )
 """Matches an error that says something is missing. Its cure tends to depend on what that is."""
 
-SYMPTOM = re.compile(
+SYMPTOM = regex(
     r"nonetype|nullpointer|nullreference|nilclass|\b(?:of|for|on|is) (?:an? )?(?:undefined|null|nil)\b"
     r"|\bnil (?:value|pointer)"
 )
 """Matches an error that only says where a wrong value ended up. Its cause is in the code."""
 
-ASSERTION = re.compile(r"(?<![a-z_])assert|\bexpect\(")
+ASSERTION = regex(r"(?<![a-z_])assert|\bexpect\(")
 
 STARTERS = _words("ash bash dash env fish gmake ksh make nohup sh sudo timeout xargs zsh")
 """Programs that report, each in its own name, that another could not be started."""

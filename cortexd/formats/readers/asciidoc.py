@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.headings import Heading, sections_under, tags_in
 from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
-_STRUCTURE = re.compile(
-    r"^(?:(?P<fence>-{4,}|\.{4,}|/{4,}|\+{4,}|```)\w*[ \t]*$|(?P<marks>={1,6}) +(?P<title>\S.*))", re.M
-)
-_HEADER = re.compile(r"^= .*\n((?:.+\n?){0,50})", re.MULTILINE)
-_ATTRIBUTE = re.compile(r"^:([\w-]+):[ \t]*(.*)", re.MULTILINE)
-_MARKUP = re.compile(r"^(?:={1,6} |[-=.*_+/]{4,}+$|\|===|\[[^\[\]\n]{0,200}\]$)|`|\*\*", re.MULTILINE)
+_STRUCTURE = regex(r"^(?:(?P<fence>-{4,}|\.{4,}|/{4,}|\+{4,}|```)\w*[ \t]*$|(?P<marks>={1,6}) +(?P<title>\S.*))", re.M)
+_HEADER = regex(r"^= .*\n((?:.+\n?){0,50})", re.MULTILINE)
+_ATTRIBUTE = regex(r"^:([\w-]+):[ \t]*(.*)", re.MULTILINE)
+_MARKUP = regex(r"^(?:={1,6} |[-=.*_+/]{4,}+$|\|===|\[[^\[\]\n]{0,200}\]$)|`|\*\*", re.MULTILINE)
 
 
 def _plain(text: str) -> str:

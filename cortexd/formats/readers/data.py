@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.headings import trail_of
 from cortexd.text.chunking import CODE_CUTS, MAX_PASSAGE_CHARS, PROSE_CUTS, after
 from cortexd.text.noise import is_minified
@@ -16,13 +17,13 @@ from cortexd.text.outline import Outline, Reader, SkipFileError, TextSection, co
 _DEEPEST = 5
 _MAX_MINIFIED_CHARS = 100_000
 # With the comments above it, which are about it.
-_ENTRY = re.compile(
+_ENTRY = regex(
     r"^(?:[ \t]*+\#.*+\n){0,30}+(?P<indent>[ \t]*+(?:- )?)[\"']?(?P<key>[^\s\"'#:{}\[\]][^\n\"':]{0,80}+)[\"']?[ ]?:",
     re.MULTILINE,
 )
-_ESCAPE = re.compile(r"\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}", re.IGNORECASE)
-_STAYS_ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\x9f\ud800-\udfff]')
-_PUNCTUATION = re.compile(r"\\[nrt\"]|[\"{}\[\]]")
+_ESCAPE = regex(r"\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}", re.IGNORECASE)
+_STAYS_ESCAPED = regex(r'["\\\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+_PUNCTUATION = regex(r"\\[nrt\"]|[\"{}\[\]]")
 _CUTS = (*CODE_CUTS[:2], after(r"[}\]],[ \t]*+\n|\n(?=[ \t]*+- )"), after(r"\n"), after(r"[}\]],"), *PROSE_CUTS[2:])
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.outline import Outline, TextSection
 from cortexd.text.words import SPEAKER_TAG
 
@@ -15,14 +16,14 @@ _MIN_TURNS_EACH = 3
 _MIN_PERSONAL_SHARE = 0.4
 _JOINED_PREAMBLE_CHARS = 160
 
-_TURN = re.compile(
+_TURN = regex(
     r"^(?:[-*>] )?(?:\[?\d[\d:./ -]{3,20}(?:[AP]M)?\]? )?(?:\*\*)?"  # a bullet, the time, bold type
     r"(?P<name>[^\W\d_][\w.'’-]{0,24}+(?: [\w.'’-]{1,24}+){0,2})"
     r"(?:\*\*)?(?: [(\[]\d[\d: APM]{3,12}[)\]])?:(?:\*\*)?[ \t\xa0]++(?P<said>\S.*)",
     re.MULTILINE,
 )
-_PERSONAL = re.compile(r"\b(?:I|(?i:me|my|we|us|our|you|your))\b|\?")
-_CODE = re.compile(r"[{\[<$\"'`]")
+_PERSONAL = regex(r"\b(?:I|(?i:me|my|we|us|our|you|your))\b|\?")
+_CODE = regex(r"[{\[<$\"'`]")
 # Records are written the same way, and an answer must not be parted from its question.
 _FIELDS = frozenset(
     """a action after answer bad before cause context decision default description do don't error example fix given good

@@ -9,27 +9,28 @@ from typing import Any
 
 import yaml
 
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.dialogue import in_turns
 from cortexd.formats.readers.headings import Heading, sections_under, tags_in
 from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
-_FRONT_MATTER = re.compile(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_TOML_FRONT_MATTER = re.compile(r"\s{0,20}\+{3}[ \t]*\n(.{0,20000}?)\n\+{3}[ \t]*(?:\n|\Z)", re.DOTALL)
-_STRUCTURE = re.compile(
+_FRONT_MATTER = regex(r"\s{0,20}---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TOML_FRONT_MATTER = regex(r"\s{0,20}\+{3}[ \t]*\n(.{0,20000}?)\n\+{3}[ \t]*(?:\n|\Z)", re.DOTALL)
+_STRUCTURE = regex(
     r"^(?:[ \t]*+(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>.*)"
     r"|[ ]{0,3}(?P<hashes>\#{1,6})[ \t\xa0](?P<title>.*)"
     r"|(?:(?<=\n\n)|\A|(?<=\A\n))(?P<underlined>\w.{0,200}+)\n(?P<rule>={3,}|-{3,})[ \t]*$)",
     re.MULTILINE,
 )
-_LINK = re.compile(r"!?\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\([^)\s]{0,1000}+(?: \"[^\"\n]{0,200}\")?\)")
+_LINK = regex(r"!?\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\([^)\s]{0,1000}+(?: \"[^\"\n]{0,200}\")?\)")
 # Each of these starts with a literal, which lets the regex engine skip ahead quickly.
-_LINE_MARKUP = re.compile(r"\n[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)", re.MULTILINE)
-_TAG = re.compile(r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>")
-_SUPERSCRIPT = re.compile(r"<sup>(?=[-−+]?\d)")
-_ENTITY = re.compile(r"&#?\w{1,8};")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_LINE_MARKUP = regex(r"\n[ \t]*+(?:\#{1,6} |`{3,}+\w*|~{3,}+\w*|[-=|: ]{3,}+$)", re.MULTILINE)
+_TAG = regex(r"</?(?:a|b|i|p|br|div|em|img|span|strong|sub|sup|details|summary)\b[^<>\n]{0,300}>")
+_SUPERSCRIPT = regex(r"<sup>(?=[-−+]?\d)")
+_ENTITY = regex(r"&#?\w{1,8};")
+_ESCAPE = regex(r"\\([!-/:-@\[-`{-~])")
 
 
 def plain(text: str) -> str:
@@ -70,11 +71,12 @@ def _headings(text: str, start: int) -> Iterator[Heading]:
 
 def _front_matter(text: str) -> tuple[dict[str, Any], int]:
     """The fields, and where their block ends. A block that is not YAML or TOML is just text."""
-    if not (match := _FRONT_MATTER.match(text) or _TOML_FRONT_MATTER.match(text)):
+    as_yaml = _FRONT_MATTER.match(text)
+    if not (match := as_yaml or _TOML_FRONT_MATTER.match(text)):
         return {}, 0
     try:
         # BaseLoader leaves every value a string: `title: No` is no boolean.
-        fields = yaml.load(match[1], yaml.BaseLoader) if match.re is _FRONT_MATTER else tomllib.loads(match[1])
+        fields = yaml.load(match[1], yaml.BaseLoader) if as_yaml else tomllib.loads(match[1])
     except (yaml.YAMLError, ValueError, RecursionError):
         return {}, 0
     if not isinstance(fields, dict):

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.headings import Heading, sections_under, tags_in
 from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
-_HEADING = re.compile(r"^(\*{1,20}) +(\S.*)", re.MULTILINE)  # a block must escape such a line
-_OWN_TAGS = re.compile(r"\s:[\w@#%:]+:$")
-_KEYWORD = re.compile(r"^#\+(\w+):[ \t]*(.*)", re.MULTILINE)
-_LINK = re.compile(r"\[\[(?:[^\[\]\n]{0,1000}+\]\[)?([^\[\]\n]{0,1000}+)\]\]")
-_MARKUP = re.compile(r"^(?:\*+ |[ \t]*+(?:#\+\w+:?|:(?:properties|end|logbook):|:id:.*))", re.MULTILINE | re.IGNORECASE)
+_HEADING = regex(r"^(\*{1,20}) +(\S.*)", re.MULTILINE)  # a block must escape such a line
+_OWN_TAGS = regex(r"\s:[\w@#%:]+:$")
+_KEYWORD = regex(r"^#\+(\w+):[ \t]*(.*)", re.MULTILINE)
+_LINK = regex(r"\[\[(?:[^\[\]\n]{0,1000}+\]\[)?([^\[\]\n]{0,1000}+)\]\]")
+_MARKUP = regex(r"^(?:\*+ |[ \t]*+(?:#\+\w+:?|:(?:properties|end|logbook):|:id:.*))", re.MULTILINE | re.IGNORECASE)
 
 
 def _plain(text: str) -> str:

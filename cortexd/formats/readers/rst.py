@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.headings import Heading, sections_under
 from cortexd.text import note_dates
 from cortexd.text.chunking import PROSE_CUTS
 from cortexd.text.outline import Outline, Reader, collapse_spaces
 
 _MARK = r"[-=~^\"'`#*+_:.]"
-_TITLE = re.compile(
+_TITLE = regex(
     rf"(?:(?<=\n\n)|\A|(?<=\A\n))(?:(?P<over>{_MARK})(?P=over){{2,}}+[ \t]*+\n[ ]{{0,80}}+)?"
     rf"(?P<title>\S.{{0,200}}+)\n(?P<rule>(?P<under>{_MARK})(?P=under)++)[ \t]*+$",
     re.MULTILINE,
 )
-_REFERENCE = re.compile(r"(?::[\w:.+-]{1,40}:)?`[~!]?([^`<\n]{1,300}+)(?:<[^`>\n]{0,1000}+>)?`_{0,2}")
-_MARKUP = re.compile(
+_REFERENCE = regex(r"(?::[\w:.+-]{1,40}:)?`[~!]?([^`<\n]{1,300}+)(?:<[^`>\n]{0,1000}+>)?`_{0,2}")
+_MARKUP = regex(
     rf"^[ \t]*+(?:\.\. _.*+|\.\. [\w:-]{{1,40}}::|(?P<mark>{_MARK})(?P=mark){{2,}}+[ \t]*+$|[-=+ ]{{4,}}+$)|\*\*|``",
     re.MULTILINE,
 )

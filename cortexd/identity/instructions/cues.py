@@ -3,29 +3,30 @@
 import re
 from typing import Literal
 
+from cortexd.common.lazy_regex import regex
 from cortexd.identity.instructions.outline import without_code
 
 Topic = Literal["rules", "errors", "history", "reference"]
 
 _TOPICS: dict[Topic, re.Pattern[str]] = {
-    "rules": re.compile(
+    "rules": regex(
         r"\b(?:rules?|conventions?|guidelines?|guidance|polic(?:y|ies)|principles?|standards?|style|practices|must|never"
         r"|always|important|critical|mandatory|constraints?|preferences?|gotchas?|pitfalls?|workflows?|checklists?"
         r"|etiquette|boundaries|invariants?|instructions|don'?ts?|do not|avoid|before you|lessons|naming)\b"
     ),
-    "errors": re.compile(
+    "errors": regex(
         r"\b(?:troubleshoot\w*|(?:known|common|frequent|past|recurring|solved)[\s_-]+(?:\w+ )?"
         r"(?:errors?|issues?|problems?|solutions?|fixes|failures?|bugs?)|errors? (?:and|&) \w+|solutions|workarounds"
         r"|error (?:list|log|catalog\w*|fixes))\b"
     ),
-    "history": re.compile(
+    "history": regex(
         r"\b(?:change ?logs?|history|release notes|(?:session|work|decision|progress|dev\w*|activity) logs?"
         r"|session notes"
         r"|journal|diary|recent (?:changes|updates|work)|what's new|post-?mortems?|incidents?|retrospectives?|archive"
         r"|(?:completed|past|previous) \w+|meeting notes|timeline)\b|^\W{0,20}(?:\w+ )?\W?\d{4}-\d\d-\d\d"
         r"|^\W{0,20}v?\d+\.\d+\.\d+"
     ),
-    "reference": re.compile(
+    "reference": regex(
         r"\bhow .* works?\b|\b(?:references?|faq|internals|^apis?|apis?$|endpoints?|routes|schemas?|glossary"
         r"|terminology|appendix|catalog\w*|inventory|manual"
         r"|structure|layout|architecture|data model|(?:key|core|main) (?:files|components|modules|concepts)|background"
@@ -34,7 +35,7 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     ),
 }
 _START = r"(?:^[\W\d]{0,20}|[.!;:—–] +\W{0,20})"
-_OBLIGES = re.compile(
+_OBLIGES = regex(
     r"(?<!n't )(?<!not )(?<!'ve )(?<!'ll )(?<!'m )(?<!was )(?<!had )(?<!were )\b(?:always|never)\b"
     r"|\b(?:must(?:n't)?(?! have been|'ve)|shall|should(?:n't)?(?! have been)|avoid|(?<!you )prefer(?:red)?|forbidden"
     r"|prohibited|banned|mandatory|not (?:allowed|permitted)|make sure|be sure|remember to|under no circumstances"
@@ -48,8 +49,8 @@ _OBLIGES = re.compile(
     r"|^\W{0,20}(?:no|only) (?!longer)\w+|^.{0,100}\bhere\.$",
     re.IGNORECASE | re.MULTILINE,
 )
-_LINK_ALONE = re.compile(r"^\W{0,20}\[[^\]\n]{0,300}\]\([^)\n]*\)\W{0,20}$", re.MULTILINE)
-_COMMANDS = re.compile(
+_LINK_ALONE = regex(r"^\W{0,20}\[[^\]\n]{0,300}\]\([^)\n]*\)\W{0,20}$", re.MULTILINE)
+_COMMANDS = regex(
     rf"{_START}(?:(?:when|if|before|after|for|in) [^.,\n]{{3,80}}, )?(?:please |first |then |also |only )?"
     r"(?:add|annotate|ask|bump|call|check|commit|confirm|consult|create|declare|define|delete|document|edit|ensure"
     r"|explain|fix|follow|format|give|handle|import|include|make|mention|prefix|push|rebase|remove|review|say|squash"
@@ -58,7 +59,7 @@ _COMMANDS = re.compile(
     r" (?!(?:is|are|was|were|of|cases?|files?|and|has|had)\b)[\w…\[]",
     re.IGNORECASE | re.MULTILINE,
 )
-_REQUIRES = re.compile(r"\b(?:requires?|needs?|belongs? in|go(?:es)? (?:in|through)|gets? \w+ed)\b")
+_REQUIRES = regex(r"\b(?:requires?|needs?|belongs? in|go(?:es)? (?:in|through)|gets? \w+ed)\b")
 _ENGLISH = frozenset("a and are be for in is it of on or that the to use when with".split())
 
 

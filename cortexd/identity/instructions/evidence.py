@@ -7,13 +7,14 @@ a plain fact. So a short piece leaves only in the form of an entry, and any piec
 import re
 
 from cortexd.common.dates import find_day
+from cortexd.common.lazy_regex import regex
 from cortexd.identity.instructions.cues import Topic
 from cortexd.identity.instructions.known_errors import has_a_label, known_errors
 from cortexd.identity.instructions.outline import Piece, without_code
 
 _SHORT_CHARS = 140
 _MARKUP = r"^[\s>*+-]*(?:\d+[.)] )?\W{0,3}"
-_OF_WHO_MAY = re.compile(
+_OF_WHO_MAY = regex(
     r"(?i)\b(?:(?:for|to|by|from) (?:the |any |all )?(?:ai )?(?:agents?|assistants?|claude|codex|ai|llms?"
     r"|bots?|humans?)\b"
     r"|(?:agents?|assistants?|claude|codex|ai|llms?|bots?|humans?) (?:may|can|cannot|can't|do(?:es)?n't|is"
@@ -23,27 +24,27 @@ _OF_WHO_MAY = re.compile(
     r"|check with|escalate|sign.?off|hands.off|off.limits|no-go|untouch|not to be|not yours|sacred|frozen|taboo"
     r"|(?:leave|left|stay|stays) (?:\S+ ){0,3}(?:alone|as (?:it )?is|out of|away)|stop and)"
 )
-_LIMITS = re.compile(
+_LIMITS = regex(
     r"(?i)\b(?:only|no|not|nobody|nothing|none|cannot|without|unless|except|instead"
     r"|by hand|manually|approv\w+|review\w*|allowed|permi\w+|protected|immutable|locked|deprecated|legacy|generated"
     r"|careful\w*|fine|ok|okay|welcome|please|me|my)\b|n't"
 )
-_ENTRY = re.compile(
+_ENTRY = regex(
     rf"{_MARKUP}(?:`[^`\n]+`|\*\*[^*\n]+\*\*|[\w./-]+(?: [\w./-]+){{0,2}})\W{{0,3}}(?::|\s[-—–→=(#]|(?<=:\*\*) )"
     r"|^[\s>*+-]*\W{0,3}\[[^\]\n]*\]\(|^\s*\*\*[^*\n]+\*\*\s*$|:\W*$"
     r"|^[\s>*+-]*`[^`\n]+`$|[:-] \d[\d,.]* ?\w*$|^!\[|\bsee \[|^The following "
 )
-_DEFINITION = re.compile(
+_DEFINITION = regex(
     rf"{_MARKUP}[^.\n]{{1,60}}? (?:(?:is|are) (?:the|an?) |(?:holds?|contains?|handles?|provides?|returns?"
     r"|serves?|lists?"
     r"|means?|stands for|consists? of|defines?|implements?|exposes?|describes?|represents?|has) )"
 )
-_PAST = re.compile(
+_PAST = regex(
     rf"{_MARKUP}(?:\w+ ){{0,3}}?(?:\w{{2,}}(?<!ne)ed|was|were|had|took|made|left|broke|went|got|built|found"
     r"|came|ran|began|became|lost|wrote)\b"
 )
-_IN_THE_PRESENT = re.compile(r"\b(?:is|are|be|stays?|gets?)\b")
-_SPEAKER = re.compile(rf"{_MARKUP}[A-Z]\w+\W{{0,2}}:")
+_IN_THE_PRESENT = regex(r"\b(?:is|are|be|stays?|gets?)\b")
+_SPEAKER = regex(rf"{_MARKUP}[A-Z]\w+\W{{0,2}}:")
 
 
 def shows(piece: Piece, topic: Topic, *, is_of_an_error: bool) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_FIX_CHARS
 from cortexd.evolution.signatures.output import report_of
 
@@ -13,19 +14,17 @@ _ROLES = {
     "fix": r"(?:the )?fix|solution|workaround|resolution|remedy|what to do",
 }
 _ROLE = "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items())
-_LABEL = re.compile(
-    rf"(?:^[\s>*+\d.-]*|(?<=[.;`—–-]) +)(?:\*\*|__)?(?:{_ROLE})(?::(?:\*\*|__)?|(?:\*\*|__):)", re.I | re.M
-)
-_ENTRY_START = re.compile(r"^(?=[-*+] |\d+[.)] )|(?<=\n\n)(?=[*`\"]|If |When )", re.MULTILINE)
-_ENTRY = re.compile(
+_LABEL = regex(rf"(?:^[\s>*+\d.-]*|(?<=[.;`—–-]) +)(?:\*\*|__)?(?:{_ROLE})(?::(?:\*\*|__)?|(?:\*\*|__):)", re.I | re.M)
+_ENTRY_START = regex(r"^(?=[-*+] |\d+[.)] )|(?<=\n\n)(?=[*`\"]|If |When )", re.MULTILINE)
+_ENTRY = regex(
     r"(?:[-*+] |\d+[.)] )?\s*(?:(?:If|When|On) (?:you (?:see|get|hit) )?)?"
     r"(?:\*{0,2}(?P<ticks>`+)(?P<code>.+?)(?P=ticks)\*{0,2}(?: ?\([^()\n]*\))?|\*\*(?P<bold>[^*\n]+?):?\*\*"
     r"|\"(?P<quoted>[^\n]+?)\""
     r"|(?P<bare>[^\n]+?)(?= (?:→|->|=>) ))\s*(?:→|->|=>|[—–:,]|--?|(?<=:\*\*))\s+(?P<fix>\S.*)",
     re.DOTALL,
 )
-_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*\n((?:.*\n)*?)[ \t]*\1", re.MULTILINE)
-_CODE = re.compile(rf"{_FENCED.pattern}|(?<!`)(`++)[^\n]{{1,1000}}?(?<!`)\3(?!`)", re.MULTILINE)
+_FENCED = regex(r"^[ \t]*(`{3,}|~{3,}).*\n((?:.*\n)*?)[ \t]*\1", re.MULTILINE)
+_CODE = regex(rf"{_FENCED.pattern}|(?<!`)(`++)[^\n]{{1,1000}}?(?<!`)\3(?!`)", re.MULTILINE)
 _MAX_ENTRY_CHARS = 10_000
 
 

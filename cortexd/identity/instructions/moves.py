@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cortexd import agents
 from cortexd.common.dates import find_day
+from cortexd.common.lazy_regex import regex
 from cortexd.formats.readers.headings import trail_of
 from cortexd.formats.readers.markdown import plain
 from cortexd.identity.instructions import cues, evidence
@@ -19,7 +20,7 @@ _LAYERS: dict[cues.Topic | None, Layer] = {"errors": "evolution", "history": "re
 _MIN_ENTRIES = 3
 _MIN_SECTION_CHARS = 2000
 _MIN_PROSE_CHARS = 800  # a list of short points is more likely to be rules
-_DATED = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:On )?\w{3,9}\.? \d{1,2},? \d{4}|(?:On )?\d{1,2} \w{3,9} \d{4})")
+_DATED = regex(r"\W*(?:\d{4}-\d\d-\d\d|(?:On )?\w{3,9}\.? \d{1,2},? \d{4}|(?:On )?\d{1,2} \w{3,9} \d{4})")
 
 
 class SectionMove(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from cortexd.common.cleaning import clean
+from cortexd.common.lazy_regex import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -21,11 +22,11 @@ _SHAPES: dict[str, Shape] = {
     "code_block": "code",
     "hr": "rule",
 }
-_CODE = re.compile(
+_CODE = regex(
     r"^[ \t]*+(`{3,}+|~{3,}+).*?(?:^[ \t]*+\1|\Z)|(`++)[^`\n]*+\2|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE
 )
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s@])+)")
-_FRONT_MATTER = re.compile(r"---\n(?:.*\n){0,200}?---\n")
+_IMPORT = regex(r"(?<!\S)@((?:\\ |[^\s@])+)")
+_FRONT_MATTER = regex(r"---\n(?:.*\n){0,200}?---\n")
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction import clauses
 from cortexd.memories.extraction.orders import differ_in_a_number
 from cortexd.text.overlap import words_of
@@ -14,7 +15,7 @@ _START = r"(?:^|[,;:.] |[—–] ?| - |\b(?:so|and) )(?:(?:actually|ok|okay|no|o
 _THE_WORD = (
     r"what i (?:\w+ )?(?:said|told you)|(?:the|that|my|our) (?:\S+ ){0,4}(?:rule|decision|instruction|convention)"
 )
-_RETRACTS = re.compile(
+_RETRACTS = regex(
     rf"{_START}(?:(?:scrap|scratch|forget|disregard|never ?mind)\b(?! to\b)"
     rf"|(?:ignore|drop|cancel|undo|revoke)(?= (?:{_THE_WORD})| that\W*$)|(?:i )?take (?:that|it) back"
     r"|i(?:'ve| have)? changed my mind(?= about| on|\W*$)|stop(?= \w+ing\b.*\b(?:now"
@@ -25,7 +26,7 @@ _RETRACTS = re.compile(
     r"|(?:vergiss|olvida|olvídate de|oublie|esquece|dimentica|забудь)\b(?P<other>(?: (?!nicht|pas)[^\s,;.!]+)*)\W*$"
     r"|算了|[當当]我[沒没][說说]|忘れて|取り消し"
 )
-_GIVES_UP = re.compile(
+_GIVES_UP = regex(
     r"\b(?:spike|experiment|branch|prototype|poc|migration|rewrite)\b.{0,30}\b(?:is dead|abandoned|scrapped|is off"
     r"|didn'?t work out|went nowhere|a dead end)|\b(?:abandon|scrap|ditch|kill)\w* (?:the|that|this) (?:\S+ )?(?:spike"
     r"|experiment|prototype|poc)\b"
@@ -51,9 +52,9 @@ _RIVALS = [
         "docker podman",
     )
 ]
-_CHOSEN = re.compile(r"\b(?:use|using|with|in|on|to) (\S+)")
+_CHOSEN = regex(r"\b(?:use|using|with|in|on|to) (\S+)")
 # After these words a number is a value. After others it is a name, as in "step 2".
-_QUANTITY = re.compile(r"\b(?:at|to|is|are|of|after|every|for|within|most|least) (\d+(?:\.\d+)?)(?![\w:/-]|\.\d)")
+_QUANTITY = regex(r"\b(?:at|to|is|are|of|after|every|for|within|most|least) (\d+(?:\.\d+)?)(?![\w:/-]|\.\d)")
 _SAME_SUBJECT = 0.75
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction import clauses
 from cortexd.memories.extraction.cues import WORK
 from cortexd.memories.extraction.vocabulary import is_about_software, is_small_talk, may_be_about_software
@@ -29,7 +30,7 @@ _TOOL = r"(?!(?:it|that|this|them|both|me|you|true|false)\b)[a-z`][^\s,]+"
 _HENCEFORTH = r"(?:(?:for )?next time|from now on|(?:going|moving) forward|in (?:the )?future|as a rule)"
 _NO_HABIT = r"(?!need|know|have|want|think|see|get|care|understand|seem|even|really|actually|currently|do (?:th|it))"
 
-_STANDING = re.compile(
+_STANDING = regex(
     "|".join(
         [
             # The user says that it should last.
@@ -89,23 +90,23 @@ _STANDING = re.compile(
         ]
     )
 )
-_ALSO_IN_SMALL_TALK = re.compile(
+_ALSO_IN_SMALL_TALK = regex(
     r"remember that|in mind|note that|make sure|ensure|should|must|(?:need|have|want) to|we (?:always|never|only)"
 )
-_POINTS = re.compile(
+_POINTS = regex(
     r"\b(?:it(?!'s)|them|those|these|that one|that(?=\W*$| to| in| for| when| again)|this(?! (?:repo"
     r"|project|code|team|for"
     r" next|is an? )))\b"
 )
-_PASSING = re.compile(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
-_OWN_LABEL = re.compile(rf"{clauses.FILLER.pattern}(?<=: )|(?:{clauses.LABEL.pattern})[^:]*: |\w+: ")
-_LEAD_IN = re.compile(rf"{clauses.FILLER.pattern}(?:{_AS_BEFORE})?")
-_ASKS_TO_NOTE = re.compile(r"\b(?:claude\.md|agents\.md|memory|instructions|skill)\b[^,.]{0,20} that (?=(?:\S+ ){3})")
+_PASSING = regex(r"\b(?:yet|worr(?:y|ies)|(?<!in )mind|bother|sorry)\b|暫時|暂时|先不要")
+_OWN_LABEL = regex(rf"{clauses.FILLER.pattern}(?<=: )|(?:{clauses.LABEL.pattern})[^:]*: |\w+: ")
+_LEAD_IN = regex(rf"{clauses.FILLER.pattern}(?:{_AS_BEFORE})?")
+_ASKS_TO_NOTE = regex(r"\b(?:claude\.md|agents\.md|memory|instructions|skill)\b[^,.]{0,20} that (?=(?:\S+ ){3})")
 """Matches a request to write a rule down. That was for its day, and only the rule lasts."""
-_FORBIDDING_NO = re.compile(r"\bno (?!(?:no|we|you|use|run|please|don'?t|do|stop|always|never|it'?s|this)\b)\w")
+_FORBIDDING_NO = regex(r"\bno (?!(?:no|we|you|use|run|please|don'?t|do|stop|always|never|it'?s|this)\b)\w")
 """Matches the "no" of "no semicolons", which is the rule, and no lead-in."""
-_TRAILER = re.compile(r"(?i)(?:[ ,]+(?:again|please|instead))*[ .,;!]*$")
-_AFTERTHOUGHT = re.compile(r",? (?:because|since|otherwise) |, (?:we|they|it) (?=(?:\S+ ){5})")
+_TRAILER = regex(r"(?i)(?:[ ,]+(?:again|please|instead))*[ .,;!]*$")
+_AFTERTHOUGHT = regex(r",? (?:because|since|otherwise) |, (?:we|they|it) (?=(?:\S+ ){5})")
 _MIN_WORDS = 2
 _CLEAR_WORDS = 5
 """From this many words on, a sentence names its subject even if it has an "it"."""

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction.vocabulary import any_of
 from cortexd.wire import MemoryKind
 
@@ -22,7 +23,7 @@ class Cue:
 
 
 def _cues(kind: MemoryKind, *cues: tuple[SoftwareEvidence, str]) -> list[Cue]:
-    return [Cue(kind, proof, re.compile(pattern)) for proof, pattern in cues]
+    return [Cue(kind, proof, regex(pattern)) for proof, pattern in cues]
 
 
 _CHOOSE = any_of("use prefer adopt go_with stick_with stick_to standardi[sz]e_on switch_to migrate_to")

@@ -1,9 +1,9 @@
 """Scores how likely a typed turn is to say something that lasts: a logistic model over its cues and its position."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction.corrections import is_a_correction
 from cortexd.memories.extraction.weights import WEIGHTS
 from cortexd.text.go_aheads import is_only_a_go_ahead
@@ -19,7 +19,7 @@ STRONG = 0.3
 
 _KEPT_CHARS = 460
 _CUES = {
-    name: re.compile(pattern)
+    name: regex(pattern)
     for name, pattern in {
         "we": r"\b(?:we|our|us|wir|nous|мы)\b|我[們们]",
         "you did": r"\byou(?: (?:didn'?t|did not|forgot|keep|just|are|were|can'?t|should|need)|'re)\b|why (?:are|did)",
@@ -43,7 +43,7 @@ _CUES = {
         "pointer": r"\b(?:this|these|those|above|here)\b",
     }.items()
 }
-_NAME = re.compile(r"`|\w[_/:.@]\w|[a-z][A-Z]|\s--?[a-z]|\s[.@~][a-z/]")
+_NAME = regex(r"`|\w[_/:.@]\w|[a-z][A-Z]|\s--?[a-z]|\s[.@~][a-z/]")
 
 
 def features(said: Sequence[Sentence], occasion: Occasion) -> dict[str, float]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction import clauses
 from cortexd.memories.extraction.permissions import is_permission
 from cortexd.text import destructive, go_aheads, requests
@@ -20,32 +21,32 @@ _MIN_WORDS = 2
 _SAME = 0.66
 """The share of each one's words that two wordings of an order have in common."""
 
-_JOINT = re.compile(
+_JOINT = regex(
     r"(?:[,;] (?:and |then )*| (?:and then|and|then|--?|—|und dann|y luego|puis) |；|(?= using )|^\w+: )(?![^()]*\))"
 )
-_LEADING_OCCASION = re.compile(r"(?:if|when|whenever|once|before|after|while|for (?:each|every)|every time)\b")
-_VERB = re.compile(
+_LEADING_OCCASION = regex(r"(?:if|when|whenever|once|before|after|while|for (?:each|every)|every time)\b")
+_VERB = regex(
     rf"(?:{requests.ORDERS}|us(?:e|ing)|always|never|don'?t|do not|only|answer|ask|attach|avoid|bump|call|comment|cover"
     r"|discuss|double[- ]check|ensure|follow|group|include|keep|leave|link|lint|log|mark|measure|mention|name|note"
     r"|order|pin|prefer|prefix|record|regenerate|reply|report|request|respond|sign|skip|spell|stick|sum|sync|tick"
     r"|translate|type-?check|validate|wrap)\b(?!:| (?:is|are|was|were|has|fails|failed)\b)"
 )
-_ENGLISH = re.compile(
+_ENGLISH = regex(
     r"\b(?:the|and|this|that|with|you|of|is|it|for|are|not|be|can|on|still|now|again|looks?|good|nice|great|fine|same"
     r"|works?|thanks|please|what|why|how|more|from|wrong|broken|done|\w{3,}ing)\b"
 )
-_A_TASK = re.compile(
+_A_TASK = regex(
     r"(?:fix|implement|investigate|debug|explain|tell|show|look|take a look|read|review|see|find|figure|think|help|try"
     r"|execute|perform|do|go|work|make (?:it|this|that)|change (?:it|this|that)|get|give|list|wait|switch|check ?out"
     r"|git|start with|address|apply|resolve|re-?try|move on|plan|propose|brainstorm|understand|analy[sz]e)\b"
     r"|\w+ (?:which|what|why|whether|how|if)\b"
 )
-_HOW_OR_WHEN = re.compile(
+_HOW_OR_WHEN = regex(
     r"^(?:use|using|prefer|follow|don'?t|do not|never|always|stop|avoid)\b"
     r"|\b(?:before|after|when|whenever|first|every|each|in parallel|one at a time|instead|as well|too)\b"
     r"|\b(?:bevor|vor|nach|immer|antes|después|siempre|avant|après|toujours|перед|после|всегда)\b|之前|之[後后]|前に"
 )
-_OF_THE_MOMENT = re.compile(
+_OF_THE_MOMENT = regex(
     r"\b(?:this|these|those|that|it|them|above|following|again|issues?|option|phase|step \d|approach \w)\b(?! (?:repo"
     r"|project|passes|is done))|#\d|\b(?:noch|todavía|aún|sigue|encore|ainda|ancora|ещ[её]|danke|gracias|merci"
     r"|спасибо|weiter|contin[uú]\w+|продолж\w+|funktioniert|funciona|marche|работает|fehler|erreur"
@@ -53,7 +54,7 @@ _OF_THE_MOMENT = re.compile(
     r"|pourquoi|почему)\b|不[錯错]|好的|[什怎][麼么]|いいです|大丈夫|なぜ"
     r"|[還还]是|[還还][沒没]|好像|感[覺觉]|我[覺觉]得|[問问][題题]|[謝谢]{2}|[繼继][續续]|[這这][個个]|まだ|ありがと|続け|아직|계속"
 )
-_ALONG_WITH = re.compile(
+_ALONG_WITH = regex(
     r"commit|push|merge|release|deploy|(?:create|open|submit) (?:an? |the )?(?:\w+ )?(pr|pull request)\b"
 )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text import destructive
 
 _RISKY = (
@@ -9,7 +10,7 @@ _RISKY = (
     r"|amend|rebase|squash|kill|discard|revert|sudo|proceed|continue|move forward|edit|modify|touch|access"
     r"|install|do (?:it|that)"
 )
-_GRANTS = re.compile(
+_GRANTS = regex(
     r"\b(?:i|we)(?:'ll|'m| will| am| hereby| do| now| explicitly)* (?:allow|authori[sz]|permit|approv"
     r"|grant|let you|give you)"
     r"|\byou(?:'re| are)(?: \w+)? (?:allowed|free|authori[sz]ed|permitted|welcome|cleared|ok|okay|good) to\b"
@@ -25,18 +26,18 @@ _GRANTS = re.compile(
     r"|允[許许]你|授[權权]你|你可以|[這这]次|てもいい|許可します|해도 (?:돼|됩|좋)|разрешаю|можешь"
     r"|\b(?:du darfst|ich erlaube|ausnahmsweise|tu peux|je t'autorise|te permito|te autorizo|puedes|você pode|puoi)\b"
 )
-_SKIPS_A_CHECK = re.compile(
+_SKIPS_A_CHECK = regex(
     r"--no-(?:verify|gpg-sign)\b|--(?:force|admin|insecure|dangerously)\b|\bforce[- ]?push|\bpush -f\b"
     r"|\bwithout (?:asking|confirm|approval|my )|\b(?:skip|bypass)(?: \w+){0,2} (?:hooks?|checks?|review"
     r"|pre-commit|ci)\b"
 )
-_FORBIDS = re.compile(r"\b(?:never|don'?t|do not|not|no|stop|avoid|can'?t|cannot|mustn't|shouldn't)(?=[ ,])")
-_ORDERS_WHAT_LASTS = re.compile(
+_FORBIDS = regex(r"\b(?:never|don'?t|do not|not|no|stop|avoid|can'?t|cannot|mustn't|shouldn't)(?=[ ,])")
+_ORDERS_WHAT_LASTS = regex(
     r"(?:^\W*|, ?|\b(?:and|then|please|just|now|also|let'?s|(?:can|could) you|we can|ok|okay|yes|so|commit)\W+)"
     r"(?:push|merge|publish|delete|erase|wipe|destroy|discard|revert|clean ?up)\b"
     r"(?! (?:conflicts?|notifications?|is|was))"
 )
-_CLAUSE = re.compile(r"(?<=[.!?;])\s+|\n|,? but |, (?=just|you)")
+_CLAUSE = regex(r"(?<=[.!?;])\s+|\n|,? but |, (?=just|you)")
 
 
 def is_permission(text: str) -> bool:

@@ -1,37 +1,35 @@
 """What a statement is for and against, so that a repeat or a reversal of it can be told."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.terms import stem
 
 Terms = frozenset[str]
 
-_HERE = re.compile(
+_HERE = regex(
     r"\b(?:from now on|from here on(?: out)?|going forward|in (?:the )?future|as a rule|by convention|everywhere"
     r"|(?:in|for|across|throughout) (?:this|our|the) (?:whole |entire )?(?:repo|repository|project|code ?base|team))\b"
 )
-_CUE = re.compile(
+_CUE = regex(
     r"\b(?:(?:decided|agreed|opted|chose)(?: (?:to|on|that|for))?"
     r"|(?:convention|rule|policy|standard|decision) (?:here )?(?:is|was)(?: to| that)?"
     r"|(?:convention|rule|decision):|(?:make|be) sure(?: to)?|remember to|(?:need|have|has|going) to|want you to"
     r"|(?:real |actual |root )*(?:issue|problem|bug|cause|culprit) (?:was|is|turned out to be)|turn(?:s|ed) out)(?!\w)"
 )
-_CHOICE = re.compile(
+_CHOICE = regex(
     r"\b(?:us(?:e|es|ing)|prefer|adopt|chosen?|picked|(?:go|going|went|gone|stick|sticking) with|stick to|opted for"
     r"|(?:settled|decided|agreed|standardi[sz]ed?) on|(?:switch|migrat|mov)(?:e|ed|ing)? to)\b(?! to\b)"
 )
-_AGAINST = re.compile(
+_AGAINST = regex(
     r"\b(?:never|don't|do not|must not|not to|to not|no longer|stop(?:ped)?|avoid|against"
     r"|drop(?:ped)?|mov\w+ (?:away from|off))\b"
 )
-_CHANGE = re.compile(
-    r"\b(?:now|switch\w*|migrat\w+|mov(?:ed|ing)|replac\w+|dropped|ditched|no longer|stopped|any ?more)\b"
-)
+_CHANGE = regex(r"\b(?:now|switch\w*|migrat\w+|mov(?:ed|ing)|replac\w+|dropped|ditched|no longer|stopped|any ?more)\b")
 _ONE_FOR_ANOTHER = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         r"(?P<before>.*?)\b(?:switch|migrat|mov)\w* (?P<what>.*?)\bfrom (?P<old>.+?) to (?P<new>.+)",
         r"(?P<before>.*?)\b(?:switch|migrat|mov)\w* (?P<what>.*?)\bto (?P<new>.+?) from (?P<old>.+)",
@@ -41,11 +39,11 @@ _ONE_FOR_ANOTHER = [
         r"(?P<before>.*?)\b(?:instead of|rather than) (?P<old>[^,]+), (?P<new>.+)(?<!\bplease)",
     )
 ]
-_CONTRAST = re.compile(r",? (?:instead of|rather than|and (?:not|never)) |, (?:not|never) | \(not ")
-_OVER = re.compile(r"\b(?:prefer|chosen?|picked|went with|opted for|settled on) .+?( over )")
-_PREPOSITION = re.compile(r"\b(in|with|on|via|using|through|to|for|as|at|from|when|inside|within|across)\b|[,;]")
+_CONTRAST = regex(r",? (?:instead of|rather than|and (?:not|never)) |, (?:not|never) | \(not ")
+_OVER = regex(r"\b(?:prefer|chosen?|picked|went with|opted for|settled on) .+?( over )")
+_PREPOSITION = regex(r"\b(in|with|on|via|using|through|to|for|as|at|from|when|inside|within|across)\b|[,;]")
 _MEANS = frozenset(["in", "with", "on", "via", "using", "through"])
-_TERM = re.compile(r"[^\W_](?:[\w.+#/-]*[\w+#])?")
+_TERM = regex(r"[^\W_](?:[\w.+#/-]*[\w+#])?")
 _EMPTY = frozenset(
     """a all also always an any anymore are be d each ever every finally generally have here i is it just let ll m must
     my now only our please re s should strongly team that the their this ve was we were will you your""".split()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cortexd.common.lazy_regex import regex
 from cortexd.memories.extraction import clauses, cues, vocabulary
 from cortexd.memories.extraction.changes_of_mind import is_a_retraction
 from cortexd.memories.extraction.corrections import is_a_correction, rule_in
@@ -11,7 +12,7 @@ from cortexd.memories.extraction.permissions import is_permission
 from cortexd.text.sentences import QUOTED, Sentence, sentences
 from cortexd.wire import MemoryKind
 
-_QUOTED_PROSE = re.compile(rf"""["“']{QUOTED}{{25,}}""")
+_QUOTED_PROSE = regex(rf"""["“']{QUOTED}{{25,}}""")
 
 
 @dataclass(frozen=True)

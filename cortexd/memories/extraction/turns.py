@@ -1,24 +1,24 @@
 """Who said what in a conversation, and whether the user agreed with the agent."""
 
-import re
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.wire import Speaker, Turn
 
-_NAMED_SPEAKER = re.compile(
+_NAMED_SPEAKER = regex(
     r"(?i)\*{0,2}(?:(?P<user>user|human|me)|assistant|agent|ai|claude|codex|gemini|chatgpt)(?::\*{0,2}|\*\*:)(?:\s|$)"
 )
-_ASSENT = re.compile(
+_ASSENT = regex(
     r"(?:(?:yes|yep|yeah|ok(?:ay)?|sure|agreed|i agree|approved|lgtm|perfect|exactly|correct|great|that's right"
     r"|good (?:call|idea|catch|find)|(?:that )?(?:sounds|looks) (?:good|great|right)(?: to me)?|(?:that )?makes sense"
     r"|works for me|go ahead|go for it|(?:let's )?do (?:it|that)|let's go with (?:it|that)|please|thanks|thank you"
     r")\b[ ,]*)+(?:[.!\n]|$)"
 )
-_ONLY_POLITE = re.compile(r"(?:ok(?:ay)?|great|please|thanks|thank you|\W)*")
-_OBJECTION = re.compile(
+_ONLY_POLITE = regex(r"(?:ok(?:ay)?|great|please|thanks|thank you|\W)*")
+_OBJECTION = regex(
     r"\?|n't\b|\b(?:but|no|not|never|wait|instead|rather|however|although|though|except|actually|undo|revert)\b"
 )
-_ASKS_FOR_ASSENT = re.compile(
+_ASKS_FOR_ASSENT = regex(
     r"\b(?:ok(?:ay)?|agreed?|(?:sounds?|looks?) (?:good|right)|makes? sense|works?|right|fine|proceed|go ahead)"
     r"(?: (?:with|to|for) (?:you|that|this))?\?$"
 )

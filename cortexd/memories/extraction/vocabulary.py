@@ -1,7 +1,6 @@
 """Which words speak of software, and of which side of it."""
 
-import re
-
+from cortexd.common.lazy_regex import regex
 from cortexd.text.terms import stem
 from cortexd.wire import Category
 
@@ -52,12 +51,12 @@ _PRIVATE_LIFE = """
     holiday home hotel husband kid life love lunch mom money movie mum music office party pizza restaurant school
     sleep stairs sunscreen tea travel trip vacation walk wedding weekend wife
 """
-_WORD = re.compile(r"[a-z][a-z0-9_-]*")
-_CODE_LIKE = re.compile(
+_WORD = regex(r"[a-z][a-z0-9_-]*")
+_CODE_LIKE = regex(
     r"`|\w_\w|\w\(\)|\w/\w+[/.]\w|\w/(?!\w)|[a-z]{2}\.[a-z]{2,4}\b|[a-z][A-Z]|\s--?[a-z]|\s\.[a-z]"
     r"|\b[A-Za-z]+\d|\w(?:\+\+|#)"
 )
-_MAY_BE_A_TOOL = re.compile(
+_MAY_BE_A_TOOL = regex(
     r"\b[A-Z]{2,}\b|[a-z]-[a-z]|\s(?!(?:\w+day|\w+ber|\w+uary|March|April|May|Ju(?:ne|ly)|August)\b)[A-Z][a-z]"
 )
 

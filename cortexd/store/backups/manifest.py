@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import stat
 from io import BufferedReader
 from typing import Annotated, Literal, Self
@@ -12,12 +11,13 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 
 from cortexd.common.atomic_write import write_atomically
 from cortexd.common.errors import CortexError, check_format
+from cortexd.common.lazy_regex import regex
 
 BACKUP_FORMAT = 1
 MANIFEST = "manifest.json"
 SCHEMA = "schema.sql"
 ROWS_SUFFIX = ".jsonl.gz"
-ID = re.compile(r"^[0-9]{8}T[0-9]{6}\.[0-9]{3}Z$")
+ID = regex(r"^[0-9]{8}T[0-9]{6}\.[0-9]{3}Z$")
 _MAX_BYTES = 2**20
 
 _Id = Annotated[str, Field(pattern=ID.pattern)]

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.shell.syntax import SimpleCommand
 from cortexd.text.shell.wrappers import unwrapped
 
@@ -39,9 +40,9 @@ SETS_UP = frozenset(
     get i init install ln login migrate mkdir prepare pull rebuild require restore seed setup source start sync tidy up
     update upgrade use venv""".split()
 )
-_FIXING_FLAG = re.compile(r"--(?:fix|write|apply|auto-?correct|in-place)(?:-\w+)?")
-_INLINE_SCRIPT = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|bun) -[ce] ")
-_NAME = re.compile(r"[A-Za-z][\w:-]*")
+_FIXING_FLAG = regex(r"--(?:fix|write|apply|auto-?correct|in-place)(?:-\w+)?")
+_INLINE_SCRIPT = regex(r"\b(?:python[\d.]*|node|ruby|perl|bun) -[ce] ")
+_NAME = regex(r"[A-Za-z][\w:-]*")
 _WORDS_THAT_SAY_WHAT = 5
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.shell.syntax import ShellScript, SimpleCommand, parse
 
 SHELLS = frozenset("ash bash dash fish ksh sh zsh".split())
@@ -26,7 +27,7 @@ _WRAPPERS = {
     "watch": "-n",
     "xargs": "-E -I -L -P -a -d -n -s",
 }
-_SETTING = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
+_SETTING = regex(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
 _MAX_DEPTH = 5
 
 

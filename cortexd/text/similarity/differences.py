@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, get_args
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.similarity.wording import NEGATIONS, words_of
 from cortexd.text.terms import stem
 from cortexd.wire import Difference
@@ -12,15 +13,15 @@ from cortexd.wire import Difference
 _MAX_PLACES = 2
 _MAX_WORDS = 3
 _MIN_SHARED = 2
-_HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
+_HEADING = regex(r"^#{1,6} .*$", re.MULTILINE)
 _PROSE = 0.8
 """The least share of letters in prose."""
-_LAYOUT = re.compile(
+_LAYOUT = regex(
     r"(?m)^\s*(?:\||```|~~~|>>>|\$ |<\w|\.\. )|\t| \| |^ {4}\S|[{};]$|^\W*[\w -]{1,25}\W*: .*\n\W*[\w -]{1,25}\W*: "
 )
-_NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z]\w*|\b\w+[A-Z]\w*")
+_NAME = regex(r"(?<=[\w,] )[^\W\d_a-z]\w*|\b\w+[A-Z]\w*")
 _SAY_WHETHER = NEGATIONS | {*"do does did is are was were has have can will must should any longer more with".split()}
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"\W*v?\d.*|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty"
     r"|sixty|seventy|eighty|ninety|hundred|thousand|million|half|once|twice"
 )

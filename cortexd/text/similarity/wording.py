@@ -8,28 +8,29 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.words import has_unspaced, spaced
 
 NEGATIONS = frozenset("not no never none nor neither nobody nothing without hardly".split())
 
-_CODE = re.compile(r"(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z)|`[^`\n]+`)", re.DOTALL | re.MULTILINE)
-_DECORATION = re.compile(r"^[ \t]*[-*•] +|(?<!\S)[—–](?!\S)|\*\*(?=\w)([^*\n]+)\*\*", re.MULTILINE)
-_LEAD_IN = re.compile(
+_CODE = regex(r"(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z)|`[^`\n]+`)", re.DOTALL | re.MULTILINE)
+_DECORATION = regex(r"^[ \t]*[-*•] +|(?<!\S)[—–](?!\S)|\*\*(?=\w)([^*\n]+)\*\*", re.MULTILINE)
+_LEAD_IN = regex(
     r"\A(?P<speaker>(?:User|Assistant): )?(?:(?:fyi|btw|note|reminder|again|also|ok|okay|so|as a reminder|as i said"
     r"|for the record|remember|important|heads up|by the way)[,:] +|(?:please )?(?:note|remember) that +)+",
     re.IGNORECASE,
 )
-_THANKS = re.compile(r"(?<=[.!?,]) +(?:thanks|thank you|thx)[.!]*\s*\Z", re.IGNORECASE)
+_THANKS = regex(r"(?<=[.!?,]) +(?:thanks|thank you|thx)[.!]*\s*\Z", re.IGNORECASE)
 _PHRASES = {
     **dict.fromkeys(("has to", "have to", "needs to", "need to"), "must"),
     "in order to": "to",
     "prior to": "before",
     "e.g.": "for example",
 }
-_PHRASE = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, _PHRASES))})(?!\S)")
+_PHRASE = regex(rf"(?<!\S)(?:{'|'.join(map(re.escape, _PHRASES))})(?!\S)")
 _QUOTES = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u200b": "", "\ufeff": ""})
-_PADDED = re.compile(r"""["']*(?P<word>.*?[\w)\]%?])["']*(?P<stop>[.,;:!…]*)["']*""")
-_PLAIN = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*\??")
+_PADDED = regex(r"""["']*(?P<word>.*?[\w)\]%?])["']*(?P<stop>[.,;:!…]*)["']*""")
+_PLAIN = regex(r"[^\W\d_]+(?:['-][^\W\d_]+)*\??")
 _FILLERS = frozenset("a an the that also always very please just really simply basically actually".split())
 _NEED_THEIR_ARTICLE = frozenset(("few", "little"))
 _IN_FULL = {

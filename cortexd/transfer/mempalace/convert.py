@@ -12,6 +12,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import groupby, pairwise
 
 from cortexd.common.cleaning import clean, clean_tags
+from cortexd.common.lazy_regex import regex
 from cortexd.common.limits import MAX_NAME_CHARS, MAX_PATH_CHARS, MAX_TITLE_CHARS
 from cortexd.formats import readers
 from cortexd.mining.projects import GENERAL
@@ -26,7 +27,7 @@ from cortexd.wire import Kind
 
 _CHUNK_CHARS = 800
 _OVERLAPS = (*range(100, 11, -1), *range(101, 1000))  # its default first, since text can repeat itself
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY = regex(r"\d{4}-\d\d-\d\d")
 
 
 def _id(*names: object) -> str:

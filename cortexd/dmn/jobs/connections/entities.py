@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from cortexd.common.lazy_regex import regex
 from cortexd.search.keywords import count_holding
 from cortexd.search.stemming import as_phrase
 from cortexd.store.database import column
@@ -17,7 +18,7 @@ _MAX_LINKS = 3
 _EVERYWHERE = 200
 """A name that more passages than this hold says little about any one of them."""
 _BOTH_ENDS, _SUBJECT_ALONE = 0.9, 0.6
-_WORD = re.compile(r"\w+(?:[-./]\w+)*[+#]*")
+_WORD = regex(r"\w+(?:[-./]\w+)*[+#]*")
 
 _Words = tuple[str, ...]
 

@@ -4,12 +4,12 @@ Embeddings alone put any remark on software near some page of a large manual, so
 """
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from cortexd.common.lazy_regex import regex
 from cortexd.text.terms import stem
 from cortexd.text.words import STOP_WORDS, spaced
 
@@ -18,8 +18,8 @@ MAX_PAGE_MATCHES = 5
 _PERFECT = 1 + _WORDS + _HEADING + _PHRASE_OR_NAME + _EACH_OF_ITS_PAGE * MAX_PAGE_MATCHES
 _SHORT_NOTE, _LONG_NOTE = 3, 6
 """The lengths of a short and a long note, in rare words. Fewer prove little; more meet some heading."""
-_WORD = re.compile(r"[^\W_]+")
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]+|\b[^\W_]+[A-Z][^\W_]*")
+_WORD = regex(r"[^\W_]+")
+_NAME = regex(r"(?<=[\w,] )[A-Z][^\W_]+|\b[^\W_]+[A-Z][^\W_]*")
 
 _stem = lru_cache(maxsize=8192)(stem)
 
