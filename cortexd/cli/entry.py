@@ -1,7 +1,9 @@
-"""Where `cortex` starts. A hook and the usual search turn off here, before click and the commands are loaded."""
+"""Where `cortex` starts. A hook, the MCP server and the usual search turn off here, before click is loaded."""
 
 import os
 import sys
+
+_USUAL_MCP_OPTIONS = ("", "--plugin", "--tools all")
 
 
 def main() -> None:
@@ -26,6 +28,11 @@ def _command() -> None:
         from cortexd.cli import quick_search
 
         quick_search.run(sys.argv[2:])
+    options = " ".join(sys.argv[2:])
+    if sys.argv[1:2] == ["mcp"] and options in _USUAL_MCP_OPTIONS and sys.getfilesystemencoding() == "utf-8":
+        from cortexd.mcp.server import serve
+
+        serve(everything="all" in options, is_plugin="--plugin" in options)
     from cortexd.cli import main as commands
 
     commands.main()

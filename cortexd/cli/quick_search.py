@@ -1,6 +1,6 @@
 """The usual `cortex search`, without click and `Client`, which take four times as long to load as it takes to run.
 
-It only ever succeeds. Any other option, any error and a daemon that is not there are left to the full command.
+It only ever succeeds. Any other option and any error are left to the full command.
 """
 
 import os
@@ -46,10 +46,11 @@ def _search(paths: PalacePaths, params: dict[str, object]) -> "Any":
         from cortexd.client.team_connection import TeamConnection
 
         return TeamConnection(link).call("search", params, _PATIENCE_SECONDS)
-    record = read_record(paths)
-    if not record or record["version"] != __version__:
-        raise ConnectionRefusedError
-    return quick_call.call(record["socket"], "search", params, time.time() + _PATIENCE_SECONDS)["result"]
+    if (record := read_record(paths)) and record["version"] == __version__:
+        return quick_call.call(record["socket"], "search", params, time.time() + _PATIENCE_SECONDS)["result"]
+    from cortexd.client.base import BaseClient
+
+    return BaseClient(timeout=_PATIENCE_SECONDS).call("search", **params)  # it starts the daemon
 
 
 def _params(arguments: list[str]) -> dict[str, object] | None:

@@ -24,7 +24,7 @@ _STOP_SECONDS = 20
 def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while not (met := condition()) and time.monotonic() < deadline:
-        time.sleep(0.02)
+        time.sleep(0.01)
     return met
 
 

@@ -8,7 +8,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from cortexd.agents.fields import Record, record_in
 from cortexd.common.limits import MAX_EVENT_BYTES
@@ -28,14 +27,12 @@ class McpRequestError(Exception):
         self.error = {"code": code, "message": message, **({"data": data} if data else {})}
 
 
-@dataclass
 class ToolServer:
-    tools: list[Record]
-    instructions: str
-    call: Callable[[str, Record], Record]
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-    _under_way: set[str] = field(default_factory=set)
-    """The ids of the requests that are still to be answered, as JSON."""
+    def __init__(self, tools: list[Record], instructions: str, call: Callable[[str, Record], Record]) -> None:
+        self.tools, self.instructions, self.call = tools, instructions, call
+        self._lock = threading.Lock()
+        self._under_way: set[str] = set()
+        """The ids of the requests that are still to be answered, as JSON."""
 
     def serve(self) -> None:
         """Answers until stdin ends. Each tool call has a thread, so that a slow one holds up no other."""

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from cortexd import wire
 from cortexd.client.api import Client
@@ -40,17 +39,16 @@ _SECTIONS: Schema = {
 }
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(NamedTuple):
     name: str
     description: str
     method: str
     required: Mapping[str, Schema]
-    optional: Mapping[str, Schema] = field(default_factory=dict)
+    optional: Mapping[str, Schema] = {}
     effect: Literal["reads", "adds", "removes"] = "reads"
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    renamed: Mapping[str, str] = {}
     """The arguments that the method knows by another name."""
-    defaults: Mapping[str, object] = field(default_factory=dict)
+    defaults: Mapping[str, object] = {}
     takes_folder: bool = False
 
     @property

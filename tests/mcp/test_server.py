@@ -247,4 +247,4 @@ def test_each_request_gets_an_answer_and_nothing_heavy_is_loaded(unstarted):
     answers = [*map(json.loads, unstarted.run("mcp", stdin=stdin.encode()).stdout.splitlines())]
     assert [answer.get("error", {}).get("code") for answer in answers] == [-32700, -32600, -32601, -32022, None, None]
     assert answers[-1]["result"]["protocolVersion"] == "2025-11-25"
-    assert not {"mcp", "pydantic", "asyncio"} & imported_by(unstarted, "mcp")
+    assert not {"mcp", "pydantic", "asyncio", "click", "inspect"} & imported_by(unstarted, "mcp")
