@@ -17,6 +17,8 @@ index:
   # A Chroma server to keep the vectors on, such as http://127.0.0.1:8000. Empty: in the palace's own folder.
   # A change rebuilds the index, and embeds nothing again.
   url: ""
+  # Up to this many drawers, a search scans the palace. Only a larger one, or a server, has Chroma loaded (160 MB).
+  scan_limit: 50000
 
 mining:
   max_file_mb: 10 # a larger file is skipped; at most 200. Transcripts and chat exports may be of any size

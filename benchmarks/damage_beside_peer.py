@@ -55,9 +55,11 @@ def measure_cortexd(scratch, corpus, questions):
 
             return pages_found(questions, search)[5]
 
+        cortex.configure("index:\n  scan_limit: 0\n")  # or so small a palace would have no Chroma to damage
         cortex.start().client.mine(corpus)
         add = statistics.median(seconds(cortex.client.add, note) for note in NOTES)
         before = found()
+        cortex.client.health()  # which flushes
         cortex.stop()
         cut_in_half(cortex.home / "index")
         rebuild = seconds(lambda: cortex.start().settle(600))

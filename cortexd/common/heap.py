@@ -3,6 +3,14 @@
 import ctypes
 from contextlib import suppress
 
+_M_ARENA_MAX = -8
+
+
+def share_among_threads() -> None:
+    """Has all threads allocate from one heap, since `trim` cannot shorten the others."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
 
 def trim() -> None:
     with suppress(AttributeError):  # other C libraries have no such call

@@ -27,6 +27,7 @@ class EmbeddingSettings(_SettingsSection):
 @dataclass(frozen=True)
 class IndexSettings(_SettingsSection):
     url: str = ""
+    scan_limit: int = _between(50_000, 0, 100_000_000)
 
 
 @dataclass(frozen=True)

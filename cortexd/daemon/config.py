@@ -10,11 +10,10 @@ from pydantic_core import ErrorDetails
 
 from cortexd.common.addresses import host_and_port, is_loopback, server_url
 from cortexd.common.errors import CortexError, check_format, nearest
-from cortexd.common.settings import CONFIG_FORMAT, IndexSettings, Settings, TeamSettings
+from cortexd.common.settings import CONFIG_FORMAT, Settings, TeamSettings
 from cortexd.dmn.cron import Cron
 
 _MAX_BYTES = 2**20
-_SETTINGS = TypeAdapter(Settings)
 
 
 def flatten(settings: Any, prefix: str = "") -> dict[str, object]:
@@ -32,7 +31,7 @@ def load(path: str) -> Settings:
     if isinstance(version := given.get("version"), int):
         check_format(path, version, CONFIG_FORMAT)
     try:
-        settings = _SETTINGS.validate_python(given)
+        settings = TypeAdapter(Settings).validate_python(given) if given else Settings()
     except ValidationError as error:
         raise CortexError("config", f"{path}: " + " ".join(map(_describe, error.errors()[:5]))) from error
     for name, line in (("nightly", settings.dmn.nightly), ("weekly", settings.dmn.weekly)):
@@ -48,7 +47,7 @@ def load(path: str) -> Settings:
         url = settings.index.url.strip() and server_url(settings.index.url).removesuffix("/api/v2")
     except ValueError as error:
         raise CortexError("config", f"{path}: bad value for index.url: {error}.") from error
-    return dataclasses.replace(settings, index=IndexSettings(url))
+    return dataclasses.replace(settings, index=dataclasses.replace(settings.index, url=url))
 
 
 def _check_team(path: str, team: TeamSettings) -> None:

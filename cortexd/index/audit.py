@@ -4,13 +4,15 @@ Each check says what is wrong, if anything.
 """
 
 import random
+import sqlite3
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 import numpy as np
 
 from cortexd.common.phrases import counted
-from cortexd.index import seal
-from cortexd.index.session import IndexSession
+from cortexd.index import queue, seal
+from cortexd.index.session import LOST_VECTORS, IndexSession
 from cortexd.store import drawers
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 
@@ -18,20 +20,29 @@ _PAGE = 200
 _SAMPLE = 40
 _FOUND_WITHIN = 20
 _SAME_VECTOR = 0.95  # a quantised model varies a little between machines
+_LENGTH_ERROR = 0.005  # rounding to float16 leaves a tenth of this
+_WRONG_IN_CACHE = "The embedding cache holds wrong vectors."
 _INDEXED = "FROM drawers WHERE key NOT IN (SELECT drawer FROM index_queue)"
 
 
 def quick_check(session: IndexSession) -> str | None:
     with session.writing, session.store.read() as db:
-        if not seal.is_intact(session.generation.folder):
-            return "One of its files is missing or cut short."
-        vectors, stored = session.count(), drawers.count(db)
-        if abs(vectors - stored) > scalar(db, "SELECT count(*) FROM index_queue"):
-            return f"It has {counted(vectors, 'vector')} for {counted(stored, 'drawer')}."
-        indexed = column(db, f"SELECT key {_INDEXED}")
-        chosen = as_list(random.sample(indexed, min(_SAMPLE, len(indexed))))
-        sample = dict(db.execute(f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}", [chosen]).fetchall())
+        if session.generation:
+            if not seal.is_intact(session.generation.folder):
+                return "One of its files is missing or cut short."
+            vectors, stored = session.count(), drawers.count(db)
+            if abs(vectors - stored) > scalar(db, "SELECT count(*) FROM index_queue"):
+                return f"It has {counted(vectors, 'vector')} for {counted(stored, 'drawer')}."
+        sample = _sample(db)
         return (_wrong_vectors(session, sample) or _wrong_answers(session, sample)) if sample else None
+
+
+def _sample(db: sqlite3.Connection) -> dict[int, str]:
+    """The vector hashes of some indexed drawers, by key. It seeks from random keys, and so reads no whole table."""
+    first, last = (scalar(db, f"SELECT {end}(key) FROM drawers") or 0 for end in ("min", "max"))
+    sql = f"SELECT key, vector_hash {_INDEXED} AND key >= ? AND key < ? ORDER BY key LIMIT 1"
+    starts = sorted(random.sample(range(first, last + 1), min(_SAMPLE, last + 1 - first)))
+    return dict(row for span in pairwise([*starts, last + 1]) for row in db.execute(sql, span))
 
 
 def full_check(session: IndexSession, between_pages: Callable[[], object] | None = None) -> str | None:
@@ -39,6 +50,7 @@ def full_check(session: IndexSession, between_pages: Callable[[], object] | None
 
     With `between_pages` it is background work, and searches do not queue behind it.
     """
+    session.flush(between_pages)
     sql, last_key = f"SELECT key, vector_hash {_INDEXED} AND key > ? ORDER BY key LIMIT {_PAGE}", 0
     while True:
         with session.writing, session.store.read() as db:
@@ -54,25 +66,32 @@ def full_check(session: IndexSession, between_pages: Callable[[], object] | None
 def cache_check(session: IndexSession) -> str | None:
     """Embeds a sample again, to check the embedding cache that the other checks trust."""
     with session.store.read() as db:
-        sample = db.execute(f"SELECT vector_hash, plain {_INDEXED} ORDER BY random() LIMIT {_SAMPLE}").fetchall()
+        sql = f"SELECT vector_hash, plain FROM drawers WHERE key NOT IN ({queue.PENDING}) ORDER BY random() LIMIT ?"
+        sample = db.execute(sql, [_SAMPLE]).fetchall()
     cached = session.cache.get(session.model, [text_hash for text_hash, _ in sample])
     for text_hash, plain in sample:
         if text_hash not in cached or cached[text_hash] @ session.embed_query(plain) < _SAME_VECTOR:
-            return "The embedding cache holds wrong vectors."
+            return _WRONG_IN_CACHE
     return None
 
 
 def _wrong_vectors(session: IndexSession, hashes: Mapping[int, str], *, in_bulk: bool = False) -> str | None:
     cached = session.cache.get(session.model, set(hashes.values()))
     if cached.keys() != set(hashes.values()):
-        return "The embedding cache has lost vectors."
+        return LOST_VECTORS
     vectors = np.array([cached[text_hash] for text_hash in hashes.values()])
-    is_whole = session.holds(list(hashes), vectors, in_bulk=in_bulk)
+    is_unit = np.abs(np.linalg.norm(vectors, axis=1) - 1) < _LENGTH_ERROR
+    if garbled := [text_hash for text_hash, is_sound in zip(hashes.values(), is_unit, strict=True) if not is_sound]:
+        session.cache.erase(garbled)
+        return _WRONG_IN_CACHE
+    is_whole = not session.generation or session.holds(list(hashes), vectors, in_bulk=in_bulk)
     return None if is_whole else "Some of its vectors are missing or wrong."
 
 
 def _wrong_answers(session: IndexSession, hashes: Mapping[int, str]) -> str | None:
     """Checks that sampled vectors find themselves. Chroma's graph can be wrong while the vectors are right."""
+    if not session.generation:
+        return None
     cached, lost = session.cache.get(session.model, set(hashes.values())), 0
     with session.store.read() as db:
         for text_hash, vector in cached.items():

@@ -58,13 +58,15 @@ class EmbeddingCache:
             raise CortexError("unavailable", "The embedding cache is damaged and is being refilled.") from error
 
     def get(self, model: str, hashes: Collection[str]) -> dict[str, Vectors]:
+        return dict(zip(*self.as_matrix(model, hashes), strict=True))
+
+    def as_matrix(self, model: str, hashes: Collection[str]) -> tuple[list[str], Vectors]:
+        """The hashes that have a vector, and a row for each."""
         sql = f"SELECT hash, vector FROM embeddings WHERE model = ? AND hash {IN_LIST}"
         with self._noting_damage(), self._database.read() as db:
             rows = db.execute(sql, [model, as_list(hashes)]).fetchall()
-        if not rows:
-            return {}
         matrix = np.frombuffer(b"".join(row[1] for row in rows), "<f2").astype(np.float32)
-        return dict(zip((row[0] for row in rows), matrix.reshape(len(rows), -1), strict=True))
+        return [row[0] for row in rows], matrix.reshape(len(rows), -1 if rows else 0)
 
     def put(self, model: str, vectors: dict[str, Vectors]) -> list[str]:
         """Stores vectors, and returns the hashes that were new. An `add` and the queue can race for one passage."""
@@ -99,6 +101,9 @@ class EmbeddingCache:
                     ORDER BY key DESC LIMIT -1 OFFSET ?)""",
                 [model, as_list(in_use), spare],
             )
+
+    def release_memory(self) -> None:
+        self._database.release_memory()
 
     def close(self) -> None:
         self._database.close()

@@ -1,6 +1,7 @@
 """Text to vectors. Loaded by the index worker alone."""
 
 import hashlib
+import mmap
 import os
 import threading
 from collections.abc import Callable
@@ -24,8 +25,12 @@ class Embedder(Protocol):
         """Embeds one text, from any thread. Unpadded texts in parallel are faster than batches."""
         ...
 
+    def rest(self) -> None:
+        """Gives back what a burst of work has brought into memory."""
+        return
 
-class OnnxEmbedder:
+
+class OnnxEmbedder(Embedder):
     def __init__(self, files: model_files.OnnxFiles) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
@@ -35,6 +40,14 @@ class OnnxEmbedder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # an arena never gives memory back
         options.enable_mem_pattern = False  # patterns are kept for each input length
+        self._file: mmap.mmap | None = None
+        if table := files.word_table:  # half of the model, of which a text needs a few rows: leave it in the file
+            with open(files.network, "rb") as file:
+                self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._words = onnxruntime.OrtValue.ortvalue_from_numpy(
+                np.ndarray(table.shape, np.uint8, self._file, table.offset)
+            )
+            options.add_initializer(table.name, self._words)
         self._session = onnxruntime.InferenceSession(files.network, options, ["CPUExecutionProvider"])
         self._inputs = {node.name for node in self._session.get_inputs()}
         self._tokenizer = Tokenizer.from_file(files.tokenizer)
@@ -47,6 +60,10 @@ class OnnxEmbedder:
         encoding = self._tokenizer.encode(text)
         return unit(np.concatenate([self._states(part.ids) for part in (encoding, *encoding.overflowing)]).mean(0))
 
+    def rest(self) -> None:
+        if self._file:
+            self._file.madvise(mmap.MADV_DONTNEED)
+
     def _states(self, token_ids: list[int]) -> Vectors:
         ids = np.array([token_ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -54,7 +71,7 @@ class OnnxEmbedder:
         return states
 
 
-class SentenceTransformerEmbedder:
+class SentenceTransformerEmbedder(Embedder):
     def __init__(self, name: str, on_fetch: Callable[[], None]) -> None:
         try:
             import torch

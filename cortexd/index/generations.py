@@ -1,4 +1,4 @@
-"""Which folder under index/, and which collection on a server, is the current one.
+"""Which folder under index/, and which collection on a server, is the current one. A small palace has neither.
 
 Each serves one model. One that is in doubt is never opened again: a new one is filled instead.
 """
@@ -11,8 +11,8 @@ import shutil
 from typing import Any
 
 from cortexd.common.paths import PalacePaths
-from cortexd.common.settings import EmbeddingSettings
-from cortexd.index import seal, server_collections
+from cortexd.common.settings import EmbeddingSettings, IndexSettings
+from cortexd.index import queue, seal, server_collections
 from cortexd.index.generation import Collection, Generation
 from cortexd.store import drawers
 from cortexd.store.store import Store, get_meta, set_meta
@@ -39,57 +39,69 @@ class Generations:
     def _generation(self, name: str, url: str) -> Generation:
         return Generation(os.path.join(self._root, name), Collection(url, f"cortexd-{name}") if url else None)
 
-    def _intact(self, record: dict[str, Any], url: str) -> Generation | None:
-        if record.get("format") != INDEX_FORMAT or record.get("url", "") != url:
-            return None
-        generation = self._generation(record["folder"], url)
-        is_ours = not url or generation.collection in server_collections.load(self._paths)
-        return generation if is_ours and seal.is_intact(generation.folder) else None
+    def _is_usable(self, record: dict[str, Any], index: IndexSettings) -> bool:
+        if record.get("format") != INDEX_FORMAT or record.get("url", "") != index.url:
+            return False
+        if not record["folder"]:
+            return not index.url
+        generation = self._generation(record["folder"], index.url)
+        is_ours = not index.url or generation.collection in server_collections.load(self._paths)
+        return is_ours and self.needs_chroma(index) and seal.is_intact(generation.folder)
 
-    def current(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
-        """The generation in use, if it is intact and of this model, or else a new and empty one."""
+    def needs_chroma(self, index: IndexSettings) -> bool:
+        with self._store.read() as db:
+            return bool(index.url) or drawers.count(db) > index.scan_limit
+
+    def current(self, model_key: str, settings: EmbeddingSettings, index: IndexSettings) -> Generation | None:
+        """The generation in use, if it is intact and of this model. If not, it is removed and all is queued anew."""
         record = self._record()
-        if record.get("model") == model_key and (generation := self._intact(record, url)):
-            server_collections.drop_all(self._paths, but=generation.collection)
+        if record.get("model") == model_key and self._is_usable(record, index):
+            generation = self._generation(record["folder"], index.url) if record["folder"] else None
+            server_collections.drop_all(self._paths, but=generation.collection if generation else None)
             return generation
-        return self._start(model_key, settings, url)
-
-    def discard_if_outdated(self, settings: EmbeddingSettings, url: str) -> None:
-        """Discards an index of another model before a worker runs, so that `pending` is right from the start."""
-        record = self._record()
-        if not (self._intact(record, url) and record["configured"] == _choice(settings)):
-            self.discard()
-
-    def discard(self) -> None:
-        """Give up the current folder, and queue every drawer for the next."""
-        with self._store.write() as db:
-            db.execute("DELETE FROM meta WHERE name IN ('index', 'index_removals')")
-            db.execute("DELETE FROM index_queue")
-            db.execute("""
-                INSERT INTO index_queue (drawer, source, priority)
-                SELECT drawers.key, source, timestamp FROM drawers JOIN documents ON documents.key = document""")
-
-    def remove_all(self) -> None:
-        """Deletes every generation. No worker may have one open."""
-        self.discard()
-        if os.path.isfile(self._root):
-            os.unlink(self._root)
-        for folder in glob.glob(os.path.join(glob.escape(self._root), "*")):  # index/ itself may be a link
-            shutil.rmtree(folder, ignore_errors=True)
-        server_collections.drop_all(self._paths)
-
-    def _start(self, model_key: str, settings: EmbeddingSettings, url: str) -> Generation:
         self.remove_all()
+        record = {"format": INDEX_FORMAT, "configured": _choice(settings), "model": model_key, "folder": "", "url": ""}
+        with self._store.write() as db:
+            set_meta(db, "index", json.dumps(record))
+        return None
+
+    def create(self, url: str) -> Generation:
+        """Starts an empty generation for a palace that has none, and queues for it what is embedded."""
+        self._delete_folders()
         name = secrets.token_hex(8)
         generation = self._generation(name, url)
         os.makedirs(generation.folder)
         if generation.collection:
             with seal.unsealed(generation.folder):
                 server_collections.add(self._paths, generation.collection)
-        record = {"format": INDEX_FORMAT, "configured": _choice(settings), "model": model_key, "folder": name}
         with self._store.write() as db:
-            set_meta(db, "index", json.dumps(record | {"url": url}))
+            set_meta(db, "index", json.dumps(self._record() | {"folder": name, "url": url}))
+            queue.mark_the_rest_unflushed(db)
         return generation
+
+    def discard_if_outdated(self, settings: EmbeddingSettings, index: IndexSettings) -> None:
+        """Discards an index of another model before a worker runs, so that `pending` is right from the start."""
+        record = self._record()
+        if not (self._is_usable(record, index) and record["configured"] == _choice(settings)):
+            self.discard()
+
+    def discard(self) -> None:
+        """Give up the current folder, and queue every drawer for the next."""
+        with self._store.write() as db:
+            db.execute("DELETE FROM meta WHERE name IN ('index', 'index_removals')")
+            queue.mark_all_pending(db)
+
+    def remove_all(self) -> None:
+        """Deletes every generation. No worker may have one open."""
+        self.discard()
+        self._delete_folders()
+        server_collections.drop_all(self._paths)
+
+    def _delete_folders(self) -> None:
+        if os.path.isfile(self._root):
+            os.unlink(self._root)
+        for folder in glob.glob(os.path.join(glob.escape(self._root), "*")):  # index/ itself may be a link
+            shutil.rmtree(folder, ignore_errors=True)
 
     def is_bloated(self) -> bool:
         """Whether so much was deleted that a rebuild pays. Chroma frees nothing on a delete."""

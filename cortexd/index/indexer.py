@@ -1,5 +1,6 @@
 """Keeps a worker running and the vector index in step with the store."""
 
+import math
 import os
 import threading
 import time
@@ -10,20 +11,18 @@ from contextlib import contextmanager, suppress
 import structlog
 
 from cortexd import wire
-from cortexd.common import heap
 from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.fairlock import FairLock
 from cortexd.common.paths import PalacePaths
 from cortexd.common.settings import Settings
-from cortexd.index import audit
+from cortexd.index import audit, queue
 from cortexd.index.cache import EmbeddingCache
 from cortexd.index.generations import Generations
 from cortexd.index.server import server_at
 from cortexd.index.session import DISK_FULL, IndexSession, has_room_to_index
 from cortexd.index.worker_pool import WorkerLease, WorkerPool
-from cortexd.index.worker_process import WorkerError
-from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.index.worker_process import STOPPED, WorkerError
 from cortexd.store.store import Store
 
 log = structlog.get_logger()
@@ -34,15 +33,20 @@ _RETRY_SECONDS = 15
 _CRASHES_WAITED_FOR = 3
 _HEALTHY_AFTER_SECONDS = 60
 _WARM_UP_SECONDS = 8
-_BATCHES_BEFORE_A_REST = 20
 _LONGEST_START_SECONDS = 60
 _FRESH_HEARTBEAT_SECONDS = 0.2
+_CHECK_AFTER_SECONDS = 1
+"""The call that started the daemon goes before the full check."""
+
+
+class _StartOverError(Exception):
+    """Ends a session that has not failed, so that the next one begins at once."""
 
 
 class Indexer:
     def __init__(self, store: Store, paths: PalacePaths, settings: Settings, workers: WorkerPool) -> None:
         self._store = store
-        self._settings, self._url = settings.embedding, settings.index.url
+        self._settings, self._index = settings.embedding, settings.index
         self._workers = workers
         self.cache = EmbeddingCache(paths.embeddings)
         self.generations = Generations(store, paths)
@@ -65,6 +69,10 @@ class Indexer:
         self._thread = threading.Thread(target=self._supervise, name="indexer", daemon=True)
         store.on_commit = self._wake.set
 
+    @property
+    def scan_limit(self) -> int:
+        return self._index.scan_limit
+
     def start(self) -> None:
         self._warm_by = time.monotonic() + _WARM_UP_SECONDS
         self._requeue_if_outdated()
@@ -78,16 +86,16 @@ class Indexer:
         self.cache.close()
 
     def configure(self, settings: Settings) -> None:
-        before = (self._settings.model, self._settings.backend, self._url)
-        self._settings, self._url = settings.embedding, settings.index.url
-        if before != (self._settings.model, self._settings.backend, self._url):
+        before = (self._settings.model, self._settings.backend, self._index)
+        self._settings, self._index = settings.embedding, settings.index
+        if before != (self._settings.model, self._settings.backend, self._index):
             self._interrupt()
             self._requeue_if_outdated()
         self.retry()
 
     def _requeue_if_outdated(self) -> None:
         with suppress(CortexError):  # the supervisor meets the same fault, and reports it
-            self.generations.discard_if_outdated(self._settings, self._url)
+            self.generations.discard_if_outdated(self._settings, self._index)
 
     def retry(self) -> None:
         """Try for the model now, if it is missing."""
@@ -115,7 +123,7 @@ class Indexer:
             "model": self._settings.model,
             "problem": self._problem,
             "worker_pid": worker.pid if worker else None,
-            "url": self._url or None,
+            "url": self._index.url or None,
             "embedded": self.embedded.total(),
         }
 
@@ -135,12 +143,8 @@ class Indexer:
         return self._problem or "The vector index is starting."
 
     def pending(self, sources: Collection[int] | None = None) -> int:
-        """Passages in the queue: all, or those of these sources together with all removals."""
         with self._store.read() as db:
-            if sources is None:
-                return int(scalar(db, "SELECT count(*) FROM index_queue"))
-            sql = f"SELECT count(*) FROM index_queue WHERE source IS NULL OR source {IN_LIST}"
-            return int(scalar(db, sql, [as_list(sources)]))
+            return queue.count_pending(db, sources)
 
     @contextmanager
     def session(self) -> Iterator[IndexSession | None]:
@@ -165,7 +169,7 @@ class Indexer:
         self._wake.set()
 
     def _note_if_server_down(self, max_age: float = 0) -> bool:
-        problem = self._url and server_at(self._url).problem(max_age=max_age)
+        problem = self._index.url and server_at(self._index.url).problem(max_age=max_age)
         if problem and problem != self._problem:
             log.warning("index_unavailable", cause=problem)
             self._enter("unavailable", problem)
@@ -237,7 +241,7 @@ class Indexer:
         log.warning("index_unavailable", cause=str(error), failures=failures, exc_info=not expected)
         crashed = isinstance(error, WorkerError)
         if crashed and failures <= _CRASHES_WAITED_FOR:
-            self._enter("starting", f"{error} The vector index is being {'checked' if self._url else 'rebuilt'}.")
+            self._enter("starting", f"{error} The vector index is being {'checked' if self._index.url else 'rebuilt'}.")
         else:
             self._enter("unavailable", str(error))
         doubling = 2 ** min(failures - 1, 10)
@@ -269,61 +273,71 @@ class Indexer:
             if self.cache.damaged:
                 self.cache.start_over()
                 self.generations.discard()
-            generation = self.generations.current(model, self._settings, self._url)
-            worker.bulk.call("open", generation)
+            generation = self.generations.current(model, self._settings, self._index)
             session = IndexSession(self._store, self.cache, worker, model, generation, self.embedded)
+            if generation:
+                worker.bulk.call("open", generation)
+            self._add_chroma_if_needed(session)
             _refuse(audit.quick_check(session))
             self._enter("ready", session=session)
             self._warm_by = 0.0
             log.info("index_ready", model=model, pending=self.pending())
+            self._follow_queue(session, until=time.monotonic() + _CHECK_AFTER_SECONDS)
             # It takes minutes on a very large palace, so neither searches nor the queue wait for it.
             _refuse(audit.full_check(session, between_pages=lambda: self._work(session)))
             is_checked = True
             self._follow_queue(session)
+        except _StartOverError:
+            return
         except (WorkerError, CortexError) as error:
             if self._interrupted.is_set() or not (isinstance(error, WorkerError) or self.cache.damaged):
                 raise
             if self._note_if_server_down():
                 return
-            if self._url and (is_checked or not worker.is_alive()) and not self.cache.damaged:
+            if self._index.url and (is_checked or not worker.is_alive()) and not self.cache.damaged:
                 raise  # our worker's end does a server's collection no harm, and the next one checks it
             self._enter("starting")
             self.generations.discard()
             raise WorkerError(str(error)) from error
 
-    def _follow_queue(self, session: IndexSession) -> None:
-        batches = _BATCHES_BEFORE_A_REST
-        while not self._interrupted.is_set():
+    def _add_chroma_if_needed(self, session: IndexSession) -> None:
+        if not session.generation and self.generations.needs_chroma(self._index) and has_room_to_index(self._store):
+            session.worker.bulk.call("load_chroma")  # first, since each `add` waits for the lock below
+            with session.writing:
+                generation = self.generations.create(self._index.url)
+                session.worker.bulk.call("open", generation)
+                session.generation = generation
+
+    def _follow_queue(self, session: IndexSession, until: float = math.inf) -> None:
+        while not self._interrupted.is_set() and time.monotonic() < until:
             self._wake.clear()
             worked = self._work(session)
             with self._changed:
                 self._changed.notify_all()
             if worked:
-                batches += 1
                 continue
-            if batches >= _BATCHES_BEFORE_A_REST:
-                batches = 0
-                session.worker.bulk.call("rest")
-                heap.trim()
             if self.generations.is_bloated():
                 log.info("index_compacting")
                 self._enter("starting")
                 self.generations.discard()
-                return
-            while True:
-                if not session.worker.is_alive():
-                    raise WorkerError("The index worker stopped.")
-                if not os.path.isdir(session.generation.folder):
-                    raise WorkerError("The index folder was removed.")
-                if self._note_if_server_down(_LIVENESS_SECONDS):
-                    return
-                if self._wake.wait(_LIVENESS_SECONDS):
-                    break
+                raise _StartOverError
+            while not self._wake.wait(min(_LIVENESS_SECONDS, until - time.monotonic())) and time.monotonic() < until:
+                self._check_alive(session)
+
+    def _check_alive(self, session: IndexSession) -> None:
+        if not session.worker.is_alive():
+            raise WorkerError(STOPPED)
+        if session.generation and not os.path.isdir(session.generation.folder):
+            raise WorkerError("The index folder was removed.")
+        if self._note_if_server_down(_LIVENESS_SECONDS):
+            raise _StartOverError
 
     def _work(self, session: IndexSession) -> bool:
         """Indexes one batch, and returns whether there was any."""
+        self._check_alive(session)
         try:
             worked = session.index_next(self._threads(), urgent=self._waiters > 0)
+            self._add_chroma_if_needed(session)
         except CortexError as error:
             if error.reason != "storage":
                 raise

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cortexd.common.errors import CortexError
 
@@ -17,11 +17,23 @@ _ANSWER_SECONDS = 30
 _NETWORK_NAMES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
-@dataclass(frozen=True)
-class OnnxFiles:
+class WordTable(NamedTuple):
+    """Where a network's file holds the embedding of each token, at a byte a dimension."""
+
+    name: str
+    offset: int
+    shape: tuple[int, int]
+
+
+class OnnxFiles(NamedTuple):
     network: str
     tokenizer: str
     digest: str
+    word_table: WordTable | None = None
+
+
+_WORD_TABLE = WordTable("embeddings.word_embeddings.weight_quantized", 288_599, (30_522, 384))
+"""That of the default model, whose checksum pins the place."""
 
 
 def _files(network: str, tokenizer: str, checksums: Iterable[str]) -> OnnxFiles:
@@ -44,20 +56,23 @@ def in_folder(folder: str) -> OnnxFiles | None:
 
 def default_model(on_fetch: Callable[[], None]) -> OnnxFiles:
     network, tokenizer = (_verified(name, checksum, on_fetch) for name, checksum in _CHECKSUMS.items())
-    return _files(network, tokenizer, _CHECKSUMS.values())
+    return _files(network, tokenizer, _CHECKSUMS.values())._replace(word_table=_WORD_TABLE)
 
 
 def _verified(name: str, checksum: str, on_fetch: Callable[[], None]) -> str:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    # The cache's layout is documented, and the hub client would take longer to import than the model does to load.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = try_to_load_from_cache(_REPOSITORY, name, revision=_REVISION)
-    if isinstance(cached, str) and _sha256(cached) == checksum:
+    cached = os.path.join(HF_HUB_CACHE, f"models--{_REPOSITORY.replace('/', '--')}", "snapshots", _REVISION, name)
+    if (is_cached := os.path.isfile(cached)) and _sha256(cached) == checksum:
         return cached
     on_fetch()
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
     try:
         # With no network this fails at once, where the download would retry for half a minute.
         get_hf_file_metadata(hf_hub_url(_REPOSITORY, name, revision=_REVISION), timeout=_ANSWER_SECONDS)
-        path = hf_hub_download(_REPOSITORY, name, revision=_REVISION, force_download=isinstance(cached, str))
+        path = hf_hub_download(_REPOSITORY, name, revision=_REVISION, force_download=is_cached)
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise CortexError(
             "unavailable",

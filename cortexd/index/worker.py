@@ -1,9 +1,11 @@
-"""The index worker's process: it holds the model and Chroma, either of which can crash or hang."""
+"""The index worker's process: it holds the model and, if needed, Chroma, either of which can crash or hang."""
 
+import importlib
 import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
@@ -20,12 +22,15 @@ if TYPE_CHECKING:
     from cortexd.index.chroma import ChromaIndex
     from cortexd.index.generation import Generation
 
+_REST_AFTER_SECONDS = 2
+
 
 class _Service:
     def __init__(self, embedder: embedders.Embedder) -> None:
         self._embedder = embedder
         self._pools: dict[int, ThreadPoolExecutor] = {}
         self._begun: dict[str, Future[Vectors]] = {}
+        self._was_called = threading.Event()
         self._indexes: dict[int, ChromaIndex] = {}
         """The open indexes, by the number of their lease."""
 
@@ -43,9 +48,11 @@ class _Service:
         self._begun = {text: tasks[text] for text in ahead}
         return np.stack([tasks[text].result() for text in texts])
 
-    def rest(self) -> None:
-        self._begun = {}
-        heap.trim()
+    def embed_query(self, text: str) -> bytes:
+        return self._embedder.embed(text).tobytes()  # an array takes ten times as long to pickle
+
+    def load_chroma(self) -> None:
+        importlib.import_module("cortexd.index.chroma")
 
     def _open(self, borrower: int, generation: "Generation") -> None:
         from cortexd.index.chroma import ChromaIndex
@@ -57,16 +64,38 @@ class _Service:
             return self._open(borrower, *arguments)
         if name == "close":
             return self._indexes.pop(borrower).close() if borrower in self._indexes else None
-        return getattr(self if name in ("embed", "rest") else self._indexes[borrower], name)(*arguments)
+        return getattr(self if name in ("embed", "embed_query", "load_chroma") else self._indexes[borrower], name)(
+            *arguments
+        )
 
-    def serve(self, channel: Connection) -> None:
-        while True:
-            call = channel.recv()
-            try:
-                reply: tuple[str, Any] = ("ok", self._answer(*call))
-            except Exception as error:
-                reply = ("failed", f"{type(error).__name__}: {error}"[:300])
-            channel.send(reply)
+    def rest_after_work(self) -> None:
+        """Gives memory back whenever the calls have paused."""
+        while self._was_called.wait():
+            while self._was_called.is_set():
+                self._was_called.clear()
+                time.sleep(_REST_AFTER_SECONDS)
+            self._begun = {}
+            self._embedder.rest()
+            heap.trim()
+
+    def serve(self, channel: Connection, threads: int) -> None:
+        """Starts threads that take turns at reading a call, so that none is handed from one to another."""
+        receiving, sending = threading.Lock(), threading.Lock()
+
+        def answer_calls() -> None:
+            while True:
+                with receiving:
+                    number, *call = channel.recv()
+                self._was_called.set()
+                try:
+                    reply: tuple[str, Any] = ("ok", self._answer(*call))
+                except Exception as error:
+                    reply = ("failed", f"{type(error).__name__}: {error}"[:300])
+                with sending:
+                    channel.send((number, *reply))
+
+        for _ in range(threads):
+            threading.Thread(target=answer_calls, daemon=True).start()
 
 
 def _yield_to_queries() -> None:
@@ -81,6 +110,7 @@ def _exit_with_daemon() -> None:
 
 
 def main() -> None:
+    heap.share_among_threads()
     # A terminal or a service manager signals the whole group; the daemon decides when we stop.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
@@ -99,8 +129,9 @@ def main() -> None:
         bulk.send(("ok", embedder.key))
         service = _Service(embedder)
         threading.excepthook = lambda _: os._exit(1)
-        threading.Thread(target=service.serve, args=[quick], daemon=True).start()
-        service.serve(bulk)
+        service.serve(quick, threads=2)  # a search embeds two wordings of its question
+        service.serve(bulk, threads=1)
+        service.rest_after_work()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from cortexd.common.settings import EmbeddingSettings
-from cortexd.index.worker_process import Channel, WorkerError, WorkerProcess
+from cortexd.index.worker_process import STOPPED, Channel, Reply, WorkerError, WorkerProcess
 
 
 class WorkerPool:
@@ -19,12 +19,23 @@ class WorkerPool:
         self._borrowers: Counter[WorkerProcess] = Counter()
         self._numbers = itertools.count()
 
+    def preload(self, settings: EmbeddingSettings) -> None:
+        """Starts the worker ahead of the first lease, so that the model loads while the daemon does."""
+        with self._lock:
+            self._process_for(settings)
+
     def lease(self, settings: EmbeddingSettings) -> "WorkerLease":
         with self._lock:
-            if not (self._current and self._current.can_serve(settings)):
-                self._current = WorkerProcess(settings)
-            self._borrowers[self._current] += 1
-            return WorkerLease(self._current, next(self._numbers), self._take_back)
+            process = self._process_for(settings)
+            self._borrowers[process] += 1
+            return WorkerLease(process, next(self._numbers), self._take_back)
+
+    def _process_for(self, settings: EmbeddingSettings) -> WorkerProcess:
+        if not (self._current and self._current.can_serve(settings)):
+            if self._current and self._current not in self._borrowers:
+                self._current.kill()
+            self._current = WorkerProcess(settings)
+        return self._current
 
     def _take_back(self, process: WorkerProcess) -> None:
         with self._lock:
@@ -41,9 +52,12 @@ class PalaceChannel:
         self._channel, self._number, self._ended = channel, number, ended
 
     def call(self, name: str, *arguments: object) -> Any:
+        return self.begin(name, *arguments)()
+
+    def begin(self, name: str, *arguments: object) -> Reply:
         if self._ended.done():
-            raise WorkerError("The index worker stopped.")
-        return self._channel.call(self._number, name, *arguments)
+            raise WorkerError(STOPPED)
+        return self._channel.begin(self._number, name, *arguments)
 
 
 class WorkerLease:
@@ -68,7 +82,7 @@ class WorkerLease:
             on_fetch()
         wait(outcomes, return_when=FIRST_COMPLETED)
         if not model.done():
-            raise WorkerError("The index worker stopped.")
+            raise WorkerError(STOPPED)
         return model.result()
 
     def end(self) -> None:
@@ -83,4 +97,4 @@ class WorkerLease:
         self.end()
         if self._process.is_alive():
             with suppress(WorkerError):
-                self._process.bulk.call(self._number, "close")
+                self._process.bulk.begin(self._number, "close")()

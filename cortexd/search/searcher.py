@@ -11,6 +11,7 @@ from cortexd.common.phrases import counted
 from cortexd.common.settings import SearchSettings
 from cortexd.index.indexer import Indexer
 from cortexd.index.session import IndexSession
+from cortexd.index.vectors import Vectors
 from cortexd.search import budget, turns
 from cortexd.search.annotations import relations, validity_of
 from cortexd.search.candidates import Candidates
@@ -54,6 +55,14 @@ class Searcher:
         with self._snapshots.snapshot() as (_, snapshot):
             return layers_of(snapshot, filters)
 
+    def neighbours(self, session: IndexSession, vectors: Vectors, count: int) -> list[list[tuple[int, float]]]:
+        """For each vector the keys of the nearest drawers in the whole palace, nearest first, with their cosines."""
+        if session.generation:
+            session.flush()
+            return session.neighbours(vectors, count)
+        with self._snapshots.snapshot() as (db, snapshot):
+            return self._vectors(session, snapshot).neighbours(db, snapshot, vectors, count)
+
     def _search(self, request: SearchRequest) -> tuple[wire.SearchResult, list[int]]:
         query = parse(request.text, self._store.now())
         ranked, pending = None, 0
@@ -88,7 +97,9 @@ class Searcher:
             meaning = None
             if session:
                 vectors = self._vectors(session, snapshot)
-                meaning = SemanticSearch(db, snapshot, vectors, self._executor, pending, request.embedded)
+                meaning = SemanticSearch(
+                    db, snapshot, vectors, self._executor, pending, self._indexer.scan_limit, request.embedded
+                )
                 meaning.begin(query.text)
             occurrences, now = Occurrences(db, snapshot, query), self._store.now()
             settings, scopes = self.settings, by_layer(db, snapshot, request.filters)

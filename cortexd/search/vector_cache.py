@@ -7,7 +7,7 @@ import numpy as np
 
 from cortexd.index.session import IndexSession
 from cortexd.index.vectors import Vectors
-from cortexd.search.arrays import Rows, grown
+from cortexd.search.arrays import Rows, grown, highest
 from cortexd.search.snapshot import SearchSnapshot
 from cortexd.store.database import IN_LIST, as_list
 
@@ -29,19 +29,30 @@ class VectorCache:
         self._used = 1
 
     def cosines(self, db: sqlite3.Connection, snapshot: SearchSnapshot, rows: Rows, vector: Vectors) -> Vectors:
-        """The cosine of each row with `vector`. NaN for a passage that has not been embedded."""
-        cosines = np.empty(len(rows), np.float32)
+        """The cosine of each row with a vector, or with each of several. NaN for a passage that is not embedded."""
+        cosines = np.empty((*vector.shape[:-1], len(rows)), np.float32)
         for start in range(0, len(rows), _PAGE):
             page = rows[start : start + _PAGE]
             with self._lock:
-                self._make_room(snapshot, len(vector))
+                self._make_room(snapshot, vector.shape[-1])
                 slots = self._slot_of.take(page)
                 if not slots.all() and len(unread := np.unique(page[(slots == 0) & (page > 0)])):
                     self._read(db, snapshot, unread)
                     slots = self._slot_of.take(page)
                 stored, scales = self._bytes.take(slots, axis=0), self._scales.take(slots)
-            cosines[start : start + _PAGE] = (stored.astype(np.float32) @ vector) * scales
+            cosines[..., start : start + _PAGE] = (stored.astype(np.float32) @ vector.T).T * scales
         return cosines
+
+    def neighbours(
+        self, db: sqlite3.Connection, snapshot: SearchSnapshot, vectors: Vectors, count: int
+    ) -> list[list[tuple[int, float]]]:
+        rows, found = np.flatnonzero(snapshot.columns.group), []
+        for cosines in self.cosines(db, snapshot, rows, vectors):
+            embedded = np.flatnonzero(~np.isnan(cosines))
+            best = highest(embedded, cosines[embedded], count)
+            best = best[np.argsort(-cosines[best])]
+            found.append(list(zip(snapshot.columns.key[rows[best]].tolist(), cosines[best].tolist(), strict=True)))
+        return found
 
     def _make_room(self, snapshot: SearchSnapshot, dimensions: int) -> None:
         if len(self._bytes) < snapshot.total + 2 * _PAGE:  # memory is taken only as it is filled
@@ -56,11 +67,12 @@ class VectorCache:
     def _read(self, db: sqlite3.Connection, snapshot: SearchSnapshot, rows: Rows) -> None:
         sql = f"SELECT key, vector_hash FROM drawers WHERE key {IN_LIST}"
         hashes = dict(db.execute(sql, [as_list(snapshot.columns.key[rows].tolist())]).fetchall())
-        found = self.session.cache.get(self.session.model, set(hashes.values()))
-        if keys := [key for key, text_hash in hashes.items() if text_hash in found]:
-            vectors = np.array([found[hashes[key]] for key in keys])
-            slots = np.arange(self._used, self._used + len(keys))
-            self._scales[slots] = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / 127
-            self._bytes[slots] = np.rint(vectors / self._scales[slots, np.newaxis])
-            self._slot_of[snapshot.rows(keys)] = slots
-            self._used += len(keys)
+        found, vectors = self.session.cache.as_matrix(self.session.model, set(hashes.values()))
+        if found:
+            slots = slice(self._used, self._used + len(found))
+            self._scales[slots] = np.maximum(np.maximum(vectors.max(axis=1), -vectors.min(axis=1)), 1e-9) / 127
+            vectors /= self._scales[slots, np.newaxis]
+            self._bytes[slots] = np.rint(vectors, out=vectors)
+            slot_of = dict(zip(found, range(slots.start, slots.stop), strict=True))
+            self._slot_of[snapshot.rows(list(hashes))] = [slot_of.get(text_hash, 0) for text_hash in hashes.values()]
+            self._used = slots.stop

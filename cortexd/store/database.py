@@ -18,6 +18,7 @@ FILE_SUFFIXES = ("", "-wal", "-shm")
 # A damaged length can ask for any amount of memory, and a damaged name need not be text.
 UNREADABLE = (sqlite3.DatabaseError, MemoryError, UnicodeError)
 _ROWS_PER_INSERT = 500
+_IDLE_READERS_KEPT = 2
 _APPLICATION_ID = int.from_bytes(b"CTXD")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage that SQLite reports as a plain error.
@@ -250,6 +251,24 @@ class Database:
             db.execute("VACUUM")
             if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
                 raise CortexError("unavailable", f"Another program is reading {self.path}. Close it and try again.")
+
+    def release_memory(self) -> None:
+        """Empties the page caches of the connections not in use, and closes the readers that a burst has left."""
+        with suppress(CortexError, sqlite3.Error), self._counted_as_reading():
+            idle = []
+            with suppress(IndexError):
+                while True:
+                    idle.append(self._idle_readers.pop(0))
+            for db in idle[:-_IDLE_READERS_KEPT]:
+                self._readers.remove(db)
+                db.close()
+            for db in idle[-_IDLE_READERS_KEPT:]:
+                try:
+                    db.execute("PRAGMA shrink_memory")
+                finally:
+                    self._idle_readers.append(db)
+            with self._lock:
+                self._writer.execute("PRAGMA shrink_memory")
 
     def close(self) -> None:
         """Waits for running reads and writes; later ones fail."""

@@ -43,24 +43,28 @@ def id_of(stored, word=WORD):
     return next(drawer for drawer, text in zip(stored("id"), stored(), strict=True) if word in text)
 
 
-def test_no_byte_and_no_vector_is_left_of_a_real_palace(cortex, notes):
-    cortex.client.watch(write(notes / "a.md", PAGE).parent)
+@pytest.mark.parametrize("has_chroma", [False, True])
+def test_no_byte_and_no_vector_is_left_of_a_real_palace(unstarted, notes, has_chroma):
+    unstarted.configure("index:\n  scan_limit: 0\n" * has_chroma)
+    (cortex := unstarted.start()).client.watch(write(notes / "a.md", PAGE).parent)
     first = cortex.client.backup()["id"]
     added = cortex.client.add(f"By hand: {WORD}.")
     cortex.client.pin(added["id"])
     second = cortex.client.backup()["id"]
     cortex.settle()
+    cortex.client.health()
     cortex.stop()
     with closing(Database(str(cortex.home / "embeddings.db"), [""])) as cache, cache.read() as db:
         [vector] = db.execute("SELECT vector FROM embeddings ORDER BY key DESC").fetchone()
     assert len(traces(cortex.home)) >= 3
     assert traces(cortex.home, vector[:32])
-    index_folders = set((cortex.home / "index").iterdir())
+    index_folders = set(cortex.home.glob("index/*"))
+    assert len(index_folders) == has_chroma
 
     assert cortex.start().run("forget", added["id"], "--purge").returncode == 2
     for hit in cortex.client.search(WORD, limit=2)["results"]:
         assert cortex.json("forget", hit["id"], "--purge", "--yes")["drawers"] == 1
-    assert not index_folders & set((cortex.home / "index").iterdir())
+    assert not index_folders & set(cortex.home.glob("index/*"))
     embedded = cortex.settle()["index"]["embedded"]
     assert (traces(cortex.home), traces(cortex.home, vector[:32]), embedded) == (
         [],

@@ -60,3 +60,10 @@ def test_a_model_that_needs_the_extra_says_so(monkeypatch):
 def test_a_folder_without_a_model_says_so(tmp_path):
     with pytest.raises(CortexError, match="no model at"):
         load(model=str(tmp_path / "gone"))
+
+
+def test_the_word_table_that_is_left_in_the_file_gives_the_same_vectors(model_folder):
+    mapped, whole = load(), load(model=str(model_folder))
+    for text in TEXTS:
+        assert mapped.embed(text).tobytes() == whole.embed(text).tobytes()
+        mapped.rest()

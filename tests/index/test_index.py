@@ -14,18 +14,28 @@ import pytest
 from cortexd.common.progress import Caller
 from cortexd.dmn.repair import repair
 from cortexd.index.cache import EmbeddingCache
+from cortexd.index.vectors import unit
 from cortexd.palace import await_vectors
 from support.faults import fill
 from support.harness import Cortex, eventually, is_running, overwrite, paragraphs, write
 from support.in_process import add
 
 KITTEN = "The kitten was taken to the veterinarian."
+IN_THE_TEMPLATE = 1101
+WITH_CHROMA = "index:\n  scan_limit: 0\n"
+
+
+@pytest.fixture
+def cortex(unstarted):
+    unstarted.configure(WITH_CHROMA)
+    return unstarted.start()
 
 
 @pytest.fixture
 def filled(cortex, notes):
     write(notes / "pet.md", KITTEN)
     assert fill(cortex, notes)["embedded"] == 101
+    assert cortex.client.health()["ok"]  # which flushes
     return cortex
 
 
@@ -33,19 +43,23 @@ def filled(cortex, notes):
 def template(tmp_path_factory, model_folder):
     folder = tmp_path_factory.mktemp("template")
     with Cortex(folder / "palace") as cortex:
-        assert fill(cortex.start(), write(folder / "notes" / "pet.md", KITTEN).parent)["embedded"] == 101
+        cortex.configure(WITH_CHROMA)
+        # No repeats: those that Chroma replays from its log would hide a cut in the graph on disk.
+        write(folder / "notes" / "bulk.md", paragraphs(IN_THE_TEMPLATE - 1))
+        assert cortex.start().client.watch(write(folder / "notes" / "pet.md", KITTEN).parent)["drawers"] > 1000
+        assert cortex.client.health()["ok"]
     return cortex.home
 
 
 @pytest.fixture
 def stopped(unstarted, template):
-    """As `filled`, once its daemon has stopped."""
+    """A palace with its vectors in Chroma, whose daemon has stopped."""
     shutil.copytree(template, unstarted.home)
     return unstarted
 
 
 def folders(cortex):
-    return set((cortex.home / "index").iterdir())
+    return set(cortex.home.glob("index/*"))
 
 
 def assert_whole(cortex):
@@ -60,7 +74,8 @@ def test_a_note_unlike_all_others_is_found_in_a_large_palace(filled, notes):
     strays = {"baking recipe": "Grandma's apple pie needs cinnamon.", "orchestra": "The violin string snapped."}
     for text in strays.values():
         filled.client.add(text, wing="home")
-    assert filled.client.remine()["drawers"] > 3000  # past the size that is scanned as a whole
+    assert filled.client.remine()["drawers"] > 3000
+    assert filled.client.health()["ok"]
     assert {question: filled.top(question)["text"] for question in strays} == strays
     assert filled.top("subject seventeen", wing="notes")["text"].startswith("## Part")
 
@@ -145,11 +160,19 @@ def test_damage_under_a_running_daemon_is_found_by_health_and_mended(filled):
     assert (filled.client.status()["pending"], folders(filled) & before) == (0, set())
 
 
+@pytest.fixture(params=[WITH_CHROMA, ""], ids=["with Chroma", "scanned"])
+def of_either_size(stopped, request):
+    stopped.configure(request.param)
+    stopped.start().settle()
+    stopped.stop()
+
+
+@pytest.mark.usefixtures("of_either_size")
 def test_a_deleted_embedding_cache_is_refilled(stopped):
     for path in stopped.home.glob("embeddings.db*"):
         path.unlink()
     stopped.start()
-    eventually(lambda: stopped.client.status()["index"]["embedded"] == 101)
+    eventually(lambda: stopped.client.status()["index"]["embedded"] == IN_THE_TEMPLATE)
     assert_whole(stopped)
 
 
@@ -162,23 +185,34 @@ def test_a_repair_for_poor_recall_keeps_a_cache_that_is_right(palace, model_fold
     assert palace.indexer.status()["embedded"] == 1
 
 
+@pytest.mark.usefixtures("of_either_size")
+def test_a_garbled_vector_in_the_cache_is_embedded_again_unasked(stopped):
+    with closing(sqlite3.connect(stopped.home / "embeddings.db")) as db, db:
+        db.execute("UPDATE embeddings SET vector = CAST(x'ff7b' || substr(vector, 3) AS BLOB) WHERE key = 50")
+    stopped.start()
+    eventually(lambda: stopped.client.status()["index"]["embedded"] == 1)
+    assert_whole(stopped)
+
+
+@pytest.mark.usefixtures("of_either_size")
 def test_a_repair_embeds_again_when_the_cache_itself_is_wrong(stopped):
-    shutil.rmtree(stopped.home / "index")
+    shutil.rmtree(stopped.home / "index", ignore_errors=True)
     with closing(sqlite3.connect(stopped.home / "embeddings.db")) as db, db:
         rng = np.random.default_rng(0)
-        db.create_function("noise", 0, lambda: (rng.normal(size=384) / 384**0.5).astype("<f2").tobytes())
+        db.create_function("noise", 0, lambda: unit(rng.normal(size=384)).astype("<f2").tobytes())
         db.execute("UPDATE embeddings SET vector = noise()")
     stopped.start().settle()
     assert "Embedded every drawer again." in stopped.client.health(repair=True)["repaired"]
     assert_whole(stopped)
 
 
+@pytest.mark.usefixtures("of_either_size")
 def test_a_damaged_embedding_cache_is_refilled(stopped):
     cache = stopped.home / "embeddings.db"
     content = cache.read_bytes()
     cache.write_bytes(content[:4096] + b"\xff" * (len(content) - 4096))
     assert stopped.start().top("kitten")["text"] == KITTEN
-    eventually(lambda: stopped.client.status()["index"]["embedded"] == 101)
+    eventually(lambda: stopped.client.status()["index"]["embedded"] == IN_THE_TEMPLATE)
     assert_whole(stopped)
 
 
@@ -186,6 +220,7 @@ def test_many_removals_lead_to_a_compaction(cortex, notes):
     write(notes / "same.md", "# Same\n\nThe same again.\n" * 5500)
     write(notes / "pet.md", KITTEN)
     cortex.client.mine(notes)
+    cortex.client.health()
     before = folders(cortex)
     cortex.client.forget(source=notes / "same.md")
     eventually(lambda: folders(cortex) - before)
@@ -208,7 +243,7 @@ def test_a_change_of_model_re_embeds_and_never_mixes_vectors(filled, tmp_path, m
         return result["results"][0]["explain"]["meaning"]
 
     same_model = meaning()
-    filled.configure(f"embedding:\n  model: {other}\n")
+    filled.configure(f"{WITH_CHROMA}embedding:\n  model: {other}\n")
     assert filled.client.reload()["changed"] == ["embedding.model"]
     assert filled.client.status()["pending"] > 0
     seen = set()
@@ -217,7 +252,7 @@ def test_a_change_of_model_re_embeds_and_never_mixes_vectors(filled, tmp_path, m
     assert seen | {meaning()} <= {0, same_model}  # no vector yet, or one from the query's own model
     assert filled.top("violin", wing="words", explain=True)["explain"]["meaning"] > 0.1
 
-    filled.configure("")
+    filled.configure(WITH_CHROMA)
     filled.client.reload()
     assert_whole(filled)
     assert filled.client.status()["index"]["embedded"] == 2 * 102

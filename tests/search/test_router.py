@@ -3,7 +3,7 @@
 import pytest
 
 from cortexd.common.progress import Caller
-from cortexd.common.settings import SearchSettings, Settings, Weights
+from cortexd.common.settings import IndexSettings, SearchSettings, Settings, Weights
 from cortexd.palace import await_vectors
 from cortexd.search import semantic
 from cortexd.search.request import SearchRequest
@@ -64,15 +64,16 @@ def test_each_question_gets_its_layer_and_notes_rank_as_they_did(shared, notes, 
 def test_large_layers_are_not_scanned_and_a_note_is_found_behind_a_manual(
     palace, mine, notes, tmp_path, monkeypatch, model_folder
 ):
-    monkeypatch.setattr(semantic, "_SCANNED_EXACTLY", 1)
     monkeypatch.setattr("cortexd.search.snapshot._IN_THE_SMALLEST_ROOMS", 0)
-    palace.configure(Settings(search=SearchSettings(weights=Weights(layer=0.9))))
+    palace.configure(Settings(index=IndexSettings(scan_limit=1), search=SearchSettings(weights=Weights(layer=0.9))))
     palace.indexer.start()
     write(notes / "b.md", "Invoices are due on Fridays.")
     mine(write(notes / "a.md", "The kitten was taken to the veterinarian.").parent)
     manual = "".join(f"# Ward {n}\n\nWho saw the animal doctor in ward {n} is on file.\n\n" for n in range(200))
     mine(write(tmp_path / "clinic.md", manual), layer="knowledge")
     await_vectors(palace, Caller(is_waiting=lambda: True), None)
+    with palace.indexer.session() as session:
+        session.flush()
     monkeypatch.setattr(semantic.SemanticSearch, "best", None)
     result, _ = palace.searcher.search(SearchRequest("who saw the animal doctor?", Filters()))
     assert [hit["layer"] for hit in result["results"]].count("knowledge") >= 8

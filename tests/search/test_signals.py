@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cortexd.common.progress import Caller
-from cortexd.common.settings import SearchSettings, Weights
+from cortexd.common.settings import IndexSettings, SearchSettings, Settings, Weights
 from cortexd.palace import await_vectors
 from cortexd.search.query import parse, without
 from cortexd.search.request import SearchRequest
@@ -138,7 +138,7 @@ def test_vectors_at_hand_stay_near_the_exact_ones_and_are_read_once_however_many
             *cosines, missing = vector_cache.cosines(db, snapshot, snapshot.rows([*keys, 10**6]), vector)
             assert np.isnan(missing)
             assert cosines == pytest.approx([exact[text_hash] @ vector for text_hash in hashes], abs=0.003)
-            monkeypatch.setattr(session.cache, "get", None)
+            monkeypatch.setattr(session.cache, "as_matrix", None)
 
 
 @pytest.mark.parametrize("filters", [Filters(), Filters(room="bulk")])
@@ -148,7 +148,11 @@ def test_chroma_gives_a_large_scope_the_hits_of_a_scan(palace, notes, mine, monk
     embed_all(palace)
     request = SearchRequest("who saw the animal doctor?", filters, 1)
     scanned = palace.searcher.search(request)
-    monkeypatch.setattr("cortexd.search.semantic._SCANNED_EXACTLY", 1)
+    palace.configure(Settings(index=IndexSettings(scan_limit=1)))
+    palace.indexer.await_start()
+    assert palace.searcher.search(request) == scanned  # Chroma has yet to get a vector
+    with palace.indexer.session() as session:
+        session.flush()
     monkeypatch.setattr("cortexd.search.semantic.SemanticSearch._scan", lambda *_: np.zeros(0, np.intp))
     assert palace.searcher.search(request) == scanned
     assert "kitten" in scanned[0]["results"][0]["text"]

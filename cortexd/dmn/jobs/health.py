@@ -13,7 +13,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.phrases import counted, first_few
 from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.dmn.schedules import states
-from cortexd.index import maintenance
+from cortexd.index import maintenance, queue
 from cortexd.mining import presence
 from cortexd.palace import Palace, keyword_only_notice
 from cortexd.search.request import SearchRequest
@@ -93,8 +93,9 @@ def _index(palace: Palace) -> _Verdict:
         return False, f"{fault} The index is being rebuilt, and `cortex health --repair` waits for that."
     with indexer.session() as session:
         if session and not indexer.is_stuck():
-            pending = indexer.pending()
-            return True, counted(session.count(), "vector") + (f"; {pending:,} more on the way" if pending else "")
+            with palace.store.read() as db:
+                pending, embedded = queue.count_pending(db), queue.count_embedded(db)
+            return True, counted(embedded, "vector") + (f"; {pending:,} more on the way" if pending else "")
     return False, keyword_only_notice(palace)
 
 
@@ -115,8 +116,7 @@ def _purges(palace: Palace) -> _Verdict:
 
 def _recall(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
-        sql = """SELECT key FROM drawers WHERE key NOT IN (SELECT drawer FROM index_queue)
-                 ORDER BY random() LIMIT ?"""
+        sql = f"SELECT key FROM drawers WHERE key NOT IN ({queue.PENDING}) ORDER BY random() LIMIT ?"
         sample = list(drawers.by_keys(db, column(db, sql, [_SAMPLE])).values())
     lost = sum(not _is_found(palace, row) for row in sample)
     # The vector index is approximate, so a few misses are no damage.
@@ -130,7 +130,8 @@ def _is_found(palace: Palace, row: sqlite3.Row) -> bool:
     """Whether a drawer is found by the vector index alone, which keywords would cover for, and by a search."""
     with palace.indexer.session() as session:
         if session:
-            near = session.nearest(session.embed_query(row["plain"]), _FOUND_WITHIN)
+            [found] = palace.searcher.neighbours(session, session.embed_query(row["plain"])[None], _FOUND_WITHIN)
+            near = [key for key, _ in found]
             with palace.store.read() as db:
                 hashes = column(db, f"SELECT vector_hash FROM drawers WHERE key {IN_LIST}", [as_list(near)])
             if row["vector_hash"] not in hashes:

@@ -14,6 +14,7 @@ from cortexd.dmn.job import EXAMPLE_CHARS, EXAMPLES, JobOutcome, RunContext
 from cortexd.dmn.jobs.connections import conversations
 from cortexd.dmn.jobs.connections.entities import Entities
 from cortexd.dmn.jobs.connections.manuals import Manuals
+from cortexd.index import queue
 from cortexd.index.session import IndexSession
 from cortexd.store import drawers, examined, memories
 from cortexd.store.database import IN_LIST, as_list, column, scalar
@@ -45,7 +46,7 @@ def work(run: RunContext) -> JobOutcome:
     with store.read() as db:
         waiting = set(examined.waiting(db, examined.ExaminedBy.CONNECTIONS))
         knowledge = set(column(db, _KNOWLEDGE))
-        later = waiting.intersection(column(db, "SELECT drawer FROM index_queue") if knowledge else ())
+        later = waiting.intersection(column(db, queue.PENDING) if knowledge else ())
         entities = Entities(db, store.now())
     manuals, done = Manuals(run, knowledge), 0
     due = _due(run, waiting - later, manuals, entities)

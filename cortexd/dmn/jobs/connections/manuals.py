@@ -12,6 +12,7 @@ from cortexd.dmn.job import RunContext
 from cortexd.dmn.jobs.connections.relevance import MAX_PAGE_MATCHES, Rarity, RelevanceScorer, least_strength
 from cortexd.index.session import IndexSession
 from cortexd.search.keywords import count_holding
+from cortexd.search.searcher import Searcher
 from cortexd.store import drawers, links
 from cortexd.store.store import Store
 
@@ -26,7 +27,9 @@ _MIN_DRAWERS = 1000
 """The least palace size that rarity assumes. In a smaller palace every word would seem common."""
 
 
-def _near(session: IndexSession, rows: Sequence[sqlite3.Row], among: Container[int]) -> dict[int, dict[int, float]]:
+def _near(
+    searcher: Searcher, session: IndexSession, rows: Sequence[sqlite3.Row], among: Container[int]
+) -> dict[int, dict[int, float]]:
     """For each drawer, the nearest of `among` with their cosines. It looks further where others crowd them out."""
     vectors = session.cache.get(session.model, {row["vector_hash"] for row in rows})
     found: dict[str, dict[int, float]] = {}
@@ -35,7 +38,7 @@ def _near(session: IndexSession, rows: Sequence[sqlite3.Row], among: Container[i
         crowded = []
         for start in range(0, len(asked), _QUERIES_AT_ONCE):
             batch = asked[start : start + _QUERIES_AT_ONCE]
-            answers = session.neighbours(np.array([vectors[text_hash] for text_hash in batch]), reach)
+            answers = searcher.neighbours(session, np.array([vectors[text_hash] for text_hash in batch]), reach)
             for text_hash, answer in zip(batch, answers, strict=True):
                 close = [(key, cosine) for key, cosine in answer if key in among and cosine >= _MIN_COSINE]
                 found[text_hash] = dict(close[:_CANDIDATES])
@@ -67,7 +70,7 @@ class Manuals:
         self, session: IndexSession, memories: Sequence[sqlite3.Row]
     ) -> Iterator[tuple[sqlite3.Row, str, float]]:
         """Each memory with the id of a passage, and how sure that is. A page gives it one passage at most."""
-        found = _near(session, memories, self.passages)
+        found = _near(self._run.palace.searcher, session, memories, self.passages)
         for memory in self._run.paced(memory for memory in memories if found[memory["key"]]):
             cosines, judge = found[memory["key"]], RelevanceScorer(memory["plain"], self._rarity)
             with self._store.read() as db:
@@ -81,7 +84,7 @@ class Manuals:
 
     def woken(self, session: IndexSession, passages: Sequence[sqlite3.Row], memories: Container[int]) -> Iterator[int]:
         """The memories that one of these new passages may suit as well as any that they are linked to."""
-        found = _near(session, passages, memories)
+        found = _near(self._run.palace.searcher, session, passages, memories)
         for passage in self._run.paced(passage for passage in passages if found[passage["key"]]):
             cosines = found[passage["key"]]
             with self._store.read() as db:
