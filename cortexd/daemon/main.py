@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -13,7 +14,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cortexd import wire
-from cortexd.common import instance, uninstalled
+from cortexd.common import decoding, heap, instance, uninstalled
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.common.version import __version__
@@ -30,6 +31,7 @@ _REQUEST_GRACE_SECONDS = 3
 _STOP_DEADLINE_SECONDS = 15
 _WAIT_FOR_THE_RUN_SECONDS = 60
 _OPEN_FILES = 4096
+_TRIM_SECONDS = 6
 
 
 def main() -> None:
@@ -54,7 +56,12 @@ def main() -> None:
 
 def _prepare_process() -> None:
     os.umask(0o077)
+    heap.share_among_threads()
+    gc.disable()  # until the modules are loaded: they leave no garbage, and each collection would walk them all
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]  # structlog would load it, for colours we never use
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and our matrices are tiny
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # or a sparsely filled array is held in steps of 2 MB
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would look through every installed package
     # A search gives up the interpreter at every SQL statement, and would wait 5 ms each time during a mine.
     sys.setswitchinterval(0.0005)
     open_files.allow(_OPEN_FILES)  # macOS starts at 256, which connections alone could use up
@@ -70,20 +77,27 @@ def _run(paths: PalacePaths, *, quiet: bool, for_one_run: bool) -> None:
         os.unlink(paths.daemon_record)  # a dead daemon's, and on a full disk we need its room
     disk_reserve.renew_if_room(paths)
     # Imported late: numpy reads the environment as it loads, and a second daemon is turned away sooner.
-    from cortexd.daemon import config, logs
-    from cortexd.daemon.services import Services
+    from cortexd.daemon import config
+    from cortexd.index.worker_pool import WorkerPool
 
-    settings = config.load(paths.config)
+    settings, workers = config.load(paths.config), WorkerPool()
+    os.chdir("/")  # so that it keeps no disk from being unmounted
+    workers.preload(settings.embedding)
+    from cortexd.daemon import logs
+    from cortexd.daemon.services import Services
+    from cortexd.palace import SharedServices
+
+    gc.freeze()
+    gc.enable()
     logs.configure(paths.log, to_stderr=not quiet)
     logs.set_level(settings.log.level)
     identity = wire.Identity(pid=os.getpid(), version=__version__, home=paths.data, socket=paths.choose_socket())
-    services = Services(paths, settings, identity)
+    services = Services(paths, settings, identity, SharedServices(workers))
     hosting = None
     if settings.team.listen:
         from cortexd.daemon.team.hosting import Hosting
 
         hosting = Hosting(services)
-    os.chdir("/")  # so that it keeps no disk from being unmounted
     asyncio.run(_serve(paths, services, hosting, for_one_run=for_one_run))
     disk_reserve.take(paths)  # what closing the store has just freed
     os._exit(0)  # a request that outlived its grace must not hold up the stop
@@ -114,14 +128,15 @@ async def _serve(paths: PalacePaths, services: "Services", hosting: "Hosting | N
     instance.write_record(paths, services.identity)
     await server.listen(services.identity["socket"])
     disk_reserve.take(paths)  # or writes would use up what the next start needs
+    log.info("started", **services.identity)
     services.start(first_tick_after=_WAIT_FOR_THE_RUN_SECONDS if for_one_run else 0)
     if hosting:
         hosting.start(dispatcher, _REQUEST_GRACE_SECONDS)
     systemd.send("READY=1")
     chores = [asyncio.create_task(systemd.feed_watchdog()), asyncio.create_task(_follow_clock(parts))]
+    chores.append(asyncio.create_task(_give_back_memory()))
     if for_one_run:
         chores.append(asyncio.create_task(_leave_after_the_run(server, services, stop)))
-    log.info("started", **services.identity)
 
     await stop.wait()
     systemd.send("STOPPING=1")
@@ -146,6 +161,13 @@ async def _follow_clock(parts: "Sequence[Services | TeamService]") -> None:
         await asyncio.sleep(60)
         for part in parts:
             part.follow_clock()
+
+
+async def _give_back_memory() -> None:
+    while True:
+        await asyncio.sleep(_TRIM_SECONDS)
+        decoding.unload_if_unused()
+        await asyncio.to_thread(heap.trim)
 
 
 async def _leave_after_the_run(server: "SocketServer", services: "Services", stop: asyncio.Event) -> None:

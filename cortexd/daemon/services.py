@@ -34,6 +34,8 @@ from cortexd.upgrade import cleanup, notice
 
 log = structlog.get_logger()
 
+_HEAD_START_SECONDS = 0.5
+"""How long background work leaves the interpreter to the call that has started the daemon."""
 _SAVE_ACCESSES_SECONDS = 10
 _SECONDS_BETWEEN_MENDINGS = 60
 _LONGEST_WAIT = timedelta(minutes=2)
@@ -149,9 +151,9 @@ class Services:
     def start(self, *, first_tick_after: float = 0) -> None:
         self._start_palace()
         # APScheduler's timer stops while the machine sleeps, so ask every minute what is due.
-        first = datetime.now(UTC) + timedelta(seconds=first_tick_after)
+        first = datetime.now(UTC) + timedelta(seconds=max(first_tick_after, _HEAD_START_SECONDS))
         self._scheduler.add_job(self._job(self._run_due), "cron", second=0, next_run_time=first)
-        self._scheduler.add_job(self._job(_save_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
+        self._scheduler.add_job(self._job(_tidy_up), "interval", seconds=_SAVE_ACCESSES_SECONDS)
         self._scheduler.add_job(self._mend_if_due, "interval", seconds=_SAVE_ACCESSES_SECONDS)
         self._scheduler.add_job(self._job(registry.note_projects), "interval", minutes=1, next_run_time=first)
         self._scheduler.start()
@@ -176,7 +178,7 @@ class Services:
             self._job(registry.apply_pending)()
             self._job(lambda _: state.watcher.refresh(catch_up=True))()
             state.palace.indexer.start()
-            state.watcher.start()
+            state.watcher.start(catch_up_after=_HEAD_START_SECONDS)
             state.hooks.start()
 
     @contextmanager
@@ -240,9 +242,11 @@ class Services:
         return tick
 
 
-def _save_up(palace: Palace) -> None:
+def _tidy_up(palace: Palace) -> None:
     disk_reserve.renew_if_room(palace.paths)
     palace.accesses.save()
+    palace.store.release_memory()
+    palace.indexer.cache.release_memory()
 
 
 def _close(state: _Open | CortexError) -> None:

@@ -73,8 +73,8 @@ class ScanQueue:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._stopping.is_set())
         # A file that is written without a break must not keep everything else waiting.
-        latest = time.monotonic() + _MAX_QUIET_PERIODS * self._quiet_seconds()
-        while (left := min(self._last_added + self._quiet_seconds(), latest) - time.monotonic()) > 0:
+        latest = time.monotonic() + _MAX_QUIET_PERIODS * (quiet := self._quiet_seconds())
+        while (left := min(self._last_added + quiet, latest) - time.monotonic()) > 0:
             if self._stopping.wait(left):
                 break
         return not self._stopping.is_set()

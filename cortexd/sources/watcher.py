@@ -47,8 +47,9 @@ class Watcher:
         self._identities: dict[int, str | None] = {}
         self._out_of_watches: set[int] = set()
         self._events: file_events.FileEvents | None = None
+        self._begins_at = 0.0
         self._edits = ScanQueue("edits", self._on_edits, lambda: palace.settings.watch.debounce_seconds)
-        self._bulk = ScanQueue("catch-up", self._scan, lambda: 0)
+        self._bulk = ScanQueue("catch-up", self._scan, lambda: max(0, self._begins_at - time.monotonic()))
         self._large = ScanQueue("large files", self._scan, lambda: _LARGE_QUIET_SECONDS)
         self._commits = ScanQueue("commits", self._read_commits, lambda: 0)
         self._queues = (self._edits, self._bulk, self._large, self._commits)
@@ -57,7 +58,8 @@ class Watcher:
         palace.miner.observer = self
         palace.on_sources_changed = self.refresh
 
-    def start(self) -> None:
+    def start(self, *, catch_up_after: float = 0) -> None:
+        self._begins_at = time.monotonic() + catch_up_after
         for thread in self._threads():
             thread.start()
 

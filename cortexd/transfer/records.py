@@ -37,7 +37,7 @@ _Time = Annotated[int, PlainValidator(_seconds)]
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
 
 class HeaderRecord(_Record):

@@ -1,10 +1,12 @@
 """Promise: a file with a byte-order mark is read as the mark says, whatever it holds."""
 
+import tracemalloc
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cortexd.common.decoding import decode
+from cortexd.common.decoding import decode, unload_if_unused
 from cortexd.common.text_file import TextFile
 
 
@@ -20,3 +22,20 @@ def test_a_marked_file_is_read_and_written_back_in_its_own_encoding(tmp_path_fac
     assert decode(saved) in (text, text.removeprefix("\ufeff"))
     file.save(f"{text}\nMore.")
     assert path.read_bytes() == saved + "\nMore.".encode(encoding)
+
+
+def test_the_language_models_are_freed_after_a_pause_and_a_known_file_does_without_them():
+    known, new = (f"Größe für Straßen und Plätze, Nummer {number}".encode("cp1252") for number in (1, 2))
+    tracemalloc.start()
+    try:
+        for _ in range(2):
+            unload_if_unused()
+        assert decode(known) == known.decode("cp1252")
+        unload_if_unused()
+        in_use = tracemalloc.get_traced_memory()[0]
+        unload_if_unused()
+        assert decode(known) == known.decode("cp1252")
+        assert in_use - tracemalloc.get_traced_memory()[0] > 10 * 2**20
+    finally:
+        tracemalloc.stop()
+    assert decode(new) == new.decode("cp1252")
