@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 PEER_VENV ?= $(VENV)/peer
+RELEASE := d9d8016
+RELEASE_VENV ?= $(VENV)/release
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet
 QUESTION := why do we scan small scopes ourselves, and not ask Chroma?
@@ -50,18 +52,26 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.cortexd
 	$(BIN)/python -m scripts.reference
 
-# About 35 minutes, and 15 more with REPLAY=FILE. PARTS=peer, signals, growth or learning runs just those.
+# About an hour, and 15 minutes more with REPLAY=FILE. PARTS=peer, release, signals, growth, week or learning runs those.
 # REPLAY alone runs the part learning, on the conversations in data/ beside that script.
 BENCH_PARTS = $(or $(PARTS),$(if $(DATA),,$(if $(REPLAY),learning)))
 bench:
 	@[ -d "$$DATA" ] || [ "$(BENCH_PARTS)" = learning ] || \
 		{ echo "Name the data: make bench DATA=FOLDER. docs/benchmarks.md says where to get it."; exit 1; }
-	@$(MAKE) --no-print-directory $(VENV)/.dev $(if $(filter-out learning,$(or $(BENCH_PARTS),all)),$(PEER_VENV)/bin/mempalace)
-	$(BIN)/python -m benchmarks.bench "$$DATA" $(PEER_VENV) $(BENCH_PARTS) --replay "$$REPLAY"
+	@$(MAKE) --no-print-directory $(VENV)/.dev \
+		$(if $(filter peer,$(or $(BENCH_PARTS),peer)),$(PEER_VENV)/bin/mempalace) \
+		$(if $(filter release,$(or $(BENCH_PARTS),release)),$(RELEASE_VENV)/bin/cortex)
+	$(BIN)/python -m benchmarks.bench "$$DATA" $(PEER_VENV) $(BENCH_PARTS) --replay "$$REPLAY" --release $(RELEASE_VENV)
 
 $(PEER_VENV)/bin/mempalace:
 	$(PYTHON) -m venv $(PEER_VENV)
 	$(PEER_VENV)/bin/python -m pip install --quiet mempalace==3.11.0 'tokenizers<1'
+
+$(RELEASE_VENV)/bin/cortex:
+	$(PYTHON) -m venv $(RELEASE_VENV)
+	git archive --output $(RELEASE_VENV)/cortexd.tar --prefix cortexd/ $(RELEASE)
+	$(RELEASE_VENV)/bin/python -m pip install --quiet 'pip>=25.2'
+	$(RELEASE_VENV)/bin/python -m pip install --quiet $(RELEASE_VENV)/cortexd.tar
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

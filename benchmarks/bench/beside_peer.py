@@ -1,6 +1,8 @@
 """Recall, speed and memory of cortexd and MemPalace, on the same files."""
 
 import random
+import time
+from dataclasses import replace
 from itertools import product
 from statistics import median
 
@@ -12,13 +14,14 @@ from support.peer import Peer
 STRATEGIES = ("union", "vector")
 BLOCK = 10
 EDITS = 10
+SHORT_MINES = 3
 
 
-def mine_with_peer(workshop, data_set):
+def mine_with_peer(workshop, name, mined):
     """Gives the peer, its own copy of the folders, and its seconds."""
-    print(f"MemPalace mines {data_set}", flush=True)
-    peer = Peer(workshop.scratch / f"peer-{data_set}", workshop.peer_venv)
-    folders = workshop.corpus(data_set, f"for-peer-{data_set}")
+    print(f"MemPalace mines {name}", flush=True)
+    peer = Peer(workshop.scratch / f"peer-{name}", workshop.peer_venv)
+    folders = workshop.copy(mined.folders, f"for-peer-{name}")
     return peer, folders, sum(seconds(peer.run, "mine", folder, "--wing", folder.name) for folder in folders)
 
 
@@ -42,6 +45,7 @@ def warm_search(cortex, peer, warm_up, questions):
                 search(question, n_results=10, candidate_strategy=strategy)
         for start in range(0, len(questions), BLOCK):
             block = questions[start : start + BLOCK]
+            time.sleep(0.5)  # the peer's threads spin for a while after their last search
             ours += [seconds(cortex.client.search, question) for question in block]
             for strategy, times in theirs.items():
                 times += [search(question, n_results=10, candidate_strategy=strategy)[1] for question in block]
@@ -83,13 +87,28 @@ def megabytes_on_disk(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 2**20
 
 
+def on_one_manual(workshop, warm_up, questions):
+    forecast, times = workshop.forecast, []
+    for number in range(SHORT_MINES):
+        peer, _, its_seconds = mine_with_peer(workshop, f"forecast-{number}", forecast)
+        ours = workshop.mine(f"forecast-{number}", forecast.folders, [])
+        ours.cortex.stop()
+        times.append((ours.seconds, its_seconds))
+    (warm, by_vectors), memory = warm_search(forecast.cortex, peer, warm_up, questions)
+    yield Comparison("Forecast manual alone: mining until embedded", "s", *map(median, zip(*times, strict=True)))
+    yield replace(warm, label="Forecast manual alone: warm search")
+    yield by_vectors
+    yield replace(memory, label="Forecast manual alone: resident memory", is_charted=False)
+
+
 def measure(workshop):
     locomo, manuals = workshop.locomo, workshop.manuals
-    locomo_peer, *_ = mine_with_peer(workshop, "locomo")
-    peer, its_folders, its_seconds = mine_with_peer(workshop, "aws-docs")
+    locomo_peer, *_ = mine_with_peer(workshop, "talk", locomo)
+    peer, its_folders, its_seconds = mine_with_peer(workshop, "manuals", manuals)
     cortex, questions = manuals.cortex, [one["question"] for one in manuals.questions]
     print("Both search", flush=True)
-    warm, memory = warm_search(cortex, peer, [one["question"] for one in locomo.questions[:10]], questions)
+    warm_up = [one["question"] for one in locomo.questions[:10]]
+    warm, memory = warm_search(cortex, peer, warm_up, questions)
     on_disk = Comparison("Size on disk", "MB", megabytes_on_disk(cortex.home), megabytes_on_disk(peer.palace))
     commands = [command_line(cortex, peer, questions[:15], "Search from the command line")]
     with peer.serving():
@@ -104,5 +123,6 @@ def measure(workshop):
         *warm,
         memory,
         on_disk,
+        *on_one_manual(workshop, warm_up, questions),
     ]
     return Result(comparison_table(rows), [row for row in rows if row.is_charted])
