@@ -49,7 +49,7 @@ class _Service:
         return np.stack([tasks[text].result() for text in texts])
 
     def embed_query(self, text: str) -> bytes:
-        return self._embedder.embed(text).tobytes()  # an array takes ten times as long to pickle
+        return self._embedder.embed(text).tobytes()  # bytes are quicker to pickle than an array
 
     def load_chroma(self) -> None:
         importlib.import_module("cortexd.index.chroma")
@@ -64,9 +64,8 @@ class _Service:
             return self._open(borrower, *arguments)
         if name == "close":
             return self._indexes.pop(borrower).close() if borrower in self._indexes else None
-        return getattr(self if name in ("embed", "embed_query", "load_chroma") else self._indexes[borrower], name)(
-            *arguments
-        )
+        needs_no_index = name in ("embed", "embed_query", "load_chroma")
+        return getattr(self if needs_no_index else self._indexes[borrower], name)(*arguments)
 
     def rest_after_work(self) -> None:
         """Gives memory back whenever the calls have paused."""
