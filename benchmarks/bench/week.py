@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import time
 from collections import defaultdict
 from itertools import cycle, islice
@@ -46,7 +45,7 @@ class Project:
     def take_in(self, conversations):
         """As if they had all taken place in this project."""
         for path in conversations:
-            text = re.sub(b"/home/dev/" + path.parent.name.encode(), bytes(self.folder), path.read_bytes())
+            text = path.read_bytes().replace(f"/home/dev/{path.parent.name}".encode(), bytes(self.folder))
             write(self.logs / path.name, text)
         self.cortex.client.mine(self.logs)
         self.settle()

@@ -3,10 +3,7 @@
 Each check says what is wrong, if anything.
 """
 
-import random
-import sqlite3
 from collections.abc import Callable, Mapping
-from itertools import pairwise
 
 import numpy as np
 
@@ -33,16 +30,9 @@ def quick_check(session: IndexSession) -> str | None:
             vectors, stored = session.count(), drawers.count(db)
             if abs(vectors - stored) > scalar(db, "SELECT count(*) FROM index_queue"):
                 return f"It has {counted(vectors, 'vector')} for {counted(stored, 'drawer')}."
-        sample = _sample(db)
+        chosen = f"SELECT key {_INDEXED} ORDER BY random() LIMIT {_SAMPLE}"
+        sample = dict(db.execute(f"SELECT key, vector_hash FROM drawers WHERE key IN ({chosen})").fetchall())
         return (_wrong_vectors(session, sample) or _wrong_answers(session, sample)) if sample else None
-
-
-def _sample(db: sqlite3.Connection) -> dict[int, str]:
-    """The vector hashes of some indexed drawers, by key. It seeks from random keys, and so reads no whole table."""
-    first, last = (scalar(db, f"SELECT {end}(key) FROM drawers") or 0 for end in ("min", "max"))
-    sql = f"SELECT key, vector_hash {_INDEXED} AND key >= ? AND key < ? ORDER BY key LIMIT 1"
-    starts = sorted(random.sample(range(first, last + 1), min(_SAMPLE, last + 1 - first)))
-    return dict(row for span in pairwise([*starts, last + 1]) for row in db.execute(sql, span))
 
 
 def full_check(session: IndexSession, between_pages: Callable[[], object] | None = None) -> str | None:
@@ -66,8 +56,7 @@ def full_check(session: IndexSession, between_pages: Callable[[], object] | None
 def cache_check(session: IndexSession) -> str | None:
     """Embeds a sample again, to check the embedding cache that the other checks trust."""
     with session.store.read() as db:
-        sql = f"SELECT vector_hash, plain FROM drawers WHERE key NOT IN ({queue.PENDING}) ORDER BY random() LIMIT ?"
-        sample = db.execute(sql, [_SAMPLE]).fetchall()
+        sample = db.execute(f"SELECT vector_hash, plain {queue.EMBEDDED} ORDER BY random() LIMIT {_SAMPLE}").fetchall()
     cached = session.cache.get(session.model, [text_hash for text_hash, _ in sample])
     for text_hash, plain in sample:
         if text_hash not in cached or cached[text_hash] @ session.embed_query(plain) < _SAME_VECTOR:

@@ -15,6 +15,7 @@ _ROWS = """
     FROM index_queue AS queue LEFT JOIN drawers ON drawers.key = drawer"""
 
 PENDING = f"SELECT drawer FROM index_queue WHERE priority > {_UNFLUSHED}"
+EMBEDDED = f"FROM drawers WHERE key NOT IN ({PENDING})"
 
 
 def count_pending(db: sqlite3.Connection, sources: Collection[int] | None = None) -> int:
@@ -26,7 +27,7 @@ def count_pending(db: sqlite3.Connection, sources: Collection[int] | None = None
 
 
 def count_embedded(db: sqlite3.Connection) -> int:
-    return int(scalar(db, f"SELECT count(*) FROM drawers WHERE key NOT IN ({PENDING})"))
+    return int(scalar(db, f"SELECT count(*) {EMBEDDED}"))
 
 
 def next_pending(db: sqlite3.Connection, count: int) -> list[sqlite3.Row]:

@@ -65,7 +65,7 @@ class SemanticSearch:
         return self._embedded[self._session.model, text]
 
     def _vector(self, wordings: Wordings) -> Vectors:
-        mean: Vectors = np.add.reduce([*map(self._embedding, wordings)]) / len(wordings)
+        mean: Vectors = np.mean([*map(self._embedding, wordings)], axis=0)
         return mean
 
     def cosines(self, rows: Rows, wordings: Wordings) -> Scores:

@@ -116,7 +116,7 @@ def _purges(palace: Palace) -> _Verdict:
 
 def _recall(palace: Palace) -> _Verdict:
     with palace.store.read() as db:
-        sql = f"SELECT key FROM drawers WHERE key NOT IN ({queue.PENDING}) ORDER BY random() LIMIT ?"
+        sql = f"SELECT key {queue.EMBEDDED} ORDER BY random() LIMIT ?"
         sample = list(drawers.by_keys(db, column(db, sql, [_SAMPLE])).values())
     lost = sum(not _is_found(palace, row) for row in sample)
     # The vector index is approximate, so a few misses are no damage.
