@@ -23,9 +23,10 @@ from cortexd.daemon.call import invoke
 from cortexd.daemon.methods import METHODS
 from cortexd.dmn.jobs import health
 from cortexd.dmn.runner import Runner
+from cortexd.history import listing
 from cortexd.memories import recall
 from cortexd.palace import Palace
-from cortexd.store import operations, rows
+from cortexd.store import rows
 from cortexd.store.database import migrate
 from cortexd.store.migrations import MIGRATIONS
 from support.harness import write
@@ -137,8 +138,7 @@ def add(palace, text, wing="w"):
 
 
 def history(palace):
-    with palace.store.read() as db:
-        return operations.history(db, -1)
+    return listing.history(palace, None, None, slice(None))["operations"]
 
 
 def content(palace, tables=(*DECIDED, "wings")):

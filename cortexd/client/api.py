@@ -107,12 +107,17 @@ class Client(BaseClient):
         """Ends a fact now or `at` a date. `replace` is the object that holds from then on."""
         return self._forward(Client.kg_invalidate, locals())
 
+    def kg_update(self, id: str, *, subject: str | None = None, predicate: str | None = None, object: str | None = None,
+            valid_from: str | None = None, valid_to: str | None = None) -> wire.FactsWritten:
+        """Mends a fact that was never true as it is stored, and keeps its id. An empty date removes that date."""
+        return self._forward(Client.kg_update, locals())
+
     def kg_query(self, entity: str, *, as_of: str | None = None, wing: str | None = None) -> wire.Facts:
         """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
         return self._forward(Client.kg_query, locals())
 
     def kg_timeline(self, entity: str | None = None, *, wing: str | None = None, limit: int | None = None,
-            offset: int = 0, newest_first: bool = False) -> wire.Timeline:
+            offset: int = 0, newest_first: bool = False, during: str | None = None) -> wire.Timeline:
         """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`."""
         return self._forward(Client.kg_timeline, locals())
 
@@ -168,13 +173,18 @@ class Client(BaseClient):
         """Returns the whole palace to a backup, or to the moment before an operation. The default is the newest."""
         return self._forward(Client.rollback, locals())
 
-    def history(self, *, limit: int = 20, offset: int = 0, ids: Sequence[str] | None = None) -> wire.History:
+    def history(self, *, limit: int = 20, offset: int = 0, ids: Sequence[str] | None = None,
+            query: str | None = None) -> wire.History:
         """Lists operations, newest first: all, or those with these whole `ids`."""
         return self._forward(Client.history, locals())
 
     def history_show(self, operation: str, *, limit: int = 20) -> wire.OperationDetail:
         """One operation, with up to `limit` of the drawers that it touched and as many links, as they are now."""
         return self._forward(Client.history_show, locals())
+
+    def in_words(self, texts: Sequence[str]) -> wire.Texts:
+        """Summaries and notices with each drawer's name in the place of its id. Commands in them stay as they are."""
+        return self._forward(Client.in_words, locals())
 
     def undo(self, operation: str | None = None) -> wire.Changed:
         """Reverses one operation and keeps the later ones. The default is the newest that is in force."""
@@ -214,8 +224,8 @@ class Client(BaseClient):
             status: str | None = None, category: wire.Category | None = None, wing: str | None = None,
             room: str | None = None, tags: Sequence[str] | None = None, importance: float | None = None,
             files: Sequence[AnyPath] | None = None, stale: bool | None = None, accepted: bool | None = None,
-            refresh_files: bool = False, cwd: AnyPath | None = None,
-            metadata: Mapping[str, Any] | None = None) -> wire.Written:
+            refresh_files: bool = False, cwd: AnyPath | None = None, metadata: Mapping[str, Any] | None = None,
+            replace_sections: bool = False) -> wire.Written:
         """Changes what is given, and keeps the id. A section replaces the one with its label; an empty one removes
         it."""
         return self._forward(Client.memory_update, locals())
@@ -290,6 +300,19 @@ class Client(BaseClient):
         """Lets a pinned drawer age again."""
         return self._forward(Client.unpin, locals())
 
+    def project(self, wing: str, *, agent: wire.AgentName = "claude", limit: int = 10) -> wire.Project:
+        """The briefing that `agent` would get now in a project, what it has learned, and its repeats by week."""
+        return self._forward(Client.project, locals())
+
+    def conversation(self, id: str, *, limit: int = 100, offset: int = 0, turn: str | None = None) -> wire.Conversation:
+        """A conversation by its whole `id`. With the id of a drawer as `turn`, it gives the page that holds that."""
+        return self._forward(Client.conversation, locals())
+
+    def evidence(self, ids: Sequence[str], *, limit: int = 3) -> wire.Evidence:
+        """For each whole id of a memory or a pattern, a turn from each of the last conversations that said or met
+        it."""
+        return self._forward(Client.evidence, locals())
+
     def review(self, *, all: bool = False, limit: int | None = None, wing: str | None = None) -> wire.ReviewList:
         """What waits for the user's word, most worth their time first: ten items, or with `all` the weak ones too."""
         return self._forward(Client.review, locals())
@@ -307,7 +330,7 @@ class Client(BaseClient):
             since: str | None = None, until: str | None = None, stale: bool = False, limit: int = 10,
             budget: int | None = None, min_score: float = 0, explain: bool = False, fold: bool = True,
             marks: bool = False, memories: bool = False, file: AnyPath | None = None) -> wire.SearchResult:
-        """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own."""
+        """Finds drawers by meaning and by their words, best first."""
         return self._forward(Client.search, locals())
 
     def list(self, *, wing: str | None = None, room: str | None = None, source: AnyPath | None = None,
@@ -397,6 +420,10 @@ class Client(BaseClient):
     def wing_list(self) -> wire.Wings:
         """The wings, with their projects' folders and remotes. `notices` propose merges."""
         return self._forward(Client.wing_list, locals())
+
+    def wing_names(self, *, cwd: AnyPath | None = None) -> wire.WingNames:
+        """Just the names of the wings that hold anything, which is quick."""
+        return self._forward(Client.wing_names, locals())
 
     def wing_rename(self, old: str, new: str) -> wire.WingChange:
         """Renames a wing. Its project keeps the new name."""

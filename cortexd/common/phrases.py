@@ -10,6 +10,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def noun_of(kind: str) -> str:
+    return "diary entry" if kind == "diary" else kind
+
+
 def track_record(worked: int, tried: int) -> str:
     return f"worked {worked:,} of {counted(tried, 'time')}" if tried else "not tried yet"
 

@@ -1,9 +1,10 @@
 """What an agent is told unasked: each thing once, and nothing when in doubt."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from cortexd import wire
+from cortexd.agents.base import Agent
 from cortexd.agents.event import HookEvent
 from cortexd.common import limits
 from cortexd.common.cleaning import clean
@@ -15,7 +16,6 @@ from cortexd.identity.loaded_files import LoadedText
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
 from cortexd.store import dismissals, memories
-from cortexd.store.documents import ID_CHARS
 from cortexd.store.told_log import ToldEntry
 from cortexd.text.passages import text_hash
 from cortexd.text.tone import GUIDANCE
@@ -118,6 +118,18 @@ def on_start(palace: Palace, event: HookEvent, known: ConversationState, wing: s
     return Injection(f"{rendering.remark(news)}\n{message.text}".strip(), message.marks, entries)
 
 
+def next_briefing(palace: Palace, wing: str, folder: str | None, agent: Agent) -> Injection:
+    """What a new conversation would be told. Nothing is noted as told."""
+    place: Final = (agent, "start", "", None, folder, None, None, "user", "")
+    event = HookEvent(*place, is_headless=False, step=None, can_hear=True, is_new=True, wipes_context=False)
+    return _message(palace, event, known := ConversationState(), _briefing(palace, event, known, wing))
+
+
+def comes_first(entry: ToldEntry) -> bool:
+    """Whether an item is told before the turn of the same second, and not in answer to it."""
+    return entry.why == _BRIEFING
+
+
 def on_delegation(palace: Palace, event: HookEvent, known: ConversationState, wing: str) -> Injection:
     """What a subagent must keep to. It has a task of its own, and so no use for the rest of a briefing."""
     items, _ = briefing.briefing_items(palace, wing, _MAX_TOKENS, _loaded(palace, event), handoff=False)
@@ -176,25 +188,21 @@ def on_edit(palace: Palace, event: HookEvent, known: ConversationState, wing: st
     return _message(palace, event, known, [(_ITS_FILE, item) for item in items])
 
 
-def offer_id(fix: wire.KnownFix) -> str:
-    """The id by which one fix is stopped. Its pattern's id stands for the pitfall and the proposed rule."""
-    return text_hash(ascii((fix["pattern"], fix["fix"])))[:ID_CHARS]
-
-
 def on_failure(palace: Palace, event: HookEvent, known: ConversationState, fixes: Sequence[wire.KnownFix]) -> Injection:
     """The best fix that the agent has not been told yet. A learned one is no second choice."""
     if not fixes:
         return Injection()
     with palace.store.read() as db:
-        stopped = dismissals.among(db, map(offer_id, fixes))
+        stopped = dismissals.among(db, (told.offer_id(fix["pattern"], fix["fix"]) for fix in fixes))
     for fix in (*fixes[:1], *(other for other in fixes[1:] if not other["learned"])):
         is_short = not fix["learned"] or len(fix["advice"]) <= _LEARNED_CHARS
-        if is_short and offer_id(fix) not in stopped and (mark := _mark(event, fix["advice"])) not in known.told:
+        offer = told.offer_id(fix["pattern"], fix["fix"])
+        if is_short and offer not in stopped and (mark := _mark(event, fix["advice"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"
             line = rendering.quoted(
                 f"{fix['advice']}{cause}", [fix["pattern"], origin, track_record(fix["worked"], fix["tried"])]
             )
-            entry = _entry(offer_id(fix), "fix", line, "a command failed", fix["pattern"])
+            entry = _entry(offer, "fix", line, "a command failed", fix["pattern"])
             return Injection(rendering.known_fix(line), [mark, _mark(event, fix["pattern"])], [entry])
     return Injection()

@@ -136,8 +136,20 @@ def recent(palace: Palace, wing: str | None, folder: str | None, since: int | No
         if wing is not None:
             drawers.check_wing(db, wing)
         wing = projects.wing_for(db, wing, folder, claim=False)
-        entries = (entry for entry in _entries(db, wing, since or 0) if entry.memory.conversation)
-        return {"results": [_described(palace, entry) for entry in islice(entries, limit)], "wing": wing, "notices": []}
+        return {"results": of_wing(palace, db, wing, since, limit), "wing": wing, "notices": []}
+
+
+def of_wing(
+    palace: Palace, db: sqlite3.Connection, wing: str, since: int | None, limit: int
+) -> list[wire.RecentConversation]:
+    entries = (entry for entry in _entries(db, wing, since or 0) if entry.memory.conversation)
+    return [_described(palace, entry) for entry in islice(entries, limit)]
+
+
+def of_conversation(palace: Palace, db: sqlite3.Connection, conversation: str) -> wire.RecentConversation | None:
+    sql = """SELECT memories.document FROM memories CROSS JOIN drawers ON id = drawer
+             WHERE memories.conversation = ? AND kind = 'diary' ORDER BY timestamp DESC LIMIT 1"""
+    return next((_described(palace, memories.load(db, key)) for key in column(db, sql, [conversation])), None)
 
 
 def _described(palace: Palace, entry: memories.StoredMemory) -> wire.RecentConversation:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
+from cortexd.common.errors import CortexError
 from cortexd.daemon.services import Services
 from cortexd.dmn.schedules import states
 from cortexd.evolution import review
@@ -36,7 +37,11 @@ def status(services: Services, folder: str | None) -> wire.Status:
     if index["state"] == "fetching" or palace.indexer.is_stuck():
         notices.append(keyword_only_notice(palace))
     damage = palace.store.damage and palace.store.damaged(palace.store.damage).message
-    backups = palace.backups.ids()
+    try:
+        backups = palace.backups.ids()
+    except CortexError as error:
+        backups = []
+        notices.append(f"No backup can be made or restored. {error.message.replace(' Nothing was changed.', '')}")
     notices += filter(None, [damage, services.config_problem, services.watcher.problem])
     notices += notice.take(palace.paths) + outdated_setup.notices(palace.paths)
     return {

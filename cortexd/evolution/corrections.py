@@ -4,7 +4,7 @@ import sqlite3
 
 from cortexd import wire
 from cortexd.common.dates import iso, iso_or_none
-from cortexd.memories.conventions import is_in_its_file
+from cortexd.memories.conventions import is_in_its_file, rule_in_its_file
 from cortexd.memories.extraction.stances import repeats, stance_of
 from cortexd.mining.projects import project_of_wing
 from cortexd.store import dismissals, links, memories, patterns
@@ -69,6 +69,7 @@ def _pattern(
         "last_seen": iso(max(times)),
         "promoted_at": iso_or_none(memory.promoted_at) if is_rule else None,
         "promoted_to": memory.promoted_to if is_rule else None,
+        "rule": rule_in_its_file(stored.id, memory.promoted_to),
         "since_promotion": sum(time > (memory.promoted_at or 0) for time in times) if is_rule else None,
         "files": [],
         "wing": wing,

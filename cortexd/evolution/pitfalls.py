@@ -30,14 +30,21 @@ class Pitfall(NamedTuple):
     last_seen: int
 
 
+def short_error(error: str, maximum: int) -> str:
+    return excerpt(_FOLDERS.sub("", gist(error)).replace("`", "'").lstrip("- "), maximum)
+
+
+def in_short(fix: patterns.FixRow) -> str:
+    return f"If you see {code_span(short_error(fix.error, _ERROR_CHARS))}: {fix.text}"
+
+
 def _wording(stored: patterns.StoredPattern, fix: patterns.FixRow) -> str:
-    error = code_span(excerpt(_FOLDERS.sub("", gist(fix.error)).replace("`", "'").lstrip("- "), _ERROR_CHARS))
     change = substitution_in(fix.text)
     # An option may have failed for that day's value alone.
     is_general = isinstance(change, Relocation) or (change and TEXT not in change.old)
     if change and is_general and (_is_blamed(stored, fix) or isinstance(change, Relocation) or change.only_wraps):
-        return f"{fix.text}, or it fails with {error}"
-    return f"If you see {error}: {fix.text}"
+        return f"{fix.text}, or it fails with {code_span(short_error(fix.error, _ERROR_CHARS))}"
+    return in_short(fix)
 
 
 def _is_blamed(stored: patterns.StoredPattern, fix: patterns.FixRow) -> bool:

@@ -9,14 +9,14 @@
 """
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from cortexd import wire
 from cortexd.common.dates import iso_or_none
 from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import corrections, fix_scope
-from cortexd.memories.conventions import is_in_its_file
+from cortexd.memories.conventions import is_in_its_file, rule_in_its_file
 from cortexd.mining.projects import project_of_wing
 from cortexd.store import patterns
 from cortexd.store.database import scalar
@@ -72,11 +72,35 @@ def _describe(
         "last_seen": iso_or_none(stats.last_seen),
         "promoted_at": iso_or_none(pattern.promoted_at) if is_rule else None,
         "promoted_to": pattern.promoted_to if is_rule else None,
+        "rule": rule_in_its_file(stored.id, pattern.promoted_to),
         "since_promotion": stats.since_promotion if is_rule else None,
         "files": pattern.files.splitlines(),
         "wing": stored.wing,
         "project": project_of_wing(db, stored.wing),
     }
+
+
+_Ranked = tuple[int, int, wire.PatternState, _Status | wire.Pattern]
+
+
+def _ranked(db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings) -> list[_Ranked]:
+    statuses = _statuses(db, patterns.every(db, wing)[::-1], settings)
+    said = corrections.as_patterns(db, wing, settings.promote_after)
+    ranked: list[_Ranked] = [
+        *((one["conversations"], one["count"], one["state"], one) for one in said),
+        *((one.stats.conversations, one.stats.occurrences, one.state, one) for one in statuses),
+    ]
+    return sorted(ranked, key=lambda entry: (-entry[0], -entry[1]))
+
+
+def _described(db: sqlite3.Connection, ranked: Iterable[_Ranked]) -> list[wire.Pattern]:
+    return [_describe(db, *one) if isinstance(one, _Status) else one for *_, one in ranked]
+
+
+def in_states(
+    db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings, states: Container[wire.PatternState]
+) -> list[wire.Pattern]:
+    return _described(db, (entry for entry in _ranked(db, wing, settings) if entry[2] in states))
 
 
 def review(
@@ -86,15 +110,8 @@ def review(
     state: wire.PatternState | None = None,
     page: slice = slice(None),
 ) -> wire.Review:
-    statuses = _statuses(db, patterns.every(db, wing)[::-1], settings)
-    said = corrections.as_patterns(db, wing, settings.promote_after)
-    ranked: list[tuple[int, int, wire.PatternState, _Status | wire.Pattern]] = [
-        *((one["conversations"], one["count"], one["state"], one) for one in said),
-        *((one.stats.conversations, one.stats.occurrences, one.state, one) for one in statuses),
-    ]
-    ranked.sort(key=lambda entry: (-entry[0], -entry[1]))
-    rows = [one for *_, its_state, one in ranked if state in (None, its_state)][page]
-    found = [_describe(db, *one) if isinstance(one, _Status) else one for one in rows]
+    ranked = _ranked(db, wing, settings)
+    found = _described(db, [entry for entry in ranked if state in (None, entry[2])][page])
     return {
         "patterns": found,
         "ready": [pattern for pattern in found if pattern["state"] == "ready"],

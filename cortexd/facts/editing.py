@@ -1,9 +1,10 @@
-"""Adding and ending facts. A second value never ends the first unasked."""
+"""Adding, mending and ending facts. A second value never ends the first unasked."""
 
 import shlex
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cortexd import wire
 from cortexd.common.dates import shortest
@@ -29,12 +30,7 @@ _FURTHER_WORDS = 2
 def add(
     palace: Palace, claim: Claim, start: int | None, end: int | None, *, wing: str | None, folder: str | None
 ) -> wire.FactsWritten:
-    if start is not None and end is not None and end <= start:
-        raise CortexError(
-            "invalid",
-            f"The fact would end ({shortest(end)}) {'before' if end < start else 'as'} it starts ({shortest(start)}). "
-            "It holds up to, and not including, its end: give a later one. Nothing was stored.",
-        )
+    _check_order(start, end)
     subject, predicate, given = claim
     palace.accesses.save()
     with palace.store.operation("add") as operation:
@@ -58,6 +54,36 @@ def add(
             result["notices"].append(
                 f"This conflicts with: {rival.fact.text}. Both now stand. If only one can be true, run:\n  {command}"
             )
+    return result
+
+
+def _check_order(start: int | None, end: int | None) -> None:
+    if start is not None and end is not None and end <= start:
+        raise CortexError(
+            "invalid",
+            f"The fact would end ({shortest(end)}) {'before' if end < start else 'as'} it starts ({shortest(start)}). "
+            "It holds up to, and not including, its end: give a later one. Nothing was stored.",
+        )
+
+
+def update(palace: Palace, prefix: str, changes: Mapping[str, Any]) -> wire.FactsWritten:
+    if not changes:
+        raise CortexError("invalid", "Say what to change: its --subject, --predicate, --object, --from or --to.")
+    palace.accesses.save()
+    with palace.store.operation("update") as operation:
+        item_id = drawers.owner_id(operation.db, prefix)
+        if not (old := facts.by_ids(operation.db, [item_id]).get(item_id)):
+            raise CortexError("not_found", f"{item_id} is no fact. `cortex kg timeline` lists the facts.")
+        fact = replace(old.fact, **changes)
+        _check_order(fact.valid_from, fact.valid_to)
+        ended_at = None if fact.valid_to is None else fact.invalidated_at
+        fact = replace(fact, object=_clean_object(fact.predicate, fact.object), invalidated_at=ended_at)
+        stored = _rewrite(operation.db, old, fact)
+        operation.summary = f"Corrected the fact {item_id} in the wing {old.wing}"
+    if not operation.recorded:
+        operation.summary = f"{item_id} was like that already"
+    result = _result(palace, operation, stored, [stored])
+    result["notices"] += recall.masking_notices(changes.get("object", fact.object), fact.object)
     return result
 
 

@@ -32,8 +32,8 @@ def query(palace: Palace, entity: str, as_of: Period | None, wing: str | None) -
 
 def timeline(palace: Palace, entity: str | None, wing: str | None, page: facts.FactPage) -> wire.Timeline:
     with palace.store.read() as db:
-        known, total = facts.about(db, entity, wing, page), facts.count_about(db, entity, wing)
-        notices = [] if total or entity is None else _why_none(db, entity, wing)
+        known, total = facts.about(db, entity, wing, page), facts.count_about(db, entity, wing, page.during)
+        notices = [] if total or entity is None or facts.about(db, entity, wing) else _why_none(db, entity, wing)
     return {"facts": [stored.to_wire(palace.store.now()) for stored in known], "total": total, "notices": notices}
 
 

@@ -6,14 +6,25 @@ from functools import cache
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.common.phrases import counted, first_few
+from cortexd.common.phrases import counted, first_few, noun_of
 from cortexd.evolution import pattern_writer
 from cortexd.forgetting import cascade
 from cortexd.history import redaction
 from cortexd.memories.recall import keys_meant_by
 from cortexd.mining import tombstones
 from cortexd.palace import Palace
-from cortexd.store import commits, drawer_writes, drawers, folds, forgotten, operations, rewriting, rows, sources
+from cortexd.store import (
+    commits,
+    drawer_writes,
+    drawers,
+    folds,
+    forgotten,
+    naming,
+    operations,
+    rewriting,
+    rows,
+    sources,
+)
 from cortexd.store.database import IN_LIST, as_list, column, scalar, under
 
 
@@ -53,7 +64,16 @@ def _select(db: sqlite3.Connection, target: ForgetTarget) -> tuple[list[int], ca
     found = cascade_of(db, keys, target.source)
     if not (keys := [*keys, *keys_of(db, found)]):
         raise target.not_found()
-    return keys, found, row["id"] if row else target.name
+    return keys, found, _name_of(db, row) if row else target.name
+
+
+def _name_of(db: sqlite3.Connection, row: sqlite3.Row) -> str:
+    """What an id stands for: a whole record, or one passage."""
+    owner = drawers.owners(db, [row["key"]])[row["key"]]
+    if row["kind"] == "commit" or (row["path"] is None and (row["part_of"] or row["id"] == owner)):
+        return f"the {noun_of(row['kind'])} {owner}"
+    whole = row["path"] or f"the note {owner}"
+    return f"the passage {row['id']} of {'a conversation' if row['kind'] == 'conversation' else whole}"
 
 
 def cascade_of(db: sqlite3.Connection, keys: list[int], source: str | None) -> cascade.Cascade:
@@ -82,8 +102,9 @@ def forget(
     if dry_run:
         with palace.store.read() as db:
             keys, found, name = _select(db, target)
-        result = operations.outcome(f"Would forget {name} ({counted(len(keys), 'drawer')})", len(keys))
-        return {**result, "notices": cascade_notices(found.records)}
+            summary = f"Would forget {name} ({counted(len(keys), 'drawer')})"
+            summary, *notices = naming.in_words(db, [summary, *cascade_notices(found.records)])
+        return {**operations.outcome(summary, len(keys)), "notices": notices}
     with palace.miner.lock, palace.store.operation("forget") as operation:
         keys, found, name = _select(operation.db, target)
         notices = _copies_notice(operation.db, keys) if drawer_id else []

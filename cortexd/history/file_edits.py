@@ -12,7 +12,7 @@ from cortexd.common.cleaning import storable
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.text_file import TextFile, line_end, lines_of
-from cortexd.store.database import insert_rows
+from cortexd.store.database import insert_rows, scalar
 from cortexd.text import rule_block
 from cortexd.text.passages import text_hash
 
@@ -108,17 +108,39 @@ def of_undo(db: sqlite3.Connection, operation: int) -> Steps:
     sql = "SELECT before, after FROM changes WHERE operation = ? AND table_name = 'file_edits' ORDER BY row_key"
     rows = db.execute(sql, [operation]).fetchall()
     back = [(_edit(json.loads(before)), False) for before, after in reversed(rows) if not after]
-    return [*back, *((_edit(json.loads(after)), True) for _, after in rows if after)]
+    return _with_our_files(db, [*back, *((_edit(json.loads(after)), True) for _, after in rows if after)])
 
 
 def of_rollback(present: sqlite3.Connection, wanted: sqlite3.Connection) -> Steps:
     now, then = ({row["key"]: _edit(row) for row in db.execute("SELECT * FROM file_edits")} for db in (present, wanted))
     back = [(now[key], False) for key in sorted(now, reverse=True) if now[key] != then.get(key)]
-    return [*back, *((then[key], True) for key in sorted(then) if then[key] != now.get(key))]
+    return _with_our_files(wanted, [*back, *((then[key], True) for key in sorted(then) if then[key] != now.get(key))])
+
+
+def was_created(db: sqlite3.Connection, path: str) -> bool:
+    return bool(scalar(db, "SELECT 1 FROM file_edits WHERE kind = 'created' AND path = ?", [path]))
+
+
+def _with_our_files(db: sqlite3.Connection, steps: Steps) -> Steps:
+    """Adds a step for each file that cortexd created, by which the file goes if nothing is left in it."""
+    return [*steps, *((FileEdit(path, "created"), False) for path in paths_in(steps) if was_created(db, path))]
 
 
 def paths_in(steps: Steps) -> list[str]:
     return list(dict.fromkeys(edit.path for edit, _ in steps))
+
+
+def after_steps(text: str, steps: Steps) -> str:
+    """`text` after these steps. A rule that is taken out and put right back in other words keeps its place."""
+    rule, with_it = None, text
+    for edit, forward in steps:
+        is_a_rule = edit.kind in ("promoted", "demoted")
+        if is_a_rule and edit.drawer == rule and forward == (edit.kind == "promoted"):
+            rule, text = None, rule_block.reworded(with_it, str(rule), edit.text)
+        else:
+            with_it, text = text, edit.applied(text, forward=forward)
+            rule = edit.drawer if is_a_rule and len(text) < len(with_it) else None
+    return text
 
 
 def apply(steps: Steps) -> None:
@@ -126,14 +148,16 @@ def apply(steps: Steps) -> None:
     planned = []
     for path in paths_in(steps):
         file = TextFile.read(path)
-        own, text = [(edit, forward) for edit, forward in steps if edit.path == path], file.text
-        for edit, forward in own:
-            text = edit.applied(text, forward=forward)
-        if text != file.text:
+        own = [(edit, forward) for edit, forward in steps if edit.path == path]
+        if (text := after_steps(file.text, own)) != file.text:
             file.check_writable()
             planned.append((file, text, any(edit.kind == "created" and not forward for edit, forward in own)))
     for file, text, was_ours in planned:
-        file.save(text)
-        if was_ours and not text:  # an empty CLAUDE.md would hide an AGENTS.md
-            with storage_errors(printable(file.path)):
-                os.unlink(file.path)
+        save(file, text, was_ours=was_ours)
+
+
+def save(file: TextFile, text: str, *, was_ours: bool) -> None:
+    file.save(text)
+    if was_ours and not text:  # an empty CLAUDE.md would hide an AGENTS.md
+        with storage_errors(printable(file.path)):
+            os.unlink(file.path)

@@ -11,7 +11,7 @@ from cortexd.common.dates import iso
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted, first_few
-from cortexd.history import backup_service, file_edits, redaction
+from cortexd.history import backup_service, file_edits, listing, redaction
 from cortexd.palace import Palace
 from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources
 from cortexd.store.backups.manifest import BackupManifest
@@ -65,7 +65,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
         with _drafted(palace, point) as draft:
             if dry_run:
                 with store.read() as present:
-                    result = _compare(present, draft, point.result(dry_run=True))
+                    result = _compare(palace, present, draft, point.result(dry_run=True))
                     if paths := file_edits.paths_in(file_edits.of_rollback(present, draft)):
                         result["notices"].append(f"Promotions and slimming would follow, in {first_few(paths)}.")
                     return result
@@ -74,7 +74,7 @@ def roll_back(palace: Palace, prefix: str | None, *, dry_run: bool, as_undo: boo
             with palace.miner.lock, store.write(foreign_keys=False) as db, store.read() as present:
                 if as_undo and operations.newest_id(db) != point.id:
                     raise CortexError("conflict", "The palace has changed just now. Nothing was undone.")
-                result = _compare(present, draft, point.result(dry_run=False))
+                result = _compare(palace, present, draft, point.result(dry_run=False))
                 saved = backups.take(present, "rollback")
                 steps = file_edits.of_rollback(present, draft)
                 db.execute("DELETE FROM trails")
@@ -183,7 +183,9 @@ def keep_purges(paths: PalacePaths, draft: sqlite3.Connection) -> None:
     redaction.reapply_purges(purges.load(paths.purged), draft)
 
 
-def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack) -> wire.RolledBack:
+def _compare(
+    palace: Palace, present: sqlite3.Connection, draft: sqlite3.Connection, result: wire.RolledBack
+) -> wire.RolledBack:
     sql = """SELECT id, json_array(wing, room, layer, kind, importance, pinned, stale, tags, vector_hash, status)
              FROM drawers LEFT JOIN memories USING (document)"""
     now, then = (dict(db.execute(sql).fetchall()) for db in (present, draft))
@@ -192,7 +194,8 @@ def _compare(present: sqlite3.Connection, draft: sqlite3.Connection, result: wir
     result["removed"], result["restored"] = len(lost), len(then.keys() - now.keys())
     result["changed"] = sum(then.get(drawer_id, state) != state for drawer_id, state in now.items())
     result["lost_drawers"] = drawers.added_first(present, lost, _LOST_LISTED)
-    result["lost_operations"] = [one for one in operations.history(present, -1) if one["id"] not in kept_operations]
+    lost_operations = [row for row in operations.newest_first(present) if row["id"] not in kept_operations]
+    result["lost_operations"] = listing.described(palace, present, lost_operations)
     if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
         result["notices"].append("What was purged stays erased.")
     result["notices"] += [*_only_copy_notice(present, lost), *remining_notice(draft)]

@@ -27,7 +27,7 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
 def undo_rollback(palace: Palace, prefix: str | None) -> wire.Changed | None:
     """Undoes a rollback that is the newest operation, by another rollback. None if something else is meant."""
     with palace.store.read() as db:
-        newest = next(iter(operations.history(db, 1)), None)
+        newest = operations.newest(db)
         if not newest or newest["kind"] != "rollback":
             return None
         is_meant = ids_starting(db, "operations", prefix) == [newest["id"]] if prefix else not newest["undoes"]

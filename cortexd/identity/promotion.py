@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import cast
 
 from cortexd import wire
@@ -11,7 +12,7 @@ from cortexd.common import limits
 from cortexd.common.cleaning import clean, storable
 from cortexd.common.errors import CortexError
 from cortexd.common.lazy_regex import regex
-from cortexd.common.paths import printable
+from cortexd.common.paths import is_within, printable
 from cortexd.common.phrases import code_span, counted, excerpt
 from cortexd.common.text_file import TextFile, lines_of
 from cortexd.evolution import fix_scope, pattern_writer
@@ -83,10 +84,18 @@ def _promotable(db: sqlite3.Connection, prefix: str) -> Promotable:
     return memories.by_id(db, prefix) if is_a_memory else patterns.by_prefix(db, prefix)
 
 
-def _check_ready(db: sqlite3.Connection, stored: Promotable, needed: int, *, force: bool) -> None:
+def _file_of(stored: Promotable) -> str | None:
+    """The instruction file that it was promoted to, if it is still in there."""
     where = (stored.memory if isinstance(stored, memories.StoredMemory) else stored.pattern).promoted_to
-    if conventions.is_in_its_file(stored.id, where):
-        raise CortexError("conflict", f"{stored.id} is a rule already, in {where}. `cortex demote` takes it out.")
+    return where if conventions.is_in_its_file(stored.id, where) else None
+
+
+def _is_a_rule_already(rule: str, path: str) -> CortexError:
+    advice = "Without --to, --text rewords it there. `cortex demote` takes it out."
+    return CortexError("conflict", f"{rule} is a rule already, in {printable(path)}. {advice}")
+
+
+def _check_ready(db: sqlite3.Connection, stored: Promotable, needed: int, *, force: bool) -> None:
     if isinstance(stored, memories.StoredMemory):
         return
     seen = patterns.stats(db, [stored.id])[stored.id].conversations
@@ -133,30 +142,58 @@ def promote(
     with palace.store.operation("promote") as operation:
         db = operation.db
         stored = _promotable(db, prefix)
-        _check_ready(db, stored, settings.promote_after, force=options.force)
-        words = _escaped(options.text or _wording(db, stored, settings.min_confidence))
         if isinstance(stored, memories.StoredMemory):
             folder = _folder_of(db, stored.head["wing"], folder)
-        files, marker = _targets(palace, options, folder), rule_block.marker(stored.id)
-        edits = [FileEdit(file.path, "promoted", f"- {file.spelled(words)} {marker}", stored.id) for file in files]
-        changes = [(file, edit.applied(file.text, forward=True)) for file, edit in zip(files, edits, strict=True)]
-        notices = _check_budget(palace, changes, folder)
-        operation.summary = f"{'Would promote' if dry_run else 'Promoted'} {stored.id} to a rule in {_names(files)}"
+        if where := _file_of(stored):
+            files = _holders(palace, db, folder).get(stored.id) or [_target(palace, where)]
+            is_meant = options.to is None or any(is_within(file.path, options.to) for file in files)
+            if not (options.text and is_meant):
+                raise _is_a_rule_already(stored.id, where)
+        else:
+            _check_ready(db, stored, settings.promote_after, force=options.force)
+            files = None
+        words = _escaped(options.text or _wording(db, stored, settings.min_confidence))
+        files = files or _targets(palace, options, folder)
+        edits = [_edits_for(file, stored.id, words, may_reword=bool(options.text)) for file in files]
+        changes = [
+            (file, file_edits.after_steps(file.text, [(edit, True) for edit in its_edits]))
+            for file, its_edits in zip(files, edits, strict=True)
+        ]
+        notices = [] if where else _check_budget(palace, changes, folder)
+        verb = ("Would reword", "Reworded") if where else ("Would promote", "Promoted")
+        operation.summary = f"{verb[not dry_run]} {stored.id} {'as' if where else 'to'} a rule in {_names(files)}"
         if not dry_run:
-            file_edits.record(db, [*(FileEdit(file.path, "created") for file in files if file.content is None), *edits])
-            _note_promotion(db, stored, files[0].path, palace.store.now())
-            _save(changes)
+            file_edits.record(db, chain.from_iterable(edits))
+            if not where:
+                _note_promotion(db, stored, files[0].path, palace.store.now())
+            _save(db, changes)
     more = {"text": words, "notices": notices, "is_memory": isinstance(stored, memories.StoredMemory)}
     return cast(wire.Promoted, _result(operation, stored.id, changes) | more)
+
+
+def _edits_for(file: TextFile, rule: str, words: str, *, may_reword: bool) -> list[FileEdit]:
+    """What puts a rule into a file. It may be there in other words, as after a pull or a rollback."""
+    line = f"- {file.spelled(words)} {rule_block.marker(rule)}"
+    promoted = FileEdit(file.path, "promoted", line, rule)
+    if (present := rule_block.rules_in(file.text).get(rule)) is None:
+        return [FileEdit(file.path, "created"), promoted] if file.content is None else [promoted]
+    if present != line and not may_reword:
+        raise _is_a_rule_already(rule, file.path)
+    return [_demotion(file, rule), promoted]
+
+
+def _demotion(file: TextFile, rule: str) -> FileEdit:
+    line, at = clean(rule_block.rules_in(file.text)[rule]), rule_block.line_of(file.text, rule)
+    return FileEdit(printable(file.path), "demoted", line, rule, at)
 
 
 def _names(files: list[TextFile]) -> str:
     return " and ".join(printable(file.path) for file in files)
 
 
-def _save(changes: _Changes) -> None:
+def _save(db: sqlite3.Connection, changes: _Changes) -> None:
     for file, text in changes:
-        file.save(text)
+        file_edits.save(file, text, was_ours=file_edits.was_created(db, printable(file.path)))
 
 
 def _folder_of(db: sqlite3.Connection, wing: str, folder: str | None) -> str | None:
@@ -185,8 +222,7 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
         edits, changes = [], []
         for file in (files := holders[rule]):
             file.check_writable()
-            line, at = clean(rule_block.rules_in(file.text)[rule]), rule_block.line_of(file.text, rule)
-            edits.append(FileEdit(printable(file.path), "demoted", line, rule, at))
+            edits.append(_demotion(file, rule))
             changes.append((file, rule_block.without_rule(file.text, rule)))
         operation.summary = f"{'Would take' if dry_run else 'Took'} the rule {rule} out of {_names(files)}"
         if not dry_run:
@@ -196,8 +232,8 @@ def demote(palace: Palace, prefix: str, folder: str | None, *, dry_run: bool) ->
             elif memories.find(db, rule):
                 db.execute("UPDATE memories SET promoted_at = NULL, promoted_to = NULL WHERE drawer = ?", [rule])
                 dismissals.add(db, rule)
-            _save(changes)
-    return {**_result(operation, rule, changes), "text": edits[0].text.replace(rule_block.marker(rule), "").strip("- ")}
+            _save(db, changes)
+    return {**_result(operation, rule, changes), "text": rule_block.words_in(edits[0].text)}
 
 
 def _holders(palace: Palace, db: sqlite3.Connection, folder: str | None) -> dict[str, list[TextFile]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from cortexd import wire
+from cortexd.common.cleaning import clean
 from cortexd.common.limits import MAX_EVIDENCE
 from cortexd.common.phrases import first_few
 from cortexd.formats.files import read_small_text
@@ -53,6 +54,19 @@ def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings:
 
 def _time_of(saying: memories.Saying) -> int:
     return saying["timestamp"]
+
+
+def rule_in_its_file(rule: str, path: str | None) -> str | None:
+    """The words of a promoted rule, as its instruction file has them now."""
+    line = rule_block.rules_in(read_small_text(path)).get(rule) if path else None
+    return line and clean(rule_block.words_in(line))
+
+
+def rewording_notices(old: memories.StoredMemory, new: memories.MemoryRow) -> list[str]:
+    """Agents load a promoted rule from its file, which only `promote` writes to."""
+    if old.memory.text == new.text or not is_in_its_file(old.id, new.promoted_to):
+        return []
+    return [f"{new.promoted_to} still has the old words. `cortex promote {old.id} --text …` rewords the rule there."]
 
 
 def is_in_its_file(rule: str, path: str | None) -> bool:

@@ -10,7 +10,7 @@ from cortexd.common import limits
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import start_of_day
 from cortexd.common.errors import CortexError
-from cortexd.common.phrases import counted
+from cortexd.common.phrases import counted, noun_of
 from cortexd.memories import conventions, recall
 from cortexd.memories.extraction.vocabulary import category_of
 from cortexd.memories.records import DrawerFields, RecordLocation, clean_sections, new_location, write_memory
@@ -41,14 +41,22 @@ class MemoryEdit:
     stale: bool | None = None
     accepted: bool | None = None
     metadata: Mapping[str, Any] | None = None
+    replace_sections: bool = False
+    """Whether `sections` are all of them, and not just those to change."""
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     @property
     def bodies(self) -> dict[str, str]:
-        bodies = {section["label"]: section["body"] for section in self.sections or ()}
-        return bodies if self.rationale is None else {RATIONALE: self.rationale} | bodies
+        pairs = [(section["label"], section["body"]) for section in self.sections or ()]
+        bodies: dict[str, tuple[str, str]] = {}
+        for label, body in pairs if self.rationale is None else [(RATIONALE, self.rationale), *pairs]:
+            first, its_body = bodies.setdefault(label.casefold(), (label, body))
+            if its_body != body:
+                cause = f"Nothing was stored: the sections {first!r} and {label!r} have one label, whatever its case."
+                raise CortexError("invalid", f"{cause} Rename one, or join their texts.")
+        return dict(bodies.values())
 
     @property
     def text(self) -> str:
@@ -62,11 +70,12 @@ def edited(memory: MemoryRow, label: DrawerFields, edit: MemoryEdit) -> tuple[Me
         label = replace(label, stale=drawers.REMOVED if edit.stale else 0)
     changes = edit.given("title", "content", "status", "category", "accepted", "metadata")
     memory = replace(memory, **changes)
+    kept = {} if edit.replace_sections and edit.sections is not None else memory.sections
     memory = replace(
         memory,
         title=" ".join(clean(memory.title).split()),
         content=clean(memory.content).strip("\n").rstrip(),
-        sections=_merged(memory.sections, clean_sections(edit.bodies)),
+        sections=_merged(kept, clean_sections(edit.bodies)),
         status=memory.status or (_NEW_TASK_STATUS if label.kind == "task" else None),
     )
     if edit.title is not None and not memory.title:
@@ -111,7 +120,7 @@ def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
         else:
             place = new_location(db)
             write_memory(db, place, memory, label, now)
-            operation.summary = f"Added the {_noun(label.kind)} {place.id} to the wing {label.wing}"
+            operation.summary = f"Added the {noun_of(label.kind)} {place.id} to the wing {label.wing}"
         named_files.save(db, place.document, _distinct(files))
         notices = recall.masking_notices(edit.text, memory.text)
         if label.kind in conventions.REVERSIBLE:
@@ -121,8 +130,10 @@ def add(palace: Palace, edit: MemoryEdit, folder: str | None) -> wire.Written:
     return written(palace, operation, place, label.wing, notices)
 
 
-def _noun(kind: str) -> str:
-    return "diary entry" if kind == "diary" else kind
+def _differences(old: MemoryRow, old_label: DrawerFields, new: MemoryRow, new_label: DrawerFields) -> str:
+    """The names of the fields that differ."""
+    before, after = vars(old_label) | vars(old), vars(new_label) | vars(new)
+    return ", ".join(name for name in MemoryEdit.__dataclass_fields__ if before.get(name) != after.get(name))
 
 
 def _says_no_more(memory: MemoryRow, label: DrawerFields, other: StoredMemory) -> bool:
@@ -157,7 +168,9 @@ def update(palace: Palace, prefix: str, edit: MemoryEdit, folder: str | None, *,
         if (edit.accepted or edit.title) and label.kind in conventions.REVERSIBLE:
             known = conventions.in_force(db, label.wing, palace.store.now())
             notices += conventions.reversal_notices(place.id, memory.title, known)
-        operation.summary = f"Updated the {_noun(label.kind)} {place.id}"
+        changed = _differences(old.memory, old_label, memory, label)
+        operation.summary = f"Updated the {noun_of(label.kind)} {place.id}" + f": {changed}" * bool(changed)
+        notices += conventions.rewording_notices(old, memory)
     palace.accesses.record([head["key"]])
     if not operation.recorded:
         operation.summary = f"{place.id} was like that already"

@@ -69,11 +69,11 @@ def show(palace: Palace, prefix: str, *, peek: bool) -> wire.MemoryDetail:
         stored = memories.by_id(db, prefix)
         [memory], neighbours = describe(palace, db, [stored]), links.neighbours(db, stored.id)
     if peek:
-        return {**memory, "links": neighbours, "notices": []}
+        return {**memory, "links": neighbours, "read_only": False, "notices": []}
     recall.open_drawer(palace, stored.head)
     memory["accesses"], memory["accessed_at"] = memory["accesses"] + 1, iso(palace.store.now())
     notices = ["It had decayed. This access has revived it."] if stored.head["stale"] == DECAYED else []
-    return {**memory, "links": neighbours, "notices": notices}
+    return {**memory, "links": neighbours, "read_only": False, "notices": notices}
 
 
 def add_memories(palace: Palace, hits: Sequence[wire.Hit]) -> None:

@@ -4,6 +4,7 @@ import secrets
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 from cortexd import wire
 from cortexd.common.dates import iso_or_none
@@ -115,7 +116,8 @@ def get(palace: Palace, drawer_id: str, around: int) -> wire.DrawerDetail:
     open_drawer(palace, row)
     unsaved, last_access = palace.accesses.unsaved(row["key"])
     drawer, accesses, at = drawers.to_wire(row), row["accesses"] + unsaved, iso_or_none(last_access)
-    return {**drawer, **standing, **related, "accesses": accesses, "accessed_at": at, "before": before, "after": after}
+    more = {"accesses": accesses, "accessed_at": at, "before": before, "after": after, "read_only": False}
+    return cast(wire.DrawerDetail, {**drawer, **standing, **related, **more})
 
 
 def open_drawer(palace: Palace, row: sqlite3.Row) -> None:

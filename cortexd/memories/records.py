@@ -60,7 +60,7 @@ def new_location(db: sqlite3.Connection, wanted_id: str | None = None) -> Record
 
 def clean_value(label: str, value: str) -> str:
     """Masks a value together with its label, since only "Password:" tells that the value is a secret."""
-    value = clean(value).strip()
+    value = clean(value).strip("\n").rstrip()
     both = clean(f"{label}: {value}")
     return both.removeprefix(f"{label}: ") if both.startswith(f"{label}: ") else value
 

@@ -24,7 +24,7 @@ _UNUSED = f"""
     FROM drawers JOIN documents ON documents.key = drawers.document
         LEFT JOIN memories ON memories.document = drawers.document
         LEFT JOIN folds ON folds.key = drawers.key LEFT JOIN alike USING (fold)
-    WHERE layer = 'recall' AND (
+    WHERE {{scope}} AND (
         (path IS NULL AND kind {IN_LIST} AND kind != 'convention') OR (kind = 'conversation' AND importance < {NORMAL}))
     GROUP BY iif(path IS NULL, -drawers.document, drawers.key)
     HAVING last_used < ? AND NOT max(pinned) AND NOT min(stale) AND max(importance) < {_IMPORTANT}
@@ -42,12 +42,14 @@ class Unused:
     stale_at: int
 
 
-def unused(db: sqlite3.Connection, now: int, days: int, ahead: int) -> Iterator[Unused]:
+def unused(db: sqlite3.Connection, now: int, days: int, ahead: int, *, with_turns: bool = True) -> Iterator[Unused]:
     """What goes stale within `ahead` seconds, the longest unused first. Using one copy in a fold uses all."""
     imported = scalar(db, "SELECT max(timestamp) FROM operations WHERE kind = 'import'") or 0
     # Each span as the clock has shown it, which is longer if it has jumped.
     life, settling_in = (now - days_ago(db, now, span) for span in (days, min(_SETTLING_IN_DAYS, days)))
     earliest = max(imported, int(get_meta(db, "created_at") or 0)) + settling_in
+    of_memories = "+layer = 'recall' AND drawers.document IN (SELECT key FROM documents WHERE path IS NULL)"
+    scope = "layer = 'recall'" if with_turns else of_memories
     parameters = [as_list(drawers.MEMORY_KINDS), days_ago(db, now, days - ahead / DAY)]
-    for first, keys, is_memory, last_used in db.execute(_UNUSED, parameters).fetchall():
+    for first, keys, is_memory, last_used in db.execute(_UNUSED.format(scope=scope), parameters).fetchall():
         yield Unused(first, json.loads(keys), bool(is_memory), last_used, max(last_used + life, earliest))

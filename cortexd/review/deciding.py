@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
-from cortexd.context.told import NUDGE, TONE
+from cortexd.context.told import NUDGE, TONE, offer_id
 from cortexd.evolution import service
 from cortexd.guards import promotion as guard_promotion
 from cortexd.memories import conventions, editing, graph, recall
 from cortexd.palace import Palace
-from cortexd.review import listing
+from cortexd.review import doubtful_memories, listing
 from cortexd.review.items import settled_mark
 from cortexd.store import dismissals, drawers, memories, patterns, told_log
 from cortexd.store.store import ids_starting, only_id
@@ -19,7 +19,7 @@ _HINT = "`cortex review --all` and `cortex told` list the items."
 
 
 def _item(palace: Palace, db: sqlite3.Connection, prefix: str) -> wire.ReviewItem | None:
-    found = {item["id"]: item for item in listing.waiting(palace, db) if item["id"].startswith(prefix.strip().lower())}
+    found = listing.starting_with(palace, db, prefix.strip().lower())
     return found[only_id(sorted(found), prefix, "item", _HINT)] if found else None
 
 
@@ -54,7 +54,7 @@ def _accept(palace: Palace, item: wire.ReviewItem) -> wire.Changed:
         case "fading":
             return recall.set_pinned(palace, item["id"], pinned=True)
     with palace.store.operation("accept") as operation:
-        dismissals.add(operation.db, settled_mark(item))
+        dismissals.add(operation.db, settled_mark(item["kind"], item["id"]))
         operation.summary = f"Left {item['id']} as it is, and took it off the list"
     return operation.result(1)
 
@@ -71,19 +71,28 @@ def _confirm(palace: Palace, prefix: str, text: str | None, everywhere: bool | N
         memory = editing.confirm(db, stored, memory, text, palace.store.now())
         known = conventions.in_force(db, stored.head["wing"], palace.store.now())
         notices = conventions.reversal_notices(stored.id, memory.title, known)
+        notices += conventions.rewording_notices(stored, memory)
         where = "all projects" if memory.everywhere else stored.head["wing"]
         operation.summary = f"Accepted {stored.id}, which agents are told in {where}"
     recall.make_searchable(palace, [stored.head["document"]])
     return {**operation.result(int(operation.recorded)), "notices": notices}
 
 
+def _other_items(palace: Palace, db: sqlite3.Connection) -> dict[str, str]:
+    """What can be dismissed and may be no drawer: by its id, what history calls it."""
+    names = {one.id: "a fix" if one.kind == "fix" else one.id for one in told_log.read(palace.paths)}
+    names |= {offer_id(pattern, fix.text): f"a fix for {pattern}" for pattern, fix in patterns.fixes(db)}
+    pairs = {item["id"]: item["ids"][-2:] for item in doubtful_memories.contradicting(db)}
+    return names | {item_id: "the contradiction of {} and {}".format(*ids) for item_id, ids in pairs.items()}
+
+
 def dismiss(palace: Palace, prefix: str) -> wire.Changed:
     with palace.store.read() as db:
         start = prefix.strip().lower()
         ids = set(ids_starting(db, "drawers", prefix))
+        others = {} if start in ids or not start else _other_items(palace, db)
         if start not in ids:
-            ids |= {entry.id for entry in told_log.read(palace.paths) if start and entry.id.startswith(start)}
-            ids |= {item["id"] for item in listing.waiting(palace, db) if start and item["id"].startswith(start)}
+            ids |= {item_id for item_id in others if item_id.startswith(start)}
             ids |= {name for name in (NUDGE, TONE) if name == start} | dismissals.among(db, [start])
         item_id = only_id(sorted(ids), prefix, "item", _HINT)
         if ids_starting(db, "guards", item_id):
@@ -92,13 +101,14 @@ def dismiss(palace: Palace, prefix: str) -> wire.Changed:
             key = drawers.by_id(db, item_id)["key"]
             item_id = drawers.owners(db, [key])[key]
         is_a_pattern, stored = patterns.find(db, item_id), memories.find(db, item_id)
+    name = others.get(item_id, item_id)
     if is_a_pattern:
         return service.dismiss(palace, item_id)
     if stored and conventions.is_in_its_file(item_id, stored.memory.promoted_to):
         raise CortexError("conflict", f"{item_id} is a rule in a file. `cortex demote {item_id}` takes it out.")
     with palace.store.operation("dismiss") as operation:
         dismissals.add(operation.db, item_id)
-        operation.summary = f"Dismissed {item_id}, which is no longer told or put up for review"
+        operation.summary = f"Dismissed {name}, which is no longer told or put up for review"
     if not operation.recorded:
         operation.summary = f"{item_id} was dismissed already"
     return operation.result(int(operation.recorded))

@@ -2,16 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 
 from cortexd import wire
 from cortexd.common.dates import DAY
 from cortexd.memories.derived import DIARY_OPENING
-from cortexd.memories.unused import unused
+from cortexd.memories.unused import Unused, unused
 from cortexd.mining import named_files
 from cortexd.review import contradictions
-from cortexd.review.items import day, item, quoted, shown
+from cortexd.review.items import Waiting, day, item, quoted, shown
 from cortexd.store import drawers, links, memories
-from cortexd.store.database import column
+from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.store.documents import ID_CHARS
 from cortexd.text.passages import text_hash
 
@@ -69,13 +70,21 @@ def _is_there(file: wire.NamedFile) -> bool:
     return file["state"] != "gone"
 
 
-def near_decay(db: sqlite3.Connection, now: int, days: int) -> Iterator[wire.ReviewItem]:
-    warned_ahead = min(_WARNED_AHEAD, days * DAY // 2)
-    for one in unused(db, now, days, warned_ahead):
-        stored = memories.load(db, drawers.by_keys(db, [one.first])[one.first]["document"]) if one.is_memory else None
-        if stored and not (stored.memory.is_candidate or stored.memory.content.startswith(DIARY_OPENING)):
-            due, actions = day(max(one.stale_at, now)), {"Keep it": f"cortex review accept {stored.id}"}
-            evidence = [f"Last used on {day(one.last_used)}. From {due}, search finds it only with `--stale`."]
-            yield item(
-                stored.id, "fading", stored.head["wing"], _name(stored), "About to go stale", evidence, actions, 20
-            )
+def near_decay(db: sqlite3.Connection, now: int, days: int) -> Iterator[Waiting]:
+    """Candidates and handoffs go stale unasked."""
+    found = {one.first: one for one in unused(db, now, days, min(_WARNED_AHEAD, days * DAY // 2), with_turns=False)}
+    sql = f"""SELECT drawers.key, {drawers.OWNER}, wing, document
+              FROM drawers CROSS JOIN documents ON documents.key = document LEFT JOIN memories USING (document)
+              WHERE drawers.key {IN_LIST} AND NOT coalesce(
+                  (memories.speaker IS 'user' AND NOT accepted) OR instr(content, ?) = 1, instr(text, ?2) = 1)"""
+    rows = {key: rest for key, *rest in db.execute(sql, [as_list(found), DIARY_OPENING])}
+    for key in (key for key in found if key in rows):
+        item_id, wing, document = rows[key]
+        yield Waiting(item_id, "fading", wing, 20, partial(_fading, db, document, found[key], now))
+
+
+def _fading(db: sqlite3.Connection, document: int, one: Unused, now: int) -> wire.ReviewItem:
+    stored, due = memories.load(db, document), day(max(one.stale_at, now))
+    actions = {"Keep it": f"cortex review accept {stored.id}"}
+    evidence = [f"Last used on {day(one.last_used)}. From {due}, search finds it only with `--stale`."]
+    return item(stored.id, "fading", stored.head["wing"], _name(stored), "About to go stale", evidence, actions)

@@ -4,8 +4,9 @@ import os
 import re
 import shlex
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from cortexd import wire
 from cortexd.common import remote_paths
@@ -25,6 +26,23 @@ WEAK = 10
 _QUOTED_CHARS = 140
 _TITLE_CHARS = 300
 _UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Waiting(NamedTuple):
+    """An item's place in the list. Only those that are shown are described, which reads files and turns."""
+
+    id: str
+    kind: wire.ReviewKind
+    wing: str
+    priority: float
+    describe: Callable[[], wire.ReviewItem]
+
+    @classmethod
+    def of(cls, item: wire.ReviewItem) -> "Waiting":
+        return cls(item["id"], item["kind"], item["wing"], item["priority"], lambda: item)
+
+    def described(self) -> wire.ReviewItem:
+        return {**self.describe(), "priority": self.priority}
 
 
 def quoted(text: str, around: str = "", maximum: int = _QUOTED_CHARS) -> str:
@@ -52,9 +70,9 @@ def day(timestamp: int) -> str:
     return iso(timestamp)[:10]
 
 
-def settled_mark(item: wire.ReviewItem) -> str:
+def settled_mark(kind: str, item_id: str) -> str:
     """What takes an item off the list, and leaves it told."""
-    return f"{item['kind']} {item['id']}"
+    return f"{kind} {item_id}"
 
 
 def item(
@@ -65,7 +83,7 @@ def item(
     lead: str,
     evidence: Sequence[str],
     actions: dict[str, str],
-    priority: float,
+    priority: float = 0,
 ) -> wire.ReviewItem:
     """An item. It can be dismissed, unless it has another way out."""
     way_out = {} if kind in ("contradiction", "failing_rule") else {"Dismiss": f"cortex dismiss {item_id}"}

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 
 from cortexd import wire
 from cortexd.common.dates import DAY
@@ -11,7 +12,7 @@ from cortexd.common.phrases import counted
 from cortexd.common.settings import EvolutionSettings
 from cortexd.evolution import corrections, fix_scope, pitfalls, review
 from cortexd.evolution.signatures.messages import gist
-from cortexd.review.items import guard_action, item, quoted, shown, with_promotion
+from cortexd.review.items import Waiting, guard_action, item, quoted, shown, with_promotion
 from cortexd.store import patterns
 
 _CONVERSATIONS_FOR_A_GUARD = 5
@@ -26,21 +27,25 @@ def _what(pattern: wire.Pattern) -> str:
 
 def items(
     paths: PalacePaths, db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings, now: int
-) -> Iterator[wire.ReviewItem]:
-    known, fixes = review.review(db, wing, settings), set()
-    for pattern in known["ready"]:
+) -> Iterator[Waiting]:
+    known, fixes = review.in_states(db, wing, settings, ("ready", "promoted")), set()
+    for pattern in (pattern for pattern in known if pattern["state"] == "ready"):
         is_new = pattern["fix"] is None or (pattern["wing"], pattern["fix"]) not in fixes
         fixes.add((pattern["wing"], pattern["fix"]))
         # What is a memory too is among the items on what was said.
-        if not (pattern["kind"] == "correction" and corrections.memory_for(db, pattern["wing"], pattern["error"])):
-            entry = _proposal(paths, db, pattern, settings.min_confidence)
-            yield {**entry, "conversations": pattern["conversations"], "priority": entry["priority"] * is_new}
-    yield from (verdict for verdict in verdicts(known["patterns"], now) if verdict["priority"])
+        is_a_memory = pattern["kind"] == "correction" and (
+            not patterns.find(db, pattern["pattern"]) or corrections.memory_for(db, pattern["wing"], pattern["error"])
+        )
+        if not is_a_memory:
+            entry, options = _proposal(db, pattern, settings.min_confidence)
+            entry["conversations"] = pattern["conversations"]
+            describe = partial(with_promotion, paths, db, entry, options)
+            yield Waiting.of(entry)._replace(priority=entry["priority"] * is_new, describe=describe)
+    yield from (Waiting.of(verdict) for verdict in verdicts(known, now) if verdict["priority"])
 
 
-def _proposal(
-    paths: PalacePaths, db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: float
-) -> wire.ReviewItem:
+def _proposal(db: sqlite3.Connection, pattern: wire.Pattern, least_confidence: float) -> tuple[wire.ReviewItem, str]:
+    """An item, and the options that `promote` needs for it."""
     item_id, wing, conversations = pattern["pattern"], pattern["wing"], pattern["conversations"]
     when = " to ".join(dict.fromkeys((pattern[end] or "")[:10] for end in ("first_seen", "last_seen")))
     often = f"{counted(pattern['count'], 'time')} in {counted(conversations, 'conversation')}"
@@ -49,23 +54,19 @@ def _proposal(
         {"Keep it in the briefing": f"cortex review accept {item_id}"},
     )
     if pattern["kind"] == "correction":  # as earlier releases stored them
-        return with_promotion(
-            paths, db, item(item_id, "said", wing, _what(pattern), "You keep saying", evidence, keep, 100)
-        )
+        return item(item_id, "said", wing, _what(pattern), "You keep saying", evidence, keep, 100), ""
     lead = "This error keeps coming back"
     if (pattern["confidence"] or 0) < least_confidence:
         entry = item(item_id, "fix", wing, _what(pattern), lead, [*evidence, "No fix that helps is known."], {}, 0)
-        return with_promotion(paths, db, entry, " --text 'YOUR RULE'")
+        return entry, " --text 'YOUR RULE'"
     evidence.append(f"The fix, at {pattern['confidence']:.0%} confidence: {quoted(pattern['fix'] or '')}")
     stored, best = patterns.find(db, item_id), fix_scope.best_fix(db, item_id)
     lasts = stored and best and pitfalls.lasts(stored, best[0])
     guard, priority = guard_action(db, item_id, wing), 70 + min(conversations, 19) if lasts else 1
     if guard and conversations >= _CONVERSATIONS_FOR_A_GUARD:
         actions = dict.fromkeys(guard, f"cortex review accept {item_id}")
-        return with_promotion(
-            paths, db, item(item_id, "guard", wing, _what(pattern), lead, evidence, actions, priority)
-        )
-    return with_promotion(paths, db, item(item_id, "fix", wing, _what(pattern), lead, evidence, keep | guard, priority))
+        return item(item_id, "guard", wing, _what(pattern), lead, evidence, actions, priority), ""
+    return item(item_id, "fix", wing, _what(pattern), lead, evidence, keep | guard, priority), ""
 
 
 def verdicts(known: list[wire.Pattern], now: int) -> list[wire.ReviewItem]:

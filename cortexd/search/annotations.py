@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from cortexd import wire
 from cortexd.common.dates import shortest
 from cortexd.mining import named_files
-from cortexd.store import drawers, facts, fades, folds, links
+from cortexd.store import drawers, facts, fades, folds, links, memories
 from cortexd.store.database import IN_LIST, as_list, scalar
 
 _BY_WAY_OF_SHOWN = 3
@@ -21,6 +21,7 @@ def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int,
     """Whether each drawer still holds, by its key. `own` is the palace's folder."""
     owners = drawers.owners(db, (row["key"] for row in rows))
     successors = links.successors(db, owners.values(), now)
+    titles = memories.nodes(db, (ids[-1] for ids in successors.values())) if successors else {}
     dated = facts.by_ids(db, (owners[row["key"]] for row in rows if row["kind"] == "fact"))
     documents = {row["document"] for row in rows if row["path"] is None}
     sql = f"SELECT document, status, accepted, speaker FROM memories WHERE document {IN_LIST}"
@@ -37,6 +38,7 @@ def validity_of(db: sqlite3.Connection, rows: Collection[sqlite3.Row], now: int,
         found[row["key"]] = {
             "status": memory["status"] if memory else None,
             "superseded_by": successor,
+            "successor_title": successor and titles[successor]["title"],
             "files": [state for _, state in files],
             "cautions": [
                 *([f"superseded by {successor}"] if successor else []),

@@ -19,7 +19,7 @@ from cortexd.search.query import Query
 from cortexd.search.request import SearchRequest
 from cortexd.search.scope import Scope
 from cortexd.search.superseded import Supersession
-from cortexd.store import fades, folds
+from cortexd.store import fades
 from cortexd.store.database import IN_LIST, as_list
 from cortexd.text.commit_messages import has_a_body
 
@@ -28,7 +28,7 @@ _TURNS_ORDERED = 100
 _MAX_TURNS_ORDERED = 200
 _ROUNDING = 0.0001
 _USE = f"""SELECT drawers.key, timestamp, importance, pinned, accessed_at, path NOT NULL AS is_in_a_file,
-           iif(kind = 'commit', text, NULL) AS message, wing, kind
+           iif(kind = 'commit', text, NULL) AS message, wing, kind, document
            FROM drawers JOIN documents ON documents.key = document WHERE drawers.key {IN_LIST}"""
 
 
@@ -131,7 +131,7 @@ class Ranking:
             found = [layer.gather(count, layers_compete=self._layers_compete) for layer in self._layers]
             rows = np.unique(np.concatenate([*found, self._snapshot.rows(list(self._literals.scores))]))
             keys = self._snapshot.columns.key[rows].tolist()
-            return rows, folds.of_drawers(self._db, keys) if self._request.fold else {}
+            return rows, folding.groups_of(self._db, keys) if self._request.fold else {}
 
         rows, fold_of = gather(self._count)
         if (crowding := folding.crowding(len(rows), fold_of)) > 1:

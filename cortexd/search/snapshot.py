@@ -50,7 +50,7 @@ class FilterGroup(NamedTuple):
             and filters.kind in (None, self.kind)
             and (filters.commits or self.kind != "commit")
             and (filters.stale or not self.is_stale)
-            and all(tag in self.tags for tag in filters.tags)
+            and all(any(tag.lstrip("#") == own.lstrip("#") for own in self.tags) for tag in filters.tags)
         )
 
 

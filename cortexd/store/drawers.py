@@ -65,7 +65,10 @@ class Filters:
             ("timestamp < ?", self.until),
             ("document IN (SELECT document FROM memories WHERE status = ? COLLATE NOCASE)", self.status),
             ("document IN (SELECT document FROM memories WHERE category = ?)", self.category),
-            *(("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)", tag) for tag in self.tags),
+            *(
+                ("EXISTS (SELECT 1 FROM json_each(tags) WHERE ltrim(value, '#') = ltrim(?, '#'))", tag)
+                for tag in self.tags
+            ),
         ]
         conditions = [condition for condition, value in given if value is not None]
         parameters = [value for _, value in given if value is not None]
@@ -131,6 +134,13 @@ def with_whole_texts(db: sqlite3.Connection, keys: Iterable[int]) -> list[sqlite
                   WHERE drawers.key {IN_LIST} AND path IS NULL)
               ORDER BY document"""
     return db.execute(sql, [as_list(keys)] * 2).fetchall()
+
+
+def memories_of(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, str]:
+    """For each of these drawers that comes from no file, a name for the memory that it is a passage of."""
+    sql = f"""SELECT drawers.key, 'memory ' || document FROM drawers CROSS JOIN documents ON documents.key = document
+              WHERE drawers.key {IN_LIST} AND path IS NULL"""
+    return dict(db.execute(sql, [as_list(keys)]))
 
 
 def owner_id(db: sqlite3.Connection, prefix: str) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cortexd import wire
-from cortexd.common.dates import iso, iso_or_none, shortest
+from cortexd.common.dates import Period, iso, iso_or_none, shortest
 from cortexd.store.database import IN_LIST, as_list, scalar
 
 _SELECT = "SELECT facts.*, wing FROM facts CROSS JOIN drawers ON drawers.id = drawer"  # facts are far fewer
 _IN_WING = "(? IS NULL OR +wing = ?)"
 # As `Fact.span`. A start that is unknown is NULL, which comes first.
-_BY_SPAN = """coalesce(valid_from, iif(learned_at > valid_to, NULL, learned_at)) {0},
-              coalesce(valid_to, 1 << 62) {0}, facts.key {0}"""
+_START = "coalesce(valid_from, iif(learned_at > valid_to, NULL, learned_at))"
+_BY_SPAN = _START + " {0}, coalesce(valid_to, 1 << 62) {0}, facts.key {0}"
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class FactPage:
     limit: int | None
     offset: int
     newest_first: bool
+    during: Period | None = None
+    """Only the facts that held at some time in it."""
 
 
 _ALL = FactPage(limit=None, offset=0, newest_first=False)
@@ -105,12 +107,19 @@ class StoredFact:
         }
 
 
+def _held(period: Period | None) -> str:
+    if period is None:
+        return "1"
+    return f"coalesce({_START} < {period.end:d}, 1) AND coalesce(valid_to > {period.start:d}, 1)"
+
+
 def _where(
     db: sqlite3.Connection, wing: str | None, condition: str, *parameters: str, page: FactPage = _ALL
 ) -> list[StoredFact]:
     """The facts that meet a condition, ordered by their start."""
     order = _BY_SPAN.format("DESC" if page.newest_first else "ASC")
-    sql = f"{_SELECT} WHERE ({condition}) AND {_IN_WING} ORDER BY {order} LIMIT coalesce(?, -1) OFFSET ?"
+    sql = f"""{_SELECT} WHERE ({condition}) AND {_IN_WING} AND {_held(page.during)}
+              ORDER BY {order} LIMIT coalesce(?, -1) OFFSET ?"""
     return [
         StoredFact(
             FactRow(*(row[name] for name in FactRow.__dataclass_fields__)), row["drawer"], row["document"], row["wing"]
@@ -129,9 +138,10 @@ def about(db: sqlite3.Connection, entity: str | None, wing: str | None, page: Fa
     return _where(db, wing, *_naming(entity), page=page)
 
 
-def count_about(db: sqlite3.Connection, entity: str | None, wing: str | None) -> int:
+def count_about(db: sqlite3.Connection, entity: str | None, wing: str | None, during: Period | None) -> int:
     condition, *keys = _naming(entity)
-    return int(scalar(db, f"SELECT count(*) FROM ({_SELECT} WHERE ({condition}) AND {_IN_WING})", [*keys, wing, wing]))
+    sql = f"SELECT count(*) FROM ({_SELECT} WHERE ({condition}) AND {_IN_WING} AND {_held(during)})"
+    return int(scalar(db, sql, [*keys, wing, wing]))
 
 
 def values_of(db: sqlite3.Connection, subject: str, predicate: str, wing: str | None) -> list[StoredFact]:

@@ -187,7 +187,11 @@ def _name_before(file: str | None) -> str:
 def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
     sql = f"""SELECT id, kind, wing, stale, text, title, status,
               iif(kind = 'code', (SELECT path FROM documents WHERE documents.key = document), NULL) AS file,
-              coalesce(drawers.conversation, memories.conversation) AS conversation FROM drawers
+              coalesce(drawers.conversation, memories.conversation) AS conversation,
+              EXISTS (SELECT 1 FROM links JOIN drawers AS newer ON newer.id = from_id
+                  WHERE to_id = drawers.id AND type = 'supersedes' AND NOT EXISTS (
+                      SELECT 1 FROM facts WHERE drawer = from_id AND valid_from > CAST(strftime('%s') AS INTEGER))
+              ) AS superseded FROM drawers
               LEFT JOIN memories USING (document) WHERE id {IN_LIST} ORDER BY timestamp, document"""
     return {
         row["id"]: {
@@ -198,6 +202,7 @@ def nodes(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, wire.Node]:
             "wing": row["wing"],
             "conversation": row["conversation"],
             "stale": bool(row["stale"]),
+            "superseded": bool(row["superseded"]),
         }
         for row in db.execute(sql, [as_list(ids)])
     }

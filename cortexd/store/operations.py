@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cortexd import wire
-from cortexd.common.dates import iso
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 
 # For each recorded table, the columns that follow a file, count accesses or date an edit. They change outside
@@ -146,33 +145,15 @@ def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[OpenOpera
         db.execute("DELETE FROM operations WHERE key = ?", [operation.key])
 
 
-def to_wire(row: sqlite3.Row) -> wire.Operation:
-    return {
-        "id": row["id"],
-        "timestamp": iso(row["timestamp"]),
-        "kind": row["kind"],
-        "summary": row["summary"],
-        "undoes": row["undoes"],
-        "undone": bool(row["undone"]),
-    }
+def newest_first(db: sqlite3.Connection, ids: Iterable[str] | None = None) -> list[sqlite3.Row]:
+    """All operations, or those with these ids."""
+    sql = f"SELECT * FROM operations WHERE ? OR id {IN_LIST} ORDER BY key DESC"
+    return db.execute(sql, [ids is None, as_list(ids or ())]).fetchall()
 
 
-def _chosen(ids: Iterable[str] | None) -> tuple[str, list[str]]:
-    return ("operations", []) if ids is None else (f"operations WHERE id {IN_LIST}", [as_list(ids)])
-
-
-def history(
-    db: sqlite3.Connection, limit: int, offset: int = 0, ids: Iterable[str] | None = None
-) -> list[wire.Operation]:
-    """Operations, newest first. A limit of -1 means all."""
-    chosen, parameters = _chosen(ids)
-    sql = f"SELECT * FROM {chosen} ORDER BY key DESC LIMIT ? OFFSET ?"
-    return [to_wire(row) for row in db.execute(sql, [*parameters, limit, offset])]
-
-
-def count(db: sqlite3.Connection, ids: Iterable[str] | None) -> int:
-    chosen, parameters = _chosen(ids)
-    return int(scalar(db, f"SELECT count(*) FROM {chosen}", parameters))
+def newest(db: sqlite3.Connection) -> sqlite3.Row | None:
+    found: sqlite3.Row | None = db.execute("SELECT * FROM operations ORDER BY key DESC").fetchone()
+    return found
 
 
 def touched_drawers(db: sqlite3.Connection, operation: int) -> list[int]:

@@ -13,7 +13,7 @@ from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.drawers import DECAYED
 from cortexd.store.operations import FOLLOWED, OpenOperation, touched_drawers
 
-_FINAL = {
+FINAL = {
     "rollback": "Later operations build on it; `cortex rollback {id}` gives them up too.",
     "repair": "The store before it was damaged.",
     "purge": "Purged text is gone for good.",
@@ -37,7 +37,7 @@ def reverse(undo: OpenOperation, target_id: str) -> None:
     target = db.execute("SELECT * FROM operations WHERE id = ?", [target_id]).fetchone()
     if target["undone"]:
         raise CortexError("conflict", f"Operation {target_id} is already undone. See `cortex history`.")
-    if advice := _FINAL.get(target["kind"]):
+    if advice := FINAL.get(target["kind"]):
         raise CortexError(
             "conflict",
             f"Cannot undo {target_id} ({target['summary']}). {advice.format(id=target_id)} "

@@ -3,8 +3,11 @@
 import json
 import os
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from cortexd.agents.inbox import key_of
@@ -12,6 +15,7 @@ from cortexd.common.atomic_write import storage_errors, write_atomically
 from cortexd.common.paths import PalacePaths
 
 _FORMAT = 1
+_FILES_CACHED = 2000
 _lock = threading.Lock()
 
 
@@ -26,6 +30,14 @@ class ToldEntry(NamedTuple):
     time: int = 0
     wing: str = ""
     conversation: str = ""
+
+
+class Telling(NamedTuple):
+    times: int
+    first: int
+
+
+Tellings = Mapping[str, Telling]
 
 
 def _path(paths: PalacePaths, conversation: str) -> str:
@@ -66,6 +78,30 @@ def read(paths: PalacePaths) -> list[ToldEntry]:
     """All entries, oldest first."""
     with storage_errors(paths.told):
         return sorted((entry for path in _files(paths) for entry in _entries(path)), key=lambda entry: entry.time)
+
+
+def of_conversation(paths: PalacePaths, conversation: str) -> list[ToldEntry]:
+    with storage_errors(paths.told):
+        return sorted(_entries(_path(paths, conversation)), key=lambda entry: entry.time)
+
+
+@lru_cache(_FILES_CACHED)
+def _outline(path: str, _size: int, _modified: int) -> list[tuple[str, str, int]]:
+    """The wing, id and time of each entry. It holds no text, so a purge can pass it by."""
+    return [(intern(entry.wing), intern(entry.id), entry.time) for entry in _entries(path)]
+
+
+def tellings(paths: PalacePaths, wings: Collection[str]) -> Tellings:
+    """How often each item was told in these wings. Only the files that have changed are read again."""
+    times = defaultdict(list)
+    with storage_errors(paths.told):
+        for path in _files(paths):
+            with suppress(FileNotFoundError):
+                info = os.stat(path)
+                for wing, item_id, time in _outline(path, info.st_size, info.st_mtime_ns):
+                    if wing in wings:
+                        times[item_id].append(time)
+    return {item_id: Telling(len(found), min(found)) for item_id, found in times.items()}
 
 
 def erase(paths: PalacePaths, ids: Collection[str]) -> None:

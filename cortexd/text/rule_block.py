@@ -17,6 +17,11 @@ def rules_in(text: str) -> dict[str, str]:
     return {found[1]: line.rstrip("\r\n") for line in lines_of(text) if (found := _MARKER.search(line))}
 
 
+def words_in(line: str) -> str:
+    """A rule's line without its bullet and its marker."""
+    return _MARKER.sub("", line).strip().removeprefix("- ").strip()
+
+
 def appended(text: str, lines: list[str]) -> str:
     """`text` with these lines added after a blank one. A missing last line end stays missing, for `without`."""
     end = line_end(text)
@@ -56,6 +61,10 @@ def with_rule(text: str, rule: str, place: int | None = None) -> str:
 
 def line_of(text: str, rule_id: str) -> int:
     return next(at for at, line in enumerate(lines_of(text)) if marker(rule_id) in line)
+
+
+def reworded(text: str, rule_id: str, rule: str) -> str:
+    return text.replace(rules_in(text)[rule_id], rule, 1)
 
 
 def without_rule(text: str, rule_id: str) -> str:

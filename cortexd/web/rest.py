@@ -9,7 +9,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from cortexd.client.base import here
-from cortexd.common import limits
 from cortexd.common.addresses import parse_flag
 from cortexd.common.errors import CortexError
 from cortexd.web import daemon_calls, rest_objects
@@ -17,11 +16,10 @@ from cortexd.web.requests import Fields, an_object, json_body, names, number, on
 from cortexd.web.responses import answer
 from cortexd.web.rest_objects import to_rest
 
-_NODE_FIELDS = ("kind", "title", "content", "status", "tags", "metadata", "wing", "room", "importance", "sections")
+_NODE_FIELDS = tuple("kind title content status tags metadata wing room importance sections rationale".split())
 _SEARCH_OPTIONS = ("kind", "tags", "limit", "includeStale", "wing", "layer")
-_CLEARED: Fields = {"content": "", "status": "", "tags": [], "metadata": {}}
+_CLEARED: Fields = {"content": "", "rationale": "", "status": "", "tags": [], "metadata": {}}
 _ON_THE_SOCKET = {"fromId": "from_id", "toId": "to_id", "text": "query", "isStale": "stale", "includeStale": "stale"}
-_DEFAULT_RESULTS = 10
 
 
 async def _call(method: str, fields: Fields, **more: Any) -> Any:
@@ -95,20 +93,12 @@ async def graph(request: Request) -> Response:
 
 
 async def search(request: Request) -> Response:
-    """Searches, and gives each memory once with its best passage."""
     body = await _fields(request, ("text", "options"))
     options = only({} if body["options"] is None else an_object(body["options"], "options"), _SEARCH_OPTIONS, "option")
-    wanted = _DEFAULT_RESULTS if options.get("limit") is None else options["limit"]
-    asked = {**options, "text": body["text"], "limit": wanted}
-    while True:
-        found = await _call("search", asked, explain=True, marks=True, memories=True)
-        nodes: dict[str, Fields] = {}
-        for node in map(rest_objects.found_node, found["results"]):
-            nodes.setdefault(node["id"], node)
-        if len(nodes) >= wanted or len(found["results"]) < asked["limit"] or asked["limit"] == limits.MAX_RESULTS:
-            results = to_rest([*nodes.values()][:wanted])
-            return answer({"results": results, "mode": found["mode"], "notices": found["notices"]})
-        asked["limit"] = min(4 * asked["limit"], limits.MAX_RESULTS)  # one long memory has taken many places
+    given = {name: value for name, value in options.items() if value is not None}
+    found = await _call("search", {**given, "text": body["text"]}, explain=True, marks=True, memories=True)
+    results = to_rest([*map(rest_objects.found_node, found["results"])])
+    return answer({"results": results, "mode": found["mode"], "notices": found["notices"]})
 
 
 ROUTES = [

@@ -28,6 +28,16 @@ def listed(palace: Palace) -> wire.Wings:
         return {"wings": described, "notices": [*map(splits.proposal, splits.found(db))]}
 
 
+def names(palace: Palace, folder: str | None) -> wire.WingNames:
+    """It seeks from one name to the next, and so takes no longer in a large palace."""
+    sql = """WITH RECURSIVE known (name) AS (
+                 SELECT min(wing) FROM drawers UNION ALL
+                 SELECT (SELECT min(wing) FROM drawers WHERE wing > name) FROM known WHERE name NOT NULL)
+             SELECT name FROM known WHERE name NOT NULL UNION SELECT wing FROM guards"""
+    with palace.store.read() as db:
+        return {"wings": column(db, sql), "own": projects.wing_for(db, None, folder, claim=False)}
+
+
 def _described(db: sqlite3.Connection, name: str, size: int, rows: list[wings.WingFolder]) -> wire.WingDetail:
     given = column(db, "SELECT path FROM sources WHERE wing = ? AND mode != 'retired'", [name])
     folders = list(dict.fromkeys([*(row.project.rstrip("/") for row in rows), *given]))
@@ -55,7 +65,7 @@ def rename(palace: Palace, old: str, new: str) -> wire.WingChange:
 def merge(palace: Palace, old: str, into: str) -> wire.WingChange:
     with palace.miner.lock, palace.store.operation("merge") as operation:
         _check_movable(operation.db, old, into)
-        _check_known(operation.db, into)
+        check_known(operation.db, into)
         count = wing_moves.move(operation.db, old, into)
         operation.summary = f"Merged the wing {old} into {into} ({counted(count, 'drawer')})"
     return _changed(palace, operation.result(count))
@@ -67,12 +77,12 @@ def _changed(palace: Palace, result: wire.Changed) -> wire.WingChange:
 
 
 def _check_movable(db: sqlite3.Connection, old: str, new: str) -> None:
-    _check_known(db, old)
+    check_known(db, old)
     if old == new:
         raise CortexError("invalid", f"Both names are {old!r}. Give two wings; `cortex wing list` shows them.")
 
 
-def _check_known(db: sqlite3.Connection, wing: str) -> None:
+def check_known(db: sqlite3.Connection, wing: str) -> None:
     if not wing_moves.exists(db, wing):
         other = nearest(wing, [known["name"] for known in drawers.wings(db)])
         hint = f"The nearest is {other!r}. " if other else ""

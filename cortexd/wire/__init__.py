@@ -15,6 +15,7 @@ from cortexd.wire.guards import *
 from cortexd.wire.history import *
 from cortexd.wire.identity import *
 from cortexd.wire.memories import *
+from cortexd.wire.overview import *
 from cortexd.wire.review import *
 from cortexd.wire.search import *
 from cortexd.wire.sources import *

@@ -52,6 +52,7 @@ class Standing(TypedDict):
 
     status: str | None
     superseded_by: str | None
+    successor_title: str | None
     files: list[NamedFile]
     cautions: list[str]
 
@@ -64,6 +65,7 @@ class Node(TypedDict):
     wing: str
     conversation: str | None
     stale: bool
+    superseded: bool
 
 
 class Link(TypedDict):
@@ -102,10 +104,13 @@ class Related(TypedDict):
 
 
 class DrawerDetail(Drawer, Standing, Related):
+    """In a team, `read_only` says that the caller may not change it."""
+
     accesses: int
     accessed_at: str | None
     before: list[Drawer]
     after: list[Drawer]
+    read_only: bool
 
 
 class Listing(TypedDict):

@@ -35,7 +35,7 @@ class Observed(Fixes):
 
 
 class Pattern(TypedDict):
-    """A recurring error, or a correction, whose `error` is what the user keeps saying."""
+    """A recurring error, or a correction, whose `error` is what the user keeps saying. `rule` is as in its file."""
 
     pattern: str
     kind: Literal["error", "correction"]
@@ -52,6 +52,7 @@ class Pattern(TypedDict):
     last_seen: str | None
     promoted_at: str | None
     promoted_to: str | None
+    rule: str | None
     since_promotion: int | None
     files: list[str]
     wing: str

@@ -6,12 +6,16 @@ from cortexd.wire.drawers import Drawer, LinkType, Node
 
 
 class Operation(TypedDict):
+    """`description` is the `summary` with names for its ids. An undo can still meet a later change in its way."""
+
     id: str
     timestamp: str
     kind: str
     summary: str
+    description: str
     undoes: str | None
     undone: bool
+    can_undo: bool
 
 
 class History(TypedDict):
@@ -25,10 +29,18 @@ class LinkedNodes(TypedDict):
     target: Node
 
 
-class OperationDetail(Operation):
+class Touched(TypedDict):
     drawers: list[Node]
     links: list[LinkedNodes]
     left_out: int
+
+
+class OperationDetail(Operation, Touched):
+    pass
+
+
+class Texts(TypedDict):
+    texts: list[str]
 
 
 class Backup(TypedDict):

@@ -59,6 +59,7 @@ class Memory(Standing):
 
 class MemoryDetail(Memory):
     links: list[Neighbour]
+    read_only: bool
     notices: list[str]
 
 

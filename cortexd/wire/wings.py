@@ -20,5 +20,12 @@ class Wings(TypedDict):
     notices: list[str]
 
 
+class WingNames(TypedDict):
+    """`own` is the wing of the caller's folder, which may hold nothing yet."""
+
+    wings: list[str]
+    own: str
+
+
 class WingChange(Changed):
     wings: list[WingDetail]

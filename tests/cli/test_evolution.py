@@ -26,7 +26,7 @@ def test_an_error_becomes_a_fix_and_then_a_rule(shared, project, notes):
     assert "1 promoted" in dashboard
     assert "4 of 750 lines" in dashboard
     assert shared.json("demote", told["pattern"], "--yes")["operation"]
-    assert "libuv" not in (project / "CLAUDE.md").read_text()
+    assert not (project / "CLAUDE.md").exists()
 
 
 def test_each_slimmed_section_is_found_again_by_a_question(shared, project):

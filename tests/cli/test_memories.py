@@ -54,10 +54,11 @@ def test_the_life_of_a_task(run, tmp_path):
     assert "task  Move to v2\n" in shown
     assert "doing · importance" in shown
     assert "Line one\nLíne two\n\nDone when: green" in shown
+    wing = shared.client.memory_show(part)["wing"]
     assert run("memory", "graph", part).splitlines() == [
-        f"component Billing  {part}",
-        f"├─ contains → task Move to v2  {task} · doing",
-        f"└─ ← about task Move to v2  {task} · doing (drawn elsewhere)",
+        f"component Billing  {part} · {wing}",
+        f"├─ contains → task Move to v2  {task} · {wing} · doing",
+        f"└─ ← about task Move to v2  {task} · {wing} · doing (drawn elsewhere)",
     ]
     assert task in run("memory", "children", part)
     source.unlink()

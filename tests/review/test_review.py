@@ -69,7 +69,7 @@ def test_a_rule_goes_into_its_own_projects_file_and_is_then_not_told(client, pro
     with pytest.raises(CortexError, match="demote"):
         client.dismiss(habit)
     client.demote(habit)
-    assert (HABIT in (project / "CLAUDE.md").read_text(), rules()) == (False, [])
+    assert ((project / "CLAUDE.md").exists(), rules()) == (False, [])
 
 
 def test_evidence_and_decisions_move_to_another_palace(client, talk, habit, clock, tmp_path):

@@ -32,14 +32,14 @@ ABSENT = "0123456789ab"
 FOR_ADMINISTRATORS = """backup backup_before_setup backup_list backup_prune backup_verify rollback dmn_run reload
     watch mine remine unwatch export import identity identity_slim promote demote team_list team_user_add
     team_user_remove team_token_renew team_token_revoke team_project_add team_project_remove""".split()
-IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids", "replaces")
+IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids", "replaces", "turn", "texts")
 PATHS = ("path", "paths", "source", "cwd", "file", "files", "to")
-LISTS = ("ids", "paths", "files", "members", "tags")
+LISTS = ("ids", "texts", "paths", "files", "members", "tags")
 VALUES = {
     **dict.fromkeys(["query", "prompt", "text", "content", "title", "reason"], ("the salary review with the manager",)),
     **dict.fromkeys(["entity", "subject"], ("ana",)),
     **dict.fromkeys(["error", "output"], (ERROR, PRIVATE_ERROR)),
-    **dict.fromkeys(["since", "as_of"], ("2020",)),
+    **dict.fromkeys(["since", "as_of", "during"], ("2020",)),
     **dict.fromkeys(["wing", "old", "new", "into"], ("api", "hr", "vault", "hx")),
     "room": ["general"],
     "conversation": ["hers"],
@@ -66,7 +66,7 @@ VALUES = {
 }
 NAMES_NOTHING = set(
     """accepted admin after agent around at auto before category cause depth fix fold happened_at importance limit
-    made_by metadata min_score newest_first note offset plan rationale replace seconds sections speaker state status
+    made_by metadata min_score newest_first note offset plan rationale replace replace_sections seconds sections speaker state status
     until valid_from valid_to vectors wait""".split()
 )
 VOLATILE = re.compile(r'"(?:pid|worker_pid|storage_bytes|accesses|accessed_at|freshness|timestamp)": [^,}]+')
@@ -197,7 +197,7 @@ def test_the_same_calls_do_show_these_things_to_who_may_see_them(world):
     """Or the tests below could not fail."""
     answers = reads(world, "ana").items()
     showing = {name for (name, _), answer in answers if PRIVATE in answer}
-    assert showing >= set("search list get status history history_show memory_graph kg_query fix context".split())
+    assert showing >= set("search list get status history in_words memory_graph kg_query fix context project".split())
     assert {name for (name, _), answer in answers if CLOSED in answer} >= {"search", "list", "get", "sources"}
     assert ON_DISK in json.dumps(world.host.client.context(cwd=world.folder / "door"))
     assert ON_DISK in json.dumps(world.host.client.status()["identity"])

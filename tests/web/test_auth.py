@@ -67,7 +67,11 @@ def test_it_listens_on_loopback_alone_and_the_daemon_on_no_port(portal, shared):
 
 
 def test_the_portal_can_name_no_file(portal, tmp_path):
-    for method, names in portal_calls.OFFERED.items():
+    portal.cortex.client.add("A note.", cwd=tmp_path)
+    for outside in ("../other", "/etc/passwd", 5):
+        refused = portal.ok("POST", "/portal/call/about", {"wing": tmp_path.name, "file": outside})
+        assert "inside" in refused["error"]["message"]
+    for method, names in (portal_calls.OFFERED | {"about": ""}).items():
         assert set(names.split()) <= {parameter.name for parameter in METHODS[method].parameters} | {"wing"}
         assert not {"path", "paths", "source", "file", "files", "cwd", "purge"} & set(names.split())
     assert portal.request("POST", "/portal/call/export", {"path": str(tmp_path / "out")}).status == 404

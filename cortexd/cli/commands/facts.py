@@ -34,6 +34,18 @@ def add(session: CliSession, /, **options: Any) -> None:
 
 
 @kg.command()
+@click.argument("fact_id", metavar="ID")
+@click.option("--subject", metavar="TEXT", help="Its right subject.")
+@click.option("--predicate", metavar="TEXT", help="Its right predicate.")
+@click.option("--object", metavar="TEXT", help="Its right object.")
+@click.option("--from", "valid_from", metavar="DATE", help="Its right start; '' for none.")
+@click.option("--to", "valid_to", metavar="DATE", help="Its right end; '' for none.")
+def update(session: CliSession, /, fact_id: str, **options: Any) -> None:
+    """Mend a mistyped fact. One that has stopped being true is ended with `invalidate`."""
+    session.show(session.client.kg_update(fact_id, **options), written)
+
+
+@kg.command()
 @click.argument("entity")
 @click.option("--as-of", metavar="DATE", help="What held at the start of DATE. Default: now.")
 @_any_wing_option
@@ -58,6 +70,7 @@ def invalidate(session: CliSession, /, **options: Any) -> None:
 
 @kg.command()
 @click.argument("entity", required=False)
+@click.option("--during", metavar="DATE", help="Only what held at some time in it: March, 2025, 'last week'.")
 @_any_wing_option
 def timeline(session: CliSession, /, **options: Any) -> None:
     """List all facts, or those about ENTITY, by their start."""

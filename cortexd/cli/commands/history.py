@@ -78,10 +78,14 @@ def rollback(session: CliSession, point: str | None, dry_run: bool, yes: bool) -
 
 
 @click.command(cls=Command)
+@click.argument("words", nargs=-1)
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Most operations.")
-def history(session: CliSession, limit: int) -> None:
-    """List the operations that changed the palace, newest first."""
-    session.show(session.client.history(limit=limit), history_views.history)
+def history(session: CliSession, words: tuple[str, ...], limit: int) -> None:
+    """List the operations that changed the palace, newest first.
+
+    With WORDS, only those that have them all: in their description, or in a text that they wrote or removed.
+    """
+    session.show(session.client.history(limit=limit, query=" ".join(words).strip() or None), history_views.history)
 
 
 @click.command(cls=Command)

@@ -22,7 +22,7 @@ def _sections(_context: click.Context, _option: click.Parameter, values: tuple[s
     parts = [value.partition(":") for value in values]
     if not all(label.strip() and colon for label, colon, _ in parts):
         raise click.BadParameter('write it as "Label: body".')
-    return [{"label": label, "body": body} for label, _, body in parts] or None
+    return [{"label": label, "body": body.lstrip(" ")} for label, _, body in parts] or None
 
 
 def _content(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:

@@ -33,7 +33,7 @@ _filter_options = stacked(
 @click.option("--min-score", type=click.FloatRange(0, 1), default=0, help="Leave out hits that score less.")
 @click.option("--brief", is_flag=True, help="One line a hit.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
-@click.option("--fold/--no-fold", default=True, help="Show copies as one result, or each by itself.")
+@click.option("--fold/--no-fold", default=True, help="Show copies, and a memory's passages, as one result.")
 def search(session: CliSession, /, query: tuple[str, ...], brief: bool, **options: Any) -> None:
     """Find memories by meaning and by exact words.
 

@@ -18,12 +18,18 @@ def indented(text: str, width: int = 6) -> str:
     return "\n".join(f"{'':<{width}}{line}".rstrip() for line in safe(text).split("\n"))
 
 
+def cautions_in_words(standing: wire.Standing) -> list[str]:
+    successor, title = standing["superseded_by"], standing["successor_title"]
+    return [one.replace(successor, f"“{title}” ({successor})") if successor else one for one in standing["cautions"]]
+
+
 def cautions(standing: wire.Standing) -> Iterator[str]:
-    yield from (styled(f"      ! {one_line(caution)}", fg="yellow") for caution in standing["cautions"])
+    yield from (styled(f"      ! {one_line(caution)}", fg="yellow") for caution in cautions_in_words(standing))
 
 
 def node_line(node: wire.Node) -> str:
-    marks = [node["id"], *filter(None, [node["status"]]), *["stale"] * node["stale"]]
+    flags = ["superseded"] * node["superseded"] + ["stale"] * node["stale"]
+    marks = [node["id"], node["wing"], *filter(None, [node["status"]]), *flags]
     details = styled(one_line(" · ".join(marks)), dim=True)
     return f"{styled(node['kind'], fg='cyan')} {one_line(node['title'])}  {details}"
 

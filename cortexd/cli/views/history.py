@@ -67,8 +67,8 @@ def operation_lines(operations: Sequence[wire.Operation]) -> Iterator[str]:
     for operation in operations:
         undone = styled(" (undone)", fg="yellow") if operation["undone"] else ""
         when = styled(short_time(operation["timestamp"]), dim=True)
-        yield f"{operation['id']}  {when}  {one_line(operation['summary'])}{undone}"
+        yield f"{operation['id']}  {when}  {one_line(operation['description'])}{undone}"
 
 
 def history(result: wire.History) -> Iterator[str]:
-    yield from operation_lines(result["operations"]) if result["operations"] else ["No operations yet."]
+    yield from operation_lines(result["operations"]) if result["operations"] else ["No operations."]

@@ -50,7 +50,7 @@ def detail(memory: wire.MemoryDetail) -> Iterator[str]:
     place = [memory["id"], f"{memory['wing']}/{memory['room']}", memory["timestamp"][:10], *_marks(memory)]
     figures = [f"importance {memory['importance']:g}", f"freshness {memory['freshness']:.0%}"]
     yield styled(one_line(" · ".join([*place, *figures])), dim=True)
-    yield from (styled(f"! {one_line(caution)}", fg="yellow") for caution in memory["cautions"])
+    yield from (styled(f"! {one_line(caution)}", fg="yellow") for caution in common.cautions_in_words(memory))
     if memory["content"] not in ("", memory["title"]):
         yield f"\n{safe(memory['content'])}"
     for section in memory["sections"]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cortexd.cli.output import one_line, safe, short_path, styled
-from cortexd.cli.views.common import cautions, indented, link_line
+from cortexd.cli.views.common import cautions, cautions_in_words, indented, link_line
 from cortexd.common import commit_paths
 from cortexd.common.phrases import counted, excerpt
 
@@ -60,7 +60,7 @@ def hits(result: wire.SearchResult, *, brief: bool) -> Iterator[str]:
     for number, hit in enumerate(result["results"]):
         score = styled(f"{hit['score']:4.0%}", fg="green", bold=True)
         if brief:
-            but = styled(f"  ! {one_line('; '.join(hit['cautions']))}", fg="yellow") if hit["cautions"] else ""
+            but = styled(f"  ! {one_line('; '.join(cautions_in_words(hit)))}", fg="yellow") if hit["cautions"] else ""
             place = f"{styled(hit['id'], dim=True)}  {styled(_place(hit), fg='cyan')}"
             copies = styled(f"  ({hit['copies']:,} copies)", dim=True) if hit["origins"] else ""
             yield f"{score}  {place}  {_excerpt(hit['text'])}{copies}{but}"

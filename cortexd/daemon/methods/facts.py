@@ -4,7 +4,7 @@ from cortexd import wire
 from cortexd.common.dates import parse_moment, parse_period, parse_range
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Count, Entity, Name, Path, Title
+from cortexd.daemon.parameters import Count, Entity, Name, Path, Status, Title
 from cortexd.facts import editing, timeline
 from cortexd.memories import queries
 from cortexd.store.drawers import Filters
@@ -47,6 +47,23 @@ def kg_invalidate(
     return editing.invalidate(call.palace, triple, _moment(call, at), replace, wing=wing, folder=cwd)
 
 
+@method("write")
+def kg_update(
+    call: Call,
+    id: Name,
+    subject: Entity | None = None,
+    predicate: Name | None = None,
+    object: Title | None = None,
+    valid_from: Status | None = None,
+    valid_to: Status | None = None,
+) -> wire.FactsWritten:
+    """Mends a fact that was never true as it is stored, and keeps its id. An empty date removes that date."""
+    words = {"subject": subject, "predicate": predicate, "object": object}
+    dates = {"valid_from": valid_from, "valid_to": valid_to}
+    changes = {name: _moment(call, date) for name, date in dates.items() if date is not None}
+    return editing.update(call.palace, id, changes | {name: word for name, word in words.items() if word})
+
+
 @method("read")
 def kg_query(call: Call, entity: Entity, as_of: Name | None = None, wing: Name | None = None) -> wire.Facts:
     """The facts that hold now, or held `as_of` a date, with `entity` on either side."""
@@ -62,9 +79,14 @@ def kg_timeline(
     limit: Count | None = None,
     offset: Count = 0,
     newest_first: bool = False,
+    during: Name | None = None,
 ) -> wire.Timeline:
-    """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`."""
-    return timeline.timeline(call.palace, entity, wing, FactPage(limit, offset, newest_first))
+    """All facts, or those about `entity`, by their start. `total` counts them, whatever the `limit`.
+
+    `during` keeps to those that held at any time in a period, such as "March".
+    """
+    period = parse_period(during, call.palace.store.now()) if during else None
+    return timeline.timeline(call.palace, entity, wing, FactPage(limit, offset, newest_first, period))
 
 
 @method("read")

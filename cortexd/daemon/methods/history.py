@@ -3,10 +3,10 @@
 from cortexd import wire
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Count, Limit, Name
-from cortexd.history import backup_service, undo
+from cortexd.daemon.parameters import Count, Limit, Name, Prompt
+from cortexd.history import backup_service, listing, undo
 from cortexd.history.rollback import roll_back
-from cortexd.store import operation_details, operations
+from cortexd.store import naming
 
 
 @method("long")
@@ -53,17 +53,27 @@ def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.
 
 
 @method("read")
-def history(call: Call, limit: Count = 20, offset: Count = 0, ids: list[Name] | None = None) -> wire.History:
-    """Lists operations, newest first: all, or those with these whole `ids`."""
-    with call.palace.store.read() as db:
-        return {"operations": operations.history(db, limit, offset, ids), "total": operations.count(db, ids)}
+def history(
+    call: Call, limit: Count = 20, offset: Count = 0, ids: list[Name] | None = None, query: Name | None = None
+) -> wire.History:
+    """Lists operations, newest first: all, or those with these whole `ids`.
+
+    With a `query`, each of its words must be in the description, or in a text that the operation wrote or removed.
+    """
+    return listing.history(call.palace, query, ids, slice(offset, offset + limit))
 
 
 @method("read")
 def history_show(call: Call, operation: Name, limit: Limit = 20) -> wire.OperationDetail:
     """One operation, with up to `limit` of the drawers that it touched and as many links, as they are now."""
+    return listing.show(call.palace, operation, limit)
+
+
+@method("read")
+def in_words(call: Call, texts: list[Prompt]) -> wire.Texts:
+    """Summaries and notices with each drawer's name in the place of its id. Commands in them stay as they are."""
     with call.palace.store.read() as db:
-        return operation_details.of_operation(db, operation, limit)
+        return {"texts": naming.in_words(db, texts)}
 
 
 @method("write", "undo", positional=1)

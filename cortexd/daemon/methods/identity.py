@@ -24,6 +24,7 @@ def promote(
     """Writes a pattern, a memory or `text` into the file `to` or the instruction file of `cwd`. Ask the user first.
 
     With `guard`, a pattern or a memory becomes a guard instead: on `command`, or else on the one that it warns of.
+    `text` rewords a rule that is in its file. Over a team's port, a `dry_run` with no path gives just the `text`.
     """
     if (guard and to) or (command and not guard):
         raise CortexError("invalid", "--to is for a rule in a file, and --command for --guard. Leave one out.")

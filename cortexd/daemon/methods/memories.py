@@ -94,10 +94,12 @@ def memory_update(
     refresh_files: bool = False,
     cwd: Path | None = None,
     metadata: Metadata | None = None,
+    replace_sections: bool = False,
 ) -> wire.Written:
     """Changes what is given, and keeps the id. A section replaces the one with its label; an empty one removes it.
 
-    An empty `status` removes the status. `metadata` replaces all that was there.
+    An empty `status` removes the status. `metadata` replaces all that was there, and so do `sections` with
+    `replace_sections`.
     """
     return editing.update(call.palace, id, _edit(locals()), cwd, refresh_files=refresh_files)
 

@@ -5,11 +5,15 @@ from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Count, Name, Title
 from cortexd.review import deciding, listing
+from cortexd.wings.service import check_known
 
 
 @method("read")
 def review(call: Call, all: bool = False, limit: Count | None = None, wing: Name | None = None) -> wire.ReviewList:
     """What waits for the user's word, most worth their time first: ten items, or with `all` the weak ones too."""
+    if wing is not None:
+        with call.palace.store.read() as db:
+            check_known(db, wing)
     return listing.review(call.palace, wing, everything=all, limit=limit)
 
 

@@ -51,8 +51,9 @@ def search(
     memories: bool = False,
     file: Path | None = None,
 ) -> wire.SearchResult:
-    """Finds drawers by meaning and by their words, best first. Without `fold`, each copy is a result of its own.
+    """Finds drawers by meaning and by their words, best first.
 
+    Without `fold`, each copy and each passage of a memory is a result of its own.
     `marks` adds the start and end, in code points, of each place where a `text` holds a word of the query.
     `memories` adds the whole `memory` to each hit that is a passage of one.
     `file` keeps to a file or folder, and to the commits, conversations and memories that `about` draws on.

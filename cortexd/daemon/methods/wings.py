@@ -3,7 +3,7 @@
 from cortexd import wire
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
-from cortexd.daemon.parameters import Name
+from cortexd.daemon.parameters import Name, Path
 from cortexd.wings import service
 
 
@@ -11,6 +11,12 @@ from cortexd.wings import service
 def wing_list(call: Call) -> wire.Wings:
     """The wings, with their projects' folders and remotes. `notices` propose merges."""
     return service.listed(call.palace)
+
+
+@method("read")
+def wing_names(call: Call, cwd: Path | None = None) -> wire.WingNames:
+    """Just the names of the wings that hold anything, which is quick."""
+    return service.names(call.palace, cwd)
 
 
 @method("write")

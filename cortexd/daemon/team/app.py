@@ -22,7 +22,7 @@ from cortexd.common.team_link import DRAWERS_HEADER, WITH_PROGRESS
 from cortexd.daemon import rpc
 from cortexd.daemon.dispatch import Dispatcher, Peer, explained
 from cortexd.daemon.team import gateway
-from cortexd.daemon.team.roster import User
+from cortexd.daemon.team.roster import TOKEN, User
 from cortexd.daemon.team.routes import transfer
 from cortexd.daemon.team.team import TeamService
 from cortexd.transfer.importer import ImportOptions
@@ -56,8 +56,11 @@ class App:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (user := self._team.roster.holder_of(token.strip())):
             return user
-        advice = "Get one from the team's administrator, and give it to `cortex team join`."
-        raise CortexError("unauthorized", f"The token is missing, wrong or revoked. {advice}")
+        # Only a valid token's hash is kept, so its form is all that tells a revoked one from a mistyped one.
+        was_issued = TOKEN.fullmatch(token.strip())
+        cause = "was revoked or replaced, unless it is another team's" if was_issued else "is missing or mistyped"
+        advice = "Ask the team's administrator for a new one, and give it to `cortex team join`."
+        raise CortexError("unauthorized", f"Your token for the team {cause}. {advice}")
 
     async def _route(self, request: Request, user: User, scratch: str) -> Response:
         match request.method, request.scope["path"]:

@@ -29,9 +29,9 @@ def _with_paths(route: Route, action_name: str) -> Permission:
     return Permission(route, "admin", action_name, on_the_server=True)
 
 
-_PRIVATE = """add context diary_add diary_list dmn_status hook kg_add kg_changes kg_conventions kg_invalidate kg_query
-    kg_timeline memory_add memory_decay memory_extract memory_list memory_query observe report_list
-    guard_add guard_list guard_remove recent told wing_list wing_merge wing_rename""".split()
+_PRIVATE = """add context diary_add diary_list hook kg_add kg_changes kg_conventions kg_invalidate kg_query
+    kg_timeline kg_update memory_add memory_decay memory_extract memory_list memory_query observe report_list
+    conversation evidence guard_add guard_list guard_remove recent told wing_list wing_merge wing_rename""".split()
 _TEAM = "team_list team_user_remove team_token_revoke team_project_add team_project_remove".split()
 _FOLDERS, _BACKUPS = "name the server's folders", "look after backups"
 _L1 = "read or change the server's instruction files (`CORTEX_TEAM=0 cortex identity` shows yours)"
@@ -43,15 +43,19 @@ PERMISSIONS: dict[str, Permission] = {
     "status": Permission(listing.status),
     "sources": Permission(listing.sources),
     "list": Permission(listing.drawers),
+    "wing_names": Permission(listing.wing_names),
+    "project": Permission(listing.project),
     "trends": Permission(listing.trends),
     "report": Permission(listing.report),
     "search": Permission(search.search),
-    **dict.fromkeys(("get", "memory_show", "memory_graph", "memory_children"), Permission(by_id.read)),
+    **dict.fromkeys(("get", "memory_show"), Permission(by_id.show)),
+    **dict.fromkeys(("memory_graph", "memory_children"), Permission(by_id.read)),
     **dict.fromkeys(("pin", "unpin", "memory_update", "memory_remove"), Permission(by_id.change)),
     **dict.fromkeys(("memory_link", "memory_unlink"), Permission(by_id.link)),
     "forget": Permission(by_id.forget),
     "history": Permission(history.history),
     "history_show": Permission(history.show),
+    "in_words": Permission(history.in_words),
     "undo": Permission(history.undo),
     "evolve": Permission(evolution.evolve),
     "fix": Permission(evolution.fix),
@@ -68,6 +72,7 @@ PERMISSIONS: dict[str, Permission] = {
     "remine": _with_paths(sources.remine, _FOLDERS),
     **dict.fromkeys(("export", "import"), _with_paths(own, "name the server's files")),
     "health": Permission(dmn.health, on_the_server=True),
+    "dmn_status": Permission(dmn.dmn_status),
     "dmn_run": Permission(dmn.dmn_run, on_the_server=True),
     "reload": Permission(dmn.reload, "admin", "reload the config"),
     "backup": Permission(backups.take, "admin", _BACKUPS),

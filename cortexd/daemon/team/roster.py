@@ -31,6 +31,7 @@ CREATE INDEX authors_by_user ON authors (user, key)"""
 ]
 _NAME = regex(r"[A-Za-z0-9][\w.+-]{0,63}", re.ASCII)
 """The name of a user or project. It is a folder's name too."""
+TOKEN = regex(r"ctxd_[0-9a-f]{48}")
 _OPERATIONS_KEPT = 10_000
 
 

@@ -31,13 +31,15 @@ class View:
     def readable(self) -> list[TeamPalace]:
         return [self.own, *self.shared]
 
-    def check_may_change(self, space: TeamPalace, item_id: str) -> None:
-        """Raises unless the user may change this drawer. In a project, members may change only patterns."""
+    def may_change(self, space: TeamPalace, item_id: str) -> bool:
+        """In a project, members may change only patterns."""
         if space in (self.own, self.errors) or self.user.is_admin:
-            return
+            return True
         with space.palace.store.read() as db:
-            is_pattern = scalar(db, "SELECT kind = 'pattern' FROM drawers WHERE id = ?", [item_id])
-        if not is_pattern:
+            return bool(scalar(db, "SELECT kind = 'pattern' FROM drawers WHERE id = ?", [item_id]))
+
+    def check_may_change(self, space: TeamPalace, item_id: str) -> None:
+        if not self.may_change(space, item_id):
             raise forbidden(f"change the manuals of {space.key}")
 
     def check_admin(self, what: str) -> None:

@@ -52,7 +52,7 @@ def gather(palace: Palace, health: wire.Health) -> wire.Report:
     earlier = (other for other in reports.weeks(palace.paths) if other < week)
     previous = next(reports.readable(palace.paths, earlier), None)
     with palace.store.read() as db, remote_paths.paths_are(remote=palace.sharing.is_remote):
-        sections = sections_of(listing.listed(listing.waiting(palace, db), everything=False, limit=None))
+        sections = sections_of(listing.listed(palace, db, None, everything=False, limit=listing.SHOWN))
         judged = patterns.verdicts(review.review(db, None, settings.evolution, "promoted")["patterns"], now)
         working = [_as_reported(rule) for rule in judged if not rule["priority"]]
         sections["rules"]["items"] += working[:_MAX_RULES]

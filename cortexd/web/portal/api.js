@@ -1,10 +1,8 @@
 // Calls the daemon through `cortex serve`.
 
-const WINGS_KEPT_MS = 60_000;
 const NO_TOKEN = "This page needs the link that `cortex serve` printed. Its token is new at each start.";
 
 let linkToken = null;
-let knownWings = null;
 
 class Failure extends Error {
   constructor(reason, message) {
@@ -50,24 +48,16 @@ function post(method, parameters) {
 }
 
 export async function call(method, parameters = {}) {
-  if (!linkToken && !storedToken()) throw new Failure("unauthorized", NO_TOKEN);
-  let reply;
+  if (!linkToken && !storedToken()) throw new Failure("no_link", NO_TOKEN);
+  let response, reply;
   try {
-    reply = parseJson(await (await post(method, parameters)).text());
+    response = await post(method, parameters);
+    reply = parseJson(await response.text());
   } catch {
     throw new Failure("unavailable", "The portal does not answer. Run `cortex serve` again, and open its new link.");
   }
   if (!reply.error) return reply.result;
-  throw new Failure(reply.error.reason, reply.error.reason === "unauthorized" ? NO_TOKEN : reply.error.message);
-}
-
-export async function wingNames() {
-  if (!knownWings || Date.now() - knownWings.at > WINGS_KEPT_MS) {
-    knownWings = { names: (await call("status")).wings.map((wing) => wing.name).sort(), at: Date.now() };
-  }
-  return knownWings.names;
-}
-
-export function forgetWingNames() {
-  knownWings = null;
+  // The portal's own token is refused with a status, and a team's token by the daemon.
+  if (response.status === 401) throw new Failure("no_link", NO_TOKEN);
+  throw new Failure(reply.error.reason, reply.error.message);
 }

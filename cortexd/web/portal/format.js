@@ -10,11 +10,15 @@ export const words = (name) => name.replaceAll("_", " ");
 // Times arrive in the daemon's own zone, and are shown as the command line shows them.
 export const day = (time) => time.slice(0, 10);
 export const minute = (time) => time.slice(0, 16).replace("T", " ");
+export const moment = (time) => minute(time).replace(/ 00:00$/, "");
+
+const SPEAKERS = { user: "You", agent: "The agent", tool: "An error", script: "A script", pasted: "Pasted text" };
+export const speakerName = (speaker) => SPEAKERS[speaker] ?? "Somebody";
 
 export const filing = ({ wing, room, timestamp, tags }) => [
   `${wing}/${room}`,
   day(timestamp),
-  ...tags.map((tag) => `#${tag}`),
+  ...tags.map((tag) => tag.replace(/^#*/, "#")),
 ];
 export const secondsOf = (run) => run.jobs.reduce((sum, job) => sum + job.seconds, 0);
 
@@ -37,9 +41,10 @@ export function excerpt(text, most) {
   return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("");
 }
 
-// The file and the place in it, or null for what came from no file.
+// Where a passage stands, or null for what came from no file. The name of a transcript or a commit is an id.
 export function origin(drawer, folders = Infinity) {
-  if (!drawer.source?.startsWith("/")) return null;
+  if (drawer.speaker) return `${speakerName(drawer.speaker)}, ${minute(drawer.timestamp)}`;
+  if (drawer.commit || !drawer.source?.startsWith("/")) return null;
   const [first, last] = drawer.lines;
   const place = drawer.page ? `, page ${drawer.page}` : `:${first}${last === first ? "" : `–${last}`}`;
   return (

@@ -167,16 +167,19 @@ def _to_backup(request: TeamRequest, backup_id: str, backup: _TeamBackup) -> wir
     shown = [result for space, result in results.items() if space in view.readable]
     notices = [*dict.fromkeys(joined(shown, "notices"))]
     if private := [space.key for space in results if space not in view.readable]:
-        notices.append(f"Private palaces go back too, and what they lose is not listed: {first_few(private)}.")
+        lost = sum(result["removed"] or 0 for space, result in results.items() if space not in view.readable)
+        extent = f"go back too, with the loss of {counted(lost, 'more drawer')}" if is_whole else "show only figures"
+        notices.append(f"Private palaces {extent}, and their texts are not listed: {first_few(private)}.")
+    figures = shown if is_whole else list(results.values())
     if is_whole and (left := [space.key for space in view.managed if space not in results]):
         notices.append(f"Not in that backup, and left as they are: {first_few(left)}.")
     return {
         "summary": f"{'Would roll' if dry_run else 'Rolled'} back to the backup {backup_id}",
         "restore_point": backup_id,
         "timestamp": backup.shown["timestamp"],
-        "removed": _total(shown, "removed"),
-        "restored": _total(shown, "restored") or 0,
-        "changed": _total(shown, "changed"),
+        "removed": _total(figures, "removed"),
+        "restored": _total(figures, "restored") or 0,
+        "changed": _total(figures, "changed"),
         "lost_drawers": joined(shown, "lost_drawers"),
         "lost_operations": joined(shown, "lost_operations"),
         "backup": way_back,

@@ -5,10 +5,12 @@ from typing import Any
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import Route, TeamRequest
+from cortexd.daemon.team.roster import OWNER
 from cortexd.daemon.team.routes import sources
 from cortexd.guards import promotion as guard_promotion
 from cortexd.identity import promotion
 from cortexd.store import patterns
+from cortexd.store.operations import outcome
 from cortexd.store.store import ids_starting
 
 
@@ -27,6 +29,11 @@ def read(request: TeamRequest) -> Any:
         return request.on(request.view.own)
     space, item_id = _drawer(request, "id")
     return request.on(space, id=item_id)
+
+
+def show(request: TeamRequest) -> Any:
+    space, item_id = _drawer(request, "id")
+    return request.on(space, id=item_id) | {"read_only": not request.view.may_change(space, item_id)}
 
 
 def change(request: TeamRequest) -> Any:
@@ -88,8 +95,13 @@ def promote(request: TeamRequest) -> Any:
         space, item_id = _drawer(request, "pattern")
         preview = request.on(space, pattern=item_id, dry_run=True)
         return preview if request.params["dry_run"] else guard_promotion.accept(request.view.own.palace, preview)
-    if request.view.user.is_admin:
+    params, user = request.params, request.view.user
+    wants_the_line = params["dry_run"] and not (params["to"] or params["cwd"] or user == OWNER)
+    if user.is_admin and not wants_the_line:
         return to_item("pattern")(request)
     space, item_id = _drawer(request, "pattern")
     rule = promotion.rule_for(space.palace, item_id, request.params["text"])
-    raise CortexError("forbidden", f"A team's daemon cannot reach your instruction files. Add this line: - {rule}")
+    advice = f"A team's daemon cannot reach your instruction files. Add this line: - {rule}"
+    if wants_the_line:
+        return {**outcome(advice, 0), "rule": item_id, "file": "", "files": [], "text": rule, "diff": ""}
+    raise CortexError("forbidden", advice)

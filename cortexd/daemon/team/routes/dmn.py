@@ -5,6 +5,7 @@ from typing import Any
 from cortexd import wire
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import TeamRequest
+from cortexd.store.runs import failures as failed_jobs
 
 
 def _own_first(request: TeamRequest) -> list[TeamPalace]:
@@ -54,6 +55,23 @@ def dmn_run(request: TeamRequest) -> wire.Runs:
     runs = list(merged.values())
     is_ok = not request.notices and all(run["ok"] for run in runs)
     return {"ok": is_ok, "dry_run": request.params["dry_run"], "runs": runs}
+
+
+def dmn_status(request: TeamRequest) -> wire.DmnStatus:
+    """The user's own runs. An administrator is also told which jobs fail in the other palaces."""
+    view = request.view
+
+    def failures(space: TeamPalace) -> dict[str, str]:
+        with space.palace.store.read() as db:
+            return failed_jobs(db)
+
+    for space, failed in request.each(_own_first(request)[1:], failures):
+        request.notices.extend(
+            f"The job {job} failed in {space.key}" + (f": {why}" if space in view.readable else ".")
+            for job, why in failed.items()
+        )
+    status: wire.DmnStatus = request.on(view.own)
+    return status
 
 
 def _anonymized(job: wire.JobRun) -> wire.JobRun:

@@ -2,14 +2,15 @@
 
 import sqlite3
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import TeamRequest
+from cortexd.history import listing
 from cortexd.store import operations
-from cortexd.store.database import IN_LIST, as_list
 from cortexd.store.store import only_id
 
 _HINT = "`cortex history` lists them."
@@ -22,7 +23,7 @@ class _Entry(NamedTuple):
     is_own: bool
 
 
-def _entries(request: TeamRequest, ids: Collection[str] | None = None) -> list[_Entry]:
+def _entries(request: TeamRequest, ids: Collection[str] | None = None, query: str | None = None) -> list[_Entry]:
     """The operations that a user may see, newest first."""
     view, signed = request.view, request.roster.operations_of(request.view.user)
 
@@ -30,9 +31,8 @@ def _entries(request: TeamRequest, ids: Collection[str] | None = None) -> list[_
         chosen = ids
         if not (space is view.own or view.user.is_admin):
             chosen = signed.keys() if ids is None else signed.keys() & set(ids)
-        sql = f"SELECT * FROM operations WHERE ? OR id {IN_LIST}"
         with space.palace.store.read() as db:
-            rows = db.execute(sql, [chosen is None, as_list(chosen or ())]).fetchall()
+            rows = listing.matching(db, operations.newest_first(db, chosen), query)
         is_private = space is view.own
         orders = [(row["key"],) if is_private else signed.get(row["id"], (0, row["key"])) for row in rows]
         return [
@@ -45,9 +45,27 @@ def _entries(request: TeamRequest, ids: Collection[str] | None = None) -> list[_
 
 
 def history(request: TeamRequest) -> wire.History:
-    entries, start = _entries(request, request.params["ids"]), request.params["offset"]
+    entries, start = _entries(request, request.params["ids"], request.params["query"]), request.params["offset"]
     page = entries[start : start + request.params["limit"]]
-    return {"operations": [operations.to_wire(entry.row) for entry in page], "total": len(entries)}
+    described: dict[str, wire.Operation] = {}
+    for space in {entry.space for entry in page}:
+        with space.palace.store.read() as db:
+            rows = [entry.row for entry in page if entry.space is space]
+            described |= {one["id"]: _for_a_team(one) for one in listing.described(space.palace, db, rows)}
+    return {"operations": [described[entry.row["id"]] for entry in page], "total": len(entries)}
+
+
+def _for_a_team(operation: Any) -> Any:
+    """A rollback may be a part of the whole team's, so `undo` takes none back."""
+    return operation | {"can_undo": operation["can_undo"] and operation["kind"] != "rollback"}
+
+
+def in_words(request: TeamRequest) -> wire.Texts:
+    texts = request.params["texts"]
+    for space in request.view.readable:
+        with suppress(CortexError):  # it is damaged
+            texts = request.on(space, texts=texts)["texts"]
+    return {"texts": texts}
 
 
 def _named(request: TeamRequest, prefix: str) -> _Entry:
@@ -65,7 +83,7 @@ def _newest_in_force(request: TeamRequest) -> _Entry:
 
 def show(request: TeamRequest) -> Any:
     entry = _named(request, request.params["operation"])
-    return request.on(entry.space, operation=entry.row["id"])
+    return _for_a_team(request.on(entry.space, operation=entry.row["id"]))
 
 
 def undo(request: TeamRequest) -> Any:

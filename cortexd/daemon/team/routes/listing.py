@@ -10,8 +10,9 @@ from cortexd import wire
 from cortexd.common.errors import CortexError
 from cortexd.daemon.team.request import TeamRequest
 from cortexd.daemon.team.roster import OWNER
-from cortexd.review.listing import SHOWN, listed
-from cortexd.store import reports
+from cortexd.overview import project as overview
+from cortexd.review import listing as waiting
+from cortexd.store import reports, wing_moves
 
 _SUMMED = ("drawers", "pending", "pending_files", "pending_passages")
 _FROM_THE_TEAM = ("promotions", "rules")
@@ -56,6 +57,23 @@ def sources(request: TeamRequest) -> wire.Sources:
     return {"sources": joined(request.answers(request.view.readable), "sources")}
 
 
+def wing_names(request: TeamRequest) -> wire.WingNames:
+    parts = request.answers(request.view.readable)
+    return {"wings": sorted({*joined(parts, "wings"), *request.view.projects}), "own": parts[0]["own"]}
+
+
+def project(request: TeamRequest) -> wire.Project:
+    """A shared wing has a page too, though the user's own palace holds nothing of it."""
+    params = request.params
+    for space in request.view.shared:
+        with suppress(CortexError), space.palace.store.read() as db:
+            if wing_moves.exists(db, params["wing"]) or space is request.view.projects.get(params["wing"]):
+                break
+    else:
+        return cast(wire.Project, request.on(request.view.own))
+    return overview.project(request.view.own.palace, params["wing"], params["agent"], params["limit"])
+
+
 def drawers(request: TeamRequest) -> wire.Listing:
     start, end = request.params["offset"], request.params["offset"] + request.params["limit"]
     parts = request.answers(request.view.readable, offset=0, limit=end)
@@ -72,12 +90,19 @@ def trends(request: TeamRequest) -> wire.Trends:
 
 def review(request: TeamRequest) -> wire.ReviewList:
     """A user's own items, with the fixes of the shared palaces."""
-    own, *shared = request.answers([request.view.own, *request.view.shared], all=True, limit=None, wing=None)
-    items = [*own["results"], *(one for one in joined(shared, "results") if one["kind"] in ("fix", "failing_rule"))]
-    wanted = sorted(
-        (one for one in items if request.params["wing"] in (None, one["wing"])), key=lambda one: -one["priority"]
+    wing, everything = request.params["wing"], request.params["all"]
+    limit = waiting.limit_of(request.params["limit"], everything=everything)
+    own = waiting.review(request.view.own.palace, wing, everything=everything, limit=limit)
+    parts = request.each(
+        request.view.shared, lambda space: waiting.review(space.palace, wing, everything=everything, limit=waiting.ALL)
     )
-    return listed(wanted, everything=request.params["all"], limit=request.params["limit"])
+    shared = [one for _, part in parts for one in part["results"] if one["kind"] in ("fix", "failing_rule")]
+    return {
+        "results": sorted([*own["results"], *shared], key=lambda one: -one["priority"])[:limit],
+        "total": own["total"] + len(shared),
+        "counts": dict(Counter(own["counts"]) + Counter(one["kind"] for one in shared)),
+        "notices": [],
+    }
 
 
 def _rank(item: wire.ReportItem) -> int:
@@ -97,5 +122,5 @@ def report(request: TeamRequest) -> wire.ShownReport:
                     section["total"] += its["total"]
     ranked = sorted((one for part in shown["sections"] for one in part["items"] if "rank" in one), key=_rank)
     for section in shown["sections"]:
-        section["items"] = [one for one in section["items"] if one not in ranked[SHOWN:]]
+        section["items"] = [one for one in section["items"] if one not in ranked[waiting.SHOWN :]]
     return {**shown, "markdown": reports.markdown(shown)}

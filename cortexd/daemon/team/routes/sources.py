@@ -50,9 +50,9 @@ def mine(request: TeamRequest) -> Any:
         before = operations.newest_id(db)
     result = request.on(space, wing=name, layer="knowledge")
     with space.palace.store.read() as db:
-        newest = operations.history(db, 1)
-    if newest and newest[0]["id"] != before and newest[0]["kind"] == request.method.name:
-        request.sign(newest[0]["id"])
+        newest = operations.newest(db)
+    if newest and newest["id"] != before and newest["kind"] == request.method.name:
+        request.sign(newest["id"])
     return result
 
 

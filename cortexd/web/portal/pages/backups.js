@@ -6,8 +6,12 @@ import { counted, excerpt, minute, number, size } from "../format.js";
 import { button, changed, clearNotice, notify } from "../parts/actions.js";
 import { dialog, field, input, pageOf, pager } from "../parts/forms.js";
 import { callouts, chip, details, empty, section } from "../parts/text.js";
+import { session } from "../session.js";
 
 const LOSSES_SHOWN = 8;
+
+// In a team, the backup of a single palace has that in front of its id.
+const palaceOf = (id) => id.split("/").slice(0, -1).join("/");
 
 async function backUp() {
   const backup = await dialog({
@@ -16,17 +20,24 @@ async function backUp() {
     confirm: "Back up",
     run: (values) => call("backup", values),
   });
-  await changed(backup && { summary: `Made the backup ${backup.id}` });
+  await changed(backup && { summary: `Made the backup of ${minute(backup.timestamp)}` });
 }
 
-async function verify(id) {
+async function verify({ id, timestamp } = {}) {
   const { ok, backups } = await call("backup_verify", { id });
   const faults = backups
     .filter((backup) => !backup.ok)
     .map((backup) => `${backup.id} cannot be restored: ${backup.problem}`);
-  notify(ok ? [`Verified ${id ?? counted(backups.length, "backup")}. Nothing is damaged.`] : faults, {
-    tone: ok ? "good" : "bad",
-  });
+  notify(
+    ok
+      ? [
+          `Verified ${id ? `the backup of ${minute(timestamp)}` : counted(backups.length, "backup")}. Nothing is damaged.`,
+        ]
+      : faults,
+    {
+      tone: ok ? "good" : "bad",
+    },
+  );
 }
 
 function losses(title, texts, total) {
@@ -53,7 +64,7 @@ async function restore({ id, timestamp }) {
       ? `The damaged store is set aside, and ${counted(plan.restored, "drawer")} will come back.`
       : `${counted(plan.removed, "drawer")} will go, ${number(plan.restored)} will come back, and ${number(plan.changed)} will change. The present is backed up first.`;
   const result = await dialog({
-    title: `Return the whole palace to ${minute(timestamp)}?`,
+    title: `Return ${palaceOf(id) || (session.team ? "the whole team" : "the whole palace")} to ${minute(timestamp)}?`,
     content: [
       h("p", effect),
       losses(
@@ -63,7 +74,7 @@ async function restore({ id, timestamp }) {
       ),
       losses(
         "Decisions that will go",
-        plan.lost_operations.map((one) => one.summary),
+        plan.lost_operations.map((one) => one.description),
         plan.lost_operations.length,
       ),
       callouts(plan.notices),
@@ -72,8 +83,8 @@ async function restore({ id, timestamp }) {
     danger: true,
     run: () => call("rollback", { id }),
   });
-  const wayBack = result?.backup ? [`The palace as it was just now is in the backup ${result.backup}.`] : [];
-  await changed(result && { summary: result.summary, notices: [...wayBack, ...result.notices] });
+  const wayBack = result?.backup ? ["What it replaced was backed up first, and is at the top of the list."] : [];
+  await changed(result && { summary: `Rolled back to ${minute(timestamp)}`, notices: [...wayBack, ...result.notices] });
 }
 
 function row(backup) {
@@ -82,10 +93,16 @@ function row(backup) {
     "li.row",
     h(
       "div.grow",
-      h("p.heading", h("strong", when), chip(backup.trigger), backup.note && h("bdi", backup.note)),
+      h(
+        "p.heading",
+        h("strong", when),
+        chip(backup.trigger),
+        palaceOf(backup.id) && chip(palaceOf(backup.id)),
+        backup.note && h("bdi", backup.note),
+      ),
       details(backup.id, size(backup.size_bytes), backup.base ? "changes only" : "full"),
     ),
-    button("Verify", () => verify(backup.id), { "aria-label": `Verify ${backup.id}` }),
+    button("Verify", () => verify(backup), { "aria-label": `Verify ${backup.id}` }),
     button("Restore", () => restore(backup), { "aria-label": `Restore ${backup.id}` }),
   );
 }

@@ -1,12 +1,13 @@
 // Writes a new memory, or changes one. What is typed outlasts a visit to another page.
 
-import { call, wingNames } from "../api.js";
+import { call } from "../api.js";
 import { h, put } from "../dom.js";
 import { changed, whileBusy } from "../parts/actions.js";
-import { dialog } from "../parts/forms.js";
+import { dialog, submitOnControlEnter } from "../parts/forms.js";
 import { changesOf, differing, memoryFields, valuesFrom, valuesIn } from "../parts/memory_form.js";
 import { callouts, problem, section, stored } from "../parts/text.js";
 import { go, href } from "../router.js";
+import { session } from "../session.js";
 
 // By id: what is in the form, and what it started from.
 const drafts = new Map();
@@ -32,12 +33,12 @@ async function save(id, before, values) {
   const changes = changesOf(id ? before : valuesFrom({}), values);
   if (!id) return call("memory_add", changes);
   if (Object.values(changes).every((value) => value === undefined)) return { id, summary: "Nothing was changed" };
-  return (await mayOverwrite(id, before, values)) && call("memory_update", { id, ...changes });
+  return (await mayOverwrite(id, before, values)) && call("memory_update", { id, ...changes, replace_sections: true });
 }
 
 export async function editor({ id, parameters }) {
   const blank = { kind: parameters.kind ?? "memory", wing: parameters.wing };
-  const [wings, memory] = await Promise.all([wingNames(), id ? call("memory_show", { id, peek: true }) : blank]);
+  const memory = id ? await call("memory_show", { id, peek: true }) : blank;
   const { before, values } = drafts.get(id) ?? { before: valuesFrom(memory), values: valuesFrom(memory) };
   const complaint = h("div");
   const accept = h("button.primary", { type: "submit" }, "Save");
@@ -57,19 +58,14 @@ export async function editor({ id, parameters }) {
     event.preventDefault();
     whileBusy(accept, store, (error) => put(complaint, problem(error)).scrollIntoView({ block: "nearest" }));
   };
-  const onkeydown = (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    form.requestSubmit();
-  };
   const discard = () => {
     drafts.delete(id);
     go(href(id ? `drawer/${id}` : "memories"));
   };
   const form = h(
     "form.editor",
-    { oninput, onsubmit, onkeydown },
-    memoryFields(values, { wings, needsTitle: !id || memory.titled }),
+    { oninput, onsubmit, onkeydown: submitOnControlEnter },
+    memoryFields(values, { ...session, needsTitle: !id || memory.titled }),
     complaint,
     h(
       "div.tools",

@@ -1,33 +1,57 @@
 // The timeline of facts: what held when.
 
-import { call, wingNames } from "../api.js";
+import { call } from "../api.js";
 import { h } from "../dom.js";
-import { counted, day, words } from "../format.js";
+import { counted, day, moment, words } from "../format.js";
 import { button, changed } from "../parts/actions.js";
 import { dialog, field, filter, filters, input, pageOf, pager, submit } from "../parts/forms.js";
 import { callouts, empty } from "../parts/text.js";
 import { href } from "../router.js";
+import { session } from "../session.js";
 
 const DATE_HINT = "2026-03, yesterday…";
 const DAY_MS = 86_400_000;
+const DATES = ["valid_from", "valid_to"];
+
+function factFields(values, ...more) {
+  const part = (label, name) => field(label, input(name, values[name], { required: true }));
+  return [
+    h("div.field-grid", part("Subject", "subject"), part("Predicate", "predicate"), part("Object", "object")),
+    h(
+      "div.field-grid",
+      field("From", input("valid_from", values.valid_from, { placeholder: DATE_HINT })),
+      field("Until", input("valid_to", values.valid_to)),
+      more,
+    ),
+  ];
+}
 
 async function addFact(wing) {
-  const part = (label, name) => field(label, input(name, "", { required: true }));
-  const result = await dialog({
-    title: "Add a fact",
-    content: [
-      h("div.field-grid", part("Subject", "subject"), part("Predicate", "predicate"), part("Object", "object")),
-      h(
-        "div.field-grid",
-        field("From", input("valid_from", "", { placeholder: DATE_HINT })),
-        field("Until", input("valid_to")),
-        field("Wing", input("wing", wing, { placeholder: "this project" })),
-      ),
-    ],
-    confirm: "Add",
-    run: (values) => call("kg_add", values),
-  });
-  await changed(result);
+  const content = factFields({}, field("Project", input("wing", wing, { placeholder: session.own })));
+  await changed(
+    await dialog({ title: "Add a fact", content, confirm: "Add", run: (values) => call("kg_add", values) }),
+  );
+}
+
+// Only what was edited is sent, since the form shows no seconds.
+async function mendFact(fact) {
+  const { id, subject, predicate, object } = fact;
+  const before = {
+    subject,
+    predicate,
+    object,
+    ...Object.fromEntries(DATES.map((name) => [name, fact[name] ? moment(fact[name]) : ""])),
+  };
+  const run = (values) => {
+    const edits = Object.keys(before)
+      .map((name) => [name, values[name] ?? ""])
+      .filter(([name, value]) => value !== before[name]);
+    return edits.length ? call("kg_update", { id, ...Object.fromEntries(edits) }) : { summary: "Nothing was changed" };
+  };
+  const hint = h("p.muted", "For a mistake. If it has stopped being true, end it, so that its past is kept.");
+  await changed(
+    await dialog({ title: "Correct this fact", content: [hint, factFields(before)], confirm: "Save", run }),
+  );
 }
 
 async function endFact({ subject, predicate, object, wing }) {
@@ -65,9 +89,12 @@ function row(fact, place) {
   const { valid_from: from, valid_to: to } = fact;
   const entity = (name) => h("a", { href: href("facts", { entity: name }) }, h("bdi", name));
   const state = fact.current ? "holds" : from && Date.parse(from) > Date.now() ? "upcoming" : "ended";
-  const period = [from && `from ${day(from)}`, to && `until ${day(to)}`].filter(Boolean).join(" ");
+  const period = [from && `from ${moment(from)}`, to && `until ${moment(to)}`].filter(Boolean).join(" ");
   const span = { "--from": from ? place(Date.parse(from)) : 0, "--to": to ? place(Date.parse(to)) : 1 };
-  const end = { class: "quiet", "aria-label": `End: ${fact.subject} ${fact.predicate} ${fact.object}` };
+  const named = (verb) => ({
+    class: "quiet",
+    "aria-label": `${verb}: ${fact.subject} ${fact.predicate} ${fact.object}`,
+  });
   return h(
     "li",
     { "data-state": state },
@@ -77,7 +104,11 @@ function row(fact, place) {
       h("p.details", h("span", state), h("span", period), h("bdi", fact.wing)),
     ),
     h("div.track", { "aria-hidden": "true" }, h("span", { style: span })),
-    h("div", fact.current && button("End", () => endFact(fact), end)),
+    h(
+      "div",
+      button("Correct", () => mendFact(fact), named("Correct")),
+      fact.current && button("End", () => endFact(fact), named("End")),
+    ),
   );
 }
 
@@ -101,18 +132,25 @@ function timeline(facts) {
   );
 }
 
+// A date that is refused must stay in its box.
+function inPlace(error) {
+  if (error.reason !== "invalid") throw error;
+  return { facts: [], total: 0, notices: [error.message] };
+}
+
 export async function facts({ parameters }) {
-  const { entity, wing } = parameters;
+  const { entity, wing, during } = parameters;
   const page = pageOf(parameters);
-  const [wings, found] = await Promise.all([
-    wingNames(),
-    call("kg_timeline", { entity, wing, newest_first: true, ...page }),
-  ]);
+  const found = await call("kg_timeline", { entity, wing, during, newest_first: true, ...page }).catch(inPlace);
   return {
     title: "Facts over time",
     tools: button("Add a fact", () => addFact(wing), { class: "primary", id: "add-fact" }),
     content: [
-      filters(filter.text("entity", "Subject or object"), filter.choice("wing", "All wings", wings), submit("Filter")),
+      filters(
+        filter.text("entity", "Subject or object"),
+        filter.text("during", "Held in: March, 2025…"),
+        submit("Filter"),
+      ),
       callouts(found.notices),
       found.total
         ? h(

@@ -9,14 +9,21 @@ import { chosenId, picker } from "../parts/links.js";
 import { callouts, empty, kindChip, section } from "../parts/text.js";
 import { tree } from "../parts/tree.js";
 import { go, href } from "../router.js";
+import { session } from "../session.js";
 
 const MAX_NODES = 40;
 const SURVEYED_NODES = 200;
 const OTHER_CENTRES = 8;
 
+// A team's project may hold nothing of the user's own.
+function noneIfUnknown(error) {
+  if (error.reason !== "not_found") throw error;
+  return { nodes: [], edges: [] };
+}
+
 // Among what was linked last, the nodes with the most links. Those that people made count for more.
-async function centres() {
-  const { nodes, edges } = await call("memory_graph", { limit: SURVEYED_NODES });
+async function centres(wing) {
+  const { nodes, edges } = await call("memory_graph", { wing, limit: SURVEYED_NODES }).catch(noneIfUnknown);
   const weights = new Map(nodes.map((node) => [node.id, 0]));
   for (const edge of edges) {
     for (const end of [edge.from_id, edge.to_id]) weights.set(end, weights.get(end) + (edge.strength ?? 2));
@@ -24,10 +31,10 @@ async function centres() {
   return nodes.sort((one, other) => weights.get(other.id) - weights.get(one.id));
 }
 
-async function chooseCentre(address) {
+async function chooseCentre(address, wing) {
   const id = await dialog({
     title: "Choose the centre",
-    content: picker("Find a memory"),
+    content: picker("Find a memory", wing),
     confirm: "Show",
     run: chosenId,
   });
@@ -35,9 +42,9 @@ async function chooseCentre(address) {
 }
 
 export async function graph({ id, parameters }) {
-  const address = (centre) => href(`graph/${centre}`, parameters);
-  const tools = button("Choose the centre", () => chooseCentre(address));
-  const suggested = id ? [] : await centres();
+  const address = (centre) => href(`graph/${centre}`, { depth: parameters.depth });
+  const tools = button("Choose the centre", () => chooseCentre(address, parameters.wing ?? session.own));
+  const suggested = id ? [] : await centres(parameters.wing);
   if (!id && !suggested.length) {
     return {
       title: "Graph",
@@ -52,7 +59,14 @@ export async function graph({ id, parameters }) {
   });
   const shown = new Set(near.nodes.map((node) => node.id));
   const elsewhere = suggested.filter((node) => !shown.has(node.id)).slice(0, OTHER_CENTRES);
-  const start = (node) => h("li", kindChip(node.kind), " ", h("a", { href: address(node.id) }, h("bdi", node.title)));
+  const start = (node) =>
+    h(
+      "li",
+      kindChip(node.kind),
+      " ",
+      h("a", { href: address(node.id) }, h("bdi", node.title)),
+      h("span.muted", " in ", h("bdi", node.wing)),
+    );
   const extent = `${counted(near.nodes.length, "drawer")} and ${counted(near.edges.length, "link")}`;
   return {
     title: "Graph",

@@ -7,7 +7,8 @@ import { button } from "../parts/actions.js";
 import { bars, columns, figure } from "../parts/charts.js";
 import { filter, filters } from "../parts/forms.js";
 import { callouts, empty, problem, prose, verdict } from "../parts/text.js";
-import { href } from "../router.js";
+import { href, refresh, route } from "../router.js";
+import { isAdmin, writesFiles } from "../session.js";
 
 const DEFAULT_DAYS = 90;
 const PERIODS = [
@@ -25,12 +26,12 @@ function tiles(status) {
   const { facts, patterns, identity, index } = status;
   return h(
     "dl.tiles",
-    tile("Drawers", number(status.drawers), `in ${counted(status.wings.length, "wing")}`),
+    tile("Drawers", number(status.drawers), `in ${counted(status.wings.length, "project")}`),
     tile("Index", index.state, status.pending ? `${number(status.pending)} waiting` : "nothing waiting"),
     tile("On disk", size(status.storage_bytes), `with ${counted(status.backups, "backup")}`),
     tile("Facts", number(facts.active), `${number(facts.expired)} ended`),
-    tile("Patterns", number(patterns.tracked), h("a", { href: href("promotions") }, `${number(patterns.ready)} ready`)),
-    tile("Instructions", number(identity.lines), `of ${counted(identity.budget, "line")}`),
+    tile("Patterns", number(patterns.tracked), h("a", { href: href("patterns") }, `${number(patterns.ready)} ready`)),
+    writesFiles() && tile("Instructions", number(identity.lines), `of ${counted(identity.budget, "line")}`),
   );
 }
 
@@ -50,8 +51,8 @@ function growth({ written }, days) {
 function wings(status) {
   const rows = status.wings
     .slice(0, WINGS_SHOWN)
-    .map(({ name, drawers }) => [h("a", { href: href("search", { wing: name }) }, name), drawers]);
-  return figure("Largest wings", "In drawers.", rows.length ? bars(rows) : empty("The palace is empty."));
+    .map(({ name, drawers }) => [h("a", { href: href("project", { wing: name }) }, name), drawers]);
+  return figure("Largest projects", "In drawers.", rows.length ? bars(rows) : empty("The palace is empty."));
 }
 
 function nights({ runs }) {
@@ -70,7 +71,7 @@ function nights({ runs }) {
           ["a job failed", "bad"],
         ],
         points,
-        " s",
+        { unit: " s" },
       )
     : empty("No night yet.");
   return figure("Nightly runs", "How long the latest ones took.", chart);
@@ -92,30 +93,37 @@ function weeks(trends) {
   return figure(...title, columns(series, trends.weeks.map(point)));
 }
 
+function checkRow({ name, ok, detail, files = [] }) {
+  const unread = files.map((file) => h("p.muted", h("bdi", file.path), `: ${file.reason}`));
+  return h("li.row", h("strong.job", name), h("div.grow", h("p", prose(detail)), unread), verdict(ok));
+}
+
+// The checks mend some damage by themselves, so the rest of the page is drawn anew after them too.
+async function runChecks(repair) {
+  const found = await call("health", { repair });
+  if (route().name !== "health") return;
+  await refresh();
+  const cure = isAdmin()
+    ? h(
+        "div.tools",
+        button("Repair", () => runChecks(true), { class: "primary" }),
+      )
+    : h("p", "An administrator of the team can repair it.");
+  const messages = callouts([...found.repaired, ...found.notices]);
+  put(document.getElementById("checks"), messages, h("ul.rows", found.checks.map(checkRow)), !found.ok && cure);
+  document.getElementById("run-checks").focus();
+}
+
 // On request, since they read the whole store.
 function checks() {
-  const results = h("div", { "aria-live": "polite" });
-  const row = ({ name, ok, detail, files = [] }) => {
-    const unread = files.map((file) => h("p.muted", h("bdi", file.path), `: ${file.reason}`));
-    return h("li.row", h("strong.job", name), h("div.grow", h("p", prose(detail)), unread), verdict(ok));
-  };
-  const run = async (repair) => {
-    const found = await call("health", { repair });
-    const cure =
-      !found.ok &&
-      h(
-        "div.tools",
-        button("Repair", () => run(true), { class: "primary" }),
-      );
-    put(results, callouts([...found.repaired, ...found.notices]), h("ul.rows", found.checks.map(row)), cure);
-    start.focus();
-  };
-  const start = button("Run the checks", () => run(false));
   return figure(
     "Checks",
     "The store, the index, the backups, the disk and the watcher.",
-    h("div.tools", start),
-    results,
+    h(
+      "div.tools",
+      button("Run the checks", () => runChecks(false), { id: "run-checks" }),
+    ),
+    h("div.stack", { id: "checks", "aria-live": "polite" }),
   );
 }
 
@@ -135,7 +143,7 @@ export async function health({ parameters }) {
       ],
     };
   } catch (error) {
-    if (error.reason !== "damaged") throw error;
+    if (!["damaged", "storage"].includes(error.reason)) throw error;
     return { title: "Growth and health", content: [problem(error), checks()] };
   }
 }

@@ -5,33 +5,30 @@ import { h } from "../dom.js";
 import { minute } from "../format.js";
 import { button, undo } from "../parts/actions.js";
 import { effects } from "../parts/effects.js";
-import { pageOf, pager } from "../parts/forms.js";
-import { chip, details, empty } from "../parts/text.js";
+import { filter, filters, pageOf, pager, submit } from "../parts/forms.js";
+import { chip, details, empty, prose } from "../parts/text.js";
 
-function row({ id, kind, summary, timestamp, undone }, isNewest) {
-  const isFinal = ["purge", "repair"].includes(kind) || (kind === "rollback" && !isNewest);
+function row({ id, description, timestamp, undone, can_undo: canUndo }) {
   return h(
     "li.row",
-    h("div.grow", h("p", h("bdi", summary)), details(minute(timestamp), kind, id), effects([id])),
-    undone
-      ? chip("undone", "warn")
-      : !isFinal && button("Undo", () => undo([id]), { "aria-label": `Undo: ${summary}` }),
+    h("div.grow", h("p", h("bdi", prose(description))), details(minute(timestamp)), effects([id])),
+    undone && chip("undone", "warn"),
+    canUndo && button("Undo", () => undo([id]), { "aria-label": `Undo: ${description}` }),
   );
 }
 
 export async function history({ parameters }) {
   const page = pageOf(parameters);
-  const { operations, total } = await call("history", page);
+  const { operations, total } = await call("history", { query: parameters.q?.trim() || undefined, ...page });
   return {
     title: "History",
     content: [
-      h("p.muted", "What you, your agents and the DMN decided. Undoing one thing keeps the later ones."),
-      total
-        ? h(
-            "ol.card.rows",
-            operations.map((one, at) => row(one, at + page.offset === 0)),
-          )
-        : empty("Nothing yet."),
+      h(
+        "p.muted",
+        "What you, your agents and the DMN decided, in all projects. Undoing one thing keeps the later ones.",
+      ),
+      filters(h("div.question", filter.text("q", "Search the history", { maxlength: 200 }), submit("Search"))),
+      total ? h("ol.card.rows", operations.map(row)) : empty(parameters.q ? "Nothing found." : "Nothing yet."),
       pager(page, { total }),
     ],
   };

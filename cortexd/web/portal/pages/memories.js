@@ -1,6 +1,6 @@
 // The list of typed memories and notes.
 
-import { call, wingNames } from "../api.js";
+import { call } from "../api.js";
 import { h } from "../dom.js";
 import { MEMORY_KINDS, counted, excerpt, filing } from "../format.js";
 import { filter, filters, pageOf, pager, splitTags, submit } from "../parts/forms.js";
@@ -20,15 +20,20 @@ function card(memory) {
 export async function memories({ parameters }) {
   const { kind, wing, status, tags = "", stale } = parameters;
   const page = pageOf(parameters);
-  const listing = call("memory_list", { kind, wing, status, tags: splitTags(tags), stale: !!stale, ...page });
-  const [wings, { results, total }] = await Promise.all([wingNames(), listing]);
+  const { results, total } = await call("memory_list", {
+    kind,
+    wing,
+    status,
+    tags: splitTags(tags),
+    stale: !!stale,
+    ...page,
+  });
   return {
     title: "Memories",
-    tools: h("a.button.primary", { href: href("edit", { wing, kind }) }, "New memory"),
+    tools: h("a.button.primary", { href: href("edit", { kind }) }, "New memory"),
     content: [
       filters(
         filter.choice("kind", "All kinds", MEMORY_KINDS),
-        filter.choice("wing", "All wings", wings),
         filter.text("status", "Status"),
         filter.text("tags", "Tags"),
         filter.flag("stale", "Stale ones too"),

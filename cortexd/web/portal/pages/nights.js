@@ -6,14 +6,19 @@ import { minute, secondsOf } from "../format.js";
 import { button, changed, notify, undo } from "../parts/actions.js";
 import { effects } from "../parts/effects.js";
 import { pageOf, pager } from "../parts/forms.js";
-import { callouts, chip, details, empty, prose, verdict } from "../parts/text.js";
+import { callouts, chip, details, empty, problem, prose, verdict } from "../parts/text.js";
+import { isAdmin } from "../session.js";
 
 const RUNS_ON_A_PAGE = 7;
 
 async function runNow(name) {
   notify([`The ${name} jobs are running.`], { tone: "plain" });
-  const { ok } = await call("dmn_run", { name });
-  await changed({ summary: ok ? `The ${name} jobs have run` : `The ${name} jobs have run, and some failed` });
+  const { ok, runs, notices = [] } = await call("dmn_run", { name });
+  const failed = runs.flatMap((run) => run.jobs).filter((job) => !job.ok);
+  const causes = [...failed.map((job) => `${job.job}: ${job.summary}`), ...notices];
+  await changed(
+    ok ? { summary: `The ${name} jobs have run` } : { summary: `The ${name} run failed`, notices: causes, tone: "bad" },
+  );
 }
 
 // `known` holds the operations that history still has.
@@ -57,15 +62,17 @@ function runCard(run, known, isRunning) {
 
 export async function nights({ parameters }) {
   const page = pageOf(parameters, RUNS_ON_A_PAGE);
-  const { schedules, running, runs, total } = await call("dmn_status", page);
+  const { schedules, running, runs, total, notices = [] } = await call("dmn_status", page);
   const ids = runs.flatMap((run) => run.jobs.flatMap((job) => job.operations));
   const { operations } = await call("history", { ids, limit: ids.length });
   const known = new Map(operations.map((operation) => [operation.id, operation]));
   return {
     title: "What the DMN did",
-    tools: schedules.map(({ name }) => button(`Run ${name} now`, () => runNow(name), { id: `run-${name}` })),
+    tools:
+      isAdmin() && schedules.map(({ name }) => button(`Run ${name} now`, () => runNow(name), { id: `run-${name}` })),
     content: [
       details(schedules.map(({ name, next_run: next }) => next && `Next ${name} run: ${minute(next)}`)),
+      notices.map((message) => problem({ message })),
       running && callouts([`The job ${running} is running.`]),
       total
         ? h(

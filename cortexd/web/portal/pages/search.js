@@ -1,11 +1,12 @@
 // Search. Without a question, the newest drawers.
 
-import { call, wingNames } from "../api.js";
+import { call } from "../api.js";
 import { h } from "../dom.js";
-import { LAYERS, MEMORY_KINDS, counted, filing, origin, percent } from "../format.js";
+import { LAYERS, MEMORY_KINDS, counted, excerpt, filing, origin, percent } from "../format.js";
 import { filter, filters, pageOf, pager, submit } from "../parts/forms.js";
 import { reasons } from "../parts/reasons.js";
 import { callouts, cautions, details, drawerLink, empty, labels, marked, problem, stored } from "../parts/text.js";
+import { conversationLink } from "../parts/turns.js";
 
 const KINDS = [...MEMORY_KINDS, "fact", "pattern", "document", "code", "conversation", "commit"];
 const HITS_ON_A_PAGE = 10;
@@ -18,7 +19,10 @@ function nameAndText(drawer) {
   const [opening, line] = text.match(/^([^\n]*)\n*/).map((part) => Array.from(part).length);
   const isTitle = memory?.titled ? text.startsWith(memory.title) : line <= LONGEST_NAME;
   if (origin(drawer) || !isTitle)
-    return [origin(drawer, 1) ?? (memory?.titled ? memory.title : drawer.id), stored(marked(text, marks), kind)];
+    return [
+      origin(drawer, 1) ?? (memory?.titled ? memory.title : excerpt(text, 60)),
+      stored(marked(text, marks), kind),
+    ];
   return [marked(text, marks, 0, line), opening > line && stored(marked(text, marks, opening))];
 }
 
@@ -38,6 +42,7 @@ function card(drawer) {
       filing(drawer),
       drawer.copies > 1 && `in ${counted(drawer.copies, "place")}`,
       drawer.links?.length > 0 && "has links",
+      drawer.conversation && conversationLink(drawer, "in its conversation"),
     ),
     reasons(drawer),
   );
@@ -84,14 +89,13 @@ function inPlace(error) {
 export async function search({ parameters }) {
   const { q, wing, layer, kind, stale } = parameters;
   const found = (q?.trim() ? hits : newest)(parameters, { wing, layer, kind, stale: !!stale });
-  const [wings, results] = await Promise.all([wingNames(), found.catch(inPlace)]);
+  const results = await found.catch(inPlace);
   const form = filters(
     h(
       "div.question",
       filter.text("q", "Search the palace", { "data-focus": !q }),
       submit("Search", { class: "primary" }),
     ),
-    filter.choice("wing", "All wings", wings),
     filter.choice("layer", "All layers", LAYERS),
     filter.choice("kind", "All kinds", KINDS),
     filter.flag("stale", "Stale ones too"),

@@ -1,6 +1,6 @@
 // Buttons that change the palace, and the notice that tells what they did and offers the way back.
 
-import { call, forgetWingNames } from "../api.js";
+import { call } from "../api.js";
 import { h, put } from "../dom.js";
 import { counted } from "../format.js";
 import { go, refresh } from "../router.js";
@@ -46,11 +46,11 @@ export function button(text, work, attributes = {}) {
 // Shows the palace as a change has left it. There is no result if the user thought better of it.
 export async function changed(result, address) {
   if (!result) return;
-  forgetWingNames();
   await (address ? go(address) : refresh());
   const operations = result.operations ?? (result.operation ? [result.operation] : []);
-  const offer = operations.length > 0 && button(result.wayBack ?? "Undo", () => undo(operations));
-  notify([`${result.summary}.`, ...(result.notices ?? [])], { offer });
+  const offer =
+    operations.length > 0 && button(result.wayBack ?? "Undo", () => undo(operations), { "data-undo": true });
+  notify([`${result.summary}.`, ...(result.notices ?? [])], { offer, tone: result.tone });
 }
 
 export function change(text, method, parameters, attributes) {

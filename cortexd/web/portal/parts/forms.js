@@ -29,10 +29,11 @@ export function valuesOf(form) {
   return Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
 }
 
+// Tags as they are typed, with commas, or as they are shown, each after a #.
 export const splitTags = (text) =>
   text
-    .split(",")
-    .map((tag) => tag.trim())
+    .split(/,|\s(?=#)/)
+    .map((tag) => tag.trim().replace(/^#+/, ""))
     .filter(Boolean);
 
 // The filters of a page live in its address. Their ids let the focus outlast a new drawing.
@@ -69,6 +70,13 @@ export function filters(...controls) {
 
 export const submit = (text, attributes) => h("button", { id: "apply", type: "submit", ...attributes }, text);
 
+// A tab is a name, a label and an address.
+export function tabs(label, list, current) {
+  const tab = ([name, text, address]) =>
+    h("a", { id: `tab-${name}`, href: address, "aria-current": name === current && "true" }, text);
+  return h("nav.tabs", { "aria-label": label }, list.map(tab));
+}
+
 export function pageOf(parameters, limit = PAGE_SIZE) {
   return { limit, offset: (Math.min(Math.max(parseInt(parameters.page) || 1, 1), 1e7) - 1) * limit };
 }
@@ -89,6 +97,12 @@ export function pager({ limit, offset }, { total, more }) {
     hasNext && link(page + 1, "Next"),
     page < last - 1 && last < Infinity && link(last, "Last"),
   );
+}
+
+export function submitOnControlEnter(event) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
 }
 
 // Gives what `run` makes of the fields, or undefined if it was closed. After a failure it stays, with what was typed.
@@ -113,7 +127,14 @@ export function dialog({ title, content, confirm, danger, run = () => true }) {
     };
     const leave = () => accept.ariaDisabled === "true" || box.close();
     const tools = h("div.tools", h("button", { type: "button", onclick: leave, autofocus: danger }, "Cancel"), accept);
-    const form = h("form", { onsubmit }, h("h2", { id: "dialog-title" }, title), content, complaint, tools);
+    const form = h(
+      "form",
+      { onsubmit, onkeydown: submitOnControlEnter },
+      h("h2", { id: "dialog-title" }, title),
+      content,
+      complaint,
+      tools,
+    );
     const box = h("dialog", { "aria-labelledby": "dialog-title", onclose }, form);
     document.body.append(box);
     box.showModal();

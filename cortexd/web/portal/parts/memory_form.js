@@ -8,6 +8,8 @@ import { field, input, select, splitTags } from "./forms.js";
 const CATEGORIES = ["naming", "architecture", "testing", "style", "security", "documentation", "tooling", "other"];
 const TEXTS = ["kind", "title", "content", "status", "category", "tags", "wing", "room", "importance", "metadata"];
 
+const isRationale = (label) => label.toLowerCase() === "rationale";
+
 export function valuesFrom(memory) {
   return {
     ...Object.fromEntries(TEXTS.map((name) => [name, String(memory[name] ?? "")])),
@@ -20,13 +22,12 @@ export function valuesFrom(memory) {
 
 export function valuesIn(form) {
   const entries = new FormData(form);
-  const bodies = entries.getAll("body");
+  const [bodies, labels] = [entries.getAll("body"), entries.getAll("label")];
   return {
     ...Object.fromEntries(TEXTS.map((name) => [name, entries.get(name).replaceAll("\r\n", "\n")])),
-    sections: entries
-      .getAll("label")
+    sections: labels
       .map((label, at) => ({ label: label.trim(), body: bodies[at].replaceAll("\r\n", "\n") }))
-      .filter(({ label, body }) => label || body),
+      .filter(({ label, body }) => body || (label && !isRationale(label))),
   };
 }
 
@@ -45,7 +46,7 @@ export function changesOf(before, values) {
     room: (text) => text.trim() || "general",
     status: (text) => text.trim(),
     metadata: parsedMetadata,
-    sections: (sections) => withRemovals(before.sections, sections),
+    sections: checked,
   };
   return Object.fromEntries(
     Object.entries(edited).map(([name, value]) => [name, readers[name] ? readers[name](value) : value]),
@@ -60,20 +61,33 @@ function parsedMetadata(text) {
   }
 }
 
-function withRemovals(before, sections) {
-  const labels = sections.map(({ label }) => label.toLowerCase());
-  if (labels.includes("")) throw new Error("A section has no label. Give it one.");
-  if (new Set(labels).size < labels.length) throw new Error("Two sections have the same label. Rename one.");
-  const gone = before.filter(({ label }) => !labels.includes(label.toLowerCase()));
-  return [...gone.map(({ label }) => ({ label, body: "" })), ...sections];
+// The daemon would take a section without text for one to remove.
+function checked(sections) {
+  const blank = sections.find(({ body }) => !body.trim());
+  if (sections.some(({ label }) => !label)) throw new Error("A section has no label. Give it one.");
+  if (blank) throw new Error(`The section “${blank.label}” has no text. Give it some, or remove it.`);
+  return sections;
 }
 
 function textarea(name, text, rows) {
   return h("textarea", { name, rows, dir: "auto" }, text);
 }
 
-function sectionRows(sections) {
-  const row = ({ label, body }) => {
+// The rationale is a section too, which always has its field, and keeps its place among the others.
+function sectionRows(stored) {
+  const sections = stored.some(({ label }) => isRationale(label))
+    ? stored
+    : [{ label: "Rationale", body: "" }, ...stored];
+  const rationale = sections.find(({ label }) => isRationale(label));
+  const row = (section) => {
+    const { label, body } = section;
+    if (section === rationale) {
+      return h(
+        "div.rationale",
+        h("input", { type: "hidden", name: "label", value: label }),
+        field("Rationale", textarea("body", body, 2), "why"),
+      );
+    }
     const remove = () => {
       add.focus();
       element.remove();
@@ -97,7 +111,7 @@ function sectionRows(sections) {
   return [rows, h("div.tools", add)];
 }
 
-export function memoryFields(values, { wings, needsTitle }) {
+export function memoryFields(values, { wings, own, needsTitle }) {
   const text = (name, attributes) => input(name, values[name], attributes);
   const suggestions = (id, choices) =>
     h(
@@ -118,7 +132,7 @@ export function memoryFields(values, { wings, needsTitle }) {
       ),
       field("Status", text("status", { list: "statuses" })),
       field("Tags", text("tags"), "with commas"),
-      field("Wing", text("wing", { list: "wings", placeholder: "this project" })),
+      field("Project", text("wing", { list: "wings", placeholder: own })),
       field("Room", text("room", { placeholder: "general" })),
       field("Importance", text("importance", { type: "number", min: 0, max: 1, step: "any" }), "0 to 1"),
     ),

@@ -3,9 +3,12 @@
 import { h } from "../dom.js";
 import { href } from "../router.js";
 
-// Our own messages put commands between backticks.
+const CODE_SPAN = /(?<!`)(`+)(?!`)(.*?[^`])\1(?!`)/s;
+
+// Our own messages put commands and quotations into code spans, as Markdown has them.
 export function prose(message) {
-  return message.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+  const code = (text) => h("code", text.replace(/^ (.*) $/s, "$1"));
+  return message.split(CODE_SPAN).map((piece, index) => [piece, null, index % 3 === 2 && code(piece)][index % 3]);
 }
 
 export const problem = (error) => h("p.callout.bad", { role: "alert" }, prose(error.message));
@@ -26,29 +29,34 @@ export function drawerLink(id, text) {
   return h("a", { href: href(`drawer/${id}`) }, h("bdi", text));
 }
 
+export const projectLink = (wing) => h("a", { href: href("project", { wing }) }, h("bdi", wing));
+
+// Whether a node or a drawer still holds.
+export function standing({ status, stale, superseded, superseded_by: successor }) {
+  return [
+    status && chip(status, status === "done" && "good"),
+    (superseded || successor) && chip("superseded", "warn"),
+    stale && chip("stale", "warn"),
+  ];
+}
+
 export function nodeLine(node) {
-  return h(
-    "span",
-    kindChip(node.kind),
-    " ",
-    drawerLink(node.id, node.title),
-    node.stale && [" ", chip("stale", "warn")],
-  );
+  const marks = standing(node).map((mark) => mark && [" ", mark]);
+  return h("span", kindChip(node.kind), " ", drawerLink(node.id, prose(node.title)), marks);
 }
 
 export function labels(drawer) {
   return [
     kindChip(drawer.kind),
     drawer.category && chip(drawer.category),
-    drawer.status && chip(drawer.status),
+    standing(drawer),
     drawer.pinned && chip("pinned", "good"),
-    drawer.stale && chip("stale", "warn"),
     drawer.faded && chip("faded", "warn"),
   ];
 }
 
-export function cautions({ cautions = [], superseded_by: successor }) {
-  const linked = (piece, index) => [index > 0 && drawerLink(successor, successor), piece];
+export function cautions({ cautions = [], superseded_by: successor, successor_title: title }) {
+  const linked = (piece, index) => [index > 0 && drawerLink(successor, title), piece];
   return cautions.map((caution) => h("p.caution", successor ? caution.split(successor).map(linked) : caution));
 }
 
@@ -71,6 +79,27 @@ export function diff(text) {
       .trimEnd()
       .split("\n")
       .map((line) => h("span", { class: tone(line) }, `${line}\n`)),
+  );
+}
+
+// The first cell of each row is its heading, and the others are figures.
+export function table(headings, rows) {
+  const row = ([first, ...rest]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", cell)),
+    );
+  return h(
+    "table.figures",
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((heading) => h("th", heading)),
+      ),
+    ),
+    h("tbody", rows.map(row)),
   );
 }
 

@@ -3,7 +3,7 @@
 import { h, put, svg } from "../dom.js";
 import { excerpt } from "../format.js";
 import { relation } from "./links.js";
-import { chip, kindChip } from "./text.js";
+import { kindChip, standing } from "./text.js";
 
 const CENTRED_UP_TO = 14;
 const CROSS_LINKS_NAMED = 3;
@@ -32,8 +32,9 @@ function branch(place, addressOf) {
   place.card = h(
     "a.node",
     { href: addressOf(node), "data-kind": node.kind, title: node.title },
-    h("span", kindChip(node.kind), node.stale && chip("stale", "warn"), node.status && chip(node.status)),
+    h("span", kindChip(node.kind), standing(node)),
     h("bdi", excerpt(node.title, 70)),
+    h("small", h("bdi", node.wing)),
     crossing.slice(0, CROSS_LINKS_NAMED).map(also),
   );
   const label = edge && h("span.relation", relation(edge, node.id));
