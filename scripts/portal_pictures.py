@@ -33,9 +33,7 @@ def main(folder=None):
         with Cortex(home / "palace") as cortex, Portal(cortex.start(), cwd=home / "shop") as portal:
             cortex.settle()
             if folder is None:
-                page = visit(opened(browser, portal, 1180, "light"), pages["search"])
-                page.locator("summary").first.click()
-                page.screenshot(path=ROOT / "docs" / "portal.png")
+                opened(browser, portal, 1180, "light").screenshot(path=ROOT / "docs" / "portal.png")
             for look, (width, scheme) in LOOKS.items() if folder else ():
                 page = opened(browser, portal, width, scheme)
                 for name, path in pages.items():

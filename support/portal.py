@@ -85,6 +85,10 @@ def visit(page, path):
     return page
 
 
+def click(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
 def press(page, name):
     """Tabs to the link or button with this text, and presses Enter."""
     settled(page)

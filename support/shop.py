@@ -5,6 +5,7 @@ from contextlib import chdir, closing
 from itertools import pairwise
 
 from cortexd.common.dates import DAY
+from support.atlas import Atlas
 from support.harness import git, write
 from support.in_process import Clock, LocalClient, open_palace
 from support.story import Story
@@ -60,15 +61,28 @@ def _facts(client):
     client.kg_add("shop", "ships_to", "Norway", valid_from="next month")
 
 
-def build(home):
-    """Makes `home`/palace and `home`/shop. Gives the address of each page, by its name."""
+class _BesideAtlas(Story):
+    """In the last weeks, work goes on in a second project too."""
+
+    def __init__(self, client, clock, project):
+        super().__init__(client, clock, project)
+        self.atlas = Atlas(client, clock, project.parent / "atlas")
+
+    def wait(self, days):
+        for _ in range(2 * (days == 7)):
+            self.atlas.work_for_a_day()
+        super().wait(days)
+
+
+def build(home, days_ago=0):
+    """Makes `home`/palace, `home`/shop and `home`/atlas. Gives the address of each page, by its name."""
     clock, project = Clock(), home / "shop"
-    clock.now = time.time() - STORY_DAYS * DAY - 60
+    clock.now = time.time() - (STORY_DAYS + days_ago + 1) * DAY
     git(project, "init")
     with chdir(project), closing(open_palace(home / "palace", clock)) as palace:
         palace.indexer.start()
         client = LocalClient(palace)
-        Story(client, clock, project).live()
+        (story := _BesideAtlas(client, clock, project)).live()
         for name, text in NOTES.items():
             write(project / "notes" / name, text)
         client.mine(project / "notes")
@@ -76,16 +90,22 @@ def build(home):
         decision = _plan(client)
         _facts(client)
         client.add("Refunds go through the same queue as payments.")
+        clock.now = time.time() - days_ago * DAY - 60
         client.backup(note="before the move")
         for name in ("nightly", "weekly"):
             client.dmn_run(name)
         passage = client.list(kind="document")["results"][0]["id"]
     return {
+        "review": "review",
+        "reports": "reports",
+        "project": "project?wing=atlas&file=src/tiles.ts",
+        "conversation": f"conversation?id={story.atlas.conversations[7]}",
+        "rules": "project?wing=shop",
         "search": "search?q=why did we drop Redis for the job queue?",
         "newest": "search",
         "memory": f"drawer/{decision}",
         "passage": f"drawer/{passage}",
         "editor": f"edit/{decision}",
         "health": "health?days=365",
-        **{name: name for name in ("memories", "graph", "facts", "promotions", "nights", "history", "backups")},
+        **{name: name for name in ("memories", "graph", "facts", "patterns", "nights", "history", "backups")},
     }

@@ -263,7 +263,7 @@ class Client(BaseClient):
         return self._forward(Client.memory_unlink, locals())
 
     def memory_graph(self, id: str | None = None, *, depth: int | None = None, wing: str | None = None,
-            limit: int = 1000) -> wire.Graph:
+            limit: int = 1000, linked: bool = False) -> wire.Graph:
         """Up to `limit` nodes: what is linked to `id`, up to `depth` links away, or else all memories or a wing's."""
         return self._forward(Client.memory_graph, locals())
 

@@ -15,7 +15,7 @@ _FAR_FUTURE = 2**62
 
 def _stored_as_patterns(db: sqlite3.Connection, wing: str | None) -> list[patterns.StoredPattern]:
     """Store formats 5 to 8 kept a repeated correction as a pattern."""
-    sql = "SELECT drawer FROM patterns JOIN drawers ON id = drawer WHERE room = ?1 AND (?2 IS NULL OR wing = ?2)"
+    sql = "SELECT drawer FROM patterns CROSS JOIN drawers ON id = drawer WHERE room = ?1 AND (?2 IS NULL OR wing = ?2)"
     return [one for item_id in column(db, sql, [patterns.CORRECTIONS, wing]) if (one := patterns.find(db, item_id))]
 
 

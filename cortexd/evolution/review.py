@@ -9,7 +9,7 @@
 """
 
 import sqlite3
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from cortexd import wire
@@ -83,8 +83,10 @@ def _describe(
 _Ranked = tuple[int, int, wire.PatternState, _Status | wire.Pattern]
 
 
-def _ranked(db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings) -> list[_Ranked]:
-    statuses = _statuses(db, patterns.every(db, wing)[::-1], settings)
+def _ranked(
+    db: sqlite3.Connection, rows: Sequence[StoredPattern], wing: str | None, settings: EvolutionSettings
+) -> list[_Ranked]:
+    statuses = _statuses(db, rows[::-1], settings)
     said = corrections.as_patterns(db, wing, settings.promote_after)
     ranked: list[_Ranked] = [
         *((one["conversations"], one["count"], one["state"], one) for one in said),
@@ -97,10 +99,9 @@ def _described(db: sqlite3.Connection, ranked: Iterable[_Ranked]) -> list[wire.P
     return [_describe(db, *one) if isinstance(one, _Status) else one for *_, one in ranked]
 
 
-def in_states(
-    db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings, states: Container[wire.PatternState]
-) -> list[wire.Pattern]:
-    return _described(db, (entry for entry in _ranked(db, wing, settings) if entry[2] in states))
+def ready_or_promoted(db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings) -> list[wire.Pattern]:
+    ranked = _ranked(db, patterns.frequent_or_promoted(db, wing, settings.promote_after), wing, settings)
+    return _described(db, (entry for entry in ranked if entry[2] in ("ready", "promoted")))
 
 
 def review(
@@ -110,7 +111,7 @@ def review(
     state: wire.PatternState | None = None,
     page: slice = slice(None),
 ) -> wire.Review:
-    ranked = _ranked(db, wing, settings)
+    ranked = _ranked(db, patterns.every(db, wing), wing, settings)
     found = _described(db, [entry for entry in ranked if state in (None, entry[2])][page])
     return {
         "patterns": found,

@@ -71,7 +71,7 @@ def around(palace: Palace, prefix: str, depth: int | None, limit: int) -> wire.G
         return _graph(db, root, reached, limit, "Give a --depth, or start from another id.")
 
 
-def whole(palace: Palace, wing: str | None, limit: int) -> wire.Graph:
+def whole(palace: Palace, wing: str | None, limit: int, *, linked: bool) -> wire.Graph:
     """The graph of all memories and linked drawers. What only the DMN linked is the first to be left out."""
     with palace.store.read() as db:
         if wing is not None:
@@ -87,7 +87,9 @@ def whole(palace: Palace, wing: str | None, limit: int) -> wire.Graph:
                       WHERE {condition} GROUP BY document ORDER BY document DESC"""
             yield from (item_id for (item_id,) in db.execute(sql, parameters))
 
-        ids = _first_distinct(chain(ends(by_the_dmn=False), memory_ids(), ends(by_the_dmn=True)), limit + 1)
+        ids = _first_distinct(
+            chain(ends(by_the_dmn=False), () if linked else memory_ids(), ends(by_the_dmn=True)), limit + 1
+        )
         return _graph(db, None, ids, limit, "Give an id or a wing to see the rest.")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cortexd.common.dates import DAY
 from cortexd.store import drawers
 from cortexd.store.clock_readings import days_ago
-from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.store.database import as_list, scalar
 from cortexd.store.store import get_meta
 from cortexd.text.importance import NORMAL
 
@@ -25,9 +25,10 @@ _UNUSED = f"""
         LEFT JOIN memories ON memories.document = drawers.document
         LEFT JOIN folds ON folds.key = drawers.key LEFT JOIN alike USING (fold)
     WHERE {{scope}} AND (
-        (path IS NULL AND kind {IN_LIST} AND kind != 'convention') OR (kind = 'conversation' AND importance < {NORMAL}))
+        (path IS NULL AND kind IN (SELECT value FROM json_each(?1)) AND kind != 'convention')
+        OR (kind = 'conversation' AND importance < {NORMAL}))
     GROUP BY iif(path IS NULL, -drawers.document, drawers.key)
-    HAVING last_used < ? AND NOT max(pinned) AND NOT min(stale) AND max(importance) < {_IMPORTANT}
+    HAVING last_used < ?2 AND NOT max(pinned) AND NOT min(stale) AND max(importance) < {_IMPORTANT}
     ORDER BY last_used, 1"""
 
 
@@ -49,6 +50,7 @@ def unused(db: sqlite3.Connection, now: int, days: int, ahead: int, *, with_turn
     life, settling_in = (now - days_ago(db, now, span) for span in (days, min(_SETTLING_IN_DAYS, days)))
     earliest = max(imported, int(get_meta(db, "created_at") or 0)) + settling_in
     of_memories = "+layer = 'recall' AND drawers.document IN (SELECT key FROM documents WHERE path IS NULL)"
+    of_memories += " AND +timestamp < ?2"  # all passages of a memory have one time
     scope = "layer = 'recall'" if with_turns else of_memories
     parameters = [as_list(drawers.MEMORY_KINDS), days_ago(db, now, days - ahead / DAY)]
     for first, keys, is_memory, last_used in db.execute(_UNUSED.format(scope=scope), parameters).fetchall():

@@ -8,6 +8,7 @@ from cortexd.common.dates import iso
 from cortexd.common.lazy_regex import regex
 from cortexd.palace import Palace
 from cortexd.store import drawers, memories, remarks, turns
+from cortexd.store.database import scalar
 from cortexd.text.terms import Terms, share_of, terms_of
 from cortexd.transcripts.passages import without_label
 
@@ -63,13 +64,21 @@ def _part_with(terms: Terms, text: str) -> str:
     return "… " * (start > 0) + text[start : start + _QUOTED_CHARS].strip() + " …" * (start + _QUOTED_CHARS < len(text))
 
 
-def _only_the_words(words: str, speaker: wire.Voice, conversation: str | None, time: int) -> wire.StoredTurn:
-    text = _part_with(terms_of(""), words)
-    return {"id": None, "conversation": conversation, "speaker": speaker, "text": text, "timestamp": iso(time)}
+def _only_the_words(
+    db: sqlite3.Connection, words: str, speaker: wire.Voice, conversation: str, time: int
+) -> wire.StoredTurn:
+    """It names no conversation of which there is nothing to show, as one that only `evolve` was told of."""
+    sql = "SELECT 1 FROM drawers WHERE conversation = ?1 UNION ALL SELECT 1 FROM memories WHERE conversation = ?1"
+    known, text = conversation if scalar(db, sql, [conversation]) else None, _part_with(terms_of(""), words)
+    return {"id": None, "conversation": known, "speaker": speaker, "text": text, "timestamp": iso(time)}
 
 
 def _sayings(db: sqlite3.Connection, stored: memories.StoredMemory, limit: int) -> Iterator[wire.StoredTurn]:
     memory = stored.memory
+    if stored.head["kind"] == "diary" and memory.conversation:
+        typed = [turn for turn in turns.of_conversation(db, memory.conversation) if turn.speaker == "user"]
+        for turn in whole(db, typed[:1]):
+            yield {**turn, "text": _part_with(terms_of(""), turn["text"])}
     if not (memory.speaker and memory.passage):
         return
     # Each conversation had its own words for it. They are kept for a while.
@@ -81,7 +90,7 @@ def _sayings(db: sqlite3.Connection, stored: memories.StoredMemory, limit: int) 
         if turn := _turn_with(db, words or memory.title, memory.speaker, conversation, time):
             yield turn
         elif words:
-            yield _only_the_words(words, memory.speaker, conversation or None, time)
+            yield _only_the_words(db, words, memory.speaker, conversation, time)
 
 
 def _failures(db: sqlite3.Connection, pattern: str, limit: int) -> Iterator[wire.StoredTurn]:
@@ -89,4 +98,5 @@ def _failures(db: sqlite3.Connection, pattern: str, limit: int) -> Iterator[wire
              WHERE pattern = ? AND conversation NOT NULL AND ending IS NOT 'flaky'
              GROUP BY coalesce(lineage, conversation) ORDER BY 2 DESC LIMIT ?"""
     for conversation, time, error in reversed(db.execute(sql, [pattern, limit]).fetchall()):
-        yield _turn_with(db, error, "tool", conversation, time) or _only_the_words(error, "tool", conversation, time)
+        turn = _turn_with(db, error, "tool", conversation, time)
+        yield turn or _only_the_words(db, error, "tool", conversation, time)

@@ -8,7 +8,7 @@ from cortexd.mining import pauses, projects
 from cortexd.overview import lessons, repeats
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
-from cortexd.store import told_log, turns, wings
+from cortexd.store import dismissals, told_log, turns, wings
 from cortexd.store.database import column
 
 _FILES_NAMED = 8
@@ -26,14 +26,15 @@ def _project(palace: Palace, wing: str, agent: str, limit: int) -> wire.Project:
         folder, spans = projects.project_of_wing(db, wing), turns.spans(db)
         is_paused = pauses.is_wing_paused(db, wing, folder)
         tellings = told_log.tellings(palace.paths, wings.names_of(db, wing))
-        rules, corrections = lessons.rules(db, wing, tellings, palace.store.now()), repeats.corrections(db, wing)
+        record = lessons.ToldRecord(tellings, set(dismissals.every(db)))
+        rules, corrections = lessons.rules(db, wing, record, palace.store.now()), repeats.corrections(db, wing)
         conversations = recent.of_wing(palace, db, wing, None, limit)
         files = column(db, _MOST_EDITED, [wing, _FILES_NAMED])
     pitfalls: list[wire.ProjectPitfall] = []
     failures, total = [], 0
     for one in (palace, *palace.sharing.manuals(wing)):  # a team's project has the errors of all its members
         with one.store.read() as db:
-            found, count = lessons.pitfalls(db, wing, tellings, limit)
+            found, count = lessons.pitfalls(db, wing, record, limit)
             pitfalls, total = [*pitfalls, *found], total + count
             failures += repeats.failures(db, wing, spans)
     its_guards, own_spans = guards.listed(palace, wing), {name: one for name, one in spans.items() if one.wing == wing}

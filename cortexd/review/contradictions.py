@@ -7,6 +7,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -78,16 +79,22 @@ def _claim_the_same(found: Contradiction) -> bool:
     return not is_in_files and (replaces(newer["text"], older["text"]) or (difference == "name" and bool(is_a_value)))
 
 
+@lru_cache(_MEMORIES_COMPARED)
+def _quantities(text: str) -> list[tuple[Terms, str]]:
+    return list(quantities_in(text))
+
+
 def _in_other_words(db: sqlite3.Connection, superseded: set[str]) -> Iterator[Contradiction]:
     """The memories that give one thing different numbers, in sentences that need not look alike."""
     sql = f"""SELECT drawers.key FROM documents CROSS JOIN drawers ON document = documents.key
               WHERE path IS NULL AND kind {IN_LIST} AND NOT stale
               ORDER BY documents.key DESC LIMIT {_MEMORIES_COMPARED}"""
+    sql = f"SELECT key FROM drawers WHERE key IN ({sql}) AND text GLOB '*[0-9]*'"
     keys = column(db, sql, [as_list(["memory", "decision", "convention", "finding", "component"])])
     owners = drawers.owners(db, keys)
     claims: dict[tuple[str, Terms], dict[str, sqlite3.Row]] = defaultdict(dict)
     for row in sorted(drawers.by_keys(db, keys).values(), key=_age):
-        for subject, value in quantities_in(row["text"]) if owners[row["key"]] not in superseded else ():
+        for subject, value in _quantities(row["text"]) if owners[row["key"]] not in superseded else ():
             claims[row["wing"], subject][value] = row
     for values in claims.values():
         versions = sorted(values.items(), key=lambda pair: _age(pair[1])) if len(values) <= _MAX_VERSIONS else []

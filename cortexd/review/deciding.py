@@ -101,11 +101,14 @@ def dismiss(palace: Palace, prefix: str) -> wire.Changed:
             key = drawers.by_id(db, item_id)["key"]
             item_id = drawers.owners(db, [key])[key]
         is_a_pattern, stored = patterns.find(db, item_id), memories.find(db, item_id)
-    name = others.get(item_id, item_id)
     if is_a_pattern:
         return service.dismiss(palace, item_id)
     if stored and conventions.is_in_its_file(item_id, stored.memory.promoted_to):
         raise CortexError("conflict", f"{item_id} is a rule in a file. `cortex demote {item_id}` takes it out.")
+    return stop(palace, item_id, others.get(item_id, item_id))
+
+
+def stop(palace: Palace, item_id: str, name: str) -> wire.Changed:
     with palace.store.operation("dismiss") as operation:
         dismissals.add(operation.db, item_id)
         operation.summary = f"Dismissed {name}, which is no longer told or put up for review"

@@ -28,7 +28,7 @@ def _what(pattern: wire.Pattern) -> str:
 def items(
     paths: PalacePaths, db: sqlite3.Connection, wing: str | None, settings: EvolutionSettings, now: int
 ) -> Iterator[Waiting]:
-    known, fixes = review.in_states(db, wing, settings, ("ready", "promoted")), set()
+    known, fixes = review.ready_or_promoted(db, wing, settings), set()
     for pattern in (pattern for pattern in known if pattern["state"] == "ready"):
         is_new = pattern["fix"] is None or (pattern["wing"], pattern["fix"]) not in fixes
         fixes.add((pattern["wing"], pattern["fix"]))

@@ -15,11 +15,11 @@ _RESTORE_POINT = regex(r"(?<=the moment before )[0-9a-f]{12} \((.*)\)")
 _GONE = "something that is gone"
 
 
-def ids_in(text: str) -> list[str]:
+def _ids_in(text: str) -> list[str]:
     return [found["id"] for found in _COMMAND_OR_ID.finditer(text) if found["id"]]
 
 
-def names(db: sqlite3.Connection, ids: Collection[str]) -> dict[str, str]:
+def _names(db: sqlite3.Connection, ids: Collection[str]) -> dict[str, str]:
     """The name of each drawer that the palace or its history holds."""
     found = {item_id: node["title"] for item_id, node in memories.nodes(db, ids).items()}
     sql = f"""SELECT json_extract(before, '$.id'), json_extract(before, '$.text') FROM changes
@@ -32,7 +32,7 @@ def in_words(db: sqlite3.Connection, texts: Sequence[str], *, all_are_drawers: b
     """The texts, with the name of each drawer for its id. An unknown id stays, unless it must be a drawer's."""
     if all_are_drawers:
         texts = [_RESTORE_POINT.sub(r"this: \1", text) for text in texts]
-    known = names(db, {item_id for text in texts for item_id in ids_in(text)})
+    known = _names(db, {item_id for text in texts for item_id in _ids_in(text)})
 
     def named(found: re.Match[str]) -> str:
         if (name := known.get(found["id"])) is None:

@@ -14,6 +14,13 @@ _LINKS = f"""SELECT DISTINCT json_extract(row, '$.from_id'), json_extract(row, '
              FROM ({_ROWS}) WHERE table_name = 'links'"""
 
 
+def memories_of(db: sqlite3.Connection, operation: int) -> list[str]:
+    """The ids of the memories that an operation wrote, but for handoffs."""
+    sql = f"""SELECT DISTINCT json_extract(row, '$.drawer') FROM ({_ROWS})
+              WHERE table_name = 'memories' AND json_extract(row, '$.speaker') NOT NULL"""
+    return column(db, sql, [operation])
+
+
 def touched_by(db: sqlite3.Connection, operation: int, limit: int) -> wire.Touched:
     """Only what the palace still holds is listed."""
     touched, linked = column(db, _DRAWERS, [operation]), db.execute(_LINKS, [operation]).fetchall()

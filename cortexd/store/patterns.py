@@ -91,7 +91,8 @@ class TrackRecord(NamedTuple):
 
 
 def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[StoredPattern]:
-    sql = f"SELECT patterns.*, wing, room FROM patterns JOIN drawers ON id = drawer WHERE {condition} ORDER BY 1"
+    sql = f"""SELECT patterns.*, wing, room FROM patterns CROSS JOIN drawers ON id = drawer
+              WHERE {condition} ORDER BY 1"""
     found = []
     for row in db.execute(sql, parameters):
         pattern = PatternRow(*(row[name] for name in PatternRow.__dataclass_fields__))
@@ -101,6 +102,11 @@ def _where(db: sqlite3.Connection, condition: str, *parameters: object) -> list[
 
 def every(db: sqlite3.Connection, wing: str | None = None) -> list[StoredPattern]:
     return _where(db, "?1 IS NULL OR +wing = ?1", wing)
+
+
+def frequent_or_promoted(db: sqlite3.Connection, wing: str | None, times: int) -> list[StoredPattern]:
+    is_frequent = "(SELECT count(*) FROM occurrences WHERE pattern = drawer) >= ?2"
+    return _where(db, f"(?1 IS NULL OR +wing = ?1) AND (promoted_to NOT NULL OR {is_frequent})", wing, times)
 
 
 def find(db: sqlite3.Connection, pattern_id: str | None) -> StoredPattern | None:

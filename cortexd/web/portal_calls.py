@@ -51,7 +51,7 @@ OFFERED = {
     "memory_update": f"id stale accepted replace_sections {_MEMORY}",
     "memory_link": "from_id to_id type",
     "memory_unlink": "from_id to_id type",
-    "memory_graph": "id depth wing limit",
+    "memory_graph": "id depth wing limit linked",
     "kg_timeline": "entity wing during limit offset newest_first",
     "kg_add": f"wing {_FACT}",
     "kg_update": f"id {_FACT}",

@@ -54,7 +54,7 @@ def test_the_life_of_a_task(run, tmp_path):
     assert "task  Move to v2\n" in shown
     assert "doing · importance" in shown
     assert "Line one\nLíne two\n\nDone when: green" in shown
-    wing = shared.client.memory_show(part)["wing"]
+    wing = run("memory", "show", part, "--json")["wing"]
     assert run("memory", "graph", part).splitlines() == [
         f"component Billing  {part} · {wing}",
         f"├─ contains → task Move to v2  {task} · {wing} · doing",

@@ -197,3 +197,17 @@ def test_bad_input_is_refused_and_nothing_is_half_written(client, palace, call, 
     with pytest.raises(CortexError, match=message):
         call(client)
     assert (content(palace), history(palace)) == before
+
+
+def test_a_mistyped_fact_is_mended_under_its_id_and_that_can_be_undone(client):
+    fact = client.kg_add("billing", "runs_on", "Postgers", valid_from="2024-03-10", valid_to="2024-04")["id"]
+    client.kg_add("billing", "runs_on", "MySQL", valid_to="2024-03"), client.kg_add("a", "b", "c", valid_from="2024-04")
+    done = client.kg_update(fact, object="Postgres")
+    assert [(one["id"], one["object"]) for one in client.kg_timeline(during="March 2024")["facts"]] == [
+        (fact, "Postgres")
+    ]
+    assert (client.kg_query("Postgers")["facts"], client.search("Postgres")["results"][0]["id"]) == ([], fact)
+    with pytest.raises(CortexError, match="before it starts"):
+        client.kg_update(fact, valid_to="2023")
+    client.undo(done["operation"])
+    assert client.kg_timeline("Postgers")["total"] == 1

@@ -192,3 +192,19 @@ def test_bad_input_is_refused_and_nothing_is_half_written(client, palace, call, 
     with pytest.raises(CortexError, match=message):
         call(client, known)
     assert (content(palace), history(palace)) == before
+
+
+@pytest.mark.parametrize(("stored", "asked"), [("ops", "#ops"), ("#ops", "ops"), ("#ops", "#Ops")])
+def test_a_tag_is_the_same_with_and_without_its_sign(client, stored, asked):
+    client.add("Restart the workers.", tags=[stored]), client.add("Restart the printer.", tags=["office"])
+    found = (client.memory_list(tags=[asked]), client.list(tags=[asked]), client.search("restart", tags=[asked]))
+    assert [len(one["results"]) for one in found] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("length", [30, 900])
+def test_a_long_memory_is_one_hit_and_crowds_out_no_other(client, length):
+    client.memory_add("finding", "Walruses", content=paragraphs(length, "walruses"))
+    other = client.add("Seals are smaller than walruses, and they live in warmer water as well.")["id"]
+    hits = client.search("walruses")["results"]
+    assert (len(hits), other in [hit["id"] for hit in hits]) == (2, True)
+    assert len(client.search("walruses", fold=False)["results"]) > 5

@@ -67,7 +67,7 @@ def test_it_listens_on_loopback_alone_and_the_daemon_on_no_port(portal, shared):
 
 
 def test_the_portal_can_name_no_file(portal, tmp_path):
-    portal.cortex.client.add("A note.", cwd=tmp_path)
+    portal.cortex.client.guard_add("ls", "It makes the folder a project.", cwd=tmp_path)
     for outside in ("../other", "/etc/passwd", 5):
         refused = portal.ok("POST", "/portal/call/about", {"wing": tmp_path.name, "file": outside})
         assert "inside" in refused["error"]["message"]

@@ -2,21 +2,22 @@
 
 import re
 from typing import get_args
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from cortexd import wire
 from support.harness import ROOT, paragraphs, write
-from support.portal import press, settled, visit
+from support.portal import click, press, settled, visit
+from support.transcripts import claude, lines
 
 
 def test_search_marks_its_matches_and_says_why_each_ranked(page, shared):
     client = shared.client
     client.memory_add("decision", "🎉 Deploys 🎉 wait", content="𠮷 We deployed ABC-123 twice.", wing="marks")
     client.add("The kitten went to the veterinarian.", wing="marks")
-    page.reload()
-    settled(page).get_by_label("wing", exact=True).select_option("marks")
+    visit(page, "search").get_by_label("Project").select_option("marks")
     settled(page).get_by_label("Search the palace").fill("when did we deploy ABC-123?")
     page.keyboard.press("Enter")
     first = page.locator(".cards > li").first
@@ -66,9 +67,9 @@ def test_a_memory_is_written_edited_and_deleted_by_keyboard_alone(page, shared):
     for name in ("Memories", "New memory"):
         press(page, name)
     expect(page.get_by_label("Title")).to_be_focused()
-    type_on(page, "Keep / in paths\tFirst line\nsecond line\t")
+    type_on(page, "Keep / in paths\tFirst line\nsecond line\tIt is portable.\t")
     keyboard.press("Enter")
-    type_on(page, "Rationale\tIt is portable.\t\t\tdec\tagreed\tio, paths")
+    type_on(page, "Since\tMonday\t\t\tdec\tagreed\tio, paths")
     keyboard.press("Control+Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("Keep / in paths")
     [made] = shared.client.memory_list(tags=["paths"])["results"]
@@ -82,9 +83,10 @@ def test_a_memory_is_written_edited_and_deleted_by_keyboard_alone(page, shared):
     keyboard.press("Backspace")
     press(page, "Save")
     expect(page.get_by_role("heading", level=1)).to_have_text("Keep / in paths always")
-    assert shared.client.memory_show(made["id"]).items() >= {"sections": [], "status": None}.items()
+    assert shared.client.memory_show(made["id"]).items() >= {"sections": made["sections"][:1], "status": None}.items()
 
     press(page, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("Delete the decision “Keep / in paths always” (1 drawer)?")
     keyboard.press("Escape")
     expect(page.get_by_role("button", name="Delete", disabled=False)).to_be_focused()
     keyboard.press("Enter")
@@ -126,6 +128,51 @@ def test_an_edit_changes_only_what_was_edited_and_nothing_typed_is_lost(page, sh
     expect(page.locator("pre")).to_contain_text(str(2**70 + 1))
     expected = {"content": "Mine.", "titled": False, "status": "checked", "tags": ["a,b"]}
     assert client.memory_show(note).items() >= expected.items()
+
+
+def test_sections_are_saved_as_they_were_typed(page, shared):
+    sections = [{"label": label, "body": "Old."} for label in ("first", "Rationale", "Last")]
+    memory = shared.client.memory_add("decision", "Sections", sections=sections, wing="edits")["id"]
+    labels = visit(page, f"edit/{memory}").get_by_label("Section label")
+    labels.first.fill("Context")
+    labels.last.fill("LAST")
+    page.get_by_label("Rationale").fill("    indented\nand not")
+    page.get_by_label("Section text").last.fill("")
+    click(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("“LAST” has no text")
+    page.get_by_label("Section text").last.fill("New.")
+    click(page, "Save")
+    expect(page.locator("#notice")).to_contain_text("Updated the decision “Sections”: sections")
+    saved = [tuple(section.values()) for section in shared.client.memory_show(memory)["sections"]]
+    assert saved == [("Context", "Old."), ("Rationale", "    indented\nand not"), ("LAST", "New.")]
+
+
+def test_the_picker_shows_each_memory_once_with_its_project_and_its_own_first(page, shared):
+    client = shared.client
+    own, _ = (client.memory_add("decision", "Use walruses", wing=wing)["id"] for wing in ("north", "south"))
+    client.memory_add("finding", "All about walruses", content=paragraphs(30, "walruses"), wing="south")
+    task = client.memory_add("task", "Feed them", wing="north", tags=["zoo", "daily"])["id"]
+    click(visit(page, f"drawer/{task}"), "Add a link")
+    page.get_by_label("Find the other end").fill("use walruses")
+    page.keyboard.press("Enter")
+    choices = page.locator(".choices label")
+    expect(choices.first).to_contain_text(re.compile("Use walruses.*north"))
+    expect(choices.filter(has_text="All about walruses")).to_have_count(1)
+    click(page, "Link")
+    expect(page.locator(".row")).to_contain_text("Use walruses")
+
+    client.memory_link(client.memory_add("decision", "Use seals", wing="north")["id"], own, "supersedes")
+    client.memory_update(task, status="done")
+    expect(visit(page, f"drawer/{task}").locator(".row")).to_contain_text("superseded")
+    expect(visit(page, f"drawer/{own}").locator(".caution")).to_have_text("superseded by Use seals")
+    expect(page.locator(".row", has_text="Feed them")).to_contain_text("done")
+    expect(visit(page, f"graph/{task}").locator(".node", has_text="Use walruses")).to_contain_text(
+        re.compile("superseded.*north")
+    )
+    visit(page, "memories").get_by_label("Tags").fill("#zoo #daily")
+    page.keyboard.press("Enter")
+    expect(page.locator(".cards > li")).to_contain_text(["Feed them"])
+    expect(page.get_by_text("1 memory,")).to_be_visible()
 
 
 def test_a_double_click_acts_once(page, shared):
@@ -189,7 +236,7 @@ def test_the_graph_shows_a_neighbourhood_and_survives_cycles(page, shared):
         ("format.js", "LAYERS", wire.Layer),
         ("parts/links.js", "BACKWARDS", wire.LinkType),
         ("parts/memory_form.js", "CATEGORIES", wire.Category),
-        ("pages/promotions.js", "STATES", wire.PatternState),
+        ("pages/patterns.js", "STATES", wire.PatternState),
     ],
 )
 def test_the_portal_knows_each_choice_that_the_daemon_has(module, table, names):
@@ -211,6 +258,9 @@ def test_stored_text_stays_text_on_every_page(page, shared, notes):
     client.evolve(f"ValueError: {MARKUP}", fix=MARKUP, cause=MARKUP, command=MARKUP, wing=MARKUP)
     client.mine(write(notes / "<img src=x onerror=alert(1)>.txt", f"A page with {MARKUP}").parent, wing=MARKUP)
     client.backup(note=MARKUP)
+    client.guard_add("ls", MARKUP, wing=MARKUP)
+    said = [claude("user", f"Always write {MARKUP}", 0, sessionId=(talk := "markup"))]
+    client.mine(write(notes.parent / "talk.jsonl", lines(*said)), wing=MARKUP)
     passage = client.list(source=notes)["results"][0]["id"]
     page.reload()
     paths = [
@@ -218,7 +268,10 @@ def test_stored_text_stays_text_on_every_page(page, shared, notes):
         "search?q=img src onerror",
         "memories",
         "facts",
-        "promotions?state=tracked",
+        "patterns?state=tracked",
+        "review?all=1",
+        f"project?{urlencode({'wing': MARKUP})}",
+        f"conversation?id={talk}",
         "history",
         "backups",
     ]
@@ -232,7 +285,8 @@ def test_stored_text_stays_text_on_every_page(page, shared, notes):
 
 def test_a_wrong_address_gets_a_page_and_no_script_error(page):
     paths = """drawer/zzz drawer edit/zzz graph/zzz constructor memories?kind=x&page=-3 search?page=99&q=a
-        promotions?state=x health?days=-1 facts?entity=%00&page=1e99 nights?page=7 backups?page=7"""
+        patterns?state=x review?page=9 reports?week=x project?wing=x conversation conversation?id=x&turn=y
+        facts?during=never health?days=-1 facts?entity=%00&page=1e99 nights?page=7 backups?page=7"""
     for path in paths.split():
         settled(visit(page, path))
         expect(page.get_by_role("heading", level=1)).to_be_visible()

@@ -218,3 +218,12 @@ def test_each_route_is_documented_and_the_example_runs(portal):
     environment = portal.cortex.env(TOKEN=portal.token, no_proxy="*")
     printed = subprocess.check_output(example.replace("3100", str(portal.port)), shell=True, env=environment)
     assert json.loads(printed)["title"] == "Move billing to v2"
+
+
+def test_sections_that_differ_only_in_case_are_refused_and_none_is_lost(portal):
+    sections = [{"label": "A", "body": "one"}, {"label": "a", "body": "two"}]
+    node = portal.ok("POST", "/api/nodes", {"kind": "decision", "title": "Cases", "rationale": "Why not."})
+    for method, path in (("POST", "/api/nodes"), ("PATCH", f"/api/nodes/{node['id']}")):
+        reply = portal.request(method, path, {"kind": "decision", "title": "Cases", "sections": sections})
+        assert (reply.status, "'A' and 'a'" in reply.body["error"]["message"]) == (400, True)
+    assert portal.ok("GET", f"/api/nodes/{node['id']}")["sections"] == [{"label": "Rationale", "body": "Why not."}]

@@ -1,12 +1,13 @@
 """Promise: in a real browser, what the palace did by itself can be seen, accepted and taken back."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from support.harness import overwrite
-from support.portal import Portal, press, visit
+from support.portal import Portal, click, press, visit
 
 
 @pytest.fixture
@@ -19,15 +20,11 @@ def client(shop_portal):
     return shop_portal.cortex.client
 
 
-def click(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def test_a_promotion_is_previewed_accepted_taken_out_or_dismissed(page, client, lived_in):
+def test_a_pattern_is_previewed_made_a_rule_reworded_taken_out_or_dismissed(page, client, lived_in):
     rules = lived_in[0] / "shop" / "CLAUDE.md"
     before, dialog = rules.read_text(), page.get_by_role("dialog")
-    error = visit(page, "promotions").locator(".cards > li", has_text="stripe")
-    click(error, "Accept")
+    error = visit(page, "patterns?wing=shop").locator(".cards > li", has_text="stripe")
+    click(error, "Make it a rule")
     expect(dialog.locator(".added")).to_contain_text(["uv sync --extra payments"])
     expect(dialog.get_by_label("The file")).to_contain_text(str(rules))
     dialog.get_by_label("The rule").fill("Install the payments extra first.")
@@ -38,20 +35,24 @@ def test_a_promotion_is_previewed_accepted_taken_out_or_dismissed(page, client, 
     assert "- Install the payments extra first." in rules.read_text()
 
     press(page, "Dismiss")
-    expect(page.get_by_text("Nothing waits for you.")).to_be_visible()
-    assert client.evolve_review()["counts"] == {"tracked": 0, "ready": 0, "promoted": 2, "dismissed": 1}
+    expect(page.get_by_role("link", name="Dismissed (1)")).to_be_visible()
     press(page, "Undo")
-    expect(page.get_by_text("use pnpm, not npm")).to_be_visible()
+    expect(page.locator(".cards").get_by_text("use pnpm, not npm")).to_be_visible()
 
     page.get_by_role("link", name="Rules (2)").click()
-    click(error, "Take out")
-    expect(dialog.locator(".removed")).to_contain_text(["Install the payments extra first."])
+    expect(error).to_contain_text("Install the payments extra first.")
+    error.get_by_role("button", name="Reword").click()
+    dialog.get_by_label("The rule").fill("Sync the payments extra.")
+    click(dialog, "Write the rule")
+    expect(error).to_contain_text("Sync the payments extra.")
+    error.get_by_role("button", name="Take out").click()
+    expect(dialog.locator(".removed")).to_contain_text(["Sync the payments extra."])
     click(dialog, "Take it out")
     expect(page.get_by_role("link", name="Rules (1)")).to_be_visible()
     assert rules.read_text() == before
 
     client.evolve("OSError: the printer is on fire", cwd=rules.parent)
-    click(visit(page, "promotions?state=tracked"), "Accept anyway")
+    click(visit(page, "patterns?state=tracked"), "Make it a rule")
     expect(dialog).to_contain_text("has no fix")
     dialog.get_by_label("The rule").fill("Never print.")
     click(dialog, "Write the rule")
@@ -116,6 +117,33 @@ def test_facts_lie_on_a_timeline_and_are_added_and_ended(page, client):
     assert [fact["object"] for fact in client.kg_query("job queue")["facts"]] == ["Postgres", "platform"]
 
 
+def test_a_mistyped_fact_is_mended_and_a_month_is_asked_about(page, client):
+    client.kg_add("cache", "runs_on", "Memcahced", valid_from="2019-03-10T14:30", valid_to="2019-03-20", wing="shop")
+    visit(page, "facts").get_by_label("Held in").fill("March 2019")
+    page.keyboard.press("Enter")
+    expect(page.locator(".timeline li[data-state]")).to_contain_text(["from 2019-03-10 14:30 until 2019-03-20"])
+    expect(page.get_by_text("1 fact,")).to_be_visible()
+    click(page, "Correct: cache runs_on Memcahced")
+    page.get_by_role("dialog").get_by_label("Object").fill("Memcached")
+    page.get_by_label("Until").fill("")
+    click(page, "Save")
+    expect(page.locator(".timeline li[data-state=holds]")).to_contain_text("Memcached")
+    [fact] = client.kg_timeline("cache")["facts"]
+    assert (fact["object"], fact["valid_from"][:16], fact["valid_to"]) == ("Memcached", "2019-03-10T14:30", None)
+
+
+def test_without_a_folder_for_backups_health_says_so_and_a_run_shows_as_failed(page, shop_portal):
+    shutil.rmtree(backups := shop_portal.cortex.home / "backups")
+    backups.write_text("")
+    expect(visit(page, "health").locator(".callout")).to_contain_text(
+        f"No backup can be made or restored. Cannot use {backups}"
+    )
+    expect(page.locator(".tiles")).to_be_visible()
+    click(visit(page, "nights"), "Run nightly now")
+    expect(page.locator("#notice .bad")).to_contain_text(re.compile("The nightly run failed.*backup: Cannot use"))
+    expect(page.locator(".cards > li .heading").first).to_contain_text("failed")
+
+
 def test_a_backup_is_made_verified_and_restored_after_a_preview(page, client):
     click(visit(page, "backups"), "Back up now")
     page.get_by_label("Note").fill("all is well")
@@ -152,6 +180,20 @@ def test_the_charts_show_the_real_figures(page, client):
     expect(page.locator(".row", has_text="keyword index")).to_contain_text(f"{total} drawers")
 
 
+def test_after_a_repair_the_damage_is_no_longer_shown(browse, cortex):
+    cortex.client.add("Keep me.", wing="w")
+    cortex.stop()
+    overwrite(cortex.home / "cortex.db", 0, b"\xff" * 8192)
+    shutil.rmtree(cortex.home / "backups", ignore_errors=True)
+    with Portal(cortex.start()) as portal:
+        page = visit(browse(portal), "health")
+        expect(page.get_by_role("alert")).to_contain_text("damaged")
+        click(page, "Run the checks")
+        click(page, "Repair")
+        expect(page.locator(".tiles")).to_be_visible()
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_a_damaged_store_is_restored_from_the_portal(browse, cortex):
     cortex.client.add("Keep me.", wing="w")
     cortex.client.backup()
@@ -167,6 +209,7 @@ def test_a_damaged_store_is_restored_from_the_portal(browse, cortex):
         click(page, "Roll back")
         expect(page.locator("#notice")).to_contain_text("Rolled back")
         expect(visit(page, "search").get_by_text("Keep me.")).to_be_visible()
+        expect(visit(page, "history").get_by_role("button", name="Undo: Rolled back")).to_have_count(0)
 
 
 LOOK = """() => {
@@ -194,7 +237,7 @@ LOOK = """() => {
 def test_each_page_is_legible_in_light_and_dark_and_fits_a_narrow_window(browse, shop_portal, client, lived_in):
     wide = client.memory_add("task", "W" * 300, content="x" * 500, status="y" * 200, tags=["z" * 200], wing="v" * 200)
     client.memory_link(wide["id"], client.kg_add("s" * 200, "p" * 200, "o" * 200, wing="v" * 200)["id"], "about")
-    paths = [*lived_in[1].values(), f"drawer/{wide['id']}", f"graph/{wide['id']}"]
+    paths = [*lived_in[1].values(), f"drawer/{wide['id']}", f"graph/{wide['id']}", f"project?wing={'v' * 200}"]
     for width, scheme in ((320, "light"), (800, "dark"), (1400, "light")):
         page = browse(shop_portal, viewport={"width": width, "height": 700}, color_scheme=scheme)
         for path in paths:
@@ -211,6 +254,7 @@ def test_each_page_is_legible_in_light_and_dark_and_fits_a_narrow_window(browse,
 def test_each_page_of_an_empty_palace_says_so(browse, cortex):
     with Portal(cortex) as portal:
         page = browse(portal)
+        assert page.url.endswith("#/search")
         for name in page.locator("header nav a").all_inner_texts():
             expect(press(page, name).locator(".empty").first).to_be_visible()
             expect(page.locator("[aria-current=page]")).to_have_text(name)

@@ -179,11 +179,15 @@ def memory_graph(
     depth: Limit | None = None,
     wing: Name | None = None,
     limit: Limit = limits.MAX_GRAPH_NODES,
+    linked: bool = False,
 ) -> wire.Graph:
-    """Up to `limit` nodes: what is linked to `id`, up to `depth` links away, or else all memories or a wing's."""
+    """Up to `limit` nodes: what is linked to `id`, up to `depth` links away, or else all memories or a wing's.
+
+    With `linked`, those leave out the memories that have no link.
+    """
     if (id and wing) or (depth and not id):
         raise CortexError("invalid", "A depth counts from an id, and a wing stands in for one. Give one or the other.")
-    return graph.around(call.palace, id, depth, limit) if id else graph.whole(call.palace, wing, limit)
+    return graph.around(call.palace, id, depth, limit) if id else graph.whole(call.palace, wing, limit, linked=linked)
 
 
 @method("read")

@@ -60,7 +60,7 @@ PERMISSIONS: dict[str, Permission] = {
     "evolve": Permission(evolution.evolve),
     "fix": Permission(evolution.fix),
     "evolve_review": Permission(evolution.review),
-    "dismiss": Permission(by_id.to_item("pattern")),
+    "dismiss": Permission(by_id.dismiss),
     "review": Permission(listing.review),
     "review_accept": Permission(by_id.to_item("id")),
     "promote": Permission(by_id.promote, on_the_server=True),

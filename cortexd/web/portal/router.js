@@ -42,12 +42,17 @@ export function start(table, failurePage) {
   return show({ moved: true });
 }
 
+async function draw(name, here) {
+  const [module, scoped] = await Promise.all([import(`./pages/${name}.js`), withProject(here)]);
+  return module[name](scoped);
+}
+
 async function show({ moved }) {
   const [turn, here, main] = [++latest, route(), document.querySelector("main")];
   const valueBefore = document.activeElement.value;
-  const [draw, menuEntry = here.name] = Object.hasOwn(pages, here.name) ? pages[here.name] : pages.home;
+  const [name, menuEntry = here.name] = Object.hasOwn(pages, here.name) ? pages[here.name] : pages.home;
   main.ariaBusy = "true";
-  const page = await withProject(here).then(draw).catch(onFailure);
+  const page = await draw(name, here).catch(onFailure);
   if (turn !== latest) return;
   if (page.becomes) history.replaceState(null, "", href(page.becomes, here.parameters));
 

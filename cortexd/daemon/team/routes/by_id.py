@@ -3,12 +3,14 @@
 from typing import Any
 
 from cortexd.common.errors import CortexError
+from cortexd.context.told import offer_id
 from cortexd.daemon.team.palaces import TeamPalace
 from cortexd.daemon.team.request import Route, TeamRequest
 from cortexd.daemon.team.roster import OWNER
 from cortexd.daemon.team.routes import sources
 from cortexd.guards import promotion as guard_promotion
 from cortexd.identity import promotion
+from cortexd.review import deciding
 from cortexd.store import patterns
 from cortexd.store.operations import outcome
 from cortexd.store.store import ids_starting
@@ -88,6 +90,17 @@ def to_item(name: str) -> Route:
         return request.on(request.view.own)
 
     return route
+
+
+def dismiss(request: TeamRequest) -> Any:
+    """Each member decides for their own agents whether a shared fix is offered."""
+    item_id = request.params["pattern"]
+    for space in request.view.shared:
+        with space.palace.store.read() as db:
+            is_a_fix = any(offer_id(pattern, fix.text) == item_id for pattern, fix in patterns.fixes(db))
+        if is_a_fix:
+            return deciding.stop(request.view.own.palace, item_id, "a fix of the team's")
+    return to_item("pattern")(request)
 
 
 def promote(request: TeamRequest) -> Any:

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { counted, day, excerpt, filing, origin, percent } from "../format.js";
+import { counted, excerpt, filing, minute, origin, percent } from "../format.js";
 import { button, change, changed } from "../parts/actions.js";
 import { PAGE_SIZE, dialog } from "../parts/forms.js";
 import { links } from "../parts/links.js";
@@ -56,7 +56,7 @@ function memoryPage(memory, turns) {
         ],
     content: [
       callouts(memory.notices),
-      summary(memory, memory.mentions > 1 && `said ${memory.mentions} times`),
+      summary(memory, !turns.length && memory.mentions > 1 && `said ${memory.mentions} times`),
       (memory.content || memory.sections.length > 0) && h("div.card", body),
       turns.length > 0 && section("Where it came from", evidenceTurns(turns)),
       files.length > 0 && section("Files that it names", h("ul.plain", files.map(fileRow))),
@@ -69,7 +69,7 @@ function memoryPage(memory, turns) {
 function passagePage(drawer, turns) {
   const beside = (other) =>
     h("div.card.beside", stored(other.text, other.kind), details(drawerLink(other.id, origin(other, 0) ?? "Open it")));
-  const copy = (other) => h("li", drawerLink(other.id, origin(other) ?? `A copy of ${day(other.timestamp)}`));
+  const copy = (other) => h("li", drawerLink(other.id, (!drawer.speaker && origin(other)) || minute(other.timestamp)));
   const copies = drawer.origins.slice(1);
   return {
     title: drawer.heading || origin(drawer, 0) || excerpt(drawer.text, 60),
@@ -84,7 +84,7 @@ function passagePage(drawer, turns) {
       !drawer.read_only && [pinButton(drawer), button("Forget", () => forget(drawer, "Forget", "search"))],
     ],
     content: [
-      summary(drawer, origin(drawer)),
+      summary(drawer, !drawer.speaker && origin(drawer)),
       drawer.before.map(beside),
       h("div.card.chosen", stored(drawer.text, drawer.kind)),
       drawer.after.map(beside),
@@ -103,7 +103,7 @@ async function turnsOf({ id }) {
 export async function drawer({ id }) {
   try {
     const memory = await call("memory_show", { id });
-    return memoryPage(memory, memory.origin ? await turnsOf(memory) : []);
+    return memoryPage(memory, memory.origin || memory.kind === "diary" ? await turnsOf(memory) : []);
   } catch (error) {
     if (error.reason !== "not_found") throw error;
     const passage = await call("get", { id, around: 1 });

@@ -23,7 +23,9 @@ function noneIfUnknown(error) {
 
 // Among what was linked last, the nodes with the most links. Those that people made count for more.
 async function centres(wing) {
-  const { nodes, edges } = await call("memory_graph", { wing, limit: SURVEYED_NODES }).catch(noneIfUnknown);
+  const { nodes, edges } = await call("memory_graph", { wing, limit: SURVEYED_NODES, linked: true }).catch(
+    noneIfUnknown,
+  );
   const weights = new Map(nodes.map((node) => [node.id, 0]));
   for (const edge of edges) {
     for (const end of [edge.from_id, edge.to_id]) weights.set(end, weights.get(end) + (edge.strength ?? 2));

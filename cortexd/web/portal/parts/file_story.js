@@ -12,33 +12,37 @@ import { conversationLink } from "./turns.js";
 const SHOWN = 20;
 const TOLD = ["convention", "decision", "task", "pattern"];
 
-function row(drawer, place) {
+function row(drawer, stopped) {
   const { id, kind, conversation, text } = drawer;
   const name = excerpt(text, 160);
   return h(
     "li.row",
     h("span.muted", day(drawer.timestamp)),
     h("span.grow", kindChip(kind), " ", conversation ? conversationLink(drawer, h("bdi", name)) : drawerLink(id, name)),
-    TOLD.includes(kind) && stopButton(drawer, `file-${place}`),
+    TOLD.includes(kind) && stopButton({ ...drawer, stopped: stopped.has(id) }, `file-${id}`),
   );
 }
 
-async function story(wing, path) {
+async function story(wing, path, stopped) {
   const { results, former_paths: former, totals } = await call("about", { wing, file: path, limit: SHOWN });
   const total = Object.values(totals).reduce((sum, count) => sum + count);
   if (!total) return empty("Nothing is known of it.");
   return [
     former.length > 0 && h("p.muted", "Once named ", h("bdi", former.join(", "))),
-    h("ul.card.rows", results.map(row)),
+    h(
+      "ul.card.rows",
+      results.map((drawer) => row(drawer, stopped)),
+    ),
     total > results.length && h("p.muted", `${results.length} of ${total}`),
   ];
 }
 
 // The file is in the address, but asking for another does not draw the whole page anew.
-export async function fileStory({ wing, folder, files }, file) {
+export async function fileStory({ wing, folder, files, rules, pitfalls }, file) {
+  const stopped = new Set([...rules, ...pitfalls].filter((one) => one.stopped).map((one) => one.id));
   const result = h("div.stack", { "aria-live": "polite" });
   const box = input("file", file, { id: "file", "aria-label": "A file or folder", placeholder: "A file or folder" });
-  const show = async (path) => path && put(result, await story(wing, path).catch(problem));
+  const show = async (path) => path && put(result, await story(wing, path, stopped).catch(problem));
   const ask = (path) => {
     box.value = path;
     history.replaceState(null, "", href("project", { ...route().parameters, file: path }));

@@ -1,6 +1,6 @@
 // Is it working? A project's repeats by week, with the day that each rule began.
 
-import { h } from "../dom.js";
+import { h, put } from "../dom.js";
 import { excerpt, number } from "../format.js";
 import { columns, figure } from "./charts.js";
 import { chip, empty, prose, table } from "./text.js";
@@ -19,8 +19,11 @@ function rules(starts) {
     h("span", h("span.muted.unbroken", date), " ", chip(kind), " ", h("bdi", prose(excerpt(text, 110)))),
     ...[before, since].map((count) => (kind === "guard" ? "–" : number(count))),
   ];
-  const content = table(["Began", "Repeats before", "Since"], starts.map(row));
-  return starts.length > 0 && h("details", h("summary", "When each rule began, and its repeats"), content);
+  const content = h("div");
+  const ontoggle = () => put(content, table(["Began", "Repeats before", "Since"], starts.map(row)));
+  return (
+    starts.length > 0 && h("details", { ontoggle }, h("summary", "When each rule began, and its repeats"), content)
+  );
 }
 
 export function repeats({ weeks, starts }) {
