@@ -3,7 +3,8 @@
 import json
 import sqlite3
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime
 
 from cortexd import wire
 from cortexd.common.dates import iso
@@ -32,16 +33,15 @@ def conversation(palace: Palace, name: str, limit: int, offset: int, turn: str |
             key = drawers.by_id(db, turn)["key"]
             offset = next((at for at, one in enumerate(found) if key in one.keys), 0) // limit * limit
         page = whole(db, found[offset : offset + limit])
-        opening = whole(db, [one for one in found if one.speaker == "user"][:1] or found[:1])
+        title = (handoff and handoff["goal"]) or _opening(db, found)
         wings = [row["wing"] for one in found[-1:] for row in drawers.by_keys(db, one.keys).values()]
     times = [one.timestamp for one in found]
     starts = [iso(time) for time in sorted([*times[:1], *(entry.time for entry in entries[:1])])]
     wings += [one["wing"] for one in (handoff, *learned) if one] + [entry.wing for entry in entries]
-    title = (handoff and handoff["goal"]) or "".join(one["text"] for one in opening) or "A conversation"
     return {
         "id": name,
         "wing": wings[0],
-        "title": excerpt(title, _TITLE_CHARS),
+        "title": title,
         "started_at": starts[0] if starts else handoff["timestamp"] if handoff else None,
         "handoff": handoff,
         "turns": page,
@@ -51,6 +51,32 @@ def conversation(palace: Palace, name: str, limit: int, offset: int, turn: str |
         "told_at": [(bisect_left if inject.comes_first(one) else bisect_right)(times, one.time) for one in entries],
         "learned": learned,
     }
+
+
+def _opening(db: sqlite3.Connection, found: list[turns.TurnKeys]) -> str:
+    first = whole(db, [one for one in found if one.speaker == "user"][:1] or found[:1])
+    return excerpt(first[0]["text"], _TITLE_CHARS) if first else "A conversation"
+
+
+def newest(
+    palace: Palace, db: sqlite3.Connection, wing: str, spans: Mapping[str, turns.ConversationSpan], limit: int
+) -> list[wire.RecentConversation]:
+    """Those of `recent`, and those that have no handoff, as a short one or a chat. Their `id` is empty."""
+    found = {one["conversation"]: one for one in recent.of_wing(palace, db, wing, None, limit)}
+    for name in set(sorted(spans, key=lambda name: -spans[name].last)[:limit]) - found.keys():
+        found[name] = recent.of_conversation(palace, db, name) or {
+            "id": "",
+            "conversation": name,
+            "wing": wing,
+            "timestamp": iso(spans[name].last),
+            "running": False,
+            "goal": _opening(db, turns.of_conversation(db, name)),
+            "latest": "",
+            "outcome": "",
+            "left": "",
+            "files": [],
+        }
+    return sorted(found.values(), key=lambda one: datetime.fromisoformat(one["timestamp"]), reverse=True)[:limit]
 
 
 def _memories(db: sqlite3.Connection, name: str) -> Iterator[wire.Lesson]:

@@ -77,8 +77,8 @@ def _sayings(db: sqlite3.Connection, stored: memories.StoredMemory, limit: int) 
     memory = stored.memory
     if stored.head["kind"] == "diary" and memory.conversation:
         typed = [turn for turn in turns.of_conversation(db, memory.conversation) if turn.speaker == "user"]
-        for turn in whole(db, typed[:1]):
-            yield {**turn, "text": _part_with(terms_of(""), turn["text"])}
+        for opening in whole(db, typed[:1]):
+            yield {**opening, "text": _part_with(terms_of(""), opening["text"])}
     if not (memory.speaker and memory.passage):
         return
     # Each conversation had its own words for it. They are kept for a while.

@@ -2,10 +2,10 @@
 
 from cortexd import agents, wire
 from cortexd.common import remote_paths
-from cortexd.context import inject, recent
+from cortexd.context import inject
 from cortexd.guards import service as guards
 from cortexd.mining import pauses, projects
-from cortexd.overview import lessons, repeats
+from cortexd.overview import conversation, lessons, repeats
 from cortexd.palace import Palace
 from cortexd.search.budget import tokens_of
 from cortexd.store import dismissals, told_log, turns, wings
@@ -28,7 +28,8 @@ def _project(palace: Palace, wing: str, agent: str, limit: int) -> wire.Project:
         tellings = told_log.tellings(palace.paths, wings.names_of(db, wing))
         record = lessons.ToldRecord(tellings, set(dismissals.every(db)))
         rules, corrections = lessons.rules(db, wing, record, palace.store.now()), repeats.corrections(db, wing)
-        conversations = recent.of_wing(palace, db, wing, None, limit)
+        own_spans = {name: span for name, span in spans.items() if span.wing == wing}
+        conversations = conversation.newest(palace, db, wing, own_spans, limit)
         files = column(db, _MOST_EDITED, [wing, _FILES_NAMED])
     pitfalls: list[wire.ProjectPitfall] = []
     failures, total = [], 0
@@ -37,7 +38,7 @@ def _project(palace: Palace, wing: str, agent: str, limit: int) -> wire.Project:
             found, count = lessons.pitfalls(db, wing, record, limit)
             pitfalls, total = [*pitfalls, *found], total + count
             failures += repeats.failures(db, wing, spans)
-    its_guards, own_spans = guards.listed(palace, wing), {name: one for name, one in spans.items() if one.wing == wing}
+    its_guards = guards.listed(palace, wing)
     starts = repeats.starts(rules, pitfalls, its_guards["results"], [*failures, *corrections])
     message = inject.Injection() if is_paused else inject.next_briefing(palace, wing, folder, agents.named(agent))
     lines = [wire.BriefingLine(id=one.id, line=f"- {one.text}", tokens=one.tokens) for one in message.entries]

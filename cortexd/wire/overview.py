@@ -79,7 +79,10 @@ class Repeats(TypedDict):
 
 
 class Project(TypedDict):
-    """`totals` counts all `rules` and `pitfalls`, whatever the limit. `files` are those edited most often."""
+    """`totals` counts all `rules` and `pitfalls`, whatever the limit. `files` are those edited most often.
+
+    A conversation without a handoff has an empty `id`.
+    """
 
     wing: str
     folder: str | None

@@ -36,7 +36,7 @@ def test_review_a_project_a_conversation_search_and_the_editor(shop_portal, live
         assert client.project("atlas")["briefing"]["lines"][0]["line"] in browser.text(".briefing")
         browser.click("Stop")
         browser.shows("Dismissed “", "#notice")
-        browser.click("Cache rendered tiles for a day")
+        browser.click("Add a scale bar in miles")
         browser.shows("Told: the briefing")
 
         browser.type("/")

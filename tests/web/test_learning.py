@@ -105,7 +105,8 @@ def test_a_projects_page_shows_what_an_agent_gets_and_stops_it(page, client, sho
     part("Rules").get_by_role("button", name="Tell it again").click()
     expect(page.locator(".briefing")).to_contain_text(LINTER)
 
-    click(page, "src/tiles.ts")
+    expect(visit(page, "project?wing=shop").get_by_role("link", name="I told you to use pnpm!")).to_be_visible()
+    click(visit(page, "project?wing=atlas"), "src/tiles.ts")
     expect(part("What is known of a file")).to_contain_text("Cache rendered tiles for a day")
     page.reload()
     expect(part("What is known of a file")).to_contain_text("Cache rendered tiles for a day")

@@ -2,29 +2,49 @@
 
 import { signIn } from "./api.js";
 import { h } from "./dom.js";
+import { backups } from "./pages/backups.js";
+import { conversation } from "./pages/conversation.js";
+import { drawer } from "./pages/drawer.js";
+import { editor } from "./pages/editor.js";
+import { facts } from "./pages/facts.js";
+import { graph } from "./pages/graph.js";
+import { health } from "./pages/health.js";
+import { history } from "./pages/history.js";
+import { memories } from "./pages/memories.js";
+import { nights } from "./pages/nights.js";
+import { patterns } from "./pages/patterns.js";
+import { project } from "./pages/project.js";
+import { reports } from "./pages/reports.js";
+import { review } from "./pages/review.js";
+import { search } from "./pages/search.js";
 import { button, clearNotice } from "./parts/actions.js";
 import { problem } from "./parts/text.js";
 import { go, href, refresh, route, start } from "./router.js";
 import { choose, isAdmin } from "./session.js";
 
-// For each address: its module in pages/, which exports it by that name, and its entry in the menu if that is another.
+async function home(here) {
+  const waiting = await review(here);
+  return waiting.isEmpty ? { ...(await search(here)), becomes: "search" } : { ...waiting, becomes: "review" };
+}
+
+// Each page, and the entry of the menu that it belongs to if that is another.
 const PAGES = {
-  home: ["home"],
-  review: ["review"],
-  reports: ["reports", "review"],
-  project: ["project"],
-  conversation: ["conversation", "project"],
-  search: ["search"],
-  memories: ["memories"],
-  drawer: ["drawer", "memories"],
-  edit: ["editor", "memories"],
-  graph: ["graph"],
-  facts: ["facts"],
-  patterns: ["patterns"],
-  nights: ["nights"],
-  history: ["history"],
-  backups: ["backups"],
-  health: ["health"],
+  home: [home],
+  review: [review],
+  reports: [reports, "review"],
+  project: [project],
+  conversation: [conversation, "project"],
+  search: [search],
+  memories: [memories],
+  drawer: [drawer, "memories"],
+  edit: [editor, "memories"],
+  graph: [graph],
+  facts: [facts],
+  patterns: [patterns],
+  nights: [nights],
+  history: [history],
+  backups: [backups],
+  health: [health],
 };
 
 function failurePage(error) {
@@ -69,5 +89,3 @@ addEventListener("hashchange", () => {
 
 await signIn();
 await start(PAGES, failurePage);
-// The other pages are fetched once the first is shown, so that they are there even if `cortex serve` has ended.
-setTimeout(() => Object.values(PAGES).forEach(([name]) => import(`./pages/${name}.js`)), 200);

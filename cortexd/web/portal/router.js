@@ -42,17 +42,12 @@ export function start(table, failurePage) {
   return show({ moved: true });
 }
 
-async function draw(name, here) {
-  const [module, scoped] = await Promise.all([import(`./pages/${name}.js`), withProject(here)]);
-  return module[name](scoped);
-}
-
 async function show({ moved }) {
   const [turn, here, main] = [++latest, route(), document.querySelector("main")];
   const valueBefore = document.activeElement.value;
-  const [name, menuEntry = here.name] = Object.hasOwn(pages, here.name) ? pages[here.name] : pages.home;
+  const [draw, menuEntry = here.name] = Object.hasOwn(pages, here.name) ? pages[here.name] : pages.home;
   main.ariaBusy = "true";
-  const page = await draw(name, here).catch(onFailure);
+  const page = await withProject(here).then(draw).catch(onFailure);
   if (turn !== latest) return;
   if (page.becomes) history.replaceState(null, "", href(page.becomes, here.parameters));
 
