@@ -4,15 +4,12 @@ import pytest
 
 from support import firefox
 from support.firefox import ENTER
+from support.harness import eventually
 
 pytestmark = pytest.mark.skipif(
     bool(firefox.missing()), reason=f"not on the PATH: {', '.join(firefox.missing())}; conda-forge has both"
 )
-SHOW = """return import("/portal/router.js").then(async (router) => {
-    await router.go(arguments[0]);
-    const problems = [...document.querySelectorAll("[role=alert]")].map((one) => one.innerText);
-    return [problems, document.documentElement.scrollWidth <= innerWidth];
-})"""
+OVERFLOW = "return document.documentElement.scrollWidth - innerWidth"
 
 
 def test_review_a_project_a_conversation_search_and_the_editor(shop_portal, lived_in):
@@ -50,4 +47,6 @@ def test_review_a_project_a_conversation_search_and_the_editor(shop_portal, live
         browser.shows("Added the memory “Written in Firefox” to the wing atlas", "#notice")
 
         for path in lived_in[1].values():
-            assert browser.run(SHOW, f"#/{path}") == [[], True], path
+            browser.run("document.querySelector('h1').remove(); location.hash = arguments[0]", f"#/{path}")
+            eventually(lambda: browser.text("h1"))
+            assert (browser.text("[role=alert]"), browser.run(OVERFLOW) <= 0) == ("", True), path
