@@ -131,15 +131,15 @@ def paths_in(steps: Steps) -> list[str]:
 
 
 def after_steps(text: str, steps: Steps) -> str:
-    """`text` after these steps. A rule that is taken out and put right back in other words keeps its place."""
-    rule, with_it = None, text
+    """`text` after these steps. A rule that is taken out and put right back at its line is reworded where it stands."""
+    taken_out, with_it = None, text
     for edit, forward in steps:
         is_a_rule = edit.kind in ("promoted", "demoted")
-        if is_a_rule and edit.drawer == rule and forward == (edit.kind == "promoted"):
-            rule, text = None, rule_block.reworded(with_it, str(rule), edit.text)
+        if is_a_rule and (edit.drawer, edit.line) == taken_out and forward == (edit.kind == "promoted"):
+            taken_out, text = None, rule_block.reworded(with_it, str(edit.drawer), edit.text)
         else:
             with_it, text = text, edit.applied(text, forward=forward)
-            rule = edit.drawer if is_a_rule and len(text) < len(with_it) else None
+            taken_out = (edit.drawer, edit.line) if is_a_rule and len(text) < len(with_it) else None
     return text
 
 

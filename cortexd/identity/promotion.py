@@ -179,7 +179,7 @@ def _edits_for(file: TextFile, rule: str, words: str, *, may_reword: bool) -> li
         return [FileEdit(file.path, "created"), promoted] if file.content is None else [promoted]
     if present != line and not may_reword:
         raise _is_a_rule_already(rule, file.path)
-    return [_demotion(file, rule), promoted]
+    return [demoted := _demotion(file, rule), replace(promoted, line=demoted.line)]
 
 
 def _demotion(file: TextFile, rule: str) -> FileEdit:

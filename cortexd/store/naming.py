@@ -9,8 +9,8 @@ from cortexd.common.phrases import excerpt
 from cortexd.store import memories
 from cortexd.store.database import IN_LIST, as_list
 
-_COMMAND_OR_ID = regex(r"`[^`]*`|\bcortex .*|(?<![\w/.-])(?P<id>[0-9a-f]{12})(?![\w/-]|\.\w)")
-"""An id in a command must stay, and one in a path is none."""
+_COMMAND_OR_ID = regex(r"`[^`]*`|\bcortex .*|(?<![\w/.-])(?<!wing )(?P<id>[0-9a-f]{12})(?![\w/-]|\.\w)")
+"""An id in a command must stay, and a path or a wing may look like one."""
 _RESTORE_POINT = regex(r"(?<=the moment before )[0-9a-f]{12} \((.*)\)")
 _GONE = "something that is gone"
 

@@ -64,7 +64,7 @@ def test_evidence_leads_to_its_turn_in_a_conversation_where_any_line_can_be_stop
     told = page.locator(".turn").first
     expect(told).to_contain_text("Told: the briefing")
     told.locator(".row", has_text="docker compose").get_by_role("button").click()
-    expect(told.locator(".row", has_text="docker compose")).to_contain_text("stopped")
+    expect(told.locator(".row", has_text="docker compose").get_by_text("stopped")).to_be_focused()
     assert "docker" not in client.project("atlas")["briefing"]["text"]
     page.get_by_role("link", name="Told:").click()
     expect(page.locator(".turn")).to_have_count(1)

@@ -6,7 +6,7 @@ import { h, put } from "./dom.js";
 const picker = document.getElementById("project");
 
 export const session = { team: null, wings: [], own: null };
-let [chosen, isKnown] = [stored(), false];
+let [chosen, isKnown, latest] = [stored(), false, 0];
 
 export const isAdmin = () => !session.team || session.team.admin;
 // A team's daemon reaches no files but those of its own machine.
@@ -40,7 +40,9 @@ async function identify() {
 // Gives the route with its project: the one in the address, which becomes the choice, or else the chosen one.
 export async function withProject(here) {
   const listing = call("wing_names").catch(() => null); // Health and Backups work on a damaged store too
+  const turn = ++latest;
   const [, known] = await Promise.all([identify(), listing]);
+  if (turn !== latest) return here; // the user has gone on, and may have chosen anew
   const named = here.parameters.wing;
   if (known) {
     Object.assign(session, known);

@@ -7,7 +7,7 @@ import { button, change, changed } from "../parts/actions.js";
 import { fileStory } from "../parts/file_story.js";
 import { select } from "../parts/forms.js";
 import { repeats } from "../parts/repeats.js";
-import { about, fileTools, makeGuard, stopButton } from "../parts/rules.js";
+import { about, fileTools, makeGuard, stopButton, stoppedChip } from "../parts/rules.js";
 import { callouts, chip, details, drawerLink, empty, projectLink, prose, section } from "../parts/text.js";
 import { conversationLink } from "../parts/turns.js";
 import { adjust, href } from "../router.js";
@@ -90,8 +90,8 @@ function pitfallRow(pitfall, wing) {
     tried > 0 && `worked ${number(worked)} of ${counted(tried, "time")}`,
   ];
   const stop = pitfall.stopped
-    ? chip("stopped", "warn")
-    : button("Stop", () => stopPitfall(pitfall), about("Stop", fix));
+    ? stoppedChip(`stop-${id}`)
+    : button("Stop", () => stopPitfall(pitfall), about("Stop", fix, `stop-${id}`));
   const text = [drawerLink(id, error), h("br"), h("bdi", prose(fix))];
   return row(text, facts, file ? fileTools({ id, wing, inFile: fix }) : stop);
 }

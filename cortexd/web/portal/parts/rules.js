@@ -112,10 +112,13 @@ export async function makeGuard({ id, wing, text }) {
   );
 }
 
+// It takes the id of the button that it replaces, and with that the focus.
+export const stoppedChip = (id) => Object.assign(chip("stopped", "warn"), { id, tabIndex: -1 });
+
 // For a line that agents are told. `place` tells apart the buttons of one item.
 export function stopButton({ id, kind, text, stopped }, place) {
   const attributes = about("Stop", text, `stop-${place}`);
-  if (stopped) return chip("stopped", "warn");
+  if (stopped) return stoppedChip(attributes.id);
   if (kind === "guard") return change("Stop", "guard_remove", { id }, attributes);
   return kind !== "notice" && change("Stop", "dismiss", { pattern: id }, attributes);
 }
