@@ -18,6 +18,11 @@ class CortexError(Exception):
     def __str__(self) -> str:
         return self.message
 
+    @property
+    def as_a_notice(self) -> str:
+        """The message for work that has gone on without this part, and so may have changed something."""
+        return self.message.replace(" Nothing was changed.", "")
+
 
 def nearest(word: str, choices: "Iterable[str]") -> str:
     """The choice that a mistyped word most likely meant."""

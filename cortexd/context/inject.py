@@ -192,11 +192,12 @@ def on_failure(palace: Palace, event: HookEvent, known: ConversationState, fixes
     """The best fix that the agent has not been told yet. A learned one is no second choice."""
     if not fixes:
         return Injection()
+    eligible = (*fixes[:1], *(other for other in fixes[1:] if not other["learned"]))
+    offers = [told.offer_id(fix["pattern"], fix["fix"]) for fix in eligible]
     with palace.store.read() as db:
-        stopped = dismissals.among(db, (told.offer_id(fix["pattern"], fix["fix"]) for fix in fixes))
-    for fix in (*fixes[:1], *(other for other in fixes[1:] if not other["learned"])):
+        stopped = dismissals.among(db, offers)
+    for offer, fix in zip(offers, eligible, strict=True):
         is_short = not fix["learned"] or len(fix["advice"]) <= _LEARNED_CHARS
-        offer = told.offer_id(fix["pattern"], fix["fix"])
         if is_short and offer not in stopped and (mark := _mark(event, fix["advice"])) not in known.told:
             cause = f" | Cause: {excerpt(fix['cause'], _CAUSE_CHARS)}" if fix["cause"] else ""
             origin = f"{'learned' if fix['learned'] else 'taught'} in {fix['wing']}"

@@ -41,7 +41,7 @@ def status(services: Services, folder: str | None) -> wire.Status:
         backups = palace.backups.ids()
     except CortexError as error:
         backups = []
-        notices.append(f"No backup can be made or restored. {error.message.replace(' Nothing was changed.', '')}")
+        notices.append(f"No backup can be made or restored. {error.as_a_notice}")
     notices += filter(None, [damage, services.config_problem, services.watcher.problem])
     notices += notice.take(palace.paths) + outdated_setup.notices(palace.paths)
     return {

@@ -75,7 +75,7 @@ def _finish(palace: Palace, listed: PurgeList, progress: ProgressCallback, *, su
         listed.unfinished = []
         listed.save(palace.paths.purged)
     except CortexError as error:
-        cause = error.message.replace(" Nothing was changed.", "")
+        cause = error.as_a_notice
         advice = "The purge has begun but is not finished. `cortex health --repair` finishes it."
         raise CortexError(error.reason, f"{cause} {advice}") from error
 

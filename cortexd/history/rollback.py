@@ -106,7 +106,7 @@ def _follow_in_files(steps: file_edits.Steps) -> Iterator[str]:
             file_edits.apply([step for step in steps if step[0].path == path])
             yield f"Promotions and slimming have followed, in {path}."
         except CortexError as error:
-            yield f"{path} was left as it is. {error.message.replace(' Nothing was changed.', '')}"
+            yield f"{path} was left as it is. {error.as_a_notice}"
 
 
 def _find(db: sqlite3.Connection, backups: BackupRepository, prefix: str | None) -> RestorePoint:

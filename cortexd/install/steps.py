@@ -53,7 +53,7 @@ class SetupReport:
         except LeftAloneError as error:
             self.skipped.append({"path": path, "reason": f"{error}."})
         except CortexError as error:
-            self.skipped.append({"path": path, "reason": error.message.replace(" Nothing was changed.", "")})
+            self.skipped.append({"path": path, "reason": error.as_a_notice})
         except OSError as error:
             self.skipped.append({"path": path, "reason": f"{error.strerror}. Check its folder, and try again."})
 

@@ -57,10 +57,13 @@ def _turn_with(
 
 def _part_with(terms: Terms, text: str) -> str:
     """Of a long turn, the sentence that says it and what follows."""
+    best = max(_SENTENCE.finditer(text), key=lambda sentence: share_of(terms, terms_of(sentence[0])), default=None)
+    return _quoted(text, best.start() if best and best.end() > _QUOTED_CHARS else 0)
+
+
+def _quoted(text: str, start: int = 0) -> str:
     if len(text) <= _QUOTED_CHARS:
         return text
-    best = max(_SENTENCE.finditer(text), key=lambda sentence: share_of(terms, terms_of(sentence[0])), default=None)
-    start = best.start() if best and best.end() > _QUOTED_CHARS else 0
     return "… " * (start > 0) + text[start : start + _QUOTED_CHARS].strip() + " …" * (start + _QUOTED_CHARS < len(text))
 
 
@@ -69,8 +72,8 @@ def _only_the_words(
 ) -> wire.StoredTurn:
     """It names no conversation of which there is nothing to show, as one that only `evolve` was told of."""
     sql = "SELECT 1 FROM drawers WHERE conversation = ?1 UNION ALL SELECT 1 FROM memories WHERE conversation = ?1"
-    known, text = conversation if scalar(db, sql, [conversation]) else None, _part_with(terms_of(""), words)
-    return {"id": None, "conversation": known, "speaker": speaker, "text": text, "timestamp": iso(time)}
+    known = conversation if scalar(db, sql, [conversation]) else None
+    return {"id": None, "conversation": known, "speaker": speaker, "text": _quoted(words), "timestamp": iso(time)}
 
 
 def _sayings(db: sqlite3.Connection, stored: memories.StoredMemory, limit: int) -> Iterator[wire.StoredTurn]:
@@ -78,7 +81,7 @@ def _sayings(db: sqlite3.Connection, stored: memories.StoredMemory, limit: int) 
     if stored.head["kind"] == "diary" and memory.conversation:
         typed = [turn for turn in turns.of_conversation(db, memory.conversation) if turn.speaker == "user"]
         for opening in whole(db, typed[:1]):
-            yield {**opening, "text": _part_with(terms_of(""), opening["text"])}
+            yield {**opening, "text": _quoted(opening["text"])}
     if not (memory.speaker and memory.passage):
         return
     # Each conversation had its own words for it. They are kept for a while.

@@ -58,7 +58,7 @@ OFFERED = {
     "kg_invalidate": "subject predicate object at replace wing",
     "evolve_review": "state wing limit offset",
     "identity": "wing",
-    "promote": "wing pattern to text force dry_run guard command",
+    "promote": "wing pattern to text force dry_run guard",
     "demote": "wing rule dry_run",
     "dmn_status": "limit offset",
     "dmn_run": "name",

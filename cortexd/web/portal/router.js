@@ -24,9 +24,13 @@ export function go(address) {
   return show({ moved: true });
 }
 
+export function keepInAddress(parameters) {
+  history.replaceState(null, "", href(route().path, { ...route().parameters, ...parameters }));
+}
+
 // Changes some parameters of the page that is shown, and stays where it is scrolled to.
 export function adjust(parameters) {
-  history.replaceState(null, "", href(route().path, { ...route().parameters, ...parameters }));
+  keepInAddress(parameters);
   return refresh();
 }
 

@@ -140,7 +140,7 @@ export async function project({ parameters }) {
   const { wing, agent, all, file } = parameters;
   if (!wing) return choice();
   const known = await call("project", { wing, agent, limit: all ? MOST : SHOWN });
-  const { rules, pitfalls, guards, conversations, totals } = known;
+  const { guards, conversations, totals } = known;
   const more = (isCut, text) =>
     isCut &&
     !all &&
@@ -148,25 +148,20 @@ export async function project({ parameters }) {
       "div.tools",
       button(text, () => adjust({ all: 1 })),
     );
+  const lessons = (title, name, rowOf, ifNone) =>
+    section(
+      title,
+      list(
+        known[name].map((one) => rowOf(one, wing)),
+        ifNone,
+      ),
+      more(totals[name] > known[name].length, `Show all ${number(totals[name])} ${name}`),
+    );
   const parts = [
     repeats(known.repeats),
     briefing(known.briefing, agent),
-    section(
-      "Rules",
-      list(
-        rules.map((rule) => ruleRow(rule, wing)),
-        "No rule yet. Say one to an agent, or accept one in Review.",
-      ),
-      more(totals.rules > rules.length, `Show all ${number(totals.rules)} rules`),
-    ),
-    section(
-      "Pitfalls",
-      list(
-        pitfalls.map((pitfall) => pitfallRow(pitfall, wing)),
-        "No fix has been learned here yet.",
-      ),
-      more(totals.pitfalls > pitfalls.length, `Show all ${number(totals.pitfalls)} pitfalls`),
-    ),
+    lessons("Rules", "rules", ruleRow, "No rule yet. Say one to an agent, or accept one in Review."),
+    lessons("Pitfalls", "pitfalls", pitfallRow, "No fix has been learned here yet."),
     section(
       "Guards",
       guards.length > 0 && list(guards.map(guardRow)),

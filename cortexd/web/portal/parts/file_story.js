@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { h, put } from "../dom.js";
 import { day, excerpt } from "../format.js";
-import { href, route } from "../router.js";
+import { keepInAddress } from "../router.js";
 import { input, submit } from "./forms.js";
 import { stopButton } from "./rules.js";
 import { drawerLink, empty, kindChip, problem, section } from "./text.js";
@@ -45,7 +45,7 @@ export async function fileStory({ wing, folder, files, rules, pitfalls }, file) 
   const show = async (path) => path && put(result, await story(wing, path, stopped).catch(problem));
   const ask = (path) => {
     box.value = path;
-    history.replaceState(null, "", href("project", { ...route().parameters, file: path }));
+    keepInAddress({ file: path });
     return show(path);
   };
   const onsubmit = (event) => {
