@@ -29,6 +29,7 @@ from cortexd.palace import Palace
 from cortexd.store import rows
 from cortexd.store.database import migrate
 from cortexd.store.migrations import MIGRATIONS
+from cortexd.sync.service import Syncer
 from support.harness import write
 
 DECIDED = (
@@ -93,13 +94,22 @@ def _empty_store():
         return db.serialize()
 
 
+def prepare_store(home):
+    write(Path(home, "cortex.db"), _empty_store())
+
+
 @contextmanager
 def scratch_palace(*clock):
     """For property tests, which need a new one for each example. Gives the palace and an empty folder."""
     with folder_for_a_palace() as home, tempfile.TemporaryDirectory() as scratch:
-        write(Path(home, "cortex.db"), _empty_store())
+        prepare_store(home)
         with closing(open_palace(home, *clock)) as palace:
             yield palace, Path(scratch).resolve()
+
+
+def syncer_of(palace):
+    """A palace has one, whatever the number of its clients. Its thread is not started."""
+    return vars(palace).setdefault("syncer", Syncer(palace))
 
 
 class LocalClient(Client):
@@ -112,6 +122,7 @@ class LocalClient(Client):
             paths=palace.paths,
             backups=palace.backups,
             dmn=Runner(),
+            sync=syncer_of(palace),
             damage=lambda: None,
             days_ago=palace.store.days_ago,
             health=lambda: health.of_sound_store(

@@ -24,6 +24,7 @@ from cortexd.cli.commands import (
     review,
     search,
     sources,
+    sync,
     team,
     transfer,
     web,
@@ -58,7 +59,10 @@ _COMMANDS_BY_TASK = {
         *(evolution.evolve, evolution.evolve_review),
         *(identity.promote, identity.demote, identity.identity, guards.guard),
     ],
-    "Back up and move": [history.history, history.backup, history.rollback, transfer.export, transfer.import_file],
+    "Back up and move": [
+        *(history.history, history.backup, history.rollback),
+        *(transfer.export, transfer.import_file, sync.sync),
+    ],
     "Maintain": [dmn.report, dmn.dmn, daemon.health, daemon.daemon],
     "Run by agents": [context.hook, mcp.mcp],
 }

@@ -378,6 +378,37 @@ class Client(BaseClient):
         """Ends a pause and catches up."""
         return self._forward(Client.resume, locals())
 
+    def sync_init(self, path: AnyPath, *, name: str | None = None,
+            exclude: Sequence[str] | None = None) -> wire.SyncStarted:
+        """Starts to sync through a new folder, and returns its key. No other call shows that."""
+        return self._forward(Client.sync_init, locals())
+
+    def sync_join(self, path: AnyPath, key: str, *, name: str | None = None,
+            exclude: Sequence[str] | None = None) -> wire.Synced:
+        """Joins the machines that sync through a folder. It returns when all that has come is found by keyword."""
+        return self._forward(Client.sync_join, locals())
+
+    def sync(self, *, resend: bool = False) -> wire.Synced:
+        """Reads the folder and writes to it now, as the daemon does by itself. `resend` writes all that it knows
+        anew."""
+        return self._forward(Client.sync, locals())
+
+    def sync_status(self) -> wire.SyncStatus:
+        """The machines, when each was last heard from, and what waits."""
+        return self._forward(Client.sync_status, locals())
+
+    def sync_exclude(self, wing: str) -> wire.Synced:
+        """Keeps a wing from being sent or received on this machine."""
+        return self._forward(Client.sync_exclude, locals())
+
+    def sync_include(self, wing: str) -> wire.Synced:
+        """Lets an excluded wing sync again, with all that has changed in it meanwhile."""
+        return self._forward(Client.sync_include, locals())
+
+    def sync_leave(self, *, machine: str | None = None) -> wire.Synced:
+        """Stops syncing and deletes the key. The memory stays. With `machine`, gives up that one instead."""
+        return self._forward(Client.sync_leave, locals())
+
     def team_list(self) -> wire.Team:
         """The team's users, and its projects with their members."""
         return self._forward(Client.team_list, locals())

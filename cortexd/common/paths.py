@@ -51,6 +51,8 @@ class PalacePaths:
         self.setup = os.path.join(self.data, "setup.json")
         self.setup_lock = os.path.join(self.data, "setup.lock")
         self.source_orders = os.path.join(self.data, "source-orders.json")
+        self.sync = os.path.join(self.data, "sync.db")
+        self.sync_key = os.path.join(self.data, "sync.key")
         self.team = os.path.join(self.data, "team")
         self.team_link = os.path.join(self.data, "team-link.json")
         self.team_outbox = os.path.join(self.data, "team-outbox")
@@ -58,6 +60,9 @@ class PalacePaths:
     def own_files(self) -> list[str]:
         """All that cortexd makes in the data folder."""
         return [path for path in vars(self).values() if isinstance(path, str) and path not in (self.data, self.config)]
+
+    def is_synced(self) -> bool:
+        return os.path.exists(self.sync_key)
 
     def check_not_own(self, path: str) -> None:
         """Refuses a path inside the palace. Even reading the store with `open` would drop SQLite's locks."""

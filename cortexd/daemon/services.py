@@ -30,6 +30,7 @@ from cortexd.sources import registry
 from cortexd.sources.watcher import Watcher
 from cortexd.store import disk_reserve
 from cortexd.store.backups.repository import BackupRepository
+from cortexd.sync.service import Syncer
 from cortexd.upgrade import cleanup, notice
 
 log = structlog.get_logger()
@@ -45,6 +46,7 @@ class _Open(NamedTuple):
     palace: Palace
     watcher: Watcher
     hooks: HookEventQueue
+    sync: Syncer
 
 
 class Services:
@@ -78,7 +80,7 @@ class Services:
         except CortexError as error:
             log.error("store_unusable", cause=error.message)
             return error
-        return _Open(palace, Watcher(palace), HookEventQueue(palace))
+        return _Open(palace, Watcher(palace), HookEventQueue(palace), Syncer(palace))
 
     def _opened(self) -> _Open:
         if isinstance(state := self._state, CortexError):
@@ -96,6 +98,10 @@ class Services:
     @property
     def hooks(self) -> HookEventQueue:
         return self._opened().hooks
+
+    @property
+    def sync(self) -> Syncer:
+        return self._opened().sync
 
     def days_ago(self, days: float) -> float:
         """Without a store nothing tells how much time has passed, so then nothing is old."""
@@ -180,6 +186,7 @@ class Services:
             state.palace.indexer.start()
             state.watcher.start(catch_up_after=_HEAD_START_SECONDS)
             state.hooks.start()
+            state.sync.start()
 
     @contextmanager
     def _palace_closed(self) -> Iterator[None]:
@@ -197,7 +204,7 @@ class Services:
 
     def reload(self) -> wire.Reloaded:
         with self._changing:
-            path, (palace, watcher, _) = self.paths.config, self._opened()
+            path, (palace, watcher, *_) = self.paths.config, self._opened()
             try:
                 settings = config.load(path)
             except CortexError as error:
@@ -219,6 +226,7 @@ class Services:
     def begin_stopping(self) -> None:
         if isinstance(state := self._state, _Open):
             state.palace.miner.stop()
+            state.sync.begin_stopping()
 
     def stop(self) -> None:
         self._scheduler.shutdown()
@@ -254,4 +262,5 @@ def _close(state: _Open | CortexError) -> None:
         state.palace.miner.stop()
         state.watcher.stop()
         state.hooks.stop()
+        state.sync.stop()
         state.palace.close()

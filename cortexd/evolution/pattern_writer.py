@@ -24,7 +24,7 @@ def create(
 ) -> patterns.StoredPattern:
     """Creates a pattern, and assigns it the earlier occurrences of its error."""
     place = new_location(db, pattern_id)
-    write_record(db, place, "patterns", vars(pattern), _text(pattern, []), label)
+    write(db, place, pattern, [], label)
     sql = "UPDATE occurrences SET pattern = ? WHERE pattern IS NULL AND signature = ?"
     db.execute(sql, [place.id, signature_of(lookup.report_in(pattern.error))])
     return patterns.StoredPattern(pattern, place.id, place.document, label.wing)
@@ -32,10 +32,21 @@ def create(
 
 def save(db: sqlite3.Connection, stored: patterns.StoredPattern, **changes: object) -> patterns.StoredPattern:
     pattern = replace(stored.pattern, **changes)  # type: ignore[arg-type]
-    text = _text(pattern, [fix for _, fix in patterns.fixes(db, stored.id) if fix_scope.is_offered_in_own_project(fix)])
     label = DrawerFields.of(drawers.of_document(db, stored.document))
-    write_record(db, RecordLocation(stored.id, stored.document), "patterns", vars(pattern), text, label)
+    fixes = [fix for _, fix in patterns.fixes(db, stored.id)]
+    write(db, RecordLocation(stored.id, stored.document), pattern, fixes, label)
     return stored._replace(pattern=pattern)
+
+
+def write(
+    db: sqlite3.Connection,
+    place: RecordLocation,
+    pattern: patterns.PatternRow,
+    fixes: list[patterns.FixRow],
+    label: DrawerFields,
+) -> None:
+    text = _text(pattern, list(filter(fix_scope.is_offered_in_own_project, fixes)))
+    write_record(db, place, "patterns", vars(pattern), text, label)
 
 
 def detach_from_transcript(db: sqlite3.Connection, stored: patterns.StoredPattern) -> patterns.StoredPattern:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -68,12 +68,21 @@ class PurgeFinder:
 
     def find(self, target: ForgetTarget) -> PurgePlan:
         named = self._by_place(target) if target.id is None else self._by_id(target.id)
-        going = [copy._asdict() for copy in named.copies]
-        found = cascade.find(self._db, going, target.source, self._states, self._wing_of)
-        if not (copies := named.copies.union(*(self._records[record] for record in found.records))):
+        if not (plan := self._with_cascade(named, target.source, is_by_id=bool(target.id))).copies:
             raise target.not_found()
+        return plan
+
+    def find_ids(self, ids: Container[str]) -> PurgePlan:
+        """The plan for just these drawers and records, in all their versions. It may be empty."""
+        copies = {copy for copy in self._all() if copy.id in ids or (copy.part_of or "") in ids}
+        return self._with_cascade(PurgePlan("", copies, []), None, is_by_id=True)
+
+    def _with_cascade(self, named: PurgePlan, source: str | None, *, is_by_id: bool) -> PurgePlan:
+        going = [copy._asdict() for copy in named.copies]
+        found = cascade.find(self._db, going, source, self._states, self._wing_of)
+        copies = named.copies.union(*(self._records[record] for record in found.records))
         ids, titles = {copy.id for copy in copies}, defaultdict[tuple[str | None, str], set[str]](set)
-        for copy in copies if target.id else ():
+        for copy in copies if is_by_id else ():
             titles[copy.path, copy.wing].update(redaction.titles_in(copy.text, copy.heading) if copy.path else ())
         cuts = found.sentences.union(
             *(
@@ -91,7 +100,7 @@ class PurgeFinder:
             for (path, wing), its_titles in titles.items()
             for title in its_titles
         }
-        headings |= self._work_of(copies, is_whole=not target.id)
+        headings |= self._work_of(copies, is_whole=not is_by_id)
         extracted = (memory for memory in self._states["memories"] if memory["speaker"] and memory["drawer"] in ids)
         statements = {mark_of_statement(self._wing_of(memory["drawer"]), memory["title"]) for memory in extracted}
         rid = ids | {cut.id for cut in found.sentences}

@@ -1,6 +1,7 @@
 """`forget --purge`: erases drawers from every file of the palace."""
 
 import shutil
+from collections.abc import Callable, Collection, Container
 
 from cortexd import wire
 from cortexd.common.atomic_write import storage_errors
@@ -9,7 +10,7 @@ from cortexd.common.paths import is_within
 from cortexd.common.phrases import counted, first_few
 from cortexd.common.progress import ProgressCallback, no_progress
 from cortexd.forgetting import rescue
-from cortexd.forgetting.purge_targets import PurgeFinder
+from cortexd.forgetting.purge_targets import PurgeFinder, PurgePlan
 from cortexd.forgetting.removal import ForgetTarget, cascade_notices
 from cortexd.history import redaction
 from cortexd.index import maintenance
@@ -39,14 +40,38 @@ def purge(
             if dry_run:
                 result["summary"] = f"Would erase {what} from the palace, its history and its backups"
                 return result
-            marks = (PurgedDrawer(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
-            listed.drawers = list(dict.fromkeys([*listed.drawers, *marks, *found.headings]))
-            listed.cuts = list(dict.fromkeys([*listed.cuts, *found.cuts]))
-            listed.statements = sorted({*listed.statements, *found.statements})
-            listed.unfinished = sorted({*listed.unfinished, *found.vectors})
-            listed.save(path)
-            _finish(palace, listed, progress, summary=result["summary"])
+            _erase(palace, listed, found, progress, summary=result["summary"])
     return result
+
+
+def purge_as_elsewhere(
+    palace: Palace, purged: Collection[PurgedDrawer], statements: Collection[str], progress: ProgressCallback
+) -> None:
+    """Repeats a purge of another machine's, on whatever copies this one has."""
+    with palace.backups.lock:
+        listed = purges.load(palace.paths.purged)
+        rescue.rescue(palace, dry_run=False)
+        with palace.miner.lock:
+            with palace.store.read() as db:
+                finder = PurgeFinder(db, palace.backups, palace.backups.sorted_by_health()[0])
+                found = finder.find_ids({drawer.id for drawer in purged})
+            listed.drawers += purged
+            listed.statements += statements
+            count = len({copy.id for copy in found.copies})
+            summary = f"Purged {counted(count, 'drawer')}, as another machine has" if count else None
+            _erase(palace, listed, found, progress, summary=summary)
+
+
+def _erase(
+    palace: Palace, listed: PurgeList, found: PurgePlan, progress: ProgressCallback, *, summary: str | None
+) -> None:
+    marks = (PurgedDrawer(id=c.id, path=c.path, wing=c.wing, **tombstones.mark(c.text)) for c in found.copies)
+    listed.drawers = list(dict.fromkeys([*listed.drawers, *marks, *found.headings]))
+    listed.cuts = list(dict.fromkeys([*listed.cuts, *found.cuts]))
+    listed.statements = sorted({*listed.statements, *found.statements})
+    listed.unfinished = sorted({*listed.unfinished, *found.vectors})
+    listed.save(palace.paths.purged)
+    _finish(palace, listed, progress, summary=summary)
 
 
 def finish_if_cut_short(palace: Palace) -> bool:
@@ -107,6 +132,8 @@ def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run:
     if going := [*map(palace.backups.folder, damaged), *drafts.set_aside(palace.paths)]:
         verb = "would be" if dry_run else "were"
         notices.append(f"Damaged copies may hold the text too, so these {verb} deleted: {', '.join(going)}.")
+    if palace.paths.is_synced():
+        notices.append("What has synced is erased on each of your other machines too, when it next syncs.")
     if url := palace.settings.index.url:
         notices.append(
             f"The Chroma server at {url} holds no text, but keeps dropped vectors in its files. "
@@ -117,10 +144,19 @@ def _notices(palace: Palace, holders: list[str], damaged: list[str], *, dry_run:
 
 def lift(palace: Palace, folder: str) -> None:
     """Takes a folder's files off the purge list, since the user has asked for all that they hold."""
+    _lift(palace, lambda drawer: is_within(drawer.path or "", folder))
+
+
+def lift_ids(palace: Palace, ids: Container[str]) -> None:
+    """Takes drawers off the purge list that the user has asked for again on another machine."""
+    _lift(palace, lambda drawer: drawer.id in ids)
+
+
+def _lift(palace: Palace, is_meant: Callable[[PurgedDrawer], bool]) -> None:
     with palace.backups.lock:
         finish_if_cut_short(palace)
         listed = purges.load(palace.paths.purged)
-        remaining = [drawer for drawer in listed.drawers if not is_within(drawer.path or "", folder)]
+        remaining = [drawer for drawer in listed.drawers if not is_meant(drawer)]
         if len(remaining) < len(listed.drawers):
             lifted = {drawer.text_hash for drawer in listed.drawers} - {drawer.text_hash for drawer in remaining}
             listed.drawers, listed.cuts = remaining, [cut for cut in listed.cuts if cut.text_hash not in lifted]

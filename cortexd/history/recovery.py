@@ -10,7 +10,7 @@ from cortexd.common.errors import CortexError
 from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted
 from cortexd.history import backup_service, rollback
-from cortexd.store import drafts, drawers, operations, purges
+from cortexd.store import drafts, drawers, operations, purges, sync_mark
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.migrations import MIGRATIONS
 from cortexd.store.salvage import Salvaged, salvage
@@ -64,6 +64,7 @@ class Recovery:
     def _install(self, draft: sqlite3.Connection, kind: str, summary: str) -> str | None:
         draft.execute("BEGIN")
         rollback.keep_purges(self.paths, draft)
+        sync_mark.clear(draft)
         operations.note(draft, kind, summary, int(self.clock()), started_from=None)
         draft.commit()
         if kind == "rollback":

@@ -13,7 +13,7 @@ from cortexd.common.paths import PalacePaths
 from cortexd.common.phrases import counted, first_few
 from cortexd.history import backup_service, file_edits, listing, redaction
 from cortexd.palace import Palace
-from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources
+from cortexd.store import drafts, drawers, examined, operations, purges, revert, rows, sources, sync_mark
 from cortexd.store.backups.manifest import BackupManifest
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
@@ -24,6 +24,7 @@ from cortexd.upgrade import cleanup
 _LOST_LISTED = 100
 _KEPT_AS_IT_IS = {"runs", "job_runs", "clock_readings"}  # or a nightly run that was rolled back would be due again
 _OUTCOME = "restored"
+_SYNC_NOTICE = "This machine syncs. Its own changes are taken back on all machines, and those of the others come back."
 _HINT = "`cortex backup list` and `cortex history` list them."
 
 
@@ -168,6 +169,8 @@ def _drafted(palace: Palace, point: RestorePoint) -> Iterator[sqlite3.Connection
         if point.rewind:
             revert.rewind(draft, point.id)
         keep_purges(paths, draft)
+        if paths.is_synced() and sync_mark.get(draft) is None:  # it is from before the machine joined
+            sync_mark.put(draft, 0)
         yield draft
 
 
@@ -198,6 +201,8 @@ def _compare(
     result["lost_operations"] = listing.described(palace, present, lost_operations)
     if any(entry["kind"] == "purge" for entry in result["lost_operations"]):
         result["notices"].append("What was purged stays erased.")
+    if palace.paths.is_synced():
+        result["notices"].append(_SYNC_NOTICE)
     result["notices"] += [*_only_copy_notice(present, lost), *remining_notice(draft)]
     return result
 

@@ -1,10 +1,13 @@
 """`cortex undo`: reverses one operation, and keeps the later ones."""
 
+import sqlite3
+
 from cortexd import wire
+from cortexd.common.errors import CortexError
 from cortexd.history import file_edits
 from cortexd.history.rollback import roll_back
 from cortexd.palace import Palace
-from cortexd.store import operations, revert, wing_moves
+from cortexd.store import operations, revert, sync_mark, wing_moves
 from cortexd.store.store import ids_starting, resolve_id
 
 
@@ -15,6 +18,7 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
             target = revert.newest_undoable(operation)
         else:
             target = resolve_id(db, "operations", operation_id, "`cortex history` lists them.")
+        _check_is_own(palace, db, target)
         revert.reverse(operation, target)
         wing_moves.follow_an_undo(db, operation.key)
         touched = operations.touched_drawers(db, operation.key)
@@ -22,6 +26,14 @@ def undo(palace: Palace, operation_id: str | None) -> wire.Changed:
         file_edits.apply(file_edits.of_undo(db, operation.key))
     palace.on_sources_changed(True)
     return operation.result(len(touched))
+
+
+def _check_is_own(palace: Palace, db: sqlite3.Connection, target: str) -> None:
+    """The undo would travel, and take back the work of a machine whose user has not asked for that."""
+    (operation,) = operations.newest_first(db, [target])
+    if operation["kind"] == sync_mark.OPERATION and palace.paths.is_synced():
+        advice = "Undo it on the machine that made it, or change it here as you would anything else."
+        raise CortexError("conflict", f"Cannot undo {target} ({operation['summary']}). {advice}")
 
 
 def undo_rollback(palace: Palace, prefix: str | None) -> wire.Changed | None:

@@ -40,6 +40,12 @@ def strengthen(db: sqlite3.Connection, stored: memories.StoredMemory, said_at: i
         drawer_writes.strengthen(db, document, _IMPORTANCE_PER_REPEAT, said_at)
 
 
+def has_counted(stored: memories.StoredMemory, sayings: Iterable[memories.Saying]) -> bool:
+    """Whether a memory knows of these sayings, as it does when another machine has read the same transcript."""
+    known = {old["conversation"]: old["timestamp"] for old in stored.memory.evidence}
+    return any(known.get(new["conversation"], -1) >= new["timestamp"] for new in sayings)
+
+
 def add_evidence(db: sqlite3.Connection, stored: memories.StoredMemory, sayings: Iterable[memories.Saying]) -> None:
     """Notes that the user said a memory in these conversations."""
     evidence = list(stored.memory.evidence)

@@ -68,6 +68,8 @@ class StatementWriter:
         related = self._related(said)
         twin = next((stored for stored in related if _is_repeat(said.statement, stored)), None)
         result, is_candidate = _result(said, twin), said.statement.kind == "memory"
+        if twin and self._source and conventions.has_counted(twin, said.evidence[-1:]):
+            is_news = False
         if is_news and twin:
             conventions.strengthen(self._db, twin, said.timestamp, accepted=said.accepted)
             conventions.add_evidence(self._db, twin, said.evidence)

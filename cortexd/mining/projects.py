@@ -3,7 +3,7 @@
 import itertools
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from cortexd.common import checkouts, remote_paths
 from cortexd.common.lazy_regex import regex
@@ -96,9 +96,13 @@ def wing_of_the_same(
     db: sqlite3.Connection, project: str, marks: RepositoryMarks, *, but: WingFolder | None = None
 ) -> str | None:
     """The wing that a project has from another folder."""
+    return wing_among((row for row in wings.folders(db) if row != but), project, marks)
+
+
+def wing_among(folders: Iterable[WingFolder], project: str, marks: RepositoryMarks) -> str | None:
     if not (any(marks) or _lost_worktree_of(project)):
         return None
-    rows = [row._replace(marks=repositories.present_marks(row)) for row in wings.folders(db) if row != but]
+    rows = [row._replace(marks=repositories.present_marks(row)) for row in folders]
     # Once a wing has a remote, its first commit alone lets nothing in.
     with_a_remote = {row.name for row in rows if row.marks.remotes and marks.remotes}
     for row in sorted(rows, key=lambda row: row.marks.git_stamp != marks.git_stamp):

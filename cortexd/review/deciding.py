@@ -14,6 +14,7 @@ from cortexd.review import doubtful_memories, listing
 from cortexd.review.items import settled_mark
 from cortexd.store import dismissals, drawers, memories, patterns, told_log
 from cortexd.store.store import ids_starting, only_id
+from cortexd.sync import conflicts
 
 _HINT = "`cortex review --all` and `cortex told` list the items."
 
@@ -49,6 +50,8 @@ def _accept(palace: Palace, item: wire.ReviewItem) -> wire.Changed:
         case "contradiction":
             older, newer = item["ids"][-2:]
             return graph.link(palace, newer, older, "supersedes", None)
+        case "conflict":
+            return conflicts.take_the_other(palace, item["id"])
         case "outdated":
             return editing.update(palace, item["id"], editing.MemoryEdit(), None, refresh_files=True)
         case "fading":
@@ -82,6 +85,7 @@ def _other_items(palace: Palace, db: sqlite3.Connection) -> dict[str, str]:
     """What can be dismissed and may be no drawer: by its id, what history calls it."""
     names = {one.id: "a fix" if one.kind == "fix" else one.id for one in told_log.read(palace.paths)}
     names |= {offer_id(pattern, fix.text): f"a fix for {pattern}" for pattern, fix in patterns.fixes(db)}
+    names |= {one.id: f"another machine's edit of {one.ids[0]}" for one in conflicts.waiting(palace, db)}
     pairs = {item["id"]: item["ids"][-2:] for item in doubtful_memories.contradicting(db)}
     return names | {item_id: "the contradiction of {} and {}".format(*ids) for item_id, ids in pairs.items()}
 

@@ -86,7 +86,7 @@ def item(
     priority: float = 0,
 ) -> wire.ReviewItem:
     """An item. It can be dismissed, unless it has another way out."""
-    way_out = {} if kind in ("contradiction", "failing_rule") else {"Dismiss": f"cortex dismiss {item_id}"}
+    way_out = {} if kind in ("contradiction", "failing_rule", "conflict") else {"Dismiss": f"cortex dismiss {item_id}"}
     listed = [wire.Action(label=label, command=command) for label, command in (actions | way_out).items()]
     return {
         "id": item_id,

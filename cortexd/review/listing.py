@@ -6,7 +6,7 @@ from collections import Counter
 from cortexd import wire
 from cortexd.common import remote_paths
 from cortexd.palace import Palace
-from cortexd.review import doubtful_memories, patterns, said
+from cortexd.review import doubtful_memories, patterns, said, sync_conflicts
 from cortexd.review.items import WEAK, Waiting, settled_mark
 from cortexd.store import dismissals
 
@@ -19,6 +19,7 @@ def _waiting(palace: Palace, db: sqlite3.Connection, wing: str | None) -> list[W
     now, settings = palace.store.now(), palace.settings
     doubts = [*doubtful_memories.contradicting(db), *doubtful_memories.with_changed_files(db, now, palace.paths.data)]
     found = [
+        *sync_conflicts.items(palace, db),
         *said.items(palace.paths, db, wing, now),
         *patterns.items(palace.paths, db, wing, settings.evolution, now),
         *map(Waiting.of, doubts),

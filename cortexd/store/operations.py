@@ -145,6 +145,14 @@ def recording(db: sqlite3.Connection, kind: str, now: int) -> Iterator[OpenOpera
         db.execute("DELETE FROM operations WHERE key = ?", [operation.key])
 
 
+@contextmanager
+def unrecorded(operation: OpenOperation) -> Iterator[None]:
+    """Keeps a part of an operation's transaction out of history."""
+    operation.db.execute("DELETE FROM open_operation")
+    yield
+    operation.db.execute("INSERT INTO open_operation VALUES (?)", [operation.key])
+
+
 def newest_first(db: sqlite3.Connection, ids: Iterable[str] | None = None) -> list[sqlite3.Row]:
     """All operations, or those with these ids."""
     sql = f"SELECT * FROM operations WHERE ? OR id {IN_LIST} ORDER BY key DESC"

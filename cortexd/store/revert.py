@@ -8,7 +8,7 @@ from typing import Any
 
 from cortexd.common.errors import CortexError
 from cortexd.common.phrases import first_few
-from cortexd.store import sources
+from cortexd.store import sources, sync_mark
 from cortexd.store.database import IN_LIST, as_list, insert_rows, scalar
 from cortexd.store.drawers import DECAYED
 from cortexd.store.operations import FOLLOWED, OpenOperation, touched_drawers
@@ -23,9 +23,9 @@ _Row = dict[str, Any]
 
 
 def newest_undoable(operation: OpenOperation) -> str:
-    """The newest decision still in force, so that repeated undos walk back through history."""
-    sql = "SELECT id FROM operations WHERE NOT undone AND undoes IS NULL AND key != ? ORDER BY key DESC"
-    found: str | None = scalar(operation.db, sql, [operation.key])
+    """The newest decision of this machine that is still in force, so that repeated undos walk back through history."""
+    sql = "SELECT id FROM operations WHERE NOT undone AND undoes IS NULL AND key != ? AND kind != ? ORDER BY key DESC"
+    found: str | None = scalar(operation.db, sql, [operation.key, sync_mark.OPERATION])
     if found is None:
         raise CortexError("not_found", "There is nothing to undo. `cortex history` lists past operations.")
     return found
@@ -115,6 +115,7 @@ def rewind(db: sqlite3.Connection, first_id: str) -> None:
                 _write(db, table, key, before, after)
         reread_files_of(db, touched_drawers(db, operation["key"]))
         _toggle(db, operation["undoes"])
+        sync_mark.lower_to(db, operation["key"] - 1)
         db.execute("DELETE FROM operations WHERE key = ?", [operation["key"]])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
 from cortexd.memories.editing import MemoryEdit, edited
-from cortexd.memories.records import DrawerFields, clean_value, new_location, write_fact, write_memory
+from cortexd.memories.records import DrawerFields, RecordLocation, clean_value, new_location, write_fact, write_memory
 from cortexd.store import drawers, facts, links, memories, patterns
 from cortexd.store.database import IN_LIST, as_list, column, insert_rows, scalar
 from cortexd.store.documents import ID_CHARS
@@ -57,13 +57,7 @@ def take(
     now: int,
 ) -> tuple[str, int | None]:
     """Imports one record. Returns the outcome, and its document if it is new."""
-    timestamp = now if record.timestamp is None else record.timestamp
-    label = DrawerFields(
-        kind=record.kind if isinstance(record, records.MemoryRecord) else record.type,
-        timestamp=timestamp,
-        stale=record.stale_value,
-        **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
-    )
+    label = _label(record, now)
     # A line keeps the id that earlier releases gave it.
     unused: Any = {"fixes": {"__all__": {"author"}}} | ({} if getattr(record, "metadata", None) else {"metadata": True})
     unused |= dict.fromkeys(_SINCE_FORMAT_8 if isinstance(record, records.MemoryRecord) else (), True)
@@ -74,17 +68,34 @@ def take(
         return "forgotten by hand", None
     if isinstance(record, records.PatternRecord):
         return ("forgotten", None) if item_id in purged else pattern_records.take(db, record, item_id, label)
-    content = _memory(record, label) if isinstance(record, records.MemoryRecord) else _fact(record, timestamp)
+    content = _memory(record, label) if isinstance(record, records.MemoryRecord) else _fact(record, label.timestamp)
     if not content.text:
         return "empty", None
     if item_id in purged or (None, text_hash(content.text.strip())) in purged:
         return "forgotten", None
     place = new_location(db, item_id)
-    if isinstance(content, facts.FactRow):
-        write_fact(db, place, content, label)
-    else:
-        write_memory(db, place, content, label, getattr(record, "updated_at", None) or timestamp)
+    write(db, record, place, now)
     return "new", place.document
+
+
+def write(db: sqlite3.Connection, record: records.TypedRecord, place: RecordLocation, now: int) -> None:
+    """Writes a record over whatever stands in its place. A pattern's occurrences are left alone."""
+    label = _label(record, now)
+    if isinstance(record, records.PatternRecord):
+        pattern_records.write(db, record, place, label)
+    elif isinstance(record, records.FactRecord):
+        write_fact(db, place, _fact(record, label.timestamp), label)
+    else:
+        write_memory(db, place, _memory(record, label), label, record.updated_at or label.timestamp)
+
+
+def _label(record: records.TypedRecord, now: int) -> DrawerFields:
+    return DrawerFields(
+        kind=record.kind if isinstance(record, records.MemoryRecord) else record.type,
+        timestamp=now if record.timestamp is None else record.timestamp,
+        stale=record.stale_value,
+        **record.model_dump(include={"wing", "room", "tags", "importance", "pinned", "accesses", "accessed_at"}),
+    )
 
 
 def _memory(record: records.MemoryRecord, label: DrawerFields) -> memories.MemoryRow:

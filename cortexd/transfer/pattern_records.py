@@ -1,11 +1,12 @@
 """Exports and imports a pattern, with its fixes and occurrences."""
 
 import sqlite3
+from dataclasses import replace
 
 from cortexd.common.cleaning import clean
 from cortexd.common.dates import utc
 from cortexd.evolution import pattern_writer
-from cortexd.memories.records import DrawerFields
+from cortexd.memories.records import DrawerFields, RecordLocation
 from cortexd.store import patterns
 from cortexd.store.database import insert_rows, scalar
 from cortexd.store.rows import Fields
@@ -33,21 +34,35 @@ def take(
 ) -> tuple[str, int | None]:
     if not record.error.strip():
         return "empty", None
-    pattern = patterns.PatternRow(**record.model_dump(include=set(_OWN_FIELDS)))
-    stored = pattern_writer.create(db, pattern, label, item_id)
-    given = [
-        fix.model_dump()
-        | {"text": clean(fix.text), "error": fix.error or record.error}
-        | {"author": fix.author or ("agent" if fix.learned else "unknown")}
-        for fix in record.fixes
-    ]
-    owner = {"drawer": item_id, "document": stored.document}
-    insert_rows(db, "fixes", [owner | fix for fix in given if fix["text"].strip()])
+    stored = pattern_writer.create(db, _pattern(record), label, item_id)
     columns, values = ", ".join(_OCCURRENCE_FIELDS), ", ".join(f":{name}" for name in _OCCURRENCE_FIELDS)
     db.executemany(
         f"INSERT OR IGNORE INTO occurrences (pattern, {columns}) VALUES (:pattern, {values})",
         [{"pattern": item_id, **occurrence.model_dump()} for occurrence in record.occurrences],
     )
-    sql = "SELECT coalesce(max(key), 0) FROM occurrences WHERE pattern = ? AND timestamp <= ?"
-    pattern_writer.save(db, stored, seen=scalar(db, sql, [item_id, record.promoted_at]))
+    write(db, record, RecordLocation(item_id, stored.document), label)
     return "new", stored.document
+
+
+def _pattern(record: records.PatternRecord) -> patterns.PatternRow:
+    return patterns.PatternRow(**record.model_dump(include=set(_OWN_FIELDS)))
+
+
+def write(db: sqlite3.Connection, record: records.PatternRecord, place: RecordLocation, label: DrawerFields) -> None:
+    """Writes a pattern with just the record's fixes. What only this palace knows of it stays."""
+    given: list[Fields] = [
+        fix.model_dump()
+        | {"text": clean(fix.text), "error": fix.error or record.error}
+        | {"author": fix.author or ("agent" if fix.learned else "unknown")}
+        for fix in record.fixes
+    ]
+    fixes = [patterns.FixRow(**fix) for fix in given if fix["text"].strip()]
+    stored = patterns.find(db, place.id)
+    if fixes != [fix for _, fix in patterns.fixes(db, place.id)]:
+        db.execute("DELETE FROM fixes WHERE document = ?", [place.document])
+        insert_rows(db, "fixes", [{"drawer": place.id, "document": place.document, **vars(fix)} for fix in fixes])
+    sql = "SELECT coalesce(max(key), 0) FROM occurrences WHERE pattern = ? AND timestamp <= ?"
+    pattern = replace(_pattern(record), seen=scalar(db, sql, [place.id, record.promoted_at]))
+    if stored:
+        pattern = replace(pattern, told=stored.pattern.told, transcript=stored.pattern.transcript)
+    pattern_writer.write(db, place, pattern, fixes, label)

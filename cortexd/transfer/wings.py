@@ -18,13 +18,26 @@ _HOME = regex(rf"^(?:/(?:home|Users)/[^/]+|/root|{re.escape(os.path.expanduser('
 
 
 def records(db: sqlite3.Connection, wing: str | None) -> Iterator[dict[str, object]]:
-    """A line for each folder. Its remote goes as a hash, which is the same on every machine."""
-    for row in sorted(wings.folders(db, name=wing), key=lambda row: row.name):
-        marks = repositories.present_marks(row)
-        origin = remotes.hash_of(marks.remotes[0]) if marks.remotes else None
-        yield WingRecord(
-            name=row.name, project=row.project, origin=origin, first_commit=marks.first_commit
-        ).model_dump()
+    return (record_of(row).model_dump() for row in sorted(wings.folders(db, name=wing), key=lambda row: row.name))
+
+
+def record_of(row: WingFolder) -> WingRecord:
+    """A folder's line. Its remote goes as a hash, which is the same on every machine."""
+    marks = repositories.present_marks(row)
+    origin = remotes.hash_of(marks.remotes[0]) if marks.remotes else None
+    return WingRecord(name=row.name, project=row.project, origin=origin, first_commit=marks.first_commit)
+
+
+def as_a_folder(wing: WingRecord) -> WingFolder:
+    marks = RepositoryMarks((remotes.HASHED + wing.origin,) if wing.origin else (), wing.first_commit)
+    return WingFolder(None, wing.name, wing.project, marks)
+
+
+def wing_among(theirs: WingFolder, rows: list[WingFolder]) -> str | None:
+    """The wing of another machine's project among these folders: by its repository, or else by where it lies."""
+    same = projects.wing_among(rows, theirs.project, theirs.marks) if any(theirs.marks) else None
+    near = [row for row in rows if row.project == theirs.project] + [row for row in rows if row.name == theirs.name]
+    return same or next((row.name for row in near if _lies_alike(theirs, row)), None)
 
 
 def _lies_alike(theirs: WingFolder, ours: WingFolder) -> bool:
@@ -41,22 +54,18 @@ class WingMapper:
         self._namesakes: set[str] = set()
 
     def take(self, wing: WingRecord) -> None:
-        marks = RepositoryMarks((remotes.HASHED + wing.origin,) if wing.origin else (), wing.first_commit)
-        theirs = WingFolder(None, wing.name, wing.project, marks)
+        theirs = as_a_folder(wing)
         if wing.name not in self._names:
             self._names[wing.name] = self._wing_for(theirs)
         name = self._names[wing.name]
-        if not any(row.name == name or not any(marks) for row in wings.folders(self._db, project=wing.project)):
+        if not any(row.name == name or not any(theirs.marks) for row in wings.folders(self._db, project=wing.project)):
             wings.save(self._db, theirs._replace(name=name))
 
     def _wing_for(self, theirs: WingFolder) -> str:
         db = self._db
-        same = projects.wing_of_the_same(db, theirs.project, theirs.marks) if any(theirs.marks) else None
-        alike = (row.name for row in wings.folders(db, project=theirs.project) if _lies_alike(theirs, row))
-        if known := same or next(alike, None):
+        if known := wing_among(theirs, wings.folders(db)):
             return known
-        namesakes = wings.folders(db, name=theirs.name)
-        if self._merge or not namesakes or any(_lies_alike(theirs, row) for row in namesakes):
+        if self._merge or not wings.is_claimed(db, theirs.name):
             return theirs.name
         self._namesakes.add(theirs.name)
         return projects.free_name(db, theirs.project)

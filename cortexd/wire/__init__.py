@@ -19,6 +19,7 @@ from cortexd.wire.overview import *
 from cortexd.wire.review import *
 from cortexd.wire.search import *
 from cortexd.wire.sources import *
+from cortexd.wire.sync import *
 from cortexd.wire.team import *
 from cortexd.wire.transfer import *
 from cortexd.wire.wings import *

@@ -4,7 +4,9 @@ from typing import Literal, TypedDict
 
 from cortexd.wire.dmn import Action
 
-ReviewKind = Literal["said", "stored", "fix", "guard", "failing_rule", "contradiction", "outdated", "fading"]
+ReviewKind = Literal[
+    "said", "stored", "fix", "guard", "failing_rule", "contradiction", "outdated", "fading", "conflict"
+]
 
 
 class ReviewItem(TypedDict):

@@ -20,7 +20,7 @@ _TOKENS = [
     for prefix, rest in [
         ("A[KS]IA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
         ("gh[pousr]_", r"[A-Za-z0-9]{20,}"),
-        ("ctxd_", r"[a-f0-9]{40,}"),
+        ("ctx", r"(?:d|sync)_[a-f0-9]{40,}"),
         ("github_pat_", r"\w{20,}"),
         ("gl", r"(?:(?:pat|ptt|rt|dt|cbt|ft|imt|soat|ffct)-[\w-]{20,}|(?:sa|c)_[\w+/=]{32,})"),
         ("sk-", r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})"),

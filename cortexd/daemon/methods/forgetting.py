@@ -24,5 +24,7 @@ def forget(
     path = source and printable(source)
     if purge:
         target = removal.ForgetTarget(id, path, wing)
-        return purging.purge(call.palace, target, dry_run=dry_run, progress=call.caller.progress)
+        result = purging.purge(call.palace, target, dry_run=dry_run, progress=call.caller.progress)
+        result["notices"] += [] if dry_run else call.services.sync.follow_up()
+        return result
     return removal.forget(call.palace, drawer_id=id, source=path, wing=wing, dry_run=dry_run)

@@ -49,7 +49,9 @@ def rollback(call: Call, id: Name | None = None, dry_run: bool = False) -> wire.
     with call.services.backups.lock:
         if call.services.damage():
             return call.services.recovery.roll_back(id, dry_run=dry_run)
-        return roll_back(call.palace, id, dry_run=dry_run)
+        result = roll_back(call.palace, id, dry_run=dry_run)
+    result["notices"] += [] if dry_run else call.services.sync.follow_up()
+    return result
 
 
 @method("read")
@@ -79,4 +81,6 @@ def in_words(call: Call, texts: list[Prompt]) -> wire.Texts:
 @method("write", "undo", positional=1)
 def undo_operation(call: Call, operation: Name | None = None) -> wire.Changed:
     """Reverses one operation and keeps the later ones. The default is the newest that is in force."""
-    return undo.undo_rollback(call.palace, operation) or undo.undo(call.palace, operation)
+    result = undo.undo_rollback(call.palace, operation) or undo.undo(call.palace, operation)
+    result["notices"] += call.services.sync.follow_up()
+    return result

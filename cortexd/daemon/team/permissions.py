@@ -33,6 +33,7 @@ _PRIVATE = """add context diary_add diary_list hook kg_add kg_changes kg_convent
     kg_timeline kg_update memory_add memory_decay memory_extract memory_list memory_query observe report_list
     conversation evidence guard_add guard_list guard_remove recent told wing_list wing_merge wing_rename""".split()
 _TEAM = "team_list team_user_remove team_token_revoke team_project_add team_project_remove".split()
+_SYNC = "sync sync_init sync_join sync_status sync_exclude sync_include sync_leave".split()
 _FOLDERS, _BACKUPS = "name the server's folders", "look after backups"
 _L1 = "read or change the server's instruction files (`CORTEX_TEAM=0 cortex identity` shows yours)"
 
@@ -83,5 +84,6 @@ PERMISSIONS: dict[str, Permission] = {
     "rollback": Permission(backups.rollback, "admin", "roll back"),
     **dict.fromkeys(_TEAM, Permission(own, "admin", "manage the team")),
     "team_user_add": Permission(own, "admin", "manage the team", owner_flags=("take_over",)),
+    **dict.fromkeys(_SYNC, Permission(own, "owner")),
     "team_token_renew": Permission(own, "owner"),
 }

@@ -19,7 +19,7 @@ from cortexd.store.database import scalar
 _SECTIONS: dict[wire.SectionName, tuple[wire.ReviewKind, ...]] = {
     "promotions": ("said", "stored", "fix", "guard"),
     "rules": ("failing_rule",),
-    "contradictions": ("contradiction",),
+    "contradictions": ("conflict", "contradiction"),
     "files": ("outdated",),
     "decay": ("fading",),
 }

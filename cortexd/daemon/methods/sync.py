@@ -1,0 +1,54 @@
+"""Methods that keep one person's machines in step."""
+
+from cortexd import wire
+from cortexd.daemon.call import Call
+from cortexd.daemon.method_table import method
+from cortexd.daemon.parameters import Name, Path, Text
+
+
+@method("long")
+def sync_init(call: Call, path: Path, name: Name | None = None, exclude: list[Name] | None = None) -> wire.SyncStarted:
+    """Starts to sync through a new folder, and returns its key. No other call shows that.
+
+    `name` is what the other machines call this one; the default is its host name. The wings in `exclude` stay out.
+    """
+    return call.services.sync.init(path, name, exclude or [], call.caller.progress)
+
+
+@method("long")
+def sync_join(
+    call: Call, path: Path, key: Text, name: Name | None = None, exclude: list[Name] | None = None
+) -> wire.Synced:
+    """Joins the machines that sync through a folder. It returns when all that has come is found by keyword."""
+    return call.services.sync.join(path, key, name, exclude or [], call.caller.progress)
+
+
+@method("long")
+def sync(call: Call, resend: bool = False) -> wire.Synced:
+    """Reads the folder and writes to it now, as the daemon does by itself. `resend` writes all that it knows anew."""
+    return call.services.sync.sync(call.caller.progress, resend=resend)
+
+
+@method("read")
+def sync_status(call: Call) -> wire.SyncStatus:
+    """The machines, when each was last heard from, and what waits."""
+    return call.services.sync.status()
+
+
+@method("long")
+def sync_exclude(call: Call, wing: Name) -> wire.Synced:
+    """Keeps a wing from being sent or received on this machine."""
+    return call.services.sync.exclude(wing)
+
+
+@method("long")
+def sync_include(call: Call, wing: Name) -> wire.Synced:
+    """Lets an excluded wing sync again, with all that has changed in it meanwhile."""
+    return call.services.sync.include(wing, call.caller.progress)
+
+
+@method("long")
+def sync_leave(call: Call, machine: Name | None = None) -> wire.Synced:
+    """Stops syncing and deletes the key. The memory stays. With `machine`, gives up that one instead."""
+    syncer, progress = call.services.sync, call.caller.progress
+    return syncer.leave(progress) if machine is None else syncer.give_up(machine, progress)

@@ -1,0 +1,226 @@
+"""One round of a machine that syncs: compare the store, read the folder, apply what came, and send."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+
+from cortexd.common.atomic_write import storage_errors
+from cortexd.common.errors import CortexError
+from cortexd.common.phrases import counted, first_few
+from cortexd.common.progress import ProgressCallback
+from cortexd.common.version import __version__
+from cortexd.forgetting import purging
+from cortexd.history import backup_service
+from cortexd.palace import Palace
+from cortexd.store import operations, purges, sync_mark
+from cortexd.store.database import IN_LIST, as_list, column, scalar
+from cortexd.sync import graves, reading, replica, twins
+from cortexd.sync.entries import GRAVE, HERE, PURGED, STATE
+from cortexd.sync.exchange import Exchange, take_a_new_id
+from cortexd.sync.folder import SyncFolder
+from cortexd.sync.projects import FOLDER, FOLDERS
+from cortexd.sync.reading import ITEM
+from cortexd.sync.reconciling import Outcome, Reconciler
+from cortexd.sync.replica import Membership, Replica
+
+_BATCH = 1000
+"""Entries to a transaction, so that a hook never waits long for the store."""
+_DUE = "incoming NOT NULL AND waits_for IS NULL"
+
+
+class Machine:
+    """This palace as a member of a sync folder. One thread at a time may use it."""
+
+    def __init__(self, palace: Palace) -> None:
+        self._palace = palace
+        with storage_errors(palace.paths.sync_key), open(palace.paths.sync_key, errors="replace") as file:
+            key, key_file = file.read(), os.fstat(file.fileno()).st_ino
+        self.replica = Replica(palace.paths.sync, is_new=False)
+        self._touched: dict[str, None] = {}
+        self._purge_list, self._purged, self._purges_read = purges.PurgeList(), set[str](), ""
+        self._outcome = Outcome()
+        self._is_unsure = True
+        """Whether the store may have changed unwatched: before this start, or in a round that failed."""
+        with self.transaction() as (state, member):
+            folder = SyncFolder(member.folder, key)
+            if member.key_file not in (0, key_file):
+                take_a_new_id(state, member)
+            member.key_file = key_file
+        self.exchange = Exchange(folder, self.transaction, palace.store.now)
+        with palace.store.write() as db:
+            reading.watch(db, lambda name: self._touched.setdefault(name))
+
+    def close(self) -> None:
+        self.replica.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[tuple[sqlite3.Connection, Membership]]:
+        with self.replica.write() as state:
+            member = Membership.load(state)
+            yield state, member
+            member.save(state)
+
+    @contextmanager
+    def _reconciling(self) -> Iterator[Reconciler]:
+        palace = self._palace
+        try:
+            with palace.miner.lock, palace.store.write() as db, self.transaction() as (state, member):
+                yield Reconciler(db, state, member, self._touched, self._purged, palace.store.now(), self._outcome)
+        except BaseException:
+            self.compare_all()
+            raise
+
+    def compare_all(self) -> None:
+        """Has the next round compare everything."""
+        self._is_unsure, self._purges_read = True, ""
+        with suppress(CortexError), self.transaction() as (_, member):
+            member.captured = ""
+
+    def _purge_stamp(self) -> str:
+        with suppress(FileNotFoundError):
+            info = os.stat(self._palace.paths.purged)
+            return f"{info.st_ino}:{info.st_mtime_ns}:{info.st_size}"
+        return ""
+
+    def has_changes(self) -> bool:
+        return bool(self._touched) or self._is_unsure or self._purge_stamp() != self._purges_read
+
+    def run(self, progress: ProgressCallback, *, may_be_empty: bool = False) -> tuple[Outcome, int]:
+        """Returns what came, and how many entries were sent. Without the folder it still keeps the replica current."""
+        self._outcome = Outcome()
+        self.capture(progress)
+        self._wipe_if_due()
+        self.exchange.check_reachable(may_be_empty=may_be_empty)
+        self.exchange.receive(partial(progress, "reading"))
+        self._apply(progress)
+        self.capture(progress)
+        self._wipe_if_due()
+        if self._outcome.has_moved_wings:
+            self._palace.on_sources_changed(True)
+        return self._outcome, self.exchange.send(partial(progress, "writing"))
+
+    def capture(self, progress: ProgressCallback) -> None:
+        is_done, total = False, 0
+        while not is_done:
+            with self._reconciling() as both:
+                is_done = self._capture_some(both)
+            total = max(total, len(self._touched))
+            progress("comparing", total - len(self._touched), total)
+
+    def _capture_some(self, both: Reconciler) -> bool:
+        """Does one batch of what the store's changes call for, and returns whether that was all."""
+        db, member = both.db, both.member
+        if self._is_unsure and member.captured != _stamp(db):
+            self._touched |= dict.fromkeys(column(both.state, f"SELECT name FROM entries WHERE NOT ({FOLDERS})"))
+            self._touched |= dict.fromkeys([*reading.all_names(db), FOLDER])
+        self._is_unsure = False
+        if (stamp := self._purge_stamp()) != self._purges_read:
+            self._read_purges()
+            self._capture_purges(both)
+            self._purges_read = stamp
+        if (mark := sync_mark.get(db)) is None or mark < member.mark:
+            self._restore(both, mark)
+        if FOLDER in self._touched:
+            both.restore_folders(member.mark)
+            both.capture_folders()
+            self._touched.pop(FOLDER, None)
+        sql = "SELECT 1 FROM operations WHERE key > ? AND kind IN ('undo', 'rollback')"
+        was_reverted = bool(scalar(db, sql, [member.last_operation]))
+        for name in list(islice(self._touched, _BATCH)):
+            del self._touched[name]
+            both.capture(name, was_reverted=was_reverted)
+        if self._touched:
+            return False
+        member.captured, member.last_operation = _stamp(db), scalar(db, "SELECT max(key) FROM operations") or 0
+        return True
+
+    def _restore(self, both: Reconciler, mark: int | None) -> None:
+        both.restore_folders(mark)
+        lost = f"entry NOT NULL AND NOT ({FOLDERS}) AND arrived > ? ORDER BY key"
+        for name in column(both.state, f"SELECT name FROM entries WHERE {lost}", [-1 if mark is None else mark]):
+            both.restore(replica.get(both.state, name), mark)
+        sync_mark.put(both.db, both.member.mark)
+
+    def _read_purges(self) -> None:
+        self._purge_list = purges.load(self._palace.paths.purged)
+        self._purged.clear()
+        self._purged |= {drawer.id for drawer in self._purge_list.drawers}
+
+    def _capture_purges(self, both: Reconciler) -> None:
+        """Sends the purges of what has travelled. Those of a conversation's edits have only an id, and always go."""
+        bare = {drawer.id for drawer in self._purge_list.drawers if drawer.id and not drawer.text_hash}
+        for item_id in self._purged:
+            tracked = replica.get(both.state, ITEM + item_id)
+            if (tracked.entry.clock or item_id in bare) and not (tracked.entry.is_purged or tracked.latest.is_purged):
+                both.bury(tracked, PURGED, tracked.entry.values())
+
+    def _apply(self, progress: ProgressCallback) -> None:
+        with self.replica.read() as state:
+            total = scalar(state, f"SELECT count(*) FROM entries WHERE {_DUE}")
+        if is_bulk := total > _BATCH:
+            backup_service.before_bulk_work(self._palace, "sync")
+        if total:
+            self._apply_purges(progress)
+        done, is_left = 0, bool(total)
+        while is_left:
+            with self._reconciling() as both:
+                if self._capture_some(both):
+                    is_left = self._apply_some(both, is_bulk=is_bulk)
+                    done += _BATCH
+            progress("storing", min(done, total), total)
+
+    def _apply_some(self, both: Reconciler, *, is_bulk: bool) -> bool:
+        self._outcome.senders.clear()
+        received = self._outcome.received
+        with operations.recording(both.db, sync_mark.OPERATION, both.now) as operation:
+            both.apply_folders(operation.key)
+            if is_compared := not both.touched.keys() - {FOLDER}:  # or a wing was moved, with all that it holds
+                due = list(replica.select(both.state, f"{_DUE} AND NOT ({FOLDERS}) ORDER BY key LIMIT {_BATCH}"))
+                both.apply(due, operation, is_bulk=is_bulk)
+                twins.settle(both.db, both.writer, both.arrivals, both.now)
+            senders = first_few(sorted(map(both.member.name_of, self._outcome.senders))) or "another machine"
+            operation.summary = f"Took {counted(max(1, self._outcome.received - received), 'change')} from {senders}"
+        both.member.mark = operation.key
+        sync_mark.put(both.db, operation.key)
+        return not is_compared or bool(scalar(both.state, f"SELECT 1 FROM entries WHERE {_DUE}"))
+
+    def _apply_purges(self, progress: ProgressCallback) -> None:
+        """Runs the purges that have come before their entries count as applied. Takes back those that were lifted."""
+        going, returning = {}, set()
+        with self.replica.read() as state:
+            for tracked in replica.select(state, f"{_DUE} AND has_a_purge"):
+                item_id, before, after = (
+                    tracked.name.removeprefix(ITEM),
+                    tracked.entry.values(),
+                    tracked.latest.values(),
+                )
+                if after[STATE] == PURGED and item_id not in self._purged:
+                    going[item_id] = after.get(GRAVE, {})
+                elif before.get(STATE) == PURGED and after[STATE] == HERE:
+                    returning.add(item_id)
+        if returning:
+            purging.lift_ids(self._palace, returning)
+        if going:
+            marks = [graves.as_purged(item_id, grave) for item_id, grave in going.items()]
+            statements = {mark for grave in going.values() for mark in grave.get("marks", [])[1:]}
+            purging.purge_as_elsewhere(self._palace, marks, statements, progress)
+
+    def _wipe_if_due(self) -> None:
+        """After a purge, leaves nothing of its text in the replica."""
+        with self.transaction() as (state, member):
+            if not member.is_unwiped:
+                return
+            cut = as_list(ITEM + cut.id for cut in self._purge_list.cuts)
+            sql = f"UPDATE entries SET theirs = '{{}}' WHERE name {IN_LIST} OR name GLOB 'link/*' OR name GLOB 'work/*'"
+            state.execute(sql, [cut])
+        self.replica.wipe_free_space()
+        with self.transaction() as (_, member):
+            member.is_unwiped, member.is_erasing = False, True
+
+
+def _stamp(db: sqlite3.Connection) -> str:
+    """What changes with any row that travels, and with an upgrade, which may change rows before they are watched."""
+    return f"{__version__} {operations.revision(db)} {scalar(db, 'SELECT count(*) FROM wings')}"

@@ -1,0 +1,112 @@
+"""Settles what only goes wrong once two machines' work is together: one thing twice, and supersessions in a circle.
+
+Each machine comes to the same result, so it does not matter which gets there first.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+
+from cortexd.memories import conventions, derived
+from cortexd.store import dismissals, drawer_writes, drawers, links, memories
+from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.sync.reading import ITEM
+from cortexd.sync.writing import StoreWriter
+from cortexd.text.overlap import words_of
+
+_SAME_FACTS = """SELECT json_group_array(id) FROM facts CROSS JOIN drawers ON id = drawer
+                 GROUP BY wing, subject_key, predicate_key, object_key, valid_from, valid_to HAVING count(*) > 1"""
+_SAME_GUARDS = "SELECT json_group_array(id) FROM guards GROUP BY wing, command, reason HAVING count(*) > 1"
+
+
+def settle(db: sqlite3.Connection, writer: StoreWriter, arrivals: Collection[str], now: int) -> None:
+    new = {name.partition("/")[2] for name in arrivals}
+    for ids in _with_a_new_one(map(json.loads, column(db, _SAME_GUARDS)), new):
+        for other in sorted(ids)[1:]:
+            writer.remove(f"guard/{other}")
+    typed = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST} AND part_of NOT NULL", [as_list(new)]))
+    if typed:
+        for ids in _with_a_new_one(
+            [*map(sorted, map(json.loads, column(db, _SAME_FACTS))), *_same_memories(db, now)], typed
+        ):
+            for other in ids[1:]:
+                _join(db, ids[0], other, now)
+                writer.remove(ITEM + other)
+    # A link counts once both of its ends are here, so an end may be what closes a circle.
+    ends = new | {name.split("/")[1] for name in arrivals if name.startswith("link/")}
+    _break_circles(
+        db, column(db, f"SELECT to_id FROM links WHERE type = 'supersedes' AND from_id {IN_LIST}", [as_list(ends)])
+    )
+
+
+def _with_a_new_one(groups: Iterable[list[str]], new: set[str]) -> list[list[str]]:
+    return [ids for ids in groups if not new.isdisjoint(ids)]
+
+
+def _same_memories(db: sqlite3.Connection, now: int) -> Iterator[list[str]]:
+    """Handoffs of one conversation, and statements in the same words. The one to keep comes first."""
+    alike = defaultdict(list)
+    for row in derived.automatic_memories(db):
+        alike[row["wing"], words_of(row["title"]) if row["speaker"] else row["conversation"]].append(row)
+    for rows in (rows for rows in alike.values() if len(rows) > 1):
+        found = [memories.load(db, row["document"]) for row in rows]
+        ended = {one.id for one in found if conventions.was_removed(one) or links.successors(db, [one.id], now)}
+        ended_at = {_origin(one) for one in found if one.id in ended}
+
+        def life(one: memories.StoredMemory, ended_at: set[tuple[str, int]] = ended_at) -> tuple[str, int]:
+            """A rule that was said anew after its end is another than the one that ended."""
+            return _origin(one) if _origin(one) in ended_at else ("", 0)
+
+        for _, same in groupby(sorted(found, key=lambda one: (life(one), _rank(one))), life):
+            if len(ids := [one.id for one in same]) > 1:
+                yield ids
+
+
+def _origin(stored: memories.StoredMemory) -> tuple[str, int]:
+    return stored.memory.conversation or "", stored.head["timestamp"]
+
+
+def _rank(stored: memories.StoredMemory) -> tuple[object, ...]:
+    """The one that the user has dealt with comes first, and of handoffs the one that has heard more."""
+    memory = stored.memory
+    heard_until = 0 if memory.speaker else stored.head["timestamp"]
+    return not memory.promoted_to, not memory.confirmed, memory.is_candidate, -heard_until, stored.id
+
+
+def _join(db: sqlite3.Connection, kept_id: str, other_id: str, now: int) -> None:
+    """Gives the twin that stays the other's pin, links, dismissal and sayings."""
+    head, other_head = drawers.by_id(db, kept_id), drawers.by_id(db, other_id)
+    if other_head["pinned"]:
+        drawer_writes.set_pinned(db, [row["key"] for row in drawers.of_document(db, head["document"])], pinned=True)
+    elif other_head["stale"] == drawers.REMOVED:
+        drawer_writes.retract_documents(db, [head["document"]])
+    if dismissals.among(db, [other_id]):
+        dismissals.add(db, kept_id)
+    sql = "DELETE FROM links WHERE (from_id = ?1 OR to_id = ?1) AND strength IS NULL RETURNING *"
+    for link in db.execute(sql, [other_id]).fetchall():
+        origin, target = (kept_id if link[end] == other_id else link[end] for end in ("from_id", "to_id"))
+        if origin != target and links.add(db, origin, link["type"], target, now):
+            links.set_metadata(db, origin, link["type"], target, json.loads(link["metadata"]))
+    db.execute("UPDATE remarks SET memory = ? WHERE memory = ?", [kept_id, other_id])
+    kept, other = memories.find(db, kept_id), memories.find(db, other_id)
+    if kept and other:
+        conventions.add_evidence(db, kept, other.memory.evidence)
+        sql = """UPDATE memories SET mentions = max(mentions, ?, json_array_length(evidence)),
+                 accepted = max(accepted, ?), everywhere = max(everywhere, ?) WHERE drawer = ?"""
+        db.execute(sql, [other.memory.mentions, other.memory.accepted, other.memory.everywhere, kept_id])
+
+
+def _break_circles(db: sqlite3.Connection, superseded: list[str]) -> None:
+    """Drops the links of a circle by which an older memory supersedes a newer one. Every circle has one."""
+    always = 2**62
+
+    def age(item_id: str) -> tuple[int, str]:
+        return drawers.by_id(db, item_id)["timestamp"], item_id
+
+    edges = [(new, old) for old, later in links.successors(db, superseded, always).items() for new in later]
+    wrong = [
+        (new, old) for new, old in edges if age(new) < age(old) and links.would_close_a_circle(db, new, old, always)
+    ]
+    db.executemany("DELETE FROM links WHERE from_id = ? AND type = 'supersedes' AND to_id = ?", wrong)
