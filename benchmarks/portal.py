@@ -6,7 +6,6 @@ Conversations are real. Other passages are real sentences, drawn at random. All 
 """
 
 import argparse
-import json
 import statistics
 import tempfile
 from contextlib import closing
@@ -18,10 +17,11 @@ import structlog
 from benchmarks import measuring
 from benchmarks.synthetic import Writer, build, ten_wings
 from cortexd.index.vectors import unit
-from support.harness import Cortex, git
+from support.harness import Cortex
 from support.in_process import HookSession, LocalClient, open_palace
 from support.portal import Portal, chromium, settled
 from support.questions import read_questions
+from support.real_projects import many_conversations
 
 REPEATS = 9
 CONVERSATIONS = {10_000: 66, 100_000: 660}
@@ -41,19 +41,8 @@ NOTE_WHEN_SHOWN = """new MutationObserver(() => {
 
 
 def converse(scratch, data, writer, count):
-    """Mines the real conversations, as often as it takes, each time as other projects. Each has had its briefing."""
-    corpus = sorted((data / "conversations" / "corpus").glob("*/*.jsonl"))
-    chosen = [(copy, path) for copy in range(-(-count // len(corpus))) for path in corpus]
-    (logs := scratch / "transcripts").mkdir()
-    started = []
-    for copy, path in chosen[:: len(chosen) // count]:
-        checkout, text = scratch / f"{path.parent.name}{copy}", path.read_text()
-        name = json.loads(text.partition("\n")[0])["sessionId"]
-        git(checkout, "init")
-        text = text.replace(f"/home/dev/{path.parent.name}", str(checkout)).replace(name, f"{copy}{name}")
-        text = text.replace('uid": "', f'uid": "{copy}').replace('uid":"', f'uid":"{copy}')
-        (logs / f"{copy}{path.name}").write_text(text)
-        started.append((checkout, f"{copy}{name}"))
+    """Mines real conversations. Each has had its briefing."""
+    logs, started = many_conversations(data, scratch, count)
     with closing(open_palace(scratch / "palace")) as palace:
         LocalClient(palace).mine(logs)
         for checkout, name in started:

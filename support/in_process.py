@@ -126,7 +126,7 @@ class LocalClient(Client):
             damage=lambda: None,
             days_ago=palace.store.days_ago,
             health=lambda: health.of_sound_store(
-                palace, watcher_alive=True, dmn_running=bool(self.services.dmn.running)
+                palace, syncer_of(palace), watcher_alive=True, dmn_running=bool(self.services.dmn.running)
             ),
         )
 

@@ -23,6 +23,26 @@ def transcripts(data, checkout):
     return logs
 
 
+def many_conversations(data, scratch, count):
+    """Copies the conversations as often as it takes, each time as other projects.
+
+    Gives their folder, and each one's checkout and id.
+    """
+    corpus = sorted((data / "conversations" / "corpus").glob("*/*.jsonl"))
+    chosen = [(copy, path) for copy in range(-(-count // len(corpus))) for path in corpus]
+    (logs := scratch / "transcripts").mkdir()
+    started = []
+    for copy, path in chosen[:: len(chosen) // count]:
+        checkout, text = scratch / f"{path.parent.name}{copy}", path.read_text()
+        name = json.loads(text.partition("\n")[0])["sessionId"]
+        git(checkout, "init")
+        text = text.replace(f"/home/dev/{path.parent.name}", str(checkout)).replace(name, f"{copy}{name}")
+        text = text.replace('uid": "', f'uid": "{copy}').replace('uid":"', f'uid":"{copy}')
+        (logs / f"{copy}{path.name}").write_text(text)
+        started.append((checkout, f"{copy}{name}"))
+    return logs, started
+
+
 def questions(data):
     return [json.loads(line) for line in (data / "conversations" / "questions.jsonl").read_text().splitlines()]
 

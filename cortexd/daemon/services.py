@@ -152,7 +152,7 @@ class Services:
 
     def health_of_sound_store(self) -> wire.Health:
         alive, running = self.watcher.is_alive(), bool(self.dmn.running)
-        return health.of_sound_store(self.palace, watcher_alive=alive, dmn_running=running)
+        return health.of_sound_store(self.palace, self.sync, watcher_alive=alive, dmn_running=running)
 
     def start(self, *, first_tick_after: float = 0) -> None:
         self._start_palace()

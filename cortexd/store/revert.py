@@ -109,7 +109,9 @@ def rewind(db: sqlite3.Connection, first_id: str) -> None:
     for operation in db.execute(sql, [first_id]).fetchall():
         for table, key, before, after in _net_changes(db, operation["key"]):
             if table == "drawers" and before and not after:  # mining may have brought it back under another key
-                db.execute("DELETE FROM drawers WHERE id = ?", [before["id"]])
+                anew = "SELECT document FROM drawers WHERE id = :id AND part_of NOT NULL AND document != :document"
+                db.execute(f"DELETE FROM documents WHERE key IN ({anew})", before)
+                db.execute("DELETE FROM drawers WHERE id = :id", before)
             # Only following a file can have put something in the way, and that file will be read again.
             with suppress(sqlite3.IntegrityError):
                 _write(db, table, key, before, after)

@@ -67,6 +67,10 @@ class Entry(NamedTuple):
             return dict(*self.writes.values())
         return {field: self.versions(field)[0].value for values in self.writes.values() for field in values}
 
+    def edits(self) -> Values:
+        """The values that were written on their own, and not with the whole thing."""
+        return Entry(self.clock, {dot: values for dot, values in self.writes.items() if WHOLE not in values}).values()
+
     def rivals(self) -> Iterator[tuple[str, Version]]:
         """Each value that has lost, once, with its field."""
         for field in sorted(self.values()) if len(self.writes) > 1 else ():

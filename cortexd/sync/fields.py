@@ -78,6 +78,10 @@ def _is_reviewed(field: str) -> bool:
     return field.partition("/")[0] in _REVIEWED
 
 
+def of_a_passage(values: Mapping[str, Any]) -> Values:
+    return {field: value for field, value in values.items() if field in _OF_A_PASSAGE}
+
+
 def is_a_turn(values: Mapping[str, Any]) -> bool:
     return values.get("type") == PASSAGE and "speaker" in values
 

@@ -13,7 +13,7 @@ from cortexd.store import dismissals, operations
 from cortexd.store.database import scalar
 from cortexd.store.documents import ID_CHARS
 from cortexd.sync import fields, graves, reading, replica
-from cortexd.sync.entries import EMPTY, FORGOTTEN, GRAVE, HERE, PURGED, REMOVED, STATE, Values, Version, is_shown
+from cortexd.sync.entries import EMPTY, FORGOTTEN, GRAVE, HERE, PURGED, REMOVED, STATE, WHOLE, Values, Version, is_shown
 from cortexd.sync.projects import FOLDERS, ProjectMap
 from cortexd.sync.reading import ITEM
 from cortexd.sync.replica import Membership, Tracked
@@ -68,7 +68,7 @@ class Reconciler:
         """Makes a change of this machine's. A value that waits in review stays until the user has decided."""
         values = tracked.entry.values()
         is_going = changes.get(STATE, HERE) != HERE
-        replaced = {*changes, *dropped, *(values if is_going else ())}
+        replaced = {STATE, *dropped, *(() if WHOLE in changes else changes), *(values if is_going else ())}
         rivals = [] if is_going else [pair for pair in tracked.entry.rivals() if fields.needs_review(values, pair[0])]
         waiting = {
             (name, rival.dot)
@@ -79,7 +79,7 @@ class Reconciler:
         for name in replaced if tracked.born else ():
             tracked.theirs.setdefault(name, [tracked.born, *([values[name]] if name in values else [])])
         # What two machines held before they met has no order in time, and the later join is not the later word.
-        time = self.now if tracked.entry.clock else 1
+        time = max(self.now if tracked.entry.clock else 0, tracked.incoming.clock.get(self.member.machine, 0) + 1)
         tracked.entry = tracked.entry.written(
             self.member.machine, time, changes, lambda name, one: name in replaced and (name, one.dot) not in waiting
         )
@@ -88,7 +88,9 @@ class Reconciler:
 
     def bury(self, tracked: Tracked, state: str, values: Values) -> None:
         wing = self.places.wing_of(values["wing"]) if "wing" in values else ""
-        grave = values.get(GRAVE) or graves.of(tracked.name.removeprefix(ITEM), values, wing or "")
+        grave = values.get(GRAVE) or graves.of(
+            tracked.name.removeprefix(ITEM), values if is_shown(values) else {}, wing or ""
+        )
         self.write(tracked, {STATE: state, GRAVE: grave})
         self.member.is_unwiped |= state == PURGED
 
@@ -108,7 +110,7 @@ class Reconciler:
         """Writes into an entry what has changed in the store. After an undo or a rollback, others' work stays."""
         tracked = replica.get(self.state, name)
         values, item_id = tracked.entry.values(), name.removeprefix(ITEM)
-        found, wing = reading.read(self.db, self.places, name, values) or (None, None)
+        found, wing = reading.read(self.db, self.places, name, values if is_shown(values) else {}) or (None, None)
         if item_id in self.purged or self._is_kept_out(name, found or values, wing):
             return
         if found is not None:
@@ -139,7 +141,8 @@ class Reconciler:
         elif not all(reading.head_of(self.db, end) for end in reading.ends_of(name, found)):
             return
         else:  # an edit that has outlived the removal stands
-            changes, dropped = {key: value for key, value in found.items() if key not in values}, {GRAVE}
+            edits = {key: value for key, value in tracked.entry.edits().items() if key not in (GRAVE, "type")}
+            changes, dropped = found | edits, {GRAVE}
             if name.startswith(ITEM):
                 self.touched |= dict.fromkeys(reading.dependents(self.db, name.removeprefix(ITEM)))
         self.write(tracked, changes | {STATE: HERE}, dropped)
@@ -168,8 +171,9 @@ class Reconciler:
             self._show(tracked.name, values)
             self.writer.flush()
         except MustWaitError as wait:
-            tracked.entry, tracked.incoming, tracked.waits_for = EMPTY, tracked.latest, wait.awaited
-            self._save(tracked)
+            if not reading.read(self.db, self.places, tracked.name, {}):  # or its absence would pass for a removal
+                tracked.entry, tracked.incoming, tracked.waits_for = EMPTY, tracked.latest, wait.awaited
+                self._save(tracked)
 
     def restore(self, tracked: Tracked, mark: int | None) -> None:
         """Gives the store back what others wrote after its mark. A store without one was damaged, and gets all back."""
@@ -180,7 +184,8 @@ class Reconciler:
             for name, (written_at, *value) in tracked.theirs.items():
                 lost.pop(name, None)
                 lost |= {name: value} if written_at > mark else {}
-            wanted = {name: value for name, value in (found or values).items() if name not in lost}
+            present = fields.of_a_passage(values) | found if found else values
+            wanted = {name: value for name, value in present.items() if name not in lost}
             wanted |= {STATE: HERE} if found else {}
             wanted |= {name: value[0] for name, value in lost.items() if value}
         if self._is_kept_out(tracked.name, wanted, wing) or tracked.name.removeprefix(ITEM) in self.purged:
@@ -282,7 +287,7 @@ class Reconciler:
             if self._is_kept_out(name, values, wing):
                 raise MustWaitError(KEPT_OUT)
         is_new = is_shown(values) and not is_shown(before)
-        if refusal := is_an_item and is_new and self._refusal(item_id, values, before):
+        if refusal := is_an_item and values[STATE] != PURGED and self._refusal(item_id, values, before):
             self._settle(tracked, mark)
             self.bury(tracked, refusal, values)
             graves.dig(self.db, tracked.entry.values()[GRAVE] if refusal == FORGOTTEN else {})
@@ -304,7 +309,7 @@ class Reconciler:
         """What was forgotten or purged here before the machines shared it stays so, and goes from the others too."""
         if item_id in self.purged:
             return PURGED
-        if before.get(STATE) == FORGOTTEN:
+        if before.get(STATE) == FORGOTTEN or is_shown(before) or not is_shown(values):
             return None
         wing = self.places.wing_of(values["wing"]) or ""
         is_buried = graves.is_dug(self.db, item_id, values) or graves.would_not_be_learned(self.db, values, wing)

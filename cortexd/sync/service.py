@@ -40,7 +40,7 @@ class Syncer:
         self._is_started = False
         self._machine: Machine | None = None
         self._files_seen: list[folder.FolderFile] | None = None
-        self.problem: str | None = None
+        self.problem: CortexError | None = None
         """Why the last round failed."""
 
     def _check_member(self) -> None:
@@ -88,10 +88,11 @@ class Syncer:
                         retry_at = time.monotonic() + _RETRY_SECONDS
                         self._round(no_progress)
                 except CortexError as error:
-                    self._note(error.as_a_notice)
+                    self._note(error)
                 except Exception as error:
                     log.exception("sync_failed")
-                    self._note(f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details.")
+                    cause = f"Sync hit a bug ({type(error).__name__}). `cortex daemon logs` has the details."
+                    self._note(CortexError("internal", cause))
 
     def _has_news(self) -> bool:
         if self.problem and self._machine is None:
@@ -99,9 +100,9 @@ class Syncer:
         machine = self._opened()
         return machine.exchange.folder.files() != self._files_seen or (machine.has_changes() and not self.problem)
 
-    def _note(self, problem: str) -> None:
-        if problem != self.problem:
-            log.warning("sync_waits", cause=problem)
+    def _note(self, problem: CortexError) -> None:
+        if str(problem) != str(self.problem):
+            log.warning("sync_waits", cause=problem.message)
         self.problem = problem
 
     def _unless_stopping(self, progress: ProgressCallback) -> ProgressCallback:
@@ -118,7 +119,7 @@ class Syncer:
             self._files_seen = machine.exchange.folder.files()
             outcome, sent = machine.run(self._unless_stopping(progress), may_be_empty=may_be_empty)
         except CortexError as error:
-            self._note(error.as_a_notice)
+            self._note(error)
             raise
         self.problem = None
         return status.of_round(self.status(), outcome, sent)
@@ -141,7 +142,11 @@ class Syncer:
 
     def status(self) -> wire.SyncStatus:
         machine = self._machine or (self._opened() if self._paths.is_synced() else None)
-        return status.of_machine(self._palace, machine, self.problem) if machine else status.of_none()
+        return (
+            status.of_machine(self._palace, machine, self.problem and self.problem.as_a_notice)
+            if machine
+            else status.of_none()
+        )
 
     def init(
         self, path: str, name: str | None, kept_out: Sequence[str], progress: ProgressCallback

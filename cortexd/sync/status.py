@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cortexd import wire
 from cortexd.common.dates import iso
+from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
 from cortexd.common.phrases import counted
 from cortexd.palace import Palace
@@ -29,7 +30,8 @@ def of_none() -> wire.SyncStatus:
     }
 
 
-def of_machine(palace: Palace, machine: Machine, problem: str | None) -> wire.SyncStatus:
+def of_machine(palace: Palace, machine: Machine, failure: CortexError | None) -> wire.SyncStatus:
+    problem = failure.as_a_notice if failure else None
     with machine.replica.read() as state, palace.store.read() as db:
         member = Membership.load(state)
         machines: list[wire.SyncMachine] = [

@@ -60,6 +60,8 @@ class StoreWriter:
         if wing is None:
             raise MustWaitError(values["wing"])
         if values.get("type") == fields.PASSAGE:
+            if "text" not in values:
+                raise MustWaitError(name)
             self._put_passage(key, values, wing, is_alone=is_alone)
         elif kind == "item":
             self.flush()

@@ -14,7 +14,6 @@ from cortexd.common.settings import DmnSettings, Settings
 from cortexd.dmn import cron, runner, schedules
 from cortexd.dmn.cron import Cron
 from cortexd.dmn.job import JobOutcome
-from cortexd.dmn.jobs import health
 from support.harness import eventually, write
 from support.in_process import LocalClient, run_dmn
 
@@ -160,7 +159,7 @@ def test_a_job_can_be_left_out(palace):
 
 def test_overdue_and_failed_jobs_show_in_health_and_the_others_still_run(palace, client, clock, monkeypatch):
     def jobs_check():
-        checks = health.of_sound_store(palace, watcher_alive=True)["checks"]
+        checks = LocalClient(palace).services.health()["checks"]
         return next(check for check in checks if check["name"] == "jobs")
 
     assert jobs_check()["ok"]

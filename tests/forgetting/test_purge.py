@@ -12,7 +12,6 @@ import pytest
 
 from cortexd.common import progress
 from cortexd.common.errors import CortexError
-from cortexd.dmn.jobs import health
 from cortexd.forgetting import removal
 from cortexd.forgetting.purging import finish_if_cut_short, purge
 from cortexd.forgetting.removal import ForgetTarget
@@ -24,7 +23,7 @@ from cortexd.store import purges
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import Database
 from support.harness import files_under, paragraphs, write
-from support.in_process import add, history, open_palace
+from support.in_process import LocalClient, add, history, open_palace
 
 WORD = "qzxjvwalrus"
 SECRET = f"The door opens to whoever says {WORD} twice at midnight."
@@ -193,7 +192,7 @@ def test_a_purge_that_is_cut_short_says_so_and_is_finished_later(palace, monkeyp
         patch.setattr(owner, step, fail)
         with pytest.raises(CortexError, match=r"full\. The purge has begun"):
             purge(palace, ForgetTarget(added["id"]))
-    checks = health.of_sound_store(palace, watcher_alive=True)["checks"]
+    checks = LocalClient(palace).services.health()["checks"]
     assert not next(check["ok"] for check in checks if check["name"] == "purges")
     palace.close()
     with closing(open_palace(palace.paths.data)) as reopened:

@@ -31,7 +31,8 @@ ABSENT = "0123456789ab"
 
 FOR_ADMINISTRATORS = """backup backup_before_setup backup_list backup_prune backup_verify rollback dmn_run reload
     watch mine remine unwatch export import identity identity_slim promote demote team_list team_user_add
-    team_user_remove team_token_renew team_token_revoke team_project_add team_project_remove""".split()
+    team_user_remove team_token_renew team_token_revoke team_project_add team_project_remove
+    sync sync_init sync_join sync_status sync_exclude sync_include sync_leave""".split()
 IDS = ("id", "from_id", "to_id", "operation", "pattern", "rule", "ids", "replaces", "turn", "texts")
 PATHS = ("path", "paths", "source", "cwd", "file", "files", "to")
 LISTS = ("ids", "texts", "paths", "files", "members", "tags")
@@ -67,7 +68,7 @@ VALUES = {
 NAMES_NOTHING = set(
     """accepted admin after agent around at auto before category cause depth fix fold happened_at importance limit
     made_by metadata min_score newest_first note offset plan rationale replace replace_sections seconds sections speaker
-    state status until valid_from valid_to vectors wait""".split()
+    state status until exclude key machine resend valid_from valid_to vectors wait""".split()
 )
 VOLATILE = re.compile(r'"(?:pid|worker_pid|storage_bytes|accesses|accessed_at|freshness|timestamp)": [^,}]+')
 

@@ -21,6 +21,7 @@ from cortexd.sources.intake import missing_notice
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
+from cortexd.sync.service import Syncer
 from cortexd.text.outline import TOO_LARGE, UNREADABLE
 from cortexd.wings import splits
 
@@ -44,7 +45,7 @@ def of_damaged_store(damage: CortexError, backups: BackupRepository) -> wire.Hea
     return _report([_run("store", lambda: (False, damage.message)), _run("backups", partial(_backups, backups))])
 
 
-def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = False) -> wire.Health:
+def of_sound_store(palace: Palace, syncer: Syncer, *, watcher_alive: bool, dmn_running: bool = False) -> wire.Health:
     """Runs the checks on a palace whose store has just passed its own."""
 
     def watcher(_: Palace) -> _Verdict:
@@ -62,6 +63,8 @@ def of_sound_store(palace: Palace, *, watcher_alive: bool, dmn_running: bool = F
         "wings": _wings,
         "jobs": partial(_jobs, running=dmn_running),
     }
+    if palace.paths.is_synced():
+        tests["sync"] = lambda _: _sync(syncer)
     checks = [_run(name, partial(test, palace)) for name, test in tests.items()]
     return _report([*checks, *agents_health.checks(palace.paths), _files(palace)])
 
@@ -112,6 +115,13 @@ def _purges(palace: Palace) -> _Verdict:
         if purges.load(palace.paths.purged).unfinished:
             return False, "A purge was cut short, so its text may still be on disk. Run `cortex health --repair`."
     return True, "none unfinished"
+
+
+def _sync(syncer: Syncer) -> _Verdict:
+    """A folder that is away is no fault: it may be a stick."""
+    status = syncer.status()
+    is_away = syncer.problem is not None and syncer.problem.reason == "unavailable"
+    return is_away or not status["notices"], " ".join(status["notices"]) or counted(len(status["machines"]), "machine")
 
 
 def _recall(palace: Palace) -> _Verdict:

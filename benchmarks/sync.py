@@ -1,0 +1,92 @@
+"""What it costs to join a palace of 1,000 drawers and one of 100,000, and what one change costs in each.
+
+python -m benchmarks.sync DATA
+
+The drawers are real conversations and what was learned from them. The join is a real daemon's, which embeds meanwhile.
+"""
+
+import argparse
+import logging
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import structlog
+
+from benchmarks import measuring
+from support.harness import Cortex, files_under
+from support.in_process import LocalClient, open_palace, syncer_of
+from support.real_projects import many_conversations
+
+CONVERSATIONS = (17, 1650)
+CHANGES = 200
+NOTE = "The invoices of quokkacorp go to Postgres."
+
+
+def megabytes(*paths):
+    return sum(path.stat().st_size for path in paths) / 2**20
+
+
+def change_costs(here, there, folder):
+    """For each change: the seconds to send it and to take it, and the bytes written. The last includes rewriting."""
+    costs = []
+    for number in range(CHANGES):
+        before = set(folder.iterdir())
+        here.memory_add("task", f"Task {number}", wing="shop")
+        sending = measuring.seconds(here.sync)
+        written = 2**20 * megabytes(*set(folder.iterdir()) - before)
+        costs.append((sending, measuring.seconds(there.sync), written, measuring.seconds(there.sync)))
+    sending, taking, written, idle = zip(*costs, strict=True)
+    return {
+        "send one change, median ms": 1000 * median(sending),
+        "take it, median ms": 1000 * median(taking),
+        "bytes written for it, mean": sum(written) / CHANGES,
+        "a round with nothing new, median ms": 1000 * median(idle),
+    }
+
+
+def measure(data, scratch, conversations):
+    folder, figures = scratch / "folder", {}
+    with closing(open_palace(scratch / "first")) as first:
+        here = LocalClient(first)
+        here.mine(many_conversations(data, scratch, conversations)[0])
+        here.add(NOTE, wing="shop")
+        figures["drawers"] = here.list()["total"]
+        figures["init, s"] = measuring.seconds(here.sync_init, folder)
+        with Cortex(scratch / "second") as second:
+            second.start()
+            key = Path(first.paths.sync_key).read_text()
+            joining = measuring.seconds(second.json, "sync", "join", folder, "--key", key)
+            figures["join, until found by keyword, s"] = joining + measuring.seconds(second.top, "quokkacorp")
+            assert second.top("quokkacorp")["text"] == NOTE
+            figures["drawers that came"] = second.client.list()["total"]
+        figures["the folder, MB"] = megabytes(*files_under(folder))
+        figures["sync.db, MB"] = megabytes(Path(first.paths.sync))
+        figures["cortex.db, MB"] = megabytes(Path(first.paths.store))
+        with closing(open_palace(scratch / "second")) as joined:
+            there = LocalClient(joined)
+            for client in (there, here, there):
+                client.sync()
+            figures |= change_costs(here, there, folder)
+            for palace in (first, joined):
+                syncer_of(palace).stop()
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
+    results = []
+    for conversations in CONVERSATIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            results.append(measure(data, Path(scratch).resolve(), conversations))
+    print("| | small | large | ratio |\n|---|---|---|---|")
+    for name, small in results[0].items():
+        print(f"| {name} | {small:,.1f} | {results[1][name]:,.1f} | {results[1][name] / small:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
