@@ -75,7 +75,7 @@ class Entry(NamedTuple):
         """Each value that has lost, once, with its field."""
         for field in sorted(self.values()) if len(self.writes) > 1 else ():
             versions = self.versions(field)
-            for place, version in enumerate(versions):
+            for place, version in enumerate(versions[1:], 1):
                 if all(version.value != better.value for better in versions[:place]):
                     yield field, version
 

@@ -133,7 +133,7 @@ class SyncFolder:
                 is_ours = opened.read(len(self._opening)) == self._opening
                 sealed = opened.read(_MAX_FILE_BYTES) if is_ours else b""
             first, *lines = zstd.decompress(self._cipher.decrypt(sealed, file.stem.encode())).split(b"\n")
-        except (OSError, CryptoError) as error:
+        except (OSError, CryptoError, ValueError) as error:  # the last, for one that ends within its seal
             raise UnreadableFileError from error
         header: dict[str, Any] = json.loads(first)
         if header["format"] > SYNC_FORMAT:

@@ -1,6 +1,6 @@
 """Gives a project one wing name on all machines, and keeps mere namesakes apart.
 
-Each folder of a project is an entry, whose `name` is its wing's: the name, a rank, and the machine that chose it.
+Each folder of a project is an entry, whose `name` is its wing's: a rank, the name, and the machine that chose it.
 Folders with an equal `name` are one wing on purpose. Records name their wing by one of its folders, and so follow it
 through a rename without being sent again.
 """
@@ -30,10 +30,15 @@ _ON = "on/"
 _MARKS = ("project", "origin", "first_commit")
 FOLDERS = "name >= 'folder/' AND name < 'folder0'"
 Name = list[Any]
+_RANK, _WING = 0, 1
+
+
+def _wing_in(values: Values) -> str:
+    return str(values["name"][_WING])
 
 
 def _as_a_folder(values: Values) -> WingFolder:
-    return exported.as_a_folder(WingRecord(name=values["name"][0], **{mark: values[mark] for mark in _MARKS}))
+    return exported.as_a_folder(WingRecord(name=_wing_in(values), **{mark: values[mark] for mark in _MARKS}))
 
 
 def _machines(values: Values) -> set[str]:
@@ -50,7 +55,7 @@ class ProjectMap:
         self._shown = {one.name: one.entry.values() for one in tracked if one.entry.clock}
         self._latest = {one.name: one.latest.values() for one in tracked}
         ours_last = sorted(self._shown.items(), key=lambda pair: _ON + self._member.machine in pair[1])
-        self._references = {values["name"][0]: name for name, values in ours_last}
+        self._references = {_wing_in(values): name for name, values in ours_last}
         self._kept_out: dict[str, bool] = {}
 
     def is_kept_out(self, wing: str) -> bool:
@@ -62,7 +67,7 @@ class ProjectMap:
         """The wing that a record means. None while its folder has not come."""
         if reference.startswith(_BY_NAME):
             return reference.removeprefix(_BY_NAME)
-        return self._shown[reference]["name"][0] if reference in self._shown else None
+        return _wing_in(self._shown[reference]) if reference in self._shown else None
 
     def reference_to(self, wing: str, known: str | None) -> str:
         return known if known and self.wing_of(known) == wing else self._references.get(wing, _BY_NAME + wing)
@@ -89,7 +94,7 @@ class ProjectMap:
         ]
 
     def _name_of(self, wing: str) -> Name | None:
-        return max((values["name"] for values in self._shown.values() if values["name"][0] == wing), default=None)
+        return max((values["name"] for values in self._shown.values() if _wing_in(values) == wing), default=None)
 
     def missing(self) -> list[str]:
         """The entries whose rows a rollback has taken."""
@@ -98,18 +103,18 @@ class ProjectMap:
     def changes(self, now: int) -> Iterator[tuple[str, Values]]:
         """The fields to write for the folders that were met or renamed here. A rename outranks all earlier names."""
         machine = self._member.machine
-        rank = max([now, *(values["name"][1] + 1 for values in self._shown.values())])
+        rank = max([now, *(values["name"][_RANK] + 1 for values in self._shown.values())])
         names = {name: rows[-1].name for name, values in self._shown.items() if (rows := self._rows_of(values))}
-        staying = [self._shown[name]["name"] for name, wing in names.items() if self._shown[name]["name"][0] == wing]
-        chosen = {value[0]: value for value in sorted(staying)}
+        staying = [self._shown[name]["name"] for name, wing in names.items() if _wing_in(self._shown[name]) == wing]
+        chosen = {value[_WING]: value for value in sorted(staying)}
         for name, wing in names.items():
-            if self._shown[name]["name"][0] != wing and not self.is_kept_out(wing):
-                yield name, {"name": chosen.setdefault(wing, [wing, rank, machine])}
+            if _wing_in(self._shown[name]) != wing and not self.is_kept_out(wing):
+                yield name, {"name": chosen.setdefault(wing, [rank, wing, machine])}
         for row in wings.folders(self._db):
             marks = exported.record_of(row).model_dump(include=set(_MARKS))
             name = FOLDER + text_hash(ascii([marks[mark] for mark in _MARKS]))[:16]
             if name not in self._shown and not self.is_kept_out(row.name):
-                value = chosen.setdefault(row.name, [row.name, 0 if self._member.is_first else -now, machine])
+                value = chosen.setdefault(row.name, [0 if self._member.is_first else -now, row.name, machine])
                 yield name, marks | {"name": value, _ON + machine: True}
 
     def in_groups(self, due: list[Tracked]) -> list[list[Tracked]]:
@@ -117,7 +122,7 @@ class ProjectMap:
         groups = defaultdict(list)
         for one in due:
             groups[tuple(one.latest.values()["name"])].append(one)
-        return [groups[value] for value in sorted(groups, key=lambda value: (abs(value[1]), value))]
+        return [groups[value] for value in sorted(groups, key=lambda value: (abs(value[_RANK]), value))]
 
     def place(self, group: list[Tracked]) -> tuple[list[str], list[str]] | None:
         """Puts folders into the wing that their entries name, or that outranks it.
@@ -132,10 +137,10 @@ class ProjectMap:
             {r.name for its in rows.values() for r in its},
         )
         is_settled = any(values["name"] == value for name, values in self._shown.items() if name not in folders)
-        same = self._same_project([values for name, values in folders.items() if not rows[name]], value[0])
-        if any(map(self.is_kept_out, filter(None, [value[0], same, *earlier]))):
+        same = self._same_project([values for name, values in folders.items() if not rows[name]], value[_WING])
+        if any(map(self.is_kept_out, filter(None, [value[_WING], same, *earlier]))):
             return None
-        wing, notices = value[0], list[str]()
+        wing, notices = value[_WING], list[str]()
         if same and same != wing and (self._name_of(same) or value) > value and not is_settled:
             wing = same
         elif not is_settled and (others := [r for r in wings.folders(self._db, name=wing) if r.key not in keys]):
@@ -153,7 +158,7 @@ class ProjectMap:
 
     def _set_apart(self, value: Name, ours: str, theirs: str, notices: list[str]) -> str:
         """Of two projects with one name, the lower rank gets another. Returns the name of theirs."""
-        wing: str = value[0]
+        wing: str = value[_WING]
         if (self._name_of(wing) or value) > value:
             return projects.free_name(self._db, theirs)
         wing_moves.move(self._db, wing, free := projects.free_name(self._db, ours))
@@ -185,7 +190,7 @@ class ProjectMap:
             if exported.wing_among(theirs, [row for row in rows if row.name == wing]):
                 return wing
             if same := exported.wing_among(theirs, rows):
-                its = (_machines(other) for other in self._latest.values() if other["name"][0] == same)
+                its = (_machines(other) for other in self._latest.values() if _wing_in(other) == same)
                 if _machines(values).isdisjoint(set().union(*its)):
                     return same
         return None

@@ -309,7 +309,7 @@ class Reconciler:
         """What was forgotten or purged here before the machines shared it stays so, and goes from the others too."""
         if item_id in self.purged:
             return PURGED
-        if before.get(STATE) == FORGOTTEN or is_shown(before) or not is_shown(values):
+        if before.get(STATE) in (FORGOTTEN, PURGED) or is_shown(before) or not is_shown(values):
             return None
         wing = self.places.wing_of(values["wing"]) or ""
         is_buried = graves.is_dug(self.db, item_id, values) or graves.would_not_be_learned(self.db, values, wing)

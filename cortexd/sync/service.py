@@ -142,11 +142,7 @@ class Syncer:
 
     def status(self) -> wire.SyncStatus:
         machine = self._machine or (self._opened() if self._paths.is_synced() else None)
-        return (
-            status.of_machine(self._palace, machine, self.problem and self.problem.as_a_notice)
-            if machine
-            else status.of_none()
-        )
+        return status.of_machine(self._palace, machine, self.problem) if machine else status.of_none()
 
     def init(
         self, path: str, name: str | None, kept_out: Sequence[str], progress: ProgressCallback

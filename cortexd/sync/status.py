@@ -46,7 +46,8 @@ def of_machine(palace: Palace, machine: Machine, failure: CortexError | None) ->
             if one not in member.gone
         ]
         damaged = sorted(one for one in machine.exchange.damaged.copy() if not one.is_a_copy)
-        sql = "SELECT count(*) FROM entries WHERE incoming NOT NULL AND coalesce(waits_for, '') != ?"
+        sql = """SELECT count(*) FROM entries WHERE incoming NOT NULL AND coalesce(waits_for, '') NOT IN (
+                     SELECT ?1 UNION SELECT name FROM entries WHERE incoming NOT NULL AND waits_for = ?1)"""
         return {
             "folder": printable(member.folder),
             "machines": sorted(machines, key=lambda one: (not one["is_this"], one["name"])),

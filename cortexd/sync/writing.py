@@ -144,6 +144,8 @@ class StoreWriter:
             raise MustWaitError(reading.ITEM + item_id) from error
         finally:
             self._db.execute("RELEASE typed")
+        if head and values["accessed_at"] > (head["accessed_at"] or 0):
+            drawer_writes.update(self._db, drawers.by_id(self._db, item_id), {"accessed_at": values["accessed_at"]})
         if "told" in values:
             self._db.execute("UPDATE patterns SET told = 1 WHERE drawer = ? AND NOT told", [item_id])
         self._name_files(place.document, values, wing)

@@ -45,7 +45,7 @@ def test_the_key_is_private_and_in_no_other_file(machines, pair):
     assert machines.key not in json.dumps([laptop.client.sync(), laptop.client.sync_status()])
 
 
-@pytest.mark.parametrize(("key", "message"), [(folder.new_key(), "the wrong key"), ("hunter2", "no sync key")])
+@pytest.mark.parametrize(("key", "message"), [("ctxsync_" + "ab" * 32, "the wrong key"), ("hunter2", "no sync key")])
 def test_a_wrong_key_is_refused_and_changes_nothing(machines, pair, key, message):
     other = machines.new("other")
     machines.carry()

@@ -50,7 +50,7 @@ def test_every_kind_travels_and_files_and_commits_do_not(machines):
     assert len(note["ids"]) > 1
     assert all(there[name] for name in ("links", "guards", "dismissals", "failures"))
     assert desktop.client.sources()["sources"] == []
-    assert "pip install pyyaml" in desktop.client.fix(ERROR, wing="shop")["results"][0]["fix"]
+    assert "pip install pyyaml" in desktop.client.fix(ERROR, wing="shop")["matches"][0]["fix"]
 
 
 def source_of(machine, key):
@@ -103,7 +103,7 @@ def test_a_rule_said_on_both_machines_is_one_rule_of_two_conversations(machines,
 
 def test_a_rule_that_was_reversed_and_said_anew_stays_in_force(machines, pair):
     laptop, desktop = pair
-    rules = ["Always use pnpm, never npm.", "Always use npm, never pnpm.", "Always use pnpm, never npm."]
+    rules = ["Always use pnpm for installs.", "Never use pnpm for installs.", "Always use pnpm for installs."]
     for day, rule in enumerate(rules):
         talk(laptop, f"day{day}", rule, began=2000 * day)
         machines.settle()
@@ -174,10 +174,10 @@ def test_a_promoted_rule_is_found_in_the_other_checkouts_file(machines, pair):
     assert desktop.client.sync()["sent"] == 0
 
 
-def test_a_file_that_a_memory_names_is_watched_in_the_other_checkout(machines, pair):
+def test_a_file_that_a_memory_names_is_watched_in_the_other_checkout(machines, pair, tmp_path):
     laptop, desktop = pair
-    project = repository(laptop.home / "shop", "git@example.com:acme/shop.git")
-    other = clone(project, desktop.home / "shop", remote="git@example.com:acme/shop.git")
+    project = repository(tmp_path / "shop", "git@example.com:acme/shop.git")
+    other = clone(project, tmp_path / "clone", remote="git@example.com:acme/shop.git")
     desktop.client.add("This checkout is known.", cwd=other)
     finding = laptop.client.memory_add("finding", "README.md lists the ports", cwd=project)["id"]
     machines.settle()
