@@ -19,7 +19,7 @@ from support.harness import Cortex, files_under
 from support.in_process import LocalClient, open_palace, syncer_of
 from support.real_projects import many_conversations
 
-CONVERSATIONS = (17, 1650)
+CONVERSATIONS = (25, 1630)
 CHANGES = 200
 NOTE = "The invoices of quokkacorp go to Postgres."
 

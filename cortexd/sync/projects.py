@@ -9,6 +9,7 @@ import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from cortexd.common.paths import is_within
@@ -51,12 +52,19 @@ class ProjectMap:
         self.refresh()
 
     def refresh(self) -> None:
-        tracked = list(replica.select(self._state, FOLDERS))
-        self._shown = {one.name: one.entry.values() for one in tracked if one.entry.clock}
-        self._latest = {one.name: one.latest.values() for one in tracked}
-        ours_last = sorted(self._shown.items(), key=lambda pair: _ON + self._member.machine in pair[1])
-        self._references = {_wing_in(values): name for name, values in ours_last}
+        """Drops what was read of the entries, after they have changed."""
         self._kept_out: dict[str, bool] = {}
+        for cached in ("_shown", "_references"):
+            vars(self).pop(cached, None)
+
+    @cached_property
+    def _shown(self) -> dict[str, Values]:
+        return {one.name: one.entry.values() for one in replica.select(self._state, f"{FOLDERS} AND entry NOT NULL")}
+
+    @cached_property
+    def _references(self) -> dict[str, str]:
+        ours_last = sorted(self._shown.items(), key=lambda pair: _ON + self._member.machine in pair[1])
+        return {_wing_in(values): name for name, values in ours_last}
 
     def is_kept_out(self, wing: str) -> bool:
         if self._member.kept_out and wing not in self._kept_out:
@@ -190,7 +198,8 @@ class ProjectMap:
             if exported.wing_among(theirs, [row for row in rows if row.name == wing]):
                 return wing
             if same := exported.wing_among(theirs, rows):
-                its = (_machines(other) for other in self._latest.values() if _wing_in(other) == same)
+                latest = (one.latest.values() for one in replica.select(self._state, FOLDERS))
+                its = (_machines(other) for other in latest if _wing_in(other) == same)
                 if _machines(values).isdisjoint(set().union(*its)):
                     return same
         return None

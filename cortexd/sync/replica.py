@@ -7,7 +7,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 from cortexd.store.database import Database, scalar
@@ -91,7 +91,7 @@ class Membership:
         return cls(**json.loads(scalar(state, "SELECT state FROM membership")))
 
     def save(self, state: sqlite3.Connection) -> None:
-        if (text := json.dumps(asdict(self))) != scalar(state, "SELECT state FROM membership"):
+        if (text := json.dumps(vars(self))) != scalar(state, "SELECT state FROM membership"):
             state.execute("REPLACE INTO membership VALUES (1, ?)", [text])
 
     def name_of(self, machine: str) -> str:
@@ -114,13 +114,15 @@ class Tracked:
     """For a field, the sync mark and the value that others last gave it. No value: they had none."""
     entry: Entry = EMPTY
     incoming: Entry = EMPTY
+    as_read: tuple[Entry, bytes | None] = (EMPTY, None)
+    """`incoming` and its column, which most entries move over unchanged."""
 
     @property
     def latest(self) -> Entry:
         return self.entry.merged(self.incoming)
 
 
-_COLUMNS = list(Tracked.__dataclass_fields__)
+_COLUMNS = list(Tracked.__dataclass_fields__)[:-1]
 _SAVED = [*_COLUMNS, "has_a_purge"]
 _SAVE = f"""INSERT INTO entries ({", ".join(_SAVED)}) VALUES ({", ".join("?" * len(_SAVED))})
             ON CONFLICT (name) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _SAVED[1:])}"""
@@ -137,7 +139,7 @@ def _unpacked(packed: bytes | None) -> Entry:
 def select(state: sqlite3.Connection, condition: str, *parameters: object) -> Iterator[Tracked]:
     sql = f"SELECT {', '.join(_COLUMNS)} FROM entries WHERE {condition}"
     for *plain, theirs, entry, incoming in state.execute(sql, parameters):
-        columns: list[Any] = [*plain, json.loads(theirs), _unpacked(entry), _unpacked(incoming)]
+        columns: list[Any] = [*plain, json.loads(theirs), _unpacked(entry), new := _unpacked(incoming), (new, incoming)]
         yield Tracked(*columns)
 
 
@@ -148,7 +150,8 @@ def get(state: sqlite3.Connection, name: str) -> Tracked:
 def save(state: sqlite3.Connection, tracked: Tracked) -> None:
     plain = [getattr(tracked, name) for name in _COLUMNS[:-3]]
     both = (tracked.entry, tracked.incoming)
-    state.execute(_SAVE, [*plain, json.dumps(tracked.theirs), *map(_packed, both), any(one.is_purged for one in both)])
+    packed = (tracked.as_read[1] if one is tracked.as_read[0] else _packed(one) for one in both)
+    state.execute(_SAVE, [*plain, json.dumps(tracked.theirs), *packed, any(one.is_purged for one in both)])
 
 
 def wake(state: sqlite3.Connection, awaited: str) -> None:

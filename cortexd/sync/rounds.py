@@ -134,6 +134,7 @@ class Machine:
             both.capture(name, was_reverted=was_reverted)
         if self._touched:
             return False
+        self._touched.clear()  # or it would keep the room of its fullest moment
         member.captured, member.last_operation = _stamp(db), scalar(db, "SELECT max(key) FROM operations") or 0
         return True
 

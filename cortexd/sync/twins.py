@@ -7,18 +7,18 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
 
 from cortexd.memories import conventions, derived
 from cortexd.store import dismissals, drawer_writes, drawers, links, memories
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.sync.reading import ITEM
 from cortexd.sync.writing import StoreWriter
-from cortexd.text.overlap import words_of
 
-_SAME_FACTS = """SELECT json_group_array(id) FROM facts CROSS JOIN drawers ON id = drawer
-                 GROUP BY wing, subject_key, predicate_key, object_key, valid_from, valid_to HAVING count(*) > 1"""
+_SAME_FACTS = f"""SELECT json_group_array(id) FROM facts CROSS JOIN drawers ON id = drawer
+                  WHERE subject_key IN (SELECT subject_key FROM facts WHERE drawer {IN_LIST})
+                  GROUP BY wing, subject_key, predicate_key, object_key, valid_from, valid_to HAVING count(*) > 1"""
 _SAME_GUARDS = "SELECT json_group_array(id) FROM guards GROUP BY wing, command, reason HAVING count(*) > 1"
+_MEMORIES = "SELECT memories.*, wing FROM memories CROSS JOIN drawers ON id = drawer"
 
 
 def settle(db: sqlite3.Connection, writer: StoreWriter, arrivals: Collection[str], now: int) -> None:
@@ -26,14 +26,11 @@ def settle(db: sqlite3.Connection, writer: StoreWriter, arrivals: Collection[str
     for ids in _with_a_new_one(map(json.loads, column(db, _SAME_GUARDS)), new):
         for other in sorted(ids)[1:]:
             writer.remove(f"guard/{other}")
-    typed = set(column(db, f"SELECT id FROM drawers WHERE id {IN_LIST} AND part_of NOT NULL", [as_list(new)]))
-    if typed:
-        for ids in _with_a_new_one(
-            [*map(sorted, map(json.loads, column(db, _SAME_FACTS))), *_same_memories(db, now)], typed
-        ):
-            for other in ids[1:]:
-                _join(db, ids[0], other, now)
-                writer.remove(ITEM + other)
+    facts = (sorted(json.loads(ids)) for ids in column(db, _SAME_FACTS, [as_list(new)]))
+    for ids in _with_a_new_one([*facts, *_same_memories(db, new, now)], new):
+        for other in ids[1:]:
+            _join(db, ids[0], other, now)
+            writer.remove(ITEM + other)
     # A link counts once both of its ends are here, so an end may be what closes a circle.
     ends = new | {name.split("/")[1] for name in arrivals if name.startswith("link/")}
     _break_circles(
@@ -45,23 +42,26 @@ def _with_a_new_one(groups: Iterable[list[str]], new: set[str]) -> list[list[str
     return [ids for ids in groups if not new.isdisjoint(ids)]
 
 
-def _same_memories(db: sqlite3.Connection, now: int) -> Iterator[list[str]]:
+def _same_memories(db: sqlite3.Connection, new: set[str], now: int) -> Iterator[list[str]]:
     """Handoffs of one conversation, and statements in the same words. The one to keep comes first."""
-    alike = defaultdict(list)
-    for row in derived.automatic_memories(db):
-        alike[row["wing"], words_of(row["title"]) if row["speaker"] else row["conversation"]].append(row)
-    for rows in (rows for rows in alike.values() if len(rows) > 1):
-        found = [memories.load(db, row["document"]) for row in rows]
-        ended = {one.id for one in found if conventions.was_removed(one) or links.successors(db, [one.id], now)}
-        ended_at = {_origin(one) for one in found if one.id in ended}
-
-        def life(one: memories.StoredMemory, ended_at: set[tuple[str, int]] = ended_at) -> tuple[str, int]:
-            """A rule that was said anew after its end is another than the one that ended."""
-            return _origin(one) if _origin(one) in ended_at else ("", 0)
-
-        for _, same in groupby(sorted(found, key=lambda one: (life(one), _rank(one))), life):
-            if len(ids := [one.id for one in same]) > 1:
-                yield ids
+    came = list(filter(derived.is_automatic, db.execute(f"{_MEMORIES} WHERE drawer {IN_LIST}", [as_list(new)])))
+    titles, conversations = [row["title"] for row in came if row["speaker"]], [row["conversation"] for row in came]
+    lowered = "SELECT lower(value) FROM json_each(?)"
+    near = [
+        *db.execute(f"{_MEMORIES} WHERE memories.conversation {IN_LIST} AND kind = 'diary'", [as_list(conversations)]),
+        *(db.execute(f"{_MEMORIES} WHERE lower(title) IN ({lowered})", [as_list(titles)]) if titles else ()),
+    ]
+    alike = defaultdict(set)
+    for row in filter(derived.is_automatic, near):
+        alike[row["wing"], row["title"].lower() if row["speaker"] else row["conversation"]].add(row["document"])
+    for documents in (documents for documents in alike.values() if len(documents) > 1):
+        found = [memories.load(db, document) for document in documents]
+        # A rule that was said anew after its end is another than the one that ended.
+        ended = {_origin(one) for one in found if conventions.was_removed(one) or links.successors(db, [one.id], now)}
+        lives = defaultdict(list)
+        for one in sorted(found, key=_rank):
+            lives[_origin(one) in ended and _origin(one)].append(one.id)
+        yield from lives.values()
 
 
 def _origin(stored: memories.StoredMemory) -> tuple[str, int]:

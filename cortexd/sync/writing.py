@@ -64,7 +64,6 @@ class StoreWriter:
                 raise MustWaitError(name)
             self._put_passage(key, values, wing, is_alone=is_alone)
         elif kind == "item":
-            self.flush()
             self._put_typed(key, values, wing)
         else:
             self._put_other(kind, key, values, wing)
