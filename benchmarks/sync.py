@@ -1,4 +1,5 @@
 """What it costs to join a palace of 1,000 drawers and one of 100,000, and what one change costs in each.
+Before that, whether conversations that two machines have both read count once.
 
 python -m benchmarks.sync DATA
 
@@ -8,6 +9,7 @@ The drawers are real conversations and what was learned from them. The join is a
 import argparse
 import logging
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -15,8 +17,9 @@ from statistics import median
 import structlog
 
 from benchmarks import measuring
-from support.harness import Cortex, files_under
+from support.harness import Cortex, files_under, write
 from support.in_process import LocalClient, open_palace, syncer_of
+from support.machines import scratch_machines
 from support.real_projects import many_conversations
 
 CONVERSATIONS = (25, 1630)
@@ -74,11 +77,53 @@ def measure(data, scratch, conversations):
     return figures
 
 
+def counts(machine):
+    with machine.palace.store.read() as db:
+        sql = "SELECT kind, count(DISTINCT coalesce(part_of, id)) FROM drawers GROUP BY 1"
+        found = dict(db.execute(sql).fetchall())
+        found["mentions"] = db.execute("SELECT sum(mentions) FROM memories WHERE speaker NOT NULL").fetchone()[0]
+    return found | {"failures": len(machine.memory()["failures"]), "conflicts": len(machine.conflicts())}
+
+
+def overlap(data):
+    """What two machines end with, beside one palace that has read all the conversations."""
+    corpus = sorted((data / "conversations" / "corpus").absolute().glob("*/*.jsonl"))
+
+    def mine(machine, paths):
+        machine.clock.now = time.time()
+        for path in paths:
+            write(machine.home / "logs" / path.parent.name / path.name, path.read_bytes())
+        machine.client.mine(machine.home / "logs")
+
+    with scratch_machines() as machines:
+        mine(alone := machines.new("alone"), corpus)
+        found = {"one palace": counts(alone)}
+    for name, ours, theirs, in_turn in [
+        ("both read all, at once", corpus, corpus, False),
+        ("both read all, in turn", corpus, corpus, True),
+        ("each read half", corpus[::2], corpus[1::2], False),
+    ]:
+        with scratch_machines() as machines:
+            laptop, desktop = machines.connected("laptop", "desktop")
+            mine(laptop, ours)
+            if in_turn:
+                desktop.clock.now = time.time()
+                machines.settle()
+            mine(desktop, theirs)
+            machines.settle()
+            assert laptop.memory() == desktop.memory()
+            found[name] = counts(laptop)
+    print(f"| | {' | '.join(found)} |\n|{'---|' * (len(found) + 1)}")
+    for row in found["one palace"]:
+        print(f"| {row} | {' | '.join(f'{column.get(row, 0):,}' for column in found.values())} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
+    overlap(data)
     results = []
     for conversations in CONVERSATIONS:
         with tempfile.TemporaryDirectory() as scratch:

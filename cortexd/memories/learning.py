@@ -135,7 +135,8 @@ class TurnLearner:
             if self._has_ended(stored):
                 same = [one for one in same if one.memory != item_id and one.said_at > stored.updated_at]
             elif habits.repeats(order.terms, terms_of(stored.memory.title)):
-                conventions.strengthen(self._db, stored, remark.said_at, accepted=stored.memory.accepted)
+                if not (self._source and conventions.has_counted(stored, [remark.saying])):
+                    conventions.strengthen(self._db, stored, remark.said_at, accepted=stored.memory.accepted)
                 conventions.add_evidence(self._db, stored, [remark.saying])
                 remarks.add(self._db, remark._replace(memory=item_id), order.terms)
                 self._follow_the_occasion(item_id)

@@ -8,8 +8,9 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from cortexd.evolution import lookup, pattern_writer
 from cortexd.memories import conventions, derived
-from cortexd.store import dismissals, drawer_writes, drawers, links, memories
+from cortexd.store import dismissals, drawer_writes, drawers, links, memories, patterns
 from cortexd.store.database import IN_LIST, as_list, column
 from cortexd.sync.reading import ITEM
 from cortexd.sync.writing import StoreWriter
@@ -27,7 +28,7 @@ def settle(db: sqlite3.Connection, writer: StoreWriter, arrivals: Collection[str
         for other in sorted(ids)[1:]:
             writer.remove(f"guard/{other}")
     facts = (sorted(json.loads(ids)) for ids in column(db, _SAME_FACTS, [as_list(new)]))
-    for ids in _with_a_new_one([*facts, *_same_memories(db, new, now)], new):
+    for ids in _with_a_new_one([*facts, *_same_patterns(db, new), *_same_memories(db, new, now)], new):
         for other in ids[1:]:
             _join(db, ids[0], other, now)
             writer.remove(ITEM + other)
@@ -40,6 +41,21 @@ def settle(db: sqlite3.Connection, writer: StoreWriter, arrivals: Collection[str
 
 def _with_a_new_one(groups: Iterable[list[str]], new: set[str]) -> list[list[str]]:
     return [ids for ids in groups if not new.isdisjoint(ids)]
+
+
+def _same_patterns(db: sqlite3.Connection, new: set[str]) -> Iterator[list[str]]:
+    """Patterns of one wing with the same error and a fix in common. A promoted one comes first."""
+    sql = f"""SELECT drawer, wing, error FROM patterns CROSS JOIN drawers ON id = drawer
+              WHERE error IN (SELECT error FROM patterns WHERE drawer {IN_LIST}) ORDER BY promoted_to IS NULL, drawer"""
+    alike = defaultdict(list)
+    for item_id, wing, error in db.execute(sql, [as_list(new)]):
+        alike[wing, error].append(item_id)
+    for ids in (ids for ids in alike.values() if len(ids) > 1):
+        marks = {item_id: {fix.mark for _, fix in patterns.fixes(db, item_id)} for item_id in ids}
+        while ids:
+            same = [item_id for item_id in ids if item_id == ids[0] or marks[item_id] & marks[ids[0]]]
+            yield same
+            ids[:] = [item_id for item_id in ids if item_id not in same]
 
 
 def _same_memories(db: sqlite3.Connection, new: set[str], now: int) -> Iterator[list[str]]:
@@ -76,7 +92,7 @@ def _rank(stored: memories.StoredMemory) -> tuple[object, ...]:
 
 
 def _join(db: sqlite3.Connection, kept_id: str, other_id: str, now: int) -> None:
-    """Gives the twin that stays the other's pin, links, dismissal and sayings."""
+    """Gives the twin that stays the other's pin, links and dismissal, and its sayings or its fixes."""
     head, other_head = drawers.by_id(db, kept_id), drawers.by_id(db, other_id)
     if other_head["pinned"]:
         drawer_writes.set_pinned(db, [row["key"] for row in drawers.of_document(db, head["document"])], pinned=True)
@@ -89,13 +105,28 @@ def _join(db: sqlite3.Connection, kept_id: str, other_id: str, now: int) -> None
         origin, target = (kept_id if link[end] == other_id else link[end] for end in ("from_id", "to_id"))
         if origin != target and links.add(db, origin, link["type"], target, now):
             links.set_metadata(db, origin, link["type"], target, json.loads(link["metadata"]))
+    _join_patterns(db, kept_id, other_id)
+    _join_memories(db, kept_id, other_id)
+
+
+def _join_patterns(db: sqlite3.Connection, kept_id: str, other_id: str) -> None:
+    kept, other = patterns.find(db, kept_id), patterns.find(db, other_id)
+    if kept and other:
+        db.execute("UPDATE occurrences SET pattern = ? WHERE pattern = ?", [kept_id, other_id])
+        for _, fix in patterns.fixes(db, other_id):
+            pattern_writer.add_fix(db, kept, fix, lookup.report_in(fix.error, fix.site))
+        pattern_writer.save(db, kept, dismissed=kept.pattern.dismissed or other.pattern.dismissed)
+
+
+def _join_memories(db: sqlite3.Connection, kept_id: str, other_id: str) -> None:
     db.execute("UPDATE remarks SET memory = ? WHERE memory = ?", [kept_id, other_id])
     kept, other = memories.find(db, kept_id), memories.find(db, other_id)
     if kept and other:
+        known = max(len(kept.memory.evidence), len(other.memory.evidence))
         conventions.add_evidence(db, kept, other.memory.evidence)
-        sql = """UPDATE memories SET mentions = max(mentions, ?, json_array_length(evidence)),
+        sql = """UPDATE memories SET mentions = max(mentions, ?) + json_array_length(evidence) - ?,
                  accepted = max(accepted, ?), everywhere = max(everywhere, ?) WHERE drawer = ?"""
-        db.execute(sql, [other.memory.mentions, other.memory.accepted, other.memory.everywhere, kept_id])
+        db.execute(sql, [other.memory.mentions, known, other.memory.accepted, other.memory.everywhere, kept_id])
 
 
 def _break_circles(db: sqlite3.Connection, superseded: list[str]) -> None:

@@ -91,7 +91,7 @@ def test_a_transcript_on_both_machines_counts_once(machines, order):
     assert laptop.conflicts() == []
 
 
-def test_a_rule_said_on_both_machines_is_one_rule_of_two_conversations(machines, pair):
+def test_what_both_machines_learn_is_one_rule_and_one_pattern_of_two_conversations(machines, pair):
     laptop, desktop = pair
     talk(laptop, "monday")
     talk(desktop, "tuesday", began=2000)
@@ -99,6 +99,9 @@ def test_a_rule_said_on_both_machines_is_one_rule_of_two_conversations(machines,
 
     for machine in pair:
         assert [one["conversations"] for one in machine.client.review()["results"] if one["kind"] == "said"] == [2]
+        assert len(machine.texts(kind="pattern")) == 1
+        assert len({pattern for _, pattern, *_ in machine.memory()["failures"]}) == 1
+        assert len(machine.memory()["failures"]) == 2
 
 
 def test_a_rule_that_was_reversed_and_said_anew_stays_in_force(machines, pair):
