@@ -122,11 +122,14 @@ def _find(db: sqlite3.Connection, backups: BackupRepository, prefix: str | None)
 
 def _newest(db: sqlite3.Connection, backups: BackupRepository) -> str:
     """The newest backup or operation, by order: a second holds many operations, and clocks get set back."""
-    operation = operations.newest_id(db)
+    # What other machines sent would only come back, so it is no restore point by itself.
+    own = "SELECT coalesce(max(key), 0) FROM operations WHERE kind != ?"
+    since: list[str] = column(db, f"SELECT id FROM operations WHERE key >= ({own}) ORDER BY key", [sync_mark.OPERATION])
+    operation = next(iter(since), None)
     outcomes = {backup.id for backup in backups.readable() if backup.trigger == _OUTCOME}
     for backup_id in [one for one in backups.ids() if one not in outcomes][:1]:
         try:
-            is_later = backups.manifest(backup_id).last_operation == operation
+            is_later = backups.manifest(backup_id).last_operation in since
         except CortexError:  # it may be the one that is meant, so let it be refused
             is_later = True
         if is_later or operation is None:

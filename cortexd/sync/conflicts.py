@@ -74,7 +74,7 @@ def _all(db: sqlite3.Connection, state: sqlite3.Connection) -> Iterator[SyncConf
     for tracked in replica.select(state, "has_rivals"):
         values = tracked.entry.values()
         found, wing = reading.read(db, places, tracked.name, values) or ({}, None)
-        ids = reading.ends_of(tracked.name, values) or [tracked.name.partition("/")[2]]
+        ids = reading.ends_of(tracked.name, values) or [tracked.id]
         head = reading.head_of(db, ids[0])
         for name, rival in tracked.entry.rivals() if found and (wing or head) else ():
             if not fields.needs_review(values, name):

@@ -36,6 +36,7 @@ class Exchange:
     def __init__(self, folder: SyncFolder, transaction: Transaction, now: Callable[[], int]) -> None:
         self.folder, self._transaction, self._now = folder, transaction, now
         self.damaged: set[FolderFile] = set()
+        self.of_another_key: set[FolderFile] = set()
         self._newer: set[FolderFile] = set()
         self._taken_over: set[FolderFile] = set()
         """Files to delete once their entries stand in current ones: strays, and those of machines that have left."""
@@ -58,8 +59,8 @@ class Exchange:
     def receive(self, on_file: Callable[[int, int], None]) -> None:
         """Reads the files that are new, and notes which of its own are missing or damaged."""
         files = self.folder.files()
-        self.damaged &= set(files)
-        self._newer &= set(files)
+        for unread in (self.damaged, self.of_another_key, self._newer):
+            unread.intersection_update(files)
         with self._transaction() as (state, member):
             self._check_own(state, member, files)
             state.execute(
@@ -69,7 +70,7 @@ class Exchange:
         new = [one for one in files if one.stem not in known or one.machine in gone]
         for done, file in enumerate(new):
             on_file(done, len(new))
-            if file not in self.damaged and file not in self._newer:
+            if not any(file in unread for unread in (self.damaged, self.of_another_key, self._newer)):
                 self._read(file)
         with self._transaction() as (state, member):
             known, has_more_gone = set(column(state, "SELECT stem FROM files")), member.gone != gone
@@ -106,7 +107,12 @@ class Exchange:
                 header, entries = self.folder.read(file)
             except UnreadableFileError:
                 was_read = scalar(state, "SELECT 1 FROM files WHERE stem = ?", [file.stem])
-                (self._taken_over if is_a_stray or (has_left and was_read) else self.damaged).add(file)
+                if is_a_stray or (has_left and was_read):
+                    self._taken_over.add(file)
+                elif file.machine not in member.heard and self.folder.has_another_key(file):
+                    self.of_another_key.add(file)
+                else:
+                    self.damaged.add(file)
                 return
             self._hear(member, file.machine, header)
             if header.format > SYNC_FORMAT:

@@ -112,8 +112,16 @@ class SyncFolder:
             return files_in(self.path)
 
     def has_its_key(self, file: FolderFile) -> bool:
-        with storage_errors(self.path), open(os.path.join(self.path, file.name), "rb") as opened:
-            return opened.read(len(self._opening)) == self._opening
+        return self._opening_of(file) == self._opening
+
+    def has_another_key(self, file: FolderFile) -> bool:
+        opening = self._opening_of(file)
+        return len(opening) == len(self._opening) and opening.startswith(_MAGIC) and opening != self._opening
+
+    def _opening_of(self, file: FolderFile) -> bytes:
+        with suppress(OSError), open(os.path.join(self.path, file.name), "rb") as opened:
+            return opened.read(len(self._opening))
+        return b""
 
     def write(self, machine: str, header: Header, entries: Iterable[tuple[str, Entry]]) -> FolderFile:
         stem = f"{machine}-{secrets.token_hex(8)}"

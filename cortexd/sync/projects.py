@@ -10,7 +10,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from cortexd.common.paths import is_within
 from cortexd.mining import projects
@@ -44,6 +44,13 @@ def _as_a_folder(values: Values) -> WingFolder:
 
 def _machines(values: Values) -> set[str]:
     return {field for field in values if field.startswith(_ON)}
+
+
+class Placed(NamedTuple):
+    notices: list[str]
+    split: list[str]
+    """The wings that have lost some of their folders."""
+    has_moved: bool
 
 
 class ProjectMap:
@@ -132,11 +139,8 @@ class ProjectMap:
             groups[tuple(one.latest.values()["name"])].append(one)
         return [groups[value] for value in sorted(groups, key=lambda value: (abs(value[_RANK]), value))]
 
-    def place(self, group: list[Tracked]) -> tuple[list[str], list[str]] | None:
-        """Puts folders into the wing that their entries name, or that outranks it.
-
-        Returns notices, and the wings that lost some of their folders. None if a project is kept out.
-        """
+    def place(self, group: list[Tracked]) -> Placed | None:
+        """Puts folders into the wing that their entries name, or that outranks it. None if a project is kept out."""
         folders = {one.name: one.latest.values() for one in group}
         value = next(iter(folders.values()))["name"]
         rows = {name: self._rows_of(values) if name in self._shown else [] for name, values in folders.items()}
@@ -162,7 +166,7 @@ class ProjectMap:
         for name, values in folders.items():
             if not (rows[name] or any(row.name == wing for row in self._rows_of(values))):
                 wings.save(self._db, _as_a_folder(values)._replace(name=wing))
-        return notices, split
+        return Placed(notices, split, bool(notices or earlier - {wing}))
 
     def _set_apart(self, value: Name, ours: str, theirs: str, notices: list[str]) -> str:
         """Of two projects with one name, the lower rank gets another. Returns the name of theirs."""

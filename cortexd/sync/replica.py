@@ -13,6 +13,10 @@ from typing import Any, TypedDict
 from cortexd.store.database import Database, scalar
 from cortexd.sync.entries import EMPTY, Entry
 
+DUE = "incoming NOT NULL AND waits_for IS NULL"
+KEPT_OUT = "a project that is kept out"
+"""The one value of `waits_for` that is no entry's name."""
+
 _FIRST_FORMAT = """
 CREATE TABLE membership (key INTEGER PRIMARY KEY, state TEXT NOT NULL);
 CREATE TABLE entries (
@@ -116,6 +120,11 @@ class Tracked:
     incoming: Entry = EMPTY
     as_read: tuple[Entry, bytes | None] = (EMPTY, None)
     """`incoming` and its column, which most entries move over unchanged."""
+
+    @property
+    def id(self) -> str:
+        """The name without its kind."""
+        return self.name.partition("/")[2]
 
     @property
     def latest(self) -> Entry:

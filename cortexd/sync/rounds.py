@@ -9,26 +9,24 @@ from itertools import islice
 
 from cortexd.common.atomic_write import storage_errors
 from cortexd.common.errors import CortexError
-from cortexd.common.phrases import counted, first_few
 from cortexd.common.progress import ProgressCallback
 from cortexd.common.version import __version__
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
 from cortexd.palace import Palace
-from cortexd.store import operations, purges, sync_mark
+from cortexd.store import operations, purges
 from cortexd.store.database import IN_LIST, as_list, column, scalar
-from cortexd.sync import graves, reading, replica, twins
+from cortexd.sync import applying, capturing, graves, reading, replica, restoring
 from cortexd.sync.entries import GRAVE, HERE, PURGED, STATE
 from cortexd.sync.exchange import Exchange, take_a_new_id
 from cortexd.sync.folder import SyncFolder
 from cortexd.sync.projects import FOLDER, FOLDERS
 from cortexd.sync.reading import ITEM
 from cortexd.sync.reconciling import Outcome, Reconciler
-from cortexd.sync.replica import Membership, Replica
+from cortexd.sync.replica import DUE, Membership, Replica
 
 _BATCH = 1000
 """Entries to a transaction, so that a hook never waits long for the store."""
-_DUE = "incoming NOT NULL AND waits_for IS NULL"
 
 
 class Machine:
@@ -40,7 +38,7 @@ class Machine:
             key, key_file = file.read(), os.fstat(file.fileno()).st_ino
         self.replica = Replica(palace.paths.sync, is_new=False)
         self._touched: dict[str, None] = {}
-        self._purge_list, self._purged, self._purges_read = purges.PurgeList(), set[str](), ""
+        self._purged, self._purges_read = set[str](), ""
         self._outcome = Outcome()
         self._is_unsure = True
         """Whether the store may have changed unwatched: before this start, or in a round that failed."""
@@ -118,92 +116,48 @@ class Machine:
             self._touched |= dict.fromkeys([*reading.all_names(db), FOLDER])
         self._is_unsure = False
         if (stamp := self._purge_stamp()) != self._purges_read:
-            self._read_purges()
-            self._capture_purges(both)
+            listed = purges.load(self._palace.paths.purged)
+            self._purged.clear()
+            self._purged |= {drawer.id for drawer in listed.drawers}
+            capturing.capture_purges(both, listed)
             self._purges_read = stamp
-        if (mark := sync_mark.get(db)) is None or mark < member.mark:
-            self._restore(both, mark)
+        restoring.restore_if_behind(both)
         if FOLDER in self._touched:
-            both.restore_folders(member.mark)
-            both.capture_folders()
-            self._touched.pop(FOLDER, None)
-        sql = "SELECT 1 FROM operations WHERE key > ? AND kind IN ('undo', 'rollback')"
-        was_reverted = bool(scalar(db, sql, [member.last_operation]))
+            restoring.restore_folders(both, member.mark)
+            del self._touched[FOLDER]
+        kinds = column(db, "SELECT DISTINCT kind FROM operations WHERE key > ?", [member.last_operation])
         for name in list(islice(self._touched, _BATCH)):
             del self._touched[name]
-            both.capture(name, was_reverted=was_reverted)
+            capturing.capture(both, name, kinds)
         if self._touched:
             return False
         self._touched.clear()  # or it would keep the room of its fullest moment
         member.captured, member.last_operation = _stamp(db), scalar(db, "SELECT max(key) FROM operations") or 0
         return True
 
-    def _restore(self, both: Reconciler, mark: int | None) -> None:
-        both.restore_folders(mark)
-        lost = f"entry NOT NULL AND NOT ({FOLDERS}) AND arrived > ? ORDER BY key"
-        for name in column(both.state, f"SELECT name FROM entries WHERE {lost}", [-1 if mark is None else mark]):
-            both.restore(replica.get(both.state, name), mark)
-        sync_mark.put(both.db, both.member.mark)
-
-    def _read_purges(self) -> None:
-        self._purge_list = purges.load(self._palace.paths.purged)
-        self._purged.clear()
-        self._purged |= {drawer.id for drawer in self._purge_list.drawers}
-
-    def _capture_purges(self, both: Reconciler) -> None:
-        """Sends the purges of what has travelled. Those of a conversation's edits have only an id, and always go."""
-        bare = {drawer.id for drawer in self._purge_list.drawers if drawer.id and not drawer.text_hash}
-        for item_id in self._purged:
-            tracked = replica.get(both.state, ITEM + item_id)
-            if (tracked.entry.clock or item_id in bare) and not (tracked.entry.is_purged or tracked.latest.is_purged):
-                both.bury(tracked, PURGED, tracked.entry.values())
-
     def _apply(self, progress: ProgressCallback) -> None:
         with self.replica.read() as state:
-            total = scalar(state, f"SELECT count(*) FROM entries WHERE {_DUE}")
+            total = scalar(state, f"SELECT count(*) FROM entries WHERE {DUE}")
+        if not total:
+            return
         if is_bulk := total > _BATCH:
             backup_service.before_bulk_work(self._palace, "sync")
-        if total:
-            self._apply_purges(progress)
-        done, is_left = 0, bool(total)
+        self._apply_purges(progress)
+        done, is_left = 0, True
         while is_left:
             with self._reconciling() as both:
                 if self._capture_some(both):
-                    is_left = self._apply_some(both, is_bulk=is_bulk)
+                    is_left = applying.apply_batch(both, _BATCH, is_bulk=is_bulk)
                     done += _BATCH
             progress("storing", min(done, total), total)
 
-    def _apply_some(self, both: Reconciler, *, is_bulk: bool) -> bool:
-        self._outcome.senders.clear()
-        received = self._outcome.received
-        with operations.recording(both.db, sync_mark.OPERATION, both.now) as operation:
-            both.apply_folders(operation.key)
-            if is_compared := not both.touched.keys() - {FOLDER}:  # or a wing was moved, with all that it holds
-                due = list(replica.select(both.state, f"{_DUE} AND NOT ({FOLDERS}) ORDER BY key LIMIT {_BATCH}"))
-                both.apply(due, operation, is_bulk=is_bulk)
-                twins.settle(both.db, both.writer, both.arrivals, both.now)
-            senders = first_few(sorted(map(both.member.name_of, self._outcome.senders))) or "another machine"
-            operation.summary = f"Took {counted(max(1, self._outcome.received - received), 'change')} from {senders}"
-        both.member.mark = operation.key
-        sync_mark.put(both.db, operation.key)
-        return not is_compared or bool(scalar(both.state, f"SELECT 1 FROM entries WHERE {_DUE}"))
-
     def _apply_purges(self, progress: ProgressCallback) -> None:
         """Runs the purges that have come before their entries count as applied. Takes back those that were lifted."""
-        going, returning = {}, set()
         with self.replica.read() as state:
-            for tracked in replica.select(state, f"{_DUE} AND has_a_purge"):
-                item_id, before, after = (
-                    tracked.name.removeprefix(ITEM),
-                    tracked.entry.values(),
-                    tracked.latest.values(),
-                )
-                if after[STATE] == PURGED and item_id not in self._purged:
-                    going[item_id] = after.get(GRAVE, {})
-                elif before.get(STATE) == PURGED and after[STATE] == HERE:
-                    returning.add(item_id)
-        if returning:
+            due = [(one, one.latest.values()) for one in replica.select(state, f"{DUE} AND has_a_purge")]
+        if returning := {one.id for one, values in due if one.entry.is_purged and values[STATE] == HERE}:
             purging.lift_ids(self._palace, returning)
+        going = {one.id: values[GRAVE] for one, values in due if values[STATE] == PURGED and one.id not in self._purged}
         if going:
             marks = [graves.as_purged(item_id, grave) for item_id, grave in going.items()]
             statements = {mark for grave in going.values() for mark in grave.get("marks", [])[1:]}
@@ -214,7 +168,7 @@ class Machine:
         with self.transaction() as (state, member):
             if not member.is_unwiped:
                 return
-            cut = as_list(ITEM + cut.id for cut in self._purge_list.cuts)
+            cut = as_list(ITEM + cut.id for cut in purges.load(self._palace.paths.purged).cuts)
             sql = f"UPDATE entries SET theirs = '{{}}' WHERE name {IN_LIST} OR name GLOB 'link/*' OR name GLOB 'work/*'"
             state.execute(sql, [cut])
         self.replica.wipe_free_space()

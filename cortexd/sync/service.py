@@ -19,8 +19,7 @@ from cortexd.palace import Palace
 from cortexd.store import sync_mark, wing_moves, wings
 from cortexd.store.database import delete_files
 from cortexd.sync import folder, reading, replica, status
-from cortexd.sync.reconciling import KEPT_OUT
-from cortexd.sync.replica import Membership, Replica
+from cortexd.sync.replica import KEPT_OUT, Membership, Replica
 from cortexd.sync.rounds import Machine
 from cortexd.wings.service import check_known
 
@@ -175,12 +174,14 @@ class Syncer:
         with self._lock:
             self._check_new_folder(path)
             sync_folder = folder.SyncFolder(path, key)
-            if not (files := sync_folder.files()):
+            files = sync_folder.files()
+            is_right, is_wrong = any(map(sync_folder.has_its_key, files)), any(map(sync_folder.has_another_key, files))
+            if not (is_right or is_wrong):
                 advice = (
                     "Wait until the first machine's files have come, or run `cortex sync init` if this is the first."
                 )
                 raise CortexError("not_found", f"{printable(path)} holds no sync files. {advice}")
-            if not any(map(sync_folder.has_its_key, files)):
+            if not is_right:
                 advice = "Nothing was changed. Give the key that `cortex sync init` showed for this folder."
                 raise CortexError("invalid", f"That is the wrong key for {printable(path)}. {advice}")
             backup_service.before_bulk_work(self._palace, "sync")

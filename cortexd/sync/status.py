@@ -11,8 +11,8 @@ from cortexd.palace import Palace
 from cortexd.store.database import scalar
 from cortexd.sync import conflicts
 from cortexd.sync.folder import SYNC_FORMAT, FolderFile
-from cortexd.sync.reconciling import KEPT_OUT, Outcome
-from cortexd.sync.replica import Membership
+from cortexd.sync.reconciling import Outcome
+from cortexd.sync.replica import KEPT_OUT, Membership
 from cortexd.sync.rounds import Machine
 
 
@@ -57,7 +57,7 @@ def of_machine(palace: Palace, machine: Machine, failure: CortexError | None) ->
             "conflicts": len(conflicts.waiting(palace, db)),
             "damaged": [one.name for one in damaged],
             "problem": problem,
-            "notices": [*filter(None, [problem]), *_file_notices(member, machines, damaged)],
+            "notices": [*filter(None, [problem]), *_file_notices(member, machines, damaged), *_strangers(machine)],
         }
 
 
@@ -71,6 +71,14 @@ def _file_notices(member: Membership, machines: list[wire.SyncMachine], damaged:
     for one in machines:
         if one["has_newer_format"]:
             yield f"{one['name']} writes a newer format. Its files wait until you upgrade cortexd here."
+
+
+def _strangers(machine: Machine) -> Iterator[str]:
+    for writer in sorted({file.machine for file in machine.exchange.of_another_key.copy()}):
+        yield (
+            f"The files that start with {writer} have another key, as when `sync init` ran on two machines. "
+            "On that one, run `cortex sync leave`, delete those files, and join with this one's key."
+        )
 
 
 def of_round(status: wire.SyncStatus, outcome: Outcome, sent: int) -> wire.Synced:

@@ -120,9 +120,15 @@ class StoreWriter:
     def _document_for(self, item_id: str, values: Values, *, is_alone: bool) -> int:
         if path := values.get("source"):
             if path not in self._transcripts:
+                # A file here that only has the same path would drop these turns when it is read again.
+                is_taken = scalar(
+                    self._db, "SELECT 1 FROM documents WHERE path = ? AND length AND NOT transcript", [path]
+                )
                 sql = """INSERT INTO documents (path, transcript) VALUES (?1, ?2)
                          ON CONFLICT (path) DO UPDATE SET transcript = max(transcript, ?2) RETURNING key"""
-                self._transcripts[path] = scalar(self._db, sql, [path, sources.TRANSCRIPT])
+                self._transcripts[path] = scalar(
+                    self._db, sql, [f"/synced{path}" if is_taken else path, sources.TRANSCRIPT]
+                )
             return self._transcripts[path]
         if values["note"] == item_id or is_alone:
             return new_location(self._db, item_id).document
@@ -147,6 +153,8 @@ class StoreWriter:
             drawer_writes.update(self._db, drawers.by_id(self._db, item_id), {"accessed_at": values["accessed_at"]})
         if "told" in values:
             self._db.execute("UPDATE patterns SET told = 1 WHERE drawer = ? AND NOT told", [item_id])
+        if values.keys() & {"told", "confirmed", "promoted_to"}:  # it no longer goes with the transcript that taught it
+            self._db.execute("UPDATE documents SET source = NULL WHERE key = ? AND source NOT NULL", [place.document])
         self._name_files(place.document, values, wing)
 
     def _record(self, values: Values, wing: str, head: sqlite3.Row | None) -> Any:

@@ -175,6 +175,17 @@ def test_a_rollback_takes_back_this_machines_work_and_keeps_the_others(machines,
     assert shown(machines, task, "status") == "doing"
 
 
+def test_a_rollback_without_an_id_means_this_machines_last_step(machines, pair, task):
+    laptop, desktop = pair
+    desktop.client.add("From the desktop.", wing="shop")
+    machines.settle()
+
+    laptop.client.rollback()
+    machines.settle()
+
+    assert laptop.texts() == desktop.texts() == ["From the desktop."]
+
+
 def test_a_rollback_to_before_joining_keeps_what_came(machines):
     laptop, desktop = machines.new("laptop"), machines.new("desktop")
     laptop.client.add("From the laptop.", wing="shop")
@@ -252,6 +263,8 @@ def test_a_purge_leaves_every_palace_and_the_folder(machines, pair, was_forgotte
         machines.settle()
     else:
         desktop.client.memory_update(secret, title="Sell zanzibar")
+        desktop.client.memory_link(others[1], secret, "about", metadata={"quote": "zanzibar"})
+        desktop.client.sync()
 
     laptop.client.forget(secret, purge=True)
     machines.settle()

@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cortexd import CortexError
+from cortexd.store.database import connect
 from cortexd.sync import exchange, folder
-from support.harness import files_under, write
+from support.harness import ROOT, files_under, write
 from support.repositories import repository
 
 
@@ -194,6 +196,16 @@ def test_a_file_under_another_name_is_not_trusted(machines, pair):
     assert desktop.texts() == []
 
 
+def test_two_inits_in_one_folder_are_explained_and_come_to_rest(machines):
+    laptop, desktop = machines.new("laptop"), machines.new("desktop")
+    for machine in (laptop, desktop):
+        machine.client.sync_init(machine.folder)
+
+    machines.settle()
+
+    assert "have another key, as when `sync init` ran on two machines" in laptop.client.sync()["notices"][0]
+
+
 def test_a_machine_on_a_newer_format_is_named_and_its_files_wait(machines, pair, monkeypatch):
     laptop, desktop = pair
     with monkeypatch.context() as upgrade:
@@ -282,6 +294,24 @@ def test_the_files_of_a_machine_that_has_left_are_taken_over(machines, pair, is_
     assert laptop.memory() == desktop.memory()
     assert laptop.conflicts() == []
     assert len(laptop.client.sync_status()["machines"]) == 3
+
+
+def test_a_folder_and_a_replica_of_format_1_still_open(machines):
+    fixture, laptop, desktop = ROOT / "tests" / "fixtures" / "sync-1", machines.new("laptop"), machines.new("desktop")
+    laptop.close()
+    shutil.copytree(fixture / "palace", laptop.home / "palace", dirs_exist_ok=True)
+    shutil.copytree(fixture / "folder", laptop.folder, dirs_exist_ok=True)
+    with closing(connect(laptop.palace.paths.sync, "rw")) as state:
+        state.execute("UPDATE membership SET state = json_set(state, '$.folder', ?)", [str(laptop.folder)])
+    laptop.open()
+    machines.key = (fixture / "palace" / "sync.key").read_text()
+
+    machines.connect(desktop)
+    assert desktop.texts() == json.loads((fixture / "expected.json").read_text())
+    machines.settle()
+
+    assert laptop.memory() == desktop.memory()
+    assert len(laptop.conflicts()) == len(desktop.conflicts()) == 1
 
 
 def test_a_copied_palace_becomes_a_machine_of_its_own(machines, pair):

@@ -177,6 +177,20 @@ def test_clearing_an_excluded_project_here_leaves_it_there(machines, pair):
     assert desktop.texts() == ["A private thought."]
 
 
+def test_a_rollback_while_a_project_is_excluded_takes_nothing_from_the_others(machines, pair):
+    laptop, desktop = pair
+    backup = laptop.client.backup()["id"]
+    desktop.client.add("A private thought.", wing="diary")
+    machines.settle()
+    laptop.client.sync_exclude("diary")
+
+    laptop.client.rollback(backup)
+    laptop.client.sync_include("diary")
+    machines.settle()
+
+    assert laptop.texts() == desktop.texts() == ["A private thought."]
+
+
 def test_a_mistyped_wing_is_refused_before_anything_is_sent(machines):
     laptop = machines.new("laptop")
     laptop.client.add("Salaries are secret.", wing="payroll")

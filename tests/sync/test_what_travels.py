@@ -160,6 +160,20 @@ def test_purged_turns_that_the_user_asks_for_again_return_everywhere(machines, p
     assert desktop.texts(kind="conversation") == laptop.texts(kind="conversation") == before
 
 
+def test_an_ignore_rule_here_does_not_take_the_other_machines_conversation(machines, pair):
+    laptop, desktop = pair
+    talk(laptop)
+    path = talk(desktop)
+    machines.settle()
+    before = laptop.texts(kind="conversation")
+
+    write(path.parent / ".cortexignore", "*.jsonl\n")
+    assert desktop.client.mine(path.parent)["removed"] == len(before)
+    machines.settle()
+
+    assert laptop.texts(kind="conversation") == before
+
+
 def test_a_promoted_rule_is_found_in_the_other_checkouts_file(machines, pair):
     laptop, desktop = pair
     project = repository(laptop.home / "shop", "git@example.com:acme/shop.git")

@@ -1,6 +1,5 @@
 """The results of `sync` as lines for the terminal."""
 
-import shlex
 from collections.abc import Iterator
 
 from cortexd import wire
@@ -17,8 +16,7 @@ def started(result: wire.SyncStarted) -> Iterator[str]:
     yield from synced(result)
     yield "\nThe key is shown only now. Keep it in your password manager, and never in the folder:\n"
     yield f"  {result['key']}\n"
-    yield "On each other machine, once the folder has arrived there:\n"
-    yield f"  cortex sync join {safe(shlex.quote(result['folder'] or ''))}"
+    yield "On each other machine, once the folder has arrived there, run `cortex sync join DIR`. It asks for the key."
 
 
 def status(result: wire.SyncStatus) -> Iterator[str]:
