@@ -1,6 +1,6 @@
 """The program's version."""
 
-__version__ = "0.17.0"
+__version__ = "0.18.0"
 
 
 def is_older(version: str, than: str = __version__) -> bool:

@@ -13,7 +13,7 @@ from cortexd.store.database import connect
 from cortexd.sync import fields, reading, replica
 from cortexd.sync.projects import ProjectMap
 from cortexd.sync.reconciling import conflict_id
-from cortexd.sync.replica import Membership
+from cortexd.sync.replica import Member
 from cortexd.sync.writing import MustWaitError, StoreWriter
 
 
@@ -58,7 +58,7 @@ def waiting(palace: Palace, db: sqlite3.Connection) -> list[SyncConflict]:
 
 
 def _all(db: sqlite3.Connection, state: sqlite3.Connection) -> Iterator[SyncConflict]:
-    member = Membership.load(state)
+    member = Member.load(state)
     places = ProjectMap(db, state, member)
 
     def in_words(name: str, value: Any) -> str:
@@ -95,7 +95,7 @@ def take_the_other(palace: Palace, item_id: str) -> wire.Changed:
         conflict = next((one for one in _all(db, state) if one.id == item_id), None)
         if conflict is None:
             raise CortexError("conflict", f"{item_id} was settled just now. `cortex review` lists what waits.")
-        places = ProjectMap(db, state, Membership.load(state))
+        places = ProjectMap(db, state, Member.load(state))
         values = replica.get(state, conflict.name).entry.values()
         found, _ = reading.read(db, places, conflict.name, values) or ({}, None)
         writer = StoreWriter(db, places, palace.store.now())

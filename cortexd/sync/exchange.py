@@ -11,17 +11,17 @@ from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.sync import replica
 from cortexd.sync.entries import Entry
 from cortexd.sync.folder import SYNC_FORMAT, FolderFile, Header, SyncFolder, UnreadableFileError, new_machine
-from cortexd.sync.replica import Membership
+from cortexd.sync.replica import Member
 
 _ENTRIES_IN_A_FILE = 2000
 _PACKED_BYTES_IN_A_FILE = 4 * 2**20
 _SMALL_FILE_BYTES = 16 * 2**10
 _SMALL_FILES_KEPT = 20
 
-Transaction = Callable[[], AbstractContextManager[tuple[sqlite3.Connection, Membership]]]
+Transaction = Callable[[], AbstractContextManager[tuple[sqlite3.Connection, Member]]]
 
 
-def take_a_new_id(state: sqlite3.Connection, member: Membership) -> None:
+def take_a_new_id(state: sqlite3.Connection, member: Member) -> None:
     """For a machine whose id another has too, or has given up. It sends its entries again under the new one."""
     state.execute("UPDATE entries SET file = NULL, is_unsent = 1 WHERE file NOT NULL")
     state.execute("DELETE FROM files WHERE total NOT NULL")
@@ -81,7 +81,7 @@ class Exchange:
         if has_more_gone:
             self.receive(on_file)
 
-    def _check_own(self, state: sqlite3.Connection, member: Membership, files: list[FolderFile]) -> None:
+    def _check_own(self, state: sqlite3.Connection, member: Member, files: list[FolderFile]) -> None:
         present = {one.stem: one for one in files if not one.is_a_copy}
         for stem, stamp in state.execute("SELECT stem, stamp FROM files WHERE total NOT NULL").fetchall():
             file = present.get(stem)
@@ -133,7 +133,7 @@ class Exchange:
                 return
             state.execute("INSERT OR IGNORE INTO files (stem) VALUES (?)", [file.stem])
 
-    def _hear(self, member: Membership, machine: str, header: Header) -> None:
+    def _hear(self, member: Member, machine: str, header: Header) -> None:
         before = member.heard.get(machine)
         sent_at, newest = min(header.sent_at, self._now()), max(header.format, before["format"] if before else 0)
         member.heard[machine] = {

@@ -19,7 +19,7 @@ from cortexd.store.database import under
 from cortexd.store.wings import WingFolder
 from cortexd.sync import replica
 from cortexd.sync.entries import Values
-from cortexd.sync.replica import Membership, Tracked
+from cortexd.sync.replica import Member, Tracked
 from cortexd.text.passages import text_hash
 from cortexd.transfer import wings as exported
 from cortexd.transfer.records import WingRecord
@@ -46,7 +46,7 @@ def _machines(values: Values) -> set[str]:
     return {field for field in values if field.startswith(_ON)}
 
 
-class Placed(NamedTuple):
+class PlacedFolders(NamedTuple):
     notices: list[str]
     split: list[str]
     """The wings that have lost some of their folders."""
@@ -54,7 +54,7 @@ class Placed(NamedTuple):
 
 
 class ProjectMap:
-    def __init__(self, db: sqlite3.Connection, state: sqlite3.Connection, member: Membership) -> None:
+    def __init__(self, db: sqlite3.Connection, state: sqlite3.Connection, member: Member) -> None:
         self._db, self._state, self._member = db, state, member
         self.refresh()
 
@@ -139,7 +139,7 @@ class ProjectMap:
             groups[tuple(one.latest.values()["name"])].append(one)
         return [groups[value] for value in sorted(groups, key=lambda value: (abs(value[_RANK]), value))]
 
-    def place(self, group: list[Tracked]) -> Placed | None:
+    def place(self, group: list[Tracked]) -> PlacedFolders | None:
         """Puts folders into the wing that their entries name, or that outranks it. None if a project is kept out."""
         folders = {one.name: one.latest.values() for one in group}
         value = next(iter(folders.values()))["name"]
@@ -166,7 +166,7 @@ class ProjectMap:
         for name, values in folders.items():
             if not (rows[name] or any(row.name == wing for row in self._rows_of(values))):
                 wings.save(self._db, _as_a_folder(values)._replace(name=wing))
-        return Placed(notices, split, bool(notices or earlier - {wing}))
+        return PlacedFolders(notices, split, bool(notices or earlier - {wing}))
 
     def _set_apart(self, value: Name, ours: str, theirs: str, notices: list[str]) -> str:
         """Of two projects with one name, the lower rank gets another. Returns the name of theirs."""

@@ -12,9 +12,9 @@ from cortexd.store import dismissals
 from cortexd.store.documents import ID_CHARS
 from cortexd.sync import fields, graves, reading, replica
 from cortexd.sync.entries import EMPTY, FORGOTTEN, GRAVE, HERE, PURGED, STATE, WHOLE, Values, Version, is_shown
-from cortexd.sync.projects import Placed, ProjectMap
+from cortexd.sync.projects import PlacedFolders, ProjectMap
 from cortexd.sync.reading import ITEM
-from cortexd.sync.replica import Membership, Tracked
+from cortexd.sync.replica import Member, Tracked
 from cortexd.sync.writing import MustWaitError, StoreWriter
 from cortexd.text.passages import text_hash
 
@@ -37,7 +37,7 @@ class Outcome:
 class Reconciler:
     db: sqlite3.Connection
     state: sqlite3.Connection
-    member: Membership
+    member: Member
     touched: dict[str, None]
     """The names whose rows have changed since they were compared, in that order."""
     purged: Collection[str]
@@ -115,7 +115,7 @@ class Reconciler:
                 tracked.entry, tracked.incoming, tracked.waits_for = EMPTY, tracked.latest, wait.awaited
                 self.save(tracked)
 
-    def follow(self, folders: Collection[Tracked], placed: Placed) -> None:
+    def follow(self, folders: Collection[Tracked], placed: PlacedFolders) -> None:
         """After these folders were placed, takes their records along out of each wing that was split."""
         self.outcome.notices += placed.notices
         self.outcome.has_moved_wings |= placed.has_moved

@@ -65,7 +65,7 @@ class Heard(TypedDict):
 
 
 @dataclass
-class Membership:
+class Member:
     folder: str
     machine: str
     name: str
@@ -91,7 +91,7 @@ class Membership:
     """The store's revision when all of it had been compared."""
 
     @classmethod
-    def load(cls, state: sqlite3.Connection) -> "Membership":
+    def load(cls, state: sqlite3.Connection) -> "Member":
         return cls(**json.loads(scalar(state, "SELECT state FROM membership")))
 
     def save(self, state: sqlite3.Connection) -> None:

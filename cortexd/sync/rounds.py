@@ -23,7 +23,7 @@ from cortexd.sync.folder import SyncFolder
 from cortexd.sync.projects import FOLDER, FOLDERS
 from cortexd.sync.reading import ITEM
 from cortexd.sync.reconciling import Outcome, Reconciler
-from cortexd.sync.replica import DUE, Membership, Replica
+from cortexd.sync.replica import DUE, Member, Replica
 
 _BATCH = 1000
 """Entries to a transaction, so that a hook never waits long for the store."""
@@ -55,9 +55,9 @@ class Machine:
         self.replica.close()
 
     @contextmanager
-    def transaction(self) -> Iterator[tuple[sqlite3.Connection, Membership]]:
+    def transaction(self) -> Iterator[tuple[sqlite3.Connection, Member]]:
         with self.replica.write() as state:
-            member = Membership.load(state)
+            member = Member.load(state)
             yield state, member
             member.save(state)
 

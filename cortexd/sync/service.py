@@ -19,7 +19,7 @@ from cortexd.palace import Palace
 from cortexd.store import sync_mark, wing_moves, wings
 from cortexd.store.database import delete_files
 from cortexd.sync import folder, reading, replica, status
-from cortexd.sync.replica import KEPT_OUT, Membership, Replica
+from cortexd.sync.replica import KEPT_OUT, Member, Replica
 from cortexd.sync.rounds import Machine
 from cortexd.wings.service import check_known
 
@@ -157,7 +157,7 @@ class Syncer:
                     raise CortexError("conflict", f"{printable(path)} is a sync folder already. {advice}")
                 os.makedirs(path, exist_ok=True)
             key = folder.new_key()
-            self._enter(Membership(path, folder.new_machine(), name or _host(), kept_out=list(kept_out)), key)
+            self._enter(Member(path, folder.new_machine(), name or _host(), kept_out=list(kept_out)), key)
             try:
                 result = self._round(progress, may_be_empty=True)
             except CortexError:  # nobody has seen the key, so nobody could ever read what was written
@@ -185,7 +185,7 @@ class Syncer:
                 advice = "Nothing was changed. Give the key that `cortex sync init` showed for this folder."
                 raise CortexError("invalid", f"That is the wrong key for {printable(path)}. {advice}")
             backup_service.before_bulk_work(self._palace, "sync")
-            member = Membership(path, folder.new_machine(), name or _host(), is_first=False, kept_out=list(kept_out))
+            member = Member(path, folder.new_machine(), name or _host(), is_first=False, kept_out=list(kept_out))
             self._enter(member, key.strip().lower())
             result = self._round(progress)
             with self._palace.store.read() as db:
@@ -205,7 +205,7 @@ class Syncer:
         if os.path.lexists(path) and not os.path.isdir(path):
             raise CortexError("invalid", f"{printable(path)} is not a folder. Give one.")
 
-    def _enter(self, member: Membership, key: str) -> None:
+    def _enter(self, member: Member, key: str) -> None:
         """The key's file is written last: it is what makes a machine a member."""
         with storage_errors(self._paths.data):
             delete_files(self._paths.sync)

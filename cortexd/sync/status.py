@@ -12,7 +12,7 @@ from cortexd.store.database import scalar
 from cortexd.sync import conflicts
 from cortexd.sync.folder import SYNC_FORMAT, FolderFile
 from cortexd.sync.reconciling import Outcome
-from cortexd.sync.replica import KEPT_OUT, Membership
+from cortexd.sync.replica import KEPT_OUT, Member
 from cortexd.sync.rounds import Machine
 
 
@@ -33,7 +33,7 @@ def of_none() -> wire.SyncStatus:
 def of_machine(palace: Palace, machine: Machine, failure: CortexError | None) -> wire.SyncStatus:
     problem = failure.as_a_notice if failure else None
     with machine.replica.read() as state, palace.store.read() as db:
-        member = Membership.load(state)
+        member = Member.load(state)
         machines: list[wire.SyncMachine] = [
             {
                 "id": one,
@@ -61,7 +61,7 @@ def of_machine(palace: Palace, machine: Machine, failure: CortexError | None) ->
         }
 
 
-def _file_notices(member: Membership, machines: list[wire.SyncMachine], damaged: list[FolderFile]) -> Iterator[str]:
+def _file_notices(member: Member, machines: list[wire.SyncMachine], damaged: list[FolderFile]) -> Iterator[str]:
     for file in damaged:
         writer = member.name_of(file.machine)
         way_out = f"Its writer, {writer}, sends it again when it next syncs."

@@ -21,7 +21,7 @@ from cortexd.sources import intake, registry
 from cortexd.store.drawers import Filters
 from cortexd.text.passages import text_hash
 from support.harness import eventually, files_under, paragraphs, write
-from support.in_process import add, content, history, open_palace, run_dmn
+from support.in_process import HookSession, LocalClient, add, content, history, open_palace, run_dmn
 from support.transcripts import claude, lines
 
 
@@ -170,3 +170,21 @@ def test_it_says_which_turns_have_no_other_copy(palace, notes, mine):
     (notes / "gone.jsonl").unlink()
     [notice] = roll_back(palace, point, dry_run=True)["notices"]
     assert ("only copy of 1 passage" in notice, "gone.jsonl" in notice, "kept.jsonl" in notice) == (True, True, False)
+
+
+def test_a_handoff_that_was_written_anew_under_its_id_comes_back_whole(palace, notes):
+    client, prompt, answer = (
+        LocalClient(palace),
+        "Fix the slow cart page.",
+        "I added an index, and the page is fast now.",
+    )
+    talk = [claude("user", prompt, 1, cwd=str(notes)), claude("assistant", answer, 2, cwd=str(notes))]
+    client.mine(write(notes / "s1.jsonl", lines(*talk)))
+    (before,) = client.diary_list(wing="notes")["results"]
+    undone = client.undo()["operation"]
+    HookSession(palace, notes, session_id="s1").say(prompt, answer)
+    assert client.memory_show(before["id"])
+
+    back(palace, undone)
+
+    assert client.diary_list(wing="notes")["results"] == [before]
