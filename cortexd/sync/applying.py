@@ -113,7 +113,7 @@ class _Batch:
     def _refuse(self, tracked: Tracked, values: Values, before: Values) -> bool:
         """What was forgotten or purged here before the machines shared it stays so, and goes from the others too."""
         both, ends = self._both, reading.ends_of(tracked.name, values)
-        if tracked.id in both.purged:
+        if both.is_purged(tracked):
             self._settle(tracked)
             both.bury(tracked, PURGED)
         elif any(end in both.purged for end in ends) and fields.members(values, "metadata"):  # which may quote it

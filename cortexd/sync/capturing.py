@@ -33,7 +33,7 @@ def capture(both: Reconciler, name: str, operations: Collection[str]) -> None:
     tracked = replica.get(both.state, name)
     values = tracked.entry.values()
     found, is_kept_out = both.read(name, values)
-    if is_kept_out or tracked.id in both.purged:
+    if is_kept_out or both.is_purged(tracked):
         return
     if found is not None:
         _capture_present(both, tracked, values, found)

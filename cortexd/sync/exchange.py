@@ -57,12 +57,11 @@ class Exchange:
             member.has_news = True
 
     def receive(self, on_file: Callable[[int, int], None]) -> None:
-        """Reads the files that are new, and notes which of its own are missing or damaged."""
+        """Reads the files that are new."""
         files = self.folder.files()
         for unread in (self.damaged, self.of_another_key, self._newer):
             unread.intersection_update(files)
         with self._transaction() as (state, member):
-            self._check_own(state, member, files)
             state.execute(
                 f"DELETE FROM files WHERE total IS NULL AND stem NOT {IN_LIST}", [as_list(one.stem for one in files)]
             )
@@ -81,17 +80,21 @@ class Exchange:
         if has_more_gone:
             self.receive(on_file)
 
-    def _check_own(self, state: sqlite3.Connection, member: Member, files: list[FolderFile]) -> None:
-        present = {one.stem: one for one in files if not one.is_a_copy}
-        for stem, stamp in state.execute("SELECT stem, stamp FROM files WHERE total NOT NULL").fetchall():
-            file = present.get(stem)
-            if file and file.stamp == stamp:
-                continue
-            if file and self._is_sound(file):
-                state.execute("UPDATE files SET stamp = ? WHERE stem = ?", [file.stamp, stem])
-            else:
-                _send_again(state, [stem])
-                member.has_news = True
+    def check_own(self) -> list[str]:
+        """Has this machine's missing and damaged files sent again, and returns the names of the damaged."""
+        present, damaged = {one.stem: one for one in self.folder.files() if not one.is_a_copy}, list[str]()
+        with self._transaction() as (state, member):
+            for stem, stamp in state.execute("SELECT stem, stamp FROM files WHERE total NOT NULL").fetchall():
+                file = present.get(stem)
+                if file and file.stamp == stamp:
+                    continue
+                if file and self._is_sound(file):
+                    state.execute("UPDATE files SET stamp = ? WHERE stem = ?", [file.stamp, stem])
+                else:
+                    _send_again(state, [stem])
+                    member.has_news = True
+                    damaged += [file.name] if file else []
+        return damaged
 
     def _is_sound(self, file: FolderFile) -> bool:
         try:

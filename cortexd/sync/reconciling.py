@@ -57,6 +57,9 @@ class Reconciler:
         wings = [wing, self.places.wing_of(known.get("wing", "")), *(head["wing"] for head in heads if head)]
         return found, any(map(self.places.is_kept_out, filter(None, wings)))
 
+    def is_purged(self, tracked: Tracked) -> bool:
+        return tracked.name.startswith(ITEM) and tracked.id in self.purged
+
     def save(self, tracked: Tracked) -> None:
         values = tracked.entry.values()
         rivals = tracked.entry.rivals() if is_shown(values) else ()

@@ -35,7 +35,7 @@ def _restore(both: Reconciler, tracked: Tracked, mark: int | None) -> None:
     found, is_kept_out = both.read(tracked.name, values)
     wanted = values if mark is None else _with_theirs(tracked, values, found, mark)
     is_in_part = wanted.get(STATE, HERE) == HERE and not is_shown(wanted)
-    if is_in_part or tracked.id in both.purged or (is_kept_out and graves.is_dug(both.db, tracked.id, values)):
+    if is_in_part or both.is_purged(tracked) or (is_kept_out and graves.is_dug(both.db, tracked.id, values)):
         return
     if is_shown(wanted):
         graves.lift(both.db, values.get(GRAVE, {}))

@@ -92,6 +92,7 @@ class Machine:
         self.capture(progress)
         self._wipe_if_due()
         self.exchange.check_reachable(may_be_empty=may_be_empty)
+        self._outcome.notices += [f"{name} was damaged, and is sent again." for name in self.exchange.check_own()]
         self.exchange.receive(partial(progress, "reading"))
         self._apply(progress)
         self.capture(progress)

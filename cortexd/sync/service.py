@@ -4,6 +4,7 @@ import os
 import socket
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
@@ -19,6 +20,7 @@ from cortexd.palace import Palace
 from cortexd.store import sync_mark, wing_moves, wings
 from cortexd.store.database import delete_files
 from cortexd.sync import folder, reading, replica, status
+from cortexd.sync.reconciling import Outcome
 from cortexd.sync.replica import KEPT_OUT, Member, Replica
 from cortexd.sync.rounds import Machine
 from cortexd.wings.service import check_known
@@ -27,6 +29,7 @@ log = structlog.get_logger()
 _LOOK_EVERY_SECONDS = 2
 _RETRY_SECONDS = 30
 _STOP_SECONDS = 5
+_NOTICES_KEPT = 20
 
 
 class Syncer:
@@ -39,6 +42,8 @@ class Syncer:
         self._is_started = False
         self._machine: Machine | None = None
         self._files_seen: list[folder.FolderFile] | None = None
+        self._unseen: deque[str] = deque(maxlen=_NOTICES_KEPT)
+        """The notices of rounds that nobody had asked for."""
         self.problem: CortexError | None = None
         """Why the last round failed."""
 
@@ -85,7 +90,7 @@ class Syncer:
                     is_due = self.problem is not None and time.monotonic() > retry_at
                     if is_due or self._has_news():
                         retry_at = time.monotonic() + _RETRY_SECONDS
-                        self._round(no_progress)
+                        self._unseen.extend(self._run(no_progress)[0].notices)
                 except CortexError as error:
                     self._note(error)
                 except Exception as error:
@@ -113,6 +118,10 @@ class Syncer:
         return report
 
     def _round(self, progress: ProgressCallback, *, may_be_empty: bool = False) -> wire.Synced:
+        outcome, sent = self._run(progress, may_be_empty=may_be_empty)
+        return status.of_round(self.status_with_news(), outcome, sent)
+
+    def _run(self, progress: ProgressCallback, *, may_be_empty: bool = False) -> tuple[Outcome, int]:
         machine = self._opened()
         try:
             self._files_seen = machine.exchange.folder.files()
@@ -121,7 +130,7 @@ class Syncer:
             self._note(error)
             raise
         self.problem = None
-        return status.of_round(self.status(), outcome, sent)
+        return outcome, sent
 
     def follow_up(self) -> list[str]:
         """Passes on a purge, an undo or a rollback before its caller gets an answer. Returns notices."""
@@ -142,6 +151,14 @@ class Syncer:
     def status(self) -> wire.SyncStatus:
         machine = self._machine or (self._opened() if self._paths.is_synced() else None)
         return status.of_machine(self._palace, machine, self.problem) if machine else status.of_none()
+
+    def status_with_news(self) -> wire.SyncStatus:
+        """The status for a user, who gets each notice of the daemon's own rounds once."""
+        found = self.status()
+        with suppress(IndexError):
+            while True:
+                found["notices"].append(self._unseen.popleft())
+        return found
 
     def init(
         self, path: str, name: str | None, kept_out: Sequence[str], progress: ProgressCallback

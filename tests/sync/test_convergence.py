@@ -14,7 +14,7 @@ from support.harness import write
 from support.transcripts import claude, claude_work, lines
 
 STEPS = 90
-SEEDS = range(int(os.environ.get("SYNC_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", "24")))
 WINGS = ["shop", "blog", "wiki", "docs"]
 ERRORS = [f"ModuleNotFoundError: No module named '{name}'" for name in ("yaml", "redis")]
 RULES = ["Never commit to main directly.", "Always run the linter before you commit.", "Always use pnpm, never npm."]
@@ -26,6 +26,7 @@ class Story:
     def __init__(self, machines, rng):
         self.machines, self.rng, self.words = machines, rng, (f"word{number:03}x" for number in range(1000))
         self.backups = {machine: [] for machine in machines.all}
+        self.names = {}
         self.purged, self.removed = set(), set()
         self.added, self.edited, self.forgotten = {}, {}, {}
         """By id: the machine that did it, while that has not taken it back, and the word that it wrote."""
@@ -130,6 +131,16 @@ class Story:
         if not path.exists() or len(path.read_text()) < len(lines(*records)):
             write(path, lines(*records))
         machine.client.mine(path.parent)
+
+    def do_work_in_a_checkout(self, machine):
+        """Every machine has the same two projects, under folder names that differ and that clash."""
+        project = self.rng.randrange(2)
+        folder = machine.home / str(project) / self.names.setdefault((machine, project), self.rng.choice(WINGS[1:]))
+        if not folder.exists():
+            write(folder / ".git" / "HEAD", "ref: refs/heads/main\n")
+            write(folder / ".git" / "config", f'[remote "origin"]\nurl = git@example.com:acme/p{project}.git\n')
+            write(folder / ".git" / "description", "")
+        self.added[machine.client.add(f"A note on {next(self.words)}.", cwd=folder)["id"]] = machine
 
     def do_rename(self, machine):
         self.rng.choice([machine.client.wing_rename, machine.client.wing_merge])(*self.rng.sample(WINGS, 2))

@@ -29,6 +29,9 @@ def test_daemons_sync_by_themselves_and_after_a_kill(cortex, other, tmp_path):
     cortex.kill()
     cortex.start()
     eventually(lambda: other.texts() == ["We deploy on Tuesdays."])
+    own = cortex.client.sync_status()["machines"][0]["id"]
+    (damaged := next((tmp_path / "new" / "folder").glob(f"{own}-*.cortex"))).write_bytes(b"junk")
+    eventually(lambda: f"{damaged.name} was damaged" in cortex.run("sync", "status").stderr)
     assert "laptop" in other.run("sync", "status").stdout
     assert key not in cortex.log() + other.log()
     assert other.json("sync", "leave")["folder"] is None

@@ -32,7 +32,7 @@ def sync(call: Call, resend: bool = False) -> wire.Synced:
 @method("read")
 def sync_status(call: Call) -> wire.SyncStatus:
     """The machines, when each was last heard from, and what waits."""
-    return call.services.sync.status()
+    return call.services.sync.status_with_news()
 
 
 @method("long")
