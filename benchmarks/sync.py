@@ -17,12 +17,13 @@ from statistics import median
 import structlog
 
 from benchmarks import measuring
+from cortexd.store.database import connect, scalar
 from support.harness import Cortex, files_under, write
 from support.in_process import LocalClient, open_palace, syncer_of
 from support.machines import scratch_machines
 from support.real_projects import many_conversations
 
-CONVERSATIONS = (25, 1630)
+CONVERSATIONS = (16, 1630)
 CHANGES = 200
 NOTE = "The invoices of quokkacorp go to Postgres."
 
@@ -32,7 +33,7 @@ def megabytes(*paths):
 
 
 def change_costs(here, there, folder):
-    """For each change: the seconds to send it and to take it, and the bytes written. The last includes rewriting."""
+    """The bytes that are written include those of the files that get joined."""
     costs = []
     for number in range(CHANGES):
         before = set(folder.iterdir())
@@ -65,8 +66,10 @@ def measure(data, scratch, conversations):
             assert second.top("quokkacorp")["text"] == NOTE
             figures["drawers that came"] = second.client.list()["total"]
         figures["the folder, MB"] = megabytes(*files_under(folder))
-        figures["sync.db, MB"] = megabytes(Path(first.paths.sync))
-        figures["cortex.db, MB"] = megabytes(Path(first.paths.store))
+        for name in ("sync.db", "cortex.db"):
+            with closing(connect(str(scratch / "first" / name), "ro")) as db:
+                pages = scalar(db, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+            figures[f"{name}, MB"] = pages / 2**20
         with closing(open_palace(scratch / "second")) as joined:
             there = LocalClient(joined)
             for client in (there, here, there):

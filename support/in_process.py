@@ -29,7 +29,7 @@ from cortexd.palace import Palace
 from cortexd.store import rows
 from cortexd.store.database import migrate
 from cortexd.store.migrations import MIGRATIONS
-from cortexd.sync.service import Syncer
+from cortexd.sync.syncer import Syncer
 from support.harness import write
 
 DECIDED = (

@@ -30,7 +30,7 @@ from cortexd.sources import registry
 from cortexd.sources.watcher import Watcher
 from cortexd.store import disk_reserve
 from cortexd.store.backups.repository import BackupRepository
-from cortexd.sync.service import Syncer
+from cortexd.sync.syncer import Syncer
 from cortexd.upgrade import cleanup, notice
 
 log = structlog.get_logger()

@@ -41,11 +41,11 @@ class Exchange:
         self._taken_over: set[FolderFile] = set()
         """Files to delete once their entries stand in current ones: strays, and those of machines that have left."""
 
-    def check_reachable(self, *, may_be_empty: bool) -> None:
+    def check_reachable(self, files: list[FolderFile], *, may_be_empty: bool) -> None:
         with self._transaction() as (_, member):
             info = os.stat(self.folder.path) if os.path.isdir(self.folder.path) else None
             identity = f"{info.st_dev}:{info.st_ino}" if info else ""
-            if not (info and (may_be_empty or identity == member.folder_identity or self.folder.files())):
+            if not (info and (may_be_empty or identity == member.folder_identity or files)):
                 cause = f"The sync folder {printable(self.folder.path)} is {'empty' if info else 'not there'}."
                 advice = "Changes wait until it is back. If it is lost, create it and run `cortex sync --resend`."
                 raise CortexError("unavailable", f"{cause} {advice}")
@@ -56,9 +56,8 @@ class Exchange:
             state.execute("UPDATE entries SET is_unsent = 1")
             member.has_news = True
 
-    def receive(self, on_file: Callable[[int, int], None]) -> None:
+    def receive(self, files: list[FolderFile], on_file: Callable[[int, int], None]) -> None:
         """Reads the files that are new."""
-        files = self.folder.files()
         for unread in (self.damaged, self.of_another_key, self._newer):
             unread.intersection_update(files)
         with self._transaction() as (state, member):
@@ -78,11 +77,11 @@ class Exchange:
             member.has_news |= not set(wants) <= set(member.wants)
             member.wants = wants
         if has_more_gone:
-            self.receive(on_file)
+            self.receive(files, on_file)
 
-    def check_own(self) -> list[str]:
+    def check_own(self, files: list[FolderFile]) -> list[str]:
         """Has this machine's missing and damaged files sent again, and returns the names of the damaged."""
-        present, damaged = {one.stem: one for one in self.folder.files() if not one.is_a_copy}, list[str]()
+        present, damaged = {one.stem: one for one in files if not one.is_a_copy}, list[str]()
         with self._transaction() as (state, member):
             for stem, stamp in state.execute("SELECT stem, stamp FROM files WHERE total NOT NULL").fetchall():
                 file = present.get(stem)
@@ -108,7 +107,9 @@ class Exchange:
             is_a_stray, has_left = file.machine == member.machine, file.machine in member.gone
             try:
                 header, entries = self.folder.read(file)
-            except UnreadableFileError:
+            except UnreadableFileError as error:
+                if isinstance(error.__cause__, FileNotFoundError):  # its writer has replaced it just now
+                    return
                 was_read = scalar(state, "SELECT 1 FROM files WHERE stem = ?", [file.stem])
                 if is_a_stray or (has_left and was_read):
                     self._taken_over.add(file)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cortexd.common.paths import is_within
+from cortexd.common.paths import is_within, with_tilde
 from cortexd.mining import projects
 from cortexd.store import sources, wing_moves, wings
 from cortexd.store.database import under
@@ -130,7 +130,7 @@ class ProjectMap:
             name = FOLDER + text_hash(ascii([marks[mark] for mark in _MARKS]))[:16]
             if name not in self._shown and not self.is_kept_out(row.name):
                 value = chosen.setdefault(row.name, [0 if self._member.is_first else -now, row.name, machine])
-                yield name, marks | {"name": value, _ON + machine: True}
+                yield name, marks | {"name": value, "in_home": with_tilde(row.project), _ON + machine: True}
 
     def in_groups(self, due: list[Tracked]) -> list[list[Tracked]]:
         """Folders by the wing that they are to be in, the oldest name first."""
@@ -199,6 +199,8 @@ class ProjectMap:
         rows = [row for row in wings.folders(self._db) if row.key not in (but or ())]
         for values in folders:
             theirs = _as_a_folder(values)
+            if not any(theirs.marks):  # all that tells it is its place, and homes differ
+                theirs = theirs._replace(project=os.path.expanduser(values["in_home"]))
             if exported.wing_among(theirs, [row for row in rows if row.name == wing]):
                 return wing
             if same := exported.wing_among(theirs, rows):

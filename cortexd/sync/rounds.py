@@ -19,7 +19,7 @@ from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.sync import applying, capturing, graves, reading, replica, restoring
 from cortexd.sync.entries import GRAVE, HERE, PURGED, STATE
 from cortexd.sync.exchange import Exchange, take_a_new_id
-from cortexd.sync.folder import SyncFolder
+from cortexd.sync.folder import FolderFile, SyncFolder
 from cortexd.sync.projects import FOLDER, FOLDERS
 from cortexd.sync.reading import ITEM
 from cortexd.sync.reconciling import Outcome, Reconciler
@@ -86,14 +86,16 @@ class Machine:
     def has_changes(self) -> bool:
         return bool(self._touched) or self._is_unsure or self._purge_stamp() != self._purges_read
 
-    def run(self, progress: ProgressCallback, *, may_be_empty: bool = False) -> tuple[Outcome, int]:
+    def run(
+        self, files: list[FolderFile], progress: ProgressCallback, *, may_be_empty: bool = False
+    ) -> tuple[Outcome, int]:
         """Returns what came, and how many entries were sent. Without the folder it still keeps the replica current."""
         self._outcome = Outcome()
         self.capture(progress)
         self._wipe_if_due()
-        self.exchange.check_reachable(may_be_empty=may_be_empty)
-        self._outcome.notices += [f"{name} was damaged, and is sent again." for name in self.exchange.check_own()]
-        self.exchange.receive(partial(progress, "reading"))
+        self.exchange.check_reachable(files, may_be_empty=may_be_empty)
+        self._outcome.notices += [f"{name} was damaged, and is sent again." for name in self.exchange.check_own(files)]
+        self.exchange.receive(files, partial(progress, "reading"))
         self._apply(progress)
         self.capture(progress)
         self._wipe_if_due()

@@ -66,6 +66,20 @@ def test_two_projects_under_one_name_stay_apart(meet):
     assert (own_wing(laptop, ours), own_wing(desktop, theirs)) == ("api", "api-desktop")
 
 
+def test_a_plain_folder_is_the_same_project_at_the_same_place_in_another_home(machines, pair, monkeypatch):
+    for machine in pair:
+        monkeypatch.setenv("HOME", str(machine.home))
+        (machine.home / "notes").mkdir()
+        machine.client.add(f"From the {machine.name}.", cwd=machine.home / "notes")
+        machine.client.sync()
+    machines.carry()
+    for machine in pair:
+        monkeypatch.setenv("HOME", str(machine.home))
+        machine.client.sync()
+
+        assert list(wings(machine).values()) == ["notes", "notes"]
+
+
 def test_what_one_machine_keeps_apart_is_not_joined_by_another(machines, pair):
     laptop, desktop = pair
     one, two = (repository(laptop.home / name, None, "Start from the template") for name in ("one", "two"))

@@ -4,6 +4,7 @@ from cortexd import wire
 from cortexd.daemon.call import Call
 from cortexd.daemon.method_table import method
 from cortexd.daemon.parameters import Name, Path, Text
+from cortexd.sync import membership
 
 
 @method("long")
@@ -12,7 +13,7 @@ def sync_init(call: Call, path: Path, name: Name | None = None, exclude: list[Na
 
     `name` is what the other machines call this one; the default is its host name. The wings in `exclude` stay out.
     """
-    return call.services.sync.init(path, name, exclude or [], call.caller.progress)
+    return membership.init(call.services.sync, path, name, exclude or [], call.caller.progress)
 
 
 @method("long")
@@ -20,7 +21,7 @@ def sync_join(
     call: Call, path: Path, key: Text, name: Name | None = None, exclude: list[Name] | None = None
 ) -> wire.Synced:
     """Joins the machines that sync through a folder. It returns when all that has come is found by keyword."""
-    return call.services.sync.join(path, key, name, exclude or [], call.caller.progress)
+    return membership.join(call.services.sync, path, key, name, exclude or [], call.caller.progress)
 
 
 @method("long")
@@ -38,17 +39,17 @@ def sync_status(call: Call) -> wire.SyncStatus:
 @method("long")
 def sync_exclude(call: Call, wing: Name) -> wire.Synced:
     """Keeps a wing from being sent or received on this machine."""
-    return call.services.sync.exclude(wing)
+    return membership.exclude(call.services.sync, wing)
 
 
 @method("long")
 def sync_include(call: Call, wing: Name) -> wire.Synced:
     """Lets an excluded wing sync again, with all that has changed in it meanwhile."""
-    return call.services.sync.include(wing, call.caller.progress)
+    return membership.include(call.services.sync, wing, call.caller.progress)
 
 
 @method("long")
 def sync_leave(call: Call, machine: Name | None = None) -> wire.Synced:
     """Stops syncing and deletes the key. The memory stays. With `machine`, gives up that one instead."""
     syncer, progress = call.services.sync, call.caller.progress
-    return syncer.leave(progress) if machine is None else syncer.give_up(machine, progress)
+    return membership.leave(syncer, progress) if machine is None else membership.give_up(syncer, machine, progress)

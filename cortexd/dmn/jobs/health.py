@@ -21,7 +21,7 @@ from cortexd.sources.intake import missing_notice
 from cortexd.store import drafts, drawers, purges, sources
 from cortexd.store.backups.repository import BackupRepository
 from cortexd.store.database import IN_LIST, as_list, column
-from cortexd.sync.service import Syncer
+from cortexd.sync.syncer import Syncer
 from cortexd.text.outline import TOO_LARGE, UNREADABLE
 from cortexd.wings import splits
 
