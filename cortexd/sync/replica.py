@@ -53,7 +53,7 @@ class Replica(Database):
             raise self.damaged("it is missing or empty")
 
     def _advice(self) -> str:
-        return "No memory is lost by that. Copy the key from sync.key beside it, run `cortex sync leave`, and join again as before."
+        return "No memory is lost. Copy the key from sync.key, run `cortex sync leave`, and join again as before."
 
 
 class Heard(TypedDict):

@@ -49,6 +49,7 @@ const takeFocus = (event) => event.target.closest("button") && event.currentTarg
 
 function card(item, turns, place) {
   const isPair = item.kind === "contradiction";
+  const subject = item.kind === "conflict" ? item.ids[0] : item.id;
   const isQuote = (line) => turns.length > 0 && /^\d{4}-\d\d-\d\d: /.test(line);
   const sides = item.ids.slice(-2).map((id, at) => [" ", drawerLink(id, at ? "Open the newer." : "Open the older.")]);
   const line = (text, at) => h("p", prose(text), isPair && sides[at]);
@@ -56,7 +57,7 @@ function card(item, turns, place) {
     "li.card.item",
     { id: `item-${place}`, tabindex: -1, onclick: takeFocus },
     h("p.heading", chip(isPair ? "They contradict" : item.title.split(":")[0], "lead"), projectLink(item.wing)),
-    h("h2", isPair ? prose(item.title) : drawerLink(item.id, prose(item.text))),
+    h("h2", isPair ? prose(item.title) : subject ? drawerLink(subject, prose(item.text)) : prose(item.text)),
     h("div.evidence", item.evidence.filter((text) => !isQuote(text)).map(line)),
     evidenceTurns(turns),
     tools(item),
