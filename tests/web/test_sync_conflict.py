@@ -1,5 +1,7 @@
 """Promise: the portal shows both values of a field that two machines changed, and lets the user choose."""
 
+import time
+
 from playwright.sync_api import expect
 
 from support.machines import scratch_machines
@@ -11,6 +13,7 @@ def test_the_other_value_is_taken(shared, portal, browse):
     with scratch_machines() as machines:
         desktop = machines.new("desktop")
         desktop.client.sync_join(desktop.folder, client.sync_init(desktop.folder, name="laptop")["key"], name="desktop")
+        desktop.clock.now = time.time() + 3600
         desktop.client.memory_update(task, content="On Monday")
         client.memory_update(task, content="On Tuesday")
         for one in (client, desktop.client, client):
@@ -18,9 +21,9 @@ def test_the_other_value_is_taken(shared, portal, browse):
 
         card = browse(portal).locator(".item", has_text="Changed on two machines")
 
-        expect(card.locator(".evidence p")).to_contain_text(["laptop: On Tuesday", "desktop: On Monday"])
+        expect(card.locator(".evidence p")).to_contain_text(["desktop: On Monday", "laptop: On Tuesday"])
         assert task in card.get_by_role("link", name="Ship it").get_attribute("href")
         card.get_by_role("button", name="Take the other").click()
         expect(card).to_have_count(0)
-        assert client.memory_show(task)["content"] == "On Monday"
+        assert client.memory_show(task)["content"] == "On Tuesday"
         client.sync_leave()
