@@ -58,6 +58,7 @@ VALUES = {
     "turns": [[{"speaker": "user", "text": "We decided to review salaries."}]],
     "budget": [1, 2000],
     "days": [1],
+    "key": ["ctxsync_" + "ab" * 32],
     **dict.fromkeys(
         "all_wings apply did_not_help dry_run due explain force full hard include_forgotten markdown marks memories "
         "peek purge refresh_files repair stale forget by_agent merge_wings take_over guard all everywhere "
@@ -68,7 +69,7 @@ VALUES = {
 NAMES_NOTHING = set(
     """accepted admin after agent around at auto before category cause depth fix fold happened_at importance limit
     made_by metadata min_score newest_first note offset plan rationale replace replace_sections seconds sections speaker
-    state status until exclude key machine resend valid_from valid_to vectors wait""".split()
+    state status until exclude machine resend valid_from valid_to vectors wait""".split()
 )
 VOLATILE = re.compile(r'"(?:pid|worker_pid|storage_bytes|accesses|accessed_at|freshness|timestamp)": [^,}]+')
 

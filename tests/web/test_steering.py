@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.harness import overwrite
-from support.portal import Portal, click, press, visit
+from support.portal import Portal, click, press, settled, visit
 
 
 @pytest.fixture
@@ -248,7 +248,7 @@ def test_each_page_is_legible_in_light_and_dark_and_fits_a_narrow_window(browse,
             assert page.evaluate(LOOK) == expected, (width, path)
     page.get_by_label("Theme").select_option("dark")
     page.reload()
-    assert page.evaluate(LOOK)["is_dark"]
+    assert settled(page).evaluate(LOOK)["is_dark"]
 
 
 def test_each_page_of_an_empty_palace_says_so(browse, cortex):
