@@ -6,10 +6,10 @@ damage would pass into history under a new checksum.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NoReturn
 
-from cortexd.store.database import IN_LIST, as_list, scalar
+from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.store.operations import BOOKKEEPING, FOLLOWED
 from cortexd.store.rows import Fields, Only
 
@@ -66,9 +66,9 @@ def keep(writer: sqlite3.Connection, on_altered: Callable[[], NoReturn]) -> None
             writer.execute(f"CREATE TEMP TRIGGER {name} AFTER {event} ON main.{table} BEGIN {body} END")
 
 
-def check(db: sqlite3.Connection, only: Only | None = None) -> None:
+def check(db: sqlite3.Connection, only: Only | None = None, tables: Iterable[str] = TABLES) -> None:
     """Raises AlteredRowError if a row has changed, come or gone by itself."""
-    for table in TABLES if are_made(db) else ():
+    for table in tables if are_made(db) else ():
         keys = [as_list(only[table])] if only and table in only else []
         rows, listed = (f"{key} {IN_LIST}" if keys else "1" for key in ("key", "row_key"))
         count, fitting = db.execute(
@@ -79,6 +79,14 @@ def check(db: sqlite3.Connection, only: Only | None = None) -> None:
         expected = scalar(db, f"SELECT count(*) FROM checksums WHERE table_name = '{table}' AND {listed}", keys)
         if not count == fitting == expected:
             raise AlteredRowError
+
+
+def check_record(db: sqlite3.Connection, head: sqlite3.Row) -> None:
+    """Checks a drawer, and the rows of the memory, fact or pattern that it begins."""
+    tables = ("memories", "facts", "patterns", "fixes") if head["part_of"] else ()
+    only = {table: column(db, f"SELECT key FROM {table} WHERE document = ?", [head["document"]]) for table in tables}
+    only["drawers"] = [head["key"]]
+    check(db, only, [table for table, keys in only.items() if keys])
 
 
 def check_slice(db: sqlite3.Connection, after: tuple[str, int], count: int) -> list[tuple[str, int]]:

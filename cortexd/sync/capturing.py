@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from cortexd.store import checksums
 from cortexd.store.database import scalar
 from cortexd.store.purges import PurgeList
 from cortexd.sync import fields, graves, reading, replica
@@ -41,15 +42,18 @@ def capture(both: Reconciler, name: str, operations: Collection[str]) -> None:
         return
     elif name.startswith(ITEM) and graves.is_dug(both.db, tracked.id, values):
         both.bury(tracked, FORGOTTEN)
-    elif tracked.entry.writers() - {both.member.machine} and _went_unasked(name, values, operations):
+    elif tracked.entry.writers() - {both.member.machine} and _went_unasked(both, name, values, operations):
         both.outcome.restored += 1
         both.show_again(tracked, values)
     else:
         both.write(tracked, {STATE: REMOVED})
 
 
-def _went_unasked(name: str, values: Values, operations: Collection[str]) -> bool:
+def _went_unasked(both: Reconciler, name: str, values: Values, operations: Collection[str]) -> bool:
     """Whether something only went along with a step of this machine's own, such as an undone mine or an ignore rule."""
+    first = reading.head_of(both.db, values.get("note", ""))
+    if first and first["part_of"]:  # an edit has made a memory of its note
+        return False
     if not _TAKING_BACK.isdisjoint(operations):
         return not name.startswith(_REMOVED_ONE_BY_ONE)
     return fields.is_a_turn(values) and "unwatch" not in operations
@@ -61,6 +65,8 @@ def _capture_present(both: Reconciler, tracked: Tracked, values: Values, found: 
         changes, dropped = fields.difference(values, found)
         if not (changes or dropped):
             return
+        if name.startswith(ITEM) and (head := reading.head_of(both.db, tracked.id)):
+            checksums.check_record(both.db, head)  # or a changed byte would pass for an edit
     elif values.get(STATE) == FORGOTTEN and not fields.is_a_turn(found) and graves.is_dug(both.db, tracked.id, found):
         both.writer.remove(name)  # learned anew under its old id
         return

@@ -14,7 +14,7 @@ from cortexd.common.version import __version__
 from cortexd.forgetting import purging
 from cortexd.history import backup_service
 from cortexd.palace import Palace
-from cortexd.store import operations, purges
+from cortexd.store import checksums, operations, purges
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.sync import applying, capturing, graves, reading, replica, restoring
 from cortexd.sync.entries import GRAVE, HERE, PURGED, STATE
@@ -115,6 +115,7 @@ class Machine:
         """Does one batch of what the store's changes call for, and returns whether that was all."""
         db, member = both.db, both.member
         if self._is_unsure and member.captured != _stamp(db):
+            checksums.check(db)  # or a changed byte would pass for an edit
             self._touched |= dict.fromkeys(column(both.state, f"SELECT name FROM entries WHERE NOT ({FOLDERS})"))
             self._touched |= dict.fromkeys([*reading.all_names(db), FOLDER])
         self._is_unsure = False

@@ -218,6 +218,38 @@ def test_a_store_that_was_damaged_gets_all_back_and_removes_nothing_elsewhere(ma
     assert laptop.texts() == desktop.texts() == ["From the desktop.", "From the laptop."]
 
 
+@pytest.mark.parametrize("noticed_by", ["a use", "a start"])
+def test_a_changed_byte_does_not_travel_as_an_edit(machines, pair, task, noticed_by):
+    laptop, _ = pair
+    with closing(connect(laptop.palace.paths.store, "rw")) as db:
+        db.execute("UPDATE memories SET content = 'On Fridax'")
+        db.execute("UPDATE meta SET value = 'other' WHERE name = 'revision'")
+    if noticed_by == "a start":
+        laptop.palace.close()
+        laptop.open()
+    else:
+        laptop.client.get(task)
+        laptop.palace.accesses.save()
+
+    with pytest.raises(CortexError, match="does not match its checksum"):
+        laptop.client.sync()
+
+    assert "Fridax" not in json.dumps(machines.entries(laptop))
+
+
+def test_an_edit_of_a_long_note_is_not_taken_for_a_part_of_an_undo(machines, pair):
+    laptop, desktop = pair
+    note = desktop.client.add("".join(f"Part {n} goes on. " * 40 + "\n\n" for n in range(3)), wing="shop")["id"]
+    machines.settle()
+    laptop.client.memory_update(note, content="Short now.")
+    laptop.client.add("A mistake.", wing="shop")
+    laptop.client.undo()
+    machines.settle()
+
+    assert laptop.texts() == desktop.texts() == ["Short now."]
+    assert laptop.client.sync_status()["waiting"] == 0
+
+
 def test_a_failure_between_the_two_commits_loses_nothing(machines, pair, task, monkeypatch):
     laptop, desktop = pair
     laptop.client.memory_update(task, status="done")
