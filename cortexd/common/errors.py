@@ -37,6 +37,11 @@ def cannot_store(path: str, error: Exception) -> CortexError:
     return CortexError("storage", f"{cause} {advice}")
 
 
+def bug_in_the_daemon(error: Exception) -> CortexError:
+    """What the user is told of an error that nobody expected. The caller logs it."""
+    return CortexError("internal", f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details.")
+
+
 def check_format(what: object, found: int, known: int) -> None:
     if found > known:
         cause = f"{what} has format {found}, but this cortexd reads formats up to {known}."

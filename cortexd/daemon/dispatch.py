@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 
 import structlog
 
-from cortexd.common.errors import CortexError, nearest
+from cortexd.common.errors import CortexError, bug_in_the_daemon, nearest
 from cortexd.common.progress import Caller
 from cortexd.daemon import rpc
 from cortexd.daemon.method_table import Method, Pace
@@ -81,7 +81,7 @@ def explained(error: Exception, method: str | None) -> CortexError:
     if isinstance(error, CortexError):
         return error
     log.error("request_failed", method=method, exc_info=error)
-    return CortexError("internal", f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details.")
+    return bug_in_the_daemon(error)
 
 
 def _find(name: str) -> Method:

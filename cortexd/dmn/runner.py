@@ -9,7 +9,7 @@ import structlog
 
 from cortexd import wire
 from cortexd.common.dates import iso
-from cortexd.common.errors import CortexError
+from cortexd.common.errors import CortexError, bug_in_the_daemon
 from cortexd.dmn import schedules
 from cortexd.dmn.job import JobOutcome, RunContext
 from cortexd.dmn.jobs import audit, backup, consolidate, decay, health, patterns, prune, remine, report
@@ -111,8 +111,8 @@ class Runner:
             outcome = work(run)
         except Exception as error:
             run.step(job)  # a stop is no failure
-            bug = f"cortexd hit a bug ({type(error).__name__}). `cortex daemon logs` has the details."
-            outcome = JobOutcome(error.message if isinstance(error, CortexError) else bug, ok=False)
+            failure = error if isinstance(error, CortexError) else bug_in_the_daemon(error)
+            outcome = JobOutcome(failure.message, ok=False)
             log.exception("job_failed", job=job)
         log.info("job_finished", job=job, ok=outcome.ok, dry_run=run.dry_run, detail=outcome.summary)
         return {

@@ -10,9 +10,13 @@ def anchor(source: SourceRow) -> str:
 
 
 def identity(source: SourceRow) -> str | None:
-    """The device and inode of the source's folder, or None if it cannot be reached."""
+    return identity_of(anchor(source))
+
+
+def identity_of(folder: str) -> str | None:
+    """The device and inode of a folder, or None if it cannot be reached."""
     try:
-        info = os.stat(f"{anchor(source)}/.")
+        info = os.stat(f"{folder}/.")
     except OSError:
         return None
     return f"{info.st_dev}:{info.st_ino}"

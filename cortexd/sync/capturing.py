@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from cortexd.store import checksums
-from cortexd.store.database import scalar
 from cortexd.store.purges import PurgeList
 from cortexd.sync import fields, graves, reading, replica
 from cortexd.sync.entries import FORGOTTEN, GRAVE, HERE, PURGED, REMOVED, STATE, Values, is_shown
@@ -86,6 +85,6 @@ def _is_only_left_out(both: Reconciler, name: str, values: Values) -> bool:
     """Whether a link or a failure is missing for want of an end that waits, or because a fork has counted it."""
     absent = (end for end in reading.ends_of(name, values) if not (end in both.purged or reading.head_of(both.db, end)))
     ends = (replica.get(both.state, ITEM + end) for end in absent)
-    fork_mark = values["row"].get("fork_mark") if "row" in values else None
-    sql = "SELECT 1 FROM occurrences WHERE fork_mark = ? AND 'failure/' || mark != ?"
-    return any(end.incoming.clock or not end.entry.clock for end in ends) or scalar(both.db, sql, [fork_mark, name])
+    if any(end.incoming.clock or not end.entry.clock for end in ends):
+        return True
+    return name.startswith("failure/") and reading.is_counted_by_a_fork(both.db, values["row"])

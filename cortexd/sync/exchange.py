@@ -1,12 +1,12 @@
 """Moves entries between the replica and the folder, and keeps this machine's files few, whole and current."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 
 from cortexd.common.errors import CortexError
 from cortexd.common.paths import printable
+from cortexd.mining import presence
 from cortexd.store.database import IN_LIST, as_list, column, scalar
 from cortexd.sync import replica
 from cortexd.sync.entries import Entry
@@ -43,10 +43,9 @@ class Exchange:
 
     def check_reachable(self, files: list[FolderFile], *, may_be_empty: bool) -> None:
         with self._transaction() as (_, member):
-            info = os.stat(self.folder.path) if os.path.isdir(self.folder.path) else None
-            identity = f"{info.st_dev}:{info.st_ino}" if info else ""
-            if not (info and (may_be_empty or identity == member.folder_identity or files)):
-                cause = f"The sync folder {printable(self.folder.path)} is {'empty' if info else 'not there'}."
+            identity = presence.identity_of(self.folder.path)
+            if not (identity and (may_be_empty or identity == member.folder_identity or files)):
+                cause = f"The sync folder {printable(self.folder.path)} is {'empty' if identity else 'not there'}."
                 advice = "Changes wait until it is back. If it is lost, create it and run `cortex sync --resend`."
                 raise CortexError("unavailable", f"{cause} {advice}")
             member.folder_identity = identity

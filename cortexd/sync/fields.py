@@ -24,7 +24,8 @@ _LISTS: dict[str, tuple[Callable[[Any], str], int]] = {
 _PLACE = frozenset(("source", "note", "position", "first_line", "last_line", "page", "chapter"))
 _RIDERS = _PLACE | {"accesses", "accessed_at", "decayed", "updated_at", "files"}
 """These differ from machine to machine, or change with each search. They only travel along with another change."""
-_OF_A_PASSAGE = _PLACE | {"text", "heading", "plain", "extra_words", "layer"}
+PASSAGE_COLUMNS = ("text", "heading", "plain", "extra_words", "layer")
+_OF_A_PASSAGE = _PLACE.union(PASSAGE_COLUMNS)
 _REVIEWED = frozenset(
     (
         *("title", "content", "sections", "status", "category", "kind", "wing", "room", "importance", "metadata"),
@@ -69,7 +70,7 @@ def difference(values: Mapping[str, Any], found: Mapping[str, Any]) -> tuple[Val
 
 def _is_used_again(values: Mapping[str, Any], found: Mapping[str, Any]) -> bool:
     """Whether to tell the others of a use, so that what one machine needs does not decay on another."""
-    if "timestamp" not in found or ("speaker" in found and found["type"] == PASSAGE):
+    if "timestamp" not in found or is_a_turn(found):
         return False
     return bool(found["accessed_at"] > max(values.get("accessed_at", 0), found["timestamp"]) + _USE_IS_NEWS_AFTER)
 

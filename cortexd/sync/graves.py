@@ -15,8 +15,13 @@ def of(item_id: str, values: Values, wing: str) -> Values:
     """The grave of an item: the tombstone of a turn, or else its id and the mark of what it stated."""
     if fields.is_a_turn(values):
         return {"tombstone": {"path": values["source"], "wing": wing, **tombstones.mark(values["text"])}}
-    is_stated = "speaker" in values and "title" in values
-    return {"marks": [item_id, *([tombstones.mark_of_statement(wing, values["title"])] if is_stated else [])]}
+    return {
+        "marks": [item_id, *([tombstones.mark_of_statement(wing, values["title"])] if _is_a_statement(values) else [])]
+    }
+
+
+def _is_a_statement(values: Values) -> bool:
+    return values.get("type") == "memory" and "speaker" in values and "title" in values
 
 
 def _tombstones(db: sqlite3.Connection, tombstone: Values) -> list[int]:
@@ -34,7 +39,7 @@ def is_dug(db: sqlite3.Connection, item_id: str, values: Values) -> bool:
 
 def would_not_be_learned(db: sqlite3.Connection, values: Values, wing: str) -> bool:
     """Whether another machine has learned a statement that was forgotten here, from a transcript that was read here."""
-    if values.get("type") != "memory" or not ("speaker" in values and "title" in values):
+    if not _is_a_statement(values):
         return False
     sql = "SELECT 1 FROM drawers JOIN documents ON documents.key = document WHERE conversation = ? AND source NOT NULL"
     return tombstones.covers_statement(db, wing, [values["title"]]) and bool(

@@ -144,10 +144,8 @@ class ProjectMap:
         folders = {one.name: one.latest.values() for one in group}
         value = next(iter(folders.values()))["name"]
         rows = {name: self._rows_of(values) if name in self._shown else [] for name, values in folders.items()}
-        keys, earlier = (
-            {row.key for its in rows.values() for row in its},
-            {r.name for its in rows.values() for r in its},
-        )
+        keys = {row.key for its in rows.values() for row in its}
+        earlier = {row.name for its in rows.values() for row in its}
         is_settled = any(values["name"] == value for name, values in self._shown.items() if name not in folders)
         same = self._same_project([values for name, values in folders.items() if not rows[name]], value[_WING])
         if any(map(self.is_kept_out, filter(None, [value[_WING], same, *earlier]))):

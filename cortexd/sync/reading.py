@@ -30,7 +30,6 @@ _NAMES = {
     "wings": (f"'{FOLDER}'", "1"),
 }
 _OF_ALL_ITEMS = ("wing", "room", "kind", "timestamp", "importance")
-OF_A_PASSAGE = ("text", "heading", "plain", "extra_words", "layer")
 PLACE = ("position", "first_line", "last_line", "page", "chapter", "speaker", "conversation")
 PERIOD = ("valid_from", "valid_to", "invalidated_at")
 _FAILURE = ", ".join(["pattern", *OccurrenceRecord.model_fields])
@@ -86,6 +85,12 @@ def head_of(db: sqlite3.Connection, item_id: str) -> sqlite3.Row | None:
     return row
 
 
+def is_counted_by_a_fork(db: sqlite3.Connection, failure: Values) -> bool:
+    """Whether the store has this failure under the mark of another fork of its conversation."""
+    sql = "SELECT 1 FROM occurrences WHERE fork_mark = ? AND mark != ?"
+    return bool(scalar(db, sql, [failure["fork_mark"], failure["mark"]]))
+
+
 def read(db: sqlite3.Connection, places: ProjectMap, name: str, known: Values) -> tuple[Values, str | None] | None:
     """The fields of what the store holds under a name, and its wing. `known` are its entry's values."""
     kind, _, key = name.partition("/")
@@ -124,7 +129,7 @@ def _item(db: sqlite3.Connection, places: ProjectMap, item_id: str, known: Value
     record |= {name: head[name] for name in _OF_ALL_ITEMS} | {"tags": json.loads(head["tags"])}
     record |= {"pinned": bool(head["pinned"]), "stale": head["stale"] == drawers.REMOVED}
     record["decayed"] = head["stale"] == drawers.DECAYED
-    if not head["path"] and (files := named_files.of_document(db, head["document"])) and not head["position"]:
+    if not (head["path"] or head["position"]) and (files := named_files.of_document(db, head["document"])):
         record["files"] = [
             [one.name, places.portable(one.path, head["wing"]), one.size, one.content_hash] for one in files
         ]
@@ -132,7 +137,7 @@ def _item(db: sqlite3.Connection, places: ProjectMap, item_id: str, known: Value
 
 
 def _passage(db: sqlite3.Connection, row: sqlite3.Row) -> Values:
-    record = {name: row[name] for name in (*OF_A_PASSAGE, *PLACE) if row[name] is not None}
+    record = {name: row[name] for name in (*fields.PASSAGE_COLUMNS, *PLACE) if row[name] is not None}
     record |= {"type": fields.PASSAGE, "accesses": row["accesses"], "accessed_at": row["accessed_at"] or 0}
     if row["path"]:
         return record | {"source": row["path"]}
@@ -142,9 +147,8 @@ def _passage(db: sqlite3.Connection, row: sqlite3.Row) -> Values:
 
 def _typed(db: sqlite3.Connection, places: ProjectMap, head: sqlite3.Row, known: Values) -> Values:
     """A record as an export has it, without what is empty: that way two first edits of a note meet in fewer fields."""
-    exported: dict[str, Any] = memory_records.record_of(db, head["document"])
+    exported: dict[str, Any] = memory_records.record_of(db, head["document"], with_occurrences=False)
     del exported["id"]
-    exported.pop("occurrences", None)
     if exported["type"] == "fact":
         exported["period"] = [exported.pop(name) for name in PERIOD]
     elif exported["type"] == "pattern":

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 import structlog
 
 from cortexd import wire
-from cortexd.common.errors import CortexError
+from cortexd.common.errors import CortexError, bug_in_the_daemon
 from cortexd.common.progress import ProgressCallback, no_progress
 from cortexd.palace import Palace
 from cortexd.sync import folder, status
@@ -94,8 +94,7 @@ class Syncer:
                     self._note(error)
                 except Exception as error:
                     log.exception("sync_failed")
-                    cause = f"Sync hit a bug ({type(error).__name__}). `cortex daemon logs` has the details."
-                    self._note(CortexError("internal", cause))
+                    self._note(bug_in_the_daemon(error))
 
     def _has_news(self) -> bool:
         if self.problem and self._machine is None:

@@ -87,10 +87,7 @@ class StoreWriter:
                 self._put_failure(values["row"])
 
     def _put_failure(self, row: Fields) -> None:
-        """A failure that a fork of its conversation has counted here stays out."""
-        if scalar(
-            self._db, "SELECT 1 FROM occurrences WHERE fork_mark = ? AND mark != ?", [row["fork_mark"], row["mark"]]
-        ):
+        if reading.is_counted_by_a_fork(self._db, row):
             return
         if stored := self._db.execute("SELECT * FROM occurrences WHERE mark = ?", [row["mark"]]).fetchone():
             update_row(self._db, "occurrences", stored, row)
@@ -99,7 +96,7 @@ class StoreWriter:
 
     def _put_passage(self, item_id: str, values: Values, wing: str, *, is_alone: bool) -> None:
         head = reading.head_of(self._db, item_id)
-        columns = {name: values[name] for name in (*reading.OF_A_PASSAGE, "room", "kind", "timestamp", "importance")}
+        columns = {name: values[name] for name in (*fields.PASSAGE_COLUMNS, "room", "kind", "timestamp", "importance")}
         columns |= {"wing": wing, "vector_hash": text_hash(values["plain"]), **_usage(values, head)}
         columns["tags"] = json.dumps(fields.members(values, "tags"), ensure_ascii=False)
         if head and not head["part_of"] and head["text"] == values["text"]:
@@ -107,8 +104,10 @@ class StoreWriter:
             return
         if not head and scalar(self._db, "SELECT 1 FROM drawers WHERE id = ?", [item_id]):
             raise MustWaitError(reading.ITEM + item_id)
-        document = None if head and head["part_of"] else head and head["document"]
-        document = document or self._document_for(item_id, values, is_alone=is_alone)
+        if head and not head["part_of"]:
+            document = head["document"]
+        else:
+            document = self._document_for(item_id, values, is_alone=is_alone)
         if head:
             self._delete(head, keep_document=not head["part_of"])
         columns |= {name: values.get(name) for name in reading.PLACE}

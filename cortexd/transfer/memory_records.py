@@ -16,6 +16,8 @@ from cortexd.store.rows import Fields
 from cortexd.text.passages import text_hash
 from cortexd.transfer import pattern_records, records
 
+_MemoryOrFact = records.MemoryRecord | records.FactRecord
+_Content = memories.MemoryRow | facts.FactRow
 _FACT_TIMES = ("valid_from", "valid_to", "learned_at", "invalidated_at")
 _SINCE_FORMAT_8 = ("evidence", "is_cited", "confirmed", "everywhere", "promoted_at", "promoted_to")
 
@@ -30,7 +32,7 @@ def references(db: sqlite3.Connection, wing: str | None) -> Iterator[Fields]:
         yield {"type": "file", **row}
 
 
-def record_of(db: sqlite3.Connection, document: int) -> Fields:
+def record_of(db: sqlite3.Connection, document: int, *, with_occurrences: bool = True) -> Fields:
     """The memory, fact or pattern whose passages these are."""
     stored = memories.load(db, document)
     label = DrawerFields.of(stored.passages)
@@ -38,7 +40,8 @@ def record_of(db: sqlite3.Connection, document: int) -> Fields:
     shared |= {"timestamp": utc(label.timestamp), "accessed_at": utc(label.accessed_at)}
     if pattern := patterns.find(db, stored.id):
         del shared["kind"]
-        return {"type": "pattern", **pattern_records.fields_of(db, pattern), **shared}
+        seen = {"occurrences": pattern_records.occurrences_of(db, stored.id)} if with_occurrences else {}
+        return {"type": "pattern", **pattern_records.fields_of(db, pattern), **seen, **shared}
     if known := facts.by_ids(db, [stored.id]).get(stored.id):
         del shared["kind"]
         times = {name: utc(getattr(known.fact, name)) for name in _FACT_TIMES}
@@ -68,13 +71,13 @@ def take(
         return "forgotten by hand", None
     if isinstance(record, records.PatternRecord):
         return ("forgotten", None) if item_id in purged else pattern_records.take(db, record, item_id, label)
-    content = _memory(record, label) if isinstance(record, records.MemoryRecord) else _fact(record, label.timestamp)
+    content = _content(record, label)
     if not content.text:
         return "empty", None
     if item_id in purged or (None, text_hash(content.text.strip())) in purged:
         return "forgotten", None
     place = new_location(db, item_id)
-    write(db, record, place, now)
+    _write_content(db, place, content, label, record)
     return "new", place.document
 
 
@@ -83,10 +86,21 @@ def write(db: sqlite3.Connection, record: records.TypedRecord, place: RecordLoca
     label = _label(record, now)
     if isinstance(record, records.PatternRecord):
         pattern_records.write(db, record, place, label)
-    elif isinstance(record, records.FactRecord):
-        write_fact(db, place, _fact(record, label.timestamp), label)
     else:
-        write_memory(db, place, _memory(record, label), label, record.updated_at or label.timestamp)
+        _write_content(db, place, _content(record, label), label, record)
+
+
+def _content(record: _MemoryOrFact, label: DrawerFields) -> _Content:
+    return _memory(record, label) if isinstance(record, records.MemoryRecord) else _fact(record, label.timestamp)
+
+
+def _write_content(
+    db: sqlite3.Connection, place: RecordLocation, content: _Content, label: DrawerFields, record: _MemoryOrFact
+) -> None:
+    if isinstance(content, facts.FactRow):
+        write_fact(db, place, content, label)
+    else:
+        write_memory(db, place, content, label, getattr(record, "updated_at", None) or label.timestamp)
 
 
 def _label(record: records.TypedRecord, now: int) -> DrawerFields:

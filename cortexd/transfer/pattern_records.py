@@ -19,14 +19,17 @@ _MAX_OCCURRENCES = 20_000  # so that its line can be imported
 
 def fields_of(db: sqlite3.Connection, stored: patterns.StoredPattern) -> Fields:
     pattern = stored.pattern
-    sql = f"SELECT {', '.join(_OCCURRENCE_FIELDS)} FROM occurrences WHERE pattern = ? ORDER BY key DESC LIMIT ?"
-    seen = db.execute(sql, [stored.id, _MAX_OCCURRENCES]).fetchall()
     return {name: getattr(pattern, name) for name in _OWN_FIELDS} | {
         "dismissed": bool(pattern.dismissed),
         "promoted_at": utc(pattern.promoted_at),
         "fixes": [{**vars(fix), "learned": bool(fix.learned)} for _, fix in patterns.fixes(db, stored.id)],
-        "occurrences": [{**row, "timestamp": utc(row["timestamp"])} for row in reversed(seen)],
     }
+
+
+def occurrences_of(db: sqlite3.Connection, pattern_id: str) -> list[Fields]:
+    sql = f"SELECT {', '.join(_OCCURRENCE_FIELDS)} FROM occurrences WHERE pattern = ? ORDER BY key DESC LIMIT ?"
+    seen = db.execute(sql, [pattern_id, _MAX_OCCURRENCES]).fetchall()
+    return [{**row, "timestamp": utc(row["timestamp"])} for row in reversed(seen)]
 
 
 def take(
